@@ -1,0 +1,1 @@
+//! The IR of liftlab. This crate is internal: use `liftlab`.
