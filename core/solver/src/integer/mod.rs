@@ -1,0 +1,124 @@
+//! Refutation by linear integer arithmetic, which is tried before bit-blasting.
+//!
+//! Reasoning about counters is easy on numbers and hard on bits: the work here hardly depends on the width, and
+//! dividing by three is no harder than dividing by four. The SAT solver sees only the query's Boolean skeleton, and
+//! proposes a [`Case`]. If its constraints contradict each other, the premises at fault are ruled out together, until
+//! no case is left. The first case that stands ends the attempt, so this never finds a model.
+
+mod form;
+mod search;
+mod system;
+mod translate;
+
+use batsat::Lit;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use self::system::{Contradiction, Reasons};
+use crate::circuit::Circuit;
+use crate::term::Op;
+use crate::{Budget, Term, Terms};
+
+/// Making so many rows takes about as long as a conflict does.
+const ROWS_PER_CONFLICT: u64 = 16;
+
+/// Whether the conditions were shown to have no model.
+pub(crate) fn refute(terms: &Terms, conditions: &[Term], budget: &mut Budget) -> bool {
+    let mut skeleton = Skeleton::new(terms, conditions);
+    loop {
+        match skeleton.circuit.solve(&[], budget) {
+            Ok(true) => {}
+            Ok(false) => return true,
+            Err(_) => return false,
+        }
+        let case = Case::new(terms, conditions, &skeleton);
+        if budget.spend(1 + case.terms.len() as u64 / ROWS_PER_CONFLICT).is_err() {
+            return false;
+        }
+        let mut fuel = budget.conflicts.saturating_mul(ROWS_PER_CONFLICT);
+        let outcome = translate::translate(terms, &case).and_then(|system| search::search(system, 0, &mut fuel));
+        budget.conflicts = fuel / ROWS_PER_CONFLICT;
+        let Err(Contradiction(reasons)) = outcome else { return false };
+        let at_fault = case.premises.iter().enumerate().filter(|(index, _)| reasons.has_premise(*index));
+        let clause: Vec<Lit> = at_fault.map(|(_, (term, holds))| skeleton.literal(*term, !holds)).collect();
+        skeleton.circuit.clause(&clause);
+    }
+}
+
+/// The connectives of a query. Every other one-bit term is a free input.
+struct Skeleton {
+    circuit: Circuit,
+    literals: FxHashMap<Term, Lit>,
+}
+
+impl Skeleton {
+    fn new(terms: &Terms, conditions: &[Term]) -> Self {
+        let mut circuit = Circuit::default();
+        let mut literals: FxHashMap<Term, Lit> = FxHashMap::default();
+        for term in terms.cone(conditions).into_iter().filter(|&term| terms.width(term) == 1) {
+            let operands = terms.operands(term);
+            let mut fold = |start: bool, gate: fn(&mut Circuit, Lit, Lit) -> Lit| {
+                operands.iter().fold(circuit.constant(start), |left, right| gate(&mut circuit, left, literals[right]))
+            };
+            let literal = match terms.op(term) {
+                Op::And => fold(true, Circuit::and),
+                Op::Or => fold(false, Circuit::or),
+                Op::Sum { constant, .. } => fold(constant.is_one(), Circuit::xor),
+                Op::Const(value) => circuit.constant(value.is_one()),
+                Op::Ite => circuit.mux(literals[&operands[0]], literals[&operands[1]], literals[&operands[2]]),
+                _ => circuit.input(),
+            };
+            literals.insert(term, literal);
+        }
+        conditions.iter().for_each(|condition| circuit.clause(&[literals[condition]]));
+        Self { circuit, literals }
+    }
+
+    /// The literal which says that `condition` has this value.
+    fn literal(&self, condition: Term, value: bool) -> Lit {
+        if value { self.literals[&condition] } else { !self.literals[&condition] }
+    }
+
+    fn holds(&self, condition: Term) -> bool {
+        self.circuit.value(self.literals[&condition])
+    }
+}
+
+/// As much of a solution of the skeleton as is needed to make the query true.
+struct Case {
+    /// The terms that matter, operands before their users.
+    terms: Vec<Term>,
+    /// The values of those that have one bit.
+    premises: IndexMap<Term, bool, FxBuildHasher>,
+}
+
+impl Case {
+    fn new(terms: &Terms, conditions: &[Term], skeleton: &Skeleton) -> Self {
+        let mut case = Self { terms: Vec::new(), premises: IndexMap::default() };
+        let mut seen = FxHashSet::default();
+        let mut stack = conditions.to_vec();
+        while let Some(term) = stack.pop() {
+            if !seen.insert(term) {
+                continue;
+            }
+            case.terms.push(term);
+            let value = (terms.width(term) == 1).then(|| skeleton.holds(term));
+            case.premises.extend(value.map(|value| (term, value)));
+            let x = terms.operands(term);
+            match (terms.op(term), value) {
+                (Op::And, Some(true)) | (Op::Or, Some(false)) => stack.extend(x),
+                (Op::And | Op::Or, Some(value)) => stack.extend(x.iter().find(|&&x| skeleton.holds(x) == value)),
+                (Op::Ite, _) => stack.extend([x[0], x[if skeleton.holds(x[0]) { 1 } else { 2 }]]),
+                _ => stack.extend(translate::interpreted_operands(terms, term)),
+            }
+        }
+        case.terms.sort_unstable();
+        case
+    }
+
+    /// The value of a condition, and the reason to give for whatever follows from it.
+    fn premise(&self, condition: Term) -> (bool, Reasons) {
+        let (index, _, &holds) = self.premises.get_full(&condition).expect("the condition matters to the case");
+        (holds, Reasons::premise(index))
+    }
+}

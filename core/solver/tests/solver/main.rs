@@ -1,0 +1,5 @@
+//! The solver through its public interface.
+
+mod normal_forms;
+mod obligations;
+mod queries;
