@@ -57,7 +57,7 @@
 //! |---|---|
 //! | `rewrite` | Normal forms: polynomials, sorted connectives, fused slices |
 //! | `equalities` | Equalities at the top of the query are solved for a variable, and substituted |
-//! | `integer` | Linear integer arithmetic, with an unknown for each wrap-around, tries to refute what is left |
+//! | `integer` | Linear integer arithmetic, with an unknown for each wrap-around, tries to decide what is left |
 //! | `blast` | Gates and SAT. Functions, products and divisions are constrained only when a solution gets them wrong |
 //!
 //! Sums, comparisons, extensions, and masks, shifts, products and divisions by constants are cheap at any width.

@@ -40,24 +40,48 @@ impl Model {
 
     /// Evaluates several terms, and what they share only once.
     pub fn eval_all(&self, terms: &Terms, roots: &[Term]) -> Vec<BitVec> {
-        let mut values: FxHashMap<Term, BitVec> = FxHashMap::default();
-        for term in terms.cone(roots) {
-            let node = terms.node(term);
-            let operands: Vec<BitVec> = node.operands.iter().map(|operand| values[operand].clone()).collect();
-            let value = match node.op {
-                Op::Var(_) => self.variables.get(&term).cloned(),
-                Op::Apply(function) => self.tables.get(&function).and_then(|table| table.get(&operands)).cloned(),
-                _ => Some(compute(node, &operands)),
+        evaluate(terms, roots, |term, arguments| match terms.op(term) {
+            Op::Apply(function) => self.tables.get(function)?.get(arguments).cloned(),
+            _ => self.variables.get(&term).cloned(),
+        })
+    }
+
+    /// The model that gives the variables and applications in `roots` the values proposed for them, as far as that is
+    /// possible: of applications to equal arguments, the first decides.
+    pub(crate) fn proposed(terms: &Terms, roots: &[Term], propose: impl Fn(Term) -> Option<BitVec>) -> Self {
+        let mut model = Self::new();
+        evaluate(terms, roots, |term, arguments| {
+            let value = propose(term).unwrap_or_else(|| BitVec::zero(terms.width(term)));
+            let kept = match *terms.op(term) {
+                Op::Apply(function) => {
+                    model.tables.entry(function).or_default().entry(arguments.to_vec()).or_insert(value)
+                }
+                _ => model.variables.entry(term).or_insert(value),
             };
-            values.insert(term, value.unwrap_or_else(|| BitVec::zero(node.width)));
-        }
-        roots.iter().map(|root| values[root].clone()).collect()
+            Some(kept.clone())
+        });
+        model
     }
 
     /// Whether every one of these conditions is true.
     pub fn satisfies(&self, terms: &Terms, conditions: &[Term]) -> bool {
         self.eval_all(terms, conditions).iter().all(BitVec::is_one)
     }
+}
+
+/// `free` gives the value of a variable, or of an application to these arguments. `None` stands for zero.
+fn evaluate(terms: &Terms, roots: &[Term], mut free: impl FnMut(Term, &[BitVec]) -> Option<BitVec>) -> Vec<BitVec> {
+    let mut values: FxHashMap<Term, BitVec> = FxHashMap::default();
+    for term in terms.cone(roots) {
+        let node = terms.node(term);
+        let operands: Vec<BitVec> = node.operands.iter().map(|operand| values[operand].clone()).collect();
+        let value = match node.op {
+            Op::Var(_) | Op::Apply(_) => free(term, &operands).unwrap_or_else(|| BitVec::zero(node.width)),
+            _ => compute(node, &operands),
+        };
+        values.insert(term, value);
+    }
+    roots.iter().map(|root| values[root].clone()).collect()
 }
 
 /// The meaning of each interpreted operation.

@@ -8,7 +8,7 @@ use crate::term::{Node, Op};
 use crate::{BitVec, Term, Terms};
 
 /// A subterm with a longer text than this gets a name if it is used twice.
-const MAX_REPEATED: usize = 24;
+const MAX_REPEATED: usize = 16;
 
 /// A subterm with a longer text than this always gets a name, which keeps the output and the work linear.
 const MAX_INLINE: usize = 120;

@@ -76,20 +76,17 @@ impl Solver {
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
         assert!(conditions.iter().all(|&condition| terms.width(condition) == 1), "a condition has one bit");
         let reduced = Reduced::new(terms, conditions);
-        if reduced.conditions.iter().any(|&condition| terms.as_bool(condition) == Some(false))
-            || budget.lend(budget.conflicts / 2, |share| integer::refute(terms, &reduced.conditions, share))
-        {
+        if reduced.conditions.iter().any(|&condition| terms.as_bool(condition) == Some(false)) {
             return Answer::Unsat;
         }
-        match self.blaster.solve(terms, &reduced.conditions, budget) {
-            Ok(Some(mut model)) => {
-                reduced.complete(terms, &mut model);
-                assert!(model.satisfies(terms, conditions), "substituting equalities keeps the models of a query");
-                Answer::Sat(model)
-            }
-            Ok(None) => Answer::Unsat,
-            Err(exhausted) => Answer::Unknown(exhausted),
+        let mut answer = budget
+            .lend(budget.conflicts / 2, |share| integer::decide(terms, &reduced.conditions, share))
+            .unwrap_or_else(|| self.blaster.decide(terms, &reduced.conditions, budget));
+        if let Answer::Sat(model) = &mut answer {
+            reduced.complete(terms, model);
+            assert!(model.satisfies(terms, conditions), "substituting equalities keeps the models of a query");
         }
+        answer
     }
 
     /// Looks for a counterexample: `Unsat` means that the conclusion follows from the premises.

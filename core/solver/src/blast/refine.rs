@@ -2,19 +2,28 @@
 //!
 //! Every clause that is added here is true of the operations themselves, so it holds for later queries as well.
 
+use std::collections::hash_map::Entry;
+
 use batsat::Lit;
 use rustc_hash::FxHashMap;
-use std::collections::hash_map::Entry;
 
 use super::{Blaster, starts_abstract};
 use crate::model::compute;
 use crate::term::{Node, Op, Operands};
-use crate::{BitVec, Budget, Exhausted, Model, Term, Terms};
+use crate::{Answer, BitVec, Budget, Exhausted, Model, Term, Terms};
 
 /// A round of refinement costs a conflict for each so many gates, since it assigns them all even if nothing conflicts.
 const GATES_PER_CONFLICT: u64 = 500;
 
 impl Blaster {
+    /// Decides whether all the conditions can be true.
+    pub fn decide(&mut self, terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
+        match self.solve(terms, conditions, budget) {
+            Ok(model) => model.map_or(Answer::Unsat, Answer::Sat),
+            Err(exhausted) => Answer::Unknown(exhausted),
+        }
+    }
+
     /// A model of all the conditions, or `None` if there is none.
     pub fn solve(
         &mut self,
@@ -32,7 +41,7 @@ impl Blaster {
         let assumptions: Vec<Lit> = conditions.iter().map(|condition| self.words[condition][0]).collect();
         let abstracted: Vec<Term> = cone.iter().copied().filter(|&term| starts_abstract(terms.op(term))).collect();
         while self.circuit.solve(&assumptions, budget)? {
-            let model = self.model(terms, &cone);
+            let model = Model::proposed(terms, conditions, |term| Some(self.value(term)));
             if model.satisfies(terms, conditions) {
                 return Ok(Some(model));
             }
@@ -42,18 +51,6 @@ impl Blaster {
             assert!(refined, "a solution that respects every operation satisfies the query");
         }
         Ok(None)
-    }
-
-    fn model(&self, terms: &Terms, cone: &[Term]) -> Model {
-        let mut model = Model::new();
-        for &term in cone {
-            match *terms.op(term) {
-                Op::Var(_) => model.set(term, self.value(term)),
-                Op::Apply(function) => model.define(function, self.values(terms.operands(term)), self.value(term)),
-                _ => {}
-            }
-        }
-        model
     }
 
     fn values(&self, terms: &[Term]) -> Vec<BitVec> {

@@ -1,11 +1,16 @@
 //! Linear forms over the integers.
 
+use std::collections::BTreeMap;
+
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 /// An integer unknown.
 pub(super) type Unknown = u32;
+
+/// Values of unknowns. Those that it does not list are zero.
+pub(super) type Point = BTreeMap<Unknown, BigInt>;
 
 /// A sum of multiples of unknowns, sorted by unknown, without zero coefficients.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +23,10 @@ impl Form {
 
     pub fn coefficient(&self, unknown: Unknown) -> Option<&BigInt> {
         self.0.iter().find(|entry| entry.0 == unknown).map(|entry| &entry.1)
+    }
+
+    pub fn at(&self, point: &Point) -> BigInt {
+        self.0.iter().filter_map(|(unknown, coefficient)| Some(coefficient * point.get(unknown)?)).sum()
     }
 
     pub fn scaled(&self, factor: &BigInt) -> Self {

@@ -1,9 +1,10 @@
-//! Refutation by linear integer arithmetic, which is tried before bit-blasting.
+//! Linear integer arithmetic, which is tried before bit-blasting.
 //!
 //! Reasoning about counters is easy on numbers and hard on bits: the work here hardly depends on the width, and
 //! dividing by three is no harder than dividing by four. The SAT solver sees only the query's Boolean skeleton, and
 //! proposes a [`Case`]. If its constraints contradict each other, the premises at fault are ruled out together, until
-//! no case is left. The first case that stands ends the attempt, so this never finds a model.
+//! no case is left. The first case that stands ends the attempt: its solution is a model, unless it is wrong about an
+//! operation that is not linear.
 
 mod form;
 mod search;
@@ -17,32 +18,26 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use self::system::{Contradiction, Reasons};
 use crate::circuit::Circuit;
 use crate::term::Op;
-use crate::{Budget, Term, Terms};
+use crate::{Answer, Budget, Model, Term, Terms};
 
 /// Making so many rows takes about as long as a conflict does.
 const ROWS_PER_CONFLICT: u64 = 16;
 
-/// Whether the conditions were shown to have no model.
-pub(crate) fn refute(terms: &Terms, conditions: &[Term], budget: &mut Budget) -> bool {
+/// `Sat` or `Unsat`, or `None` if the question is left to the bits.
+pub(crate) fn decide(terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Option<Answer> {
     let mut skeleton = Skeleton::new(terms, conditions);
-    loop {
-        match skeleton.circuit.solve(&[], budget) {
-            Ok(true) => {}
-            Ok(false) => return true,
-            Err(_) => return false,
-        }
+    while skeleton.circuit.solve(&[], budget).ok()? {
         let case = Case::new(terms, conditions, &skeleton);
-        if budget.spend(1 + case.terms.len() as u64 / ROWS_PER_CONFLICT).is_err() {
-            return false;
-        }
-        let mut fuel = budget.conflicts.saturating_mul(ROWS_PER_CONFLICT);
-        let outcome = translate::translate(terms, &case).and_then(|system| search::search(system, 0, &mut fuel));
-        budget.conflicts = fuel / ROWS_PER_CONFLICT;
-        let Err(Contradiction(reasons)) = outcome else { return false };
+        budget.spend(1 + case.terms.len() as u64 / ROWS_PER_CONFLICT).ok()?;
+        let reasons = match case.solve(terms, conditions, budget) {
+            Ok(candidate) => return candidate.filter(|model| model.satisfies(terms, conditions)).map(Answer::Sat),
+            Err(Contradiction(reasons)) => reasons,
+        };
         let at_fault = case.premises.iter().enumerate().filter(|(index, _)| reasons.has_premise(*index));
         let clause: Vec<Lit> = at_fault.map(|(_, (term, holds))| skeleton.literal(*term, !holds)).collect();
         skeleton.circuit.clause(&clause);
     }
+    Some(Answer::Unsat)
 }
 
 /// The connectives of a query. Every other one-bit term is a free input.
@@ -114,6 +109,19 @@ impl Case {
         }
         case.terms.sort_unstable();
         case
+    }
+
+    /// A candidate for a model of the conditions, if the budget suffices.
+    fn solve(&self, terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Result<Option<Model>, Contradiction> {
+        let (system, meaning) = translate::translate(terms, self)?;
+        let mut fuel = budget.conflicts.saturating_mul(ROWS_PER_CONFLICT);
+        let outcome = search::search(system, 0, &mut fuel);
+        budget.conflicts = fuel / ROWS_PER_CONFLICT;
+        let Some(point) = outcome? else { return Ok(None) };
+        Ok(Some(Model::proposed(terms, conditions, |term| match self.premises.get(&term) {
+            Some(&holds) => Some(holds.into()),
+            None => meaning.value(term, terms.width(term), &point),
+        })))
     }
 
     /// The value of a condition, and the reason to give for whatever follows from it.

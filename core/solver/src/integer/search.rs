@@ -1,15 +1,15 @@
-//! The search for a contradiction in a [`System`], after Pugh's Omega test.
+//! The search for a contradiction or a solution of a [`System`], after Pugh's Omega test.
 //!
 //! Unknowns are eliminated while that loses nothing and stays small. Then the search splits cases on a form with few
 //! values, which is mostly how often a sum wrapped. Every step keeps all solutions, so a contradiction is a proof; some
-//! steps admit new ones, so finding none proves nothing.
+//! steps admit new ones, so the point that is found otherwise is only a candidate.
 
 use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 use num_traits::One;
 
-use super::form::{Form, Unknown};
+use super::form::{Form, Point, Unknown};
 use super::system::{Contradiction, Range, Reasons, System};
 
 /// Splits nest no deeper than their reasons have bits, which also bounds the stack.
@@ -42,27 +42,33 @@ impl Occurrences {
     }
 }
 
-/// Returns `Ok` if it found no contradiction. `fuel` counts the rows that it may make.
-pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<(), Contradiction> {
-    while let Some(step) = choose(&system, depth) {
+/// A point that is likely to solve the system, or `None` if it takes more `fuel`, which counts the rows made.
+pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<Option<Point>, Contradiction> {
+    let mut trail = Vec::new();
+    let mut point = loop {
+        let Some(step) = choose(&system, depth) else { break Point::new() };
         let rows = system.rows.len() as u64;
         let cost = match step {
             Step::Project(_, occurrences) => rows / 4 + occurrences.rows.pow(2) / 2,
             _ => rows / 2,
         };
-        let Some(left) = fuel.checked_sub(1 + cost) else { break };
+        let Some(left) = fuel.checked_sub(1 + cost) else { return Ok(None) };
         *fuel = left;
-        match step {
+        trail.push(match step {
             Step::Substitute(unknown, equation) => system.substitute(unknown, &equation)?,
             Step::Project(unknown, _) => system.project(unknown)?,
             Step::Shrink(equation) => system.shrink_coefficients(&equation)?,
-            Step::Split(form) => return split(&system, &form, depth, fuel),
-        }
-    }
-    Ok(())
+            Step::Split(form) => match split(&system, &form, depth, fuel)? {
+                Some(point) => break point,
+                None => return Ok(None),
+            },
+        });
+    };
+    trail.iter().rev().for_each(|undo| undo.apply(&mut point));
+    Ok(Some(point))
 }
 
-fn split(system: &System, form: &Form, depth: u32, fuel: &mut u64) -> Result<(), Contradiction> {
+fn split(system: &System, form: &Form, depth: u32, fuel: &mut u64) -> Result<Option<Point>, Contradiction> {
     let range = &system.rows[form];
     let (low, span) = range.low.as_ref().zip(range.span()).expect("only a bounded form is split");
     let middle: BigInt = &low.value + span / 2;
@@ -71,7 +77,7 @@ fn split(system: &System, form: &Form, depth: u32, fuel: &mut u64) -> Result<(),
     for half in [Range::new(None, Some(middle.clone()), case), Range::new(Some(middle + 1), None, case)] {
         let mut system = system.clone();
         match system.add(form.clone(), half).and_then(|()| search(system, depth + 1, fuel)) {
-            Ok(()) => return Ok(()),
+            Ok(point) => return Ok(point),
             // A contradiction that does not rest on this case holds in the other as well.
             Err(Contradiction(found)) if found.splits & case.splits == 0 => return Err(Contradiction(found)),
             Err(Contradiction(found)) => reasons = reasons | found,

@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
-use super::form::{Form, Unknown};
+use super::form::{Form, Point, Unknown};
 
 /// What a bound rests on, as sets of bits. With none, it always holds.
 #[derive(Clone, Copy, Default)]
@@ -115,6 +115,39 @@ impl Range {
 
 pub(super) type Row = (Form, Range);
 
+/// How to get from a solution of a system back to one of the system before a step.
+pub(super) enum Undo {
+    /// The unknown was removed, and these were the rows that held it.
+    Choose(Unknown, Vec<Row>),
+    /// The unknown came to stand for itself plus this form.
+    Subtract(Unknown, Form),
+}
+
+impl Undo {
+    /// Chooses the value nearest to zero that the rows allow. After an inexact projection they may allow none, and the
+    /// point is then no solution.
+    pub fn apply(&self, point: &mut Point) {
+        match self {
+            Self::Choose(unknown, rows) => {
+                let mut value = BigInt::zero();
+                for (form, range) in rows {
+                    let factor = form.coefficient(*unknown).expect("the row holds the unknown");
+                    let [low, high] = range.oriented(factor);
+                    let rest = form.at(point);
+                    let least = low.map(|bound| Integer::div_ceil(&(&bound.value - &rest), factor));
+                    let most = high.map(|bound| (&bound.value - &rest).div_floor(factor));
+                    value = most.into_iter().fold(least.into_iter().fold(value, Ord::max), Ord::min);
+                }
+                point.insert(*unknown, value);
+            }
+            Self::Subtract(unknown, form) => {
+                let shift = form.at(point);
+                *point.entry(*unknown).or_default() -= shift;
+            }
+        }
+    }
+}
+
 /// A range for each of some primitive forms, so that parallel constraints meet in one row.
 #[derive(Clone, Default)]
 pub(super) struct System {
@@ -149,23 +182,24 @@ impl System {
     }
 
     /// Removes `unknown` by means of an equation that holds it.
-    pub fn substitute(&mut self, unknown: Unknown, equation: &Form) -> Result<(), Contradiction> {
+    pub fn substitute(&mut self, unknown: Unknown, equation: &Form) -> Result<Undo, Contradiction> {
         let equation = self.rows.remove_entry(equation).expect("the equation is a row");
-        self.take_rows_with(unknown).iter().try_for_each(|row| self.cancel(unknown, row, &equation))
+        self.take_rows_with(unknown).iter().try_for_each(|row| self.cancel(unknown, row, &equation))?;
+        Ok(Undo::Choose(unknown, vec![equation]))
     }
 
     /// Removes `unknown` as Fourier and Motzkin do: each of its lower bounds is at most each of its upper bounds.
-    pub fn project(&mut self, unknown: Unknown) -> Result<(), Contradiction> {
+    pub fn project(&mut self, unknown: Unknown) -> Result<Undo, Contradiction> {
         let rows = self.take_rows_with(unknown);
         for (index, a) in rows.iter().enumerate() {
             rows[..index].iter().try_for_each(|b| self.cancel(unknown, a, b))?;
         }
-        Ok(())
+        Ok(Undo::Choose(unknown, rows))
     }
 
     /// One step of Euclid's algorithm on the coefficients of `equation`. It changes the meaning of the unknown with the
     /// least of them by adding multiples of the others, which maps solutions one to one.
-    pub fn shrink_coefficients(&mut self, equation: &Form) -> Result<(), Contradiction> {
+    pub fn shrink_coefficients(&mut self, equation: &Form) -> Result<Undo, Contradiction> {
         let (pivot, least) = equation.0.iter().min_by_key(|entry| entry.1.magnitude()).expect("no row is empty");
         let others = equation.0.iter().filter(|entry| entry.0 != *pivot);
         let shift = Form(others.map(|(unknown, coefficient)| (*unknown, coefficient / least)).collect());
@@ -173,6 +207,6 @@ impl System {
             let factor = -form.coefficient(*pivot).expect("the row holds the pivot");
             self.add(form.plus(&factor, &shift), range)?;
         }
-        Ok(())
+        Ok(Undo::Subtract(*pivot, shift))
     }
 }

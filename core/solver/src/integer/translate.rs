@@ -11,10 +11,10 @@ use num_traits::{One, Signed, Zero};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Case;
-use super::form::{Form, Unknown};
+use super::form::{Form, Point, Unknown};
 use super::system::{Contradiction, Range, Reasons, Row, System};
 use crate::term::{Node, Op};
-use crate::{Term, Terms};
+use crate::{BitVec, Term, Terms};
 
 /// `form + constant`, which lies in `least..=most` whatever the premises.
 #[derive(Clone)]
@@ -55,8 +55,19 @@ fn power_of_two(exponent: u32) -> BigInt {
     BigInt::one() << exponent
 }
 
+/// Leads from the unknowns back to the terms.
+pub(super) struct Meaning(FxHashMap<Term, Expr>);
+
+impl Meaning {
+    pub fn value(&self, term: Term, width: u32, point: &Point) -> Option<BitVec> {
+        let expr = self.0.get(&term)?;
+        let value = (expr.form.at(point) + &expr.constant).mod_floor(&power_of_two(width));
+        Some(BitVec::from_le_bytes(width, &value.to_bytes_le().1))
+    }
+}
+
 /// The constraints that hold in a case. The reasons of each are the indices of the premises that it comes from.
-pub(super) fn translate(terms: &Terms, case: &Case) -> Result<System, Contradiction> {
+pub(super) fn translate(terms: &Terms, case: &Case) -> Result<(System, Meaning), Contradiction> {
     let is_signed = |term: &&Term| matches!(terms.op(**term), Op::Slt | Op::Sext);
     let mut translator = Translator {
         terms,
@@ -77,7 +88,7 @@ pub(super) fn translate(terms: &Terms, case: &Case) -> Result<System, Contradict
     }
     let mut system = System::default();
     translator.rows.into_iter().try_for_each(|(form, range)| system.add(form, range))?;
-    Ok(system)
+    Ok((system, Meaning(translator.congruent)))
 }
 
 struct Translator<'a> {

@@ -110,7 +110,7 @@ fn answers_agree_with_brute_force() {
             let expected = count <= longest;
             let blasted = blaster.solve(&program.terms, &query, &mut budget);
             assert_eq!(blasted.map(|model| model.is_some()), Ok(expected), "seed {seed}");
-            let refuted = integer::refute(&program.terms, &query, &mut budget);
+            let refuted = integer::decide(&program.terms, &query, &mut budget) == Some(Answer::Unsat);
             assert!(!(refuted && expected), "seed {seed}: the integers refute a query that has a model");
             match solver.check(&mut program.terms, &query, &mut budget) {
                 Answer::Sat(model) => {
@@ -141,6 +141,7 @@ fn integers_keep_a_planted_solution() {
             let bounds = [order(t, input, value), order(t, value, input)];
             query.extend(bounds.into_iter().filter(|_| program.rng.u8(..4) > 0));
         }
-        assert!(!integer::refute(&program.terms, &query, &mut Budget::new(500)), "seed {seed}, at {inputs:?}");
+        let answer = integer::decide(&program.terms, &query, &mut Budget::new(500));
+        assert_ne!(answer, Some(Answer::Unsat), "seed {seed}, at {inputs:?}");
     }
 }

@@ -25,6 +25,14 @@ fn unrolling_is_proved_within_a_small_budget() {
 }
 
 #[test]
+fn unrolling_is_refuted_without_its_first_premise() {
+    for Obligation { name, mut terms, premises, conclusion } in obligations::all() {
+        let answer = Solver::new().refute(&mut terms, &premises[1..], conclusion, &mut Budget::new(400));
+        assert!(matches!(answer, Answer::Sat(_)), "{name}: {answer:?}");
+    }
+}
+
+#[test]
 fn equal_arguments_give_equal_results() {
     let mut t = Terms::new();
     let [a, b, c] = ["a", "b", "c"].map(|name| t.var(name, 64));
