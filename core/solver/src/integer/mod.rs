@@ -3,57 +3,74 @@
 //! Reasoning about counters is easy on numbers and hard on bits: the work here hardly depends on the width, and
 //! dividing by three is no harder than dividing by four. The SAT solver sees only the query's Boolean skeleton, and
 //! proposes a [`Case`]. If its constraints contradict each other, the premises at fault are ruled out together, until
-//! no case is left. The first case that stands ends the attempt: its solution is a model, unless it is wrong about an
-//! operation that is not linear.
+//! no case is left. The solution of a case that stands is a model, unless it is wrong about an operation that is not
+//! linear. If it only gave unequal results to equal arguments, a lemma forbids that, and the search goes on.
 
+mod congruence;
 mod form;
 mod search;
 mod system;
 mod translate;
 
 use batsat::Lit;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::system::{Contradiction, Reasons};
 use crate::circuit::Circuit;
 use crate::term::Op;
-use crate::{Answer, Budget, Model, Term, Terms};
+use crate::{Answer, BitVec, Budget, Model, Term, Terms};
 
 /// Making so many rows takes about as long as a conflict does.
 const ROWS_PER_CONFLICT: u64 = 16;
 
 /// `Sat` or `Unsat`, or `None` if the question is left to the bits.
-pub(crate) fn decide(terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Option<Answer> {
-    let mut skeleton = Skeleton::new(terms, conditions);
+pub(crate) fn decide(terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Option<Answer> {
+    let mut skeleton = Skeleton::default();
+    skeleton.assert(terms, conditions);
     while skeleton.circuit.solve(&[], budget).ok()? {
-        let case = Case::new(terms, conditions, &skeleton);
+        let case = Case::new(terms, &skeleton);
         budget.spend(1 + case.terms.len() as u64 / ROWS_PER_CONFLICT).ok()?;
-        let reasons = match case.solve(terms, conditions, budget) {
-            Ok(candidate) => return candidate.filter(|model| model.satisfies(terms, conditions)).map(Answer::Sat),
-            Err(Contradiction(reasons)) => reasons,
-        };
-        let at_fault = case.premises.iter().enumerate().filter(|(index, _)| reasons.has_premise(*index));
-        let clause: Vec<Lit> = at_fault.map(|(_, (term, holds))| skeleton.literal(*term, !holds)).collect();
-        skeleton.circuit.clause(&clause);
+        match case.solve(terms, budget) {
+            Err(Contradiction(reasons)) => skeleton.exclude(&case, reasons),
+            Ok(values) => {
+                let values = values?;
+                let value = |term| Some(values[values.binary_search_by_key(&term, |entry| entry.0).ok()?].1.clone());
+                let model = Model::proposed(terms, conditions, value);
+                if model.satisfies(terms, conditions) {
+                    return Some(Answer::Sat(model));
+                }
+                budget.spend(skeleton.cone_size / ROWS_PER_CONFLICT).ok()?;
+                let lemmas = congruence::violated(terms, &values, &model);
+                if !skeleton.assert(terms, &lemmas) {
+                    return None;
+                }
+            }
+        }
     }
     Some(Answer::Unsat)
 }
 
 /// The connectives of a query. Every other one-bit term is a free input.
+#[derive(Default)]
 struct Skeleton {
     circuit: Circuit,
     literals: FxHashMap<Term, Lit>,
+    asserted: IndexSet<Term, FxBuildHasher>,
+    /// How many terms the query has, which is what evaluating it costs.
+    cone_size: u64,
 }
 
 impl Skeleton {
-    fn new(terms: &Terms, conditions: &[Term]) -> Self {
-        let mut circuit = Circuit::default();
-        let mut literals: FxHashMap<Term, Lit> = FxHashMap::default();
-        for term in terms.cone(conditions).into_iter().filter(|&term| terms.width(term) == 1) {
+    /// Returns whether any of the conditions is new.
+    fn assert(&mut self, terms: &Terms, conditions: &[Term]) -> bool {
+        let Self { circuit, literals, asserted, cone_size } = self;
+        let cone = terms.cone_until(conditions, |term| literals.contains_key(&term));
+        *cone_size = (cone.len() as u64).max(*cone_size);
+        for term in cone.into_iter().filter(|&term| terms.width(term) == 1) {
             let operands = terms.operands(term);
             let mut fold = |start: bool, gate: fn(&mut Circuit, Lit, Lit) -> Lit| {
-                operands.iter().fold(circuit.constant(start), |left, right| gate(&mut circuit, left, literals[right]))
+                operands.iter().fold(circuit.constant(start), |left, right| gate(circuit, left, literals[right]))
             };
             let literal = match terms.op(term) {
                 Op::And => fold(true, Circuit::and),
@@ -66,7 +83,16 @@ impl Skeleton {
             literals.insert(term, literal);
         }
         conditions.iter().for_each(|condition| circuit.clause(&[literals[condition]]));
-        Self { circuit, literals }
+        let before = asserted.len();
+        asserted.extend(conditions);
+        asserted.len() > before
+    }
+
+    /// Rules out that the premises at fault hold together.
+    fn exclude(&mut self, case: &Case, reasons: Reasons) {
+        let at_fault = case.premises.iter().enumerate().filter(|(index, _)| reasons.has_premise(*index));
+        let clause: Vec<Lit> = at_fault.map(|(_, (term, holds))| self.literal(*term, !holds)).collect();
+        self.circuit.clause(&clause);
     }
 
     /// The literal which says that `condition` has this value.
@@ -88,10 +114,10 @@ struct Case {
 }
 
 impl Case {
-    fn new(terms: &Terms, conditions: &[Term], skeleton: &Skeleton) -> Self {
+    fn new(terms: &Terms, skeleton: &Skeleton) -> Self {
         let mut case = Self { terms: Vec::new(), premises: IndexMap::default() };
         let mut seen = FxHashSet::default();
-        let mut stack = conditions.to_vec();
+        let mut stack: Vec<Term> = skeleton.asserted.iter().copied().collect();
         while let Some(term) = stack.pop() {
             if !seen.insert(term) {
                 continue;
@@ -111,17 +137,18 @@ impl Case {
         case
     }
 
-    /// A candidate for a model of the conditions, if the budget suffices.
-    fn solve(&self, terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Result<Option<Model>, Contradiction> {
+    /// Likely values for the terms that matter, in their order, if the budget suffices.
+    fn solve(&self, terms: &Terms, budget: &mut Budget) -> Result<Option<Vec<(Term, BitVec)>>, Contradiction> {
         let (system, meaning) = translate::translate(terms, self)?;
         let mut fuel = budget.conflicts.saturating_mul(ROWS_PER_CONFLICT);
         let outcome = search::search(system, 0, &mut fuel);
         budget.conflicts = fuel / ROWS_PER_CONFLICT;
         let Some(point) = outcome? else { return Ok(None) };
-        Ok(Some(Model::proposed(terms, conditions, |term| match self.premises.get(&term) {
-            Some(&holds) => Some(holds.into()),
+        let value = |term| match self.premises.get(&term) {
+            Some(&holds) => holds.into(),
             None => meaning.value(term, terms.width(term), &point),
-        })))
+        };
+        Ok(Some(self.terms.iter().map(|&term| (term, value(term))).collect()))
     }
 
     /// The value of a condition, and the reason to give for whatever follows from it.

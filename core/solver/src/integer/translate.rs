@@ -59,10 +59,10 @@ fn power_of_two(exponent: u32) -> BigInt {
 pub(super) struct Meaning(FxHashMap<Term, Expr>);
 
 impl Meaning {
-    pub fn value(&self, term: Term, width: u32, point: &Point) -> Option<BitVec> {
-        let expr = self.0.get(&term)?;
+    pub fn value(&self, term: Term, width: u32, point: &Point) -> BitVec {
+        let expr = &self.0[&term];
         let value = (expr.form.at(point) + &expr.constant).mod_floor(&power_of_two(width));
-        Some(BitVec::from_le_bytes(width, &value.to_bytes_le().1))
+        BitVec::from_le_bytes(width, &value.to_bytes_le().1)
     }
 }
 

@@ -110,7 +110,7 @@ fn answers_agree_with_brute_force() {
             let expected = count <= longest;
             let blasted = blaster.solve(&program.terms, &query, &mut budget);
             assert_eq!(blasted.map(|model| model.is_some()), Ok(expected), "seed {seed}");
-            let refuted = integer::decide(&program.terms, &query, &mut budget) == Some(Answer::Unsat);
+            let refuted = integer::decide(&mut program.terms, &query, &mut budget) == Some(Answer::Unsat);
             assert!(!(refuted && expected), "seed {seed}: the integers refute a query that has a model");
             match solver.check(&mut program.terms, &query, &mut budget) {
                 Answer::Sat(model) => {
@@ -127,7 +127,21 @@ fn answers_agree_with_brute_force() {
     assert!(satisfiable > 500 && by_integers > 100, "the queries are of both kinds: {satisfiable}, {by_integers}");
 }
 
-/// Pinning the inputs by inequalities leaves the integers a single solution, which any slip would lose.
+#[test]
+fn congruence_keeps_a_planted_solution() {
+    for (seed, mut program) in programs(600, &SMALL[..5], true) {
+        program.allow_functions();
+        let steps: Vec<usize> = (0..8).map(|index| program.condition(1 + index % 2)).collect();
+        let inputs = program.corner_inputs();
+        let values = program.run(&inputs);
+        let query = pin(&mut program, steps.into_iter(), &values);
+        let (terms, mut budget) = (&mut program.terms, Budget::new(100_000));
+        assert!(matches!(Blaster::default().decide(terms, &query, &mut budget), Answer::Sat(_)), "seed {seed}");
+        assert!(matches!(Solver::new().check(terms, &query, &mut budget), Answer::Sat(_)), "seed {seed}");
+    }
+}
+
+/// Pinning the inputs by inequalities leaves the integers few solutions, which a slip would lose.
 #[test]
 fn integers_keep_a_planted_solution() {
     for (seed, mut program) in programs(1000, &[&SMALL[2..], &WIDE[..]].concat(), true) {
@@ -141,7 +155,7 @@ fn integers_keep_a_planted_solution() {
             let bounds = [order(t, input, value), order(t, value, input)];
             query.extend(bounds.into_iter().filter(|_| program.rng.u8(..4) > 0));
         }
-        let answer = integer::decide(&program.terms, &query, &mut Budget::new(500));
+        let answer = integer::decide(&mut program.terms, &query, &mut Budget::new(500));
         assert_ne!(answer, Some(Answer::Unsat), "seed {seed}, at {inputs:?}");
     }
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use num_bigint::BigInt;
 
 use super::reference::{BINARY, Binary, PREDICATES, UNARY, Unary, Value, power};
-use crate::{Model, Term, Terms};
+use crate::{Function, Model, Term, Terms};
 
 /// Operands are indices of earlier steps.
 enum Step {
@@ -12,6 +12,8 @@ enum Step {
     Const(Value),
     Unary(&'static Unary, usize),
     Binary(&'static Binary, usize, usize),
+    /// Uninterpreted as a term. The reference takes it to mean `x*x + 1`.
+    Apply(usize),
     Ite(usize, usize, usize),
     Extract(usize, u32),
     Concat(usize, usize),
@@ -28,6 +30,8 @@ pub struct Program {
     steps: Vec<(Step, u32)>,
     /// Whether to keep to what the integer procedure interprets.
     linear: bool,
+    /// A function for each width that may use one.
+    functions: Vec<(u32, Function)>,
 }
 
 /// A value near zero, a power of two or a mask, or else any.
@@ -45,12 +49,28 @@ fn corner(rng: &mut Rng, width: u32) -> Value {
 impl Program {
     pub fn new(seed: u64, input_widths: &[u32], linear: bool) -> Self {
         let (rng, terms) = (Rng::with_seed(seed), Terms::new());
-        let mut program = Self { rng, terms, inputs: Vec::new(), results: Vec::new(), steps: Vec::new(), linear };
+        let mut program = Self {
+            rng,
+            terms,
+            inputs: Vec::new(),
+            results: Vec::new(),
+            steps: Vec::new(),
+            linear,
+            functions: Vec::new(),
+        };
         for (index, &width) in input_widths.iter().enumerate() {
             program.inputs.push(program.terms.var(format!("x{index}"), width));
             program.push(Step::Input(index), width);
         }
         program
+    }
+
+    /// Lets later steps apply uninterpreted functions.
+    pub fn allow_functions(&mut self) {
+        for &input in &self.inputs {
+            let width = self.terms.width(input);
+            self.functions.push((width, self.terms.function("f", &[width], width)));
+        }
     }
 
     fn push(&mut self, step: Step, width: u32) -> usize {
@@ -60,6 +80,7 @@ impl Program {
             Step::Const(ref value) => t.constant(value.to_bitvec()),
             Step::Unary(op, a) => op.1(t, x[a]),
             Step::Binary(op, a, b) => op.1(t, x[a], x[b]),
+            Step::Apply(a) => t.apply(self.functions.iter().find(|entry| entry.0 == width).unwrap().1, &[x[a]]),
             Step::Ite(condition, a, b) => t.ite(x[condition], x[a], x[b]),
             Step::Extract(a, low) => t.extract(x[a], low, width),
             Step::Concat(a, b) => t.concat(x[a], x[b]),
@@ -80,6 +101,7 @@ impl Program {
                 Step::Const(ref value) => value.u.clone(),
                 Step::Unary(op, a) => op.2(&x[a]),
                 Step::Binary(op, a, b) => op.2(&x[a], &x[b]),
+                Step::Apply(a) => &x[a].u * &x[a].u + 1,
                 Step::Ite(condition, a, b) => x[if x[condition].u.bit(0) { a } else { b }].u.clone(),
                 Step::Extract(a, low) => &x[a].u >> low,
                 Step::Concat(a, b) => &x[a].u * power(x[b].width) + &x[b].u,
@@ -159,6 +181,9 @@ impl Program {
     pub fn word(&mut self, width: u32, depth: u32) -> usize {
         let Some(depth) = depth.checked_sub(1) else { return self.earlier(width) };
         let step = match self.rng.u8(..14) {
+            0 | 3 | 7 | 10 | 11 if self.functions.iter().any(|entry| entry.0 == width) => {
+                Step::Apply(self.word(width, depth))
+            }
             0 => return self.earlier(width),
             1 | 2 => {
                 let other = self.some_width();

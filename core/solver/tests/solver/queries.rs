@@ -50,6 +50,25 @@ fn equal_arguments_give_equal_results() {
 }
 
 #[test]
+fn loads_through_a_widened_index_are_equal() {
+    let mut t = Terms::new();
+    let (p, i, n) = (t.var("p", 64), t.var("i", 32), t.var("n", 32));
+    let memory = t.function("memory", &[64], 32);
+    let mut sums = [t.int(32, 0); 2];
+    for copy in 1..=8 {
+        let indices = [term!(t, (sext (add i (int 32 copy)) 64)), term!(t, (add (sext i 64) (int 64 copy)))];
+        for (sum, index) in sums.iter_mut().zip(indices) {
+            let address = term!(t, (add p (mul index (int 64 12))));
+            let loaded = t.apply(memory, &[address]);
+            *sum = t.add(*sum, loaded);
+        }
+    }
+    let query = [t.ne(sums[0], sums[1]), term!(t, (slt (add (sext i 64) (int 64 7)) (sext n 64)))];
+    assert_eq!(check(&mut t, &query, 2_000), Answer::Unsat);
+    model_of(&mut t, &query[..1]);
+}
+
+#[test]
 fn a_remainder_is_below_its_divisor_without_a_divider() {
     let mut t = Terms::new();
     let [a, b] = ["a", "b"].map(|name| t.var(name, 64));
