@@ -15,6 +15,9 @@ use crate::{Answer, BitVec, Budget, Exhausted, Model, Term, Terms};
 /// A round of refinement costs a conflict for each so many gates, since it assigns them all even if nothing conflicts.
 const GATES_PER_CONFLICT: u64 = 500;
 
+/// The bits that a variable may use in a small solution.
+const SMALL_WIDTH: usize = 8;
+
 impl Blaster {
     /// Decides whether all the conditions can be true.
     pub fn decide(&mut self, terms: &Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
@@ -40,7 +43,7 @@ impl Blaster {
         self.blast(terms, &cone, budget)?;
         let assumptions: Vec<Lit> = conditions.iter().map(|condition| self.words[condition][0]).collect();
         let abstracted: Vec<Term> = cone.iter().copied().filter(|&term| starts_abstract(terms.op(term))).collect();
-        while self.circuit.solve(&assumptions, budget)? {
+        while self.has_small_solution(terms, &cone, &assumptions, budget) || self.circuit.solve(&assumptions, budget)? {
             let model = Model::proposed(terms, conditions, |term| Some(self.value(term)));
             if model.satisfies(terms, conditions) {
                 return Ok(Some(model));
@@ -51,6 +54,17 @@ impl Blaster {
             assert!(refined, "a solution that respects every operation satisfies the query");
         }
         Ok(None)
+    }
+
+    /// Multipliers and dividers are hard to search in full, but most queries that have a model have a small one.
+    fn has_small_solution(&mut self, terms: &Terms, cone: &[Term], assumptions: &[Lit], budget: &mut Budget) -> bool {
+        if !cone.iter().any(|term| self.exact.contains(term)) {
+            return false;
+        }
+        let variables = cone.iter().filter(|&&term| terms.is_var(term));
+        let high_bits = variables.flat_map(|term| self.words[term].iter().skip(SMALL_WIDTH));
+        let assumptions: Vec<Lit> = high_bits.map(|&bit| !bit).chain(assumptions.iter().copied()).collect();
+        budget.lend(budget.conflicts / 8, |share| self.circuit.solve(&assumptions, share)) == Ok(true)
     }
 
     fn values(&self, terms: &[Term]) -> Vec<BitVec> {

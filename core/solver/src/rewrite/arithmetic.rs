@@ -116,6 +116,14 @@ impl Terms {
         if width == 1 {
             return self.and(a, b);
         }
+        // (x / y)·y = x - x % y, also for a zero divisor. A quotient is younger than its divisor.
+        if let (Op::Udiv, &[x, y]) = (self.op(a.max(b)), self.operands(a.max(b)))
+            && y == a.min(b)
+            && self.as_constant(y).is_none()
+        {
+            let remainder = self.urem(x, y);
+            return self.sub(x, remainder);
+        }
         let (left, right) = (self.linear(a), self.linear(b));
         if left.summands.len() * right.summands.len() > MAX_EXPANSION {
             return self.monomial(a, b);

@@ -35,6 +35,7 @@ fn polynomials() {
     same!(t, (mul (mul a b) c), (mul b (mul c a)));
     same!(t, (shl a two), (mul four a));
     same!(t, (mul (add a b) (sub a b)), (sub (mul a a) (mul b b)));
+    same!(t, (sub a (mul (udiv a b) b)), (urem a b));
     same!(t, (add (not a) one), (neg a));
     same!(t, (or (shl a two) one), (add (mul a four) one));
     same!(t, (eq (add b (mul four (add a one))) (add b (shl a two))), (bool false));

@@ -86,6 +86,15 @@ fn a_product_is_blasted_when_it_matters() {
 }
 
 #[test]
+fn a_wide_product_gets_small_factors() {
+    let mut t = Terms::new();
+    let [a, b] = ["a", "b"].map(|name| t.var(name, 32));
+    let query = [term!(t, (eq (mul a b) (int 32 91))), term!(t, (not (smul_overflows a b)))];
+    let model = model_of(&mut t, &query);
+    assert_eq!(model.eval(&t, a).to_i128().unwrap() * model.eval(&t, b).to_i128().unwrap(), 91);
+}
+
+#[test]
 fn a_variable_is_not_defined_by_itself() {
     let mut t = Terms::new();
     let [a, b] = ["a", "b"].map(|name| t.var(name, 8));
@@ -99,7 +108,8 @@ fn a_variable_is_not_defined_by_itself() {
 fn budgets_end_hard_queries() {
     let mut t = Terms::new();
     let [a, b] = ["a", "b"].map(|name| t.var(name, 32));
-    let wrong_division = term!(t, (ne (add (mul (udiv a b) b) (urem a b)) a));
+    let wrong_division = term!(t, (ne (udiv (udiv a b) (int 32 3)) (udiv (udiv a (int 32 3)) b)));
+    let wrong_division = term!(t, (and wrong_division (ne b (int 32 0))));
     let (mut solver, mut budget) = (Solver::new(), Budget::new(300));
     assert_eq!(solver.check(&mut t, &[wrong_division], &mut budget), Answer::Unknown(Exhausted::Conflicts));
     assert_eq!(budget.conflicts, 0);
