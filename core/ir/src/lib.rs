@@ -1,1 +1,59 @@
-//! The IR of liftlab. This crate is internal: use `liftlab`.
+//! The IR of liftlab: ours in memory, LLVM's as text. This crate is internal: use `liftlab`.
+//!
+//! [`read`] makes a [`Module`], which can only be looked at. An [`Editor`] owns one and is the only way to change it,
+//! so every change is journalled. [`print`] and [`Printer`] write it back, and [`verify`] says whether it is valid.
+//!
+//! Instructions, blocks, types and so on are small handles into the module. Their numeric values depend on what was
+//! undone, so handles have no order, and nothing may be printed, sorted or stored by them.
+
+#[macro_use]
+mod keywords;
+
+mod attributes;
+mod constant;
+mod data_layout;
+mod diagnostic;
+mod dominators;
+mod edit;
+mod effects;
+mod entities;
+mod global;
+mod int;
+mod intern;
+pub mod limits;
+pub mod meaning;
+mod metadata;
+mod module;
+mod op;
+mod print;
+mod provenance;
+mod read;
+mod types;
+mod verify;
+
+pub use attributes::{Attribute, AttributeValue, Attributes, CallSiteData, MemoryEffects, ModRef};
+pub use constant::{ConstData, ConstExpr};
+pub use data_layout::{Align, DataLayout};
+pub use diagnostic::{Diagnostic, closest_name};
+pub use dominators::{Direction, DomTree};
+pub use edit::{Builder, Checkpoint, Editor, Event, ObserverId, Patch, Position};
+pub use entities::{Arg, Attachments, AttributeSet, Block, CallSite, Const, Global, Inst, Node, Symbol, Type, Value};
+pub use global::{FunctionData, GlobalData, GlobalKind, Linkage};
+pub use int::Int;
+pub use metadata::{Metadata, NodeData};
+pub use module::{Call, Module, Name, Use};
+pub use op::{Access, AtomicOp, BinaryOp, CastOp, Flags, FloatOp, FloatPredicate, IntPredicate, Op, Ordering};
+pub use print::{Line, Listing, Numbering, Printer, Span, Subject, Token, print, referenced_globals};
+pub use provenance::{Origin, Place, StepId};
+pub use read::{Parsed, read};
+pub use types::{FloatKind, TypeData, Types};
+pub use verify::{Fault, Site, VerifyError, verify, verify_function};
+
+/// A hash map for look-ups. Never iterate over one: use [`OrderedMap`].
+pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;
+/// A hash set for look-ups. Never iterate over one: use [`OrderedSet`].
+pub type Set<T> = rustc_hash::FxHashSet<T>;
+/// A map that iterates in order of insertion.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+/// A set that iterates in order of insertion.
+pub type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

@@ -1,0 +1,204 @@
+//! Dominator and post-dominator trees, by the Semi-NCA algorithm.
+
+use crate::{Block, Global, Map, Module, Set};
+
+/// Which way a tree follows the edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From the entry: dominators.
+    Forward,
+    /// From the blocks that leave the function: post-dominators.
+    Backward,
+}
+
+/// Node 0 is a root above the entry or the exits. Other nodes are numbered in depth-first preorder.
+const ROOT: u32 = 0;
+
+/// The dominators of the blocks that a walk reaches. It describes the graph as it was when it was computed.
+#[derive(Clone)]
+pub struct DomTree {
+    node_of: Map<Block, u32>,
+    nodes: Vec<TreeNode>,
+    reverse_postorder: Vec<Block>,
+}
+
+#[derive(Clone, Default)]
+struct TreeNode {
+    block: Option<Block>,
+    idom: u32,
+    depth: u32,
+    /// The node's subtree is `first..first + size` in a preorder of the tree.
+    first: u32,
+    size: u32,
+    children: Vec<Block>,
+}
+
+impl DomTree {
+    pub fn new(module: &Module, function: Global) -> Self {
+        Self::in_direction(module, function, Direction::Forward)
+    }
+
+    pub fn in_direction(module: &Module, function: Global, direction: Direction) -> Self {
+        let neighbours = |block: Block, forward: bool, out: &mut Vec<Block>| match forward {
+            true => out.extend(module.successors(block)),
+            false => out.extend(module.predecessors(block)),
+        };
+        let forward = direction == Direction::Forward;
+        let roots: Vec<Block> = match direction {
+            Direction::Forward => vec![module.entry(function)],
+            Direction::Backward => module.blocks(function).filter(|&b| module.successors(b).next().is_none()).collect(),
+        };
+        let mut tree =
+            Self { node_of: Map::default(), nodes: vec![TreeNode::default()], reverse_postorder: Vec::new() };
+        tree.search(roots, |block, out| neighbours(block, forward, out));
+        tree.find_dominators(|block, out| neighbours(block, !forward, out));
+        tree.measure_subtrees();
+        tree
+    }
+
+    /// Numbers the blocks, leaving each one's parent in the search in `idom`. The last successor is searched first,
+    /// so that reverse postorder lists the first one first.
+    fn search(&mut self, mut pending: Vec<Block>, successors: impl Fn(Block, &mut Vec<Block>)) {
+        let mut path = vec![(ROOT, 0)];
+        while let Some(&(parent, floor)) = path.last() {
+            if pending.len() == floor {
+                self.reverse_postorder.extend(self.nodes[parent as usize].block);
+                path.pop();
+            } else if let Some(block) = pending.pop().filter(|block| !self.node_of.contains_key(block)) {
+                let node = self.nodes.len() as u32;
+                self.node_of.insert(block, node);
+                self.nodes.push(TreeNode { block: Some(block), idom: parent, ..TreeNode::default() });
+                path.push((node, pending.len()));
+                successors(block, &mut pending);
+            }
+        }
+        self.reverse_postorder.reverse();
+    }
+
+    fn find_dominators(&mut self, predecessors: impl Fn(Block, &mut Vec<Block>)) {
+        let count = self.nodes.len();
+        let mut semi: Vec<u32> = (0..count as u32).collect();
+        // A forest of the nodes seen so far, with the least semidominator on the way up from each.
+        let mut ancestor: Vec<u32> = self.nodes.iter().map(|node| node.idom).collect();
+        let mut least = semi.clone();
+        let (mut sources, mut path) = (Vec::new(), Vec::new());
+        for node in (1..count).rev() {
+            semi[node] = self.nodes[node].idom;
+            predecessors(self.nodes[node].block.expect("only the root has no block"), &mut sources);
+            for source in sources.drain(..).filter_map(|block| self.node_of.get(&block)) {
+                let mut top = *source as usize;
+                while top > node && ancestor[top] as usize > node {
+                    path.push(top);
+                    top = ancestor[top] as usize;
+                }
+                while let Some(below) = path.pop() {
+                    least[below] = least[below].min(least[top]);
+                    ancestor[below] = ancestor[top];
+                    top = below;
+                }
+                semi[node] = semi[node].min(least[top]);
+            }
+            least[node] = semi[node];
+        }
+        for (node, &semi) in semi.iter().enumerate().skip(1) {
+            while self.nodes[node].idom > semi {
+                self.nodes[node].idom = self.nodes[self.nodes[node].idom as usize].idom;
+            }
+        }
+    }
+
+    fn measure_subtrees(&mut self) {
+        for node in (1..self.nodes.len()).rev() {
+            self.nodes[node].size += 1;
+            let TreeNode { idom, size, .. } = self.nodes[node];
+            self.nodes[idom as usize].size += size;
+        }
+        let mut taken = vec![1; self.nodes.len()];
+        for &block in &self.reverse_postorder {
+            let node = self.node_of[&block] as usize;
+            let parent = self.nodes[node].idom as usize;
+            self.nodes[node].first = self.nodes[parent].first + taken[parent];
+            self.nodes[node].depth = self.nodes[parent].depth + 1;
+            taken[parent] += self.nodes[node].size;
+            self.nodes[parent].children.push(block);
+        }
+    }
+
+    fn node(&self, block: Block) -> Option<&TreeNode> {
+        self.node_of.get(&block).map(|&node| &self.nodes[node as usize])
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.node_of.contains_key(&block)
+    }
+
+    /// The reachable blocks, each before those that it reaches other than round a cycle.
+    pub fn reverse_postorder(&self) -> &[Block] {
+        &self.reverse_postorder
+    }
+
+    /// The nearest other block that dominates this one.
+    pub fn idom(&self, block: Block) -> Option<Block> {
+        self.nodes[self.node(block)?.idom as usize].block
+    }
+
+    /// The blocks whose immediate dominator this is, in reverse postorder.
+    pub fn children(&self, block: Block) -> &[Block] {
+        self.node(block).map_or(&[], |node| &node.children)
+    }
+
+    /// 1 for the entry, and 0 for a block that is not reached.
+    pub fn depth(&self, block: Block) -> u32 {
+        self.node(block).map_or(0, |node| node.depth)
+    }
+
+    /// A block's place in a preorder of the tree, in which each subtree is contiguous.
+    pub fn preorder_index(&self, block: Block) -> Option<u32> {
+        self.node(block).map(|node| node.first)
+    }
+
+    /// Whether every path to `b` passes `a`. So a block dominates itself, and any that is not reached.
+    pub fn dominates(&self, a: Block, b: Block) -> bool {
+        match (self.node(a), self.node(b)) {
+            (_, None) => true,
+            (None, _) => false,
+            (Some(a), Some(b)) => (a.first..a.first + a.size).contains(&b.first),
+        }
+    }
+
+    /// Whether every path to `block` takes the one edge from `from` to `to`.
+    pub fn edge_dominates(&self, module: &Module, (from, to): (Block, Block), block: Block) -> bool {
+        let mut entering = module.predecessors(to).filter(|&predecessor| !self.dominates(to, predecessor));
+        self.dominates(to, block) && entering.next() == Some(from) && entering.next().is_none()
+    }
+
+    /// The blocks where paths from the `definitions` first meet others, then those where paths from these do, and so
+    /// on: where a variable needs phis. Blocks that `wanted` rejects are left out. For forward trees only.
+    pub fn iterated_frontier(
+        &self,
+        module: &Module,
+        definitions: impl IntoIterator<Item = Block>,
+        wanted: impl Fn(Block) -> bool,
+    ) -> Vec<Block> {
+        let key = |block: Block| self.node_of.get(&block).map(|&node| (self.nodes[node as usize].depth, node));
+        let mut deepest_first: std::collections::BinaryHeap<_> = definitions.into_iter().filter_map(key).collect();
+        let (mut frontier, mut found, mut walked) = (Vec::new(), Set::default(), Set::default());
+        while let Some((depth, root)) = deepest_first.pop() {
+            let mut subtree = Vec::from_iter(self.nodes[root as usize].block);
+            while let Some(block) = subtree.pop() {
+                if !walked.insert(block) {
+                    continue;
+                }
+                for join in module.successors(block) {
+                    if self.depth(join) <= depth && found.insert(join) && wanted(join) {
+                        frontier.push(join);
+                        deepest_first.extend(key(join));
+                    }
+                }
+                subtree.extend(self.children(block));
+            }
+        }
+        frontier.sort_by_key(|&block| self.preorder_index(block));
+        frontier
+    }
+}

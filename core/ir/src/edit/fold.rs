@@ -1,0 +1,89 @@
+//! The constant folder. What an operation computes is defined in [`meaning`]; this only finds its operands.
+
+use crate::meaning::{self, Abnormal, Intrinsic, Scalar};
+use crate::{CastOp, ConstData, Editor, Flags, Inst, Int, Op, Type, TypeData, Value};
+
+impl Editor {
+    /// The value of an operation, if constant operands decide it. Undefined behaviour is never folded, and neither is
+    /// `undef`, which is no single value.
+    pub fn fold(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Value> {
+        match (op, operands) {
+            (Op::Cast(_), &[value]) if self.type_of(value) == ty => Some(value),
+            (_, [first, ..]) if !first.is_constant() => None,
+            (Op::Select, &[condition, yes, no]) => Some(if self.as_int(condition)?.is_zero() { no } else { yes }),
+            (Op::Freeze, &[value]) => self.bits(value).map(|_| value),
+            (Op::Cast(CastOp::IntToPtr), &[value]) => self.as_int(value)?.is_zero().then(|| self.zero(ty)),
+            (Op::Cast(CastOp::PtrToInt), &[value]) => {
+                (self.as_constant(value) == Some(&ConstData::Zero)).then(|| self.zero(ty))
+            }
+            (Op::ExtractValue | Op::ExtractElement, [aggregate, indices @ ..]) => indices
+                .iter()
+                .try_fold(*aggregate, |whole, &index| self.constant_member(whole, self.as_int(index)?.to_u64()?)),
+            _ => {
+                let outcome = self.evaluate(op, flags, ty, operands)?;
+                self.outcome_as_constant(ty, outcome)
+            }
+        }
+    }
+
+    /// The value of an instruction or of a call to a pure intrinsic, if constant operands decide it.
+    pub fn fold_inst(&mut self, inst: Inst) -> Option<Value> {
+        let ty = self.type_of(inst);
+        if let Some(call) = self.as_call(inst) {
+            let intrinsic = Intrinsic::of(&call).filter(|_| !self.op(inst).is_terminator())?;
+            let arguments: Vec<Int> = call.arguments.iter().map(|&a| self.bits(a).cloned()).collect::<Option<_>>()?;
+            let from = Scalar::of(&self.types, self.type_of(*call.arguments.first()?))?;
+            let outcome = intrinsic.evaluate(from, Scalar::of(&self.types, ty)?, &arguments)?;
+            return self.outcome_as_constant(ty, outcome);
+        }
+        let operands: smallvec::SmallVec<[Value; 4]> = self.operands(inst).into();
+        self.fold(self.op(inst), self.flags(inst), ty, &operands)
+    }
+
+    /// A member of a constant struct, array or vector.
+    pub fn constant_member(&mut self, aggregate: Value, index: u64) -> Option<Value> {
+        let whole = self.type_of(aggregate);
+        let ty = self.types.member(whole, index).filter(|_| Some(index) < self.types.member_count(whole))?;
+        match self.as_constant(aggregate)? {
+            ConstData::Aggregate(members) => Some(members[index as usize]),
+            ConstData::Splat(member) => Some(*member),
+            ConstData::Bytes(bytes) => Some(self.int(ty, bytes[index as usize].into())),
+            uniform @ (ConstData::Zero | ConstData::Undef | ConstData::Poison) => {
+                Some(self.make_constant(ty, uniform.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    fn bits(&self, value: Value) -> Option<&Int> {
+        match self.as_constant(value)? {
+            ConstData::Int(bits) | ConstData::Float(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    fn evaluate(&self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Result<Int, Abnormal>> {
+        let operand = |index: usize| self.bits(*operands.get(index)?);
+        let from = Scalar::of(&self.types, self.type_of(*operands.first()?))?;
+        Some(match (op, from) {
+            (Op::Binary(op), _) => meaning::binary(op, flags, operand(0)?, operand(1)?),
+            (Op::ICmp(predicate), _) => meaning::icmp(predicate, flags, operand(0)?, operand(1)?).map(Int::from_bool),
+            (Op::Cast(op), _) => meaning::cast(op, flags, from, Scalar::of(&self.types, ty)?, operand(0)?),
+            (Op::Float(op), Scalar::Float(kind)) => meaning::float_binary(op, flags, kind, operand(0)?, operand(1)?),
+            (Op::FNeg, Scalar::Float(kind)) => meaning::fneg(flags, kind, operand(0)?),
+            (Op::FCmp(predicate), Scalar::Float(kind)) => {
+                meaning::fcmp(predicate, flags, kind, operand(0)?, operand(1)?).map(Int::from_bool)
+            }
+            _ => return None,
+        })
+    }
+
+    fn outcome_as_constant(&mut self, ty: Type, outcome: Result<Int, Abnormal>) -> Option<Value> {
+        match (outcome, &self.types[ty]) {
+            (Ok(bits), TypeData::Int(_)) => Some(self.make_constant(ty, ConstData::Int(bits))),
+            (Ok(bits), TypeData::Float(_)) => Some(self.make_constant(ty, ConstData::Float(bits))),
+            (Err(Abnormal::Poison), _) => Some(self.poison(ty)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Checkpoints, and the patches that undo and redo what happened between them.
+
+use super::change::Change;
+use crate::{Editor, Global, OrderedSet, Value};
+
+/// The changes since the outermost open checkpoint. With none open, nothing is kept.
+#[derive(Default)]
+pub(super) struct Journal {
+    changes: Vec<Change>,
+    groups: Vec<Group>,
+    /// The label for the next change. A label that no change follows makes no group.
+    next_label: Option<String>,
+    subject: Option<Global>,
+    open: usize,
+}
+
+#[derive(Clone)]
+struct Group {
+    label: String,
+    start: usize,
+}
+
+/// A state to come back to. Close it with `accept`, `commit` or `revert`, which also close any opened after it.
+#[must_use = "a checkpoint must be accepted, committed or reverted"]
+pub struct Checkpoint {
+    changes: usize,
+    groups: usize,
+    depth: usize,
+}
+
+/// A run of edits that can be undone and redone, whole or one labelled group at a time.
+///
+/// A patch may only be moved while the functions that it touches are as it left them.
+#[derive(Clone, Default)]
+pub struct Patch {
+    changes: Vec<Change>,
+    groups: Vec<Group>,
+    /// How many of the changes the module now has.
+    applied: usize,
+}
+
+impl Patch {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// The label of each group. Edits before the first label belong to the first group.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.groups.iter().map(|group| group.label.as_str())
+    }
+
+    /// The functions and other globals that it changes, adds or removes.
+    pub fn touched(&self) -> Vec<Global> {
+        let subjects = self.changes.iter().filter_map(|change| match change {
+            Change::Within(global) => Some(*global),
+            _ => None,
+        });
+        subjects.collect::<OrderedSet<_>>().into_iter().collect()
+    }
+
+    /// Each value whose uses were taken over, with the value that took them, in order.
+    pub fn replacements(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.changes.iter().filter_map(|change| match change {
+            Change::Replaced(old, new) => Some((*old, *new)),
+            _ => None,
+        })
+    }
+
+    /// Adds later edits to this patch. Both must be fully applied.
+    pub fn append(&mut self, mut later: Patch) {
+        assert!(self.applied == self.changes.len() && later.applied == later.changes.len(), "both are applied");
+        let offset = self.changes.len();
+        self.groups.extend(later.groups.into_iter().map(|group| Group { start: group.start + offset, ..group }));
+        self.changes.append(&mut later.changes);
+        self.applied = self.changes.len();
+    }
+}
+
+impl Editor {
+    pub fn save(&mut self) -> Checkpoint {
+        let journal = &mut self.journal;
+        journal.subject = None;
+        journal.open += 1;
+        Checkpoint { changes: journal.changes.len(), groups: journal.groups.len(), depth: journal.open - 1 }
+    }
+
+    /// Keeps the edits since a checkpoint. One that encloses it can still revert them.
+    pub fn accept(&mut self, checkpoint: Checkpoint) {
+        self.close(&checkpoint);
+        if self.journal.open == 0 {
+            self.journal.changes.clear();
+            self.journal.groups.clear();
+        }
+    }
+
+    /// Keeps the edits since a checkpoint, and returns them as a patch to undo later.
+    pub fn commit(&mut self, checkpoint: Checkpoint) -> Patch {
+        let patch = self.cut(&checkpoint);
+        if self.journal.open > 0 {
+            self.journal.changes.extend_from_slice(&patch.changes);
+        }
+        patch
+    }
+
+    /// Takes back the edits since a checkpoint, and returns them as a patch to redo later.
+    pub fn revert(&mut self, checkpoint: Checkpoint) -> Patch {
+        let mut patch = self.cut(&checkpoint);
+        for change in patch.changes.iter_mut().rev() {
+            self.apply(change);
+        }
+        patch.applied = 0;
+        patch
+    }
+
+    /// Whether anything has changed since a checkpoint that is still open.
+    pub fn changed_since(&self, checkpoint: &Checkpoint) -> bool {
+        self.journal.changes.len() > checkpoint.changes
+    }
+
+    pub fn undo(&mut self, patch: &mut Patch) {
+        self.seek(patch, 0);
+    }
+
+    pub fn redo(&mut self, patch: &mut Patch) {
+        self.seek(patch, usize::MAX);
+    }
+
+    /// Undoes or redoes until just the first `groups` groups of a patch are applied. Between groups the IR can be
+    /// printed, but need not be valid.
+    pub fn seek(&mut self, patch: &mut Patch, groups: usize) {
+        let goal =
+            if groups == 0 { 0 } else { patch.groups.get(groups).map_or(patch.changes.len(), |next| next.start) };
+        while patch.applied != goal {
+            let forwards = patch.applied < goal;
+            let index = if forwards { patch.applied } else { patch.applied - 1 };
+            self.apply(&mut patch.changes[index]);
+            if self.journal.open > 0 {
+                self.journal.changes.push(patch.changes[index].clone());
+            }
+            patch.applied = if forwards { index + 1 } else { index };
+        }
+        self.journal.subject = None;
+    }
+
+    /// Starts a group of edits, which the page plays as one: "clone the body, copy 2".
+    pub fn label(&mut self, label: impl Into<String>) {
+        self.journal.next_label = Some(label.into());
+    }
+
+    /// Makes a change and journals it. Every edit ends here.
+    pub(super) fn perform(&mut self, mut change: Change) {
+        if self.journal.open == 0 {
+            self.apply(&mut change);
+            return;
+        }
+        let journal = &mut self.journal;
+        if let Some(label) = journal.next_label.take() {
+            journal.groups.push(Group { label, start: journal.changes.len() });
+        }
+        if let Some(subject) = change.subject(&self.module)
+            && journal.subject.replace(subject) != Some(subject)
+        {
+            journal.changes.push(Change::Within(subject));
+        }
+        self.apply(&mut change);
+        self.journal.changes.push(change);
+    }
+
+    fn apply(&mut self, change: &mut Change) {
+        if let Some(event) = change.apply(&mut self.module) {
+            self.observers.iter_mut().for_each(|(_, observer)| observer(event));
+        }
+    }
+
+    fn close(&mut self, checkpoint: &Checkpoint) {
+        assert!(checkpoint.depth < self.journal.open, "the checkpoint is still open");
+        self.journal.open = checkpoint.depth;
+        self.journal.subject = None;
+        if checkpoint.depth == 0 {
+            self.journal.next_label = None;
+        }
+    }
+
+    fn cut(&mut self, checkpoint: &Checkpoint) -> Patch {
+        self.close(checkpoint);
+        let changes = self.journal.changes.split_off(checkpoint.changes);
+        let mut groups = self.journal.groups.split_off(checkpoint.groups);
+        groups.iter_mut().for_each(|group| group.start -= checkpoint.changes);
+        Patch { applied: changes.len(), changes, groups }
+    }
+}

@@ -1,0 +1,160 @@
+//! The editor: the one way to change a module.
+//!
+//! Edits do what they are told and leave the rest to the caller, so the IR may be invalid between two of them.
+
+mod blocks;
+mod builder;
+mod change;
+mod fold;
+mod globals;
+mod instructions;
+mod journal;
+mod names;
+
+use std::ops::Deref;
+
+pub use self::builder::{Builder, Position};
+pub use self::change::Event;
+use self::journal::Journal;
+pub use self::journal::{Checkpoint, Patch};
+use crate::{
+    Attribute, AttributeSet, CallSite, CallSiteData, ConstData, Int, Module, StepId, Symbol, Type, TypeData, Value,
+};
+
+/// Names an observer, so that it can be removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ObserverId(u32);
+
+type Observer = Box<dyn FnMut(Event)>;
+
+/// Owns a module, and journals every change to it. It dereferences to the module for reading.
+pub struct Editor {
+    module: Module,
+    journal: Journal,
+    observers: Vec<(ObserverId, Observer)>,
+    observers_made: u32,
+    step: StepId,
+    steps_made: u32,
+}
+
+impl Deref for Editor {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        &self.module
+    }
+}
+
+impl Editor {
+    pub fn new(module: Module) -> Self {
+        let (journal, step) = (Journal::default(), StepId::INPUT);
+        Self { module, journal, observers: Vec::new(), observers_made: 0, step, steps_made: 0 }
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn into_module(self) -> Module {
+        self.module
+    }
+
+    /// Starts a new step, which the instructions made from now on have as their origin.
+    pub fn begin_step(&mut self) -> StepId {
+        self.steps_made += 1;
+        self.step = StepId(self.steps_made);
+        self.step
+    }
+
+    /// Goes on with a step that was begun earlier.
+    pub fn resume_step(&mut self, step: StepId) {
+        self.step = step;
+    }
+
+    /// Calls `observer` whenever an instruction is created, erased or moved.
+    pub fn observe(&mut self, observer: impl FnMut(Event) + 'static) -> ObserverId {
+        self.observers_made += 1;
+        self.observers.push((ObserverId(self.observers_made), Box::new(observer)));
+        ObserverId(self.observers_made)
+    }
+
+    pub fn remove_observer(&mut self, id: ObserverId) {
+        self.observers.retain(|entry| entry.0 != id);
+    }
+}
+
+/// Making types, constants and the like. That alone does not change the program, so it is not journalled.
+impl Editor {
+    pub fn make_symbol(&mut self, text: &str) -> Symbol {
+        self.module.symbols.intern_list(text.as_bytes())
+    }
+
+    pub fn make_type(&mut self, data: TypeData) -> Type {
+        self.module.types.intern(data)
+    }
+
+    pub fn int_type(&mut self, width: u32) -> Type {
+        self.make_type(TypeData::Int(width))
+    }
+
+    /// The type of a function with a fixed number of parameters.
+    pub fn function_type(&mut self, result: Type, params: &[Type]) -> Type {
+        self.make_type(TypeData::Function { result, params: params.into(), variadic: false })
+    }
+
+    pub fn make_constant(&mut self, ty: Type, data: ConstData) -> Value {
+        self.module.intern_constant(ty, data)
+    }
+
+    /// The integer constant of a value's own width.
+    pub fn make_int(&mut self, value: Int) -> Value {
+        let ty = self.int_type(value.width());
+        self.make_constant(ty, ConstData::Int(value))
+    }
+
+    /// `value`, truncated or sign-extended to a scalar integer type.
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        let width = self.types.int_width(ty).expect("an integer constant has an integer type");
+        self.make_constant(ty, ConstData::Int(Int::signed(width, value)))
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.int(Type::I1, value.into())
+    }
+
+    /// Zero, `null` or `zeroinitializer`.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        self.make_constant(ty, ConstData::Zero)
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.make_constant(ty, ConstData::Undef)
+    }
+
+    pub fn poison(&mut self, ty: Type) -> Value {
+        self.make_constant(ty, ConstData::Poison)
+    }
+
+    pub fn make_attributes(&mut self, attributes: &[Attribute]) -> AttributeSet {
+        self.module.attribute_sets.intern_list(attributes)
+    }
+
+    /// `set` with one more attribute, in place of any of the same name.
+    pub fn with_attribute(&mut self, set: AttributeSet, attribute: Attribute) -> AttributeSet {
+        let mut list = self.attributes(set).to_vec();
+        list.retain(|old| old.name != attribute.name || old.name.is_empty());
+        list.push(attribute);
+        self.make_attributes(&list)
+    }
+
+    pub fn without_attributes(&mut self, set: AttributeSet, names: &[&str]) -> AttributeSet {
+        let mut list = self.attributes(set).to_vec();
+        list.retain(|old| !names.contains(&old.name));
+        self.make_attributes(&list)
+    }
+
+    pub fn make_call_site(&mut self, data: CallSiteData) -> CallSite {
+        self.module.call_sites.intern(data)
+    }
+}

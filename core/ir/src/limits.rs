@@ -1,0 +1,14 @@
+//! Every limit of liftlab. `docs/limits.md` lists them for users.
+
+/// Bytes of one input.
+pub const INPUT_BYTES: usize = 64 << 20;
+/// Levels of types, constants or metadata inside one another. Code may recurse this deep.
+pub const NESTING: usize = 256;
+/// Bits of an integer type, as in LLVM.
+pub const INTEGER_BITS: u32 = 1 << 23;
+/// Digits of an integer literal, whose conversion takes quadratic time.
+pub const LITERAL_DIGITS: usize = 20_000;
+/// Instructions that one step may make.
+pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
+/// Bytes that a link may unpack to.
+pub const LINK_BYTES: usize = 64 << 20;

@@ -1,0 +1,171 @@
+//! The operands of all instructions, and the use lists that are threaded through them.
+//!
+//! An instruction's operands are a run of slots in one pool. Each slot is also a link in the list of uses of its
+//! value. Constants and globals have no such list, so edits to different functions never touch the same one.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::{Arg, Block, Inst, Value};
+
+/// One operand of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub user: Inst,
+    pub index: u32,
+}
+
+/// An operand's value, and its place in that value's list of uses: before this use, or else last.
+pub(crate) type Linked = (Value, Option<Use>);
+
+const NO_SLOT: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    length: u32,
+    capacity: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    user: Inst,
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Ends {
+    first: u32,
+    last: u32,
+}
+
+impl Default for Ends {
+    fn default() -> Self {
+        Self { first: NO_SLOT, last: NO_SLOT }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Operands {
+    runs: SecondaryMap<Inst, Run>,
+    values: Vec<Value>,
+    links: Vec<Link>,
+    inst_uses: SecondaryMap<Inst, Ends>,
+    arg_uses: SecondaryMap<Arg, Ends>,
+    block_uses: SecondaryMap<Block, Ends>,
+}
+
+impl Operands {
+    #[inline]
+    pub fn of(&self, inst: Inst) -> &[Value] {
+        let run = self.runs[inst];
+        &self.values[run.start as usize..][..run.length as usize]
+    }
+
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
+        let mut slot = match value {
+            Value::Inst(inst) => self.inst_uses[inst].first,
+            Value::Arg(arg) => self.arg_uses[arg].first,
+            Value::Block(block) => self.block_uses[block].first,
+            Value::Global(_) | Value::Const(_) => NO_SLOT,
+        };
+        std::iter::from_fn(move || {
+            let found = self.use_at(slot)?;
+            slot = self.links[slot as usize].next;
+            Some(found)
+        })
+    }
+
+    /// Changes one operand, and returns what restores it.
+    pub fn replace(&mut self, at: Use, new: Linked) -> Linked {
+        let slot = self.slot_of(at);
+        let old = self.unlink(slot);
+        self.link(slot, new);
+        old
+    }
+
+    pub fn push(&mut self, inst: Inst, new: Linked) {
+        let Run { length, capacity, .. } = self.runs[inst];
+        if length == capacity {
+            self.reserve(inst, (2 * capacity).max(4));
+        }
+        self.runs[inst].length += 1;
+        self.link(self.runs[inst].start + length, new);
+    }
+
+    pub fn pop(&mut self, inst: Inst) -> Linked {
+        self.runs[inst].length -= 1;
+        self.unlink(self.runs[inst].start + self.runs[inst].length)
+    }
+
+    /// Moves an instruction's operands to a new run with this capacity.
+    pub fn reserve(&mut self, inst: Inst, capacity: u32) {
+        let old = self.runs[inst];
+        let start = self.values.len() as u32;
+        let size = (start + capacity) as usize;
+        self.values.resize(size, Value::Inst(inst));
+        self.links.resize(size, Link { user: inst, previous: NO_SLOT, next: NO_SLOT });
+        for offset in 0..old.length {
+            let (from, to) = (old.start + offset, start + offset);
+            let (value, Link { previous, next, .. }) = (self.values[from as usize], self.links[from as usize]);
+            self.values[to as usize] = value;
+            self.join(value, previous, to);
+            self.join(value, to, next);
+        }
+        self.runs[inst] = Run { start, length: old.length, capacity };
+    }
+
+    fn slot_of(&self, at: Use) -> u32 {
+        assert!(at.index < self.runs[at.user].length, "the instruction has no such operand");
+        self.runs[at.user].start + at.index
+    }
+
+    fn use_at(&self, slot: u32) -> Option<Use> {
+        let user = self.links.get(slot as usize)?.user;
+        Some(Use { user, index: slot - self.runs[user].start })
+    }
+
+    fn ends(&mut self, value: Value) -> Option<&mut Ends> {
+        match value {
+            Value::Inst(inst) => Some(&mut self.inst_uses[inst]),
+            Value::Arg(arg) => Some(&mut self.arg_uses[arg]),
+            Value::Block(block) => Some(&mut self.block_uses[block]),
+            Value::Global(_) | Value::Const(_) => None,
+        }
+    }
+
+    fn link(&mut self, slot: u32, (value, before): Linked) {
+        self.values[slot as usize] = value;
+        let Some(&mut Ends { last, .. }) = self.ends(value) else { return };
+        let next = before.map_or(NO_SLOT, |before| self.slot_of(before));
+        let previous = if next == NO_SLOT { last } else { self.links[next as usize].previous };
+        self.join(value, previous, slot);
+        self.join(value, slot, next);
+    }
+
+    fn unlink(&mut self, slot: u32) -> Linked {
+        let (value, Link { previous, next, .. }) = (self.values[slot as usize], self.links[slot as usize]);
+        if value.is_constant() {
+            return (value, None);
+        }
+        self.join(value, previous, next);
+        (value, self.use_at(next))
+    }
+
+    /// Makes two slots neighbours in a value's list.
+    fn join(&mut self, value: Value, left: u32, right: u32) {
+        let Some(ends) = self.ends(value) else { return };
+        if left == NO_SLOT {
+            ends.first = right;
+        }
+        if right == NO_SLOT {
+            ends.last = left;
+        }
+        if let Some(link) = self.links.get_mut(left as usize) {
+            link.next = right;
+        }
+        if let Some(link) = self.links.get_mut(right as usize) {
+            link.previous = left;
+        }
+    }
+}

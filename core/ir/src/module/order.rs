@@ -1,0 +1,78 @@
+//! The order of instructions in blocks and of blocks in functions: linked lists, apart from the definitions.
+
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+/// A place in a parent's list: before an item, or else at the end.
+pub(crate) type Slot<Item, Parent> = (Parent, Option<Item>);
+
+#[derive(Clone)]
+struct Links<Item: ReservedValue, Parent: ReservedValue> {
+    parent: PackedOption<Parent>,
+    previous: PackedOption<Item>,
+    next: PackedOption<Item>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Order<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> {
+    links: SecondaryMap<Item, Links<Item, Parent>>,
+    first: SecondaryMap<Parent, PackedOption<Item>>,
+    last: SecondaryMap<Parent, PackedOption<Item>>,
+}
+
+impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<Item, Parent> {
+    pub fn new() -> Self {
+        let unlinked = Links { parent: None.into(), previous: None.into(), next: None.into() };
+        Self { links: SecondaryMap::with_default(unlinked), first: SecondaryMap::new(), last: SecondaryMap::new() }
+    }
+
+    pub fn parent(&self, item: Item) -> Option<Parent> {
+        self.links[item].parent.expand()
+    }
+
+    pub fn next(&self, item: Item) -> Option<Item> {
+        self.links[item].next.expand()
+    }
+
+    pub fn previous(&self, item: Item) -> Option<Item> {
+        self.links[item].previous.expand()
+    }
+
+    pub fn first(&self, parent: Parent) -> Option<Item> {
+        self.first[parent].expand()
+    }
+
+    pub fn last(&self, parent: Parent) -> Option<Item> {
+        self.last[parent].expand()
+    }
+
+    pub fn items(&self, parent: Parent) -> impl Iterator<Item = Item> + Clone {
+        std::iter::successors(self.first(parent), |&item| self.next(item))
+    }
+
+    /// Puts an item in a slot, or in none, and returns the slot that it was in.
+    pub fn place(&mut self, item: Item, slot: Option<Slot<Item, Parent>>) -> Option<Slot<Item, Parent>> {
+        let old = self.parent(item).map(|parent| (parent, self.next(item)));
+        if let Some((parent, next)) = old {
+            self.join(parent, self.previous(item), next);
+        }
+        self.links[item] = Links { parent: slot.map(|slot| slot.0).into(), previous: None.into(), next: None.into() };
+        if let Some((parent, next)) = slot {
+            let previous = next.map_or(self.last(parent), |next| self.previous(next));
+            self.join(parent, previous, Some(item));
+            self.join(parent, Some(item), next);
+        }
+        old
+    }
+
+    fn join(&mut self, parent: Parent, left: Option<Item>, right: Option<Item>) {
+        match left {
+            Some(left) => self.links[left].next = right.into(),
+            None => self.first[parent] = right.into(),
+        }
+        match right {
+            Some(right) => self.links[right].previous = left.into(),
+            None => self.last[parent] = left.into(),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Where an instruction came from. The editor records it; passes need not.
+
+use crate::{Inst, Symbol};
+
+/// Tells steps apart. Like every handle it depends on history, so it is never shown or stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StepId(pub(crate) u32);
+
+impl StepId {
+    /// Stands for the text that was read.
+    pub const INPUT: StepId = StepId(0);
+}
+
+/// The part of the user's program that an instruction serves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Place {
+    #[default]
+    Unknown,
+    /// From debug information.
+    Source { line: u32, column: u32 },
+    /// The address of a guest instruction.
+    Guest(u64),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The step that made the instruction.
+    pub step: StepId,
+    /// The instruction that it was copied or derived from, which may since have been erased.
+    pub parent: Option<Inst>,
+    /// Which copy of its parent it is, the parent being copy 0. Zero if it is no numbered copy.
+    pub copy: u32,
+    pub place: Place,
+    /// The source variable that it holds, from debug information.
+    pub variable: Option<Symbol>,
+}

@@ -1,0 +1,41 @@
+//! The reader: from what clang and rustc print, as people paste it, to a valid module.
+//!
+//! It reads the text once. A value that is used before its definition gets its handle at the first mention, and the
+//! definition fills that in. What can only be settled at the end is settled in [`finish`].
+
+mod attributes;
+mod body;
+mod constants;
+mod finish;
+mod globals;
+mod instructions;
+mod lexer;
+mod metadata;
+mod parser;
+mod pasted;
+mod types;
+
+pub(crate) use self::lexer::unescape;
+use self::parser::Parser;
+use crate::{Diagnostic, Module, limits};
+
+/// A module that was read.
+pub struct Parsed {
+    pub module: Module,
+    /// What had to be assumed, because the text is only a part of a module.
+    pub notes: Vec<String>,
+}
+
+/// Reads and verifies LLVM IR.
+pub fn read(text: &str) -> Result<Parsed, Diagnostic> {
+    if text.len() > limits::INPUT_BYTES {
+        return Err(Diagnostic::new(0..0, format!("the input is past the limit of {} MiB", limits::INPUT_BYTES >> 20)));
+    }
+    let code = pasted::inside_fence(text);
+    let parse = || {
+        let mut parser = Parser::new(text, code.clone());
+        parser.module_body()?;
+        parser.finish()
+    };
+    parse().map_err(|error| pasted::explain_other_language(&text[code.clone()], *error))
+}

@@ -1,0 +1,169 @@
+//! The verifier. It holds a module to LLVM's rules, and the rest of liftlab may rely on them:
+//!
+//! - A block is phis, then perhaps a pad, then other instructions, then one terminator. No edge leads to the entry.
+//! - A phi has one entry for each edge into its block, and the same value for edges from the same block.
+//! - Each operand is a constant, or belongs to the same function and has not been erased. In reachable code, its
+//!   definition dominates its use, and the result of an `invoke` exists only along its normal edge.
+//! - Each operation has the operands that [`Op`](crate::Op) lists, of fitting types, and only flags that it can have.
+//! - Calls and returns match their signatures, and attributes the types that they describe.
+//! - Unwind edges lead to pads, and no other edge does. A function with pads has a personality.
+//! - A declaration is external, and an initializer has its variable's type.
+
+mod attributes;
+mod function;
+mod operation;
+
+pub(crate) use self::operation::{check_operation, indexed_member};
+use crate::{Block, Global, GlobalKind, Inst, Linkage, Module, Type, TypeData, Value};
+
+/// What breaks a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    Global(Global),
+    Block(Block),
+    Inst(Inst),
+}
+
+/// The rule that is broken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The operand should have the type.
+    WrongType(Value, Type),
+    /// The operand's type is not of the kind that the text describes.
+    WrongKind(Value, &'static str),
+    InvalidCast(Type, Type),
+    Unsized(Type),
+    NotDominated(Inst),
+    /// The operand has been erased, or belongs to another function.
+    Foreign(Value),
+    MissingEntry(Block),
+    SurplusEntry(Block),
+    ConflictingEntries(Block),
+    DuplicateCase(Value),
+    MisplacedAttribute(&'static str, Type),
+    /// A rule that needs no particulars.
+    Rule(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VerifyError {
+    pub site: Site,
+    pub fault: Fault,
+}
+
+impl Fault {
+    pub fn describe(&self, module: &Module) -> String {
+        let typed = |value: Value| {
+            format!("`{}` has the type `{}`", module.show(value), module.show_type(module.type_of(value)))
+        };
+        match *self {
+            Fault::WrongType(value, wanted) => {
+                format!("{}, but `{}` is needed here", typed(value), module.show_type(wanted))
+            }
+            Fault::WrongKind(value, wanted) => format!("{}, but {wanted} is needed here", typed(value)),
+            Fault::InvalidCast(from, to) => {
+                format!("this cast cannot turn `{}` into `{}`", module.show_type(from), module.show_type(to))
+            }
+            Fault::Unsized(ty) => format!("the size of `{}` is needed here, and is not known", module.show_type(ty)),
+            Fault::NotDominated(definition) => {
+                format!("`{}` is used where its definition may not have run", module.show(definition))
+            }
+            Fault::Foreign(value) => format!("`{}` is not part of this function", module.show(value)),
+            Fault::MissingEntry(block) => format!("this phi lacks an entry for an edge from `{}`", module.show(block)),
+            Fault::SurplusEntry(block) => {
+                format!("this phi has an entry for an edge from `{}` that does not exist", module.show(block))
+            }
+            Fault::ConflictingEntries(block) => format!("this phi has two values for `{}`", module.show(block)),
+            Fault::DuplicateCase(value) => format!("this switch has two cases for {}", module.show(value)),
+            Fault::MisplacedAttribute(name, ty) => {
+                format!("the attribute `{name}` does not apply to a value of type `{}` here", module.show_type(ty))
+            }
+            Fault::Rule(rule) => rule.to_owned(),
+        }
+    }
+}
+
+impl VerifyError {
+    /// What is wrong, without the place.
+    pub fn describe(&self, module: &Module) -> String {
+        self.fault.describe(module)
+    }
+
+    /// What is wrong, and at which instruction, block or global.
+    pub fn report(&self, module: &Module) -> String {
+        let (site, function) = match self.site {
+            Site::Global(global) => (module.show(global), None),
+            Site::Block(block) => (module.show(block), module.function_of(block)),
+            Site::Inst(inst) => (module.show_inst(inst), module.function_of(inst)),
+        };
+        let function = function.map_or(String::new(), |function| format!(" in `{}`", module.show(function)));
+        format!("at `{site}`{function}: {}", self.describe(module))
+    }
+
+    pub(crate) fn help(&self, module: &Module) -> Option<String> {
+        match self.fault {
+            Fault::Unsized(ty) if matches!(module.types[ty], TypeData::Named(_)) => {
+                Some(format!("add the line `{} = type {{ … }}`, and those of the types in it", module.show_type(ty)))
+            }
+            Fault::NotDominated(_) => {
+                Some("a definition must come before its uses on every path; a phi can merge paths".into())
+            }
+            _ => None,
+        }
+    }
+}
+
+type Check = Result<(), Fault>;
+
+fn require(holds: bool, rule: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(Fault::Rule(rule)) }
+}
+
+/// The first fault of a module, in the order of its text.
+pub fn verify(module: &Module) -> Result<(), VerifyError> {
+    module.globals().iter().try_for_each(|&global| verify_function(module, global))
+}
+
+/// Checks one function, or the header of any other global.
+pub fn verify_function(module: &Module, global: Global) -> Result<(), VerifyError> {
+    check_header(module, global).map_err(|fault| VerifyError { site: Site::Global(global), fault })?;
+    if module.has_body(global) { function::check_body(module, global) } else { Ok(()) }
+}
+
+fn check_header(module: &Module, global: Global) -> Check {
+    let data = module.global(global);
+    let declared = match data.kind {
+        GlobalKind::Function(ref function) => {
+            let (result, params, _) =
+                module.types.signature(data.ty).ok_or(Fault::Rule("a function needs a signature"))?;
+            attributes::check(module, &function.attributes, result, params.iter().copied())?;
+            let special = |ty: &Type| matches!(*ty, Type::LABEL | Type::METADATA | Type::TOKEN);
+            if module.name_text(global).starts_with("llvm.") {
+                require(!module.has_body(global), "an intrinsic cannot have a body")?;
+            } else {
+                require(
+                    !params.iter().chain([&result]).any(special),
+                    "only an intrinsic can take or give such a type",
+                )?;
+            }
+            let only_for_data = matches!(data.linkage, Linkage::Common | Linkage::Appending);
+            require(!only_for_data, "only a variable can have this linkage")?;
+            !module.has_body(global)
+        }
+        GlobalKind::Variable { initializer: Some(initializer), .. } => {
+            operation::check_type(module, initializer, data.ty)?;
+            operation::check_sized(module, data.ty)?;
+            false
+        }
+        GlobalKind::Variable { .. } => true,
+        GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
+            require(target != global.into(), "an alias cannot stand for itself")?;
+            require(module.types.is_ptr(module.type_of(target)), "an alias must stand for a pointer").map(|()| false)?
+        }
+    };
+    let external = matches!(data.linkage, Linkage::External | Linkage::ExternWeak);
+    require(!declared || external, "a declaration must be `external` or `extern_weak`")?;
+    require(!declared || data.comdat.is_none(), "a declaration cannot be in a comdat")?;
+    require(declared || data.linkage != Linkage::ExternWeak, "a definition cannot be `extern_weak`")
+}
