@@ -1,0 +1,209 @@
+//! Finds a function's blocks: decodes what can be reached, works out where its indirect jumps and calls go, and
+//! repeats until that teaches nothing new.
+
+use super::values::{self, Value, Values};
+use super::{Block, FallThrough, Function, Instruction, Target, sweep, tables};
+use crate::imports;
+use crate::load::{Binary, FunctionSymbol};
+use crate::micro::Op;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each round finds the tables that only the last round's tables lead to. Past this many, what changes is unknown.
+const ROUNDS: usize = 32;
+const LONGEST_STUB: usize = 6;
+
+struct Explorer<'a> {
+    binary: &'a Binary,
+    symbol: &'a FunctionSymbol,
+    never_returns: &'a dyn Fn(u64) -> bool,
+    targets: BTreeMap<u64, Target>,
+}
+
+pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: &dyn Fn(u64) -> bool) -> Function {
+    let mut explorer = Explorer { binary, symbol, never_returns, targets: BTreeMap::new() };
+    let mut function = explorer.explore();
+    for round in 0.. {
+        let mut found = explorer.resolve(&function);
+        if round >= ROUNDS {
+            for (address, target) in &mut found {
+                if explorer.targets.get(address) != Some(target) {
+                    *target = Target::Unknown;
+                }
+            }
+        }
+        let reshapes = found.iter().any(|(address, target)| explorer.reshapes(*address, target));
+        explorer.targets.extend(found.clone());
+        if !reshapes {
+            function.targets = found;
+            break;
+        }
+        function = explorer.explore();
+    }
+    function
+}
+
+impl Explorer<'_> {
+    fn end(&self) -> u64 {
+        self.symbol.address + self.symbol.size
+    }
+
+    /// Whether knowing this target changes which blocks there are.
+    fn reshapes(&self, address: u64, target: &Target) -> bool {
+        match (self.targets.get(&address), target) {
+            (Some(known), _) => known != target,
+            (None, Target::Function(callee)) => self.does_not_return(*callee),
+            (None, Target::Pointer | Target::Unknown) => false,
+            (None, Target::Block(_) | Target::Table(_) | Target::Labels(_)) => true,
+        }
+    }
+
+    fn does_not_return(&self, callee: u64) -> bool {
+        let import = self.binary.import_at(callee);
+        import.is_some_and(|import| imports::never_returns(&import.name)) || (self.never_returns)(callee)
+    }
+
+    /// Where a jump to an address goes. The cold part that gcc splits off a function still belongs to it.
+    fn jump_target(&self, address: u64) -> Target {
+        let address = self.through_stub(address);
+        let is_other_function = address != self.symbol.address
+            && self.binary.function_at(address).is_some_and(|function| !function.name.contains(".cold"));
+        let leaves = is_other_function || self.binary.import_at(address).is_some() || !self.binary.is_code(address);
+        if leaves { Target::Function(address) } else { Target::Block(address) }
+    }
+
+    /// What a stub in the procedure linkage table leads to. Any other address stands for itself.
+    fn through_stub(&self, address: u64) -> u64 {
+        let Some(section) = self.binary.section_at(address).filter(|section| section.name.starts_with(".plt")) else {
+            return address;
+        };
+        let (mut values, mut target) = (Values::on_entry(self.binary), None);
+        for instruction in sweep(self.binary, address, section.end()).take(LONGEST_STUB) {
+            values.run(self.binary, &instruction, &|_| self.binary.guest.abi.clobbered(), |op, values| {
+                if let Op::Jump { target: temp } = op {
+                    target = target.or(Some(values.get(*temp)));
+                }
+            });
+        }
+        if let Some(Value::Const(target)) = target { target } else { address }
+    }
+
+    /// The blocks of this function that an instruction may jump to.
+    fn jumps(&self, instruction: &Instruction) -> Vec<u64> {
+        let direct = instruction.ops.iter().filter_map(|op| match *op {
+            Op::JumpIf { target, .. } => Some(target),
+            Op::Jump { target } => target.as_constant(),
+            _ => None,
+        });
+        let mut jumps: Vec<u64> = direct.filter(|&to| self.jump_target(to) == Target::Block(to)).collect();
+        match self.targets.get(&instruction.address) {
+            Some(Target::Block(target)) => jumps.push(*target),
+            Some(Target::Table(table)) => jumps.extend(table.targets.iter().filter(|&&target| target != self.end())),
+            Some(Target::Labels(labels)) => jumps.extend(labels),
+            _ => {}
+        }
+        jumps
+    }
+
+    fn fall_through(&self, instruction: &Instruction) -> FallThrough {
+        let next = instruction.end();
+        let goes_on = match instruction.ops.last() {
+            Some(Op::Jump { .. } | Op::Return { .. } | Op::Trap) => false,
+            Some(Op::Call { .. } | Op::SystemCall | Op::Unsupported) if next == self.end() => false,
+            Some(Op::Call { .. }) => match self.targets.get(&instruction.address) {
+                Some(Target::Function(callee)) => !self.does_not_return(*callee),
+                _ => self.binary.function_at(next).is_none(),
+            },
+            Some(Op::Unsupported) => self.binary.is_code(next) && instruction.disassemble(self.binary).is_some(),
+            _ => true,
+        };
+        if goes_on { FallThrough::To(next) } else { FallThrough::Never }
+    }
+
+    /// The next instruction, if execution goes on there within this function.
+    fn next(&self, instruction: &Instruction) -> Option<u64> {
+        let FallThrough::To(next) = self.fall_through(instruction) else { return None };
+        let is_another = next == self.end() && self.binary.function_at(next).is_some();
+        (!is_another).then_some(next)
+    }
+
+    fn explore(&self) -> Function {
+        let entry = self.symbol.address;
+        let mut decoded: BTreeMap<u64, Instruction> = BTreeMap::new();
+        let mut leaders = BTreeSet::from([entry]);
+        let mut pending = vec![entry];
+        while let Some(address) = pending.pop() {
+            if decoded.contains_key(&address) {
+                leaders.insert(address);
+                continue;
+            }
+            let instruction = Instruction::decode(self.binary, address);
+            let (jumps, next) = (self.jumps(&instruction), self.next(&instruction));
+            leaders.extend(&jumps);
+            leaders.extend(next.filter(|_| instruction.branch_targets().next().is_some()));
+            pending.extend(jumps.into_iter().chain(next));
+            decoded.insert(address, instruction);
+        }
+        let order = [entry].into_iter().chain(leaders.iter().copied().filter(|&leader| leader != entry));
+        let blocks = order.map(|leader| self.cut_block(leader, &leaders, &mut decoded)).collect();
+        Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() }
+    }
+
+    fn cut_block(&self, leader: u64, leaders: &BTreeSet<u64>, decoded: &mut BTreeMap<u64, Instruction>) -> Block {
+        let (mut instructions, mut address) = (Vec::new(), leader);
+        loop {
+            let last = decoded.remove(&address).expect("an instruction with two ways in leads a block");
+            let next = self.next(&last);
+            if let Some(next) = next.filter(|next| !leaders.contains(next)) {
+                instructions.push(last);
+                address = next;
+                continue;
+            }
+            let mut seen = BTreeSet::new();
+            let successors = self.jumps(&last).into_iter().chain(next).filter(|&to| seen.insert(to)).collect();
+            let fall_through = self.fall_through(&last);
+            instructions.push(last);
+            return Block { instructions, successors, fall_through };
+        }
+    }
+
+    /// The target of every call and unconditional jump.
+    fn resolve(&self, function: &Function) -> BTreeMap<u64, Target> {
+        let clobbers = |_| self.binary.guest.abi.clobbered();
+        let mut exits: Vec<(u64, bool, Value)> = Vec::new();
+        for (block, mut values) in function.blocks.iter().zip(values::analyse(self.binary, function, &clobbers)) {
+            for instruction in &block.instructions {
+                values.run(self.binary, instruction, &clobbers, |op, values| {
+                    if let Op::Jump { target } | Op::Call { target } = *op {
+                        exits.push((instruction.address, matches!(op, Op::Call { .. }), values.get(target)));
+                    }
+                });
+            }
+        }
+        let table_of = |exit: &(u64, bool, Value)| if let Value::TableEntry(e) = exit.2 { Some(e.table) } else { None };
+        let tables: BTreeSet<u64> = exits.iter().filter_map(table_of).collect();
+        let target = |(address, is_call, value): (u64, bool, Value)| match (self.targets.get(&address), value) {
+            (Some(Target::Unknown), _) => (address, Target::Unknown),
+            (_, Value::Const(callee)) if is_call => (address, Target::Function(self.through_stub(callee))),
+            (_, Value::Const(target)) => (address, self.jump_target(target)),
+            _ if is_call => (address, Target::Pointer),
+            _ => (address, self.indirect_jump(value, &tables)),
+        };
+        exits.into_iter().map(target).collect()
+    }
+
+    fn indirect_jump(&self, value: Value, all_tables: &BTreeSet<u64>) -> Target {
+        let may_be_pointer = match value {
+            Value::TableEntry(entry) => match tables::read(self.binary, self.symbol, entry, all_tables) {
+                Some(table) => return Target::Table(table),
+                None => entry.addend == 0 && entry.bits == self.binary.guest.bits,
+            },
+            Value::Opaque | Value::Entry(_) | Value::Spilled(_) => true,
+            _ => false,
+        };
+        match tables::taken_labels(self.binary, self.symbol) {
+            labels if !labels.is_empty() => Target::Labels(labels),
+            _ if may_be_pointer => Target::Pointer,
+            _ => Target::Unknown,
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Stages 2 and 3: a function's instructions, their micro-ops, and the blocks that they form.
+
+mod discover;
+mod tables;
+pub(crate) mod values;
+
+use crate::load::{Binary, FunctionSymbol};
+use crate::micro::{Op, Unary};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub address: u64,
+    pub size: u8,
+    pub ops: Vec<Op>,
+    /// Why it has no meaning, if it has none.
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// Never empty. Only the last one jumps, but any may call.
+    pub instructions: Vec<Instruction>,
+    /// Addresses of blocks of the same function, without repeats.
+    pub successors: Vec<u64>,
+    /// Where execution goes on if the last instruction takes no exit.
+    pub(crate) fall_through: FallThrough,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FallThrough {
+    /// The block ends in a jump, or in a call that does not return.
+    Never,
+    /// A block of this function, or the start of another function.
+    To(u64),
+}
+
+/// Where a call or an unconditional jump goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// A block of this function.
+    Block(u64),
+    /// A function or an import. A jump to one is a tail call.
+    Function(u64),
+    /// A function whose address is a value.
+    Pointer,
+    Table(JumpTable),
+    /// One of the function's labels whose address is taken: a computed `goto`.
+    Labels(Vec<u64>),
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct JumpTable {
+    pub address: u64,
+    pub entry_bytes: u64,
+    /// One for each entry.
+    pub targets: Vec<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub symbol: FunctionSymbol,
+    /// The entry first, then in order of address.
+    pub blocks: Vec<Block>,
+    /// By the address of each instruction that calls or jumps.
+    pub(crate) targets: BTreeMap<u64, Target>,
+}
+
+impl Instruction {
+    /// Whatever lies at the address. Where that is no instruction, the result has a `problem`.
+    pub fn decode(binary: &Binary, address: u64) -> Instruction {
+        let guest = binary.guest;
+        let bytes = if binary.is_code(address) { binary.bytes_from(address) } else { &[] };
+        let meaningless = |size, problem| Instruction {
+            address,
+            size,
+            ops: vec![Op::Start { address }, Op::Unsupported],
+            problem: Some(problem),
+        };
+        if bytes.is_empty() || !address.is_multiple_of(guest.instruction_alignment) {
+            return meaningless(1, "no instruction begins there".to_owned());
+        }
+        let decoded = (guest.decode)(bytes, address);
+        let size = decoded.size;
+        let Some(ops) = decoded.ops else {
+            let hex: Vec<String> = bytes[..size.into()].iter().map(|byte| format!("{byte:02x}")).collect();
+            return meaningless(size, format!("the bytes {} are no {} instruction", hex.join(" "), guest.name));
+        };
+        let mut instruction = Instruction { address, size, ops, problem: None };
+        if let Some((_, why)) = binary.unrelocated.range(address..instruction.end()).next() {
+            return meaningless(size, format!("`{}` is incomplete: {why}", instruction.text(binary)));
+        }
+        if instruction.ops.contains(&Op::Unsupported) {
+            return meaningless(size, format!("`{}` is not supported", instruction.text(binary)));
+        }
+        if binary.references.contains_key(&address) {
+            instruction.mark_address();
+        }
+        instruction
+    }
+
+    /// A relocation shows that the constant which the instruction loads is an address.
+    fn mark_address(&mut self) {
+        for op in &mut self.ops {
+            if let Op::Unary { op: Unary::Mov, to, a } = *op
+                && let Some(value) = a.as_constant()
+            {
+                *op = Op::Address { to, value };
+            }
+        }
+    }
+
+    pub fn end(&self) -> u64 {
+        self.address.saturating_add(self.size.into())
+    }
+
+    pub fn bytes<'a>(&self, binary: &'a Binary) -> &'a [u8] {
+        binary.bytes_from(self.address).get(..self.size.into()).unwrap_or_default()
+    }
+
+    /// In the guest's usual syntax.
+    pub fn text(&self, binary: &Binary) -> String {
+        self.disassemble(binary).unwrap_or_else(|| "<unknown>".to_owned())
+    }
+
+    fn disassemble(&self, binary: &Binary) -> Option<String> {
+        (binary.guest.disassemble)(self.bytes(binary), self.address)
+    }
+
+    pub(crate) fn calls(&self) -> bool {
+        self.ops.iter().any(|op| matches!(op, Op::Call { .. }))
+    }
+
+    /// The addresses that it may jump to on a condition.
+    pub(crate) fn branch_targets(&self) -> impl Iterator<Item = u64> {
+        self.ops.iter().filter_map(|op| if let Op::JumpIf { target, .. } = op { Some(*target) } else { None })
+    }
+}
+
+/// The instructions that follow each other from `start` up to `end`.
+pub fn sweep(binary: &Binary, start: u64, end: u64) -> impl Iterator<Item = Instruction> {
+    let decode = move |address| (address < end).then(|| Instruction::decode(binary, address));
+    std::iter::successors(decode(start), move |previous| decode(previous.end()))
+}
+
+impl Block {
+    pub fn address(&self) -> u64 {
+        self.instructions[0].address
+    }
+
+    pub fn last(&self) -> &Instruction {
+        self.instructions.last().expect("a block is never empty")
+    }
+}
+
+impl Function {
+    /// Decodes what can be reached from the function's entry.
+    pub fn discover(binary: &Binary, symbol: &FunctionSymbol) -> Function {
+        discover::discover(binary, symbol, &|_| false)
+    }
+
+    /// The same, knowing which of the binary's own functions never return.
+    pub(crate) fn discover_knowing(
+        binary: &Binary,
+        symbol: &FunctionSymbol,
+        never_returns: &dyn Fn(u64) -> bool,
+    ) -> Function {
+        discover::discover(binary, symbol, never_returns)
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    pub(crate) fn block_index(&self, address: u64) -> Option<usize> {
+        if address == self.symbol.address {
+            return Some(0);
+        }
+        self.blocks[1..].binary_search_by_key(&address, Block::address).ok().map(|index| index + 1)
+    }
+
+    /// The function or import that an instruction calls or jumps to, if it is known.
+    pub fn callee_at(&self, address: u64) -> Option<u64> {
+        match self.targets.get(&address)? {
+            Target::Function(callee) => Some(*callee),
+            _ => None,
+        }
+    }
+
+    /// Other functions that a conditional jump or the end of a block runs into.
+    pub(crate) fn side_exits(&self, block: &Block) -> impl Iterator<Item = u64> {
+        let next = if let FallThrough::To(next) = block.fall_through { Some(next) } else { None };
+        block.last().branch_targets().chain(next).filter(|&target| self.block_index(target).is_none())
+    }
+
+    /// The functions and imports that it calls or jumps to, with repeats.
+    pub fn callees(&self) -> impl Iterator<Item = u64> {
+        let named = self.targets.keys().filter_map(|&address| self.callee_at(address));
+        named.chain(self.blocks.iter().flat_map(|block| self.side_exits(block)))
+    }
+
+    /// Whether any path may go back to the caller, given the same about the functions that it jumps to.
+    pub(crate) fn may_return(&self, never_returns: &dyn Fn(u64) -> bool) -> bool {
+        self.blocks.iter().any(|block| {
+            let leaves = |op: &Op| match (op, self.targets.get(&block.last().address)) {
+                (Op::Jump { .. }, Some(Target::Function(callee))) => !never_returns(*callee),
+                (Op::Jump { .. }, Some(Target::Pointer | Target::Unknown)) => true,
+                _ => matches!(op, Op::Return { .. } | Op::Unsupported),
+            };
+            block.last().ops.iter().any(leaves) || self.side_exits(block).any(|callee| !never_returns(callee))
+        })
+    }
+
+    pub(crate) fn returns(&self) -> bool {
+        self.may_return(&|_| false)
+    }
+}

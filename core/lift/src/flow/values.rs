@@ -1,0 +1,254 @@
+//! What registers and stack slots hold, as far as finding targets and frames needs: a forward dataflow analysis.
+
+use super::{Function, Instruction};
+use crate::guest::{Register, Registers};
+use crate::load::{Binary, SectionKind};
+use crate::micro::{Binary as BinaryOp, Op, Temp, TempKind, Unary, sign_extend, truncate};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    /// Loaded, passed in or returned, so possibly a function pointer.
+    Opaque,
+    /// The result of arithmetic.
+    Computed,
+    Const(u64),
+    /// A constant that went through the frame, where a store through a pointer could have changed it.
+    Spilled(u64),
+    /// What the register held on entry.
+    Entry(Register),
+    /// The stack pointer on entry, plus this.
+    Stack(i64),
+    /// This constant plus something unknown.
+    Indexed(u64),
+    TableEntry(TableEntry),
+}
+
+/// `addend + (table[i] << shift)`, for an unknown `i`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TableEntry {
+    pub table: u64,
+    pub bits: u8,
+    pub signed: bool,
+    pub shift: u8,
+    pub addend: u64,
+}
+
+impl Value {
+    fn join(self, other: Value) -> Value {
+        let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_));
+        let is_relative = |value| matches!(value, Value::TableEntry(entry) if entry.addend != 0);
+        match (self, other) {
+            _ if self == other => self,
+            (Value::Const(a) | Value::Spilled(a), Value::Const(b) | Value::Spilled(b)) if a == b => Value::Spilled(a),
+            _ if [self, other].into_iter().any(|value| is_arithmetic(value) || is_relative(value)) => Value::Computed,
+            _ => Value::Opaque,
+        }
+    }
+}
+
+/// The values at one point of a function.
+#[derive(Clone, Debug)]
+pub(crate) struct Values {
+    registers: Vec<Value>,
+    /// By offset from the stack pointer on entry: the width and value of what was stored there.
+    slots: BTreeMap<i64, (u8, Value)>,
+    locals: Vec<Value>,
+}
+
+/// The registers that the call at an address may change.
+pub(crate) type Clobbers<'a> = &'a dyn Fn(u64) -> Registers;
+
+impl Values {
+    pub fn on_entry(binary: &Binary) -> Values {
+        let guest = binary.guest;
+        let mut registers: Vec<Value> = guest.state.registers().map(Value::Entry).collect();
+        registers[usize::from(guest.abi.stack_pointer.0)] = Value::Stack(0);
+        Values { registers, slots: BTreeMap::new(), locals: Vec::new() }
+    }
+
+    pub fn register(&self, register: Register) -> Value {
+        self.registers[usize::from(register.0)]
+    }
+
+    pub fn get(&self, temp: Temp) -> Value {
+        match temp.kind {
+            TempKind::Const(value) => Value::Const(value),
+            TempKind::Global(register) => self.register(register),
+            TempKind::Local(number) => self.locals.get(usize::from(number)).copied().unwrap_or(Value::Computed),
+            TempKind::Block(_) | TempKind::Env => Value::Computed,
+        }
+    }
+
+    fn set(&mut self, temp: Temp, value: Value) {
+        match temp.kind {
+            TempKind::Global(register) => self.registers[usize::from(register.0)] = value,
+            TempKind::Local(number) => {
+                let index = usize::from(number);
+                self.locals.resize(self.locals.len().max(index + 1), Value::Computed);
+                self.locals[index] = value;
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs an instruction, showing each micro-op to `visit` with the values just before it.
+    pub fn run(
+        &mut self,
+        binary: &Binary,
+        instruction: &Instruction,
+        clobbers: Clobbers,
+        mut visit: impl FnMut(&Op, &Values),
+    ) {
+        for op in &instruction.ops {
+            visit(op, self);
+            if let Some(to) = op.result() {
+                self.set(to, self.evaluate(binary, instruction, op));
+            }
+            match *op {
+                Op::Store { from, address } => self.store(address, from.bits, self.get(from)),
+                Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
+                    self.store(address, to.bits, Value::Opaque);
+                }
+                Op::StoreState { from, offset } => {
+                    self.forget(binary.guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect());
+                }
+                Op::Call { .. } => self.forget(clobbers(instruction.address)),
+                Op::SystemCall => self.forget(Registers::of(&[binary.guest.abi.system_calls.result])),
+                _ => {}
+            }
+        }
+    }
+
+    fn forget(&mut self, registers: Registers) {
+        for (value, number) in self.registers.iter_mut().zip(0..) {
+            if registers.contains(Register(number)) {
+                *value = Value::Opaque;
+            }
+        }
+    }
+
+    fn store(&mut self, address: Temp, bits: u8, value: Value) {
+        let Value::Stack(offset) = self.get(address) else { return };
+        let end = offset.saturating_add(i64::from(bits / 8));
+        let before = self.slots.range(offset.saturating_sub(16)..end);
+        let overlapped = before.filter(|(start, (bits, _))| start.saturating_add(i64::from(bits / 8)) > offset);
+        for start in overlapped.map(|(start, _)| *start).collect::<Vec<i64>>() {
+            self.slots.remove(&start);
+        }
+        match value {
+            Value::Const(constant) => self.slots.insert(offset, (bits, Value::Spilled(constant))),
+            Value::Spilled(_) | Value::Entry(_) => self.slots.insert(offset, (bits, value)),
+            _ => None,
+        };
+    }
+
+    fn evaluate(&self, binary: &Binary, instruction: &Instruction, op: &Op) -> Value {
+        match *op {
+            Op::Address { value, .. } => Value::Const(value),
+            Op::Unary { op, to, a } if to.bits <= 64 => unary(op, self.get(a), a.bits, to.bits),
+            // Some guests clear the lowest bit of a target, which no compiler sets.
+            Op::Binary { op: BinaryOp::And, to, a, b } if b == b.like(!1) && jumps_to(instruction, to) => self.get(a),
+            Op::Binary { op, to, a, b } if to.bits <= 64 => binary_op(op, self.get(a), self.get(b), to.bits),
+            Op::Select { a, b, .. } => self.get(a).join(self.get(b)),
+            Op::Load { to, address } if to.bits <= 64 => self.load(binary, self.get(address), to.bits),
+            Op::Atomic { .. } | Op::CompareExchange { .. } => Value::Opaque,
+            _ => Value::Computed,
+        }
+    }
+
+    fn load(&self, binary: &Binary, address: Value, bits: u8) -> Value {
+        let kind = |address| binary.section_at(address).map(|section| section.kind);
+        match address {
+            Value::Stack(offset) => {
+                self.slots.get(&offset).filter(|slot| slot.0 == bits).map_or(Value::Opaque, |s| s.1)
+            }
+            Value::Const(slot) if kind(slot) == Some(SectionKind::Got) => {
+                binary.data_relocations.get(&slot).map_or(Value::Opaque, |pointer| Value::Const(pointer.to.target))
+            }
+            Value::Indexed(table) if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) => {
+                Value::TableEntry(TableEntry { table, bits, signed: false, shift: 0, addend: 0 })
+            }
+            _ => Value::Opaque,
+        }
+    }
+
+    /// Whether anything changed.
+    fn join(&mut self, other: &Values) -> bool {
+        let mut changed = false;
+        for (mine, &theirs) in self.registers.iter_mut().zip(&other.registers) {
+            let joined = mine.join(theirs);
+            changed |= std::mem::replace(mine, joined) != joined;
+        }
+        let known = self.slots.len();
+        self.slots.retain(|offset, slot| other.slots.get(offset) == Some(slot));
+        changed || self.slots.len() != known
+    }
+}
+
+fn jumps_to(instruction: &Instruction, temp: Temp) -> bool {
+    let exit = instruction.ops.last();
+    matches!(exit, Some(Op::Jump { target } | Op::Call { target } | Op::Return { target }) if *target == temp)
+}
+
+fn unary(op: Unary, value: Value, from: u8, to: u8) -> Value {
+    match (op, value) {
+        (Unary::Mov, _) => value,
+        (Unary::Trunc | Unary::ZExt, Value::Const(constant)) => Value::Const(truncate(constant, to)),
+        (Unary::SExt, Value::Const(constant)) => Value::Const(truncate(sign_extend(constant, from) as u64, to)),
+        (Unary::Trunc | Unary::ZExt | Unary::SExt, Value::TableEntry(entry))
+            if entry.addend == 0 && entry.shift == 0 && entry.bits <= to =>
+        {
+            let signed = if from == entry.bits { op == Unary::SExt } else { entry.signed };
+            Value::TableEntry(TableEntry { signed, ..entry })
+        }
+        _ => Value::Computed,
+    }
+}
+
+/// Shifts and products are not folded, so an index never looks constant just because its loop is still unseen.
+fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
+    use Value::*;
+    let sum = |a: u64, b: u64| truncate(a.wrapping_add(b), bits);
+    match (op, a, b) {
+        (BinaryOp::Sub, _, Const(b)) => binary_op(BinaryOp::Add, a, Const(b.wrapping_neg()), bits),
+        (BinaryOp::Add, Const(a), Const(b)) => Const(sum(a, b)),
+        (BinaryOp::Add, Spilled(a), Const(b)) | (BinaryOp::Add, Const(b), Spilled(a)) => Spilled(sum(a, b)),
+        (BinaryOp::Add, Spilled(_), Spilled(_)) => Computed,
+        (BinaryOp::Add, Const(_) | Spilled(_), _) => binary_op(op, b, a, bits),
+        (BinaryOp::Add, Stack(offset), Const(b)) => Stack(offset.wrapping_add(sign_extend(b, bits))),
+        (BinaryOp::Add, Indexed(base), Const(b)) => Indexed(sum(base, b)),
+        (BinaryOp::Add, TableEntry(entry), Const(b) | Spilled(b)) => {
+            TableEntry(self::TableEntry { addend: sum(entry.addend, b), ..entry })
+        }
+        (BinaryOp::Add, _, Const(base) | Spilled(base)) => Indexed(base),
+        (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {
+            TableEntry(self::TableEntry { shift: shift as u8, ..entry })
+        }
+        _ => Computed,
+    }
+}
+
+/// The values at the start of each block.
+pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) -> Vec<Values> {
+    let mut at_start: Vec<Option<Values>> = vec![None; function.blocks.len()];
+    at_start[0] = Some(Values::on_entry(binary));
+    let mut pending = BTreeSet::from([0]);
+    while let Some(index) = pending.pop_first() {
+        let block = &function.blocks[index];
+        let mut values = at_start[index].clone().expect("a pending block has been reached");
+        for instruction in &block.instructions {
+            values.run(binary, instruction, clobbers, |_, _| {});
+        }
+        for successor in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+            let changed = match &mut at_start[successor] {
+                Some(known) => known.join(&values),
+                unreached => unreached.replace(values.clone()).is_none(),
+            };
+            if changed {
+                pending.insert(successor);
+            }
+        }
+    }
+    at_start.into_iter().map(|values| values.expect("discovery keeps only blocks that it reaches")).collect()
+}

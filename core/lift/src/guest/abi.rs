@@ -1,0 +1,66 @@
+//! What a guest's C calling convention says about registers and the stack.
+
+use super::{Register, Registers};
+
+#[derive(Debug)]
+pub struct Abi {
+    pub stack_pointer: Register,
+    /// What unoptimized code addresses its locals from.
+    pub frame_pointer: Register,
+    /// Where a call leaves its return address. Without one, it is pushed.
+    pub link_register: Option<Register>,
+    pub thread_pointer: Register,
+    /// A register that holds a symbol's address throughout a linked program, and that symbol.
+    pub global_pointer: Option<(Register, &'static str)>,
+    pub integer_arguments: &'static [Register],
+    pub float_arguments: &'static [Register],
+    pub integer_results: &'static [Register],
+    pub float_results: &'static [Register],
+    /// What a call leaves as it was, besides the stack pointer.
+    pub preserved: Registers,
+    pub float_registers: Registers,
+    /// The upper half of a float register that holds a single.
+    pub single_upper_half: u32,
+    /// State that instructions change without the micro-ops saying so. Code that depends on it is not recovered.
+    pub unmodelled: Registers,
+    /// The offset of the first stack argument from the stack pointer on entry.
+    pub stack_arguments: i64,
+    pub stack_alignment: u64,
+    /// A variadic function stores its register arguments just below those on the stack, and a `va_list` is a pointer.
+    pub contiguous_varargs: bool,
+    pub system_calls: SystemCalls,
+}
+
+/// How Linux is called.
+#[derive(Debug)]
+pub struct SystemCalls {
+    /// The call's number, then its arguments.
+    pub inputs: &'static [Register],
+    pub result: Register,
+    /// The instruction as inline assembly, with constraints for the result and the inputs.
+    pub assembly: &'static str,
+    pub constraints: &'static str,
+}
+
+impl Abi {
+    pub(crate) fn arguments(&self) -> Registers {
+        Registers::of(self.integer_arguments) | Registers::of(self.float_arguments)
+    }
+
+    pub(crate) fn results(&self) -> Registers {
+        Registers::of(self.integer_results) | Registers::of(self.float_results)
+    }
+
+    /// Registers with a role of their own, which never carry an argument or a result.
+    pub(crate) fn reserved(&self) -> Registers {
+        let optional = [self.link_register, self.global_pointer.map(|(register, _)| register)];
+        [self.stack_pointer, self.thread_pointer].into_iter().chain(optional.into_iter().flatten()).collect()
+    }
+
+    /// What a function that keeps to the ABI may change.
+    pub(crate) fn clobbered(&self) -> Registers {
+        let mut clobbered = Registers::ALL - self.preserved;
+        clobbered.remove(self.stack_pointer);
+        clobbered
+    }
+}

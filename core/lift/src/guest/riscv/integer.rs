@@ -1,0 +1,194 @@
+//! What the instructions of I, M, A, Zba and Zbb do.
+
+use super::hart::{Hart, Source, Width};
+use super::word::{B_TYPE, I_TYPE, J_TYPE, S_TYPE, U_TYPE};
+use super::{RA, RESERVED_ADDRESS, RESERVED_VALUE};
+use crate::micro::Binary::{self, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, UDiv, Xor};
+use crate::micro::{Atomic, Condition, Op, Temp, Unary};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sign {
+    Signed,
+    Unsigned,
+}
+
+impl Hart {
+    fn extend(&mut self, value: Temp, sign: Sign, bits: u8) -> Temp {
+        match sign {
+            Sign::Signed => self.ops.sext(value, bits),
+            Sign::Unsigned => self.ops.zext(value, bits),
+        }
+    }
+
+    pub fn lui(&mut self) {
+        self.set_rd(self.constant(self.word.immediate(&U_TYPE)));
+    }
+
+    pub fn auipc(&mut self) {
+        let address = self.ops.address(self.xlen, self.relative(&U_TYPE));
+        self.set_rd(address);
+    }
+
+    pub fn jal(&mut self) {
+        self.link_and_jump(Temp::constant(self.xlen, self.relative(&J_TYPE)));
+    }
+
+    pub fn jalr(&mut self) {
+        let sum = self.effective_address(&I_TYPE);
+        let target = self.ops.binary_with(And, sum, !1);
+        if (self.word.rd(), self.word.rs1(), self.word.immediate(&I_TYPE)) == (0, RA, 0) {
+            self.ops.push(Op::Return { target });
+        } else {
+            self.link_and_jump(target);
+        }
+    }
+
+    /// Only a link in `ra` makes a call. One in another register is a jump that leaves an address behind.
+    fn link_and_jump(&mut self, target: Temp) {
+        self.set_rd(self.next_pc());
+        self.ops.push(if self.word.rd() == RA { Op::Call { target } } else { Op::Jump { target } });
+    }
+
+    pub fn branch(&mut self, condition: Condition) {
+        let condition = self.ops.compare(condition, self.rs1(), self.rs2());
+        self.ops.push(Op::JumpIf { condition, target: self.relative(&B_TYPE) });
+    }
+
+    pub fn load(&mut self, bits: u8, sign: Sign) {
+        let address = self.effective_address(&I_TYPE);
+        let value = self.ops.load(bits, address);
+        let value = self.extend(value, sign, self.xlen);
+        self.set_rd(value);
+    }
+
+    pub fn store(&mut self, bits: u8) {
+        let address = self.effective_address(&S_TYPE);
+        let value = self.ops.trunc(self.rs2(), bits);
+        self.ops.store(value, address);
+    }
+
+    pub fn compute(&mut self, op: Binary, source: Source, width: Width) {
+        let (a, b) = self.operands(source, width);
+        let result = self.ops.binary(op, a, b);
+        self.set_rd(result);
+    }
+
+    pub fn set_if(&mut self, condition: Condition, source: Source) {
+        let (a, b) = self.operands(source, Width::Xlen);
+        let holds = self.ops.compare(condition, a, b);
+        self.set_rd_unsigned(holds);
+    }
+
+    /// Only the low five or six bits of the count are used.
+    pub fn shift(&mut self, op: Binary, width: Width) {
+        let (value, count) = self.operands(Source::Rs2, width);
+        let count = self.ops.binary_with(And, count, i64::from(value.bits) - 1);
+        let result = self.ops.binary(op, value, count);
+        self.set_rd(result);
+    }
+
+    pub fn multiply_high(&mut self, first: Sign, second: Sign) {
+        let a = self.extend(self.rs1(), first, 2 * self.xlen);
+        let b = self.extend(self.rs2(), second, 2 * self.xlen);
+        let product = self.ops.binary(Mul, a, b);
+        let high = self.ops.binary_with(LShr, product, self.xlen.into());
+        let high = self.ops.trunc(high, self.xlen);
+        self.set_rd(high);
+    }
+
+    /// Division never traps. By zero, the quotient is all ones and the remainder is the dividend. The most negative
+    /// number over -1 is itself with remainder 0, which is what dividing it by 1 gives.
+    pub fn divide(&mut self, op: Binary, width: Width) {
+        let (dividend, divisor) = self.operands(Source::Rs2, width);
+        let by_zero = self.ops.equals(divisor, 0);
+        let mut special = by_zero;
+        if matches!(op, SDiv | SRem) {
+            let most_negative = self.ops.equals(dividend, i64::MIN >> (64 - dividend.bits));
+            let minus_one = self.ops.equals(divisor, -1);
+            let overflow = self.ops.binary(And, most_negative, minus_one);
+            special = self.ops.binary(Or, by_zero, overflow);
+        }
+        let divisor = self.ops.select(special, divisor.like(1), divisor);
+        let result = self.ops.binary(op, dividend, divisor);
+        let when_zero = if matches!(op, SDiv | UDiv) { dividend.like(-1) } else { dividend };
+        let result = self.ops.select(by_zero, when_zero, result);
+        self.set_rd(result);
+    }
+
+    /// Reads by an atomic `or` with zero, so that the read is ordered like the other atomic operations.
+    pub fn load_reserved(&mut self, bits: u8) {
+        let value = self.ops.atomic(Atomic::Or, self.rs1(), Temp::constant(bits, 0));
+        let value = self.ops.sext(value, self.xlen);
+        self.ops.mov(self.global(RESERVED_ADDRESS), self.rs1());
+        self.ops.mov(self.global(RESERVED_VALUE), value);
+        self.set_rd(value);
+    }
+
+    /// Succeeds, with 0 in `rd`, if the address is the reserved one and still holds the reserved value.
+    pub fn store_conditional(&mut self, bits: u8) {
+        let reserved = self.ops.compare(Condition::Eq, self.rs1(), self.global(RESERVED_ADDRESS));
+        let expected = self.ops.trunc(self.global(RESERVED_VALUE), bits);
+        let new = self.ops.trunc(self.rs2(), bits);
+        let new = self.ops.select(reserved, new, expected);
+        let old = self.ops.compare_exchange(self.rs1(), expected, new);
+        let unchanged = self.ops.compare(Condition::Eq, old, expected);
+        let stored = self.ops.binary(And, reserved, unchanged);
+        let failed = self.ops.binary_with(Xor, stored, 1);
+        self.ops.mov(self.global(RESERVED_ADDRESS), self.constant(0));
+        self.set_rd_unsigned(failed);
+    }
+
+    pub fn atomic(&mut self, op: Atomic, bits: u8) {
+        let operand = self.ops.trunc(self.rs2(), bits);
+        let old = self.ops.atomic(op, self.rs1(), operand);
+        self.set_rd(old);
+    }
+
+    /// `rs2 + (rs1 << count)`, where the `.uw` forms take the low 32 bits of `rs1`.
+    pub fn shift_and_add(&mut self, count: i64, width: Width) {
+        let scaled = self.shifted_unsigned(count, width);
+        let sum = self.ops.binary(Add, self.rs2(), scaled);
+        self.set_rd(sum);
+    }
+
+    pub fn slli_uw(&mut self) {
+        let scaled = self.shifted_unsigned(self.word.shamt().into(), Width::W);
+        self.set_rd(scaled);
+    }
+
+    fn shifted_unsigned(&mut self, count: i64, width: Width) -> Temp {
+        let index = self.ops.trunc(self.rs1(), self.bits(width));
+        let index = self.ops.zext(index, self.xlen);
+        if count == 0 { index } else { self.ops.binary_with(Shl, index, count) }
+    }
+
+    pub fn with_inverted_rs2(&mut self, op: Binary) {
+        let inverted = self.ops.binary_with(Xor, self.rs2(), -1);
+        let result = self.ops.binary(op, self.rs1(), inverted);
+        self.set_rd(result);
+    }
+
+    pub fn unary(&mut self, op: Unary, width: Width) {
+        let value = self.ops.trunc(self.rs1(), self.bits(width));
+        let result = self.ops.unary(op, value);
+        self.set_rd(result);
+    }
+
+    pub fn extend_low(&mut self, bits: u8, sign: Sign) {
+        let low = self.ops.trunc(self.rs1(), bits);
+        let result = self.extend(low, sign, self.xlen);
+        self.set_rd(result);
+    }
+
+    /// Each byte becomes 0xff unless it is zero. Adding 0x7f to its low seven bits carries into the eighth if any is set.
+    pub fn or_combine_bytes(&mut self) {
+        const LOW_SEVEN: i64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let low = self.ops.binary_with(And, self.rs1(), LOW_SEVEN);
+        let carried = self.ops.binary_with(Add, low, LOW_SEVEN);
+        let any = self.ops.binary(Or, carried, self.rs1());
+        let tops = self.ops.binary_with(And, any, !LOW_SEVEN);
+        let ones = self.ops.binary_with(LShr, tops, 7);
+        let result = self.ops.binary_with(Mul, ones, 0xff);
+        self.set_rd(result);
+    }
+}

@@ -1,0 +1,80 @@
+//! The prototypes of the C library's functions, as far as registers can tell them apart.
+
+/// A result, a colon and the parameters. The letters are `i` for `int`, `l` for `long`, `p` for a pointer, `f` and `d`
+/// for `float` and `double`, and `v` for `void`. `!` does not return, `.` stands for further arguments, and `%` is a
+/// format of `printf` with its arguments.
+#[rustfmt::skip]
+const PROTOTYPES: &[(&str, &str)] = &[
+    ("!:", "abort __stack_chk_fail __cxa_rethrow __cxa_bad_cast __cxa_bad_typeid _ZSt9terminatev"),
+    ("!:i", "exit _exit _Exit quick_exit"),
+    ("!:p", "_Unwind_Resume pthread_exit _ZSt20__throw_length_errorPKc _ZSt19__throw_logic_errorPKc"),
+    ("!:pi", "longjmp _longjmp siglongjmp __longjmp_chk"),
+    ("!:ppp", "__cxa_throw"),
+    ("!:ppip", "__assert_fail"),
+    ("!:i%", "err errx"),
+    ("i:", "getchar rand getpid fork"),
+    ("i:i", "putchar abs toupper tolower close raise isalpha isdigit isalnum isspace isupper islower isprint ispunct"),
+    ("i:p", "puts atoi fclose fflush fgetc getc feof ferror remove unlink atexit system"),
+    ("i:ip", "fputc putc ungetc"),
+    ("i:pp", "strcmp strcasecmp strcoll fputs rename"),
+    ("i:ppl", "memcmp bcmp strncmp strncasecmp"),
+    ("i:pli", "fseek"),
+    ("i:%", "printf"),
+    ("i:p%", "fprintf sprintf"),
+    ("i:i%", "dprintf __printf_chk"),
+    ("i:pl%", "snprintf"),
+    ("i:pp", "vprintf"),
+    ("i:ppp", "vfprintf vsprintf"),
+    ("i:plpp", "vsnprintf"),
+    ("i:p.", "scanf __isoc99_scanf"),
+    ("i:pp.", "sscanf fscanf __isoc99_sscanf __isoc99_fscanf"),
+    ("l:", "clock random"),
+    ("l:l", "labs"),
+    ("l:p", "strlen atol ftell"),
+    ("l:pl", "strnlen"),
+    ("l:pp", "strspn strcspn"),
+    ("l:ppi", "strtol strtoul"),
+    ("l:ipl", "read write"),
+    ("l:pllp", "fread fwrite"),
+    ("p:", "__errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc"),
+    ("p:i", "strerror"),
+    ("p:l", "malloc _Znwm _Znam"),
+    ("p:ll", "calloc aligned_alloc"),
+    ("p:p", "strdup getenv"),
+    ("p:pi", "strchr strrchr"),
+    ("p:pl", "realloc strndup"),
+    ("p:pp", "strcpy stpcpy strcat strstr strpbrk strtok fopen"),
+    ("p:pil", "memset memchr"),
+    ("p:pip", "fgets"),
+    ("p:ppl", "memcpy memmove mempcpy strncpy strncat"),
+    ("p:ppllp", "bsearch"),
+    ("v:i", "srand"),
+    ("v:p", "free perror rewind _ZdlPv _ZdaPv"),
+    ("v:pllp", "qsort"),
+    ("d:d", "sqrt cbrt sin cos tan asin acos atan sinh cosh tanh exp exp2 expm1 log log2 log10 log1p"),
+    ("d:d", "fabs floor ceil round trunc rint nearbyint"),
+    ("d:dd", "pow atan2 fmod hypot fmin fmax copysign"),
+    ("d:di", "ldexp"),
+    ("d:dp", "frexp modf"),
+    ("d:p", "atof"),
+    ("d:pp", "strtod"),
+    ("f:f", "sqrtf sinf cosf tanf expf logf log2f fabsf floorf ceilf roundf truncf"),
+    ("f:ff", "powf atan2f fmodf fminf fmaxf"),
+];
+
+/// Functions that return a second time, which no register of a recovered function would survive.
+const RETURN_TWICE: [&str; 6] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"];
+
+/// The letters of an import's result and of its parameters.
+pub(crate) fn prototype(name: &str) -> Option<(&'static str, &'static str)> {
+    let (letters, _) = PROTOTYPES.iter().find(|(_, names)| names.split(' ').any(|known| known == name))?;
+    letters.split_once(':')
+}
+
+pub(crate) fn never_returns(name: &str) -> bool {
+    prototype(name).is_some_and(|(result, _)| result == "!")
+}
+
+pub(crate) fn returns_twice(name: &str) -> bool {
+    RETURN_TWICE.contains(&name)
+}

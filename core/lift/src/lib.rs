@@ -1,0 +1,19 @@
+//! Lifts machine code to IR. Internal to liftlab: nothing here is a stable interface.
+//!
+//! | Stage | Module | Entry |
+//! |---|---|---|
+//! | Bytes | [`load`] | [`open`] |
+//! | Instructions | [`flow`], [`guest`] | [`Function::discover`], [`Instruction::text`] |
+//! | Micro-ops | [`micro`] | [`Instruction::ops`], [`micro::Op::text`] |
+
+#![allow(dead_code)]
+
+pub mod flow;
+pub mod guest;
+mod imports;
+pub mod load;
+pub mod micro;
+
+pub use flow::{Block, Function, Instruction};
+pub use guest::{GUESTS, Guest};
+pub use load::{Binary, FunctionSymbol, LoadError, Options, looks_like_binary, open};

@@ -1,0 +1,244 @@
+//! A loaded binary, whatever container it came in.
+
+use crate::guest::Guest;
+use std::collections::BTreeMap;
+
+#[derive(Debug)]
+pub struct Binary {
+    pub guest: &'static Guest,
+    pub container: Container,
+    /// In order of address, and disjoint. Relocations have been applied.
+    pub sections: Vec<Section>,
+    /// In order of address. Imports have addresses of their own, outside every section.
+    pub symbols: Vec<Symbol>,
+    /// In order of address, one for each address.
+    pub functions: Vec<FunctionSymbol>,
+    pub entry: Option<u64>,
+    /// What was assumed while reading, for the user.
+    pub notes: Vec<String>,
+    pub(crate) hard_float: bool,
+    /// By the address of an instruction that makes an address, or the upper part of one.
+    pub(crate) references: BTreeMap<u64, Reference>,
+    pub(crate) data_relocations: BTreeMap<u64, DataRelocation>,
+    /// Places whose bytes are not what a linker would put there, and why.
+    pub(crate) unrelocated: BTreeMap<u64, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Container {
+    Relocatable,
+    /// Linked at fixed addresses.
+    Executable,
+    /// A shared library or a position-independent executable.
+    PositionIndependent,
+    Raw,
+    Listing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    pub address: u64,
+    pub size: u64,
+    pub alignment: u64,
+    pub kind: SectionKind,
+    /// Empty for a section of zeros.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SectionKind {
+    Code,
+    /// Not written once the program is loaded.
+    Constant,
+    Data,
+    /// The global offset table: constant, and nothing but addresses.
+    Got,
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub name: String,
+    pub address: u64,
+    pub size: u64,
+    pub kind: SymbolKind,
+    pub binding: Binding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Object,
+    Label,
+    Import,
+}
+
+/// In the order in which names for one address are preferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    Global,
+    Weak,
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionSymbol {
+    pub name: String,
+    pub address: u64,
+    /// The symbol's size, or else the distance to the next function.
+    pub size: u64,
+    pub binding: Binding,
+}
+
+/// An address, with the address of the symbol from which it was reached: `&table[-1]` belongs to `table`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Reference {
+    pub symbol: u64,
+    pub target: u64,
+    /// The symbol has a size, and the target lies within it.
+    pub within_symbol: bool,
+}
+
+/// Bytes of data that hold an address, or its distance from another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DataRelocation {
+    pub size: usize,
+    pub to: Reference,
+    pub minus: Option<u64>,
+}
+
+impl Container {
+    pub fn description(self) -> &'static str {
+        match self {
+            Container::Relocatable => "ELF object file",
+            Container::Executable => "ELF executable",
+            Container::PositionIndependent => "position-independent ELF file",
+            Container::Raw => "raw code",
+            Container::Listing => "objdump listing",
+        }
+    }
+}
+
+impl Section {
+    pub(super) fn code(address: u64, bytes: Vec<u8>) -> Section {
+        let size = bytes.len() as u64;
+        Section { name: ".text".into(), address, size, alignment: 1, kind: SectionKind::Code, bytes }
+    }
+
+    pub fn end(&self) -> u64 {
+        self.address + self.size
+    }
+}
+
+impl Binary {
+    pub(super) fn new(guest: &'static Guest, container: Container) -> Binary {
+        Binary {
+            guest,
+            container,
+            sections: Vec::new(),
+            symbols: Vec::new(),
+            functions: Vec::new(),
+            entry: None,
+            notes: Vec::new(),
+            hard_float: true,
+            references: BTreeMap::new(),
+            data_relocations: BTreeMap::new(),
+            unrelocated: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn section_index(&self, address: u64) -> Option<usize> {
+        let index = self.sections.partition_point(|section| section.address <= address).checked_sub(1)?;
+        (address < self.sections[index].end()).then_some(index)
+    }
+
+    pub fn section_at(&self, address: u64) -> Option<&Section> {
+        self.section_index(address).map(|index| &self.sections[index])
+    }
+
+    /// The bytes from an address to the end of its section.
+    pub fn bytes_from(&self, address: u64) -> &[u8] {
+        let rest = |section: &'_ Section| usize::try_from(address - section.address).ok();
+        self.section_at(address).and_then(|section| section.bytes.get(rest(section)?..)).unwrap_or_default()
+    }
+
+    pub(crate) fn read_number(&self, address: u64, size: usize) -> Option<u64> {
+        Some(self.guest.read_number(self.bytes_from(address).get(..size)?))
+    }
+
+    pub(crate) fn is_code(&self, address: u64) -> bool {
+        self.section_at(address).is_some_and(|section| section.kind == SectionKind::Code)
+    }
+
+    pub fn symbols_in(&self, start: u64, end: u64) -> &[Symbol] {
+        let rest = &self.symbols[self.symbols.partition_point(|symbol| symbol.address < start)..];
+        &rest[..rest.partition_point(|symbol| symbol.address < end)]
+    }
+
+    pub fn symbols_at(&self, address: u64) -> &[Symbol] {
+        self.symbols_in(address, address.saturating_add(1))
+    }
+
+    pub(crate) fn import_at(&self, address: u64) -> Option<&Symbol> {
+        self.symbols_at(address).iter().find(|symbol| symbol.kind == SymbolKind::Import)
+    }
+
+    pub fn function_at(&self, address: u64) -> Option<&FunctionSymbol> {
+        let index = self.functions.binary_search_by_key(&address, |function| function.address).ok()?;
+        Some(&self.functions[index])
+    }
+
+    /// The function at any address in code, whether or not a symbol is there.
+    pub fn function_from(&self, address: u64) -> Option<FunctionSymbol> {
+        let unnamed = || FunctionSymbol {
+            name: format!("sub_{address:x}"),
+            address,
+            size: self.room_for_function(address),
+            binding: Binding::Global,
+        };
+        self.function_at(address).cloned().or_else(|| self.is_code(address).then(unnamed))
+    }
+
+    /// The address of the function that the user means by a name, or by `0x` and an address.
+    pub fn find_function(&self, name_or_address: &str) -> Option<u64> {
+        let listed = self.functions.iter().find(|function| function.name == name_or_address);
+        let mut aliases = self.symbols.iter().filter(|symbol| symbol.name == name_or_address);
+        listed
+            .map(|function| function.address)
+            .or_else(|| aliases.find(|symbol| self.is_code(symbol.address)).map(|symbol| symbol.address))
+            .or_else(|| u64::from_str_radix(name_or_address.strip_prefix("0x")?, 16).ok())
+            .filter(|&address| self.is_code(address))
+    }
+
+    fn room_for_function(&self, address: u64) -> u64 {
+        let next = self.functions.get(self.functions.partition_point(|function| function.address <= address));
+        let end = self.section_at(address).map_or(address, Section::end);
+        next.map_or(end, |next| next.address.min(end)) - address
+    }
+
+    /// Sorts the symbols, and makes the list of functions from them and the entry point.
+    pub(super) fn list_functions(&mut self) {
+        self.symbols.sort_by(|a, b| (a.address, a.binding, &a.name).cmp(&(b.address, b.binding, &b.name)));
+        self.symbols.dedup_by(|a, b| a.address == b.address && a.name == b.name);
+        let is_function = |symbol: &&Symbol| match symbol.kind {
+            SymbolKind::Function => self.is_code(symbol.address),
+            SymbolKind::Label => symbol.binding != Binding::Local && self.is_code(symbol.address),
+            SymbolKind::Object | SymbolKind::Import => false,
+        };
+        let mut functions: Vec<FunctionSymbol> = (self.symbols.iter().filter(is_function))
+            .map(|s| FunctionSymbol { name: s.name.clone(), address: s.address, size: s.size, binding: s.binding })
+            .collect();
+        if let Some(address) = self.entry.filter(|&entry| self.is_code(entry)) {
+            functions.push(FunctionSymbol { name: "_start".into(), address, size: 0, binding: Binding::Global });
+        }
+        functions.sort_by_key(|function| function.address);
+        functions.dedup_by_key(|function| function.address);
+        self.functions = functions;
+        for index in 0..self.functions.len() {
+            let FunctionSymbol { address, size, .. } = self.functions[index];
+            let in_section = self.bytes_from(address).len() as u64;
+            self.functions[index].size = if size == 0 { self.room_for_function(address) } else { size.min(in_section) };
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Stage 1: from a file, or a pasted form of one, to sections and symbols at guest addresses.
+
+mod binary;
+mod dump;
+mod elf;
+mod listing;
+mod raw;
+pub(crate) mod relocate;
+
+pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKind, Symbol, SymbolKind};
+pub(crate) use binary::{DataRelocation, Reference};
+
+use crate::guest::Guest;
+use std::borrow::Cow;
+
+const INPUT_LIMIT: usize = 64 << 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The guest of raw code. A file that names another is refused.
+    pub guest: Option<&'static Guest>,
+    /// Where raw code, an object file or a position-independent file begins.
+    pub base: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    #[error("the input is empty")]
+    Empty,
+    #[error("the input is past the limit of {} MiB", INPUT_LIMIT >> 20)]
+    TooLarge,
+    #[error("the ELF file is damaged or cut short: {0}")]
+    Damaged(String),
+    #[error("the file is for {0}, which is not a guest; the guests are {guests}", guests = Guest::names())]
+    UnknownMachine(String),
+    #[error("this is {name}, which liftlab does not read; {advice}")]
+    OtherFormat { name: &'static str, advice: &'static str },
+    #[error("the file is for {found}, but {asked} was asked for")]
+    WrongGuest { found: &'static str, asked: &'static str },
+    #[error("the bytes do not decode as a function of any guest ({}); name one with --arch", Guest::names())]
+    NoGuestFits,
+    /// Lines and columns count from one.
+    #[error("{line}:{column}: {message}")]
+    Text { line: usize, column: usize, message: String },
+    #[error("{0}")]
+    Base(&'static str),
+    #[error("the file has no code")]
+    NoCode,
+}
+
+const ELF_ONLY: &str = "give it an ELF file, or the code as hex";
+const OTHER_FORMATS: [(&[u8], &str, &str); 7] = [
+    (b"!<arch>\n", "an archive", "take an object file out of it with `ar x`"),
+    (b"\xcf\xfa\xed\xfe", "a Mach-O file", ELF_ONLY),
+    (b"\xca\xfe\xba\xbe", "a universal Mach-O file", ELF_ONLY),
+    (b"MZ\x90\0", "a Windows executable", ELF_ONLY),
+    (b"\0asm", "WebAssembly", ELF_ONLY),
+    (b"\x1f\x8b\x08", "a gzip file", "unpack it first"),
+    (b"BC\xc0\xde", "LLVM bitcode", "turn it into text with `llvm-dis`"),
+];
+
+/// Reads an ELF file or raw code, as bytes or in any pasted form.
+pub fn open(input: &[u8], options: &Options) -> Result<Binary, LoadError> {
+    if input.len() > INPUT_LIMIT {
+        return Err(LoadError::TooLarge);
+    }
+    let Some(text) = as_text(input) else {
+        return open_bytes(dump::Dump::of(input.to_vec()), options);
+    };
+    if listing::is_listing(&text) {
+        return listing::read(&text, options);
+    }
+    open_bytes(dump::read(&text)?, options)
+}
+
+/// Whether the input is for [`open`] rather than for a reader of IR. Only its beginning is looked at.
+pub fn looks_like_binary(input: &[u8]) -> bool {
+    match as_text(&input[..input.len().min(4096)]) {
+        Some(text) => listing::is_listing(&text) || dump::is_dump(&text),
+        None => !input.starts_with(b"BC\xc0\xde"),
+    }
+}
+
+fn open_bytes(dump: dump::Dump, options: &Options) -> Result<Binary, LoadError> {
+    if dump.bytes.is_empty() {
+        return Err(LoadError::Empty);
+    }
+    if dump.bytes.starts_with(b"\x7fELF") {
+        return elf::read(&dump.bytes, options);
+    }
+    if let Some(&(_, name, advice)) = OTHER_FORMATS.iter().find(|(magic, ..)| dump.bytes.starts_with(magic)) {
+        return Err(LoadError::OtherFormat { name, advice });
+    }
+    raw::read(dump, options)
+}
+
+/// UTF-8, or what a byte-order mark says. Control characters mean that the input is no text.
+fn as_text(input: &[u8]) -> Option<Cow<'_, str>> {
+    if input.starts_with(b"\x7fELF") || input.starts_with(b"!<arch>\n") {
+        return None;
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(input);
+    let unreadable = text.chars().filter(|&c| c == char::REPLACEMENT_CHARACTER).count();
+    let has_controls = text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace());
+    (!has_controls && unreadable * 16 <= input.len()).then_some(text)
+}
+
+fn check_guest(found: &'static Guest, options: &Options) -> Result<&'static Guest, LoadError> {
+    match options.guest {
+        Some(asked) if asked.name != found.name => Err(LoadError::WrongGuest { found: found.name, asked: asked.name }),
+        _ => Ok(found),
+    }
+}
+
+/// The end of a range, if the guest can address all of it with room to spare for what the loader adds.
+fn checked_end(guest: &Guest, start: u64, size: u64) -> Option<u64> {
+    start.checked_add(size).filter(|&end| end < (u64::MAX >> (64 - guest.bits)) - 0xffff)
+}

@@ -1,0 +1,109 @@
+//! What a guest's relocations are applied with. Besides patching bytes, it records what each address stands for.
+
+use super::{Binary, DataRelocation, Reference};
+use crate::guest::Guest;
+use std::collections::BTreeMap;
+
+/// A relocation whose symbol has been given an address.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fixup {
+    pub kind: u32,
+    pub place: u64,
+    pub symbol: u64,
+    pub symbol_size: u64,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(crate) enum Unrelocated {
+    #[error("its relocation, of type {0}, is not supported")]
+    Unknown(u32),
+    #[error("it refers to a thread-local variable")]
+    ThreadLocal,
+    #[error("its relocation's target is out of range")]
+    OutOfRange,
+    #[error("its relocation lacks the one that it pairs with")]
+    Unpaired,
+    #[error("its relocation reaches outside the section")]
+    Outside,
+}
+
+pub(crate) struct Linker<'a> {
+    pub guest: &'static Guest,
+    binary: &'a mut Binary,
+    /// In order of place.
+    fixups: &'a [Fixup],
+    /// By the address of a symbol, that of its slot in the global offset table.
+    got: &'a BTreeMap<u64, u64>,
+}
+
+impl Fixup {
+    pub fn target(&self) -> u64 {
+        self.symbol.wrapping_add_signed(self.addend)
+    }
+
+    fn reference(&self) -> Reference {
+        let within_symbol = self.symbol_size > 0 && u64::try_from(self.addend).is_ok_and(|at| at <= self.symbol_size);
+        Reference { symbol: self.symbol, target: self.target(), within_symbol }
+    }
+}
+
+/// Applies all relocations. One that cannot be applied spoils only the instruction or the datum at its place.
+pub(super) fn apply(binary: &mut Binary, mut fixups: Vec<Fixup>, got: &BTreeMap<u64, u64>) {
+    fixups.sort_by_key(|fixup| fixup.place);
+    let guest = binary.guest;
+    let mut linker = Linker { guest, binary, fixups: &fixups, got };
+    for fixup in &fixups {
+        if let Err(why) = (guest.relocate)(&mut linker, fixup) {
+            linker.binary.unrelocated.insert(fixup.place, why.to_string());
+        }
+    }
+}
+
+impl Linker<'_> {
+    pub fn fixups_at(&self, place: u64) -> &[Fixup] {
+        let rest = &self.fixups[self.fixups.partition_point(|fixup| fixup.place < place)..];
+        &rest[..rest.partition_point(|fixup| fixup.place == place)]
+    }
+
+    /// Replaces the number at a place.
+    pub fn update(&mut self, place: u64, size: usize, change: impl FnOnce(u64) -> u64) -> Result<(), Unrelocated> {
+        let old = self.binary.read_number(place, size).ok_or(Unrelocated::Outside)?;
+        let index = self.binary.section_index(place).ok_or(Unrelocated::Outside)?;
+        let section = &mut self.binary.sections[index];
+        let start = (place - section.address) as usize;
+        self.guest.write_number(&mut section.bytes[start..start + size], change(old));
+        Ok(())
+    }
+
+    /// Records that the instruction at the fixup's place makes the address of its target, or the upper part of it.
+    pub fn reference(&mut self, fixup: &Fixup) {
+        self.binary.references.insert(fixup.place, fixup.reference());
+    }
+
+    pub fn pointer(&mut self, fixup: &Fixup, size: usize) -> Result<(), Unrelocated> {
+        self.update(fixup.place, size, |_| 0)?;
+        self.add(fixup, size)
+    }
+
+    pub fn add(&mut self, fixup: &Fixup, size: usize) -> Result<(), Unrelocated> {
+        self.update(fixup.place, size, |old| old.wrapping_add(fixup.target()))?;
+        self.binary.data_relocations.insert(fixup.place, DataRelocation { size, to: fixup.reference(), minus: None });
+        Ok(())
+    }
+
+    /// Turns the address at a place into its distance from `base`.
+    pub fn subtract(&mut self, place: u64, size: usize, base: u64) -> Result<(), Unrelocated> {
+        self.update(place, size, |old| old.wrapping_sub(base))?;
+        self.binary.data_relocations.get_mut(&place).ok_or(Unrelocated::Unpaired)?.minus = Some(base);
+        Ok(())
+    }
+
+    /// Fills the symbol's slot in the global offset table, and gives the fixup with that slot as its target.
+    pub fn got_slot(&mut self, fixup: &Fixup) -> Result<Fixup, Unrelocated> {
+        let slot = *self.got.get(&fixup.symbol).ok_or(Unrelocated::Outside)?;
+        let size = self.guest.word_bytes();
+        self.pointer(&Fixup { place: slot, addend: 0, ..*fixup }, size as usize)?;
+        Ok(Fixup { symbol: slot, symbol_size: size, ..*fixup })
+    }
+}

@@ -1,0 +1,299 @@
+//! Micro-ops: the small language in which every guest says what its instructions do.
+//!
+//! The micro-ops of one instruction form an extended basic block: control enters at the top, and leaves through an
+//! exit or at the bottom. All values are bit patterns, floats included. An operation has no corner cases of its own;
+//! where one has a precondition, the guest spells out what its hardware does instead.
+
+mod build;
+mod print;
+
+pub use build::Builder;
+
+use crate::guest::Register;
+use smallvec::{SmallVec, smallvec};
+
+/// An operand or a result, of a fixed width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Temp {
+    pub kind: TempKind,
+    pub bits: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TempKind {
+    /// Local to an extended basic block. It must be written before it is read.
+    Local(u16),
+    /// Local to a translation block, in which it starts at zero.
+    Block(u16),
+    /// A field of the CPU state.
+    Global(Register),
+    /// The fixed pointer into the CPU state.
+    Env,
+    /// Zero-extended to the width, or cut to it.
+    Const(u64),
+}
+
+impl Temp {
+    pub const ENV: Temp = Temp { kind: TempKind::Env, bits: 64 };
+
+    pub fn constant(bits: u8, value: u64) -> Temp {
+        Temp { kind: TempKind::Const(truncate(value, bits)), bits }
+    }
+
+    /// A constant of this temporary's width.
+    pub fn like(self, value: i64) -> Temp {
+        Temp::constant(self.bits, value as u64)
+    }
+
+    pub fn as_constant(self) -> Option<u64> {
+        match self.kind {
+            TempKind::Const(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn truncate(value: u64, bits: u8) -> u64 {
+    if bits >= 64 { value } else { value & ((1 << bits) - 1) }
+}
+
+pub(crate) fn sign_extend(value: u64, bits: u8) -> i64 {
+    let unused = 64 - u32::from(bits.min(64));
+    (value << unused) as i64 >> unused
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Mov,
+    Trunc,
+    ZExt,
+    SExt,
+    /// Of zero, this and `Ctz` give the width.
+    Clz,
+    Ctz,
+    Popcount,
+    ByteSwap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// The four divisions require a divisor that is not zero, and a quotient that fits.
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    And,
+    Or,
+    Xor,
+    /// The three shifts require a count below the width.
+    Shl,
+    LShr,
+    AShr,
+    /// Rotations take their count modulo the width.
+    RotL,
+    RotR,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Eq,
+    Ne,
+    SLt,
+    SGe,
+    ULt,
+    UGe,
+    /// The float comparisons are false if an operand is a NaN, except for `Unordered`.
+    FEq,
+    FLt,
+    FLe,
+    Unordered,
+}
+
+/// IEEE 754 operations, rounding to the nearest even value. The widths of the temporaries choose the formats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Float {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Sqrt,
+    /// `a * b + c`, rounded once.
+    MulAdd,
+    Neg,
+    Abs,
+    CopySign,
+    /// `minimumNumber` and `maximumNumber`: a NaN loses, and -0 is below +0.
+    Min,
+    Max,
+    /// To a whole number in the same format.
+    Round(Rounding),
+    /// To another format.
+    Convert,
+    FromSigned,
+    FromUnsigned,
+    /// Towards zero, saturating. A NaN gives zero.
+    ToSigned,
+    ToUnsigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    NearestEven,
+    NearestAway,
+    TowardsZero,
+    Down,
+    Up,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Swap,
+    Add,
+    And,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// A guest instruction begins. A branch and its delay slot are decoded together, and have one each.
+    Start {
+        address: u64,
+    },
+    /// A constant that is an address in the binary, or a part of one, and so moves when the binary does.
+    Address {
+        to: Temp,
+        value: u64,
+    },
+    Unary {
+        op: Unary,
+        to: Temp,
+        a: Temp,
+    },
+    Binary {
+        op: Binary,
+        to: Temp,
+        a: Temp,
+        b: Temp,
+    },
+    Compare {
+        condition: Condition,
+        to: Temp,
+        a: Temp,
+        b: Temp,
+    },
+    Select {
+        to: Temp,
+        condition: Temp,
+        a: Temp,
+        b: Temp,
+    },
+    Float {
+        op: Float,
+        to: Temp,
+        operands: SmallVec<[Temp; 3]>,
+    },
+    /// Reads the CPU state at an offset from `env`: a field, a part of one, or several.
+    LoadState {
+        to: Temp,
+        offset: i32,
+    },
+    StoreState {
+        from: Temp,
+        offset: i32,
+    },
+    Load {
+        to: Temp,
+        address: Temp,
+    },
+    Store {
+        from: Temp,
+        address: Temp,
+    },
+    /// Sequentially consistent, like `CompareExchange`. Both give the old value, and need natural alignment.
+    Atomic {
+        op: Atomic,
+        to: Temp,
+        address: Temp,
+        operand: Temp,
+    },
+    CompareExchange {
+        to: Temp,
+        address: Temp,
+        expected: Temp,
+        new: Temp,
+    },
+    Fence,
+    JumpIf {
+        condition: Temp,
+        target: u64,
+    },
+    Jump {
+        target: Temp,
+    },
+    /// The guest has already stored the return address. Execution goes on with the next instruction.
+    Call {
+        target: Temp,
+    },
+    Return {
+        target: Temp,
+    },
+    SystemCall,
+    Trap,
+    /// The instruction has no meaning here.
+    Unsupported,
+}
+
+impl Op {
+    pub fn result(&self) -> Option<Temp> {
+        match *self {
+            Op::Address { to, .. }
+            | Op::Unary { to, .. }
+            | Op::Binary { to, .. }
+            | Op::Compare { to, .. }
+            | Op::Select { to, .. }
+            | Op::Float { to, .. }
+            | Op::LoadState { to, .. }
+            | Op::Load { to, .. }
+            | Op::Atomic { to, .. }
+            | Op::CompareExchange { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    pub fn operands(&self) -> SmallVec<[Temp; 3]> {
+        match *self {
+            Op::Unary { a, .. } => smallvec![a],
+            Op::Binary { a, b, .. } | Op::Compare { a, b, .. } => smallvec![a, b],
+            Op::Select { condition, a, b, .. } => smallvec![condition, a, b],
+            Op::Float { ref operands, .. } => operands.clone(),
+            Op::LoadState { .. } => smallvec![Temp::ENV],
+            Op::StoreState { from, .. } => smallvec![from, Temp::ENV],
+            Op::Load { address, .. } => smallvec![address],
+            Op::Store { from, address } => smallvec![from, address],
+            Op::Atomic { address, operand, .. } => smallvec![address, operand],
+            Op::CompareExchange { address, expected, new, .. } => smallvec![address, expected, new],
+            Op::JumpIf { condition, .. } => smallvec![condition],
+            Op::Jump { target } | Op::Call { target } | Op::Return { target } => smallvec![target],
+            Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => {
+                SmallVec::new()
+            }
+        }
+    }
+
+    /// Whether the micro-op matters even if its result is not used.
+    pub fn has_effect(&self) -> bool {
+        self.result().is_none() || matches!(self, Op::Atomic { .. } | Op::CompareExchange { .. })
+    }
+}
