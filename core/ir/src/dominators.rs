@@ -173,7 +173,8 @@ impl DomTree {
     }
 
     /// The blocks where paths from the `definitions` first meet others, then those where paths from these do, and so
-    /// on: where a variable needs phis. Blocks that `wanted` rejects are left out. For forward trees only.
+    /// on: where a variable needs phis. `wanted` says whether the variable is live on entry to a block;
+    /// other blocks need no phi, and are not searched. For forward trees only.
     pub fn iterated_frontier(
         &self,
         module: &Module,
@@ -195,7 +196,7 @@ impl DomTree {
                         deepest_first.extend(key(join));
                     }
                 }
-                subtree.extend(self.children(block));
+                subtree.extend(self.children(block).iter().filter(|&&child| wanted(child)));
             }
         }
         frontier.sort_by_key(|&block| self.preorder_index(block));

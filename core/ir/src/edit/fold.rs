@@ -1,7 +1,9 @@
 //! The constant folder. What an operation computes is defined in [`meaning`]; this only finds its operands.
 
+use smallvec::SmallVec;
+
 use crate::meaning::{self, Abnormal, Intrinsic, Scalar};
-use crate::{CastOp, ConstData, Editor, Flags, Inst, Int, Op, Type, TypeData, Value};
+use crate::{CastOp, ConstData, Editor, Flags, Inst, Int, Module, Op, Type, TypeData, Value};
 
 impl Editor {
     /// The value of an operation, if constant operands decide it. Undefined behaviour is never folded, and neither is
@@ -11,7 +13,7 @@ impl Editor {
             (Op::Cast(_), &[value]) if self.type_of(value) == ty => Some(value),
             (_, [first, ..]) if !first.is_constant() => None,
             (Op::Select, &[condition, yes, no]) => Some(if self.as_int(condition)?.is_zero() { no } else { yes }),
-            (Op::Freeze, &[value]) => self.bits(value).map(|_| value),
+            (Op::Freeze, &[value]) => self.as_bits(value).map(|_| value),
             (Op::Cast(CastOp::IntToPtr), &[value]) => self.as_int(value)?.is_zero().then(|| self.zero(ty)),
             (Op::Cast(CastOp::PtrToInt), &[value]) => {
                 (self.as_constant(value) == Some(&ConstData::Zero)).then(|| self.zero(ty))
@@ -20,7 +22,9 @@ impl Editor {
                 .iter()
                 .try_fold(*aggregate, |whole, &index| self.constant_member(whole, self.as_int(index)?.to_u64()?)),
             _ => {
-                let outcome = self.evaluate(op, flags, ty, operands)?;
+                let bits: SmallVec<[Int; 2]> =
+                    operands.iter().map(|&a| self.as_bits(a).cloned()).collect::<Option<_>>()?;
+                let outcome = self.evaluate_operation(op, flags, self.type_of(*operands.first()?), ty, &bits)?;
                 self.outcome_as_constant(ty, outcome)
             }
         }
@@ -31,12 +35,13 @@ impl Editor {
         let ty = self.type_of(inst);
         if let Some(call) = self.as_call(inst) {
             let intrinsic = Intrinsic::of(&call).filter(|_| !self.op(inst).is_terminator())?;
-            let arguments: Vec<Int> = call.arguments.iter().map(|&a| self.bits(a).cloned()).collect::<Option<_>>()?;
+            let arguments: Vec<Int> =
+                call.arguments.iter().map(|&a| self.as_bits(a).cloned()).collect::<Option<_>>()?;
             let from = Scalar::of(&self.types, self.type_of(*call.arguments.first()?))?;
             let outcome = intrinsic.evaluate(from, Scalar::of(&self.types, ty)?, &arguments)?;
             return self.outcome_as_constant(ty, outcome);
         }
-        let operands: smallvec::SmallVec<[Value; 4]> = self.operands(inst).into();
+        let operands: SmallVec<[Value; 4]> = self.operands(inst).into();
         self.fold(self.op(inst), self.flags(inst), ty, &operands)
     }
 
@@ -55,29 +60,6 @@ impl Editor {
         }
     }
 
-    fn bits(&self, value: Value) -> Option<&Int> {
-        match self.as_constant(value)? {
-            ConstData::Int(bits) | ConstData::Float(bits) => Some(bits),
-            _ => None,
-        }
-    }
-
-    fn evaluate(&self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Result<Int, Abnormal>> {
-        let operand = |index: usize| self.bits(*operands.get(index)?);
-        let from = Scalar::of(&self.types, self.type_of(*operands.first()?))?;
-        Some(match (op, from) {
-            (Op::Binary(op), _) => meaning::binary(op, flags, operand(0)?, operand(1)?),
-            (Op::ICmp(predicate), _) => meaning::icmp(predicate, flags, operand(0)?, operand(1)?).map(Int::from_bool),
-            (Op::Cast(op), _) => meaning::cast(op, flags, from, Scalar::of(&self.types, ty)?, operand(0)?),
-            (Op::Float(op), Scalar::Float(kind)) => meaning::float_binary(op, flags, kind, operand(0)?, operand(1)?),
-            (Op::FNeg, Scalar::Float(kind)) => meaning::fneg(flags, kind, operand(0)?),
-            (Op::FCmp(predicate), Scalar::Float(kind)) => {
-                meaning::fcmp(predicate, flags, kind, operand(0)?, operand(1)?).map(Int::from_bool)
-            }
-            _ => return None,
-        })
-    }
-
     fn outcome_as_constant(&mut self, ty: Type, outcome: Result<Int, Abnormal>) -> Option<Value> {
         match (outcome, &self.types[ty]) {
             (Ok(bits), TypeData::Int(_)) => Some(self.make_constant(ty, ConstData::Int(bits))),
@@ -85,5 +67,34 @@ impl Editor {
             (Err(Abnormal::Poison), _) => Some(self.poison(ty)),
             _ => None,
         }
+    }
+}
+
+impl Module {
+    /// What a scalar instruction gives for operands with these bits. `None` for any other instruction.
+    pub fn evaluate(&self, inst: Inst, operands: &[Int]) -> Option<Result<Int, Abnormal>> {
+        let from = self.type_of(*self.operands(inst).first()?);
+        self.evaluate_operation(self.op(inst), self.flags(inst), from, self.type_of(inst), operands)
+    }
+
+    fn evaluate_operation(
+        &self,
+        op: Op,
+        flags: Flags,
+        from: Type,
+        to: Type,
+        operands: &[Int],
+    ) -> Option<Result<Int, Abnormal>> {
+        Some(match (op, Scalar::of(&self.types, from)?, operands) {
+            (Op::Binary(op), _, [a, b]) => meaning::binary(op, flags, a, b),
+            (Op::ICmp(predicate), _, [a, b]) => meaning::icmp(predicate, flags, a, b).map(Int::from_bool),
+            (Op::Cast(op), from, [a]) => meaning::cast(op, flags, from, Scalar::of(&self.types, to)?, a),
+            (Op::Float(op), Scalar::Float(kind), [a, b]) => meaning::float_binary(op, flags, kind, a, b),
+            (Op::FNeg, Scalar::Float(kind), [a]) => meaning::fneg(flags, kind, a),
+            (Op::FCmp(predicate), Scalar::Float(kind), [a, b]) => {
+                meaning::fcmp(predicate, flags, kind, a, b).map(Int::from_bool)
+            }
+            _ => return None,
+        })
     }
 }

@@ -17,6 +17,7 @@ impl Editor {
     ) -> Inst {
         let inst = self.module.insts.push(InstData { definition, name: None });
         self.module.origins[inst] = Origin { step: self.step, ..origin };
+        self.step_sizes[self.step.0 as usize] += 1;
         self.module.operands.reserve(inst, operands.len() as u32);
         self.perform(Change::InstSlot(inst, Some(position.slot(self))));
         for &operand in operands {

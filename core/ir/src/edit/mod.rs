@@ -34,7 +34,8 @@ pub struct Editor {
     observers: Vec<(ObserverId, Observer)>,
     observers_made: u32,
     step: StepId,
-    steps_made: u32,
+    /// For each step, how many instructions it has made.
+    step_sizes: Vec<u64>,
 }
 
 impl Deref for Editor {
@@ -49,7 +50,7 @@ impl Deref for Editor {
 impl Editor {
     pub fn new(module: Module) -> Self {
         let (journal, step) = (Journal::default(), StepId::INPUT);
-        Self { module, journal, observers: Vec::new(), observers_made: 0, step, steps_made: 0 }
+        Self { module, journal, observers: Vec::new(), observers_made: 0, step, step_sizes: vec![0] }
     }
 
     pub fn module(&self) -> &Module {
@@ -62,14 +63,21 @@ impl Editor {
 
     /// Starts a new step, which the instructions made from now on have as their origin.
     pub fn begin_step(&mut self) -> StepId {
-        self.steps_made += 1;
-        self.step = StepId(self.steps_made);
+        self.step = StepId(self.step_sizes.len() as u32);
+        self.step_sizes.push(0);
         self.step
     }
 
     /// Goes on with a step that was begun earlier.
     pub fn resume_step(&mut self, step: StepId) {
         self.step = step;
+    }
+
+    /// How many instructions the current step has made, which [`limits::STEP_INSTRUCTIONS`] bounds.
+    ///
+    /// [`limits::STEP_INSTRUCTIONS`]: crate::limits::STEP_INSTRUCTIONS
+    pub fn made_in_step(&self) -> u64 {
+        self.step_sizes[self.step.0 as usize]
     }
 
     /// Calls `observer` whenever an instruction is created, erased or moved.

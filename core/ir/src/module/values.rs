@@ -136,6 +136,14 @@ impl Module {
         if let ConstData::Int(int) = self.as_constant(value)? { Some(int) } else { None }
     }
 
+    /// The bits of a scalar integer or float constant.
+    pub fn as_bits(&self, value: Value) -> Option<&Int> {
+        match self.as_constant(value)? {
+            ConstData::Int(bits) | ConstData::Float(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
     pub fn is_undef_or_poison(&self, value: Value) -> bool {
         matches!(self.as_constant(value), Some(ConstData::Undef | ConstData::Poison))
     }

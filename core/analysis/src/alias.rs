@@ -1,0 +1,216 @@
+//! Whether two accesses can touch the same memory.
+//!
+//! It reasons from where pointers come from and from constant offsets. It does not use `!tbaa`.
+
+use std::cell::RefCell;
+
+use liftlab_ir::{CastOp, Flags, GlobalKind, Inst, Map, ModRef, Module, Op, Set, Value};
+
+/// How many `getelementptr`s are followed back from a pointer.
+const CHAIN: usize = 12;
+
+/// Some bytes of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub pointer: Value,
+    /// `None` for anywhere in the pointer's allocation.
+    pub size: Option<u64>,
+}
+
+impl Location {
+    /// What a load, store or atomic operation accesses.
+    pub fn of(module: &Module, inst: Inst) -> Option<Location> {
+        let pointer = module.accessed_pointer(inst)?;
+        let ty = match module.op(inst) {
+            Op::Load(_) => module.type_of(inst),
+            Op::Store(_) => module.type_of(module.operands(inst)[0]),
+            _ => module.type_of(module.operands(inst)[1]),
+        };
+        Some(Location { pointer, size: (!module.types.is_scalable(ty)).then(|| module.types.store_size(ty)) })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aliasing {
+    No,
+    May,
+    /// Both begin at the same address.
+    Must,
+}
+
+/// A pointer as a base, plus constant bytes, plus multiples of indices.
+struct Address {
+    base: Value,
+    constant: i64,
+    scaled: Vec<(Value, u64)>,
+}
+
+/// Answers questions about one function. Its answers stay right while no pointer is made to escape.
+///
+/// A value that both pointers are made from is taken to be the same for both, so ask only about accesses between which
+/// it is not computed again.
+#[derive(Default)]
+pub struct AliasAnalysis {
+    escapes: RefCell<Map<Value, bool>>,
+}
+
+impl AliasAnalysis {
+    pub fn alias(&self, module: &Module, a: Location, b: Location) -> Aliasing {
+        let (first, second) = (decompose(module, a.pointer), decompose(module, b.pointer));
+        if first.base != second.base {
+            let apart =
+                self.is_apart(module, first.base, second.base) || self.is_apart(module, second.base, first.base);
+            return if apart { Aliasing::No } else { Aliasing::May };
+        }
+        let space = module.types.address_space(module.type_of(a.pointer)).unwrap_or(0);
+        let unused_bits = 64u32.saturating_sub(module.layout().index_bits(space));
+        let gap = second.constant.wrapping_sub(first.constant) << unused_bits >> unused_bits;
+        match (a.size, b.size) {
+            _ if first.scaled != second.scaled => Aliasing::May,
+            (None, _) | (_, None) => Aliasing::May,
+            _ if gap == 0 => Aliasing::Must,
+            (Some(size), _) if gap > 0 && gap.unsigned_abs() >= size => Aliasing::No,
+            (_, Some(size)) if gap < 0 && gap.unsigned_abs() >= size => Aliasing::No,
+            _ => Aliasing::May,
+        }
+    }
+
+    /// Whether an instruction may change a location.
+    pub fn may_write(&self, module: &Module, inst: Inst, location: Location) -> bool {
+        if !module.memory_access(inst).contains(ModRef::WRITE) {
+            return false;
+        }
+        let base = decompose(module, location.pointer).base;
+        if base.as_global().is_some_and(|global| module.global(global).constant_contents().is_some()) {
+            return false;
+        }
+        let Some(call) = module.as_call(inst) else {
+            let written = Location::of(module, inst).filter(|_| module.is_simple_access(inst));
+            return written.is_none_or(|written| self.alias(module, written, location) != Aliasing::No);
+        };
+        let effects = call.memory_effects();
+        let through_argument = |(index, &pointer): (usize, &Value)| {
+            module.types.is_ptr(module.types.scalar(module.type_of(pointer)))
+                && call.argument_attribute(index, "readonly").is_none()
+                && self.alias(module, Location { pointer, size: None }, location) != Aliasing::No
+        };
+        let reaches_other = !self.is_private(module, base) || call.has_attribute("returns_twice");
+        (effects.other.contains(ModRef::WRITE) && reaches_other)
+            || (effects.arguments.contains(ModRef::WRITE) && call.arguments.iter().enumerate().any(through_argument))
+    }
+
+    /// Whether `object` is an allocation that `other` cannot point into.
+    fn is_apart(&self, module: &Module, object: Value, other: Value) -> bool {
+        let is_made_here = is_alloca(module, object);
+        match other {
+            _ if is_allocation(module, object) && is_allocation(module, other) => true,
+            Value::Arg(_) => is_made_here,
+            // A pointer that merges others, or whose chain was cut short, may come from anything.
+            Value::Inst(inst) => {
+                let is_source =
+                    matches!(module.op(inst), Op::Load(_) | Op::Call(_) | Op::Invoke(_) | Op::Cast(CastOp::IntToPtr));
+                is_source && self.is_private(module, object)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether this is an alloca whose address goes nowhere but into accesses.
+    fn is_private(&self, module: &Module, object: Value) -> bool {
+        is_alloca(module, object)
+            && !*self.escapes.borrow_mut().entry(object).or_insert_with(|| escapes(module, object))
+    }
+
+    /// Whether a load of a location cannot fail, wherever it is put.
+    pub fn is_dereferenceable(module: &Module, location: Location, align: liftlab_ir::Align) -> bool {
+        let address = decompose(module, location.pointer);
+        let (ty, known_align) =
+            match (address.base, address.base.as_inst().map(|inst| (module.op(inst), module.operands(inst)))) {
+                (Value::Global(global), _) if module.global(global).initializer().is_some() => {
+                    let data = module.global(global);
+                    (data.ty, data.align.filter(|_| !data.linkage.is_interposable()))
+                }
+                (_, Some((Op::Alloca { allocated, align }, []))) if !has_lifetime(module, address.base) => {
+                    (allocated, Some(align))
+                }
+                _ => return false,
+            };
+        let end =
+            u64::try_from(address.constant).ok().zip(location.size).map(|(start, size)| start.saturating_add(size));
+        address.scaled.is_empty()
+            && !address.may_be_poison(module, location.pointer)
+            && end.is_some_and(|end| end <= module.types.store_size(ty))
+            && known_align.is_some_and(|known| known.at_offset(address.constant as u64) >= align)
+    }
+}
+
+impl Address {
+    /// With more than one step, a promise such as `inbounds` could be broken on the way.
+    fn may_be_poison(&self, module: &Module, pointer: Value) -> bool {
+        match module.as_operation(pointer).filter(|_| pointer != self.base) {
+            Some((_, flags, operands)) => {
+                let goes_back =
+                    operands[1..].iter().any(|&index| module.as_int(index).is_none_or(|index| index.is_negative()));
+                operands[0] != self.base || (goes_back && flags.intersects(Flags::POISONING))
+            }
+            None => false,
+        }
+    }
+}
+
+fn decompose(module: &Module, pointer: Value) -> Address {
+    let mut address = Address { base: pointer, constant: 0, scaled: Vec::new() };
+    for _ in 0..CHAIN {
+        let (inner, (constant, scaled)) = match module.as_operation(address.base) {
+            Some((Op::Gep(source), _, [inner, indices @ ..])) => match module.gep_offset(source, indices) {
+                Some(offset) => (*inner, offset),
+                None => break,
+            },
+            Some((Op::Cast(CastOp::BitCast), _, &[inner])) => (inner, (0, Vec::new())),
+            _ => break,
+        };
+        address.base = inner;
+        address.constant = address.constant.wrapping_add(constant);
+        address.scaled.extend(scaled);
+    }
+    address
+}
+
+fn is_alloca(module: &Module, value: Value) -> bool {
+    value.as_inst().is_some_and(|inst| matches!(module.op(inst), Op::Alloca { .. }))
+}
+
+fn is_allocation(module: &Module, value: Value) -> bool {
+    let is_variable = |global| matches!(module.global(global).kind, GlobalKind::Variable { .. });
+    is_alloca(module, value) || value.as_global().is_some_and(is_variable)
+}
+
+fn has_lifetime(module: &Module, alloca: Value) -> bool {
+    let marks = |user: Inst| module.as_call(user).is_some_and(|call| call.is_intrinsic("lifetime"));
+    module.users(alloca).any(|user| marks(user) || module.op(user) == Op::Cast(CastOp::BitCast))
+}
+
+fn escapes(module: &Module, alloca: Value) -> bool {
+    let (mut pending, mut seen) = (vec![alloca], Set::default());
+    while let Some(pointer) = pending.pop() {
+        for at in module.uses(pointer) {
+            match module.op(at.user) {
+                Op::Load(_) | Op::ICmp(_) => {}
+                Op::Store(_) if at.index == 1 => {}
+                Op::Gep(_) | Op::Cast(CastOp::BitCast) | Op::Phi | Op::Select => {
+                    pending.extend(seen.insert(at.user).then_some(Value::Inst(at.user)));
+                }
+                _ => {
+                    let keeps_nothing = ["lifetime", "memcpy", "memmove", "memset"];
+                    if !module
+                        .as_call(at.user)
+                        .is_some_and(|call| keeps_nothing.iter().any(|name| call.is_intrinsic(name)))
+                    {
+                        return true;
+                    }
+                }
+            }
+        }
+    }
+    false
+}
