@@ -1,0 +1,111 @@
+//! A simulation relation between a function before a step (the source) and after it (the target).
+//!
+//! A certificate speaks only of what its pass changed. Elsewhere, loop headers and values of equal name correspond, so
+//! certificates for disjoint regions join by union. Nothing in one is trusted: a false fact makes the proof fail.
+
+use liftlab_ir::{BinaryOp, CastOp, Int, IntPredicate, Module, Numbering, Printer, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Certificate {
+    /// Source values that are gone, each with the target value that refines it wherever it was still needed.
+    pub replaced: Vec<(String, Term)>,
+    pub pairs: Vec<Pair>,
+    /// Source loops that have no counterpart, because all their trips were written out.
+    pub unrolled: Vec<Unrolled>,
+}
+
+/// A point of the source and a point of the target, each just after the phis of a block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pair {
+    pub source: String,
+    pub target: String,
+    /// What holds whenever both sides are here.
+    pub facts: Vec<Fact>,
+    /// How many trips the source makes round its loop while the target goes on to its next pair.
+    pub source_trips: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unrolled {
+    pub header: String,
+    /// The most trips that the source makes through that header before it leaves or meets a pair.
+    pub trips: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fact {
+    /// The second term equals the first, unless the first is poison or uninitialized.
+    Refines(Term, Term),
+    /// An `i1` term is true.
+    Holds(Term),
+    /// An `i1` term is true, or is poison.
+    HoldsUnlessPoison(Term),
+}
+
+/// An expression over both sides. Operations are LLVM's of the same name, without flags.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Term {
+    /// An argument or instruction of the source: `%i`.
+    Source(String),
+    Target(String),
+    /// A constant with its type, as LLVM writes it: `i32 0`, `ptr @table`.
+    Constant(String),
+    /// What a source alloca that does not escape holds, read as the type: `("%i.addr", "i32")`.
+    Stored(String, String),
+    /// A binary operation such as `add`.
+    Binary(String, Box<Term>, Box<Term>),
+    /// An `icmp` with a predicate such as `slt`.
+    Compare(String, Box<Term>, Box<Term>),
+    /// `trunc`, `zext`, `sext` or `ptrtoint`, to an integer of this width.
+    Cast(String, Box<Term>, u32),
+    Select(Box<Term>, Box<Term>, Box<Term>),
+}
+
+/// The name by which hints know a value or block, with its sigil.
+pub fn name_of(module: &Module, value: impl Into<Value>) -> String {
+    Printer::new(module, Numbering::Named).value(value.into())
+}
+
+impl Term {
+    pub fn source(module: &Module, value: impl Into<Value>) -> Term {
+        Term::operand(module, value.into(), Term::Source)
+    }
+
+    pub fn target(module: &Module, value: impl Into<Value>) -> Term {
+        Term::operand(module, value.into(), Term::Target)
+    }
+
+    fn operand(module: &Module, value: Value, side: fn(String) -> Term) -> Term {
+        match value.is_constant() {
+            true => Term::Constant(format!("{} {}", module.show_type(module.type_of(value)), name_of(module, value))),
+            false => side(name_of(module, value)),
+        }
+    }
+
+    pub fn int(value: &Int) -> Term {
+        Term::Constant(format!("{value:?}"))
+    }
+
+    pub fn binary(self, op: BinaryOp, other: Term) -> Term {
+        Term::Binary(op.keyword().to_owned(), Box::new(self), Box::new(other))
+    }
+
+    pub fn compare(self, predicate: IntPredicate, other: Term) -> Term {
+        Term::Compare(predicate.keyword().to_owned(), Box::new(self), Box::new(other))
+    }
+
+    pub fn cast(self, op: CastOp, width: u32) -> Term {
+        Term::Cast(op.keyword().to_owned(), Box::new(self), width)
+    }
+}
+
+impl Pair {
+    /// Points that the two sides pass in step.
+    pub fn new(source: String, target: String, facts: Vec<Fact>) -> Self {
+        Self { source, target, facts, source_trips: 1 }
+    }
+}

@@ -1,0 +1,197 @@
+//! Running a pass over a module, with its prerequisites, as steps that can be undone.
+//!
+//! Each function goes through the whole chain before the next, so that the prerequisites can be taken back from just
+//! the functions that the pass declines. Edits to different functions commute, so the patches are then sorted by pass.
+
+use liftlab_analysis::LoopForest;
+use liftlab_hints::{Certificate, Term, name_of};
+use liftlab_ir::{Block, DomTree, Editor, Global, Map, Module, Patch, StepId, Value, verify_function};
+
+use crate::{Context, Invocation, Pass, Remark};
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The functions to work on; all of them if this is empty.
+    pub functions: Vec<Global>,
+    /// Whether steps keep their patches. Without them nothing can be undone.
+    pub history: bool,
+    pub certify: bool,
+    /// Whether to run the verifier after each pass.
+    pub verify: bool,
+}
+
+/// What one pass did to the module.
+#[derive(Clone)]
+pub struct Step {
+    pub invocation: Invocation,
+    /// What the origins of its instructions call it.
+    pub id: StepId,
+    /// Whether it ran only because the step after it needed it.
+    pub is_prerequisite: bool,
+    /// The functions that it changed.
+    pub changed: Vec<Global>,
+    pub patch: Patch,
+    pub remarks: Vec<Remark>,
+    /// One for each function that it changed, if they were asked for.
+    pub certificates: Vec<(Global, Certificate)>,
+}
+
+/// Why a pass could not be run. The module is as it was, unless it was run without history.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PassError {
+    #[error("there is no loop with the header `{name}`; {}", known_headers(headers))]
+    NoSuchLoop { name: String, headers: Vec<String> },
+    #[error("`{0}` is needed first, and there is no such pass")]
+    NoSuchPrerequisite(&'static str),
+    #[error("`{pass}` made invalid IR, which is a fault in that pass: {fault}")]
+    InvalidResult { pass: &'static str, fault: String },
+}
+
+fn known_headers(headers: &[String]) -> String {
+    match headers {
+        [] => "there are no loops".to_owned(),
+        _ => format!("the headers are {}", headers[..headers.len().min(12)].join(", ")),
+    }
+}
+
+/// Runs a pass. The last step is its own; any before it are the prerequisites that had an effect.
+pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> Result<Vec<Step>, PassError> {
+    let mut steps = Vec::new();
+    for &name in invocation.pass.prerequisites {
+        steps.push(Step::begin(edit, Pass::named(name).ok_or(PassError::NoSuchPrerequisite(name))?.into(), true));
+    }
+    steps.push(Step::begin(edit, invocation.clone(), false));
+    for (function, focus) in chosen_functions(edit, invocation, settings)? {
+        if let Err(error) = run_chain(edit, &mut steps, function, focus, settings) {
+            steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
+            return Err(error);
+        }
+    }
+    steps.retain(|step| !step.is_prerequisite || !step.changed.is_empty());
+    Ok(steps)
+}
+
+impl Step {
+    fn begin(edit: &mut Editor, invocation: Invocation, is_prerequisite: bool) -> Self {
+        let (changed, patch, remarks, certificates) = Default::default();
+        Self { invocation, id: edit.begin_step(), is_prerequisite, changed, patch, remarks, certificates }
+    }
+}
+
+/// The functions to work on, each with the header of the loop that the option `loop` names.
+fn chosen_functions(
+    module: &Module,
+    invocation: &Invocation,
+    settings: &Settings,
+) -> Result<Vec<(Global, Option<Block>)>, PassError> {
+    let functions =
+        module.functions().filter(|function| settings.functions.is_empty() || settings.functions.contains(function));
+    let Some(name) = invocation.options.name("loop") else {
+        return Ok(functions.map(|function| (function, None)).collect());
+    };
+    let (mut chosen, mut headers) = (Vec::new(), Vec::new());
+    for function in functions {
+        let forest = LoopForest::new(module, &DomTree::new(module, function));
+        let block = module.find_local(function, name).and_then(Value::as_block);
+        chosen
+            .extend(block.filter(|&block| forest.with_header(block).is_some()).map(|header| (function, Some(header))));
+        headers
+            .extend(forest.ids().map(|id| format!("{} in {}", module.show(forest[id].header), module.show(function))));
+    }
+    if chosen.is_empty() { Err(PassError::NoSuchLoop { name: name.to_owned(), headers }) } else { Ok(chosen) }
+}
+
+/// What one pass did to one function.
+struct Part {
+    patch: Patch,
+    remarks: Vec<Remark>,
+    certificate: Option<Certificate>,
+}
+
+fn run_chain(
+    edit: &mut Editor,
+    steps: &mut [Step],
+    function: Global,
+    mut focus: Option<Block>,
+    settings: &Settings,
+) -> Result<(), PassError> {
+    let mut parts = Vec::new();
+    let mut result = Ok(());
+    for step in steps.iter() {
+        let part = run_part(edit, step, function, &mut focus, settings.certify);
+        let fault =
+            (settings.verify && !part.patch.is_empty()).then(|| verify_function(edit, function).err()).flatten();
+        parts.push(part);
+        if let Some(fault) = fault {
+            result = Err(PassError::InvalidResult { pass: step.invocation.pass.name, fault: fault.report(edit) });
+            break;
+        }
+    }
+    if result.is_err() || parts.last().is_some_and(|own| own.patch.is_empty()) {
+        parts.iter_mut().rev().for_each(|part| edit.undo(&mut part.patch));
+        if let Some((step, own)) = steps.last_mut().zip(parts.pop()) {
+            step.remarks.extend(own.remarks);
+        }
+        return result;
+    }
+    for (step, part) in steps.iter_mut().zip(parts).filter(|(_, part)| !part.patch.is_empty()) {
+        step.changed.push(function);
+        step.remarks.extend(part.remarks);
+        step.certificates.extend(part.certificate.map(|certificate| (function, certificate)));
+        if settings.history {
+            step.patch.append(part.patch);
+        }
+    }
+    Ok(())
+}
+
+fn run_part(edit: &mut Editor, step: &Step, function: Global, focus: &mut Option<Block>, certify: bool) -> Part {
+    let source_names = if certify { source_names(edit, function) } else { Map::default() };
+    edit.resume_step(step.id);
+    let checkpoint = edit.save();
+    edit.label(step.invocation.pass.name);
+    let (options, certificate) = (&step.invocation.options, certify.then(Certificate::default));
+    let mut context = Context {
+        edit,
+        function,
+        options,
+        focus: *focus,
+        certificate,
+        certifies_replacements: true,
+        remarks: Vec::new(),
+    };
+    if let Err(refusal) = (step.invocation.pass.run)(&mut context) {
+        context.edit.revert(checkpoint);
+        context.remarks.clear();
+        context.declined(None, refusal);
+        return Part { patch: Patch::default(), remarks: context.remarks, certificate: None };
+    }
+    *focus = context.focus;
+    let patch = context.edit.commit(checkpoint);
+    if context.certifies_replacements {
+        context.certify(|module, certificate| note_replacements(module, &patch, &source_names, certificate));
+    }
+    Part { patch, remarks: context.remarks, certificate: context.certificate }
+}
+
+fn source_names(module: &Module, function: Global) -> Map<Value, String> {
+    let named = module.body(function).filter(|&inst| module.name(inst).is_some());
+    named.map(|inst| (inst.into(), name_of(module, inst))).collect()
+}
+
+/// Notes for each erased source value what stands for it in the end, which may be several replacements away.
+fn note_replacements(module: &Module, patch: &Patch, source_names: &Map<Value, String>, certificate: &mut Certificate) {
+    let replacements: Vec<(Value, Value)> = patch.replacements().filter(|&(old, _)| !module.is_live(old)).collect();
+    let mut successors: Map<Value, Value> = Map::default();
+    let mut found = Vec::new();
+    for &(old, new) in replacements.iter().rev() {
+        if !successors.contains_key(&old) {
+            let last = successors.get(&new).copied().unwrap_or(new);
+            successors.insert(old, last);
+            let name = source_names.get(&old).filter(|_| module.is_live(last));
+            found.extend(name.map(|name| (name.clone(), Term::target(module, last))));
+        }
+    }
+    certificate.replaced.extend(found.into_iter().rev());
+}

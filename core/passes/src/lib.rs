@@ -1,0 +1,19 @@
+//! The passes and their table. This crate is internal: use `liftlab`.
+//!
+//! A pass is a function from a [`Context`] (an editor, one function, options) to edits, remarks and a certificate.
+//! [`run`] applies one to a module, with its prerequisites, as steps that can be undone.
+
+mod context;
+mod driver;
+mod loops;
+mod options;
+mod pipeline;
+pub mod rewrite;
+mod scalar;
+mod table;
+
+pub use context::{Context, Outcome, Refusal, Remark};
+pub use driver::{PassError, Settings, Step, run};
+pub use options::{OptionKind, OptionSpec, Options};
+pub use pipeline::{Invocation, parse_pipeline};
+pub use table::{PASSES, Pass};

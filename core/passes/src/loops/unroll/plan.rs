@@ -1,0 +1,199 @@
+//! Deciding how to unroll a loop, before anything is changed.
+
+use liftlab_analysis::{Expr, Loop, TripCount, Uncounted};
+use liftlab_ir::{Block, DomTree, Module, limits};
+
+use super::copies::Region;
+use crate::context::counted;
+use crate::loops::lcssa::escaping_values;
+use crate::rewrite::obstacle_to_cloning;
+use crate::{Options, Refusal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// A copy for every trip, and no loop.
+    Full,
+    /// A loop of copies, each with the tests that are not decided.
+    Partial,
+    /// A loop of copies with one counted test, and the left-over trips after it.
+    Epilog,
+    /// Likewise, with the left-over trips before it.
+    Prolog,
+}
+
+pub(super) struct Plan<'a> {
+    pub the_loop: &'a Loop,
+    pub preheader: Block,
+    pub latch: Block,
+    pub shape: Shape,
+    pub copies: u32,
+    /// The exit whose tests can be dropped, and its count. With a remainder, it is at the latch.
+    pub counted: Option<(Block, TripCount)>,
+    /// Whether the left-over trips are written out, and not a loop.
+    pub unrolls_remainder: bool,
+}
+
+impl<'a> Plan<'a> {
+    /// `room` is how many instructions may still be made.
+    pub fn choose(
+        module: &Module,
+        dominators: &DomTree,
+        the_loop: &'a Loop,
+        options: &Options,
+        room: u64,
+    ) -> Result<Self, Refusal> {
+        let Some((preheader, latch)) = the_loop.preheader(module).zip(the_loop.latch(module)) else {
+            return Err(Refusal::new(
+                "an indirect branch or an exception keeps it from having a preheader and one latch",
+            ));
+        };
+        obstacle_to_cloning(module, the_loop.blocks.iter().copied()).map_or(Ok(()), Err)?;
+        if let Some(inst) = escaping_values(module, the_loop).next() {
+            return Err(Refusal::new("a value leaves it other than through a phi").blaming(module, inst));
+        }
+        let at_latch = TripCount::of_exit(module, the_loop, latch);
+        let on_every_trip =
+            the_loop.blocks.iter().copied().filter(|&block| block != latch && dominators.dominates(block, latch));
+        let elsewhere =
+            on_every_trip.filter_map(|block| Some((block, TripCount::of_exit(module, the_loop, block).ok()?)));
+        let all = at_latch.clone().ok().map(|count| (latch, count)).into_iter().chain(elsewhere);
+        let mut counted = all.min_by_key(|(_, count)| count.at_most.unwrap_or(u64::MAX));
+
+        let (shape, copies) = choose_shape(module, options, counted.as_ref().map(|exit| &exit.1), &at_latch)?;
+        let has_remainder = matches!(shape, Shape::Epilog | Shape::Prolog);
+        if has_remainder {
+            counted = at_latch.ok().map(|count| (latch, count));
+        }
+        let is_exact = counted.as_ref().is_some_and(|exit| exit.1.is_exact);
+        let unrolls_remainder = has_remainder && is_exact && (copies == 2 || options.flag("unroll-remainder"));
+        let bodies = if unrolls_remainder {
+            2 * (u128::from(copies) - 1)
+        } else {
+            u128::from(copies) - u128::from(!has_remainder)
+        };
+        let size = bodies * u128::from(the_loop.size(module));
+        if size > room.into() {
+            let limit = limits::STEP_INSTRUCTIONS;
+            return Err(Refusal::new(format!(
+                "{copies} copies need {size} new instructions, past the limit of {limit} for one step"
+            )));
+        }
+        Ok(Plan { the_loop, preheader, latch, shape, copies: copies as u32, counted, unrolls_remainder })
+    }
+
+    pub fn region(&self) -> Region {
+        Region { header: self.the_loop.header, latch: self.latch, blocks: self.the_loop.blocks.clone() }
+    }
+
+    /// The count of the exit at the latch, which a plan with a remainder has.
+    pub fn count(&self) -> &TripCount {
+        &self.counted.as_ref().expect("a plan with a remainder has a count").1
+    }
+
+    /// Widens a count of back edges if the factor does not fit in its type.
+    pub fn widened(&self, count: &Expr) -> Expr {
+        let fits = count.width() > 32 || u64::from(self.copies) < 1 << count.width();
+        if fits { count.clone() } else { count.resize(64, false) }
+    }
+
+    /// Whether copy number `copy` leaves by the counted exit: always, never, or `None` if it must still test.
+    pub fn takes_exit(&self, module: &Module, copy: u32) -> Option<bool> {
+        let (count, trip, copies) = (&self.counted.as_ref()?.1, u64::from(copy) + 1, u64::from(self.copies));
+        let passes = |may_leave: bool| (!may_leave).then_some(false);
+        match (self.shape, count.constant_trips()) {
+            (Shape::Full, _) if trip == copies => Some(true),
+            (Shape::Epilog | Shape::Prolog, _) => passes(trip == copies),
+            (_, Some(trips)) => passes(trip % copies == trips % copies),
+            (Shape::Full, None) => None,
+            (Shape::Partial, None) => passes(trip.is_multiple_of(self.trips_per_test(module))),
+        }
+    }
+
+    /// The greatest power of two that divides both the factor and the trip count.
+    pub fn trips_per_test(&self, module: &Module) -> u64 {
+        let multiple = self.counted.as_ref().map_or(1, |exit| exit.1.multiple(module));
+        1 << multiple.trailing_zeros().min(self.copies.trailing_zeros())
+    }
+
+    pub fn describe(&self, module: &Module) -> String {
+        let (copies, count) = (u64::from(self.copies), self.counted.as_ref().map(|exit| &exit.1));
+        match (self.shape, count.and_then(TripCount::constant_trips)) {
+            (Shape::Full, Some(_)) => format!("unrolled fully: it makes {}", counted(copies, "trip")),
+            (Shape::Full, None) => format!("unrolled fully: it makes at most {}", counted(copies, "trip")),
+            (Shape::Partial, Some(trips)) => {
+                format!(
+                    "unrolled by {copies}: of {trips} trips, the last breaks out of copy {} of {copies}",
+                    (trips - 1) % copies + 1
+                )
+            }
+            (Shape::Partial, None) => {
+                format!("unrolled by {copies}, with {} for each branch", counted(self.trips_per_test(module), "trip"))
+            }
+            (Shape::Epilog | Shape::Prolog, _) => {
+                let remainder = if self.shape == Shape::Epilog { "an epilog" } else { "a prolog" };
+                let (bound, trips) =
+                    (if self.count().is_exact { "" } else { "at least " }, self.count().back_edges.offset(1));
+                format!("unrolled by {copies}, with {remainder}; the trip count is {bound}`{}`", trips.show(module))
+            }
+        }
+    }
+}
+
+/// `best` is the count with the lowest bound.
+fn choose_shape(
+    module: &Module,
+    options: &Options,
+    best: Option<&TripCount>,
+    at_latch: &Result<TripCount, Uncounted>,
+) -> Result<(Shape, u64), Refusal> {
+    let (factor, bound) =
+        (options.number("count"), best.and_then(|count| count.at_most).map(|edges| edges.saturating_add(1)));
+    if options.flag("full") {
+        return bound.map(|trips| (Shape::Full, trips)).ok_or_else(|| match at_latch {
+            Ok(count) => Refusal::new(format!(
+                "its trip count, `{}`, has no constant bound; unroll it by a `count` instead",
+                count.back_edges.offset(1).show(module)
+            )),
+            Err(why) => without_count(module, *why),
+        });
+    }
+    if factor == 1 {
+        return Err(Refusal::new("a `count` of 1 would leave it as it is"));
+    }
+    let constant = best.and_then(TripCount::constant_trips);
+    if let Some(trips) = constant.filter(|&trips| trips <= factor) {
+        return Ok((Shape::Full, trips));
+    }
+    let divides = best.is_some_and(|count| count.multiple(module).is_multiple_of(factor));
+    let has_formula = at_latch.as_ref().is_ok_and(|count| count.left.is_some());
+    let shape = match (options.choice("remainder"), at_latch) {
+        ("none", _) => Shape::Partial,
+        _ if divides || (constant.is_some() && !has_formula) => Shape::Partial,
+        ("auto", _) if constant.is_some() || !has_formula => Shape::Partial,
+        (_, Err(why)) => return Err(without_count(module, *why)),
+        ("prolog", Ok(count)) if !count.is_exact => {
+            return Err(Refusal::new(
+                "its counter may wrap past its bound, so only an epilog can take the left-over trips",
+            ));
+        }
+        ("prolog", Ok(_)) => Shape::Prolog,
+        _ => Shape::Epilog,
+    };
+    Ok((shape, factor))
+}
+
+fn without_count(module: &Module, why: Uncounted) -> Refusal {
+    let (reason, culprit) = match why {
+        Uncounted::NotSimplified => ("it has no preheader".to_owned(), None),
+        Uncounted::NoTest(branch) => ("its latch does not end in a test that leaves it".to_owned(), Some(branch)),
+        Uncounted::NoCounter(test) => (
+            format!("`{}` does not compare a counter with a bound that the loop leaves alone", module.show(test)),
+            test.as_inst(),
+        ),
+        Uncounted::Diverges(test) => {
+            (format!("the counter in `{}` may never meet its bound", module.show(test)), test.as_inst())
+        }
+    };
+    let refusal = Refusal::new(format!("its trip count is unknown, since {reason}; `remainder=none` needs no count"));
+    culprit.into_iter().fold(refusal, |refusal, inst| refusal.blaming(module, inst))
+}

@@ -1,0 +1,90 @@
+//! Reading and writing pipelines: `name,name<key=value;flag>`.
+
+use std::fmt;
+
+use liftlab_ir::{Diagnostic, closest_name};
+
+use crate::{Options, Pass};
+
+/// A pass with its options. It prints with every default spelt out, and reads back as itself.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub pass: Pass,
+    pub options: Options,
+}
+
+impl From<Pass> for Invocation {
+    fn from(pass: Pass) -> Self {
+        Self { pass, options: Options::defaults(pass.options) }
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.pass.name, self.options)
+    }
+}
+
+/// Reads a pipeline of these passes. The span of an error is in `text`.
+pub fn parse_pipeline(text: &str, passes: &[Pass]) -> Result<Vec<Invocation>, Diagnostic> {
+    pieces(text, ',').into_iter().map(|piece| parse_invocation(text, piece, passes)).collect()
+}
+
+/// The trimmed parts between separators that are outside angle brackets and quotes, but for empty ones.
+fn pieces(text: &str, separator: char) -> Vec<&str> {
+    let (mut quoted, mut bracketed) = (false, false);
+    let splits = |character: char| {
+        match character {
+            '"' => quoted = !quoted,
+            '<' | '>' if !quoted => bracketed = character == '<',
+            _ => {}
+        }
+        character == separator && !quoted && !bracketed
+    };
+    text.split(splits).map(str::trim).filter(|piece| !piece.is_empty()).collect()
+}
+
+/// An error about `part`, which is a slice of `text`.
+fn error_at(text: &str, part: &str, message: String) -> Diagnostic {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    Diagnostic::new(start..start + part.len(), message)
+}
+
+fn suggestion(name: &str, known: &[&str]) -> String {
+    let ending = || known.iter().copied().find(|candidate| candidate.ends_with(&format!("-{name}")));
+    match closest_name(name, known.iter().copied()).or_else(ending) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if known.is_empty() => "it has none".to_owned(),
+        None => format!("there are {}", known.join(", ")),
+    }
+}
+
+fn parse_invocation(text: &str, piece: &str, passes: &[Pass]) -> Result<Invocation, Diagnostic> {
+    let (name, options) = match piece.split_once('<') {
+        None => (piece, ""),
+        Some((name, rest)) => {
+            let unclosed = || error_at(text, piece, "the options of this pass do not end with `>`".into());
+            (name.trim_end(), rest.strip_suffix('>').ok_or_else(unclosed)?)
+        }
+    };
+    let Some(&pass) = passes.iter().find(|pass| pass.name == name) else {
+        let names: Vec<_> = passes.iter().map(|pass| pass.name).collect();
+        return Err(error_at(text, name, format!("there is no pass `{name}`")).with_help(suggestion(name, &names)));
+    };
+    let mut invocation = Invocation::from(pass);
+    for option in pieces(options, ';') {
+        let (key, value) =
+            option.split_once('=').map_or((option, None), |(key, value)| (key.trim(), Some(value.trim())));
+        let Some(spec) = pass.options.iter().find(|spec| spec.name == key) else {
+            let names: Vec<_> = pass.options.iter().map(|spec| spec.name).collect();
+            return Err(
+                error_at(text, key, format!("`{name}` has no option `{key}`")).with_help(suggestion(key, &names))
+            );
+        };
+        invocation.options.set(spec, value).map_err(|takes| {
+            let help = option.contains(',').then(|| "options are separated by `;`".to_owned());
+            error_at(text, option, format!("`{key}` takes {takes}")).with_help(help)
+        })?;
+    }
+    Ok(invocation)
+}

@@ -1,0 +1,81 @@
+//! Cloning a region of blocks.
+
+use liftlab_ir::{Block, Editor, Flags, Inst, Map, Module, Op, OrderedSet, Position, Type, Value};
+
+use crate::Refusal;
+
+/// What stands for each value and block of a region in one copy of it. The empty one is the region itself.
+#[derive(Clone, Default)]
+pub struct Copy(pub Map<Value, Value>);
+
+impl Copy {
+    pub fn value(&self, value: Value) -> Value {
+        self.0.get(&value).copied().unwrap_or(value)
+    }
+
+    pub fn block(&self, block: Block) -> Block {
+        self.value(block.into()).as_block().expect("the copy of a block is a block")
+    }
+}
+
+pub struct CopyOptions<'a> {
+    /// Added to each name, after a dot.
+    pub suffix: &'a str,
+    /// Which copy this is, for provenance.
+    pub number: u32,
+    /// The new blocks go after this one.
+    pub after: Block,
+}
+
+/// Clones blocks. Instructions that `copy` already maps are left out, and their uses get what it maps them to.
+///
+/// Edges that leave the region are cloned too, and the phis at their ends get entries for them. Values must not be
+/// used outside the region other than by those phis. Nothing leads to the new blocks yet.
+pub fn clone_blocks(edit: &mut Editor, blocks: &OrderedSet<Block>, mut copy: Copy, options: &CopyOptions) -> Copy {
+    let mut last = options.after;
+    for &block in blocks {
+        last = edit.add_block_after(last, &edit.derived_name(block, options.suffix));
+        copy.0.insert(block.into(), last.into());
+    }
+    let mut clones = Vec::new();
+    for &block in blocks {
+        let originals: Vec<Inst> = edit.insts(block).filter(|&inst| !copy.0.contains_key(&inst.into())).collect();
+        for original in originals {
+            let (position, name) = (Position::End(copy.block(block)), edit.derived_name(original, options.suffix));
+            let clone = edit.clone_inst(original, position, &name, options.number, |operand| copy.value(operand));
+            copy.0.insert(original.into(), clone.into());
+            clones.push((original, clone));
+        }
+    }
+    for (original, clone) in clones {
+        // Operands that were cloned after their users can be filled in only now.
+        for index in 0..edit.operands(original).len() {
+            edit.set_operand(clone, index, copy.value(edit.operands(original)[index]));
+        }
+    }
+    for &block in blocks {
+        let exits: Vec<Block> = edit.successors(block).filter(|target| !blocks.contains(target)).collect();
+        for phi in exits.into_iter().flat_map(|exit| edit.phis(exit)).collect::<Vec<_>>() {
+            let value = edit.incoming_from(phi, block).expect("a phi has an entry for each edge");
+            edit.add_incoming(phi, copy.value(value), copy.block(block));
+        }
+    }
+    copy
+}
+
+/// Why some blocks may not be cloned, if there is a reason.
+pub fn obstacle_to_cloning(module: &Module, blocks: impl IntoIterator<Item = Block>) -> Option<Refusal> {
+    let reason = |inst: Inst| match (module.op(inst), module.as_call(inst)) {
+        (_, Some(call)) if call.has_attribute("noduplicate") => Some("a call that is marked `noduplicate`"),
+        (_, Some(call)) if call.has_attribute("convergent") => {
+            Some("a `convergent` call, which must keep its conditions")
+        }
+        (_, Some(call)) if call.is_intrinsic("loop.decrement") => Some("the count of a hardware loop"),
+        (Op::IndirectBr | Op::CallBr(_), _) => Some("an indirect branch, whose targets cannot be copied"),
+        _ if module.type_of(inst) == Type::TOKEN => Some("a token, which no phi can merge with its copy"),
+        _ if module.flags(inst).contains(Flags::MUSTTAIL) => Some("a `musttail` call"),
+        _ => None,
+    };
+    let mut insts = blocks.into_iter().flat_map(|block| module.insts(block));
+    insts.find_map(|inst| Some(Refusal::new(format!("it holds {}", reason(inst)?)).blaming(module, inst)))
+}

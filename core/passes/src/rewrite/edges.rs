@@ -1,0 +1,65 @@
+//! Splitting edges, deciding branches and merging blocks.
+
+use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Value};
+
+/// Whether a block can be put on the edges from `predecessors` to `block`.
+pub fn can_split_edges(module: &Module, block: Block, predecessors: &OrderedSet<Block>) -> bool {
+    let is_indirect = |&from: &Block| matches!(module.op(module.terminator(from)), Op::IndirectBr | Op::CallBr(_));
+    !module.is_pad(block) && !predecessors.iter().any(is_indirect)
+}
+
+/// Leads the edges from `predecessors` to `block` through `middle`, a new and empty block. It gets a phi wherever they
+/// bring different values, or one that `needs_phi` picks.
+pub fn split_predecessors(
+    edit: &mut Editor,
+    block: Block,
+    predecessors: &OrderedSet<Block>,
+    middle: Block,
+    needs_phi: impl Fn(&Module, Value) -> bool,
+) {
+    for phi in edit.phis(block).collect::<Vec<_>>() {
+        let moved: Vec<(Value, Block)> = edit.incoming(phi).filter(|entry| predecessors.contains(&entry.1)).collect();
+        let (first, ty, name) = (moved[0].0, edit.type_of(phi), edit.derived_name(phi, "in"));
+        let merged = match moved.iter().any(|entry| entry.0 != first) || needs_phi(edit, first) {
+            true => edit.at_end(middle).derived_from(phi).named(name).phi(ty, &moved).into(),
+            false => first,
+        };
+        // The new entry takes the place of the first one that it stands for.
+        let mut entry = Some([merged, middle.into()]);
+        let kept = |(value, from): (Value, Block)| {
+            if predecessors.contains(&from) { entry.take() } else { Some([value, from.into()]) }
+        };
+        let operands: Vec<Value> = edit.incoming(phi).filter_map(kept).flatten().collect();
+        edit.set_operands(phi, &operands);
+    }
+    for &predecessor in predecessors {
+        edit.replace_successor(predecessor, block, middle);
+    }
+    let neighbour = edit.terminator(predecessors[0]);
+    edit.at_end(middle).derived_from(neighbour).br(block);
+}
+
+/// Ends a block with a jump to one of its successors, and drops the entries of phis for its other edges.
+pub fn jump_to(edit: &mut Editor, block: Block, target: Block) {
+    let terminator = edit.terminator(block);
+    let mut others: Vec<Block> = edit.successors(block).collect();
+    others.remove(others.iter().position(|&other| other == target).expect("the target is a successor"));
+    others.into_iter().for_each(|other| edit.remove_phi_edge(other, block));
+    edit.set_operands(terminator, &[target.into()]);
+    edit.set_op(terminator, Op::Br);
+    edit.retain_attachments(terminator, |kind| kind == "llvm.loop");
+}
+
+/// Appends a block to its predecessor, if that is the only one and leads nowhere else. Returns the predecessor.
+pub fn merge_into_predecessor(edit: &mut Editor, block: Block) -> Option<Block> {
+    let predecessor = edit.single_predecessor(block).filter(|&from| from != block && !edit.is_address_taken(block))?;
+    let jump = Some(edit.terminator(predecessor)).filter(|&jump| edit.op(jump) == Op::Br)?;
+    for phi in edit.phis(block).collect::<Vec<Inst>>() {
+        edit.replace(phi, edit.operands(phi)[0]);
+    }
+    edit.erase(jump);
+    let first = edit.insts(block).next().expect("a block has a terminator");
+    edit.move_tail(first, predecessor);
+    edit.erase_block(block);
+    Some(predecessor)
+}

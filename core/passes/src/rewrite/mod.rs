@@ -1,0 +1,13 @@
+//! Edits that several passes need, each written once. They keep the IR valid unless they say otherwise.
+
+mod clone;
+mod dead;
+mod edges;
+mod expand;
+mod ssa;
+
+pub use clone::{Copy, CopyOptions, clone_blocks, obstacle_to_cloning};
+pub use dead::{erase_if_dead, erase_unreachable_blocks, is_dead};
+pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_predecessors};
+pub use expand::{Expander, as_term};
+pub use ssa::repair_ssa;

@@ -1,0 +1,100 @@
+//! Repairing SSA form after a value has got several definitions.
+//!
+//! Every block between the definitions and the uses is first supposed to need a phi. Those whose phi would merge only
+//! one value are then struck out until none is left, and only the rest are made. The work is that of the live range.
+
+use liftlab_ir::{Block, Editor, Inst, Map, Op, OrderedMap, Position, Use, Value};
+
+/// What the value is on entry to a block.
+#[derive(Clone, Copy, PartialEq)]
+enum Reaching {
+    Definition(Value),
+    /// Whatever it is on entry to that block. A block that names itself needs a phi.
+    EntryOf(Block),
+}
+
+/// Points each of the `uses` of `original` at the definition that reaches it, through new phis where several do.
+///
+/// `definitions` gives the value at the end of some blocks. A use in one of those blocks, other than by a phi, is
+/// taken to come before the definition. Returns the new phis, which are called `name`.
+pub fn repair_ssa(
+    edit: &mut Editor,
+    original: Inst,
+    definitions: &Map<Block, Value>,
+    uses: &[Use],
+    name: &str,
+) -> Vec<Inst> {
+    let ty = edit.type_of(original);
+    let at_end = |block| definitions.get(&block).map_or(Reaching::EntryOf(block), |&value| Reaching::Definition(value));
+    let at_use = |at: &Use| match edit.op(at.user) {
+        Op::Phi => at_end(edit.block_of_use(*at)),
+        _ => Reaching::EntryOf(edit.block_of(at.user)),
+    };
+    let wanted: Vec<Reaching> = uses.iter().map(at_use).collect();
+
+    let (mut live, mut pending) = (Live::default(), wanted.clone());
+    while let Some(reaching) = pending.pop() {
+        if let Reaching::EntryOf(block) = reaching
+            && live.0.insert(block, reaching).is_none()
+        {
+            pending.extend(edit.predecessors(block).map(at_end));
+        }
+    }
+    let poison = Reaching::Definition(edit.poison(ty));
+    while live.strike_out(|block| edit.predecessors(block).map(at_end).collect(), poison) {}
+
+    let joins: Vec<Block> =
+        live.0.iter().filter(|(block, at)| **at == Reaching::EntryOf(**block)).map(|entry| *entry.0).collect();
+    let mut phis = Map::default();
+    for &block in &joins {
+        let position = Position::after_phis(edit, block);
+        phis.insert(block, edit.at(position).derived_from(original).named(name).phi(ty, &[]));
+    }
+    let mut value_of = |reaching| match live.resolve(reaching) {
+        Reaching::Definition(value) => value,
+        Reaching::EntryOf(block) => phis[&block].into(),
+    };
+    for &block in &joins {
+        for predecessor in edit.predecessors(block).collect::<Vec<_>>() {
+            edit.add_incoming(phis[&block], value_of(at_end(predecessor)), predecessor);
+        }
+    }
+    uses.iter().zip(wanted).for_each(|(&at, reaching)| edit.set_use(at, value_of(reaching)));
+    joins.iter().map(|block| phis[block]).collect()
+}
+
+/// The blocks on whose entry the value is live.
+#[derive(Default)]
+struct Live(OrderedMap<Block, Reaching>);
+
+impl Live {
+    fn resolve(&mut self, start: Reaching) -> Reaching {
+        let (mut current, mut path) = (start, Vec::new());
+        while let Reaching::EntryOf(block) = current
+            && self.0[&block] != current
+        {
+            path.push(block);
+            current = self.0[&block];
+        }
+        path.into_iter().for_each(|block| self.0[&block] = current);
+        current
+    }
+
+    /// Strikes out the phis that merge one value, or none, and says whether there were any.
+    fn strike_out(&mut self, incoming: impl Fn(Block) -> Vec<Reaching>, nothing: Reaching) -> bool {
+        let mut progress = false;
+        for index in (0..self.0.len()).rev() {
+            let (&block, &current) = self.0.get_index(index).expect("the index is in range");
+            if current == Reaching::EntryOf(block) {
+                let mut others =
+                    incoming(block).into_iter().map(|from| self.resolve(from)).filter(|&from| from != current);
+                let first = others.next().unwrap_or(nothing);
+                if others.all(|other| other == first) {
+                    self.0[index] = first;
+                    progress = true;
+                }
+            }
+        }
+        progress
+    }
+}

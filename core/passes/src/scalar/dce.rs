@@ -1,0 +1,25 @@
+//! Dead code elimination.
+//!
+//! An instruction is needed if it has a side effect or a needed one uses it. The rest go, even phis that keep each
+//! other in use round a loop. The control-flow graph stays as it is.
+
+use liftlab_ir::{Inst, Set};
+
+use crate::context::counted;
+use crate::{Context, Refusal};
+
+pub fn run(cx: &mut Context) -> Result<(), Refusal> {
+    let mut pending: Vec<Inst> = cx.edit.body(cx.function).filter(|&inst| cx.edit.has_side_effects(inst)).collect();
+    let mut needed: Set<Inst> = pending.iter().copied().collect();
+    while let Some(inst) = pending.pop() {
+        let operands = cx.edit.operands(inst).iter().filter_map(|operand| operand.as_inst());
+        pending.extend(operands.filter(|&operand| needed.insert(operand)));
+    }
+    let dead: Vec<Inst> = cx.edit.body(cx.function).filter(|inst| !needed.contains(inst)).collect();
+    cx.edit.label("delete what nothing needs");
+    dead.iter().rev().for_each(|&inst| cx.edit.erase(inst));
+    if !dead.is_empty() {
+        cx.applied(None, format!("deleted {}", counted(dead.len(), "instruction")));
+    }
+    Ok(())
+}
