@@ -5,6 +5,7 @@
 //! | Bytes | [`load`] | [`open`] |
 //! | Instructions | [`flow`], [`guest`] | [`Function::discover`], [`Instruction::text`] |
 //! | Micro-ops | [`micro`] | [`Instruction::ops`], [`micro::Op::text`] |
+//! | State IR | `state` | [`lift`] |
 
 #![allow(dead_code)]
 
@@ -13,7 +14,11 @@ pub mod guest;
 mod imports;
 pub mod load;
 pub mod micro;
+mod remark;
+mod state;
 
 pub use flow::{Block, Function, Instruction};
 pub use guest::{GUESTS, Guest};
 pub use load::{Binary, FunctionSymbol, LoadError, Options, looks_like_binary, open};
+pub use remark::Remark;
+pub use state::{LiftError, Lifted, lift};

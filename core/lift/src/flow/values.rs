@@ -106,7 +106,7 @@ impl Values {
                 self.set(to, self.evaluate(binary, instruction, op));
             }
             match *op {
-                Op::Store { from, address } => self.store(address, from.bits, self.get(from)),
+                Op::Store { from, address } => self.store(address, from.bits, storable(binary, self.get(from))),
                 Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
                     self.store(address, to.bits, Value::Opaque);
                 }
@@ -183,6 +183,14 @@ impl Values {
         let known = self.slots.len();
         self.slots.retain(|offset, slot| other.slots.get(offset) == Some(slot));
         changed || self.slots.len() != known
+    }
+}
+
+/// A slot may be changed through a pointer, unless it is where a register is saved.
+fn storable(binary: &Binary, value: Value) -> Value {
+    match value {
+        Value::Entry(register) if !binary.guest.abi.saved().contains(register) => Value::Opaque,
+        _ => value,
     }
 }
 

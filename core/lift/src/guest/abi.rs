@@ -57,6 +57,11 @@ impl Abi {
         [self.stack_pointer, self.thread_pointer].into_iter().chain(optional.into_iter().flatten()).collect()
     }
 
+    /// What a function puts back before it returns, if it needs the register for itself.
+    pub(crate) fn saved(&self) -> Registers {
+        self.preserved | self.link_register.into_iter().collect()
+    }
+
     /// What a function that keeps to the ABI may change.
     pub(crate) fn clobbered(&self) -> Registers {
         let mut clobbered = Registers::ALL - self.preserved;

@@ -171,6 +171,11 @@ impl Binary {
         self.section_at(address).is_some_and(|section| section.kind == SectionKind::Code)
     }
 
+    /// Whether a call of this address runs code of the binary's own, and not an import or its stub.
+    pub(crate) fn has_body(&self, address: u64) -> bool {
+        self.is_code(address) && self.import_at(address).is_none()
+    }
+
     pub fn symbols_in(&self, start: u64, end: u64) -> &[Symbol] {
         let rest = &self.symbols[self.symbols.partition_point(|symbol| symbol.address < start)..];
         &rest[..rest.partition_point(|symbol| symbol.address < end)]

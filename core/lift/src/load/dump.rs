@@ -1,6 +1,6 @@
 //! Bytes written as text: hex in its usual spellings, C arrays, escapes, `xxd`, `hexdump` and base64.
 
-use super::{INPUT_LIMIT, LoadError};
+use super::{INPUT_BYTES, LoadError};
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
@@ -211,7 +211,7 @@ fn read_offsets(text: &str) -> Result<Dump, LoadError> {
             dump.address = offset;
         }
         let wanted = offset.wrapping_sub(dump.address);
-        if repeats && wanted > INPUT_LIMIT as u64 {
+        if repeats && wanted > INPUT_BYTES as u64 {
             return Err(LoadError::TooLarge);
         }
         while repeats && (dump.bytes.len() as u64) < wanted {

@@ -75,7 +75,7 @@ fn read_as(text: &str, guest: &'static Guest, options: &Options) -> Result<Binar
     let mut binary = Binary::new(guest, Container::Listing);
     // Every section of an object file begins at zero, so those after the first are moved up.
     let mut shift = options.base.unwrap_or(0);
-    let mut zeros_left = super::INPUT_LIMIT as u64;
+    let mut zeros_left = super::INPUT_BYTES as u64;
     for line in text.lines() {
         let Some(parsed) = parse(line) else { continue };
         let (Line::Label { address, .. } | Line::Code { address, .. } | Line::Relocation { address }) = parsed;

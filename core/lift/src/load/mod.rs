@@ -11,9 +11,8 @@ pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKin
 pub(crate) use binary::{DataRelocation, Reference};
 
 use crate::guest::Guest;
+use liftlab_ir::limits::INPUT_BYTES;
 use std::borrow::Cow;
-
-const INPUT_LIMIT: usize = 64 << 20;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -28,7 +27,7 @@ pub struct Options {
 pub enum LoadError {
     #[error("the input is empty")]
     Empty,
-    #[error("the input is past the limit of {} MiB", INPUT_LIMIT >> 20)]
+    #[error("the input is past the limit of {} MiB", INPUT_BYTES >> 20)]
     TooLarge,
     #[error("the ELF file is damaged or cut short: {0}")]
     Damaged(String),
@@ -62,7 +61,7 @@ const OTHER_FORMATS: [(&[u8], &str, &str); 7] = [
 
 /// Reads an ELF file or raw code, as bytes or in any pasted form.
 pub fn open(input: &[u8], options: &Options) -> Result<Binary, LoadError> {
-    if input.len() > INPUT_LIMIT {
+    if input.len() > INPUT_BYTES {
         return Err(LoadError::TooLarge);
     }
     let Some(text) = as_text(input) else {

@@ -1,0 +1,34 @@
+//! What lifting tells the user about a function.
+
+use crate::Function;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remark {
+    pub function: String,
+    /// The guest instruction at fault.
+    pub address: Option<u64>,
+    pub message: String,
+    /// Something could not be done, as opposed to an account of what was.
+    pub is_warning: bool,
+}
+
+impl Remark {
+    pub(crate) fn note(function: &Function, message: impl Into<String>) -> Remark {
+        Remark { function: function.symbol.name.clone(), address: None, message: message.into(), is_warning: false }
+    }
+
+    pub(crate) fn warning(function: &Function, message: impl Into<String>) -> Remark {
+        Remark { is_warning: true, ..Remark::note(function, message) }
+    }
+
+    pub(crate) fn at(self, address: u64) -> Remark {
+        Remark { address: Some(address), ..self }
+    }
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "@{}: {}", self.function.escape_debug(), self.message)
+    }
+}

@@ -1,0 +1,303 @@
+//! Translates one function's micro-ops, block by block.
+
+use super::{Hook, operations, trap};
+use crate::flow::{self, FallThrough, Function, Instruction, Target};
+use crate::load::Binary;
+use crate::micro::{Op, Temp, TempKind};
+use liftlab_cpu_state::StateMap;
+use liftlab_ir::{self as ir, Align, Block, Builder, Editor, Global, Int, Place, Position, Type, Value};
+use std::collections::{BTreeMap, BTreeSet};
+
+const IN_STATE: &str = "a guest reaches only the integer fields of its own state";
+
+pub(super) struct Translator<'a> {
+    pub edit: Editor,
+    pub binary: &'a Binary,
+    pub state: StateMap,
+    pub globals: BTreeMap<u64, Global>,
+    pub hooks: BTreeMap<Hook, Global>,
+}
+
+struct Body<'a, 'b> {
+    module: &'a mut Translator<'b>,
+    code: &'a Function,
+    function: Global,
+    /// Parallel to the guest's blocks.
+    blocks: Vec<Block>,
+    /// Where instructions go, or `None` once control has left.
+    current: Option<Block>,
+    address: u64,
+    locals: BTreeMap<u16, Value>,
+    /// The allocas of temporaries that are local to a translation block.
+    block_locals: BTreeMap<u16, Value>,
+    /// Those of them that the current block has given their first zero.
+    zeroed: BTreeSet<u16>,
+}
+
+impl Translator<'_> {
+    pub fn translate(&mut self, code: &Function) {
+        let (address, function) = (code.symbol.address, self.globals[&code.symbol.address]);
+        // The guest may jump back to its first instruction, which LLVM's entry block does not allow.
+        let entry = self.edit.add_block(function, None, "entry");
+        let add_block = |block: &flow::Block| self.edit.add_block(function, None, &format!("bb.{:x}", block.address()));
+        let blocks: Vec<Block> = code.blocks.iter().map(add_block).collect();
+        self.edit.at_end(entry).for_place(Place::Guest(address)).br(blocks[0]);
+
+        let (locals, block_locals, zeroed) = Default::default();
+        let mut body =
+            Body { module: self, code, function, blocks, current: None, address, locals, block_locals, zeroed };
+        for (index, block) in code.blocks.iter().enumerate() {
+            body.block(index, block);
+        }
+    }
+}
+
+impl Body<'_, '_> {
+    fn build(&mut self) -> Builder<'_> {
+        self.build_with_state().0
+    }
+
+    fn build_with_state(&mut self) -> (Builder<'_>, &mut StateMap) {
+        let mut build = self.module.edit.at_end(self.current.expect("no micro-op follows an unconditional exit"));
+        build.for_place(Place::Guest(self.address));
+        (build, &mut self.module.state)
+    }
+
+    fn block(&mut self, index: usize, block: &flow::Block) {
+        self.current = Some(self.blocks[index]);
+        self.zeroed.clear();
+        for instruction in &block.instructions {
+            self.locals.clear();
+            for (position, op) in instruction.ops.iter().enumerate() {
+                let is_last = std::ptr::eq(instruction, block.last()) && position + 1 == instruction.ops.len();
+                self.op(instruction, op, is_last.then_some(block.fall_through));
+            }
+        }
+        if self.current.is_some() {
+            match block.fall_through {
+                FallThrough::To(next) => self.go_to(next),
+                FallThrough::Never => trap(&mut self.build()),
+            }
+        }
+    }
+
+    /// `then` is what follows, if the micro-op is the last of its block.
+    fn op(&mut self, instruction: &Instruction, op: &Op, then: Option<FallThrough>) {
+        let target = || self.code.targets.get(&instruction.address).unwrap_or(&Target::Unknown);
+        match *op {
+            Op::Start { address } => {
+                self.address = address;
+                let size = self.module.edit.int(Type::I64, instruction.size.into());
+                self.call_with_address(Hook::NewPc, &[size]);
+            }
+            Op::Store { from, address } => {
+                let (value, address) = (self.read(from), self.read(address));
+                let pointer = operations::pointer(&mut self.build(), address);
+                self.build().store(value, pointer, Align::ONE);
+            }
+            Op::StoreState { from, offset } => {
+                let value = self.read(from);
+                self.store_state(offset.into(), value);
+            }
+            Op::Fence => _ = self.build().inst(ir::Op::Fence(operations::ordered(1)), Type::VOID, &[]),
+            Op::JumpIf { condition, target } => self.jump_if(condition, target, then),
+            Op::Jump { target: temp } => self.jump(temp, target()),
+            Op::Call { target: temp } => self.call(temp, target()),
+            Op::Return { .. } => self.leave(),
+            Op::SystemCall => _ = self.hook(Hook::SystemCall, &[]),
+            Op::Unsupported => self.call_with_address(Hook::Unsupported, &[]),
+            Op::Trap => {
+                trap(&mut self.build());
+                self.current = None;
+            }
+            _ => {
+                let to = op.result().expect("every other micro-op computes a value");
+                let value = self.compute(op, to);
+                self.write(to, value);
+            }
+        }
+    }
+
+    fn compute(&mut self, op: &Op, to: Temp) -> Value {
+        match *op {
+            Op::LoadState { offset, .. } => return self.load_state(offset.into(), to.bits),
+            Op::Address { value, .. } => {
+                let value = self.read(Temp::constant(to.bits, value));
+                return self.hook(Hook::Address, &[value]);
+            }
+            _ => {}
+        }
+        let x: Vec<Value> = op.operands().into_iter().map(|temp| self.read(temp)).collect();
+        let ty = self.module.edit.int_type(to.bits.into());
+        let build = &mut self.build();
+        match *op {
+            Op::Unary { op, .. } => operations::unary(build, op, x[0], ty),
+            Op::Binary { op, .. } => operations::binary(build, op, x[0], x[1]),
+            Op::Compare { condition, .. } => operations::compare(build, condition, x[0], x[1]),
+            Op::Select { .. } => build.select(x[0], x[1], x[2]),
+            Op::Float { op, .. } => operations::float(build, op, &x, ty),
+            Op::Atomic { op, .. } => operations::atomic(build, op, x[0], x[1]),
+            Op::CompareExchange { .. } => operations::compare_exchange(build, x[0], x[1], x[2]),
+            _ => {
+                let pointer = operations::pointer(build, x[0]);
+                build.load(ty, pointer, Align::ONE)
+            }
+        }
+    }
+
+    fn read(&mut self, temp: Temp) -> Value {
+        match temp.kind {
+            TempKind::Const(value) => self.module.edit.make_int(Int::new(temp.bits.into(), value)),
+            TempKind::Local(number) => {
+                *self.locals.get(&number).expect("a local temporary is written before it is read")
+            }
+            TempKind::Global(register) => {
+                self.load_state(self.module.binary.guest.state.offset(register) as i64, temp.bits)
+            }
+            TempKind::Block(number) => {
+                let (ty, slot) = self.block_local(number, temp.bits);
+                self.build().load(ty, slot, Align::ONE)
+            }
+            // A guest's `env` points at the start of its state.
+            TempKind::Env => self.module.edit.make_int(Int::zero(temp.bits.into())),
+        }
+    }
+
+    fn write(&mut self, temp: Temp, value: Value) {
+        match temp.kind {
+            TempKind::Local(number) => _ = self.locals.insert(number, value),
+            TempKind::Global(register) => {
+                self.store_state(self.module.binary.guest.state.offset(register) as i64, value)
+            }
+            TempKind::Block(number) => {
+                let (_, slot) = self.block_local(number, temp.bits);
+                self.build().store(value, slot, Align::ONE);
+            }
+            TempKind::Env | TempKind::Const(_) => unreachable!("no micro-op writes a constant"),
+        }
+    }
+
+    fn load_state(&mut self, offset: i64, bits: u8) -> Value {
+        let (mut build, state) = self.build_with_state();
+        state.load(&mut build, offset, (bits / 8).into()).expect(IN_STATE)
+    }
+
+    fn store_state(&mut self, offset: i64, value: Value) {
+        let (mut build, state) = self.build_with_state();
+        state.store(&mut build, offset, value).expect(IN_STATE);
+    }
+
+    fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
+        let edit = &mut self.module.edit;
+        let (ty, start) = (edit.int_type(bits.into()), Position::start(edit, edit.entry(self.function)));
+        let allocate = || edit.at(start).named(format!("loc{number}")).alloca(ty, Align::ONE).into();
+        let slot = *self.block_locals.entry(number).or_insert_with(allocate);
+        if self.zeroed.insert(number) {
+            let zero = edit.zero(ty);
+            self.build().store(zero, slot, Align::ONE);
+        }
+        (ty, slot)
+    }
+
+    fn hook(&mut self, hook: Hook, arguments: &[Value]) -> Value {
+        let function = hook.get(&mut self.module.edit, &mut self.module.hooks);
+        self.build().call(function, arguments).into()
+    }
+
+    fn call_with_address(&mut self, hook: Hook, others: &[Value]) {
+        let address = self.module.edit.int(Type::I64, self.address as i64);
+        self.hook(hook, &[&[address], others].concat());
+    }
+
+    fn call_with_target(&mut self, hook: Hook, target: Value) {
+        let target = self.build().resize(target, Type::I64, false);
+        self.hook(hook, &[target]);
+    }
+}
+
+/// Control flow.
+impl Body<'_, '_> {
+    fn known_block(&self, address: u64) -> Option<Block> {
+        self.code.block_index(address).map(|index| self.blocks[index])
+    }
+
+    /// A block of the current instruction's own, placed after the current one.
+    fn side_block(&mut self, role: &str) -> Block {
+        let current = self.current.expect("no micro-op follows an unconditional exit");
+        self.module.edit.add_block_after(current, &format!("bb.{:x}.{role}", self.address))
+    }
+
+    fn leave(&mut self) {
+        self.build().ret(None);
+        self.current = None;
+    }
+
+    /// Goes on in a block of this function, or else in another function.
+    fn go_to(&mut self, address: u64) {
+        match self.known_block(address) {
+            Some(block) => _ = self.build().br(block),
+            None => self.tail_call(address),
+        }
+        self.current = None;
+    }
+
+    fn tail_call(&mut self, address: u64) {
+        let callee = self.module.globals[&address];
+        self.build().call(callee, &[]);
+        self.leave();
+    }
+
+    fn jump_if(&mut self, condition: Temp, target: u64, then: Option<FallThrough>) {
+        let condition = self.read(condition);
+        let known_next = if let Some(FallThrough::To(next)) = then { self.known_block(next) } else { None };
+        let known_target = self.known_block(target);
+        let next = known_next.unwrap_or_else(|| self.side_block("next"));
+        let taken = known_target.unwrap_or_else(|| self.side_block("taken"));
+        self.build().cond_br(condition, taken, next);
+        if known_target.is_none() {
+            self.current = Some(taken);
+            self.tail_call(target);
+        }
+        self.current = known_next.is_none().then_some(next);
+    }
+
+    fn call(&mut self, temp: Temp, target: &Target) {
+        if let Target::Function(callee) = target {
+            let callee = self.module.globals[callee];
+            self.build().call(callee, &[]);
+        } else {
+            let value = self.read(temp);
+            self.call_with_target(Hook::Call, value);
+        }
+    }
+
+    fn jump(&mut self, temp: Temp, target: &Target) {
+        match target {
+            Target::Block(address) => self.go_to(*address),
+            Target::Function(address) => self.tail_call(*address),
+            Target::Pointer => {
+                self.call(temp, target);
+                self.leave();
+            }
+            Target::Table(table) => self.dispatch(temp, &table.targets),
+            Target::Labels(labels) => self.dispatch(temp, labels),
+            Target::Unknown => self.dispatch(temp, &[]),
+        }
+    }
+
+    /// A switch on the target's address.
+    fn dispatch(&mut self, temp: Temp, foreseen: &[u64]) {
+        let value = self.read(temp);
+        let mut cases = Vec::new();
+        for &address in foreseen.iter().collect::<BTreeSet<_>>() {
+            if let Some(block) = self.known_block(address) {
+                cases.push((self.read(Temp::constant(temp.bits, address)), block));
+            }
+        }
+        let elsewhere = self.side_block("elsewhere");
+        self.build().switch(value, elsewhere, &cases);
+        self.current = Some(elsewhere);
+        self.call_with_target(Hook::Jump, value);
+        self.leave();
+    }
+}

@@ -1,0 +1,184 @@
+//! Stage 4: state IR. Each guest function is a `void ()` function that works on one global for each register.
+
+mod function;
+mod operations;
+mod runtime;
+
+pub(crate) use runtime::{Hook, intrinsic, trap};
+
+use crate::flow::{Function, Target};
+use crate::guest::Register;
+use crate::load::{Binary, Binding};
+use crate::{Remark, imports};
+use liftlab_cpu_state::StateMap;
+use liftlab_ir::{Attribute, DataLayout, Editor, Global, Linkage, Map, Module, Type, TypeData, limits};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What ties a module of state IR to the binary. Its handles stay valid while the module is edited.
+#[derive(Debug)]
+pub struct Lifted {
+    /// The functions that have a body, by address.
+    pub functions: BTreeMap<u64, Function>,
+    pub state: StateMap,
+    /// Each instruction that has no meaning, and each jump whose targets are unknown.
+    pub remarks: Vec<Remark>,
+    /// Those functions and all that they call, by address.
+    pub(crate) globals: BTreeMap<u64, Global>,
+    pub(crate) hooks: BTreeMap<Hook, Global>,
+    pub(crate) registers: Map<Global, Register>,
+    pub(crate) set_register: Global,
+    /// No function was singled out, so the module stands for the whole binary.
+    pub(crate) is_whole: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LiftError {
+    #[error("there is no code at {0:#x}")]
+    NoCode(u64),
+    #[error("the file names no function; give the address of one with -f")]
+    NoFunctions,
+    #[error(
+        "lifting all this would pass the limit of {} instructions; choose functions with -f",
+        limits::STEP_INSTRUCTIONS
+    )]
+    TooLarge,
+}
+
+/// Lifts the functions at these addresses, or all of them if none is given.
+pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftError> {
+    let functions = discover(binary, entries)?;
+    let layout = DataLayout::parse(binary.guest.data_layout).expect("a guest's data layout is valid");
+    let mut edit = Editor::new(Module::for_target(binary.guest.triple, layout));
+    let state = state_map(&mut edit, binary);
+
+    // The binary's own names are claimed first, so that none of them gets a suffix.
+    let callees: BTreeSet<u64> = functions.values().flat_map(Function::callees).collect();
+    let addresses = functions.keys().chain(callees.iter().filter(|callee| !functions.contains_key(callee)));
+    let globals = addresses.map(|&address| (address, declare(&mut edit, binary, address))).collect();
+
+    let mut translator = function::Translator { edit, binary, state, globals, hooks: BTreeMap::new() };
+    for function in functions.values() {
+        translator.translate(function);
+    }
+    let function::Translator { mut edit, state, globals, hooks, .. } = translator;
+    for address in functions.keys() {
+        finish_definition(&mut edit, binary, *address, globals[address]);
+    }
+    let set_register = state.define_set_register(&mut edit);
+    edit.update_global(set_register, |data| data.linkage = Linkage::Internal);
+
+    let by_offset: BTreeMap<u64, Global> = state.variables().collect();
+    let variable = |register| Some((*by_offset.get(&binary.guest.state.offset(register))?, register));
+    let registers = binary.guest.state.registers().filter_map(variable).collect();
+    let remarks = functions.values().flat_map(remarks).collect();
+    let is_whole = entries.is_empty();
+    Ok((edit.into_module(), Lifted { functions, state, remarks, globals, hooks, registers, set_register, is_whole }))
+}
+
+/// Decodes the functions. Lifting everything also takes in those that are called but have no symbol.
+fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Function>, LiftError> {
+    let mut pending = entries.to_vec();
+    if entries.is_empty() {
+        let whole = binary.functions.iter().filter(|function| !function.name.contains(".cold"));
+        pending.extend(whole.map(|function| function.address));
+    }
+    let mut functions = BTreeMap::new();
+    let mut instructions = 0;
+    while let Some(address) = pending.pop() {
+        if functions.contains_key(&address) {
+            continue;
+        }
+        let function = Function::discover(binary, &binary.function_from(address).ok_or(LiftError::NoCode(address))?);
+        instructions += function.instructions().map(|instruction| instruction.ops.len() as u64).sum::<u64>();
+        if instructions > limits::STEP_INSTRUCTIONS {
+            return Err(LiftError::TooLarge);
+        }
+        if entries.is_empty() {
+            pending.extend(function.callees().filter(|&callee| binary.has_body(callee)));
+        }
+        functions.insert(address, function);
+    }
+    if functions.is_empty() {
+        return Err(LiftError::NoFunctions);
+    }
+    cut_after_calls_that_never_return(binary, &mut functions);
+    Ok(functions)
+}
+
+/// A weak function may be replaced by one that does return.
+fn cut_after_calls_that_never_return(binary: &Binary, functions: &mut BTreeMap<u64, Function>) {
+    let mut known = BTreeSet::new();
+    loop {
+        let never_returns = |known: &BTreeSet<u64>, callee| {
+            known.contains(&callee)
+                || binary.import_at(callee).is_some_and(|import| imports::never_returns(&import.name))
+        };
+        let found: BTreeSet<u64> = (functions.iter())
+            .filter(|(address, function)| !known.contains(*address) && function.symbol.binding != Binding::Weak)
+            .filter(|(_, function)| !function.may_return(&|callee| never_returns(&known, callee)))
+            .map(|(&address, _)| address)
+            .collect();
+        if found.is_empty() {
+            return;
+        }
+        known.extend(&found);
+        for function in functions.values_mut().filter(|function| function.callees().any(|to| found.contains(&to))) {
+            *function = Function::discover_knowing(binary, &function.symbol, &|callee| known.contains(&callee));
+        }
+    }
+}
+
+fn state_map(edit: &mut Editor, binary: &Binary) -> StateMap {
+    let state = &binary.guest.state;
+    let array = |bank: &crate::guest::Bank| {
+        let element = edit.int_type(bank.bits.into());
+        edit.make_type(TypeData::Array { element, length: bank.names.len() as u64 })
+    };
+    let fields = state.banks.iter().map(array).collect();
+    let names = state.registers().map(|register| (state.offset(register), state.name(register).to_owned()));
+    StateMap::new(edit.make_type(TypeData::Struct { fields, packed: false })).with_names(names)
+}
+
+/// Declares the function or import at an address, as `void ()`.
+pub(crate) fn declare(edit: &mut Editor, binary: &Binary, address: u64) -> Global {
+    let import = binary.import_at(address);
+    let name = import.map(|import| &import.name).or(binary.function_at(address).map(|function| &function.name));
+    let name = name.map_or_else(|| format!("sub_{address:x}"), |name| global_name(name));
+    let signature = edit.function_type(Type::VOID, &[]);
+    let function = edit.add_function(&name, signature, &[]);
+    if import.is_some_and(|import| import.binding == Binding::Weak) {
+        edit.update_global(function, |data| data.linkage = Linkage::ExternWeak);
+    }
+    function
+}
+
+/// A symbol's name, unless LLVM or liftlab reserves it.
+pub(crate) fn global_name(symbol: &str) -> String {
+    let is_reserved = symbol.starts_with("llvm.") || symbol.starts_with("liftlab.");
+    format!("{}{}", if is_reserved { "symbol." } else { "" }, symbol.replace('\0', ""))
+}
+
+pub(crate) fn linkage(binding: Binding) -> Linkage {
+    match binding {
+        Binding::Global => Linkage::External,
+        Binding::Weak => Linkage::Weak,
+        Binding::Local => Linkage::Internal,
+    }
+}
+
+fn finish_definition(edit: &mut Editor, binary: &Binary, address: u64, function: Global) {
+    let attributes = edit.make_attributes(&[Attribute::flag("null_pointer_is_valid")]);
+    edit.update_global(function, |data| {
+        data.linkage = binary.function_at(address).map_or(Linkage::External, |symbol| linkage(symbol.binding));
+        data.as_function_mut().expect("it was declared as one").attributes.function = attributes;
+    });
+}
+
+fn remarks(function: &Function) -> impl Iterator<Item = Remark> {
+    function.instructions().filter_map(|instruction| {
+        let is_lost = function.targets.get(&instruction.address) == Some(&Target::Unknown);
+        let problem = instruction.problem.as_deref().or(is_lost.then_some("the targets of the jump are not known"))?;
+        Some(Remark::warning(function, format!("at {:#x}, {problem}", instruction.address)).at(instruction.address))
+    })
+}

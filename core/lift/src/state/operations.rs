@@ -1,0 +1,144 @@
+//! The IR for each micro-op that computes a value. None of it has a flag that could make poison.
+
+use super::intrinsic;
+use crate::micro::{Atomic, Binary, Condition, Float, Rounding, Unary};
+use liftlab_ir::{Access, Align, AtomicOp, BinaryOp, Builder, CastOp, FloatOp, FloatPredicate, IntPredicate};
+use liftlab_ir::{Op, Ordering, Type, TypeData, Value};
+
+/// An intrinsic whose result has the type of its first argument.
+fn uniform(build: &mut Builder, name: &str, arguments: &[Value]) -> Value {
+    let ty = build.edit.type_of(arguments[0]);
+    intrinsic(build, name, &[ty], ty, arguments)
+}
+
+pub(super) fn unary(build: &mut Builder, op: Unary, a: Value, to: Type) -> Value {
+    let zero_is_poison = build.edit.bool(false);
+    match op {
+        Unary::Mov => a,
+        Unary::Trunc | Unary::ZExt => build.resize(a, to, false),
+        Unary::SExt => build.resize(a, to, true),
+        Unary::Clz => uniform(build, "ctlz", &[a, zero_is_poison]),
+        Unary::Ctz => uniform(build, "cttz", &[a, zero_is_poison]),
+        Unary::Popcount => uniform(build, "ctpop", &[a]),
+        Unary::ByteSwap => uniform(build, "bswap", &[a]),
+    }
+}
+
+pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Value {
+    let op = match op {
+        Binary::Add => BinaryOp::Add,
+        Binary::Sub => BinaryOp::Sub,
+        Binary::Mul => BinaryOp::Mul,
+        Binary::UDiv => BinaryOp::UDiv,
+        Binary::SDiv => BinaryOp::SDiv,
+        Binary::URem => BinaryOp::URem,
+        Binary::SRem => BinaryOp::SRem,
+        Binary::And => BinaryOp::And,
+        Binary::Or => BinaryOp::Or,
+        Binary::Xor => BinaryOp::Xor,
+        Binary::Shl => BinaryOp::Shl,
+        Binary::LShr => BinaryOp::LShr,
+        Binary::AShr => BinaryOp::AShr,
+        Binary::RotL => return uniform(build, "fshl", &[a, a, b]),
+        Binary::RotR => return uniform(build, "fshr", &[a, a, b]),
+        Binary::SMin => return uniform(build, "smin", &[a, b]),
+        Binary::SMax => return uniform(build, "smax", &[a, b]),
+        Binary::UMin => return uniform(build, "umin", &[a, b]),
+        Binary::UMax => return uniform(build, "umax", &[a, b]),
+    };
+    build.binary(op, a, b)
+}
+
+pub(super) fn compare(build: &mut Builder, condition: Condition, a: Value, b: Value) -> Value {
+    let predicate = match condition {
+        Condition::Eq => return build.icmp(IntPredicate::Eq, a, b),
+        Condition::Ne => return build.icmp(IntPredicate::Ne, a, b),
+        Condition::SLt => return build.icmp(IntPredicate::Slt, a, b),
+        Condition::SGe => return build.icmp(IntPredicate::Sge, a, b),
+        Condition::ULt => return build.icmp(IntPredicate::Ult, a, b),
+        Condition::UGe => return build.icmp(IntPredicate::Uge, a, b),
+        Condition::FEq => FloatPredicate::Oeq,
+        Condition::FLt => FloatPredicate::Olt,
+        Condition::FLe => FloatPredicate::Ole,
+        Condition::Unordered => FloatPredicate::Uno,
+    };
+    let (a, b) = (as_float(build, a), as_float(build, b));
+    build.fcmp(predicate, a, b)
+}
+
+fn float_of_width(integer: Type) -> Type {
+    if integer == Type::I32 { Type::FLOAT } else { Type::DOUBLE }
+}
+
+fn as_float(build: &mut Builder, bits: Value) -> Value {
+    build.cast(CastOp::BitCast, bits, float_of_width(build.edit.type_of(bits)))
+}
+
+pub(super) fn float(build: &mut Builder, op: Float, operands: &[Value], to: Type) -> Value {
+    let format = float_of_width(to);
+    let from_integer = matches!(op, Float::FromSigned | Float::FromUnsigned);
+    let x: Vec<Value> = operands.iter().map(|&bits| if from_integer { bits } else { as_float(build, bits) }).collect();
+    let source = build.edit.type_of(x[0]);
+    let result = match op {
+        Float::Add => build.float(FloatOp::Add, x[0], x[1]),
+        Float::Sub => build.float(FloatOp::Sub, x[0], x[1]),
+        Float::Mul => build.float(FloatOp::Mul, x[0], x[1]),
+        Float::Div => build.float(FloatOp::Div, x[0], x[1]),
+        Float::Neg => build.value(Op::FNeg, format, &x),
+        Float::Sqrt => uniform(build, "sqrt", &x),
+        Float::MulAdd => uniform(build, "fma", &x),
+        Float::Abs => uniform(build, "fabs", &x),
+        Float::CopySign => uniform(build, "copysign", &x),
+        Float::Min => uniform(build, "minimumnum", &x),
+        Float::Max => uniform(build, "maximumnum", &x),
+        Float::Round(Rounding::NearestEven) => uniform(build, "roundeven", &x),
+        Float::Round(Rounding::NearestAway) => uniform(build, "round", &x),
+        Float::Round(Rounding::TowardsZero) => uniform(build, "trunc", &x),
+        Float::Round(Rounding::Down) => uniform(build, "floor", &x),
+        Float::Round(Rounding::Up) => uniform(build, "ceil", &x),
+        Float::Convert if format == Type::DOUBLE => build.cast(CastOp::FpExt, x[0], format),
+        Float::Convert => build.cast(CastOp::FpTrunc, x[0], format),
+        Float::FromSigned => build.cast(CastOp::SiToFp, x[0], format),
+        Float::FromUnsigned => build.cast(CastOp::UiToFp, x[0], format),
+        Float::ToSigned => intrinsic(build, "fptosi.sat", &[to, source], to, &x),
+        Float::ToUnsigned => intrinsic(build, "fptoui.sat", &[to, source], to, &x),
+    };
+    build.cast(CastOp::BitCast, result, to)
+}
+
+pub(super) fn pointer(build: &mut Builder, address: Value) -> Value {
+    build.cast(CastOp::IntToPtr, address, Type::PTR)
+}
+
+/// Sequentially consistent, and aligned to `bytes`.
+pub(super) fn ordered(bytes: u64) -> Access {
+    Access {
+        align: Align::new(bytes).expect("widths are powers of two"),
+        ordering: Some(Ordering::SeqCst),
+        scope: None,
+    }
+}
+
+pub(super) fn atomic(build: &mut Builder, op: Atomic, address: Value, operand: Value) -> Value {
+    let op = match op {
+        Atomic::Swap => AtomicOp::Xchg,
+        Atomic::Add => AtomicOp::Add,
+        Atomic::And => AtomicOp::And,
+        Atomic::Or => AtomicOp::Or,
+        Atomic::Xor => AtomicOp::Xor,
+        Atomic::SMin => AtomicOp::Min,
+        Atomic::SMax => AtomicOp::Max,
+        Atomic::UMin => AtomicOp::UMin,
+        Atomic::UMax => AtomicOp::UMax,
+    };
+    let (ty, pointer) = (build.edit.type_of(operand), pointer(build, address));
+    build.inst(Op::AtomicRmw(op, ordered(build.edit.types.store_size(ty))), ty, &[pointer, operand]).into()
+}
+
+pub(super) fn compare_exchange(build: &mut Builder, address: Value, expected: Value, new: Value) -> Value {
+    let (ty, pointer) = (build.edit.type_of(new), pointer(build, address));
+    let pair = build.edit.make_type(TypeData::Struct { fields: [ty, Type::I1].into(), packed: false });
+    let op = Op::CmpXchg(ordered(build.edit.types.store_size(ty)), Ordering::SeqCst);
+    let outcome = build.inst(op, pair, &[pointer, expected, new]);
+    build.extract_value(outcome.into(), 0)
+}
