@@ -12,3 +12,5 @@ pub const LITERAL_DIGITS: usize = 20_000;
 pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
 /// Bytes that a link may unpack to.
 pub const LINK_BYTES: usize = 64 << 20;
+/// Steps of one trace, over all its branches, with each prerequisite counted.
+pub const TRACE_PARTS: usize = 10_000;

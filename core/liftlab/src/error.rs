@@ -1,0 +1,111 @@
+//! Why an input or a command was refused.
+
+use std::fmt;
+
+use liftlab_ir::{Diagnostic, closest_name};
+
+use crate::protocol::{Position, Problem};
+
+/// A refusal, with a message that names its cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Box<Located>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Located {
+    position: Position,
+    report: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not valid, or not of the kind that was expected.
+    Input,
+    /// A pipeline, a name or a command does not make sense here.
+    Request,
+    /// Something is past a limit of `docs/limits.md`.
+    Limit,
+    /// A link or a trace file is cut short or altered.
+    Damaged,
+    /// A link or a trace file comes from a later version of its format.
+    Newer,
+    /// A pass made invalid IR. Its step was taken back.
+    Internal,
+}
+
+impl Error {
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The place in the input, if that is text and the fault has one.
+    pub fn position(&self) -> Option<Position> {
+        self.place.as_ref().map(|place| place.position)
+    }
+
+    /// The error as a terminal should show it: with `FILE:LINE:COLUMN` and a caret, if it has a place.
+    pub fn report(&self) -> String {
+        self.place.as_ref().map_or_else(|| format!("error: {}\n", self.message), |place| place.report.clone())
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Error { kind, message: message.to_string(), place: None }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Error { kind, ..self }
+    }
+
+    pub(crate) fn input(message: impl fmt::Display) -> Self {
+        Error::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn request(message: impl fmt::Display) -> Self {
+        Error::new(ErrorKind::Request, message)
+    }
+
+    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+        Error::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn damaged(message: impl fmt::Display) -> Self {
+        Error::new(ErrorKind::Damaged, message)
+    }
+
+    pub(crate) fn newer(what: &str, found: u32, known: u32) -> Self {
+        let message = format!(
+            "this {what} is from a newer liftlab: it has version {found}, and this liftlab reads up to version {known}"
+        );
+        Error::new(ErrorKind::Newer, message)
+    }
+
+    pub(crate) fn no_function<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let suggestion = closest_name(name, known).map(|near| format!("; did you mean @{near}?")).unwrap_or_default();
+        Error::request(format!("no function @{name} is defined{suggestion}"))
+    }
+
+    pub(crate) fn in_text(diagnostic: &Diagnostic, name: &str, text: &str) -> Self {
+        let (line, column) = diagnostic.position(text);
+        let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+        let place = Located { position: Position { line, column }, report: diagnostic.render(name, text) };
+        Error { place: Some(Box::new(place)), ..Error::input(format!("{}{help}", diagnostic.message)) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Problem { position: error.position(), message: error.message, text: None }
+    }
+}

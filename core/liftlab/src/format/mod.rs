@@ -1,0 +1,12 @@
+//! The formats that are kept for good: trace files and links. `docs/formats.md` is their specification.
+//!
+//! Nothing here knows the IR. A trace's record can be read and shown with this module alone, which is what lets an
+//! old link outlive the passes and the printer that made it.
+
+mod document;
+pub(crate) mod link;
+mod text_patch;
+
+pub use document::Document;
+pub(crate) use document::{Action, PartRecord, StepRecord, StoredInput, View};
+pub(crate) use text_patch::TextPatch;

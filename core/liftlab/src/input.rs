@@ -1,0 +1,101 @@
+//! What a user hands in: bytes, turned into text if they are text, and sorted by kind.
+
+use std::borrow::Cow;
+
+use liftlab_ir::limits;
+
+use crate::Error;
+use crate::format::{Document, StoredInput, link};
+use crate::protocol::{Content, MAX_INPUT_BYTES};
+
+const _: () = assert!(MAX_INPUT_BYTES == limits::INPUT_BYTES);
+
+/// A file or a paste.
+#[derive(Clone, Debug)]
+pub struct Input {
+    name: String,
+    content: Content,
+    kind: InputKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputKind {
+    /// LLVM IR, or text that is nothing else: the IR's reader says best what is wrong with that.
+    Ir,
+    /// Machine code, as a file or in a pasted form.
+    Binary,
+    /// A trace file or a link.
+    Trace,
+}
+
+impl Input {
+    /// Text is UTF-8, or what its byte-order mark says. `name` is for messages.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        let (name, bytes) = (name.into(), bytes.into());
+        if bytes.len() > limits::INPUT_BYTES {
+            return Err(Error::limit(format!("{name} is past the limit of {} MiB", limits::INPUT_BYTES >> 20)));
+        }
+        let content = decode(bytes);
+        let kind = match &content {
+            Content::Text(text) if link::is_link(text) || Document::is_file(text) => InputKind::Trace,
+            content if liftlab_lift::looks_like_binary(content.as_bytes()) => InputKind::Binary,
+            _ => InputKind::Ir,
+        };
+        Ok(Input { name, content, kind })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn kind(&self) -> InputKind {
+        self.kind
+    }
+
+    /// The decoded text, unless the input is raw bytes.
+    pub fn text(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.content.as_bytes()
+    }
+
+    /// The name without its folders, which are nobody else's business.
+    pub(crate) fn file_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn stored(&self) -> StoredInput {
+        StoredInput { name: self.file_name().to_owned(), content: self.content.clone() }
+    }
+
+    pub(crate) fn not_a(&self, expected: InputKind) -> Error {
+        let (found, command) = self.kind.describe();
+        Error::input(format!("{} looks like {found}, not {}; try `{command}`", self.name, expected.describe().0))
+    }
+}
+
+impl InputKind {
+    fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            InputKind::Ir => ("LLVM IR", "liftlab opt"),
+            InputKind::Binary => ("machine code", "liftlab lift"),
+            InputKind::Trace => ("a trace", "liftlab trace show"),
+        }
+    }
+}
+
+/// Bytes that are not UTF-8 still count as text if the lifter disowns them: IR with a comment in Latin-1, say.
+fn decode(bytes: Vec<u8>) -> Content {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let is_raw = (is_malformed || text.contains('\0')) && liftlab_lift::looks_like_binary(&bytes);
+    match text {
+        _ if is_raw => Content::Bytes(bytes),
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            Content::Text(String::from_utf8(bytes).expect("the decoder found it valid"))
+        }
+        text => Content::Text(text.into_owned()),
+    }
+}

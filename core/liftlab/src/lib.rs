@@ -1,0 +1,66 @@
+//! Lifts machine code to LLVM IR and transforms it step by step, with undo, proof hints and shareable traces.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Transform as fast as possible | [`Program`] |
+//! | Undo, branch, and get hints | [`Trace`] |
+//! | Read or write a trace file or a link | [`Document`] |
+//! | Build a front end | [`Session`] and [`protocol`] |
+//! | Add a pass | [`Passes::register`] and [`extend`] |
+//!
+//! ```
+//! use liftlab::{Input, Passes, Trace};
+//!
+//! let text = "define i32 @f(i32 %x) {\n  %dead = mul i32 %x, %x\n  ret i32 %x\n}\n";
+//! let mut trace = Trace::read(&Input::new("f.ll", text)?, Passes::default())?;
+//! trace.apply("dce", &[])?;
+//! assert!(!trace.text()?.contains("%dead"));
+//! assert_eq!(trace.hints()?[0].stem, "001.dce.f");
+//!
+//! trace.undo();
+//! assert!(trace.text()?.contains("%dead"));
+//! let link = trace.document()?.to_link("https://example.org/lab/")?;
+//! # Ok::<(), liftlab::Error>(())
+//! ```
+//!
+//! The crate does no I/O, and gives the same bytes natively and in WebAssembly.
+
+pub mod protocol;
+
+#[cfg(feature = "compiler")]
+mod error;
+#[cfg(feature = "compiler")]
+mod format;
+#[cfg(feature = "compiler")]
+mod input;
+#[cfg(feature = "compiler")]
+mod lifting;
+#[cfg(feature = "compiler")]
+mod passes;
+#[cfg(feature = "compiler")]
+mod program;
+#[cfg(feature = "compiler")]
+mod session;
+#[cfg(feature = "compiler")]
+mod trace;
+#[cfg(feature = "compiler")]
+mod view;
+
+#[cfg(feature = "compiler")]
+pub use self::{
+    error::{Error, ErrorKind},
+    format::Document,
+    input::{Input, InputKind},
+    lifting::{LiftOptions, Stage},
+    passes::Passes,
+    program::Program,
+    session::Session,
+    trace::{HintFiles, Trace},
+};
+
+/// What a pass of your own is written with. Unlike the rest of this crate, it may change with any release.
+#[cfg(feature = "compiler")]
+pub mod extend {
+    pub use liftlab_ir as ir;
+    pub use liftlab_passes::{Context, OptionKind, OptionSpec, Pass, Refusal};
+}

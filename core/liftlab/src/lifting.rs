@@ -1,0 +1,105 @@
+//! The lifter's stages, in this crate's terms.
+
+use liftlab_ir::{Diagnostic, Editor, Module, Patch, StepId, closest_name};
+use liftlab_lift::{Binary, Function, FunctionSymbol, GUESTS, Guest, Lifted, LoadError};
+
+use crate::protocol::{Outcome, Remark};
+use crate::{Error, Input, InputKind};
+
+pub(crate) const BYTES: &str = "bytes";
+pub(crate) const STATE_IR: &str = "state IR";
+
+/// What to lift, and how far.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LiftOptions {
+    /// The guest of raw code, such as `riscv64`. Without one it is told from the bytes.
+    pub guest: Option<String>,
+    /// Where to load the code, instead of at the file's own addresses.
+    pub base: Option<u64>,
+    /// Names, or addresses with `0x`. None means every function.
+    pub functions: Vec<String>,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// IR over one global for each field of the CPU state.
+    State,
+    /// Ordinary functions in SSA form.
+    #[default]
+    Recovered,
+}
+
+/// What one pass of a recovery did.
+pub(crate) struct RecoveryStep {
+    pub title: &'static str,
+    pub id: StepId,
+    pub patch: Patch,
+    pub remarks: Vec<Remark>,
+}
+
+pub(crate) fn load(input: &Input, guest: Option<&str>, base: Option<u64>) -> Result<(Binary, Vec<Remark>), Error> {
+    let options = liftlab_lift::Options { guest: guest.map(find_guest).transpose()?, base };
+    let binary = liftlab_lift::open(input.bytes(), &options).map_err(|error| explain(input, error))?;
+    let remarks = binary.notes.iter().map(|note| Remark::new(BYTES, Outcome::Assumed, note)).collect();
+    Ok((binary, remarks))
+}
+
+fn find_guest(name: &str) -> Result<&'static Guest, Error> {
+    Guest::named(name).ok_or_else(|| {
+        let near = closest_name(name, GUESTS.iter().map(|guest| guest.name));
+        let help =
+            near.map_or_else(|| format!("the guests are {}", Guest::names()), |near| format!("did you mean {near}?"));
+        Error::request(format!("there is no guest `{name}`; {help}"))
+    })
+}
+
+fn explain(input: &Input, error: LoadError) -> Error {
+    let is_ir = |text: &str| text.lines().any(|line| line.starts_with("define ") || line.starts_with("; ModuleID"));
+    match (error, input.text()) {
+        (_, Some(text)) if input.kind() == InputKind::Trace || is_ir(text) => input.not_a(InputKind::Binary),
+        (LoadError::Text { line, column, message }, Some(text)) => {
+            let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+            let at = start + text[start..].chars().take(column - 1).map(char::len_utf8).sum::<usize>();
+            Error::in_text(&Diagnostic::new(at..at, message), input.name(), text)
+        }
+        (error, _) => Error::input(error),
+    }
+}
+
+pub(crate) fn find_function(binary: &Binary, name: &str) -> Result<FunctionSymbol, Error> {
+    // Names come as a user types them, or as the IR prints them.
+    let bare = name.trim_start_matches('@').trim_matches('"');
+    let address = binary.find_function(name).or_else(|| binary.find_function(bare));
+    let symbol = address.and_then(|address| binary.function_from(address));
+    symbol.ok_or_else(|| Error::no_function(bare, binary.functions.iter().map(|symbol| &*symbol.name)))
+}
+
+fn entries(binary: &Binary, names: &[String]) -> Result<Vec<u64>, Error> {
+    names.iter().map(|name| Ok(find_function(binary, name)?.address)).collect()
+}
+
+/// The named functions, or all if none is named, in order of address.
+pub(crate) fn disassemble(binary: &Binary, names: &[String]) -> Result<Vec<Function>, Error> {
+    let (_, lifted) = liftlab_lift::lift(binary, &entries(binary, names)?).map_err(Error::input)?;
+    Ok(lifted.functions.into_values().collect())
+}
+
+pub(crate) fn state_ir(binary: &Binary, names: &[String]) -> Result<(Module, Lifted, Vec<Remark>), Error> {
+    let (module, lifted) = liftlab_lift::lift(binary, &entries(binary, names)?).map_err(Error::input)?;
+    let remarks = lifted.remarks.iter().map(|remark| convert(STATE_IR, remark)).collect();
+    Ok((module, lifted, remarks))
+}
+
+pub(crate) fn recover(_: &mut Editor, _: &Binary, _: &Lifted, _history: bool) -> Result<Vec<RecoveryStep>, Error> {
+    Err(Error::request("this build lifts only as far as state IR"))
+}
+
+fn convert(stage: &str, remark: &liftlab_lift::Remark) -> Remark {
+    let outcome = if remark.is_warning { Outcome::Declined } else { Outcome::Applied };
+    let place = remark.address.map(|address| format!("at {address:#x}: ")).unwrap_or_default();
+    let function = Some(remark.function.clone()).filter(|name| !name.is_empty());
+    Remark { function, ..Remark::new(stage, outcome, &format!("{place}{}", remark.message)) }
+}

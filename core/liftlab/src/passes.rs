@@ -1,0 +1,115 @@
+//! The passes that a pipeline can name, and running one of them.
+
+use liftlab_ir::{Editor, Global, Module};
+use liftlab_passes::{self as passes, Invocation, OptionSpec, PASSES, Pass, PassError, Settings};
+
+use crate::protocol::{OptionInfo, OptionKind, Outcome, PassInfo, Remark};
+use crate::{Error, ErrorKind};
+
+/// A table of passes. The default has the built-in ones.
+#[derive(Clone, Debug)]
+pub struct Passes(Vec<Pass>);
+
+impl Default for Passes {
+    fn default() -> Self {
+        Passes(PASSES.to_vec())
+    }
+}
+
+impl Passes {
+    /// Adds a pass, in place of any of the same name. It gets undo, hints and traces like the built-in ones.
+    pub fn register(&mut self, pass: Pass) {
+        self.0.retain(|other| other.name != pass.name);
+        self.0.push(pass);
+    }
+
+    pub fn describe(&self) -> Vec<PassInfo> {
+        let describe = |pass: &Pass| PassInfo {
+            name: pass.name.to_owned(),
+            summary: pass.summary.to_owned(),
+            prerequisites: pass.prerequisites.iter().map(|&name| name.to_owned()).collect(),
+            options: pass.options.iter().map(describe_option).collect(),
+        };
+        self.0.iter().map(describe).collect()
+    }
+
+    pub(crate) fn parse(&self, pipeline: &str) -> Result<Vec<Invocation>, Error> {
+        passes::parse_pipeline(pipeline, &self.0)
+            .map_err(|fault| Error::in_text(&fault, "pipeline", pipeline).of_kind(ErrorKind::Request))
+    }
+
+    /// The options of a pass, spelt out as a trace has them, that are worth a place in a list of steps: those that
+    /// are not at their default, and a number if there is nothing else to say.
+    pub(crate) fn notable_options(&self, spelling: &str) -> Vec<String> {
+        let Some((name, options)) = spelling.strip_suffix('>').and_then(|rest| rest.split_once('<')) else {
+            return Vec::new();
+        };
+        let specs = self.0.iter().filter(|pass| pass.name == name).flat_map(|pass| pass.options).map(describe_option);
+        let defaults: Vec<(String, OptionKind)> =
+            specs.filter_map(|option| Some((format!("{}={}", option.name, option.default?), option.kind))).collect();
+        let has_flag = options.split(';').any(|option| !option.contains('='));
+        let is_notable = |option: &&str| match defaults.iter().find(|(default, _)| default == option) {
+            Some((_, kind)) => *kind == OptionKind::Integer && !has_flag,
+            None => true,
+        };
+        options.split(';').filter(is_notable).map(str::to_owned).collect()
+    }
+}
+
+fn describe_option(spec: &OptionSpec) -> OptionInfo {
+    let (kind, default) = match spec.kind {
+        passes::OptionKind::Flag => (OptionKind::Flag, None),
+        passes::OptionKind::Number { default, .. } => (OptionKind::Integer, Some(default.to_string())),
+        passes::OptionKind::Choice(choices) => {
+            let choices: Vec<String> = choices.iter().map(|&choice| choice.to_owned()).collect();
+            let default = choices.first().cloned();
+            (OptionKind::Choice(choices), default)
+        }
+        _ => (OptionKind::Name, None),
+    };
+    OptionInfo { name: spec.name.to_owned(), summary: spec.help.to_owned(), kind, default }
+}
+
+/// Runs a pass after its prerequisites. With `history` the steps can be undone, are certified, and are verified.
+pub(crate) fn run(
+    editor: &mut Editor,
+    invocation: &Invocation,
+    functions: &[String],
+    history: bool,
+) -> Result<Vec<passes::Step>, Error> {
+    let functions = find_functions(editor, functions)?;
+    let settings = Settings { functions, history, certify: history, verify: history };
+    passes::run(editor, invocation, &settings).map_err(|error| match error {
+        PassError::InvalidResult { .. } => Error::new(ErrorKind::Internal, error),
+        _ => Error::request(error),
+    })
+}
+
+pub(crate) fn remarks_of(step: &passes::Step) -> impl Iterator<Item = Remark> {
+    step.remarks.iter().map(|remark| {
+        let outcome = if remark.outcome == passes::Outcome::Declined { Outcome::Declined } else { Outcome::Applied };
+        Remark {
+            function: Some(remark.function.trim_start_matches('@').to_owned()),
+            header: remark.header.clone(),
+            culprits: remark.culprits.clone(),
+            ..Remark::new(step.invocation.pass.name, outcome, &remark.message)
+        }
+    })
+}
+
+/// A function's name as it is printed, without the `@`.
+pub(crate) fn function_name(module: &Module, function: Global) -> String {
+    module.show(function)[1..].to_owned()
+}
+
+pub(crate) fn find_function(module: &Module, name: &str) -> Option<Global> {
+    module.find_global(name).filter(|&global| module.has_body(global))
+}
+
+pub(crate) fn find_functions(module: &Module, names: &[String]) -> Result<Vec<Global>, Error> {
+    let missing = |name: &str| {
+        let known: Vec<String> = module.functions().map(|function| function_name(module, function)).collect();
+        Error::no_function(name.trim_start_matches('@'), known.iter().map(String::as_str))
+    };
+    names.iter().map(|name| find_function(module, name).ok_or_else(|| missing(name))).collect()
+}

@@ -1,0 +1,146 @@
+//! What a front end says to a session, and what it hears back.
+//!
+//! Everything here is plain data with a JSON form. Entities appear under their printed names, and rows under their
+//! place in the view, so a front end needs no knowledge of the compiler.
+
+mod outline;
+mod passes;
+mod rows;
+
+use serde::{Deserialize, Serialize};
+
+pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
+pub use passes::{OptionInfo, OptionKind, PassInfo};
+pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
+
+/// A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Command {
+    /// Starts over with IR, a binary, a trace file or a link; which it is, is detected.
+    Open { name: String, content: Content },
+    /// Runs a pipeline on the chosen function of the step that is shown. After an undo, this starts a branch.
+    Apply { pipeline: String },
+    /// Runs the command of a step that is shown from its record again, as a new branch.
+    Rerun,
+    /// Goes to the previous step.
+    Undo,
+    /// Goes to the next step, on the branch that was last visited.
+    Redo,
+    /// Goes to any step.
+    Show { place: Place },
+    /// Narrows the view and later passes to one function, or with `None` widens them to the module.
+    Choose { function: Option<String> },
+    /// Marks, at every step, what a line came from and what it became. Following a marked line clears the marks.
+    Follow { side: Side, row: usize },
+    /// Asks for the [`Outline`].
+    Outline,
+    /// Asks for a window of the comparison that the outline describes.
+    Rows { first: usize, count: usize },
+    /// Asks for the table of passes.
+    Passes,
+    /// Asks for a file to save.
+    Export { what: Export },
+    /// Asks for a link that opens the trace on `site`, with or without the branches that are not being shown.
+    Link { site: String, other_branches: bool },
+}
+
+impl Command {
+    /// Whether a new session must be given this command again to take over from one that was lost.
+    pub fn is_history(&self) -> bool {
+        use Command::*;
+        matches!(self, Open { .. } | Apply { .. } | Rerun | Undo | Redo | Show { .. } | Choose { .. })
+    }
+}
+
+/// An input as it was pasted, or as it was read from a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Content {
+    Text(String),
+    Bytes(#[serde(with = "base64_text")] Vec<u8>),
+}
+
+impl Content {
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Content::Text(text) => text.as_bytes(),
+            Content::Bytes(bytes) => bytes,
+        }
+    }
+}
+
+/// The files that a session can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Export {
+    /// What the step that is shown produced.
+    Text,
+    /// A zip of source, target and hint for the step that is shown.
+    StepHints,
+    /// A zip of source, target and hint for every step of the branch that is shown.
+    AllHints,
+    /// The trace file.
+    Trace,
+}
+
+/// The answer to a [`Command`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reply {
+    Outline(Box<Outline>),
+    Rows(Rows),
+    Passes(Vec<PassInfo>),
+    File(File),
+    Link(String),
+    /// The pipeline was understood and changed nothing. The remarks say why.
+    Declined(Vec<Remark>),
+    Problem(Problem),
+}
+
+/// A file to save.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct File {
+    pub name: String,
+    #[serde(with = "base64_text")]
+    pub bytes: Vec<u8>,
+}
+
+/// Why a command was refused.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Problem {
+    pub message: String,
+    /// Where in the input, if the input is text and the fault has a place.
+    pub position: Option<Position>,
+    /// The text that `position` refers to, if the input came as bytes.
+    pub text: Option<String>,
+}
+
+/// A place in a text. Both numbers start at 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// The most bytes that an input may have. A front end can test a file's size before it reads the file.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+mod base64_text {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&STANDARD.encode(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,160 @@
+//! Everything about a session that is small enough to send whole.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A step of a trace, or one of the parts that fold under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// Steps are numbered in the order in which they were made, over all branches.
+    pub step: usize,
+    /// `None` stands for the step's result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<usize>,
+}
+
+impl Place {
+    /// The result of a step.
+    pub fn after(step: usize) -> Self {
+        Place { step, part: None }
+    }
+}
+
+/// The steps of the current branch, and a description of the one that is shown.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The input's name.
+    pub name: String,
+    /// The functions that can be chosen, without their `@`.
+    pub functions: Vec<String>,
+    pub function: Option<String>,
+    /// From the input to the tip of the branch. Steps without effect are left out.
+    pub steps: Vec<StepEntry>,
+    pub place: Place,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    /// Whether the step that is shown is IR, which passes apply to.
+    pub can_transform: bool,
+    /// Whether the step that is shown has hints.
+    pub has_step_hints: bool,
+    /// Whether any step of the branch has.
+    pub has_hints: bool,
+    pub comparison: Comparison,
+    pub remarks: Vec<Remark>,
+    /// The author's note on the step, in Markdown.
+    pub note: Option<String>,
+    /// Why the step is shown from its record, if running it today gives something else.
+    pub recorded: Option<String>,
+    /// What is known about the line that is being followed, a fact to an entry.
+    pub followed: Vec<String>,
+}
+
+/// A step in the list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StepEntry {
+    pub step: usize,
+    pub title: String,
+    /// Its options, or its subject.
+    pub detail: String,
+    /// Whether it is shown from its record.
+    pub recorded: bool,
+    /// Prerequisites, or the passes of a recovery.
+    pub parts: Vec<PartEntry>,
+    /// The steps that were taken from the same place on other branches.
+    pub branches: Vec<Branch>,
+}
+
+/// A part that folds under a step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PartEntry {
+    pub part: usize,
+    pub title: String,
+}
+
+/// The first step of another branch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Branch {
+    pub step: usize,
+    pub title: String,
+    pub detail: String,
+}
+
+/// The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The title of the left side. The input has none.
+    pub before: Option<String>,
+    pub after: String,
+    pub rows: usize,
+    /// The row to bring into view: the first that is followed, or else the first that changed.
+    pub focus: usize,
+    /// `None` if the sides are in different languages, and so are aligned by guest address.
+    pub tally: Option<Tally>,
+}
+
+/// How many lines a step touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tally {
+    pub added: usize,
+    pub removed: usize,
+    pub changed: usize,
+    pub moved: usize,
+}
+
+/// What a step did, why it declined, or what it assumed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The pass or stage that speaks.
+    pub pass: String,
+    /// The function that it speaks of, without its `@`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// The header of the loop that it speaks of, with its `%`.
+    #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
+    pub outcome: Outcome,
+    pub message: String,
+    /// The instructions at fault, as they are printed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub culprits: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Something that was asked for was not done.
+    Declined,
+    /// The result rests on something that the input does not say.
+    Assumed,
+    #[serde(other)]
+    Applied,
+}
+
+impl Remark {
+    pub fn new(pass: &str, outcome: Outcome, message: &str) -> Self {
+        let (pass, message) = (pass.to_owned(), message.to_owned());
+        Remark { pass, function: None, header: None, outcome, message, culprits: Vec::new() }
+    }
+}
+
+/// `@f, loop %header: message`, with each culprit on a line of its own.
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.function, &self.header) {
+            (Some(function), Some(header)) => write!(f, "@{function}, loop {header}: ")?,
+            (Some(function), None) => write!(f, "@{function}: ")?,
+            (None, _) => {}
+        }
+        f.write_str(&self.message)?;
+        self.culprits.iter().try_for_each(|culprit| write!(f, "\n    {culprit}"))
+    }
+}

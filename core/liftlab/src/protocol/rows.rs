@@ -1,0 +1,88 @@
+//! A window of two listings, side by side.
+
+use serde::{Deserialize, Serialize};
+
+/// Consecutive rows of a comparison.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rows {
+    pub first: usize,
+    pub rows: Vec<Row>,
+}
+
+/// Two lines that face each other. A line that faces nothing has `None` opposite.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    pub before: Option<Line>,
+    pub after: Option<Line>,
+}
+
+impl Row {
+    pub fn side(&self, side: Side) -> Option<&Line> {
+        match side {
+            Side::Before => self.before.as_ref(),
+            Side::After => self.after.as_ref(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    Before,
+    After,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// Its number on its own side, from 1.
+    pub number: usize,
+    pub spans: Vec<Span>,
+    pub mark: Mark,
+    /// Whether it came from, or became, the line that is being followed.
+    pub followed: bool,
+    /// Which copy it is, if this step made it by copying.
+    pub copy: Option<String>,
+}
+
+/// What a step did to a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Mark {
+    Same,
+    Added,
+    Removed,
+    Changed,
+    Moved,
+}
+
+/// A run of text in one style.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    pub text: String,
+    pub style: Style,
+    /// Whether the facing line lacks it.
+    pub differs: bool,
+}
+
+/// The role of a token, for syntax colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Style {
+    Plain,
+    Opcode,
+    Keyword,
+    Type,
+    /// An SSA value, a register or a temporary.
+    Value,
+    Global,
+    Label,
+    Literal,
+    /// Comments, metadata, addresses and raw bytes.
+    Aside,
+}

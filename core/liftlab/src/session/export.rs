@@ -1,0 +1,48 @@
+//! The files that a front end can save.
+
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::Workspace;
+use crate::protocol::{Export, File};
+use crate::trace::file_stem;
+use crate::{Error, HintFiles};
+
+impl Workspace {
+    pub(super) fn export(&mut self, what: Export) -> Result<File, Error> {
+        let input = self.trace.input().file_name();
+        let input = file_stem(input.rsplit_once('.').map_or(input, |(stem, _)| stem));
+        let place = self.place();
+        let step = file_stem(&self.title(place));
+        let (name, bytes) = match what {
+            Export::Text => {
+                let extension = if self.trace.is_ir(place.step) { "ll" } else { "txt" };
+                (format!("{input}.{step}.{extension}"), self.trace.text()?.into_bytes())
+            }
+            Export::StepHints => (format!("{input}.{step}.hints.zip"), zip(&self.trace.hints_of(Some(place))?)?),
+            Export::AllHints => (format!("{input}.hints.zip"), zip(&self.trace.hints()?)?),
+            Export::Trace => {
+                let document = self.trace.document_of(true, self.function.clone())?;
+                (format!("{input}.trace.json"), document.to_json().into_bytes())
+            }
+        };
+        Ok(File { name, bytes })
+    }
+}
+
+fn zip(hints: &[HintFiles]) -> Result<Vec<u8>, Error> {
+    if hints.is_empty() {
+        return Err(Error::request("there are no hints: only a pass that was run here has them"));
+    }
+    let write = || -> zip::result::ZipResult<Vec<u8>> {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, text) in hints.iter().flat_map(HintFiles::files) {
+            archive.start_file(name, SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Deflated))?;
+            archive.write_all(text.as_bytes())?;
+        }
+        Ok(archive.finish()?.into_inner())
+    };
+    write().map_err(|error| Error::limit(format!("the hints are past a limit of the zip format: {error}")))
+}

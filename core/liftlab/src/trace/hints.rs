@@ -1,0 +1,126 @@
+//! Source, target and hint for each function that a step changed.
+
+use liftlab_hints::Certificate;
+use liftlab_ir::{Global, Module, Numbering, Printer, referenced_globals};
+
+use super::{PartId, State, Trace};
+use crate::protocol::Place;
+use crate::{Error, ErrorKind, passes};
+
+/// File systems allow names of 255 bytes, and mangled names can be longer.
+const MAX_NAME_CHARACTERS: usize = 100;
+
+/// The three files that let a checker decide one step on one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HintFiles {
+    /// `NNN.<pass>.<function>`, which is safe as a file's name. Sorting by it gives the order of the steps.
+    pub stem: String,
+    /// A module with the function before the step, and everything that it refers to.
+    pub source: String,
+    /// The same after the step.
+    pub target: String,
+    /// In Crellvm's JSON format.
+    pub hint: String,
+}
+
+impl HintFiles {
+    /// The name and the text of each.
+    pub fn files(&self) -> [(String, &str); 3] {
+        [("src.ll", &self.source), ("tgt.ll", &self.target), ("hint.json", &self.hint)]
+            .map(|(ending, text)| (format!("{}.{ending}", self.stem), text.as_str()))
+    }
+}
+
+impl Trace {
+    /// The hints of every step of the current branch, prerequisites included.
+    pub fn hints(&mut self) -> Result<Vec<HintFiles>, Error> {
+        self.hints_of(None)
+    }
+
+    /// Those of one place keep the numbers that they have among all.
+    pub(crate) fn hints_of(&mut self, only: Option<Place>) -> Result<Vec<HintFiles>, Error> {
+        let end = match only {
+            Some(place) if !self.ancestry(self.resolve(self.tip())).any(|id| id == self.resolve(place)) => place,
+            _ => self.tip(),
+        };
+        let mut parts: Vec<PartId> = self.ancestry(self.resolve(end)).collect();
+        parts.reverse();
+        let digits = parts.iter().map(|&id| self.certificates(id).len()).sum::<usize>().to_string().len().max(3);
+
+        let (mut hints, mut number) = (Vec::new(), 1);
+        for id in parts {
+            if only.is_none_or(|place| covers(place, id)) {
+                for (files, number) in self.write_hints(id)?.into_iter().zip(number..) {
+                    hints.push(HintFiles { stem: format!("{number:0digits$}.{}", files.stem), ..files });
+                }
+            }
+            number += self.certificates(id).len();
+        }
+        Ok(hints)
+    }
+
+    pub(crate) fn has_hints(&self, place: Place) -> bool {
+        let mut parts = (0..self.steps[place.step].parts.len()).map(|part| PartId { step: place.step, part });
+        parts.any(|id| covers(place, id) && !self.certificates(id).is_empty())
+    }
+
+    fn certificates(&self, id: PartId) -> &[(Global, Certificate)] {
+        if let State::Edit(edit) = &self.part(id).state { &edit.certificates } else { &[] }
+    }
+
+    /// The stems still lack their numbers.
+    fn write_hints(&mut self, id: PartId) -> Result<Vec<HintFiles>, Error> {
+        let functions: Vec<Global> = self.certificates(id).iter().map(|&(function, _)| function).collect();
+        let Some(previous) = self.previous(id).filter(|_| !functions.is_empty()) else { return Ok(Vec::new()) };
+        // Both files hold what either side refers to, so that they differ in the function alone.
+        let mut roots: Vec<Vec<Global>> = functions.iter().map(|&function| vec![function]).collect();
+        widen(self.module_at(id)?, &mut roots);
+        let before = self.module_at(previous)?;
+        widen(before, &mut roots);
+        let sources: Vec<String> = roots.iter().map(|roots| excerpt(before, roots)).collect();
+
+        let timeline = self.seek(id)?;
+        let (after, pass) = (self.timelines[timeline].editor.module(), &self.part(id).title);
+        let write = |((source, roots), (function, certificate)): ((String, Vec<Global>), &(Global, Certificate))| {
+            let target = excerpt(after, &roots);
+            let name = liftlab_hints::name_of(after, *function);
+            let hint = liftlab_hints::write_hint(&read_back(&source)?, &read_back(&target)?, &name, pass, certificate);
+            let stem = format!("{}.{}", file_stem(pass), file_stem(&passes::function_name(after, *function)));
+            Ok(HintFiles { stem, source, target, hint })
+        };
+        sources.into_iter().zip(roots).zip(self.certificates(id)).map(write).collect()
+    }
+}
+
+fn covers(place: Place, id: PartId) -> bool {
+    place.step == id.step && place.part.is_none_or(|part| part == id.part)
+}
+
+/// Adds to each list what its members refer to in this module.
+fn widen(module: &Module, lists: &mut [Vec<Global>]) {
+    for list in lists {
+        list.extend(closure(module, list));
+    }
+}
+
+fn closure(module: &Module, roots: &[Global]) -> Vec<Global> {
+    let present: Vec<Global> = roots.iter().copied().filter(|&global| module.is_live(global)).collect();
+    referenced_globals(module, &present)
+}
+
+fn excerpt(module: &Module, roots: &[Global]) -> String {
+    Printer::new(module, Numbering::Named).excerpt(&closure(module, roots)).text
+}
+
+/// A hint speaks of its own two files, as a checker will read them.
+fn read_back(text: &str) -> Result<Module, Error> {
+    let invalid = |fault| Error::new(ErrorKind::Internal, format!("a hint's module is not valid: {fault}"));
+    Ok(liftlab_ir::read(text).map_err(invalid)?.module)
+}
+
+/// A name as a part of a file's name.
+pub(crate) fn file_stem(name: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() || "_-.".contains(c) { c } else { '_' };
+    name.trim_matches('"').chars().take(MAX_NAME_CHARACTERS).map(safe).collect()
+}

@@ -1,0 +1,225 @@
+//! A tree of steps over one input.
+//!
+//! A step is what a command did, and has parts: a pass after its prerequisites, or the passes of a recovery. A part
+//! that edits IR keeps the editor's patch, so going anywhere in the tree is undoing and redoing patches.
+
+mod hints;
+mod perform;
+mod record;
+mod timeline;
+mod views;
+
+use std::iter::successors;
+use std::rc::Rc;
+
+use liftlab_hints::Certificate;
+use liftlab_ir::{Global, Patch, StepId};
+use liftlab_lift::{Binary, Function};
+
+pub use self::hints::HintFiles;
+pub(crate) use self::hints::file_stem;
+use self::timeline::Timeline;
+use crate::format::{Action, TextPatch};
+use crate::protocol::{Place, Remark};
+use crate::{Error, Input, Passes};
+
+/// An input and everything that was done to it, with undo, branches and hints.
+pub struct Trace {
+    input: Input,
+    passes: Passes,
+    binary: Option<Rc<Binary>>,
+    /// A step comes after the one that it starts from.
+    steps: Vec<Step>,
+    timelines: Vec<Timeline>,
+    place: Place,
+}
+
+pub(crate) struct Step {
+    pub from: Option<Place>,
+    pub action: Action,
+    /// Never empty.
+    pub parts: Vec<Part>,
+    pub note: Option<String>,
+    /// Why its parts are those of a record, if they are.
+    pub recorded: Option<String>,
+    /// The machine code that this step and those after it work on.
+    pub code: Option<Rc<[Function]>>,
+    pub children: Vec<usize>,
+    /// The child that redo goes to.
+    next: Option<usize>,
+}
+
+pub(crate) struct Part {
+    pub title: String,
+    pub remarks: Vec<Remark>,
+    state: State,
+    /// Made when the trace is first saved, so that a step costs no printing.
+    record: Option<TextPatch>,
+}
+
+/// What there is after a part.
+enum State {
+    /// Bytes, instructions or micro-ops, which are listed from the binary on demand.
+    Stage,
+    /// The module that a timeline begins with.
+    Module {
+        timeline: usize,
+    },
+    Edit(Edit),
+    /// Only the record's text. If a later step needs a module, that text is read into a timeline.
+    Recorded {
+        timeline: Option<usize>,
+    },
+}
+
+struct Edit {
+    timeline: usize,
+    patch: Patch,
+    /// What the instructions that it made have as their origin.
+    made_by: StepId,
+    certificates: Vec<(Global, Certificate)>,
+}
+
+/// A [`Place`] with its part spelt out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PartId {
+    pub step: usize,
+    pub part: usize,
+}
+
+impl Trace {
+    /// The step, or the part of one, that the trace is at.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// Goes to any place, on any branch. From then on redo leads back to it.
+    pub fn go_to(&mut self, place: Place) -> Result<(), Error> {
+        if self.steps.get(place.step).is_none_or(|step| place.part.is_some_and(|part| part >= step.parts.len())) {
+            return Err(Error::request("the trace has no such step"));
+        }
+        let mut child = place.step;
+        while let Some(from) = self.steps[child].from {
+            self.steps[from.step].next = Some(child);
+            child = from.step;
+        }
+        self.place = place;
+        Ok(())
+    }
+
+    /// Goes back over one step that had an effect. Returns whether there was one.
+    pub fn undo(&mut self) -> bool {
+        self.undo_target().is_some_and(|place| self.go_to(place).is_ok())
+    }
+
+    /// Goes forward over one step that had an effect, on the branch last visited. Returns whether there was one.
+    pub fn redo(&mut self) -> bool {
+        self.redo_target().is_some_and(|place| self.go_to(place).is_ok())
+    }
+
+    pub(crate) fn undo_target(&self) -> Option<Place> {
+        self.steps[self.settle(self.place).step].from.map(|from| self.settle(from))
+    }
+
+    pub(crate) fn redo_target(&self) -> Option<Place> {
+        let skipped = usize::from(self.place.part.is_none());
+        self.onward(self.place.step).skip(skipped).find(|&step| !self.steps[step].is_idle()).map(Place::after)
+    }
+
+    /// The same state as `place`, named by the last step that had an effect.
+    pub(crate) fn settle(&self, mut place: Place) -> Place {
+        while let Some(from) = self.steps[place.step].from.filter(|_| self.steps[place.step].is_idle()) {
+            place = from;
+        }
+        place
+    }
+
+    /// The steps from the first to the tip of the current branch.
+    pub(crate) fn branch(&self) -> impl Iterator<Item = usize> {
+        self.onward(0)
+    }
+
+    pub(crate) fn tip(&self) -> Place {
+        Place::after(self.branch().last().unwrap_or_default())
+    }
+
+    /// A step and those that redo leads to from it.
+    pub(crate) fn onward(&self, step: usize) -> impl Iterator<Item = usize> {
+        successors(Some(step), |&step| self.steps[step].next)
+    }
+
+    pub(crate) fn step(&self, step: usize) -> &Step {
+        &self.steps[step]
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.input
+    }
+
+    pub(crate) fn passes(&self) -> &Passes {
+        &self.passes
+    }
+
+    pub(crate) fn binary(&self) -> Option<&Binary> {
+        self.binary.as_deref()
+    }
+
+    pub(crate) fn resolve(&self, place: Place) -> PartId {
+        PartId { step: place.step, part: place.part.unwrap_or(self.steps[place.step].parts.len() - 1) }
+    }
+
+    pub(crate) fn part(&self, id: PartId) -> &Part {
+        &self.steps[id.step].parts[id.part]
+    }
+
+    /// The part whose result this one was given.
+    pub(crate) fn previous(&self, id: PartId) -> Option<PartId> {
+        match id.part {
+            0 => self.steps[id.step].from.map(|from| self.resolve(from)),
+            part => Some(PartId { part: part - 1, ..id }),
+        }
+    }
+
+    /// A part and all that led to it, latest first.
+    fn ancestry(&self, id: PartId) -> impl Iterator<Item = PartId> {
+        successors(Some(id), |&id| self.previous(id))
+    }
+
+    fn empty(input: Input, passes: Passes) -> Self {
+        Trace { input, passes, binary: None, steps: Vec::new(), timelines: Vec::new(), place: Place::default() }
+    }
+
+    /// Adds a step and goes to it.
+    fn push(&mut self, step: Step) {
+        let index = self.steps.len();
+        if let Some(from) = step.from {
+            self.steps[from.step].children.push(index);
+        }
+        self.steps.push(step);
+        self.go_to(Place::after(index)).expect("the step is there");
+    }
+}
+
+impl Step {
+    /// Whether it changed nothing. Such a step keeps its number, but is not shown.
+    pub(crate) fn is_idle(&self) -> bool {
+        matches!(self.action, Action::Pass { .. }) && self.parts.iter().all(Part::is_idle)
+    }
+
+    /// Whether it has the machine code of this function.
+    pub(crate) fn lifts(&self, name: &str) -> bool {
+        self.code.iter().flat_map(|code| code.iter()).any(|function| function.symbol.name == name)
+    }
+}
+
+impl Part {
+    pub(crate) fn is_idle(&self) -> bool {
+        matches!(&self.state, State::Edit(edit) if edit.patch.is_empty())
+    }
+}
+
+impl From<PartId> for Place {
+    fn from(id: PartId) -> Self {
+        Place { step: id.step, part: Some(id.part) }
+    }
+}

@@ -1,0 +1,126 @@
+//! Saving a trace with the text that each part produced, and replaying one against that record.
+
+use super::{Part, PartId, State, Step, Trace};
+use crate::format::{Action, Document, PartRecord, StepRecord, TextPatch, View};
+use crate::protocol::Place;
+use crate::view::{Language, stages};
+use crate::{Error, Input, Passes};
+
+impl Trace {
+    /// Runs a stored trace's commands again. A step whose result differs from the record, or that cannot be run at
+    /// all, keeps its record, and later steps go on from that.
+    pub fn replay(document: &Document, passes: Passes) -> Result<Self, Error> {
+        let mut trace = Trace::empty(Input::new(&document.input.name, document.input.content.as_bytes())?, passes);
+        let mut text = document.text_at(None)?.into_owned();
+        for (index, record) in document.steps.iter().enumerate() {
+            if record.from != index.checked_sub(1).map(Place::after) {
+                text = document.text_at(record.from)?.into_owned();
+            }
+            trace.replay_step(record, &mut text)?;
+        }
+        trace.go_to(document.view.at)?;
+        Ok(trace)
+    }
+
+    /// The trace with all its branches, for a file or a link.
+    pub fn document(&mut self) -> Result<Document, Error> {
+        self.document_of(true, None)
+    }
+
+    /// What the current step produced. IR is printed as LLVM reads it.
+    pub fn text(&mut self) -> Result<String, Error> {
+        match (self.language(self.place.step), self.binary()) {
+            (Language::Bytes, Some(binary)) => Ok(stages::bytes(binary, None).text),
+            _ => self.text_at(self.resolve(self.place)),
+        }
+    }
+
+    pub(crate) fn document_of(&mut self, other_branches: bool, function: Option<String>) -> Result<Document, Error> {
+        let kept: Vec<usize> = if other_branches { (0..self.steps.len()).collect() } else { self.branch().collect() };
+        let renumber = |place: Place| Place { step: kept.partition_point(|&step| step < place.step), ..place };
+        let mut latest = None;
+        let mut steps = Vec::new();
+        for &index in &kept {
+            let parts = (0..self.steps[index].parts.len())
+                .map(|part| self.record_of(PartId { step: index, part }, &mut latest))
+                .collect::<Result<_, _>>()?;
+            let Step { from, action, note, .. } = &self.steps[index];
+            steps.push(StepRecord { from: from.map(renumber), command: action.clone(), parts, note: note.clone() });
+        }
+        Ok(Document::new(self.input.stored(), steps, View { at: renumber(self.place), function }))
+    }
+
+    /// The text that a record of this part holds. Bytes are their own record, so theirs is empty.
+    pub(super) fn text_at(&mut self, id: PartId) -> Result<String, Error> {
+        match self.part(id).state {
+            State::Module { .. } | State::Edit(_) => self.module_at(id).map(liftlab_ir::print),
+            State::Stage if self.language(id.step) == Language::Bytes => Ok(String::new()),
+            State::Stage => Ok(self.stage_listing(id.step, self.language(id.step), None).text),
+            State::Recorded { .. } => {
+                let patches: Vec<_> = self.ancestry(id).map(|id| self.part(id).record.as_ref()).collect();
+                patches.iter().rev().try_fold(self.first_text().to_owned(), |text, patch| {
+                    let patch = patch.expect("what leads to a recorded part was replayed from a record too");
+                    Ok(patch.apply(&text)?)
+                })
+            }
+        }
+    }
+
+    fn first_text(&self) -> &str {
+        self.input.text().filter(|_| self.steps[0].action == Action::Read).unwrap_or_default()
+    }
+
+    /// `latest` is the text that was printed last, which the next part usually starts from.
+    fn record_of(&mut self, id: PartId, latest: &mut Option<(PartId, String)>) -> Result<PartRecord, Error> {
+        let patch = match self.part(id).record.clone() {
+            Some(patch) => patch,
+            None => {
+                let before = match (self.previous(id), latest.take()) {
+                    (Some(previous), Some((printed, text))) if printed == previous => text,
+                    (Some(previous), _) => self.text_at(previous)?,
+                    (None, _) => self.first_text().to_owned(),
+                };
+                let (_, after) = latest.insert((id, self.text_at(id)?));
+                self.steps[id.step].parts[id.part].record.insert(TextPatch::between(&before, after)).clone()
+            }
+        };
+        let part = self.part(id);
+        Ok(PartRecord { title: part.title.clone(), patch, remarks: part.remarks.clone() })
+    }
+
+    /// Takes `text` from the recorded text before the step to that after it.
+    fn replay_step(&mut self, record: &StepRecord, text: &mut String) -> Result<(), Error> {
+        let index = self.steps.len();
+        let mut objection = match self.perform(record.from, record.command.clone()) {
+            Err(error) => Some(format!("this version of liftlab cannot run the step ({error})")),
+            Ok(()) => (self.steps[index].parts.len() != record.parts.len()).then(|| DIFFERS.to_owned()),
+        };
+        for (part, recorded) in record.parts.iter().enumerate() {
+            *text = recorded.patch.apply(text)?;
+            if objection.is_none() && self.text_at(PartId { step: index, part })? != *text {
+                objection = Some(DIFFERS.to_owned());
+            }
+        }
+        if let Some(why) = objection {
+            let code = self.steps.get(index).or(record.from.map(|from| &self.steps[from.step]));
+            let code = code.and_then(|step| step.code.clone());
+            self.truncate(index);
+            let parts = record.parts.iter().map(Part::recorded).collect();
+            self.push(Step { recorded: Some(why), ..Step::new(record.from, record.command.clone(), parts, code) });
+        }
+        let step = &mut self.steps[index];
+        step.note = record.note.clone();
+        for (part, recorded) in step.parts.iter_mut().zip(&record.parts) {
+            part.record = Some(recorded.patch.clone());
+        }
+        Ok(())
+    }
+}
+
+const DIFFERS: &str = "this version of liftlab gives another result";
+
+impl Part {
+    fn recorded(record: &PartRecord) -> Self {
+        Part::new(&record.title, record.remarks.clone(), State::Recorded { timeline: None })
+    }
+}
