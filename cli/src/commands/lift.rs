@@ -1,0 +1,66 @@
+use std::num::ParseIntError;
+use std::path::PathBuf;
+
+use liftlab::{LiftOptions, Program, Trace};
+
+use crate::failure::Failure;
+use crate::{files, pipeline};
+
+const EXAMPLES: &str = "\
+Examples:
+  liftlab lift sum.o -f sum -p 'loop-unroll<count=4>'
+  echo '2e 95 82 80' | liftlab lift - --arch riscv64 --stage state";
+
+/// Lifts machine code to LLVM IR, runs passes on it, and prints it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// An ELF file, raw code, or either as hex or another dump; `-` for standard input
+    file: PathBuf,
+    /// The guest of raw code
+    #[arg(long, value_name = "GUEST")]
+    arch: Option<String>,
+    /// Loads the code at this address
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    base: Option<u64>,
+    /// Lifts only this function. May be repeated
+    #[arg(short, long = "function", value_name = "NAME|0xADDRESS")]
+    functions: Vec<String>,
+    /// How far to lift
+    #[arg(long, value_enum, default_value_t = Stage::Recovered)]
+    stage: Stage,
+    #[command(flatten)]
+    pipeline: pipeline::Arguments,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// IR over one global for each field of the CPU state
+    State,
+    /// Ordinary functions in SSA form
+    Recovered,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let input = files::read(&arguments.file)?;
+    let mut options = LiftOptions::default();
+    options.guest = arguments.arch.clone();
+    options.base = arguments.base;
+    options.functions = arguments.functions.clone();
+    options.stage = match arguments.stage {
+        Stage::State => liftlab::Stage::State,
+        Stage::Recovered => liftlab::Stage::Recovered,
+    };
+    arguments.pipeline.run(
+        &[],
+        |passes| Program::lift(&input, &options, passes),
+        |passes| Trace::lift(&input, &options, passes),
+    )
+}
+
+fn address(text: &str) -> Result<u64, ParseIntError> {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16),
+        None => text.parse(),
+    }
+}

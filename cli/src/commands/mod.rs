@@ -1,0 +1,7 @@
+//! One file to a subcommand, each with its `Arguments` and its `run`.
+
+pub mod completions;
+pub mod lift;
+pub mod opt;
+pub mod passes;
+pub mod trace;

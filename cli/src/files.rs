@@ -1,0 +1,97 @@
+//! Reading inputs, and writing outputs so that a failure overwrites nothing. The path `-` is the standard stream.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use liftlab::Input;
+use liftlab::protocol::MAX_INPUT_BYTES;
+use tempfile::TempPath;
+
+use crate::failure::Failure;
+
+pub fn read(path: &Path) -> Result<Input, Failure> {
+    // One byte past the limit is enough for the refusal.
+    let most = MAX_INPUT_BYTES as u64 + 1;
+    let mut bytes = Vec::new();
+    let (name, outcome) = if is_standard(path) {
+        ("stdin".into(), io::stdin().take(most).read_to_end(&mut bytes))
+    } else {
+        let outcome = File::open(path).and_then(|file| {
+            bytes.reserve_exact(file.metadata()?.len().min(most) as usize);
+            file.take(most).read_to_end(&mut bytes)
+        });
+        (path.to_string_lossy(), outcome)
+    };
+    outcome.map_err(|error| Failure::of_file("read", path, &error))?;
+    Ok(Input::new(name, bytes)?)
+}
+
+/// Writes to standard output. A reader that has gone away, like `head`, is no failure.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::new(format_args!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The files of one command. Each is written beside its place, and all take their places at the end.
+#[derive(Default)]
+pub struct Outputs {
+    staged: BTreeMap<PathBuf, TempPath>,
+    /// Standard output, devices and pipes, which cannot be replaced.
+    streams: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl Outputs {
+    pub fn add(&mut self, path: &Path, bytes: impl Into<Vec<u8>>) -> Result<(), Failure> {
+        let existing = fs::metadata(path).ok();
+        if !is_standard(path) && existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+            return Err(Failure::of_file("write", path, &ErrorKind::IsADirectory.into()));
+        }
+        if is_standard(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            self.streams.push((path.to_owned(), bytes.into()));
+            return Ok(());
+        }
+        // Resolving links means that the file is replaced, and not the link to it.
+        let place = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if self.staged.contains_key(&place) {
+            return Err(Failure::new(format_args!("{} is named for two outputs", path.display())));
+        }
+        let staged = stage(&place, existing, &bytes.into()).map_err(|error| Failure::of_file("write", path, &error))?;
+        self.staged.insert(place, staged);
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<(), Failure> {
+        for (place, staged) in self.staged {
+            staged.persist(&place).map_err(|failure| Failure::of_file("write", &place, &failure.error))?;
+        }
+        for (path, bytes) in self.streams {
+            match is_standard(&path) {
+                true => print(bytes)?,
+                false => fs::write(&path, bytes).map_err(|error| Failure::of_file("write", &path, &error))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn stage(place: &Path, existing: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<TempPath> {
+    let folder = place.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made like any new file, so that it gets the usual permissions and not those of a temporary one.
+    let mut file = tempfile::Builder::new().prefix(".liftlab").make_in(folder, |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(bytes)?;
+    Ok(file.into_temp_path())
+}
+
+fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}

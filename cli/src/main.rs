@@ -1,0 +1,44 @@
+//! The `liftlab` command: arguments, files and exit statuses. The work is done by the `liftlab` crate.
+
+mod commands;
+mod failure;
+mod files;
+mod pipeline;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  clang -S -emit-llvm -O0 -g sum.c -o - | liftlab opt - -p 'loop-unroll<count=4>'
+  liftlab lift sum.o -p 'loop-unroll<count=2>' --hints hints --trace sum.json
+  liftlab trace link sum.json";
+
+/// Lifts machine code to LLVM IR and transforms it, with a proof hint for each step.
+#[derive(Parser)]
+#[command(name = "liftlab", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Opt(commands::opt::Arguments),
+    Lift(commands::lift::Arguments),
+    Trace(commands::trace::Arguments),
+    Passes(commands::passes::Arguments),
+    Completions(commands::completions::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Opt(arguments) => commands::opt::run(&arguments),
+        Command::Lift(arguments) => commands::lift::run(&arguments),
+        Command::Trace(arguments) => commands::trace::run(&arguments),
+        Command::Passes(arguments) => commands::passes::run(&arguments),
+        Command::Completions(arguments) => commands::completions::run(&arguments),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
