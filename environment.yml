@@ -1,0 +1,9 @@
+# The toolchain that ./x fetches when the Rust on PATH cannot build for WebAssembly.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rust=1.96.0
+  - rust-std-wasm32-unknown-unknown=1.96.0
+  - trunk=0.21.14
+  - binaryen=121

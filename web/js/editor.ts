@@ -1,0 +1,95 @@
+// The input editor. CodeMirror writes its own style sheets, which the content security policy allows only in a shadow
+// root, where they are adopted and not inlined.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+
+import { irColours } from "./ir-colours.ts";
+
+const INVITATION = `Paste any of these; the kind is detected.
+
+LLVM IR                  clang -S -emit-llvm -O0 -g file.c -o -
+A RISC-V 64 object file  drop it here, or paste its hex: xxd file.o
+A liftlab link or trace file`;
+
+const theme = EditorView.theme({
+  "&": { height: "100%", color: "var(--ink)" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { fontFamily: "inherit", lineHeight: "20px" },
+  ".cm-content": { caretColor: "var(--ink)", padding: "var(--space-2) 0" },
+  ".cm-gutters": { background: "var(--surface)", color: "var(--ink-faint)", border: "none" },
+  ".cm-lineNumbers .cm-gutterElement": { minWidth: "40px", paddingRight: "var(--space-2)" },
+  ".cm-placeholder": { color: "var(--ink-soft)" },
+  ".fault-line": { background: "var(--removed-fill)" },
+  ".fault": { textDecoration: "underline wavy var(--removed)", textUnderlineOffset: "4px" },
+});
+
+const setFault = StateEffect.define<DecorationSet>();
+
+/** The mark on a fault, which goes with the next edit. */
+const fault = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, transaction) =>
+    transaction.effects.find((effect) => effect.is(setFault))?.value ??
+    (transaction.docChanged ? Decoration.none : marks),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+const extensions = [
+  lineNumbers(),
+  history(),
+  // Mod-Enter belongs to the dialog, which opens the text.
+  keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap]),
+  placeholder(INVITATION),
+  EditorView.contentAttributes.of({ "aria-label": "Input" }),
+  // The page opens a dropped file as bytes; CodeMirror would insert it as text.
+  EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+  irColours,
+  fault,
+  theme,
+];
+
+export class LiftlabEditor extends HTMLElement {
+  readonly #root = this.attachShadow({ mode: "open" });
+  #view: EditorView | undefined;
+
+  connectedCallback(): void {
+    this.#view ??= new EditorView({ state: EditorState.create({ extensions }), parent: this.#root, root: this.#root });
+  }
+
+  disconnectedCallback(): void {
+    this.#view?.destroy();
+    this.#view = undefined;
+  }
+
+  override focus(): void {
+    this.#view?.focus();
+  }
+
+  get text(): string {
+    return this.#view?.state.doc.toString() ?? "";
+  }
+
+  set text(text: string) {
+    if (text !== this.text) {
+      this.#view?.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
+    }
+  }
+
+  /** Underlines the word at a place, and puts the cursor there. Both numbers start at 1; columns count code points. */
+  markFault(lineNumber: number, column: number): void {
+    if (!this.#view) return;
+    const { doc } = this.#view.state;
+    const line = doc.line(Math.min(lineNumber, doc.lines));
+    const skipped = Array.from(line.text).slice(0, column - 1).join("").length;
+    const from = line.from + skipped;
+    const length = /^.[^\s,()]*/u.exec(line.text.slice(skipped))?.[0].length ?? 0;
+    const marks = [Decoration.line({ class: "fault-line" }).range(line.from)];
+    if (length > 0) marks.push(Decoration.mark({ class: "fault" }).range(from, from + length));
+    this.#view.dispatch({
+      selection: { anchor: from },
+      effects: [setFault.of(Decoration.set(marks, true)), EditorView.scrollIntoView(from, { y: "center" })],
+    });
+    this.#view.focus();
+  }
+}

@@ -1,0 +1,13 @@
+// The modules that wasm-bindgen writes. `assemble.js` resolves these names to Trunk's output.
+
+declare module "liftlab-page" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+}
+
+declare module "liftlab-worker" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+
+  export class Session {
+    handle(command: string): string;
+  }
+}

@@ -1,0 +1,93 @@
+use std::rc::Rc;
+
+use liftlab::protocol::{Outline, Rows, Side, Tally};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::pane::{Pane, ROW_HEIGHT};
+use crate::playground::use_playground;
+
+/// Rows are fetched from a multiple of this, so that most scrolling fetches nothing.
+const STRIDE: usize = 32;
+/// The rows above the first change that are shown with it.
+const CONTEXT: usize = 4;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+}
+
+/// Before and after, scrolling together. Only the rows near the viewport exist.
+#[component]
+pub fn ComparisonView(props: &Props) -> Html {
+    let playground = use_playground();
+    let comparison = &props.outline.comparison;
+    let panes = [use_node_ref(), use_node_ref()];
+    let first = use_state_eq(|| 0);
+    let rows = use_state(|| Rc::new(Rows::default()));
+
+    let subject = (props.outline.name.clone(), props.outline.place, props.outline.function.clone(), comparison.rows);
+    use_effect_with(subject, {
+        let (panes, focus) = (panes.clone(), comparison.focus);
+        move |_| scroll_to(&panes, (focus.saturating_sub(CONTEXT) * ROW_HEIGHT) as i32)
+    });
+    // The address tells outlines apart: two that are equal may still stand for different rows.
+    use_effect_with((props.outline.clone(), Rc::as_ptr(&props.outline), *first), {
+        let (after, rows) = (panes[1].clone(), rows.setter());
+        move |_| {
+            let Some((first, count)) = after.cast().map(|pane| window_of(&pane)) else { return };
+            spawn_local(async move {
+                if let Some(window) = playground.rows(first, count).await {
+                    rows.set(Rc::new(window));
+                }
+            });
+        }
+    });
+
+    let onscroll = |other: &NodeRef| {
+        let (other, first) = (other.clone(), first.setter());
+        Callback::from(move |event: Event| {
+            let pane: Element = event.target_unchecked_into();
+            scroll_to(std::slice::from_ref(&other), pane.scroll_top());
+            first.set(window_of(&pane).0);
+        })
+    };
+    html! {
+        <div class="comparison">
+            if let Some(title) = &comparison.before {
+                <Pane side={Side::Before} title={title.clone()} rows={(*rows).clone()} total={comparison.rows}
+                    scroller={panes[0].clone()} onscroll={onscroll(&panes[1])} />
+            }
+            <Pane side={Side::After} title={comparison.after.clone()} rows={(*rows).clone()} total={comparison.rows}
+                scroller={panes[1].clone()} onscroll={onscroll(&panes[0])} is_alone={comparison.before.is_none()}>
+                {comparison.tally.map(tally)}
+            </Pane>
+        </div>
+    }
+}
+
+/// The first row to fetch, and how many: enough for the screen, should the pane grow, and a stride to spare each way.
+fn window_of(pane: &Element) -> (usize, usize) {
+    let top = pane.scroll_top().max(0) as usize / ROW_HEIGHT;
+    let visible = (pane.client_height().max(0) as usize / ROW_HEIGHT).max(2 * STRIDE);
+    ((top / STRIDE).saturating_sub(1) * STRIDE, visible + 3 * STRIDE)
+}
+
+fn scroll_to(panes: &[NodeRef], top: i32) {
+    for pane in panes.iter().filter_map(NodeRef::cast::<Element>).filter(|pane| pane.scroll_top() != top) {
+        pane.set_scroll_top(top);
+    }
+}
+
+fn tally(tally: Tally) -> Html {
+    let counts =
+        [("added", tally.added), ("removed", tally.removed), ("changed", tally.changed), ("moved", tally.moved)];
+    html! {
+        <span class="tally">
+            for (word, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+                <span class={word}>{format!("{count} {word}")}</span>
+            }
+        </span>
+    }
+}

@@ -1,0 +1,53 @@
+use yew::prelude::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Glyph {
+    Branch,
+    Check,
+    Chevron,
+    Close,
+    Download,
+    Follow,
+    Info,
+    Link,
+    Logo,
+    Open,
+    Plus,
+    Redo,
+    Undo,
+    Warning,
+}
+
+impl Glyph {
+    /// Strokes on a grid of 16 by 16.
+    fn path(self) -> &'static str {
+        match self {
+            Glyph::Branch => "M4 2v4a4 4 0 0 0 4 4h5M10.5 7.5 13 10l-2.5 2.5",
+            Glyph::Check => "m3 8.5 3.5 3.5L13 4.5",
+            Glyph::Chevron => "m4.5 6.5 3.5 3.5 3.5-3.5",
+            Glyph::Close => "m4 4 8 8M12 4l-8 8",
+            Glyph::Download => "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+            Glyph::Follow => "M8 1.5v3M8 11.5v3M1.5 8h3M11.5 8h3M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9",
+            Glyph::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5v.1",
+            Glyph::Link => "m6 10 4-4M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1",
+            Glyph::Logo => "M3.5 13h9M3.5 10h9M4.5 6.5 8 3l3.5 3.5",
+            Glyph::Open => "M2 12.5v-9h4l1.5 2H14v7z",
+            Glyph::Plus => "M8 3v10M3 8h10",
+            Glyph::Redo => "m10 3 3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9",
+            Glyph::Undo => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
+            Glyph::Warning => "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1",
+        }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub glyph: Glyph,
+}
+
+#[component]
+pub fn Icon(props: &Props) -> Html {
+    html! {
+        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={props.glyph.path()} /></svg>
+    }
+}

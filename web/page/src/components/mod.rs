@@ -1,0 +1,22 @@
+mod app;
+mod busy;
+mod code_editor;
+mod code_line;
+mod comparison;
+mod dialog;
+mod function_picker;
+mod header;
+mod icon;
+mod menu;
+mod notice;
+mod open_dialog;
+mod option_control;
+mod palette;
+mod pane;
+mod pass_form;
+mod remarks;
+mod share_dialog;
+mod step;
+mod step_list;
+
+pub use app::App;

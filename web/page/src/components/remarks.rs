@@ -1,0 +1,73 @@
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Outcome, Outline, Remark};
+use yew::prelude::*;
+
+use super::icon::{Glyph, Icon};
+use crate::playground::use_playground;
+
+/// A pass over a whole library has thousands; choosing a function narrows them.
+const MAX_SHOWN: usize = 200;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+}
+
+/// What there is to say about the step that is shown, and about the line that is followed.
+#[component]
+pub fn Remarks(props: &Props) -> Html {
+    let playground = use_playground();
+    let outline = &props.outline;
+    let left_out = outline.remarks.len().saturating_sub(MAX_SHOWN);
+    html! {
+        <div class="footer">
+            <section class="remarks" aria-label="Remarks" tabindex="0" data-scrolls="">
+                if let Some(why) = &outline.recorded {
+                    <p class="remark declined">
+                        <Icon glyph={Glyph::Warning} />
+                        <span>{format!("This is what the trace's author saw: {why}.")}</span>
+                        <button class="button" onclick={playground.command(Command::Rerun)}>{"Run it afresh"}</button>
+                    </p>
+                }
+                if let Some(note) = &outline.note {
+                    <p class="note">{note}</p>
+                }
+                for entry in outline.remarks.iter().take(MAX_SHOWN) {
+                    {remark(entry, outline.function.is_none())}
+                }
+                if left_out > 0 {
+                    <p class="remark">{format!("… and {left_out} more. Choose a function to see its own.")}</p>
+                }
+            </section>
+            <section class={classes!("origin", outline.followed.is_empty().then_some("idle"))} aria-label="Origin"
+                aria-live="polite">
+                <Icon glyph={Glyph::Follow} />
+                if outline.followed.is_empty() {
+                    <span>{"Click a line to follow it through every step."}</span>
+                } else {
+                    <span>{outline.followed.join(" · ")}</span>
+                }
+            </section>
+        </div>
+    }
+}
+
+fn remark(remark: &Remark, name_function: bool) -> Html {
+    let is_declined = remark.outcome == Outcome::Declined;
+    let function = remark.function.as_ref().filter(|_| name_function).map(|function| format!("@{function}"));
+    html! {
+        <p class={classes!("remark", is_declined.then_some("declined"))}>
+            <Icon glyph={if is_declined { Glyph::Warning } else { Glyph::Info }} />
+            <span>
+                for subject in function.iter().chain(&remark.header) {
+                    <code class="remark-subject">{subject}</code>
+                }
+                {&remark.message}
+                for culprit in &remark.culprits {
+                    <code class="remark-culprit">{culprit}</code>
+                }
+            </span>
+        </p>
+    }
+}
