@@ -28,6 +28,12 @@ impl Location {
         };
         Some(Location { pointer, size: (!module.types.is_scalable(ty)).then(|| module.types.store_size(ty)) })
     }
+
+    /// The values that the address is made from: a base and indices.
+    pub fn inputs(&self, module: &Module) -> Vec<Value> {
+        let address = decompose(module, self.pointer);
+        address.scaled.into_iter().map(|(index, _)| index).chain([address.base]).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,4 +16,5 @@ pub use context::{Context, Outcome, Refusal, Remark};
 pub use driver::{PassError, Settings, Step, run};
 pub use options::{OptionKind, OptionSpec, Options};
 pub use pipeline::{Invocation, parse_pipeline};
+pub use scalar::instcombine::{Rule, rules as instcombine_rules};
 pub use table::{PASSES, Pass};

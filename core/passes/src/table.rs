@@ -36,6 +36,16 @@ impl Pass {
 
 pub static PASSES: &[Pass] = &[
     Pass::new("mem2reg", "Turns local variables in memory into SSA values", scalar::mem2reg::run),
+    Pass::new("instcombine", "Rewrites instructions into simpler ones, by a table of rules", scalar::instcombine::run),
+    Pass::new("gvn", "Reuses values that were already computed, loaded or stored", scalar::gvn::run),
+    Pass::new("licm", "Moves what is the same on every trip out of its loop", scalar::licm::run)
+        .with_options(&[loops::LOOP])
+        .after(&["mem2reg", "loop-simplify"]),
+    Pass::new(
+        "simplifycfg",
+        "Decides constant branches, merges blocks and turns small ifs into selects",
+        scalar::simplifycfg::run,
+    ),
     Pass::new("dce", "Deletes instructions whose results nothing needs", scalar::dce::run),
     Pass::new("loop-simplify", "Gives each loop a preheader, one latch and exits of its own", loops::simplify::run)
         .with_options(&[loops::LOOP]),

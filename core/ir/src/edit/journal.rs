@@ -9,14 +9,25 @@ pub(super) struct Journal {
     changes: Vec<Change>,
     groups: Vec<Group>,
     /// The label for the next change. A label that no change follows makes no group.
-    next_label: Option<String>,
+    next_label: Option<Label>,
     subject: Option<Global>,
     open: usize,
 }
 
+impl Journal {
+    /// Edits with the label of those before them join their group.
+    fn start_group(&mut self, label: Label, start: usize) {
+        if self.groups.last().is_none_or(|last| last.label != label) {
+            self.groups.push(Group { label, start });
+        }
+    }
+}
+
+type Label = std::borrow::Cow<'static, str>;
+
 #[derive(Clone)]
 struct Group {
-    label: String,
+    label: Label,
     start: usize,
 }
 
@@ -46,7 +57,7 @@ impl Patch {
 
     /// The label of each group. Edits before the first label belong to the first group.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.groups.iter().map(|group| group.label.as_str())
+        self.groups.iter().map(|group| &*group.label)
     }
 
     /// The functions and other globals that it changes, adds or removes.
@@ -91,6 +102,13 @@ impl Editor {
             self.journal.changes.clear();
             self.journal.groups.clear();
         }
+    }
+
+    /// Keeps the edits since a checkpoint as a group, for when the label is known only afterwards.
+    pub fn accept_as(&mut self, checkpoint: Checkpoint, label: &'static str) {
+        self.journal.groups.truncate(checkpoint.groups);
+        self.journal.start_group(label.into(), checkpoint.changes);
+        self.accept(checkpoint);
     }
 
     /// Keeps the edits since a checkpoint, and returns them as a patch to undo later.
@@ -143,7 +161,7 @@ impl Editor {
     }
 
     /// Starts a group of edits, which the page plays as one: "clone the body, copy 2".
-    pub fn label(&mut self, label: impl Into<String>) {
+    pub fn label(&mut self, label: impl Into<std::borrow::Cow<'static, str>>) {
         self.journal.next_label = Some(label.into());
     }
 
@@ -155,7 +173,7 @@ impl Editor {
         }
         let journal = &mut self.journal;
         if let Some(label) = journal.next_label.take() {
-            journal.groups.push(Group { label, start: journal.changes.len() });
+            journal.start_group(label, journal.changes.len());
         }
         if let Some(subject) = change.subject(&self.module)
             && journal.subject.replace(subject) != Some(subject)

@@ -14,7 +14,7 @@ pub const LOOP: OptionSpec =
     OptionSpec { name: "loop", kind: OptionKind::Loop, help: "Only the loop with this header" };
 
 /// The loops that a pass works on, inner ones first: all, or the one in focus with those inside it.
-fn inside_out(forest: &LoopForest, focus: Option<Block>) -> Vec<LoopId> {
+pub(crate) fn inside_out(forest: &LoopForest, focus: Option<Block>) -> Vec<LoopId> {
     let chosen = |id| focus.is_none_or(|header| forest.ancestry(Some(id)).any(|outer| forest[outer].header == header));
     let mut ids: Vec<LoopId> = forest.ids().filter(|&id| chosen(id)).collect();
     ids.sort_by_key(|&id| std::cmp::Reverse(forest[id].depth));

@@ -4,10 +4,12 @@ mod clone;
 mod dead;
 mod edges;
 mod expand;
+mod speculate;
 mod ssa;
 
 pub use clone::{Copy, CopyOptions, clone_blocks, obstacle_to_cloning};
 pub use dead::{erase_if_dead, erase_unreachable_blocks, is_dead};
 pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_predecessors};
 pub use expand::{Expander, as_term};
-pub use ssa::repair_ssa;
+pub use speculate::prepare_to_speculate;
+pub use ssa::{only_value_of_phi, repair_ssa, value_on_entry};

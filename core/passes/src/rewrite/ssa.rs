@@ -3,7 +3,7 @@
 //! Every block between the definitions and the uses is first supposed to need a phi. Those whose phi would merge only
 //! one value are then struck out until none is left, and only the rest are made. The work is that of the live range.
 
-use liftlab_ir::{Block, Editor, Inst, Map, Op, OrderedMap, Position, Use, Value};
+use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, OrderedMap, Position, Use, Value};
 
 /// What the value is on entry to a block.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,15 +24,50 @@ pub fn repair_ssa(
     uses: &[Use],
     name: &str,
 ) -> Vec<Inst> {
-    let ty = edit.type_of(original);
-    let at_end = |block| definitions.get(&block).map_or(Reaching::EntryOf(block), |&value| Reaching::Definition(value));
     let at_use = |at: &Use| match edit.op(at.user) {
-        Op::Phi => at_end(edit.block_of_use(*at)),
+        Op::Phi => Reaching::at_end(definitions, edit.block_of_use(*at)),
         _ => Reaching::EntryOf(edit.block_of(at.user)),
     };
     let wanted: Vec<Reaching> = uses.iter().map(at_use).collect();
+    let (values, phis) = construct(edit, original, definitions, &wanted, name);
+    uses.iter().zip(values).for_each(|(&at, value)| edit.set_use(at, value));
+    phis
+}
 
-    let (mut live, mut pending) = (Live::default(), wanted.clone());
+/// Which of the `definitions` of `original` reaches the top of a block, as a new phi if several do.
+pub fn value_on_entry(
+    edit: &mut Editor,
+    original: Inst,
+    definitions: &Map<Block, Value>,
+    block: Block,
+    name: &str,
+) -> Value {
+    construct(edit, original, definitions, &[Reaching::EntryOf(block)], name).0[0]
+}
+
+/// The one value that a phi merges, not counting itself.
+pub fn only_value_of_phi(module: &Module, inst: Inst) -> Option<Value> {
+    let entries = (module.op(inst) == Op::Phi).then(|| module.incoming(inst))?;
+    let mut others = entries.map(|entry| entry.0).filter(|&value| value != inst.into());
+    others.next().filter(|&first| others.all(|other| other == first))
+}
+
+impl Reaching {
+    fn at_end(definitions: &Map<Block, Value>, block: Block) -> Reaching {
+        definitions.get(&block).map_or(Reaching::EntryOf(block), |&value| Reaching::Definition(value))
+    }
+}
+
+/// The value for each of the `wanted` places, and the phis that were made for them.
+fn construct(
+    edit: &mut Editor,
+    original: Inst,
+    definitions: &Map<Block, Value>,
+    wanted: &[Reaching],
+    name: &str,
+) -> (Vec<Value>, Vec<Inst>) {
+    let (ty, at_end) = (edit.type_of(original), |block| Reaching::at_end(definitions, block));
+    let (mut live, mut pending) = (Live::default(), wanted.to_vec());
     while let Some(reaching) = pending.pop() {
         if let Reaching::EntryOf(block) = reaching
             && live.0.insert(block, reaching).is_none()
@@ -59,8 +94,7 @@ pub fn repair_ssa(
             edit.add_incoming(phis[&block], value_of(at_end(predecessor)), predecessor);
         }
     }
-    uses.iter().zip(wanted).for_each(|(&at, reaching)| edit.set_use(at, value_of(reaching)));
-    joins.iter().map(|block| phis[block]).collect()
+    (wanted.iter().copied().map(value_of).collect(), joins.iter().map(|block| phis[block]).collect())
 }
 
 /// The blocks on whose entry the value is live.

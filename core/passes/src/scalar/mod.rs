@@ -1,4 +1,9 @@
-//! Passes that tidy code without regard to its loops' shapes.
+//! Passes that tidy code without changing the shape of its loops.
 
 pub mod dce;
+pub mod gvn;
+pub mod instcombine;
+pub mod licm;
 pub mod mem2reg;
+mod redundant_loads;
+pub mod simplifycfg;

@@ -1,0 +1,101 @@
+//! Finding what a load will read, for `gvn`.
+//!
+//! It searches backwards from the load along every path. If each ends at a store or load of the same address before
+//! anything that may overwrite it, the value is known, perhaps as a phi of several.
+
+use liftlab_analysis::{AliasAnalysis, Aliasing, Location};
+use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, OrderedMap, Set, Type, Value};
+
+use crate::rewrite::value_on_entry;
+
+/// How many instructions are searched for one load.
+const BUDGET: usize = 600;
+
+enum Found {
+    /// A store or load with the value.
+    Source(Inst),
+    Nothing,
+    Obstacle,
+}
+
+struct Search<'a> {
+    module: &'a Module,
+    aliases: &'a AliasAnalysis,
+    location: Location,
+    ty: Type,
+    /// What the address is made from. Above their definitions it means another address, or none.
+    inputs: Vec<Value>,
+    budget: usize,
+}
+
+pub(super) fn known_value(edit: &mut Editor, aliases: &AliasAnalysis, load: Inst) -> Option<Value> {
+    let location = Location::of(edit, load).filter(|_| edit.is_simple_access(load))?;
+    let mut search = Search {
+        module: edit,
+        aliases,
+        location,
+        ty: edit.type_of(load),
+        inputs: location.inputs(edit),
+        budget: BUDGET,
+    };
+    let sources = match search.upwards(edit.previous_inst(load)) {
+        Found::Source(source) => return Some(take_value(edit, source, load)),
+        Found::Obstacle => return None,
+        Found::Nothing => search.across_blocks(edit.block_of(load))?,
+    };
+    // The load may reach itself round a loop, and then adds nothing new.
+    let others = sources.into_iter().filter(|&(_, source)| source != load);
+    let definitions: Map<Block, Value> =
+        others.map(|(block, source)| (block, take_value(edit, source, load))).collect();
+    let (block, name) = (edit.block_of(load), edit.derived_name(load, "known"));
+    Some(value_on_entry(edit, load, &definitions, block, &name))
+}
+
+fn take_value(edit: &mut Editor, source: Inst, load: Inst) -> Value {
+    if let Op::Store(_) = edit.op(source) {
+        return edit.operands(source)[0];
+    }
+    super::gvn::weaken_to(edit, source, load);
+    source.into()
+}
+
+impl Search<'_> {
+    fn upwards(&mut self, mut next: Option<Inst>) -> Found {
+        let module = self.module;
+        while let Some(inst) = next {
+            next = module.previous_inst(inst);
+            if self.budget == 0 || self.inputs.contains(&inst.into()) {
+                return Found::Obstacle;
+            }
+            self.budget -= 1;
+            if module.is_simple_access(inst) {
+                let moved = if let [stored, _] = *module.operands(inst) { stored } else { inst.into() };
+                let is_same = |other| self.aliases.alias(module, other, self.location) == Aliasing::Must;
+                if module.type_of(moved) == self.ty && Location::of(module, inst).is_some_and(is_same) {
+                    return Found::Source(inst);
+                }
+            }
+            if self.aliases.may_write(module, inst, self.location) {
+                return Found::Obstacle;
+            }
+        }
+        Found::Nothing
+    }
+
+    /// The last source in each block at which a path to `start` ends; `None` unless every path does.
+    fn across_blocks(&mut self, start: Block) -> Option<OrderedMap<Block, Inst>> {
+        let module = self.module;
+        let (mut sources, mut seen, mut pending) = (OrderedMap::default(), Set::default(), vec![start]);
+        while let Some(block) = pending.pop() {
+            module.predecessors(block).next().filter(|_| !module.is_pad(block))?;
+            for predecessor in module.predecessors(block).filter(|&predecessor| seen.insert(predecessor)) {
+                match self.upwards(module.last_inst(predecessor)) {
+                    Found::Source(source) => drop(sources.insert(predecessor, source)),
+                    Found::Nothing => pending.push(predecessor),
+                    Found::Obstacle => return None,
+                }
+            }
+        }
+        Some(sources)
+    }
+}

@@ -1,0 +1,58 @@
+//! Branches and phis with only one outcome.
+
+use liftlab_ir::{Block, Editor, Inst, IntPredicate, Op};
+
+use crate::rewrite::{erase_if_dead, jump_to, only_value_of_phi};
+
+pub(super) fn drop_trivial_phis(edit: &mut Editor, block: Block) -> bool {
+    let mut changed = false;
+    for phi in edit.phis(block).collect::<Vec<Inst>>() {
+        if let Some(value) = only_value_of_phi(edit, phi) {
+            edit.replace(phi, value);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// A branch on a constant, or with one target, becomes a jump.
+pub(super) fn decide(edit: &mut Editor, block: Block) -> bool {
+    let terminator = edit.terminator(block);
+    let (op @ (Op::CondBr | Op::Switch), Some(first)) = (edit.op(terminator), edit.successors(block).next()) else {
+        return false;
+    };
+    let condition = edit.operands(terminator)[0];
+    let value = condition.as_inst().and_then(|inst| edit.fold_inst(inst)).unwrap_or(condition);
+    let target = match edit.as_int(value) {
+        Some(_) if op == Op::Switch => edit.cases(terminator).find(|case| case.0 == value).map_or(first, |case| case.1),
+        Some(holds) if holds.is_zero() => edit.successors(block).next_back().unwrap_or(first),
+        Some(_) => first,
+        None if edit.successors(block).all(|other| other == first) => first,
+        None => return false,
+    };
+    jump_to(edit, block, target);
+    erase_if_dead(edit, condition, |_, _| true);
+    true
+}
+
+/// Cases that go where the default does are dropped, and a switch with one case becomes a branch.
+pub(super) fn prune_switch(edit: &mut Editor, block: Block) -> bool {
+    let switch = edit.terminator(block);
+    let (Op::Switch, Some(default)) = (edit.op(switch), edit.successors(block).next()) else { return false };
+    let needless = edit.cases(switch).filter(|case| case.1 == default).count();
+    if needless > 0 {
+        edit.retain_incoming(switch, |_, target| target != default);
+        edit.retain_attachments(switch, |kind| kind != "prof");
+        for phi in edit.phis(default).collect::<Vec<_>>() {
+            let mut kept_one = false;
+            edit.retain_incoming(phi, |_, from| from != block || !std::mem::replace(&mut kept_one, true));
+        }
+    }
+    let &[value, default, constant, target] = edit.operands(switch) else { return needless > 0 };
+    let name = edit.derived_name(value, "matches");
+    let matches = edit.before(switch).derived_from(switch).named(name).icmp(IntPredicate::Eq, value, constant);
+    edit.set_operands(switch, &[matches, target, default]);
+    edit.set_op(switch, Op::CondBr);
+    edit.retain_attachments(switch, |kind| kind != "prof");
+    true
+}

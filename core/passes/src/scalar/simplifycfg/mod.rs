@@ -1,0 +1,75 @@
+//! Tidies the control-flow graph: decides constant branches, merges and skips blocks, and turns small `if`s into
+//! `select`s, until nothing changes.
+//!
+//! The header of a loop stays its header, so that the loop can be recognized before and after.
+
+mod branches;
+mod forwarding;
+mod selects;
+
+use liftlab_analysis::cycle_headers;
+use liftlab_ir::{Block, DomTree, Editor};
+
+use crate::context::counted;
+use crate::rewrite::{erase_unreachable_blocks, merge_into_predecessor};
+use crate::{Context, Refusal};
+
+struct Simplification {
+    label: &'static str,
+    /// Changes the graph at a block, and says whether it did.
+    apply: fn(&mut Editor, Block) -> bool,
+    at_headers: bool,
+}
+
+const SIMPLIFICATIONS: &[Simplification] = &[
+    Simplification { label: "drop phis of one value", apply: branches::drop_trivial_phis, at_headers: true },
+    Simplification { label: "decide constant branches", apply: branches::decide, at_headers: true },
+    Simplification { label: "drop needless cases", apply: branches::prune_switch, at_headers: true },
+    Simplification {
+        label: "merge blocks",
+        apply: |edit, block| merge_into_predecessor(edit, block).is_some(),
+        at_headers: true,
+    },
+    Simplification {
+        label: "jump past branches on known phis",
+        apply: forwarding::thread_known_phi,
+        at_headers: false,
+    },
+    Simplification { label: "turn small ifs into selects", apply: selects::flatten_if, at_headers: true },
+    Simplification { label: "skip empty blocks", apply: forwarding::skip_empty_block, at_headers: false },
+];
+
+pub fn run(cx: &mut Context) -> Result<(), Refusal> {
+    let before = cx.edit.blocks(cx.function).count();
+    loop {
+        cx.edit.label("delete blocks that nothing reaches");
+        erase_unreachable_blocks(cx.edit, cx.function);
+        if !sweep(cx.edit, &DomTree::new(cx.edit, cx.function)) {
+            break;
+        }
+    }
+    let after = cx.edit.blocks(cx.function).count();
+    cx.applied(None, format!("{} became {after}", counted(before, "block")));
+    Ok(())
+}
+
+fn sweep(edit: &mut Editor, dominators: &DomTree) -> bool {
+    let headers = cycle_headers(edit, dominators);
+    let mut changed = false;
+    for &block in dominators.reverse_postorder() {
+        for simplification in SIMPLIFICATIONS.iter().filter(|entry| entry.at_headers || !headers.contains(&block)) {
+            // A block that has just lost its last way in is left for the next round to erase.
+            if !edit.is_live(block) || (dominators.idom(block).is_some() && is_cut_off(edit, block, dominators)) {
+                break;
+            }
+            edit.label(simplification.label);
+            changed |= (simplification.apply)(edit, block);
+        }
+    }
+    changed
+}
+
+/// Whether all that still leads to a block is itself, or what it dominates.
+fn is_cut_off(edit: &Editor, block: Block, dominators: &DomTree) -> bool {
+    edit.predecessors(block).all(|from| dominators.dominates(block, from))
+}
