@@ -41,7 +41,7 @@ const extensions = [
   // Mod-Enter belongs to the dialog, which opens the text.
   keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap]),
   placeholder(INVITATION),
-  EditorView.contentAttributes.of({ "aria-label": "Input" }),
+  EditorView.contentAttributes.of({ "aria-label": "Input", tabindex: "0" }),
   // The page opens a dropped file as bytes; CodeMirror would insert it as text.
   EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
   irColours,

@@ -24,7 +24,7 @@ macro_rules! example {
 
 /// The first is what a new visitor sees.
 pub static EXAMPLES: [Example; 3] = [
-    example!("Unroll by four", "A sum from clang -O0, with an epilog", "sum.ll", "mem2reg,dce,loop-unroll<count=4>"),
+    example!("Unroll by four", "A sum from clang -O0, with an epilog", "sum.ll", "mem2reg,loop-unroll<count=4>"),
     example!("Unroll fully", "Eight rounds of a CRC, from clang -O0", "crc8.ll", "mem2reg,loop-unroll<full>"),
     example!(
         "Lift RISC-V",

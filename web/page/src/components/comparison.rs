@@ -10,7 +10,7 @@ use crate::playground::use_playground;
 
 /// Rows are fetched from a multiple of this, so that most scrolling fetches nothing.
 const STRIDE: usize = 32;
-/// The rows above the first change that are shown with it.
+/// The rows that are shown above the first change, if that is far enough down to need scrolling.
 const CONTEXT: usize = 4;
 
 #[derive(Properties, PartialEq)]
@@ -30,7 +30,11 @@ pub fn ComparisonView(props: &Props) -> Html {
     let subject = (props.outline.name.clone(), props.outline.place, props.outline.function.clone(), comparison.rows);
     use_effect_with(subject, {
         let (panes, focus) = (panes.clone(), comparison.focus);
-        move |_| scroll_to(&panes, (focus.saturating_sub(CONTEXT) * ROW_HEIGHT) as i32)
+        move |_| {
+            let visible = panes[1].cast().map_or(0, |pane| visible_rows(&pane));
+            let top = if focus < visible / 2 { 0 } else { focus.saturating_sub(CONTEXT) };
+            scroll_to(&panes, (top * ROW_HEIGHT) as i32);
+        }
     });
     // The address tells outlines apart: two that are equal may still stand for different rows.
     use_effect_with((props.outline.clone(), Rc::as_ptr(&props.outline), *first), {
@@ -70,8 +74,12 @@ pub fn ComparisonView(props: &Props) -> Html {
 /// The first row to fetch, and how many: enough for the screen, should the pane grow, and a stride to spare each way.
 fn window_of(pane: &Element) -> (usize, usize) {
     let top = pane.scroll_top().max(0) as usize / ROW_HEIGHT;
-    let visible = (pane.client_height().max(0) as usize / ROW_HEIGHT).max(2 * STRIDE);
+    let visible = visible_rows(pane).max(2 * STRIDE);
     ((top / STRIDE).saturating_sub(1) * STRIDE, visible + 3 * STRIDE)
+}
+
+fn visible_rows(pane: &Element) -> usize {
+    pane.client_height().max(0) as usize / ROW_HEIGHT
 }
 
 fn scroll_to(panes: &[NodeRef], top: i32) {

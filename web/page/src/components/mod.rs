@@ -14,6 +14,7 @@ mod option_control;
 mod palette;
 mod pane;
 mod pass_form;
+mod prose;
 mod remarks;
 mod share_dialog;
 mod step;

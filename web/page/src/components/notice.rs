@@ -1,6 +1,7 @@
 use yew::prelude::*;
 
 use super::icon::{Glyph, Icon};
+use super::prose::Prose;
 use crate::playground::{Playground, use_playground};
 use crate::state::Notice;
 
@@ -24,7 +25,7 @@ pub fn NoticeView(props: &Props) -> Html {
                     <span class="notice-place">{format!("line {}, column {}", position.line, position.column)}</span>
                 }
                 for detail in &notice.details {
-                    <p>{detail}</p>
+                    <p><Prose text={detail.clone()} /></p>
                 }
             </div>
             if props.dismissible {

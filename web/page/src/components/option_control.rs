@@ -2,6 +2,8 @@ use liftlab::protocol::{OptionInfo, OptionKind};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use super::prose::Prose;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub option: OptionInfo,
@@ -42,7 +44,7 @@ pub fn OptionControl(props: &Props) -> Html {
     html! {
         <div class="option">
             <label class="code" for={id}>{&option.name}</label>
-            <span class="dialog-hint">{&option.summary}</span>
+            <span class="dialog-hint"><Prose text={option.summary.clone()} /></span>
             {control}
         </div>
     }

@@ -2,6 +2,7 @@ use liftlab::protocol::{OptionKind, PassInfo};
 use yew::prelude::*;
 
 use super::option_control::OptionControl;
+use super::prose::Prose;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -31,7 +32,7 @@ pub fn PassForm(props: &Props) -> Html {
     html! {
         <div class="pass-form">
             <h3 class="code">{&pass.name}</h3>
-            <p>{&pass.summary}</p>
+            <p><Prose text={pass.summary.clone()} /></p>
             if !pass.prerequisites.is_empty() {
                 <p class="dialog-hint">{format!("Runs {} first, where needed.", pass.prerequisites.join(", "))}</p>
             }

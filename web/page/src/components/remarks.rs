@@ -4,6 +4,7 @@ use liftlab::protocol::{Command, Outcome, Outline, Remark};
 use yew::prelude::*;
 
 use super::icon::{Glyph, Icon};
+use super::prose::Prose;
 use crate::playground::use_playground;
 
 /// A pass over a whole library has thousands; choosing a function narrows them.
@@ -31,7 +32,7 @@ pub fn Remarks(props: &Props) -> Html {
                     </p>
                 }
                 if let Some(note) = &outline.note {
-                    <p class="note">{note}</p>
+                    <p class="note"><Prose text={note.clone()} /></p>
                 }
                 for entry in outline.remarks.iter().take(MAX_SHOWN) {
                     {remark(entry, outline.function.is_none())}
@@ -63,7 +64,7 @@ fn remark(remark: &Remark, name_function: bool) -> Html {
                 for subject in function.iter().chain(&remark.header) {
                     <code class="remark-subject">{subject}</code>
                 }
-                {&remark.message}
+                <Prose text={remark.message.clone()} />
                 for culprit in &remark.culprits {
                     <code class="remark-culprit">{culprit}</code>
                 }

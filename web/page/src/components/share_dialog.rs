@@ -52,10 +52,7 @@ pub fn ShareDialog(props: &Props) -> Html {
     html! {
         <Dialog title="Share" class="narrow">
             <div class="dialog-body">
-                <p>
-                    {"The link holds all of "}<code>{&props.outline.name}</code>
-                    {", the steps and what each produced. Nothing is uploaded."}
-                </p>
+                <p>{"The link holds the whole input, the steps and what each produced. Nothing is uploaded."}</p>
                 <input class="field code" aria-label="Link" readonly=true autofocus=true onfocus={select_all}
                     value={(*link).clone()} />
                 <p class="dialog-hint" role="status">
