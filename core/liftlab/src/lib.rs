@@ -6,7 +6,7 @@
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Read or write a trace file or a link | [`Document`] |
 //! | Build a front end | [`Session`] and [`protocol`] |
-//! | Add a pass | [`Passes::register`] and [`extend`] |
+//! | Add a pass | [`Passes::register`] and [`extend`], as in `examples/own_pass.rs` |
 //!
 //! ```
 //! use liftlab::{Input, Passes, Trace};

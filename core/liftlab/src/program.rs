@@ -63,9 +63,10 @@ impl Program {
 }
 
 pub(crate) fn read_module(input: &Input) -> Result<(Module, Vec<Remark>), Error> {
-    let Some(text) = input.text().filter(|_| input.kind() == InputKind::Ir) else {
-        return Err(input.not_a(InputKind::Ir));
-    };
-    let parsed = liftlab_ir::read(text).map_err(|fault| Error::in_text(&fault, input.name(), text))?;
+    let text = input.text().ok_or_else(|| input.not_a(InputKind::Ir))?;
+    let parsed = liftlab_ir::read(text).map_err(|fault| match input.kind() {
+        InputKind::Ir => Error::in_text(&fault, input.name(), text),
+        _ => input.not_a(InputKind::Ir),
+    })?;
     Ok((parsed.module, parsed.notes.iter().map(|note| Remark::new(INPUT, Outcome::Assumed, note)).collect()))
 }
