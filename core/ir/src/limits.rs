@@ -14,3 +14,13 @@ pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
 pub const LINK_BYTES: usize = 64 << 20;
 /// Steps of one trace, over all its branches, with each prerequisite counted.
 pub const TRACE_PARTS: usize = 10_000;
+/// Calls that are in progress at once in the interpreter.
+pub const RUN_FRAMES: usize = 10_000;
+/// Bytes of a running program's memory. The values in its frames and its kept output may each take as much again.
+pub const RUN_BYTES: u64 = 256 << 20;
+/// Words of 64 bits in the values of one function in the interpreter. Each lane and member takes at least one.
+pub const FRAME_WORDS: u32 = 1 << 22;
+/// Instructions that a run executes unless it is given other fuel.
+pub const RUN_FUEL: u64 = 10_000_000_000;
+/// Aliases of aliases that the interpreter follows.
+pub const ALIAS_CHAIN: usize = 8;

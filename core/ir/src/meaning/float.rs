@@ -1,8 +1,9 @@
 //! Floating-point arithmetic in every format, rounding to nearest even.
 
+use num_bigint::BigUint;
 use rustc_apfloat::{Float, FloatConvert, Round, Status, ieee, ppc};
 
-use super::{Abnormal, poison_if};
+use super::{Abnormal, FloatClass, classify, poison_if};
 use crate::{Flags, FloatKind, FloatOp, FloatPredicate, Int};
 
 /// Evaluates `$body` with `$format` as the software type of a kind of float.
@@ -31,39 +32,55 @@ pub(super) fn encode<F: Float>(value: F) -> Int {
     Int::from_u128(F::BITS as u32, if value.is_nan() { F::NAN } else { value }.to_bits())
 }
 
+/// The value of a `float` or a `double`. IEEE 754 fixes what the host computes with it, for everything but NaNs.
+#[inline]
+pub(super) fn native(kind: FloatKind, bits: &Int) -> Option<f64> {
+    match kind {
+        FloatKind::Float => Some(f32::from_bits(bits.low_u64() as u32).into()),
+        FloatKind::Double => Some(f64::from_bits(bits.low_u64())),
+        _ => None,
+    }
+}
+
+/// The nearest `float` or `double`.
+#[inline]
+pub(super) fn from_native(kind: FloatKind, value: f64) -> Option<Int> {
+    match kind {
+        FloatKind::Float => {
+            Some(Int::new(32, if value.is_nan() { 0x7fc0_0000 } else { (value as f32).to_bits().into() }))
+        }
+        FloatKind::Double => Some(Int::new(64, if value.is_nan() { 0x7ff8 << 48 } else { value.to_bits() })),
+        _ => None,
+    }
+}
+
+#[inline]
 pub fn is_nan(kind: FloatKind, bits: &Int) -> bool {
-    in_format!(kind, F => decode::<F>(bits).is_nan())
+    native(kind, bits).map_or_else(|| classify(kind, bits).intersects(FloatClass::NAN), f64::is_nan)
 }
 
 /// Poison if an operand or result is what `nnan` or `ninf` rules out.
 #[inline]
-pub(super) fn check_promises(flags: Flags, kind: FloatKind, bits: &Int) -> Result<(), Abnormal> {
+pub fn check_promises(flags: Flags, kind: FloatKind, bits: &Int) -> Result<(), Abnormal> {
     poison_if(flags.contains(Flags::NNAN) && is_nan(kind, bits))?;
-    poison_if(flags.contains(Flags::NINF) && in_format!(kind, F => decode::<F>(bits).is_infinite()))
-}
-
-/// The host's own arithmetic, which IEEE 754 fixes for everything but NaNs.
-macro_rules! natively {
-    ($float:ty, $op:expr, $a:expr, $b:expr, $nan:literal) => {{
-        let (a, b) = (<$float>::from_bits($a.low_u64() as _), <$float>::from_bits($b.low_u64() as _));
-        let result = match $op {
-            FloatOp::Add => a + b,
-            FloatOp::Sub => a - b,
-            FloatOp::Mul => a * b,
-            FloatOp::Div => a / b,
-            FloatOp::Rem => a % b,
-        };
-        Int::new($a.width(), if result.is_nan() { $nan } else { result.to_bits().into() })
-    }};
+    poison_if(flags.contains(Flags::NINF) && classify(kind, bits).intersects(FloatClass::INFINITE))
 }
 
 #[inline]
 pub fn float_binary(op: FloatOp, flags: Flags, kind: FloatKind, a: &Int, b: &Int) -> Result<Int, Abnormal> {
-    let result = match kind {
-        FloatKind::Float => natively!(f32, op, a, b, 0x7fc0_0000),
-        FloatKind::Double => natively!(f64, op, a, b, 0x7ff8_0000_0000_0000),
-        _ => in_format!(kind, F => in_software::<F>(op, decode(a), decode(b))),
+    // A double has more than twice the digits of a float, so rounding to it first does not change a float's result.
+    let natively = || {
+        let (a, b) = (native(kind, a)?, native(kind, b)?);
+        let result = match op {
+            FloatOp::Add => a + b,
+            FloatOp::Sub => a - b,
+            FloatOp::Mul => a * b,
+            FloatOp::Div => a / b,
+            FloatOp::Rem => libm::fmod(a, b),
+        };
+        from_native(kind, result)
     };
+    let result = natively().unwrap_or_else(|| in_format!(kind, F => in_software::<F>(op, decode(a), decode(b))));
     [a, b, &result].into_iter().try_for_each(|bits| check_promises(flags, kind, bits))?;
     Ok(result)
 }
@@ -89,7 +106,42 @@ pub fn fneg(flags: Flags, kind: FloatKind, a: &Int) -> Result<Int, Abnormal> {
 pub fn fcmp(predicate: FloatPredicate, flags: Flags, kind: FloatKind, a: &Int, b: &Int) -> Result<bool, Abnormal> {
     check_promises(flags, kind, a)?;
     check_promises(flags, kind, b)?;
-    Ok(predicate.accepts(in_format!(kind, F => decode::<F>(a).partial_cmp(&decode::<F>(b)))))
+    Ok(predicate.accepts(match native(kind, a).zip(native(kind, b)) {
+        Some((a, b)) => a.partial_cmp(&b),
+        None => in_format!(kind, F => decode::<F>(a).partial_cmp(&decode::<F>(b))),
+    }))
+}
+
+/// The square root, correctly rounded.
+pub(super) fn sqrt(kind: FloatKind, bits: &Int) -> Int {
+    if let Some(root) = native(kind, bits).and_then(|value| from_native(kind, libm::sqrt(value))) {
+        return root;
+    }
+    let value = widen(kind, bits);
+    if value.is_zero() || !value.is_finite() || value.is_negative() {
+        let root = if value.is_negative() && !value.is_zero() { ieee::Quad::NAN } else { value };
+        return convert_float(FloatKind::Fp128, kind, &encode(root)).0;
+    }
+    // The value is an integer times an even power of two. That integer's root gets 120 bits, and one for any rest.
+    let shift = (value.ilogb() - 113) & !1;
+    let integer = BigUint::from(value.scalbn(-shift).to_u128(128).value) << 126u32;
+    let root = integer.sqrt();
+    let digits = u128::try_from(&root).unwrap_or_default() << 1 | u128::from(&root * &root != integer);
+    // Rounding to quad precision first is harmless only for formats with less than half its digits.
+    match kind {
+        FloatKind::X86Fp80 => encode(ieee::X87DoubleExtended::from_u128(digits).value.scalbn(shift / 2 - 64)),
+        _ => {
+            convert_float(FloatKind::Fp128, kind, &encode(ieee::Quad::from_u128(digits).value.scalbn(shift / 2 - 64))).0
+        }
+    }
+}
+
+/// `fptrunc` and `fpext`.
+pub(super) fn resize(flags: Flags, from: FloatKind, to: FloatKind, bits: &Int) -> Result<Int, Abnormal> {
+    check_promises(flags, from, bits)?;
+    let result =
+        native(from, bits).and_then(|value| from_native(to, value)).unwrap_or_else(|| convert_float(from, to, bits).0);
+    check_promises(flags, to, &result).map(|()| result)
 }
 
 /// A float in another format, and whether it had to be rounded.
@@ -141,6 +193,12 @@ where
 
 /// Rounds towards zero; `None` if the result does not fit.
 pub(super) fn to_integer(kind: FloatKind, bits: &Int, width: u32, signed: bool) -> Option<Int> {
+    if let Some(whole) = native(kind, bits).filter(|value| (-9e18..9e18).contains(value)).map(|value| value as i64) {
+        let result = Int::signed(width, whole);
+        let fits =
+            if signed { result.to_i64() == Some(whole) } else { whole >= 0 && result.to_u64() == Some(whole as u64) };
+        return fits.then_some(result);
+    }
     let value = Some(widen(kind, bits)).filter(|value| value.is_finite())?;
     // The significand has 113 bits, so scaling a larger value down to 120 loses nothing.
     let excess = if value.is_zero() { 0 } else { (value.ilogb() - 120).max(0) };
@@ -154,6 +212,12 @@ pub(super) fn to_integer(kind: FloatKind, bits: &Int, width: u32, signed: bool) 
 }
 
 pub(super) fn from_integer(kind: FloatKind, value: &Int, signed: bool) -> Int {
+    let whole = if signed { value.to_i64() } else { value.to_u64().and_then(|whole| whole.try_into().ok()) };
+    if let Some(result) =
+        whole.filter(|whole| whole.unsigned_abs() < 1 << 53).and_then(|whole| from_native(kind, whole as f64))
+    {
+        return result;
+    }
     let negative = signed && value.is_negative();
     let magnitude = if negative { value.neg() } else { value.clone() };
     // Bits below the highest 127 only matter as to whether any is set.
@@ -162,5 +226,18 @@ pub(super) fn from_integer(kind: FloatKind, value: &Int, signed: bool) -> Int {
     in_format!(kind, F => {
         let result = F::from_u128(top).value.scalbn(excess as i32);
         encode(if negative { -result } else { result })
+    })
+}
+
+/// The nearest float to an unsigned literal as C writes it, in lower case, and whether it overflows or underflows.
+pub fn parse_float(kind: FloatKind, literal: &str, negative: bool) -> Option<(Int, bool)> {
+    in_format!(kind, F => {
+        let parsed = match literal {
+            "inf" | "infinity" => Status::OK.and(F::INFINITY),
+            "nan" => Status::OK.and(F::NAN),
+            _ => F::from_str_r(literal, Round::NearestTiesToEven).ok()?,
+        };
+        let value = if negative { -parsed.value } else { parsed.value };
+        Some((Int::from_u128(kind.bits(), value.to_bits()), parsed.status.intersects(Status::OVERFLOW | Status::UNDERFLOW)))
     })
 }

@@ -1,7 +1,7 @@
 //! Integer arithmetic and comparisons.
 
 use super::{Abnormal, poison_if};
-use crate::{BinaryOp, Flags, Int, IntPredicate};
+use crate::{BinaryOp, Call, Flags, Int, IntPredicate};
 
 #[inline(always)]
 pub fn binary(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal> {
@@ -21,6 +21,7 @@ pub fn binary(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnor
     }
 }
 
+#[inline(always)]
 fn divide(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal> {
     if b.is_zero() {
         return Err(Abnormal::Undefined("division by zero"));
@@ -37,7 +38,7 @@ fn divide(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal>
     poison_if(flags.contains(Flags::EXACT) && result.mul(b) != *a).map(|()| result)
 }
 
-#[inline]
+#[inline(always)]
 fn shift(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal> {
     let amount = b.to_u64().filter(|&amount| amount < a.width().into()).ok_or(Abnormal::Poison)? as u32;
     let result = match op {
@@ -55,4 +56,29 @@ fn shift(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal> 
 pub fn icmp(predicate: IntPredicate, flags: Flags, a: &Int, b: &Int) -> Result<bool, Abnormal> {
     poison_if(flags.contains(Flags::SAMESIGN) && a.is_negative() != b.is_negative())?;
     Ok(predicate.accepts(if predicate.is_signed() { a.cmp_signed(b) } else { a.cmp_unsigned(b) }))
+}
+
+keywords! {
+    /// An intrinsic that gives a wrapped result, and whether it overflowed.
+    Overflowing {
+        SAdd = "sadd.with.overflow", UAdd = "uadd.with.overflow", SSub = "ssub.with.overflow",
+        USub = "usub.with.overflow", SMul = "smul.with.overflow", UMul = "umul.with.overflow",
+    }
+}
+
+impl Overflowing {
+    /// The one that a call calls, if any.
+    pub fn of(call: &Call) -> Option<Overflowing> {
+        Self::ALL.iter().copied().find(|op| call.is_intrinsic(op.keyword()) && call.arguments.len() == 2)
+    }
+
+    #[inline]
+    pub fn evaluate(self, a: &Int, b: &Int) -> (Int, bool) {
+        let signed = matches!(self, Self::SAdd | Self::SSub | Self::SMul);
+        match self {
+            Self::SAdd | Self::UAdd => (a.add(b), a.add_overflows(b, signed)),
+            Self::SSub | Self::USub => (a.sub(b), a.sub_overflows(b, signed)),
+            Self::SMul | Self::UMul => (a.mul(b), a.mul_overflows(b, signed)),
+        }
+    }
 }

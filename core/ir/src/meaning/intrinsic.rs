@@ -4,7 +4,7 @@ use rustc_apfloat::{Float, Round, ieee, ppc};
 
 use super::float::{self, decode, encode, in_format};
 use super::{Abnormal, Scalar, poison_if};
-use crate::{Call, FloatKind, Int};
+use crate::{Call, Flags, FloatKind, FloatOp, Int};
 
 keywords! {
     /// A pure intrinsic, by its name between `llvm.` and the type suffixes.
@@ -17,6 +17,7 @@ keywords! {
         Floor = "floor", Ceil = "ceil", Trunc = "trunc", Round = "round", RoundEven = "roundeven", Rint = "rint",
         NearbyInt = "nearbyint", MinNum = "minnum", MaxNum = "maxnum", Minimum = "minimum", Maximum = "maximum",
         FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat",
+        SShlSat = "sshl.sat", UShlSat = "ushl.sat", Sqrt = "sqrt", MinimumNum = "minimumnum", MaximumNum = "maximumnum",
     }
 }
 
@@ -32,7 +33,7 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             CtPop | BSwap | BitReverse | FAbs | Floor | Ceil | Trunc | Round | RoundEven | Rint | NearbyInt => 1,
-            FpToSiSat | FpToUiSat => 1,
+            FpToSiSat | FpToUiSat | Sqrt => 1,
             Fshl | Fshr | Fma | FMulAdd => 3,
             _ => 2,
         }
@@ -50,8 +51,32 @@ impl Intrinsic {
         match from {
             Scalar::Int(_) => self.on_integers(to.width(), arguments),
             Scalar::Float(kind) if converts => Some(Ok(saturate(kind, &arguments[0], to.width(), self == FpToSiSat))),
+            Scalar::Float(kind) if self == Sqrt => Some(Ok(float::sqrt(kind, &arguments[0]))),
+            // It may fuse or not. Not fusing is what a machine without the instruction does.
+            Scalar::Float(kind) if self == FMulAdd => {
+                let apply = |op, a: &Int, b: &Int| float::float_binary(op, Flags::empty(), kind, a, b);
+                Some(
+                    apply(FloatOp::Mul, &arguments[0], &arguments[1])
+                        .and_then(|product| apply(FloatOp::Add, &product, &arguments[2])),
+                )
+            }
             Scalar::Float(kind) => in_format!(kind, F => self.on_floats::<F>(arguments)).map(Ok),
         }
+    }
+
+    /// As [`Intrinsic::evaluate`], for a call whose flags may rule out NaNs and infinities.
+    #[inline]
+    pub fn evaluate_with(
+        self,
+        flags: Flags,
+        from: Scalar,
+        to: Scalar,
+        arguments: &[Int],
+    ) -> Option<Result<Int, Abnormal>> {
+        let outcome = self.evaluate(from, to, arguments)?;
+        let (Scalar::Float(kind), Ok(result)) = (to, &outcome) else { return Some(outcome) };
+        let kept = arguments.iter().chain([result]).try_for_each(|bits| float::check_promises(flags, kind, bits));
+        Some(kept.and(outcome))
     }
 
     fn on_integers(self, width: u32, arguments: &[Int]) -> Option<Result<Int, Abnormal>> {
@@ -71,6 +96,7 @@ impl Intrinsic {
             (Ctlz, [a, _]) => count(a.leading_zeros()),
             (Cttz, [a, _]) => count(a.trailing_zeros()),
             (CtPop, [a]) => count(a.count_ones()),
+            (BSwap, [a]) if width <= 64 => Int::new(width, a.low_u64().swap_bytes() >> (64 - width)),
             (BSwap, [a]) => reverse(a, |byte| byte),
             (BitReverse, [a]) => reverse(a, u8::reverse_bits),
             (Fshl | Fshr, [high, low, amount]) => {
@@ -82,6 +108,16 @@ impl Intrinsic {
             (SSubSat, [a, b]) => pick(a.sub_overflows(b, true), &signed_bound(a), &a.sub(b)),
             (UAddSat, [a, b]) => pick(a.add_overflows(b, false), &Int::all_ones(width), &a.add(b)),
             (USubSat, [a, b]) => pick(a.sub_overflows(b, false), &Int::zero(width), &a.sub(b)),
+            (SShlSat | UShlSat, [a, b]) => {
+                let Some(amount) = b.to_u64().filter(|&amount| amount < width.into()) else {
+                    return Some(Err(Abnormal::Poison));
+                };
+                let shifted = a.shl(amount as u32);
+                match self {
+                    SShlSat => pick(shifted.ashr(amount as u32) != *a, &signed_bound(a), &shifted),
+                    _ => pick(shifted.lshr(amount as u32) != *a, &Int::all_ones(width), &shifted),
+                }
+            }
             _ => return None,
         }))
     }
@@ -94,17 +130,15 @@ impl Intrinsic {
             Self::FAbs => unchanged(at(0).abs()),
             Self::CopySign => unchanged(at(0).copy_sign(at(1))),
             Self::Fma => encode(at(0).mul_add(at(1), at(2)).value),
-            // It may fuse or not. Not fusing is what a machine without the instruction does.
-            Self::FMulAdd => encode(((at(0) * at(1)).value + at(2)).value),
             Self::Floor => integral(Round::TowardNegative),
             Self::Ceil => integral(Round::TowardPositive),
             Self::Trunc => integral(Round::TowardZero),
             Self::Round => integral(Round::NearestTiesToAway),
             Self::RoundEven | Self::Rint | Self::NearbyInt => integral(Round::NearestTiesToEven),
-            Self::MinNum | Self::MaxNum if at(0).is_nan() => encode(at(1)),
-            Self::MinNum | Self::MaxNum if at(1).is_nan() => encode(at(0)),
-            Self::MinNum | Self::Minimum => encode(at(0).minimum(at(1))),
-            Self::MaxNum | Self::Maximum => encode(at(0).maximum(at(1))),
+            Self::MinNum | Self::MaxNum | Self::MinimumNum | Self::MaximumNum if at(0).is_nan() => encode(at(1)),
+            Self::MinNum | Self::MaxNum | Self::MinimumNum | Self::MaximumNum if at(1).is_nan() => encode(at(0)),
+            Self::MinNum | Self::MinimumNum | Self::Minimum => encode(at(0).minimum(at(1))),
+            Self::MaxNum | Self::MaximumNum | Self::Maximum => encode(at(0).maximum(at(1))),
             _ => return None,
         })
     }

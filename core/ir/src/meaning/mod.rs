@@ -3,12 +3,16 @@
 //! Operands are never poison here: an operation on poison is poison, which callers see to. A float is the [`Int`] of
 //! its bits. Every NaN that arithmetic makes is the one quiet NaN without payload, so results are the same on any host.
 
+mod atomic;
+mod class;
 mod float;
 mod integer;
 mod intrinsic;
 
-pub use self::float::{convert_float, fcmp, float_binary, fneg, is_nan};
-pub use self::integer::{binary, icmp};
+pub use self::atomic::atomic_update;
+pub use self::class::{FloatClass, classify};
+pub use self::float::{check_promises, convert_float, fcmp, float_binary, fneg, is_nan, parse_float};
+pub use self::integer::{Overflowing, binary, icmp};
 pub use self::intrinsic::Intrinsic;
 use crate::{CastOp, Flags, FloatKind, Int, Type, TypeData, Types};
 
@@ -51,7 +55,7 @@ fn poison_if(broken: bool) -> Result<(), Abnormal> {
     if broken { Err(Abnormal::Poison) } else { Ok(()) }
 }
 
-#[inline]
+#[inline(always)]
 pub fn cast(op: CastOp, flags: Flags, from: Scalar, to: Scalar, value: &Int) -> Result<Int, Abnormal> {
     poison_if(flags.contains(Flags::NNEG) && value.is_negative())?;
     match (op, from, to) {
@@ -63,9 +67,7 @@ pub fn cast(op: CastOp, flags: Flags, from: Scalar, to: Scalar, value: &Int) -> 
         }
         (CastOp::SExt, ..) => Ok(value.resize_signed(to.width())),
         (CastOp::FpTrunc | CastOp::FpExt, Scalar::Float(from), Scalar::Float(to)) => {
-            float::check_promises(flags, from, value)?;
-            let result = convert_float(from, to, value).0;
-            float::check_promises(flags, to, &result).map(|()| result)
+            float::resize(flags, from, to, value)
         }
         (CastOp::FpToUi | CastOp::FpToSi, Scalar::Float(kind), _) => {
             float::to_integer(kind, value, to.width(), op == CastOp::FpToSi).ok_or(Abnormal::Poison)

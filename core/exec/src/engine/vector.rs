@@ -1,0 +1,129 @@
+//! The intrinsics that work across the lanes of vectors, or access memory under a mask.
+
+use liftlab_ir::meaning::{self, Intrinsic, Scalar};
+use liftlab_ir::{BinaryOp, Flags, FloatOp, Inst, Int};
+
+use super::Engine;
+use super::general::{pointer_of, size_of};
+use super::intrinsics::wrong_types;
+use crate::datum::lane_width;
+use crate::pure::{each_lane, settle};
+use crate::{Datum, Pointer, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Reduction {
+    Integer(BinaryOp),
+    Float(FloatOp),
+    Extreme(Intrinsic),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum VectorOp {
+    Reduce(Reduction),
+    /// With one pointer for consecutive lanes, or one for each lane.
+    MaskedLoad,
+    MaskedStore,
+    Reverse,
+    Steps,
+    ActiveLanes,
+    Extract,
+    Insert,
+}
+
+impl VectorOp {
+    pub fn named(stem: &str) -> Option<VectorOp> {
+        if let Some(name) = stem.strip_prefix("vector.reduce.") {
+            let extreme = match name {
+                "fmax" => Some(Intrinsic::MaxNum),
+                "fmin" => Some(Intrinsic::MinNum),
+                _ => Intrinsic::from_keyword(name.strip_prefix('f').unwrap_or(name)).filter(|found| found.arity() == 2),
+            };
+            let integer = BinaryOp::from_keyword(name).filter(|op| op.is_commutative()).map(Reduction::Integer);
+            let float = FloatOp::from_keyword(name).map(Reduction::Float);
+            return integer.or(float).or(extreme.map(Reduction::Extreme)).map(VectorOp::Reduce);
+        }
+        Some(match stem {
+            "masked.load" | "masked.gather" => VectorOp::MaskedLoad,
+            "masked.store" | "masked.scatter" => VectorOp::MaskedStore,
+            "vector.reverse" => VectorOp::Reverse,
+            "stepvector" => VectorOp::Steps,
+            "get.active.lane.mask" => VectorOp::ActiveLanes,
+            "vector.extract" => VectorOp::Extract,
+            "vector.insert" => VectorOp::Insert,
+            _ => return None,
+        })
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn vector_intrinsic(&mut self, op: VectorOp, inst: Inst, arguments: &[Datum]) -> Result<Datum> {
+        let (types, ty) = (&self.module.types, self.module.type_of(inst));
+        // Before LLVM 22, masked accesses have their alignment as an argument in the middle.
+        match (op, arguments) {
+            (VectorOp::Reduce(reduction), _) => self.reduce(reduction, inst, arguments),
+            (VectorOp::MaskedLoad, [from, .., mask, fallback]) => {
+                each_lane(types, ty, |lane| match active_place(from, mask, lane, lane_width(types, ty))? {
+                    Some(place) => self.load(inst, place, types.scalar(ty)),
+                    None => Ok(fallback.lane(lane).clone()),
+                })
+            }
+            (VectorOp::MaskedStore, [value, to, .., mask]) => {
+                let element = types.scalar(self.first_type(inst));
+                for (lane, value) in value.lanes().iter().enumerate() {
+                    if let Some(place) = active_place(to, mask, lane, lane_width(types, element))? {
+                        self.state.memory.store_checked(types, place, element, value)?;
+                    }
+                }
+                Ok(Datum::VOID)
+            }
+            (VectorOp::Reverse, [vector]) => Ok(Datum::Aggregate(vector.lanes().iter().rev().cloned().collect())),
+            (VectorOp::Steps, []) => each_lane(types, ty, |lane| Ok(Datum::int(lane_width(types, ty), lane as u64))),
+            (VectorOp::ActiveLanes, [Datum::Bits(base), Datum::Bits(count)]) => each_lane(types, ty, |lane| {
+                Ok(Datum::int(1, (base.low_u128() + (lane as u128) < count.low_u128()).into()))
+            }),
+            (VectorOp::Extract, [vector, Datum::Bits(start)]) => {
+                each_lane(types, ty, |lane| Ok(vector.lane(lane.saturating_add(start.low_u64() as usize)).clone()))
+            }
+            (VectorOp::Insert, [vector, part, Datum::Bits(start)]) => each_lane(types, ty, |lane| {
+                Ok(part.lanes().get(lane.wrapping_sub(start.low_u64() as usize)).unwrap_or(vector.lane(lane)).clone())
+            }),
+            _ => Err(wrong_types()),
+        }
+    }
+
+    /// Combines the start value, if there is one, and the lanes, in order.
+    fn reduce(&mut self, reduction: Reduction, inst: Inst, arguments: &[Datum]) -> Result<Datum> {
+        let (scalar, flags) = (Scalar::of(&self.module.types, self.module.type_of(inst)), self.module.flags(inst));
+        let lanes: Option<Vec<&Int>> = arguments.iter().flat_map(Datum::lanes).map(Datum::as_bits).collect();
+        let Some((scalar, [first, rest @ ..])) = scalar.zip(lanes.as_deref()) else { return Ok(Datum::Poison) };
+        let mut total = (*first).clone();
+        for &lane in rest {
+            let outcome = match (reduction, scalar) {
+                _ if lane.width() != scalar.width() || total.width() != scalar.width() => None,
+                (Reduction::Integer(op), Scalar::Int(_)) => Some(meaning::binary(op, Flags::empty(), &total, lane)),
+                (Reduction::Float(op), Scalar::Float(kind)) => {
+                    Some(meaning::float_binary(op, flags, kind, &total, lane))
+                }
+                (Reduction::Extreme(intrinsic), _) => {
+                    intrinsic.evaluate_with(flags, scalar, scalar, &[total, lane.clone()])
+                }
+                _ => None,
+            };
+            let Some(next) = settle(outcome.ok_or_else(wrong_types)?)? else { return Ok(Datum::Poison) };
+            total = next;
+        }
+        Ok(self.choose_nans(inst, total.into()))
+    }
+}
+
+/// The address of a lane, if the mask selects it.
+fn active_place(pointers: &Datum, mask: &Datum, lane: usize, width: u32) -> Result<Option<Pointer>> {
+    if !width.is_multiple_of(8) {
+        return Err(wrong_types());
+    }
+    if size_of(mask.lane(lane), "a lane of the mask")? == 0 {
+        return Ok(None);
+    }
+    let offset = if let Datum::Aggregate(_) = pointers { 0 } else { lane as u64 * u64::from(width / 8) };
+    Ok(Some(pointer_of(pointers.lane(lane))?.plus(offset)))
+}
