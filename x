@@ -199,7 +199,8 @@ case $command in
   test-browser) test_browser "$@" ;;
   bench)
     need_rust
-    cargo bench --locked --package liftlab-tests "$@"
+    cargo build --locked --release --package liftlab-cli
+    cargo bench --locked --workspace --exclude liftlab-page --exclude liftlab-worker --bench '*' "$@"
     ;;
   picture) picture ;;
   help | -h | --help) usage ;;

@@ -1,0 +1,124 @@
+//! Sets the command line beside LLVM's tools on the same work: `./x bench`. `docs/performance.md` has the figures.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use liftlab_test_tools::{Tool, kernels, kernels_folder};
+use wait4::Wait4;
+
+const RUNS: usize = 7;
+/// How often the large module has each kernel.
+const COPIES: usize = 40;
+
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+/// The least time and the peak memory of each command, over runs that take turns.
+fn measure<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
+    let mut costs = [(); N].map(|()| Cost { seconds: f64::MAX, megabytes: 0.0 });
+    for _ in 0..RUNS {
+        for (command, cost) in commands.iter_mut().zip(&mut costs) {
+            let start = Instant::now();
+            let usage = command
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .and_then(|child| child.wait4())
+                .unwrap();
+            assert!(usage.status.success(), "{command:?} failed");
+            cost.seconds = cost.seconds.min(start.elapsed().as_secs_f64());
+            cost.megabytes = cost.megabytes.max(usage.rusage.maxrss as f64 / 1e6);
+        }
+    }
+    costs
+}
+
+/// `./x bench` builds the command beside the folder of this program.
+fn liftlab(subcommand: &str, input: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap().parent().unwrap().with_file_name("liftlab"));
+    command.arg(subcommand).arg(input).args(arguments);
+    command
+}
+
+fn race(work: &str, ours: Command, tool: &Tool, input: &Path, arguments: &[&str]) {
+    let mut theirs = tool.command();
+    theirs.args(arguments).arg(input);
+    let [ours, theirs] = measure([ours, theirs]);
+    let show = |cost: &Cost| format!("{:.0} ms, {:.0} MB", 1e3 * cost.seconds, cost.megabytes);
+    println!("| {work} | {} | {} | {:.1}× |", show(&ours), show(&theirs), theirs.seconds / ours.seconds);
+}
+
+fn link(linker: &Tool, parts: &[PathBuf], out: PathBuf) -> PathBuf {
+    assert!(linker.command().arg("-S").args(parts).arg("-o").arg(&out).status().unwrap().success());
+    out
+}
+
+fn write(path: PathBuf, text: &str) -> PathBuf {
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+/// One function with this many loops in a row, as `clang -O0` would write them.
+fn chained_loops(count: usize) -> String {
+    let the_loop = |k: usize| {
+        format!(
+            "pre{k}: store i32 0, ptr %i  br label %test{k}
+             test{k}: %i{k} = load i32, ptr %i  %c{k} = icmp slt i32 %i{k}, %n  br i1 %c{k}, label %body{k}, label %pre{}
+             body{k}: %s{k} = load i32, ptr %sum  %t{k} = xor i32 %s{k}, %i{k}  store i32 %t{k}, ptr %sum
+               %j{k} = add nsw i32 %i{k}, 1  store i32 %j{k}, ptr %i  br label %test{k}\n",
+            k + 1
+        )
+    };
+    let loops: String = (0..count).map(the_loop).collect();
+    let opening = "define i32 @f(i32 %n) { %i = alloca i32  %sum = alloca i32  store i32 0, ptr %sum  br label %pre0";
+    format!("{opening}\n{loops}pre{count}: %r = load i32, ptr %sum  ret i32 %r }}")
+}
+
+fn main() {
+    let [Some(clang), Some(opt), Some(linker), Some(lli)] = ["clang", "opt", "llvm-link", "lli"].map(Tool::llvm) else {
+        return;
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    let mut parts = Vec::new();
+    for kernel in kernels() {
+        let text = clang.emit_ir(&kernel.path, &["-O0", "-Xclang", "-disable-O0-optnone"]);
+        for name in (0..COPIES).map(|copy| format!("{}.{copy}", kernel.name)) {
+            parts.push(write(at(&name), &text.replace("@kernel(", &format!("@{name}("))));
+        }
+    }
+    let large = link(&linker, &parts, at("large.ll"));
+    let sources = ["matrix-multiply.c", "driver/driver.c"]
+        .map(|name| clang.emit_ir(&kernels_folder().join(name), &["-O0", "-DDISJOINT"]));
+    let program = link(&linker, &[write(at("a.ll"), &sources[0]), write(at("b.ll"), &sources[1])], at("program.ll"));
+
+    let lines = std::fs::read_to_string(&large).unwrap().lines().count();
+    println!("| Work | liftlab | LLVM | Speed |\n|---|---|---|---|");
+    race(&format!("Read and print {lines} lines"), liftlab("opt", &large, &[]), &opt, &large, &["-S"]);
+    let unroll = [
+        "-S",
+        "-passes=function(mem2reg,loop-simplify,lcssa,loop(loop-rotate),loop-unroll)",
+        "-unroll-count=4",
+        "-unroll-runtime",
+        "-unroll-allow-partial",
+    ];
+    race(
+        "`mem2reg` and unrolling by 4 on those",
+        liftlab("opt", &large, &["-p", "mem2reg,loop-unroll<count=4>"]),
+        &opt,
+        &large,
+        &unroll,
+    );
+    race("Interpret a matrix product", liftlab("run", &program, &[]), &lli, &program, &["-force-interpreter"]);
+
+    println!("\n| Passes | 1,000 loops | 10,000 loops | Growth |\n|---|---|---|---|");
+    let inputs = [1_000, 10_000].map(|count| write(at(&format!("{count}.ll")), &chained_loops(count)));
+    for pipeline in ["mem2reg", "mem2reg,instcombine,gvn,licm,simplifycfg,dce", "loop-unroll<count=4>"] {
+        let [small, large] =
+            measure([0, 1].map(|size| liftlab("opt", &inputs[size], &["-p", pipeline]))).map(|cost| 1e3 * cost.seconds);
+        println!("| `{pipeline}` | {small:.0} ms | {large:.0} ms | {:.1}× |", large / small);
+    }
+}

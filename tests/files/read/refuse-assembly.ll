@@ -1,0 +1,5 @@
+; error: 3:1: this looks like assembly text
+
+.globl main
+main:
+  ret

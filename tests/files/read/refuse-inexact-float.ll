@@ -1,0 +1,3 @@
+; error: 3:19: this is not exactly a `float`
+
+@g = global float 0.1
