@@ -6,19 +6,20 @@
 //! | Instructions | [`flow`], [`guest`] | [`Function::discover`], [`Instruction::text`] |
 //! | Micro-ops | [`micro`] | [`Instruction::ops`], [`micro::Op::text`] |
 //! | State IR | `state` | [`lift`] |
-
-#![allow(dead_code)]
+//! | Recovered IR | `recover` | [`Recovery::plan`], [`RECOVERY_STEPS`] |
 
 pub mod flow;
 pub mod guest;
 mod imports;
 pub mod load;
 pub mod micro;
+mod recover;
 mod remark;
 mod state;
 
 pub use flow::{Block, Function, Instruction};
 pub use guest::{GUESTS, Guest};
 pub use load::{Binary, FunctionSymbol, LoadError, Options, looks_like_binary, open};
+pub use recover::{RECOVERY_STEPS, Recovery, RecoveryStep};
 pub use remark::Remark;
-pub use state::{LiftError, Lifted, lift};
+pub use state::{LiftError, Lifted, discover, lift};

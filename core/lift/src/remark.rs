@@ -29,6 +29,7 @@ impl Remark {
 
 impl std::fmt::Display for Remark {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "@{}: {}", self.function.escape_debug(), self.message)
+        let place = self.address.map(|address| format!(" at {address:#x}")).unwrap_or_default();
+        write!(f, "@{}{place}: {}", self.function.escape_debug(), self.message)
     }
 }

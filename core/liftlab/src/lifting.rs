@@ -1,7 +1,7 @@
 //! The lifter's stages, in this crate's terms.
 
 use liftlab_ir::{Diagnostic, Editor, Module, Patch, StepId, closest_name};
-use liftlab_lift::{Binary, Function, FunctionSymbol, GUESTS, Guest, Lifted, LoadError};
+use liftlab_lift::{Binary, Function, FunctionSymbol, GUESTS, Guest, Lifted, LoadError, RECOVERY_STEPS, Recovery};
 
 use crate::protocol::{Outcome, Remark};
 use crate::{Error, Input, InputKind};
@@ -83,8 +83,8 @@ fn entries(binary: &Binary, names: &[String]) -> Result<Vec<u64>, Error> {
 
 /// The named functions, or all if none is named, in order of address.
 pub(crate) fn disassemble(binary: &Binary, names: &[String]) -> Result<Vec<Function>, Error> {
-    let (_, lifted) = liftlab_lift::lift(binary, &entries(binary, names)?).map_err(Error::input)?;
-    Ok(lifted.functions.into_values().collect())
+    let functions = liftlab_lift::discover(binary, &entries(binary, names)?).map_err(Error::input)?;
+    Ok(functions.into_values().collect())
 }
 
 pub(crate) fn state_ir(binary: &Binary, names: &[String]) -> Result<(Module, Lifted, Vec<Remark>), Error> {
@@ -93,8 +93,24 @@ pub(crate) fn state_ir(binary: &Binary, names: &[String]) -> Result<(Module, Lif
     Ok((module, lifted, remarks))
 }
 
-pub(crate) fn recover(_: &mut Editor, _: &Binary, _: &Lifted, _history: bool) -> Result<Vec<RecoveryStep>, Error> {
-    Err(Error::request("this build lifts only as far as state IR"))
+pub(crate) fn recover(
+    edit: &mut Editor,
+    binary: &Binary,
+    lifted: &Lifted,
+    history: bool,
+) -> Result<Vec<RecoveryStep>, Error> {
+    let recovery = Recovery::plan(binary, lifted);
+    let run = |step: &liftlab_lift::RecoveryStep| {
+        let (id, checkpoint) = (edit.begin_step(), history.then(|| edit.save()));
+        let mut remarks: Vec<Remark> =
+            step.run(&recovery, edit).iter().map(|remark| convert(step.name, remark)).collect();
+        remarks.extend(
+            step.assumptions.iter().filter(|_| history).map(|text| Remark::new(step.name, Outcome::Assumed, text)),
+        );
+        let patch = checkpoint.map(|checkpoint| edit.commit(checkpoint)).unwrap_or_default();
+        RecoveryStep { title: step.name, id, patch, remarks }
+    };
+    Ok(RECOVERY_STEPS.iter().map(run).collect())
 }
 
 fn convert(stage: &str, remark: &liftlab_lift::Remark) -> Remark {

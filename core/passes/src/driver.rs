@@ -72,10 +72,22 @@ pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> R
     Ok(steps)
 }
 
+impl Pass {
+    /// Runs the pass on one function with its default options, as a part of whatever step the editor is in.
+    pub fn apply(&self, edit: &mut Editor, function: Global) {
+        let step = Step::begin_as(edit.current_step(), (*self).into(), false);
+        run_part(edit, &step, function, &mut None, false);
+    }
+}
+
 impl Step {
     fn begin(edit: &mut Editor, invocation: Invocation, is_prerequisite: bool) -> Self {
+        Self::begin_as(edit.begin_step(), invocation, is_prerequisite)
+    }
+
+    fn begin_as(id: StepId, invocation: Invocation, is_prerequisite: bool) -> Self {
         let (changed, patch, remarks, certificates) = Default::default();
-        Self { invocation, id: edit.begin_step(), is_prerequisite, changed, patch, remarks, certificates }
+        Self { invocation, id, is_prerequisite, changed, patch, remarks, certificates }
     }
 }
 

@@ -73,6 +73,10 @@ impl Editor {
         self.step = step;
     }
 
+    pub fn current_step(&self) -> StepId {
+        self.step
+    }
+
     /// How many instructions the current step has made, which [`limits::STEP_INSTRUCTIONS`] bounds.
     ///
     /// [`limits::STEP_INSTRUCTIONS`]: crate::limits::STEP_INSTRUCTIONS

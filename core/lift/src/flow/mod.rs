@@ -54,6 +54,8 @@ pub(crate) enum Target {
 pub(crate) struct JumpTable {
     pub address: u64,
     pub entry_bytes: u64,
+    /// The instruction that loads an entry.
+    pub load: u64,
     /// One for each entry.
     pub targets: Vec<u64>,
 }

@@ -31,7 +31,7 @@ pub(super) fn read(
         targets.push(target);
         address += entry_bytes;
     }
-    (!targets.is_empty()).then_some(JumpTable { address: entry.table, entry_bytes, targets })
+    (!targets.is_empty()).then_some(JumpTable { address: entry.table, entry_bytes, load: entry.load, targets })
 }
 
 /// A compiler may point the entry of an impossible case at the function's very end.

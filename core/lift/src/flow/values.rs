@@ -27,6 +27,8 @@ pub(crate) enum Value {
 /// `addend + (table[i] << shift)`, for an unknown `i`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TableEntry {
+    /// The instruction that loaded it.
+    pub load: u64,
     pub table: u64,
     pub bits: u8,
     pub signed: bool,
@@ -151,13 +153,13 @@ impl Values {
             Op::Binary { op: BinaryOp::And, to, a, b } if b == b.like(!1) && jumps_to(instruction, to) => self.get(a),
             Op::Binary { op, to, a, b } if to.bits <= 64 => binary_op(op, self.get(a), self.get(b), to.bits),
             Op::Select { a, b, .. } => self.get(a).join(self.get(b)),
-            Op::Load { to, address } if to.bits <= 64 => self.load(binary, self.get(address), to.bits),
+            Op::Load { to, address } if to.bits <= 64 => self.load(binary, instruction, self.get(address), to.bits),
             Op::Atomic { .. } | Op::CompareExchange { .. } => Value::Opaque,
             _ => Value::Computed,
         }
     }
 
-    fn load(&self, binary: &Binary, address: Value, bits: u8) -> Value {
+    fn load(&self, binary: &Binary, instruction: &Instruction, address: Value, bits: u8) -> Value {
         let kind = |address| binary.section_at(address).map(|section| section.kind);
         match address {
             Value::Stack(offset) => {
@@ -167,7 +169,14 @@ impl Values {
                 binary.data_relocations.get(&slot).map_or(Value::Opaque, |pointer| Value::Const(pointer.to.target))
             }
             Value::Indexed(table) if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) => {
-                Value::TableEntry(TableEntry { table, bits, signed: false, shift: 0, addend: 0 })
+                Value::TableEntry(TableEntry {
+                    load: instruction.address,
+                    table,
+                    bits,
+                    signed: false,
+                    shift: 0,
+                    addend: 0,
+                })
             }
             _ => Value::Opaque,
         }

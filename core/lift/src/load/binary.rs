@@ -17,6 +17,8 @@ pub struct Binary {
     /// What was assumed while reading, for the user.
     pub notes: Vec<String>,
     pub(crate) hard_float: bool,
+    /// What the guest's global pointer holds, in a linked file that says so.
+    pub(crate) global_pointer: Option<u64>,
     /// By the address of an instruction that makes an address, or the upper part of one.
     pub(crate) references: BTreeMap<u64, Reference>,
     pub(crate) data_relocations: BTreeMap<u64, DataRelocation>,
@@ -108,6 +110,13 @@ pub(crate) struct DataRelocation {
     pub minus: Option<u64>,
 }
 
+impl Reference {
+    /// An address that no relocation explains.
+    pub fn to(target: u64) -> Reference {
+        Reference { symbol: target, target, within_symbol: false }
+    }
+}
+
 impl Container {
     pub fn description(self) -> &'static str {
         match self {
@@ -142,6 +151,7 @@ impl Binary {
             entry: None,
             notes: Vec::new(),
             hard_float: true,
+            global_pointer: None,
             references: BTreeMap::new(),
             data_relocations: BTreeMap::new(),
             unrelocated: BTreeMap::new(),

@@ -118,6 +118,9 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
         }
         self.place_imports(file.dynamic_symbols())?;
         self.add_symbols(file.symbols().chain(file.dynamic_symbols()))?;
+        let name = self.binary.guest.abi.global_pointer.map(|(_, name)| name);
+        let symbol = self.binary.symbols.iter().find(|s| Some(&*s.name) == name && s.kind != SymbolKind::Import);
+        self.binary.global_pointer = symbol.map(|symbol| symbol.address);
         self.binary.entry = (file.entry() != 0).then(|| self.base.wrapping_add(file.entry()));
 
         let mut fixups = Vec::new();

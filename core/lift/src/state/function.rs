@@ -84,6 +84,9 @@ impl Body<'_, '_> {
     /// `then` is what follows, if the micro-op is the last of its block.
     fn op(&mut self, instruction: &Instruction, op: &Op, then: Option<FallThrough>) {
         let target = || self.code.targets.get(&instruction.address).unwrap_or(&Target::Unknown);
+        if matches!(op, Op::Jump { .. } | Op::Call { .. }) {
+            self.address = instruction.address; // The exit belongs to the branch, even after a delay slot.
+        }
         match *op {
             Op::Start { address } => {
                 self.address = address;

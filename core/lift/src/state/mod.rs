@@ -58,6 +58,9 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let globals = addresses.map(|&address| (address, declare(&mut edit, binary, address))).collect();
 
     let mut translator = function::Translator { edit, binary, state, globals, hooks: BTreeMap::new() };
+    if binary.global_pointer.is_some() {
+        Hook::Address.get(&mut translator.edit, &mut translator.hooks);
+    }
     for function in functions.values() {
         translator.translate(function);
     }
@@ -76,8 +79,8 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     Ok((edit.into_module(), Lifted { functions, state, remarks, globals, hooks, registers, set_register, is_whole }))
 }
 
-/// Decodes the functions. Lifting everything also takes in those that are called but have no symbol.
-fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Function>, LiftError> {
+/// Decodes the functions that [`lift`] translates. All of them includes those that are called but have no symbol.
+pub fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Function>, LiftError> {
     let mut pending = entries.to_vec();
     if entries.is_empty() {
         let whole = binary.functions.iter().filter(|function| !function.name.contains(".cold"));
@@ -179,6 +182,6 @@ fn remarks(function: &Function) -> impl Iterator<Item = Remark> {
     function.instructions().filter_map(|instruction| {
         let is_lost = function.targets.get(&instruction.address) == Some(&Target::Unknown);
         let problem = instruction.problem.as_deref().or(is_lost.then_some("the targets of the jump are not known"))?;
-        Some(Remark::warning(function, format!("at {:#x}, {problem}", instruction.address)).at(instruction.address))
+        Some(Remark::warning(function, problem).at(instruction.address))
     })
 }

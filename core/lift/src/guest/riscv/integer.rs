@@ -43,10 +43,16 @@ impl Hart {
         }
     }
 
-    /// Only a link in `ra` makes a call. One in another register is a jump that leaves an address behind.
+    /// Only a link in `ra` makes a call. Millicode, which is called through `t0`, keeps to no convention. A link in
+    /// any other register is a jump that leaves an address behind.
     fn link_and_jump(&mut self, target: Temp) {
+        const T0: u32 = 5;
         self.set_rd(self.next_pc());
-        self.ops.push(if self.word.rd() == RA { Op::Call { target } } else { Op::Jump { target } });
+        self.ops.push(match self.word.rd() {
+            RA => Op::Call { target },
+            T0 => Op::Unsupported,
+            _ => Op::Jump { target },
+        });
     }
 
     pub fn branch(&mut self, condition: Condition) {

@@ -1,0 +1,95 @@
+//! Turns guest addresses into offsets from globals, so that the module means the same wherever it is linked.
+
+mod objects;
+
+use super::peephole::{self, with_constant};
+use super::{Recovery, Subject, guest_address};
+use crate::Remark;
+use crate::load::{Container, Reference, SectionKind};
+use crate::state::Hook;
+use liftlab_ir::{BinaryOp, CastOp, Editor, Inst, Op, Use, Value};
+use objects::Objects;
+
+pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Remark>) {
+    let hook = recovery.lifted.hooks.get(&Hook::Address).copied();
+    let mut objects = Objects::new(recovery);
+    for subject in recovery.subjects() {
+        let is_address =
+            |&inst: &Inst| edit.as_call(inst).is_some_and(|call| hook.is_some() && call.function() == hook);
+        let addresses: Vec<Inst> = edit.body(subject.global).filter(is_address).collect();
+        if addresses.is_empty() {
+            continue;
+        }
+        edit.label(format!("resolve the addresses in @{}", subject.code.symbol.name));
+        for address in addresses {
+            resolve(recovery, edit, &mut objects, subject, address, remarks);
+        }
+        peephole::run(edit, subject.global);
+    }
+    edit.label("define the data");
+    if recovery.lifted.is_whole && recovery.binary.container == Container::Relocatable {
+        objects.export(edit);
+    }
+    if let Some((problem, subject)) = objects.initialize(edit).zip(recovery.subjects().next()) {
+        remarks.push(Remark::warning(subject.code, problem));
+    }
+    if let Some(hook) = hook.filter(|_| recovery.subjects().count() == recovery.lifted.functions.len()) {
+        edit.erase_global(hook);
+    }
+}
+
+/// An instruction may make only the upper part of an address. A relocation says what the whole stands for. Without
+/// one, that is whatever lies where each use completes it to.
+fn resolve(
+    recovery: &Recovery,
+    edit: &mut Editor,
+    objects: &mut Objects,
+    subject: Subject,
+    call: Inst,
+    remarks: &mut Vec<Remark>,
+) {
+    let (binary, number, word) = (recovery.binary, edit.operands(call)[1], edit.type_of(call));
+    let value = edit.as_int(number).and_then(|number| number.to_u64()).expect("an address is a constant");
+    let at = guest_address(edit, call).expect("lifted code has its addresses");
+    for user in edit.uses(call).collect::<Vec<Use>>() {
+        let rest = with_constant(edit, user.user.into(), BinaryOp::Add).map(|(_, rest)| rest);
+        let target = crate::micro::truncate(value.wrapping_add_signed(rest.unwrap_or(0)), binary.guest.bits);
+        if fold_got_loads(recovery, edit, objects, if rest.is_some() { user.user } else { call }, target) {
+            edit.set_use(user, number);
+            continue;
+        }
+        let reference = binary.references.get(&at).copied().unwrap_or(Reference::to(target));
+        let symbolic = objects.containing(edit, reference).map(|(global, start)| {
+            let mut build = edit.before(call);
+            let base = build.derived_from(call).cast(CastOp::PtrToInt, global.into(), word);
+            build.binary_with(BinaryOp::Add, base, value.wrapping_sub(start) as i64)
+        });
+        let is_label = binary.container == Container::Relocatable && binary.is_code(reference.target);
+        if symbolic.is_none() && !is_label {
+            let message = format!("the address {target:#x} stays a number, so the code only works where it was linked");
+            remarks.push(Remark::warning(subject.code, message).at(at));
+        }
+        edit.set_use(user, symbolic.unwrap_or(number));
+    }
+    edit.erase(call);
+}
+
+/// If `address` is a slot of the global offset table and is only loaded from, replaces the loads by what it holds.
+fn fold_got_loads(recovery: &Recovery, edit: &mut Editor, objects: &mut Objects, address: Inst, slot: u64) -> bool {
+    let (binary, word) = (recovery.binary, edit.type_of(address));
+    let is_got = binary.section_at(slot).is_some_and(|section| section.kind == SectionKind::Got);
+    let Some(pointer) = binary.data_relocations.get(&slot).filter(|_| is_got) else { return false };
+    let loads: Vec<Inst> = edit.users(address).flat_map(|cast| edit.users(cast)).collect();
+    let only_loaded = edit.users(address).all(|cast| edit.op(cast) == Op::Cast(CastOp::IntToPtr))
+        && loads.iter().all(|&load| matches!(edit.op(load), Op::Load(_)) && edit.type_of(load) == word);
+    let Some((global, start)) = only_loaded.then(|| objects.containing(edit, pointer.to)).flatten() else {
+        return false;
+    };
+    for load in loads {
+        let mut build = edit.before(load);
+        let base = build.derived_from(load).cast(CastOp::PtrToInt, Value::from(global), word);
+        let value = build.binary_with(BinaryOp::Add, base, pointer.to.target.wrapping_sub(start) as i64);
+        edit.replace(load, value);
+    }
+    true
+}

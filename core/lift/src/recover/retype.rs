@@ -1,0 +1,132 @@
+//! Carries the types that a function's body has found into its signature, and from there to its callers.
+//!
+//! Every change keeps a value in the same register with the same bits, so callers in other files cannot tell.
+
+use super::convert::{reinterpret, upper_half};
+use super::peephole::{self, cast_of, fits, with_constant};
+use super::{Recovery, twins};
+use crate::guest::Abi;
+use liftlab_ir::{
+    Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Module, Op, OrderedMap, OrderedSet, Type, Value,
+};
+
+/// A type moves one call further in each round. Past this many, the rest keep the types that they have.
+const ROUNDS: usize = 4;
+
+/// Lets `improve` work on each function, and again on those to which a changed signature has given something new.
+pub(super) fn to_fixed_point(
+    recovery: &Recovery,
+    edit: &mut Editor,
+    verb: &str,
+    improve: impl Fn(&mut Editor, Global),
+) {
+    let abi = &recovery.binary.guest.abi;
+    let all: Vec<Global> = recovery.subjects().map(|subject| subject.global).collect();
+    let mut pending = all.clone();
+    for _ in 0..ROUNDS {
+        let mut old_types = OrderedMap::default();
+        for &function in &pending {
+            edit.label(format!("{verb} {}", edit.show(function)));
+            improve(edit, function);
+            let old = edit.global(function).ty;
+            if change_signature(edit, abi, function) {
+                old_types.insert(function, old);
+            }
+        }
+        let is_stale = |&inst: &Inst| {
+            edit.as_call(inst).is_some_and(|call| {
+                call.callee.as_global().and_then(|f| old_types.get(&f)) == Some(&call.site.signature)
+            })
+        };
+        let calls: Vec<Inst> = edit.functions().flat_map(|function| edit.body(function)).filter(is_stale).collect();
+        let callers = calls.iter().filter_map(|&call| edit.function_of(call));
+        let touched: OrderedSet<Global> = old_types.keys().copied().chain(callers).collect();
+        calls.into_iter().for_each(|call| adapt_call(edit, abi, call));
+        pending = all.iter().copied().filter(|function| touched.contains(function)).collect();
+        pending.iter().for_each(|&function| peephole::run(edit, function));
+    }
+}
+
+fn parameter_type(module: &Module, arg: Arg) -> Type {
+    let only_cast = |value: Value, op, to| {
+        module.is_used(value)
+            && module.users(value).all(|user| module.op(user) == Op::Cast(op) && module.type_of(user) == to)
+    };
+    let is_low_half = |value: Value| only_cast(value, CastOp::Trunc, Type::I32);
+    match module.type_of(arg) {
+        Type::DOUBLE
+            if only_cast(arg.into(), CastOp::BitCast, Type::I64)
+                && module.users(arg).all(|bits| is_low_half(bits.into())) =>
+        {
+            Type::FLOAT
+        }
+        Type::I64 if is_low_half(arg.into()) => Type::I32,
+        _ if module.users(arg).any(|user| module.op(user) == Op::Cast(CastOp::IntToPtr)) => Type::PTR,
+        same => same,
+    }
+}
+
+/// The type that a returned value was converted from.
+fn source_type(module: &Module, abi: &Abi, value: Value) -> Option<Type> {
+    let boxed = || {
+        let (wide, mask) = with_constant(module, cast_of(module, value, CastOp::BitCast)?, BinaryOp::Or)?;
+        let low = cast_of(module, wide, CastOp::ZExt)?;
+        (mask == upper_half(abi) && module.type_of(low) == Type::I32).then_some(Type::FLOAT)
+    };
+    let extended = cast_of(module, value, CastOp::SExt).filter(|&narrow| module.type_of(narrow) == Type::I32);
+    extended.or(cast_of(module, value, CastOp::PtrToInt)).map(|source| module.type_of(source)).or_else(boxed)
+}
+
+fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst]) -> Type {
+    let values = || returns.iter().flat_map(|&ret| module.operands(ret).iter().copied());
+    let agrees = |ty: Type, value: Value| match (module.as_int(value), ty) {
+        (Some(number), Type::I32) => fits(number, 32, true),
+        (Some(number), Type::PTR) => number.is_zero(),
+        _ => source_type(module, abi, value) == Some(ty),
+    };
+    let proposed = values().find_map(|value| source_type(module, abi, value));
+    proposed.filter(|&ty| values().all(|value| agrees(ty, value))).unwrap_or(module.result_type(function))
+}
+
+/// Whether there was anything to change.
+fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
+    let (old, old_args) = (edit.global(function).ty, edit.args(function).to_vec());
+    let returns: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::Ret).collect();
+    let params: Vec<Type> = old_args.iter().map(|&arg| parameter_type(edit, arg)).collect();
+    let result = result_type(edit, abi, function, &returns);
+    let new = edit.function_type(result, &params);
+    if new == old || edit.types.signature(old).is_some_and(|(_, _, variadic)| variadic) {
+        return false;
+    }
+    let names: Vec<String> = old_args.iter().map(|&arg| edit.name_text(arg).to_owned()).collect();
+    let args = edit.set_signature(function, new, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    for (old, new) in old_args.into_iter().zip(args) {
+        let (ty, start) = (edit.type_of(old), twins::after_definition(edit, function, new.into()));
+        let restored = reinterpret(&mut edit.at(start), abi, new.into(), ty);
+        edit.replace_uses(old, restored);
+    }
+    for ret in returns.into_iter().filter(|_| result != Type::VOID) {
+        let value = edit.operands(ret)[0];
+        let converted = reinterpret(&mut edit.before(ret), abi, value, result);
+        edit.set_operand(ret, 0, converted);
+    }
+    if result == Type::I32 && edit.layout().pointer_bits(0) == 64 {
+        let extended = edit.make_attributes(&[Attribute::flag("signext")]);
+        edit.update_global(function, |data| data.as_function_mut().expect("it is one").attributes.result = extended);
+    }
+    true
+}
+
+fn adapt_call(edit: &mut Editor, abi: &Abi, call: Inst) {
+    let operands = edit.operands(call).to_vec();
+    let function = operands[0].as_global().expect("only direct calls are adapted");
+    let types: Vec<Type> = edit.args(function).iter().map(|&arg| edit.type_of(arg)).collect();
+    let old_result = edit.type_of(call);
+    let mut build = edit.before(call);
+    let build = build.derived_from(call);
+    let arguments: Vec<Value> =
+        operands[1..].iter().zip(types).map(|(&value, ty)| reinterpret(build, abi, value, ty)).collect();
+    let new = build.call(function, &arguments).into();
+    let result = reinterpret(build, abi, new, old_result);
+    edit.replace(call, result);
+}

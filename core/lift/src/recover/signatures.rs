@@ -1,0 +1,340 @@
+//! Gives each function the signature that its summary calls for.
+//!
+//! Its registers become allocas, which the parameters initialize, and its stack becomes one array. A call passes what
+//! the callee reads, and writes what it returns back into the caller's registers.
+
+use super::convert::{from_bits, to_bits};
+use super::summary::{Kind, Location, Signature, Slot};
+use super::{Recovery, Subject, guest_address};
+use crate::guest::Register;
+use crate::state::{Hook, intrinsic, trap};
+use crate::{Function, Remark};
+use liftlab_cpu_state::{Field, StateMap};
+use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Op, Position, Set};
+use liftlab_ir::{Type, TypeData, Value};
+use std::collections::BTreeMap;
+
+/// The names by which later steps find a function's stack, and the start of its variadic arguments.
+pub(super) const STACK: &str = "stack";
+pub(super) const VARARGS: &str = "varargs";
+
+pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Remark>) {
+    edit.label("declare the signatures");
+    let mut declared = Set::default();
+    for (&address, &global) in &recovery.lifted.globals {
+        if recovery.summaries.get(address).is_some() {
+            declare(recovery, edit, global, &recovery.summaries.signature(address));
+            declared.insert(global);
+        }
+    }
+    let mut state = recovery.lifted.state.clone();
+    for subject in recovery.subjects() {
+        edit.label(format!("pass the registers of @{}", subject.code.symbol.name));
+        let registers = Storage::Local { entry: edit.entry(subject.global), allocas: BTreeMap::new() };
+        Rewriter { recovery, edit, registers }.recover(subject, &mut declared, remarks);
+    }
+    for (address, code) in &recovery.lifted.functions {
+        if let Some(refusal) = recovery.summaries.refused.get(address) {
+            let message = format!("{}, so the function stays at state IR", refusal.reason);
+            remarks.push(Remark::warning(code, message).at(refusal.address));
+            Rewriter { recovery, edit, registers: Storage::Global(&mut state) }.call_recovered_functions(code);
+        }
+    }
+    if recovery.subjects().count() == recovery.lifted.functions.len() {
+        edit.label("drop the CPU state");
+        let hooks = recovery.lifted.hooks.iter().filter(|(hook, _)| **hook != Hook::Address).map(|(_, &hook)| hook);
+        let variables = state.variables().map(|(_, variable)| variable);
+        hooks.chain([recovery.lifted.set_register]).chain(variables).for_each(|global| edit.erase_global(global));
+    }
+}
+
+fn location_type(recovery: &Recovery, edit: &mut Editor, location: Location) -> Type {
+    let guest = recovery.binary.guest;
+    let bits = if let Location::Register(register) = location { guest.state.bits(register) } else { guest.bits };
+    edit.int_type(bits.into())
+}
+
+fn slot_type(recovery: &Recovery, edit: &mut Editor, slot: &Slot) -> Type {
+    match slot.kind {
+        Kind::Word => location_type(recovery, edit, slot.location),
+        Kind::Int => Type::I32,
+        Kind::Pointer => Type::PTR,
+        Kind::Single => Type::FLOAT,
+        Kind::Double => Type::DOUBLE,
+    }
+}
+
+fn function_type(recovery: &Recovery, edit: &mut Editor, signature: &Signature) -> Type {
+    let named = &signature.parameters[..signature.named.unwrap_or(signature.parameters.len())];
+    let params = named.iter().map(|slot| slot_type(recovery, edit, slot)).collect();
+    let results: Vec<Type> = signature.results.iter().map(|slot| slot_type(recovery, edit, slot)).collect();
+    let result = match results[..] {
+        [] => Type::VOID,
+        [one] => one,
+        _ => edit.make_type(TypeData::Struct { fields: results.into(), packed: false }),
+    };
+    edit.make_type(TypeData::Function { result, params, variadic: signature.named.is_some() })
+}
+
+fn slot_name(recovery: &Recovery, slot: &Slot) -> String {
+    match slot.location {
+        Location::Register(register) => recovery.binary.guest.state.name(register).to_owned(),
+        Location::Stack(offset) => format!("stack{offset}"),
+    }
+}
+
+fn declare(recovery: &Recovery, edit: &mut Editor, function: Global, signature: &Signature) {
+    let ty = function_type(recovery, edit, signature);
+    let names: Vec<String> = signature.parameters.iter().map(|slot| slot_name(recovery, slot)).collect();
+    edit.set_signature(function, ty, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let extended = edit.make_attributes(&[Attribute::flag("signext")]);
+    edit.update_global(function, |data| {
+        let attributes = &mut data.as_function_mut().expect("it has a signature").attributes;
+        for (set, _) in attributes.params.iter_mut().zip(&signature.parameters).filter(|(_, s)| s.kind == Kind::Int) {
+            *set = extended;
+        }
+    });
+}
+
+/// Where a function keeps its registers.
+enum Storage<'a> {
+    Local { entry: liftlab_ir::Block, allocas: BTreeMap<Register, Value> },
+    Global(&'a mut StateMap),
+}
+
+struct Rewriter<'a> {
+    recovery: &'a Recovery<'a>,
+    edit: &'a mut Editor,
+    registers: Storage<'a>,
+}
+
+impl Rewriter<'_> {
+    fn recover(&mut self, subject: Subject, declared: &mut Set<Global>, remarks: &mut Vec<Remark>) {
+        let signature = self.recovery.summaries.signature(subject.code.symbol.address);
+        let body: Vec<Inst> = self.edit.body(subject.global).collect();
+        self.enter(subject, &signature);
+        for inst in body {
+            if !self.edit.is_live(inst) {
+                continue;
+            }
+            match self.edit.op(inst) {
+                Op::Load(_) | Op::Store(_) => self.localize(inst),
+                Op::Ret => self.leave(inst, &signature),
+                Op::Call(_) => self.rewrite_call(inst, subject, declared, remarks),
+                _ => {}
+            }
+        }
+        let list =
+            |slots: &[Slot]| slots.iter().map(|slot| slot_name(self.recovery, slot)).collect::<Vec<_>>().join(", ");
+        let (takes, gives) = (list(&signature.parameters), list(&signature.results));
+        remarks.push(Remark::note(subject.code, format!("takes ({takes}) and returns ({gives})")));
+    }
+
+    /// A register that is no parameter starts at zero, since the convention leaves it undefined.
+    fn register(&mut self, register: Register) -> Value {
+        let state = &self.recovery.binary.guest.state;
+        match &mut self.registers {
+            Storage::Global(map) => {
+                let field = Field { offset: state.offset(register), size: u64::from(state.bits(register) / 8) };
+                map.variable(self.edit, field).into()
+            }
+            Storage::Local { entry, allocas } => *allocas.entry(register).or_insert_with(|| {
+                let (ty, start) = (self.edit.int_type(state.bits(register).into()), Position::start(self.edit, *entry));
+                let (zero, align) = (self.edit.zero(ty), self.edit.types.align(ty));
+                let mut build = self.edit.at(start);
+                let alloca = build.named(format!("{}.reg", state.name(register))).alloca(ty, align).into();
+                build.store(zero, alloca, align);
+                alloca
+            }),
+        }
+    }
+
+    fn pointer_to(&mut self, before: Inst, location: Location) -> Value {
+        match location {
+            Location::Register(register) => self.register(register),
+            Location::Stack(offset) => {
+                let stack_pointer =
+                    self.read_bits(before, Location::Register(self.recovery.binary.guest.abi.stack_pointer));
+                let mut build = self.edit.before(before);
+                let address = build.binary_with(BinaryOp::Add, stack_pointer, offset);
+                build.cast(CastOp::IntToPtr, address, Type::PTR)
+            }
+        }
+    }
+
+    fn read_bits(&mut self, before: Inst, location: Location) -> Value {
+        let (ty, pointer) = (location_type(self.recovery, self.edit, location), self.pointer_to(before, location));
+        self.edit.before(before).load(ty, pointer, Align::ONE)
+    }
+
+    fn read(&mut self, before: Inst, slot: &Slot) -> Value {
+        let (bits, ty) = (self.read_bits(before, slot.location), slot_type(self.recovery, self.edit, slot));
+        from_bits(&mut self.edit.before(before), bits, ty)
+    }
+
+    fn write(&mut self, before: Inst, location: Location, value: Value) {
+        let (ty, pointer) = (location_type(self.recovery, self.edit, location), self.pointer_to(before, location));
+        let mut build = self.edit.before(before);
+        let bits = to_bits(&mut build, &self.recovery.binary.guest.abi, value, ty);
+        build.store(bits, pointer, Align::ONE);
+    }
+
+    fn enter(&mut self, subject: Subject, signature: &Signature) {
+        let (binary, frame) = (self.recovery.binary, &subject.summary.frame);
+        let abi = &binary.guest.abi;
+        let start = self.edit.terminator(self.edit.entry(subject.global));
+        let word = self.edit.int_type(binary.guest.bits.into());
+        let array = self.edit.make_type(TypeData::Array { element: Type::I8, length: frame.size + frame.incoming });
+        let mut build = self.edit.before(start);
+        let stack = build.named(STACK).alloca(array, Align::new(abi.stack_alignment).expect("it is a power of two"));
+        let bottom = build.cast(CastOp::PtrToInt, stack.into(), word);
+        let top = build.named("sp").binary_with(BinaryOp::Add, bottom, frame.size as i64);
+        if frame.variadic.is_some() {
+            start_varargs(&mut build);
+        }
+        self.write(start, Location::Register(abi.stack_pointer), top);
+
+        for (slot, arg) in signature.parameters.iter().zip(self.edit.args(subject.global).to_vec()) {
+            self.write(start, slot.location, arg.into());
+        }
+        if subject.summary.reads.contains(abi.thread_pointer) {
+            let pointer = intrinsic(&mut self.edit.before(start), "thread.pointer", &[Type::PTR], Type::PTR, &[]);
+            self.write(start, Location::Register(abi.thread_pointer), pointer);
+        }
+        if let (Some((register, _)), Some(value)) = (abi.global_pointer, binary.global_pointer) {
+            let (value, hook) = (self.edit.int(word, value as i64), self.recovery.lifted.hooks[&Hook::Address]);
+            let address = self.edit.before(start).call(hook, &[value]);
+            self.write(start, Location::Register(register), address.into());
+        }
+    }
+
+    fn localize(&mut self, access: Inst) {
+        let index = self.edit.operands(access).len() - 1;
+        let variable = self.edit.operands(access)[index].as_global();
+        let Some(&register) = variable.and_then(|variable| self.recovery.lifted.registers.get(&variable)) else {
+            return;
+        };
+        let alloca = self.register(register);
+        self.edit.set_operand(access, index, alloca);
+        let stored = self.edit.operands(access)[0].as_inst().filter(|_| index == 1);
+        if let Some(value) = stored.filter(|&value| self.edit.name_text(value).is_empty()) {
+            self.edit.set_name(value, self.recovery.binary.guest.state.name(register));
+        }
+    }
+
+    fn leave(&mut self, ret: Inst, signature: &Signature) {
+        let values: Vec<Value> = signature.results.iter().map(|slot| self.read(ret, slot)).collect();
+        let result = match values[..] {
+            [] => return,
+            [one] => one,
+            _ => {
+                let ty = self.edit.result_type(self.edit.function_of(ret).expect("it is in a function"));
+                let empty = self.edit.zero(ty);
+                let mut build = self.edit.before(ret);
+                values.iter().zip(0..).fold(empty, |whole, (&value, index)| build.insert_value(whole, value, index))
+            }
+        };
+        self.edit.set_operands(ret, &[result]);
+    }
+
+    fn rewrite_call(&mut self, call: Inst, subject: Subject, declared: &mut Set<Global>, remarks: &mut Vec<Remark>) {
+        let callee = self.edit.operands(call)[0];
+        let hook = self.recovery.lifted.hooks.iter().find(|(_, hook)| callee == (**hook).into()).map(|(hook, _)| *hook);
+        match hook {
+            Some(Hook::NewPc) => self.edit.erase(call),
+            Some(Hook::SystemCall) => self.system_call(call),
+            Some(Hook::Jump) => {
+                let block = self.edit.block_of(call);
+                trap(&mut self.edit.before(call));
+                self.edit.erase(self.edit.terminator(block));
+                self.edit.erase(call);
+            }
+            Some(Hook::Address | Hook::Unsupported) => {}
+            None if self.edit.as_call(call).is_some_and(|call| call.intrinsic().is_some()) => {}
+            None | Some(Hook::Call) => {
+                let address = guest_address(self.edit, call).expect("lifted code has its addresses");
+                let signature = self.recovery.summaries.signature_at(subject.summary, &subject.summary.sites[&address]);
+                let target = match callee.as_global().filter(|_| hook.is_none()) {
+                    Some(function) if declared.insert(function) => {
+                        declare(self.recovery, self.edit, function, &signature);
+                        callee
+                    }
+                    Some(_) => callee,
+                    None => self.called_pointer(call),
+                };
+                if signature.is_guess {
+                    let what = if hook.is_none() { self.edit.show(callee) } else { "a function pointer".to_owned() };
+                    let message =
+                        format!("the prototype of {what} is unknown, so it gets every register that may be meant");
+                    remarks.push(Remark::note(subject.code, message).at(address));
+                }
+                self.call(call, target, &signature);
+            }
+        }
+    }
+
+    /// The pointer of an indirect call, without the clearing of its lowest bit: a function's address is even.
+    fn called_pointer(&mut self, call: Inst) -> Value {
+        let mut target = self.edit.operands(call)[1];
+        if let Some((Op::Cast(CastOp::ZExt), _, &[narrow])) = self.edit.as_operation(target) {
+            target = narrow;
+        }
+        if let Some((Op::Binary(BinaryOp::And), _, &[whole, mask])) = self.edit.as_operation(target)
+            && self.edit.as_int(mask).and_then(|mask| mask.to_i64()) == Some(!1)
+        {
+            target = whole;
+        }
+        self.edit.before(call).cast(CastOp::IntToPtr, target, Type::PTR)
+    }
+
+    fn call(&mut self, old: Inst, callee: Value, signature: &Signature) {
+        let arguments: Vec<Value> = signature.parameters.iter().map(|slot| self.read(old, slot)).collect();
+        let ty = function_type(self.recovery, self.edit, signature);
+        let matching = callee.as_global().filter(|&function| self.edit.global(function).ty == ty);
+        let mut build = self.edit.before(old);
+        let new = match matching {
+            Some(function) => build.derived_from(old).call(function, &arguments),
+            None => build.derived_from(old).call_pointer(ty, callee, &arguments),
+        };
+        for (slot, index) in signature.results.iter().zip(0..) {
+            let is_only = signature.results.len() == 1;
+            let value = if is_only { new.into() } else { self.edit.before(old).extract_value(new.into(), index) };
+            self.write(old, slot.location, value);
+        }
+        self.edit.erase(old);
+    }
+
+    fn system_call(&mut self, call: Inst) {
+        let calls = &self.recovery.binary.guest.abi.system_calls;
+        let (code, constraints) = (self.edit.make_symbol(calls.assembly), self.edit.make_symbol(calls.constraints));
+        let assembly = ConstData::Asm { options: ["sideeffect"].into(), code, constraints };
+        let assembly = self.edit.make_constant(Type::PTR, assembly);
+        let slot = |&register: &Register| Slot { location: Location::Register(register), kind: Kind::Word };
+        let (parameters, results) = (calls.inputs.iter().map(slot).collect(), vec![slot(&calls.result)]);
+        self.call(call, assembly, &Signature { parameters, results, ..Signature::default() });
+    }
+
+    /// In a function that stays at state IR, passes the globals to the callees that were recovered.
+    fn call_recovered_functions(&mut self, code: &Function) {
+        let lifted = self.recovery.lifted;
+        let recovered = code.callees().filter(|&callee| self.recovery.summaries.get(callee).is_some());
+        let callees: liftlab_ir::Map<Value, u64> =
+            recovered.map(|callee| (lifted.globals[&callee].into(), callee)).collect();
+        for call in self.edit.body(lifted.globals[&code.symbol.address]).collect::<Vec<_>>() {
+            let callee = self.edit.as_call(call).map(|call| call.callee);
+            if let Some((&callee, &address)) = callee.and_then(|callee| callees.get_key_value(&callee)) {
+                self.call(call, callee, &self.recovery.summaries.signature_with_all_registers(address));
+            }
+        }
+    }
+}
+
+fn start_varargs(build: &mut Builder) {
+    let align = build.edit.types.align(Type::PTR);
+    let list = build.named("va_list").alloca(Type::PTR, align).into();
+    intrinsic(build, "va_start", &[Type::PTR], Type::VOID, &[list]);
+    let first = build.load(Type::PTR, list, align);
+    // Keeps the pointer in use until the frame step finds what it stands for.
+    build.store(first, list, align);
+    build.edit.set_name(first, VARARGS);
+}

@@ -1,0 +1,243 @@
+//! Function summaries: the registers and stack slots that each function reads, writes and preserves.
+//!
+//! They are found on micro-ops, callees first and to a fixed point. The ABI is trusted only where the other side of a
+//! call is unknown: for imports, for calls through pointers, and for what an exported function returns.
+
+mod effects;
+mod liveness;
+mod results;
+mod signature;
+mod stack;
+
+pub(crate) use signature::{Kind, Location, Signature, Slot};
+pub(crate) use stack::Frame;
+
+use crate::flow::Function;
+use crate::guest::Registers;
+use crate::load::{Binary, Binding, Container};
+use crate::{Lifted, imports};
+use results::Evidence;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Why a function stays at state IR.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub address: u64,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Summary {
+    pub frame: Frame,
+    /// By the address of each call and tail call.
+    pub sites: BTreeMap<u64, Site>,
+    /// The registers that may differ on return.
+    writes: Registers,
+    /// Those whose values on entry matter.
+    pub reads: Registers,
+    /// Those that some caller reads after a call, and those that the function looks like returning.
+    demanded: Registers,
+    evidence: Evidence,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Site {
+    pub callee: Option<u64>,
+    is_tail: bool,
+    /// The stack pointer's offset from where it was on entry.
+    stack_pointer: i64,
+    /// The constants in the integer argument registers, one of which may be a format's address.
+    constants: Vec<Option<u64>>,
+    /// The registers that may hold an argument, as opposed to what an earlier call left behind.
+    offered: Registers,
+    /// The registers that are live after the call, and those of them that an instruction reads.
+    live_after: Registers,
+    read_after: Registers,
+}
+
+pub(crate) struct Summaries<'a> {
+    binary: &'a Binary,
+    code: BTreeMap<u64, Cow<'a, Function>>,
+    found: BTreeMap<u64, Summary>,
+    pub refused: BTreeMap<u64, Refusal>,
+    /// Functions of which every caller is known.
+    private: BTreeSet<u64>,
+    /// Whether any function touches a float register.
+    uses_floats: bool,
+}
+
+impl<'a> Summaries<'a> {
+    pub fn of(binary: &'a Binary, lifted: &'a Lifted) -> Summaries<'a> {
+        let code = lifted.functions.iter().map(|(&address, function)| (address, Cow::Borrowed(function))).collect();
+        let (found, refused, private) = Default::default();
+        let mut all = Summaries { binary, code, found, refused, private, uses_floats: false };
+        let order = all.callees_first(lifted);
+        all.found = order.iter().map(|&address| (address, Summary::default())).collect();
+        all.uses_floats = all.code.values().any(|function| effects::uses_floats(binary, function));
+        if lifted.is_whole {
+            all.private = all.private_functions();
+        }
+        all.until_stable(&order, Self::update_writes);
+        all.until_stable(&order, Self::update_reads);
+        all.refuse_callers_of_state_ir(lifted);
+        all
+    }
+
+    pub fn get(&self, address: u64) -> Option<&Summary> {
+        self.found.get(&address)
+    }
+
+    /// Decodes the callees that were not lifted, and gives all functions in postorder of the call graph.
+    fn callees_first(&mut self, lifted: &Lifted) -> Vec<u64> {
+        let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut pending: Vec<(u64, bool)> = lifted.functions.keys().rev().map(|&address| (address, false)).collect();
+        while let Some((address, is_finished)) = pending.pop() {
+            if is_finished {
+                order.push(address);
+            } else if let Some(symbol) = self.binary.function_from(address).filter(|_| seen.insert(address)) {
+                let discover = || Cow::Owned(Function::discover(self.binary, &symbol));
+                let callees = self.code.entry(address).or_insert_with(discover).callees();
+                pending.push((address, true));
+                pending.extend(callees.filter(|&callee| self.binary.has_body(callee)).map(|callee| (callee, false)));
+            }
+        }
+        order
+    }
+
+    /// Only an object file shows every place where a function's address is taken.
+    fn private_functions(&self) -> BTreeSet<u64> {
+        if self.binary.container != Container::Relocatable {
+            return BTreeSet::new();
+        }
+        let calls: BTreeMap<u64, u64> = (self.code.values())
+            .flat_map(|function| function.targets.keys().filter_map(|&at| Some((at, function.callee_at(at)?))))
+            .collect();
+        let is_local = |callee: &u64| self.binary.function_at(*callee).is_some_and(|f| f.binding == Binding::Local);
+        let mut private: BTreeSet<u64> = calls.values().copied().filter(is_local).collect();
+        for word in self.binary.data_relocations.values() {
+            private.remove(&word.to.target);
+        }
+        for (&place, reference) in &self.binary.references {
+            if calls.get(&(place + 4)) != Some(&reference.target) {
+                private.remove(&reference.target);
+            }
+        }
+        private
+    }
+
+    fn until_stable(&mut self, order: &[u64], update: fn(&mut Self, u64) -> Result<bool, Refusal>) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &address in order {
+                match self.found.contains_key(&address).then(|| update(self, address)) {
+                    Some(Err(refusal)) => {
+                        self.refuse(address, refusal);
+                        changed = true;
+                    }
+                    Some(Ok(grew)) => changed |= grew,
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn refuse(&mut self, address: u64, refusal: Refusal) {
+        self.found.remove(&address);
+        self.refused.insert(address, refusal);
+    }
+
+    /// A function at state IR expects its arguments in globals, and a stack that it may grow.
+    fn refuse_callers_of_state_ir(&mut self, lifted: &Lifted) {
+        let mut callers: BTreeMap<u64, Vec<(u64, u64)>> = BTreeMap::new();
+        for (&caller, function) in &lifted.functions {
+            for (at, callee) in function.targets.keys().filter_map(|&at| Some((at, function.callee_at(at)?))) {
+                callers.entry(callee).or_default().push((caller, at));
+            }
+        }
+        let mut pending: Vec<u64> = lifted.functions.keys().copied().filter(|f| self.refused.contains_key(f)).collect();
+        while let Some(callee) = pending.pop() {
+            for (caller, address) in callers.remove(&callee).unwrap_or_default() {
+                if self.found.contains_key(&caller) {
+                    let name = lifted.functions[&callee].symbol.name.escape_debug();
+                    self.refuse(
+                        caller,
+                        Refusal { address, reason: format!("it calls @{name}, which could not be recovered") },
+                    );
+                    pending.push(caller);
+                }
+            }
+        }
+    }
+
+    fn update_writes(&mut self, address: u64) -> Result<bool, Refusal> {
+        let function = &self.code[&address];
+        let mut new = stack::walk(self, function)?;
+        let old = &self.found[&address];
+        new.evidence = results::gather(self, function, &mut new).merged(old.evidence);
+        new.writes |= old.writes;
+        new.frame.incoming = new.frame.incoming.max(old.frame.incoming);
+        let grew = (new.writes, new.evidence, new.frame.incoming) != (old.writes, old.evidence, old.frame.incoming);
+        self.found.insert(address, new);
+        Ok(grew)
+    }
+
+    fn update_reads(&mut self, address: u64) -> Result<bool, Refusal> {
+        let found = liveness::solve(self, &self.code[&address], &self.found[&address]);
+        self.check_inputs(address, found.on_entry)?;
+        let mut grew = false;
+        let mut add = |set: &mut Registers, more: Registers| {
+            grew |= !(more - *set).is_empty();
+            *set |= more;
+        };
+        let summary = self.found.get_mut(&address).expect("only summarized functions are updated");
+        add(&mut summary.reads, found.on_entry);
+        let mut demands = Vec::new();
+        for (at, (live, read)) in found.after_calls {
+            let site = summary.sites.get_mut(&at).expect("every call has a site");
+            add(&mut site.live_after, live);
+            add(&mut site.read_after, read);
+            demands.extend(site.callee.map(|callee| (callee, live)));
+        }
+        for (callee, live) in demands {
+            if let Some(callee) = self.found.get_mut(&callee) {
+                add(&mut callee.demanded, (live & callee.writes) - self.binary.guest.abi.reserved());
+            }
+        }
+        Ok(grew)
+    }
+
+    /// A recovered function cannot know where it was called from, or what the float unit has flagged.
+    fn check_inputs(&self, address: u64, needed: Registers) -> Result<(), Refusal> {
+        let (abi, state) = (&self.binary.guest.abi, &self.binary.guest.state);
+        let mut unknowable = abi.unmodelled | abi.link_register.into_iter().collect();
+        if let Some((register, _)) = abi.global_pointer.filter(|_| self.binary.global_pointer.is_none()) {
+            unknowable.insert(register);
+        }
+        match (needed & unknowable).iter().next() {
+            Some(register) => {
+                Err(Refusal { address, reason: format!("it uses the value of {}", state.name(register)) })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The summary of what a call runs, if that is certain. A weak function may be replaced by one that does more,
+    /// unless C++'s rule of one definition covers it.
+    fn callee(&self, callee: Option<u64>) -> Option<&Summary> {
+        let symbol = &self.code.get(&callee?)?.symbol;
+        self.found.get(&symbol.address).filter(|_| symbol.binding != Binding::Weak || symbol.name.starts_with("_Z"))
+    }
+
+    fn clobbers(&self, callee: Option<u64>) -> Registers {
+        let abi = &self.binary.guest.abi;
+        self.callee(callee).map_or(abi.clobbered(), |summary| summary.writes | abi.link_register.into_iter().collect())
+    }
+
+    /// A prototype with floats is of use only where they travel in float registers.
+    fn prototype(&self, callee: Option<u64>) -> Option<(&'static str, &'static str)> {
+        let (result, parameters) = imports::prototype(&self.binary.import_at(callee?)?.name)?;
+        let has_floats = result.contains(['f', 'd']) || parameters.contains(['f', 'd']);
+        (self.binary.hard_float || !has_floats).then_some((result, parameters))
+    }
+}

@@ -1,0 +1,154 @@
+//! What a function's own code suggests about the two things that only its partners know: which registers it
+//! returns, and which it passes to a callee that is unknown.
+
+use super::{Summaries, Summary, effects};
+use crate::flow::{Function, Instruction};
+use crate::guest::{Abi, Register, Registers};
+use crate::micro::{Binary, Op};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Evidence {
+    /// Registers that hold something of the function's making at some return.
+    pub written: Registers,
+    /// Those that were written for no other visible purpose.
+    pub pointless: Registers,
+}
+
+impl Evidence {
+    pub fn merged(self, other: Evidence) -> Evidence {
+        Evidence { written: self.written | other.written, pointless: self.pointless | other.pointless }
+    }
+
+    /// The first register of each kind is a result unless something speaks against it. A second one is a result only
+    /// if it has no other purpose or a caller reads it, since compilers use it for scratch too.
+    pub fn results(self, abi: &Abi, demanded: Registers) -> Registers {
+        let nth =
+            |registers: &[Register], index: usize| registers.get(index).copied().into_iter().collect::<Registers>();
+        let (integer, second_integer) = (nth(abi.integer_results, 0), nth(abi.integer_results, 1));
+        let (float, second_float) = (nth(abi.float_results, 0), nth(abi.float_results, 1));
+        let is_certain = |register: Registers| !((self.pointless | demanded) & register).is_empty();
+        let is_written = |register: Registers| !(self.written & register).is_empty();
+        if is_certain(second_float) {
+            float | second_float
+        } else if is_certain(second_integer) && !is_certain(float) {
+            integer | second_integer
+        } else if is_certain(float) && !is_certain(integer) {
+            float
+        } else if is_certain(float) || is_written(float) {
+            integer | float
+        } else {
+            integer
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Facts {
+    /// On every path: not left undefined by a call.
+    defined: Registers,
+    /// On every path: written, and not read since.
+    unread: Registers,
+    /// On some path: written, and not left undefined since.
+    written: Registers,
+}
+
+impl Facts {
+    fn join(self, other: Facts) -> Facts {
+        let written = self.written | other.written;
+        Facts { defined: self.defined & other.defined, unread: self.unread & other.unread, written }
+    }
+}
+
+/// Also notes at each call which registers it is offered.
+pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary) -> Evidence {
+    let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
+    let mut at_returns: Vec<Option<Facts>> = at_start.clone();
+    at_start[0] = Some(Facts { defined: on_entry(all, summary), unread: Registers::NONE, written: Registers::NONE });
+    let mut pending = BTreeSet::from([0]);
+    while let Some(index) = pending.pop_first() {
+        let block = &function.blocks[index];
+        let mut facts = at_start[index].expect("a pending block has been reached");
+        for instruction in &block.instructions {
+            step(all, instruction, summary, &mut facts);
+        }
+        let site = summary.sites.get(&block.last().address);
+        if site.is_some_and(|site| site.is_tail) || matches!(block.last().ops.last(), Some(Op::Return { .. })) {
+            at_returns[index] = Some(facts);
+        }
+        // An unknown callee may never return, and then says nothing about the block that happens to follow it.
+        if let Some(site) =
+            site.filter(|site| all.callee(site.callee).is_none() && all.prototype(site.callee).is_none())
+        {
+            facts.defined |= site.offered;
+        }
+        for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+            let joined = Some(at_start[next].map_or(facts, |known| known.join(facts)));
+            if std::mem::replace(&mut at_start[next], joined) != joined {
+                pending.insert(next);
+            }
+        }
+    }
+    let Some(end) = at_returns.into_iter().flatten().reduce(Facts::join) else { return Evidence::default() };
+    Evidence {
+        written: end.written,
+        pointless: end.unread | super::liveness::dead_but_for_return(all, function, summary),
+    }
+}
+
+/// Unoptimized code takes every argument that it passes on out of its frame again, except a pointer to a struct.
+fn on_entry(all: &Summaries, summary: &Summary) -> Registers {
+    let abi = &all.binary.guest.abi;
+    if summary.frame.is_unoptimized {
+        let last_homed = abi.integer_arguments.iter().rposition(|&register| summary.frame.homed.contains(register));
+        Registers::of(&abi.integer_arguments[..=last_homed.unwrap_or(0)])
+    } else if all.uses_floats {
+        abi.arguments()
+    } else {
+        Registers::of(abi.integer_arguments)
+    }
+}
+
+fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts: &mut Facts) {
+    let guest = all.binary.guest;
+    let (mut reads, mut writes) = (Registers::NONE, Registers::NONE);
+    for op in &instruction.ops {
+        reads |= effects::reads(guest, op);
+        writes |= effects::writes(guest, op);
+    }
+    // The last step of a counter or a cursor is unread by nature.
+    let steps = |op: &Op| matches!(op, Op::Binary { op: Binary::Add, b, .. } if b.as_constant().is_some());
+    let stepped = if instruction.ops.iter().any(steps) { reads & writes } else { Registers::NONE };
+    facts.unread = ((facts.unread - reads) | writes) - stepped;
+    facts.defined |= writes;
+    facts.written |= writes;
+
+    if let Some(site) = summary.sites.get_mut(&instruction.address) {
+        site.offered = facts.defined;
+        let clobbered = all.clobbers(site.callee);
+        let (possible, evidence) = all.returned_by(site.callee);
+        facts.defined = (facts.defined - clobbered) | possible;
+        facts.written = (facts.written - clobbered) | evidence.written;
+        facts.unread = (facts.unread - clobbered - guest.abi.arguments()) | evidence.pointless;
+    }
+}
+
+impl Summaries<'_> {
+    /// The registers in which a callee may return something, and the evidence that it does.
+    pub(super) fn returned_by(&self, callee: Option<u64>) -> (Registers, Evidence) {
+        let abi = &self.binary.guest.abi;
+        if let Some(summary) = self.callee(callee) {
+            let doubtful = summary.writes & Registers::of(abi.integer_results) & summary.evidence.written;
+            let likely = summary.evidence.results(abi, Registers::NONE);
+            let Evidence { written, pointless } = summary.evidence;
+            return (likely | doubtful, Evidence { written: written & likely, pointless: pointless & likely });
+        }
+        if let Some((result, _)) = self.prototype(callee) {
+            let results: Registers =
+                super::signature::result_of(abi, result).iter().filter_map(|s| s.register()).collect();
+            return (results, Evidence { written: results, pointless: Registers::NONE });
+        }
+        let possible = if self.uses_floats { abi.results() } else { Registers::of(abi.integer_results) };
+        (possible, Evidence { written: possible, pointless: Registers::NONE })
+    }
+}

@@ -1,0 +1,245 @@
+//! Follows the stack pointer through a function: the extent of its frame, what it saves there, and whether it visibly
+//! breaks the calling convention.
+
+use super::{Refusal, Site, Summaries, Summary, effects};
+use crate::flow::values::{self, Value, Values};
+use crate::flow::{Function, Instruction, Target};
+use crate::guest::{Abi, Registers};
+use crate::imports;
+use crate::load::Container;
+use crate::micro::{Op, Temp};
+use std::collections::BTreeSet;
+
+const LARGEST_FRAME: i64 = 1 << 30;
+const MOST_STACK_ARGUMENTS: i64 = 4096;
+
+/// Offsets count from the stack pointer on entry.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frame {
+    /// The bytes below that pointer which the function uses, and those above it.
+    pub size: u64,
+    pub incoming: u64,
+    /// Slots that belong to no variable: saved registers, and the stack arguments of known callees.
+    pub private: BTreeSet<i64>,
+    /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
+    pub is_unoptimized: bool,
+    /// Where a variadic function keeps the arguments that came in registers, and how many others are named.
+    pub variadic: Option<(i64, usize)>,
+    /// The instructions that save a register, which is no use of it.
+    pub saves: BTreeSet<u64>,
+    pub(super) stored: BTreeSet<i64>,
+    pub(super) loaded: BTreeSet<i64>,
+    /// The arguments that are stored to the frame as they came.
+    pub(super) homed: Registers,
+}
+
+struct Walk<'a> {
+    all: &'a Summaries<'a>,
+    function: &'a Function,
+    abi: &'a Abi,
+    summary: Summary,
+    /// Slots stored since the block began or last called.
+    just_stored: BTreeSet<i64>,
+    reloads: bool,
+    has_frame_pointer: bool,
+    /// Stores of an argument register to the place where a variadic function would keep it: its index, and the store.
+    spilled_arguments: Vec<(usize, u64)>,
+    /// An instruction that lets the address of a stack argument out of sight.
+    leaks_arguments: Option<u64>,
+}
+
+pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
+    check_code(all, function)?;
+    let clobbers = |address| all.clobbers(function.callee_at(address));
+    let mut walk = Walk {
+        all,
+        function,
+        abi: &all.binary.guest.abi,
+        summary: Summary::default(),
+        just_stored: BTreeSet::new(),
+        reloads: false,
+        has_frame_pointer: false,
+        spilled_arguments: Vec::new(),
+        leaks_arguments: None,
+    };
+    for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
+        walk.just_stored.clear();
+        for instruction in &block.instructions {
+            let mut outcome = Ok(());
+            values.run(all.binary, instruction, &clobbers, |op, values| {
+                if outcome.is_ok() {
+                    outcome = walk.visit(instruction, op, values);
+                }
+            });
+            outcome.map_err(|reason| Refusal { address: instruction.address, reason })?;
+        }
+    }
+    walk.finish()
+}
+
+/// What rules recovery out whatever the registers hold.
+fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
+    let binary = all.binary;
+    let refuse = |address, reason: &str| Err(Refusal { address, reason: reason.to_owned() });
+    let has_handlers = binary.sections.iter().any(|section| section.name.starts_with(".gcc_except_table"));
+    for instruction in function.instructions() {
+        let address = instruction.address;
+        let callee = function.callee_at(address);
+        if let Some(problem) = &instruction.problem {
+            return refuse(address, problem);
+        } else if function.targets.get(&address) == Some(&Target::Unknown) {
+            return refuse(address, "the targets of the jump are not known");
+        } else if callee.and_then(|to| binary.import_at(to)).is_some_and(|to| imports::returns_twice(&to.name)) {
+            return refuse(address, "it calls a function that returns twice");
+        } else if has_handlers && instruction.calls() && binary.container == Container::Relocatable {
+            return refuse(
+                address,
+                "the call may unwind to one of the file's exception handlers, which are not lifted",
+            );
+        } else if callee.is_some_and(|to| (address.saturating_sub(4)..=address).contains(&to) && !is_listed(all, to)) {
+            return refuse(address, "the call's relocation was never applied; open the object file itself");
+        }
+    }
+    match function.blocks.iter().find(|block| function.side_exits(block).next().is_some()) {
+        Some(block) => refuse(block.last().address, "it branches or runs into another function"),
+        None => Ok(()),
+    }
+}
+
+/// Whether a symbol names the function, as opposed to a call having been its only evidence.
+fn is_listed(all: &Summaries, address: u64) -> bool {
+    all.binary.container != Container::Raw && all.binary.function_at(address).is_some()
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, instruction: &Instruction, op: &Op, values: &Values) -> Result<(), String> {
+        let Value::Stack(stack_pointer) = values.register(self.abi.stack_pointer) else {
+            return Err("the stack pointer has moved by an amount that is not constant".into());
+        };
+        self.reach(stack_pointer, 0)?;
+        self.has_frame_pointer |= matches!(values.register(self.abi.frame_pointer), Value::Stack(_));
+        match *op {
+            Op::Load { to, address } | Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
+                if let Value::Stack(offset) = values.get(address) {
+                    self.reach(offset, to.bits / 8)?;
+                    self.summary.frame.loaded.insert(offset);
+                    self.reloads |= self.just_stored.contains(&offset);
+                }
+            }
+            Op::Store { from, address } => self.store(instruction, from, values.get(address), values)?,
+            Op::Call { .. } => self.call(instruction, stack_pointer, false, values)?,
+            Op::Return { target } => self.leave(values.get(target), values)?,
+            Op::Jump { .. } => {
+                if let Some(Target::Function(_) | Target::Pointer) = self.function.targets.get(&instruction.address) {
+                    self.call(instruction, stack_pointer, true, values)?;
+                    self.leave(self.abi.link_register.map_or(Value::Opaque, |link| values.register(link)), values)?;
+                    self.summary.writes |= self.all.clobbers(self.function.callee_at(instruction.address));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Widens the frame to hold an access.
+    fn reach(&mut self, offset: i64, bytes: u8) -> Result<(), String> {
+        if !(-LARGEST_FRAME..MOST_STACK_ARGUMENTS).contains(&offset) {
+            return Err(format!("it reaches {offset} bytes from its stack pointer, which is past the limit"));
+        }
+        let frame = &mut self.summary.frame;
+        frame.size = frame.size.max((-offset).max(0) as u64);
+        frame.incoming = frame.incoming.max((offset + i64::from(bytes)).max(0) as u64);
+        Ok(())
+    }
+
+    fn store(&mut self, instruction: &Instruction, from: Temp, address: Value, values: &Values) -> Result<(), String> {
+        self.note_leak(instruction, values.get(from), values);
+        let Value::Stack(offset) = address else { return Ok(()) };
+        self.reach(offset, from.bits / 8)?;
+        self.just_stored.insert(offset);
+        let guest = self.all.binary.guest;
+        let frame = &mut self.summary.frame;
+        frame.stored.insert(offset);
+        // A narrow store reads its register in an earlier micro-op.
+        let sources = instruction.ops.iter().flat_map(|op| effects::reads(guest, op).iter());
+        let unchanged =
+            |source| if let Value::Entry(register) = values.register(source) { Some(register) } else { None };
+        frame.homed |= sources.filter_map(unchanged).collect::<Registers>() & self.abi.arguments();
+
+        let Value::Entry(register) = values.get(from) else { return Ok(()) };
+        if self.abi.saved().contains(register) && effects::register(from) == Some(register) {
+            frame.saves.insert(instruction.address);
+            frame.private.insert(offset);
+        }
+        let arguments = self.abi.integer_arguments;
+        let index = arguments.iter().position(|&argument| argument == register);
+        let is_in_place = |index: &usize| offset == -((arguments.len() - index) as i64 * guest.word_bytes() as i64);
+        self.spilled_arguments.extend(index.filter(is_in_place).map(|index| (index, instruction.address)));
+        Ok(())
+    }
+
+    /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
+    fn note_leak(&mut self, instruction: &Instruction, value: Value, values: &Values) {
+        let is_frame_pointer = value == values.register(self.abi.frame_pointer);
+        if matches!(value, Value::Stack(offset) if offset > 0 || (offset == 0 && !is_frame_pointer)) {
+            self.leaks_arguments.get_or_insert(instruction.address);
+        }
+    }
+
+    fn call(&mut self, instruction: &Instruction, pointer: i64, is_tail: bool, values: &Values) -> Result<(), String> {
+        self.just_stored.clear();
+        let callee = self.function.callee_at(instruction.address);
+        let word = self.all.binary.guest.word_bytes();
+        for offset in (0..self.all.callee(callee).map_or(0, |callee| callee.frame.incoming)).step_by(word as usize) {
+            self.reach(pointer + offset as i64, word as u8)?;
+            self.summary.frame.private.insert(pointer + offset as i64);
+        }
+        let arguments: Vec<Value> =
+            self.abi.integer_arguments.iter().map(|&register| values.register(register)).collect();
+        for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
+            self.note_leak(instruction, argument, values);
+        }
+        let constant = |value| if let Value::Const(constant) = value { Some(constant) } else { None };
+        let constants = arguments.into_iter().map(constant).collect();
+        let site = Site { callee, is_tail, stack_pointer: pointer, constants, ..Site::default() };
+        self.summary.sites.insert(instruction.address, site);
+        Ok(())
+    }
+
+    fn leave(&mut self, return_address: Value, values: &Values) -> Result<(), String> {
+        if values.register(self.abi.stack_pointer) != Value::Stack(0) {
+            return Err("it leaves with the stack pointer moved".into());
+        }
+        if self.abi.link_register.is_some_and(|link| return_address != Value::Entry(link)) {
+            return Err("it does not return to where it was called from".into());
+        }
+        let state = &self.all.binary.guest.state;
+        let is_changed = |&register: &_| values.register(register) != Value::Entry(register);
+        let mut changed: Registers = state.registers().filter(is_changed).collect();
+        changed.remove(self.abi.stack_pointer);
+        if let Some(register) = (changed & self.abi.preserved).iter().next() {
+            return Err(format!("it does not restore {}", state.name(register)));
+        }
+        self.summary.writes |= changed;
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Summary, Refusal> {
+        let word = self.all.binary.guest.word_bytes();
+        let count = self.abi.integer_arguments.len();
+        let is_spilled = |index: &usize| self.spilled_arguments.iter().any(|(spilled, _)| spilled == index);
+        let named = (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.contiguous_varargs);
+        let frame = &mut self.summary.frame;
+        if let Some(named) = named {
+            frame.variadic = Some((-((count - named) as i64 * word as i64), named));
+            frame.saves.extend(self.spilled_arguments.iter().filter(|spill| spill.0 >= named).map(|spill| spill.1));
+            frame.incoming = 0;
+        } else if let Some(address) = self.leaks_arguments {
+            return Err(Refusal { address, reason: "it takes the address of an argument on the stack".into() });
+        }
+        frame.size = frame.size.next_multiple_of(self.abi.stack_alignment);
+        frame.incoming = frame.incoming.next_multiple_of(word);
+        frame.is_unoptimized = self.has_frame_pointer && self.reloads;
+        Ok(self.summary)
+    }
+}

@@ -1,0 +1,43 @@
+//! Leaves the rest to the ordinary scalar passes.
+
+use super::{Recovery, apply, twins};
+use crate::Remark;
+use liftlab_analysis::LoopForest;
+use liftlab_ir::{DomTree, Editor, Global, Op, Set, Value, referenced_globals};
+
+pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
+    for subject in recovery.subjects() {
+        hoist_casts(edit, subject.global);
+        for _ in 0..2 {
+            apply(edit, subject.global, &["instcombine", "simplifycfg", "gvn", "dce"]);
+        }
+    }
+    edit.label("drop unused declarations");
+    let definitions: Vec<Global> =
+        edit.globals().iter().copied().filter(|&global| !is_declaration(edit, global)).collect();
+    let used: Set<Global> = referenced_globals(edit, &definitions).into_iter().collect();
+    for global in edit.globals().to_vec() {
+        if is_declaration(edit, global) && !used.contains(&global) {
+            edit.erase_global(global);
+        }
+    }
+}
+
+fn is_declaration(edit: &Editor, global: Global) -> bool {
+    edit.global(global).as_function().is_some() && !edit.has_body(global)
+}
+
+/// A machine takes the part of a register anew at each use. In a loop, that would hide that the part is invariant.
+fn hoist_casts(edit: &mut Editor, function: Global) {
+    let loops = LoopForest::new(edit, &DomTree::new(edit, function));
+    for inst in twins::in_order(edit, function) {
+        let (Op::Cast(_), &[source]) = (edit.op(inst), edit.operands(inst)) else { continue };
+        let depth = |value: Value| {
+            value.as_inst().and_then(|at| loops.loop_of(edit.block_of(at))).map_or(0, |id| loops[id].depth)
+        };
+        if depth(source) < depth(inst.into()) {
+            let position = twins::after_definition(edit, function, source);
+            edit.move_inst(inst, position);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Giving an instruction another type.
+//!
+//! Its twin takes converted operands, and its users get the twin converted back. Where two neighbours are both
+//! retyped, the conversions between them cancel, so a web of values can be retyped in any order.
+
+use liftlab_ir::{Builder, DomTree, Editor, Global, Inst, Module, Op, Position, Type, Value};
+
+pub(super) type Conversion<'a> = &'a dyn Fn(&mut Builder, Value, Type) -> Value;
+
+/// The reachable instructions of a function, each after those that it uses, phis aside.
+pub(super) fn in_order(module: &Module, function: Global) -> Vec<Inst> {
+    DomTree::new(module, function).reverse_postorder().iter().flat_map(|&block| module.insts(block)).collect()
+}
+
+/// The first place where a value can be used. A conversion that goes there runs no more often than the value changes.
+pub(super) fn after_definition(module: &Module, function: Global, value: Value) -> Position {
+    match value {
+        Value::Inst(inst) if module.op(inst) == Op::Phi => Position::after_phis(module, module.block_of(inst)),
+        Value::Inst(inst) => Position::after(module, inst),
+        _ => {
+            let mut entry = module.insts(module.entry(function));
+            let first = entry.find(|&inst| !matches!(module.op(inst), Op::Alloca { .. }));
+            Position::Before(first.expect("a block ends in a terminator"))
+        }
+    }
+}
+
+/// Converts an operand of `user` right where it is defined.
+pub(super) fn convert(edit: &mut Editor, user: Inst, value: Value, to: Type, conversion: Conversion) -> Value {
+    let function = edit.function_of(user).expect("the user is in a function");
+    let position = after_definition(edit, function, value);
+    conversion(edit.at(position).derived_from(value.as_inst().unwrap_or(user)), value, to)
+}
+
+/// Redoes an instruction in the type `to`. The operands that had its old type are converted `forth`.
+pub(super) fn retype(edit: &mut Editor, inst: Inst, to: Type, forth: Conversion, back: Conversion) {
+    let (op, from) = (edit.op(inst), edit.type_of(inst));
+    let mut operands = edit.operands(inst).to_vec();
+    for operand in &mut operands {
+        if edit.type_of(*operand) == from {
+            *operand = convert(edit, inst, *operand, to, forth);
+        }
+    }
+    let name = edit.name_text(inst).to_owned();
+    let twin = edit.before(inst).derived_from(inst).inst(op, to, &operands);
+    take_over(edit, inst, twin.into(), back);
+    if !name.is_empty() {
+        edit.set_name(twin, &name);
+    }
+}
+
+/// Replaces an instruction by its twin, converted back.
+pub(super) fn take_over(edit: &mut Editor, inst: Inst, twin: Value, back: Conversion) {
+    let (from, block) = (edit.type_of(inst), edit.block_of(inst));
+    let position = if edit.op(inst) == Op::Phi { Position::after_phis(edit, block) } else { Position::Before(inst) };
+    let restored = back(edit.at(position).derived_from(inst), twin, from);
+    edit.replace(inst, restored);
+}

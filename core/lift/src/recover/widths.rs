@@ -1,0 +1,206 @@
+//! Narrows arithmetic on parts of registers to its own width.
+//!
+//! A value is narrow if nothing looks at its upper bits, which is found backwards, or if they only extend its lower
+//! ones, which is found forwards. Both searches are optimistic, so that they see through the phis of a loop.
+
+use super::convert::{box_single, upper_half};
+use super::peephole::{self, PARTS, cast_of, constant, extension, fits, with_constant};
+use super::twins::{self, in_order};
+use super::{Recovery, retype};
+use crate::Remark;
+use crate::guest::Abi;
+use liftlab_analysis::{known_bits, sign_bits};
+use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, IntPredicate, Map, Module, Op, OrderedSet, Set};
+use liftlab_ir::{Type, Value};
+
+pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
+    let abi = &recovery.binary.guest.abi;
+    retype::to_fixed_point(recovery, edit, "narrow", |edit, function| {
+        drop_box_checks(edit, abi, function);
+        for _ in 0..2 {
+            narrow_undemanded(edit, function);
+            narrow_extended(edit, abi, function);
+        }
+    });
+}
+
+fn truncate(build: &mut Builder, value: Value, to: Type) -> Value {
+    build.resize(value, to, false)
+}
+
+/// How many low bits of an operand decide the `wanted` low bits of the result.
+fn demand_on_operand(module: &Module, inst: Inst, index: usize, wanted: u32) -> u32 {
+    use BinaryOp::*;
+    let second = || module.operands(inst).get(1).and_then(|&operand| constant(module, operand));
+    let count = || second().and_then(|count| u32::try_from(count).ok());
+    match (module.op(inst), index) {
+        (Op::Binary(And), 0) => {
+            second().map_or(wanted, |mask| wanted.min(if mask < 0 { u32::MAX } else { 64 - mask.leading_zeros() }))
+        }
+        (Op::Binary(Shl), 0) => wanted.saturating_sub(count().unwrap_or(0)).max(1),
+        (Op::Binary(LShr | AShr), 0) => wanted.saturating_add(count().unwrap_or(u32::MAX)),
+        (Op::Binary(Add | Sub | Mul | And | Or | Xor) | Op::Phi | Op::Select, _) => wanted,
+        (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt), _) => wanted,
+        _ => u32::MAX,
+    }
+}
+
+fn demanded_bits(module: &Module, order: &[Inst]) -> Map<Inst, u32> {
+    let is_root = |&inst: &Inst| module.width_of(inst).is_none() || module.has_side_effects(inst);
+    let mut pending: Vec<Inst> = order.iter().copied().filter(is_root).collect();
+    let mut demanded: Map<Inst, u32> = pending.iter().map(|&root| (root, u32::MAX)).collect();
+    while let Some(inst) = pending.pop() {
+        for (index, operand) in module.operands(inst).iter().enumerate() {
+            let (Some(source), Some(width)) = (operand.as_inst(), module.width_of(*operand)) else { continue };
+            let bits = demand_on_operand(module, inst, index, demanded[&inst]).clamp(1, width);
+            if demanded.get(&source).is_none_or(|&known| known < bits) {
+                demanded.insert(source, bits);
+                pending.push(source);
+            }
+        }
+    }
+    demanded
+}
+
+fn narrow_undemanded(edit: &mut Editor, function: Global) {
+    use BinaryOp::*;
+    let order = in_order(edit, function);
+    let demanded = demanded_bits(edit, &order);
+    let can_be_half = |inst: Inst, wanted: u32| match edit.op(inst) {
+        Op::Binary(Add | Sub | Mul | And | Or | Xor) | Op::Phi | Op::Select => true,
+        Op::Binary(Shl) => with_constant(edit, inst.into(), Shl).is_some_and(|(_, count)| (0..32).contains(&count)),
+        Op::Binary(LShr | AShr) => demand_on_operand(edit, inst, 0, wanted) <= 32,
+        _ => false,
+    };
+    let is_narrow = |inst: &Inst| {
+        edit.type_of(*inst) == Type::I64
+            && demanded.get(inst).is_some_and(|&bits| bits <= 32 && can_be_half(*inst, bits))
+    };
+    for inst in order.iter().copied().filter(is_narrow).collect::<Vec<_>>() {
+        twins::retype(edit, inst, Type::I32, &truncate, &truncate);
+    }
+    peephole::run(edit, function);
+}
+
+/// What fills a value above its low bits.
+#[derive(Clone, Copy, PartialEq)]
+enum Filling {
+    Zeros,
+    Sign,
+    /// What surrounds a single in a float register.
+    Box,
+}
+
+/// `None` unless the value is so filled above `width` bits. `Some(true)` if it was made by just that extension.
+fn is_filled(module: &Module, abi: &Abi, value: Value, width: u32, filling: Filling) -> Option<bool> {
+    if filling == Filling::Box {
+        let is_box = |number: i64| number & (-1 << 32) == upper_half(abi);
+        let boxed = with_constant(module, value, BinaryOp::Or).is_some_and(|(_, mask)| is_box(mask) && mask < 0);
+        return (boxed || constant(module, value).is_some_and(is_box)).then_some(boxed);
+    }
+    let signed = filling == Filling::Sign;
+    let exact =
+        extension(module, value).is_some_and(|(narrow, how)| how == signed && module.width_of(narrow) == Some(width));
+    let holds = match module.as_int(value) {
+        Some(number) => fits(number, width, signed),
+        None if signed => module.width_of(value)? - sign_bits(module, value) < width,
+        None => known_bits(module, value)?.significant_bits() <= width,
+    };
+    (exact || holds).then_some(exact)
+}
+
+/// The inputs of an instruction that passes a filling on.
+fn merged_inputs(module: &Module, inst: Inst, filling: Filling) -> Option<Vec<Value>> {
+    match module.op(inst) {
+        Op::Phi => Some(module.incoming(inst).map(|(value, _)| value).collect()),
+        Op::Select => Some(module.operands(inst)[1..].to_vec()),
+        Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) if filling != Filling::Box => {
+            Some(module.operands(inst).to_vec())
+        }
+        _ => None,
+    }
+}
+
+/// The largest web of merges that only takes in values which `accept` lets through.
+fn closed_web(
+    module: &Module,
+    mut web: OrderedSet<Inst>,
+    filling: Filling,
+    accept: impl Fn(Value) -> bool,
+) -> OrderedSet<Inst> {
+    let mut pending: Vec<Inst> = web.iter().copied().collect();
+    while let Some(inst) = pending.pop() {
+        let is_good = |input: &Value| input.as_inst().is_some_and(|input| web.contains(&input)) || accept(*input);
+        if web.contains(&inst) && !merged_inputs(module, inst, filling).is_some_and(|inputs| inputs.iter().all(is_good))
+        {
+            web.swap_remove(&inst);
+            pending.extend(module.users(inst));
+        }
+    }
+    web
+}
+
+fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
+    let integers = PARTS.into_iter().flat_map(|width| [(width, Filling::Sign), (width, Filling::Zeros)]);
+    for (width, filling) in integers.chain([(32, Filling::Box)]) {
+        let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= 64);
+        let is_merge = |inst: &Inst| merged_inputs(edit, *inst, filling).is_some();
+        let merges = edit.body(function).filter(is_wider).filter(is_merge).collect();
+        let web = closed_web(edit, merges, filling, |value| is_filled(edit, abi, value, width, filling).is_some());
+
+        // Only what a real extension flows into is narrowed: a choice between small constants keeps its type.
+        let is_exact = |input: &Value| is_filled(edit, abi, *input, width, filling) == Some(true);
+        let takes_extension =
+            |inst: &Inst| merged_inputs(edit, *inst, filling).is_some_and(|all| all.iter().any(is_exact));
+        let is_seed = |inst: &Inst| takes_extension(inst) && (width == 32 || edit.op(*inst) == Op::Phi);
+        let mut chosen: OrderedSet<Inst> = web.iter().copied().filter(is_seed).collect();
+        let mut next = 0;
+        while let Some(&inst) = chosen.get_index(next) {
+            chosen.extend(edit.users(inst).filter(|user| web.contains(user)));
+            next += 1;
+        }
+        let back = |build: &mut Builder, value, to| match filling {
+            Filling::Box => box_single(build, abi, value),
+            _ => build.resize(value, to, filling == Filling::Sign),
+        };
+        let narrow = edit.int_type(width);
+        chosen.iter().for_each(|&inst| twins::retype(edit, inst, narrow, &truncate, &back));
+        if !chosen.is_empty() {
+            peephole::run(edit, function);
+        }
+    }
+}
+
+/// Reading a single checks that its register holds one. That is certain for what the function boxed itself, and the
+/// ABI promises it of arguments and results.
+fn drop_box_checks(edit: &mut Editor, abi: &Abi, function: Global) {
+    let is_check = |&inst: &Inst| {
+        edit.op(inst) == Op::ICmp(IntPredicate::Uge) && constant(edit, edit.operands(inst)[1]) == Some(upper_half(abi))
+    };
+    let checks: Vec<Inst> = edit.body(function).filter(is_check).collect();
+    if checks.is_empty() || abi.single_upper_half == 0 {
+        return;
+    }
+    let is_passed = |float: Value| match edit.as_operation(float) {
+        Some((Op::Call(_), ..)) => float.as_inst().and_then(|call| edit.as_call(call)?.intrinsic()).is_none(),
+        Some((op, ..)) => op == Op::ExtractValue,
+        None => float.as_arg().is_some(),
+    };
+    let is_single = |value| {
+        is_filled(edit, abi, value, 32, Filling::Box).is_some()
+            || cast_of(edit, value, CastOp::BitCast).is_some_and(is_passed)
+    };
+    let merges = edit.body(function).filter(|&inst| edit.type_of(inst) == Type::I64).collect();
+    let web: Set<Inst> = closed_web(edit, merges, Filling::Box, is_single).into_iter().collect();
+    let holds = |&check: &Inst| {
+        let register = edit.operands(check)[0];
+        let unboxes = |user| edit.op(user) == Op::Select && edit.type_of(user) == Type::I32;
+        edit.users(check).all(unboxes)
+            && (is_single(register) || register.as_inst().is_some_and(|inst| web.contains(&inst)))
+    };
+    for check in checks.into_iter().filter(holds).collect::<Vec<_>>() {
+        let yes = edit.bool(true);
+        edit.replace(check, yes);
+    }
+    peephole::run(edit, function);
+}
