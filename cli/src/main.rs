@@ -27,6 +27,7 @@ struct Arguments {
 enum Command {
     Opt(commands::opt::Arguments),
     Lift(commands::lift::Arguments),
+    Run(commands::run::Arguments),
     Trace(commands::trace::Arguments),
     Passes(commands::passes::Arguments),
     Completions(commands::completions::Arguments),
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Opt(arguments) => commands::opt::run(&arguments),
         Command::Lift(arguments) => commands::lift::run(&arguments),
+        Command::Run(arguments) => return commands::run::run(&arguments).unwrap_or_else(|failure| failure.report()),
         Command::Trace(arguments) => commands::trace::run(&arguments),
         Command::Passes(arguments) => commands::passes::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),

@@ -4,4 +4,5 @@ pub mod completions;
 pub mod lift;
 pub mod opt;
 pub mod passes;
+pub mod run;
 pub mod trace;

@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Transform as fast as possible | [`Program`] |
+//! | Run a program or a function | [`Program::run`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Read or write a trace file or a link | [`Document`] |
 //! | Build a front end | [`Session`] and [`protocol`] |
@@ -40,6 +41,8 @@ mod passes;
 #[cfg(feature = "compiler")]
 mod program;
 #[cfg(feature = "compiler")]
+mod running;
+#[cfg(feature = "compiler")]
 mod session;
 #[cfg(feature = "compiler")]
 mod trace;
@@ -54,6 +57,7 @@ pub use self::{
     lifting::{LiftOptions, Stage},
     passes::Passes,
     program::Program,
+    running::{Console, Ending, RunOptions},
     session::Session,
     trace::{HintFiles, Trace},
 };

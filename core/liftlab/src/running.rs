@@ -1,0 +1,226 @@
+//! Running a program, or one function of it, in the interpreter.
+
+use liftlab_exec::{Byte, Datum, Host, Machine, Pointer, Stop, StopKind};
+use liftlab_ir::meaning::{self, Scalar};
+use liftlab_ir::{FloatKind, Global, Int, Module, Type, limits};
+
+use crate::{Error, Program};
+
+/// What to run. The default is the whole program, from `main`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// A function to call instead of `main`, after the global constructors.
+    pub function: Option<String>,
+    /// The command line of `main` after the program's name, or else one value for each parameter of the function:
+    /// a number, `true`, `false` or `poison`, and for a pointer `null`, `text:…`, `zeros:BYTES` or an array such as
+    /// `i32:1:2:3`.
+    pub arguments: Vec<String>,
+    /// The most instructions to run, if not the default of `docs/limits.md`.
+    pub fuel: Option<u64>,
+}
+
+/// The standard streams of a running program.
+pub trait Console {
+    fn output(&mut self, bytes: &[u8]);
+    fn error(&mut self, bytes: &[u8]);
+    /// More input, or nothing at its end.
+    fn input(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    Exited(i32),
+    /// The function returned. The result is empty if it has none. Each array among the arguments is shown as it is now.
+    Returned {
+        result: String,
+        arrays: Vec<String>,
+    },
+    /// The interpreter stopped the program at undefined behaviour, a trap, a limit or the end of its fuel. The text
+    /// says why and where.
+    Stopped(String),
+}
+
+impl Program {
+    /// Runs the IR as it is now. An error is about the options; what the program does is in the [`Ending`].
+    pub fn run(&self, options: &RunOptions, console: &mut dyn Console) -> Result<Ending, Error> {
+        let module = self.module();
+        let name = options.function.as_deref().unwrap_or("main");
+        let function = module.find_global(name).filter(|&function| module.has_body(function)).ok_or_else(|| {
+            let missing =
+                Error::no_function(name.trim_start_matches('@'), module.functions().map(|f| module.name_text(f)));
+            if options.function.is_some() {
+                missing
+            } else {
+                Error::request(format!("{missing}: name the function to run"))
+            }
+        })?;
+        let arguments =
+            options.function.as_ref().map(|_| read_arguments(module, function, &options.arguments)).transpose()?;
+        let ending = Machine::new(module).and_then(|mut machine| {
+            machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
+            let host = &mut Streams(console);
+            match arguments {
+                Some(arguments) => call(&mut machine, function, &arguments, host),
+                None => {
+                    let command_line: Vec<_> =
+                        ["program"].into_iter().chain(options.arguments.iter().map(String::as_str)).collect();
+                    machine.run_main(&command_line, host).map(Ending::Exited)
+                }
+            }
+        });
+        Ok(ending.unwrap_or_else(|stop| match stop.kind {
+            StopKind::Exit(status) => Ending::Exited(status),
+            _ => Ending::Stopped(stop.describe(module)),
+        }))
+    }
+}
+
+struct Streams<'a>(&'a mut dyn Console);
+
+impl Host for Streams<'_> {
+    fn write(&mut self, stream: liftlab_exec::Stream, bytes: &[u8]) -> bool {
+        match stream {
+            liftlab_exec::Stream::Output => self.0.output(bytes),
+            liftlab_exec::Stream::Error => self.0.error(bytes),
+        }
+        true
+    }
+
+    fn read(&mut self) -> Vec<u8> {
+        self.0.input()
+    }
+}
+
+enum Argument {
+    Value(Datum),
+    Bytes(Vec<u8>),
+    Array(Type, Vec<Datum>),
+}
+
+/// The element types of arrays.
+const ELEMENTS: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::I128, Type::FLOAT, Type::DOUBLE];
+/// Enough for any vector that compiled code may expect its buffers to be aligned for.
+const BUFFER_ALIGN: u64 = 64;
+
+fn call(machine: &mut Machine, function: Global, arguments: &[Argument], host: &mut dyn Host) -> Result<Ending, Stop> {
+    let module = machine.module();
+    let types = &module.types;
+    let places = |start: Pointer, ty| (0..).map(move |index| start.plus(index * types.alloc_size(ty)));
+    machine.run_constructors(host)?;
+    let (memory, mut values) = (machine.memory_mut(), Vec::new());
+    for argument in arguments {
+        values.push(match argument {
+            Argument::Value(value) => value.clone(),
+            Argument::Bytes(bytes) => {
+                memory.allocate(&bytes.iter().copied().map(Byte::Value).collect::<Vec<_>>(), BUFFER_ALIGN)?.into()
+            }
+            &Argument::Array(ty, ref elements) => {
+                let start = memory
+                    .allocate(&vec![Byte::Value(0); elements.len() * types.alloc_size(ty) as usize], BUFFER_ALIGN)?;
+                elements
+                    .iter()
+                    .zip(places(start, ty))
+                    .try_for_each(|(element, place)| memory.store(types, place, ty, element))?;
+                start.into()
+            }
+        });
+    }
+    let (result, ty) = (machine.call(function, &values, host)?, module.result_type(function));
+    let mut arrays = Vec::new();
+    for ((argument, value), &arg) in arguments.iter().zip(&values).zip(module.args(function)) {
+        if let (&Argument::Array(ty, ref elements), &Datum::Pointer(start)) = (argument, value) {
+            let now = places(start, ty).take(elements.len()).map(|place| machine.memory_mut().load(types, place, ty));
+            let shown = now.map(|element| Ok(show(module, ty, &element?))).collect::<Result<Vec<_>, Stop>>();
+            arrays.push(format!(
+                "{} = {}",
+                module.show(arg),
+                shown.map_or("freed".into(), |shown| format!("[{}]", shown.join(", ")))
+            ));
+        }
+    }
+    Ok(Ending::Returned { result: if ty == Type::VOID { String::new() } else { show(module, ty, &result) }, arrays })
+}
+
+fn show(module: &Module, ty: Type, value: &Datum) -> String {
+    match (value, module.types.float_kind(ty)) {
+        (Datum::Bits(bits), Some(FloatKind::Float)) => format!("{:?}", f32::from_bits(bits.low_u64() as u32)),
+        (Datum::Bits(bits), Some(kind)) => {
+            format!("{:?}", f64::from_bits(meaning::convert_float(kind, FloatKind::Double, bits).0.low_u64()))
+        }
+        (Datum::Aggregate(members), _) => {
+            let member = |(value, index)| show(module, module.types.member(ty, index).unwrap_or(ty), value);
+            format!("{{{}}}", members.iter().zip(0..).map(member).collect::<Vec<_>>().join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+fn read_arguments(module: &Module, function: Global, texts: &[String]) -> Result<Vec<Argument>, Error> {
+    let (args, name) = (module.args(function), module.show(function));
+    if args.len() != texts.len() {
+        let types: Vec<_> = args.iter().map(|&arg| module.show_type(module.type_of(arg))).collect();
+        let given = if texts.len() == 1 { "1 argument is".into() } else { format!("{} arguments are", texts.len()) };
+        return Err(Error::request(format!("{name} takes ({}), but {given} given", types.join(", "))));
+    }
+    let read = |(&arg, text): (_, &String)| {
+        let ty = module.type_of(arg);
+        read_argument(module, ty, text).ok_or_else(|| {
+            let forms = match Scalar::of(&module.types, ty) {
+                _ if module.types.is_ptr(ty) => {
+                    "write `null`, `text:…`, an array such as `i32:1:2:3`, or `zeros:BYTES` within the memory limit"
+                }
+                Some(_) => "write a number that fits it",
+                None => "only numbers and pointers can be given",
+            };
+            Error::request(format!(
+                "`{text}` is no `{}` for {} of {name}: {forms}",
+                module.show_type(ty),
+                module.show(arg)
+            ))
+        })
+    };
+    args.iter().zip(texts).map(read).collect()
+}
+
+fn read_argument(module: &Module, ty: Type, text: &str) -> Option<Argument> {
+    Some(match text.trim_start().split_once(':').filter(|_| module.types.is_ptr(ty)) {
+        Some(("text", text)) => Argument::Bytes([text.as_bytes(), &[0]].concat()),
+        Some(("zeros", count)) => {
+            Argument::Bytes(vec![0; count.parse().ok().filter(|&count| count as u64 <= limits::RUN_BYTES)?])
+        }
+        Some((element, list)) => {
+            let element = ELEMENTS.into_iter().find(|&ty| module.show_type(ty) == element)?;
+            Argument::Array(
+                element,
+                list.split(':').map(|text| read_scalar(module, element, text)).collect::<Option<_>>()?,
+            )
+        }
+        None => Argument::Value(read_scalar(module, ty, text)?),
+    })
+}
+
+fn read_scalar(module: &Module, ty: Type, text: &str) -> Option<Datum> {
+    let text = text.trim().to_lowercase();
+    let (negative, digits) = text.strip_prefix('-').map_or((false, &*text), |digits| (true, digits));
+    match (Scalar::of(&module.types, ty)?, &*text) {
+        (_, "poison") => Some(Datum::Poison),
+        (_, pointer) if module.types.is_ptr(ty) => matches!(pointer, "null" | "0").then_some(Pointer::NULL.into()),
+        (Scalar::Int(1), "true" | "false") => Some(Int::from_bool(text == "true").into()),
+        _ if digits.starts_with(['-', '+']) => None,
+        (Scalar::Float(kind), _) => meaning::parse_float(kind, digits, negative).map(|(bits, _)| bits.into()),
+        (Scalar::Int(width), _) => {
+            // Any value that fits as a signed or as an unsigned number will do.
+            let room = width + 4 * digits.len().min(limits::LITERAL_DIGITS) as u32;
+            let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
+            let magnitude = Int::parse(room, digits, radix).filter(|_| digits.len() <= limits::LITERAL_DIGITS)?;
+            let value = if negative { magnitude.neg() } else { magnitude };
+            let bits = value.resize(width);
+            (value == if negative { bits.resize_signed(room) } else { bits.resize(room) }).then(|| bits.into())
+        }
+    }
+}
