@@ -79,6 +79,10 @@ impl Session {
 
 impl Workspace {
     fn open(input: &Input, passes: Passes) -> Result<Self, Error> {
+        // An empty text is a valid module, but nobody means to give up their trace for one.
+        if input.bytes().trim_ascii().is_empty() {
+            return Err(Error::input("the input is empty"));
+        }
         let (trace, function) = match input.kind() {
             InputKind::Ir => (Trace::read(input, passes)?, None),
             InputKind::Binary => (lift_a_start(input, passes)?, None),
