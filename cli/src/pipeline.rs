@@ -53,7 +53,7 @@ impl Arguments {
             (program.text(), program.remarks().to_vec())
         };
 
-        for remark in remarks.iter().filter(|remark| remark.outcome != Outcome::Applied) {
+        for remark in remarks.iter().filter(|remark| matches!(remark.outcome, Outcome::Declined | Outcome::Assumed)) {
             failure::remark(&remark.pass, &remark.to_string());
         }
         if let Some(path) = &self.remarks {

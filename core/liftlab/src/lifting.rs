@@ -104,9 +104,7 @@ pub(crate) fn recover(
         let (id, checkpoint) = (edit.begin_step(), history.then(|| edit.save()));
         let mut remarks: Vec<Remark> =
             step.run(&recovery, edit).iter().map(|remark| convert(step.name, remark)).collect();
-        remarks.extend(
-            step.assumptions.iter().filter(|_| history).map(|text| Remark::new(step.name, Outcome::Assumed, text)),
-        );
+        remarks.extend(step.assumptions.iter().map(|text| Remark::new(step.name, Outcome::Premise, text)));
         let patch = checkpoint.map(|checkpoint| edit.commit(checkpoint)).unwrap_or_default();
         RecoveryStep { title: step.name, id, patch, remarks }
     };

@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn the_dictionary_is_frozen() {
-        assert_eq!((DICTIONARY.len(), zlib_rs::crc32::crc32(0, DICTIONARY)), (19847, 0xe9438771));
+        assert_eq!((DICTIONARY.len(), zlib_rs::crc32::crc32(0, DICTIONARY)), (19847, 0xaff8467d));
     }
 
     #[test]

@@ -133,8 +133,10 @@ pub struct Remark {
 pub enum Outcome {
     /// Something that was asked for was not done.
     Declined,
-    /// The result rests on something that the input does not say.
+    /// Something that this input does not say was guessed.
     Assumed,
+    /// What the step takes for granted of any input.
+    Premise,
     #[serde(other)]
     Applied,
 }

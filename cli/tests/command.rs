@@ -1,0 +1,184 @@
+//! The command as a shell sees it: output, files, messages and exit statuses.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const SUM: &str = include_str!("../../static/examples/sum.ll");
+const SUM_OBJECT: &[u8] = include_bytes!("../../static/examples/sum-riscv64.o");
+
+/// A folder that holds `sum.ll` and `sum.o`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Folder(TempDir::new().unwrap());
+        folder.write("sum.ll", SUM);
+        folder.write("sum.o", SUM_OBJECT);
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn list(&self, folder: impl AsRef<Path>) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(folder)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_liftlab"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    #[track_caller]
+    fn succeeds(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, mention: &str) {
+        let output = self.run(line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{line}: {message}");
+        assert!(message.contains(mention) && output.stdout.is_empty(), "{line}: {message}");
+    }
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let folder = Folder::new();
+    let expected = folder.succeeds("opt sum.ll");
+    let windows = format!("\u{feff}{}", SUM.replace('\n', "\r\n"));
+    let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [windows.into_bytes(), little, big, [b"; caf\xe9\n", SUM.as_bytes()].concat()] {
+        folder.write("saved.txt", bytes);
+        assert_eq!(folder.succeeds("opt saved.txt"), expected);
+    }
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let folder = Folder::new();
+    let mut child = folder.command("opt - -p mem2reg -o -").spawn().unwrap();
+    child.stdin.take().unwrap().write_all(SUM.as_bytes()).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, folder.succeeds("opt sum.ll -p mem2reg").as_bytes());
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let folder = Folder::new();
+    let mut child = folder.command("opt -").spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(SUM.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn bad_input_is_named() {
+    let folder = Folder::new();
+    folder.write("bad.ll", "define i32 @f() {\n  ret i32 %x\n}\n");
+    folder.write("odd.hex", "2e 95 82 8");
+    folder.write("empty", "");
+    folder.write("other.json", r#"{"a": 1}"#);
+    folder.refuses("opt bad.ll", "bad.ll:2:11");
+    folder.refuses("opt other.json", "other.json:1:1");
+    folder.refuses("opt absent.ll", "cannot read absent.ll");
+    folder.refuses("opt sum.ll -p loop-unrol", "loop-unroll");
+    folder.refuses("opt sum.ll -f sun", "did you mean @sum");
+    folder.refuses("opt sum.o", "liftlab lift");
+    folder.refuses("lift sum.ll", "liftlab opt");
+    folder.refuses("lift sum.o -f sun", "did you mean @sum");
+    folder.refuses("lift sum.o --arch riscv46", "riscv64");
+    folder.refuses("lift odd.hex --arch riscv64", "odd.hex:1:");
+    folder.refuses("lift empty", "empty");
+    folder.refuses("trace show sum.ll", "not a trace");
+    folder.refuses("trace show https://example.org/", "damaged");
+}
+
+#[test]
+fn a_failure_overwrites_nothing() {
+    let folder = Folder::new();
+    folder.write("kept", "mine");
+    folder.refuses("opt sum.ll -p nonsense -o kept", "nonsense");
+    folder.refuses("opt sum.ll --trace kept -o absent/out.ll", "cannot write absent/out.ll");
+    folder.refuses("opt sum.ll --trace kept -o kept", "two outputs");
+    assert_eq!(folder.read("kept"), "mine");
+    assert_eq!(folder.list("."), ["kept", "sum.ll", "sum.o"]);
+}
+
+#[test]
+fn a_pass_that_declines_says_why_and_succeeds() {
+    let folder = Folder::new();
+    let output = folder.run("opt sum.ll -p loop-unroll<full> --remarks remarks.json");
+    assert_eq!((output.status.code(), output.stdout), (Some(0), folder.succeeds("opt sum.ll").into_bytes()));
+    let remarks: serde_json::Value = serde_json::from_str(&folder.read("remarks.json")).unwrap();
+    assert_eq!((&remarks[0]["function"], &remarks[0]["outcome"]), (&"sum".into(), &"declined".into()));
+    assert!(String::from_utf8(output.stderr).unwrap().contains(remarks[0]["message"].as_str().unwrap()));
+}
+
+#[test]
+fn a_trace_and_its_link_give_back_every_step() {
+    let folder = Folder::new();
+    let passes = ["dce", "mem2reg", "loop-unroll<count=4>", "dce"];
+    let last = folder.succeeds(&format!("opt sum.ll -p {} --trace sum.json", passes.join(",")));
+    let link = folder.succeeds("trace link sum.json --site https://example.org/lab/");
+    assert!(link.starts_with("https://example.org/lab/#trace1."));
+    for source in ["sum.json", link.trim()] {
+        assert_eq!(folder.succeeds(&format!("trace show {source}")), last);
+        for step in 0..=passes.len() {
+            let direct = folder.succeeds(&format!("opt sum.ll --passes={}", passes[..step].join(",")));
+            assert_eq!(folder.succeeds(&format!("trace show {source} --step {step}")), direct, "step {step}");
+        }
+        folder.refuses(&format!("trace show {source} --step 5"), "0 to 4");
+    }
+}
+
+#[test]
+fn lifting_gives_the_same_with_and_without_a_trace() {
+    let folder = Folder::new();
+    let unrolled = folder.succeeds("lift sum.o -p loop-unroll<count=2> --trace sum.json");
+    assert_eq!(unrolled, folder.succeeds("lift sum.o -p loop-unroll<count=2>"));
+    assert_eq!(folder.run("lift sum.o --trace other.json").stderr, b"");
+    assert_eq!(folder.succeeds("trace show sum.json --step 3"), folder.succeeds("lift sum.o --stage state"));
+    assert_eq!(folder.succeeds("trace show sum.json --step 4"), folder.succeeds("lift sum.o"));
+    assert!(folder.succeeds("trace show sum.json --step 1").contains("lw"));
+}
+
+#[test]
+fn hints_stay_in_their_folder_whatever_a_function_is_called() {
+    let folder = Folder::new();
+    let function = |name: &str| format!("define void @\"{name}\"() {{\n  %a = alloca i8\n  ret void\n}}\n");
+    folder.write("names.ll", function("../up") + &function(&"x".repeat(300)));
+    folder.succeeds("opt names.ll -p mem2reg --hints hints");
+    let names = folder.list("hints");
+    assert_eq!(names.len(), 6);
+    assert_eq!(names[..3], ["hint.json", "src.ll", "tgt.ll"].map(|end| format!("001.mem2reg..._up.{end}")));
+}
+
+#[test]
+fn lists_passes_and_completions() {
+    let folder = Folder::new();
+    assert!(folder.succeeds("passes").contains("count=N"));
+    assert!(folder.succeeds("completions bash").contains("--remarks"));
+}
