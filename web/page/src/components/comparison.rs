@@ -1,15 +1,17 @@
 use std::rc::Rc;
 
+use gloo_events::EventListener;
 use liftlab::protocol::{Outline, Rows, Side, Tally};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
 
 use super::pane::{Pane, ROW_HEIGHT};
+use crate::browser;
 use crate::playground::use_playground;
 
 /// Rows are fetched from a multiple of this, so that most scrolling fetches nothing.
-const STRIDE: usize = 32;
+const STRIDE: usize = 8;
 /// The rows that are shown above the first change, if that is far enough down to need scrolling.
 const CONTEXT: usize = 4;
 
@@ -24,7 +26,7 @@ pub fn ComparisonView(props: &Props) -> Html {
     let playground = use_playground();
     let comparison = &props.outline.comparison;
     let panes = [use_node_ref(), use_node_ref()];
-    let first = use_state_eq(|| 0);
+    let window = use_state_eq(|| (0, 0));
     let rows = use_state(|| Rc::new(Rows::default()));
 
     let subject = (props.outline.name.clone(), props.outline.place, props.outline.function.clone(), comparison.rows);
@@ -37,24 +39,32 @@ pub fn ComparisonView(props: &Props) -> Html {
         }
     });
     // The address tells outlines apart: two that are equal may still stand for different rows.
-    use_effect_with((props.outline.clone(), Rc::as_ptr(&props.outline), *first), {
+    use_effect_with((props.outline.clone(), Rc::as_ptr(&props.outline), *window), {
         let (after, rows) = (panes[1].clone(), rows.setter());
         move |_| {
             let Some((first, count)) = after.cast().map(|pane| window_of(&pane)) else { return };
             spawn_local(async move {
-                if let Some(window) = playground.rows(first, count).await {
-                    rows.set(Rc::new(window));
+                if let Some(fetched) = playground.rows(first, count).await {
+                    rows.set(Rc::new(fetched));
                 }
             });
         }
     });
 
+    use_effect_with((panes[1].clone(), window.setter()), |(after, window)| {
+        let (after, window) = (after.clone(), window.clone());
+        let listener = EventListener::new(&browser::window(), "resize", move |_| {
+            after.cast().iter().for_each(|pane| window.set(window_of(pane)));
+        });
+        move || drop(listener)
+    });
+
     let onscroll = |other: &NodeRef| {
-        let (other, first) = (other.clone(), first.setter());
+        let (other, window) = (other.clone(), window.setter());
         Callback::from(move |event: Event| {
             let pane: Element = event.target_unchecked_into();
             scroll_to(std::slice::from_ref(&other), pane.scroll_top());
-            first.set(window_of(&pane).0);
+            window.set(window_of(&pane));
         })
     };
     html! {
@@ -71,11 +81,10 @@ pub fn ComparisonView(props: &Props) -> Html {
     }
 }
 
-/// The first row to fetch, and how many: enough for the screen, should the pane grow, and a stride to spare each way.
+/// The first row to fetch, and how many: those in view, and a stride to spare each way.
 fn window_of(pane: &Element) -> (usize, usize) {
     let top = pane.scroll_top().max(0) as usize / ROW_HEIGHT;
-    let visible = visible_rows(pane).max(2 * STRIDE);
-    ((top / STRIDE).saturating_sub(1) * STRIDE, visible + 3 * STRIDE)
+    ((top / STRIDE).saturating_sub(1) * STRIDE, visible_rows(pane) + 3 * STRIDE)
 }
 
 fn visible_rows(pane: &Element) -> usize {

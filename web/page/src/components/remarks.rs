@@ -20,7 +20,10 @@ pub struct Props {
 pub fn Remarks(props: &Props) -> Html {
     let playground = use_playground();
     let outline = &props.outline;
-    let left_out = outline.remarks.len().saturating_sub(MAX_SHOWN);
+    let (premises, mut remarks): (Vec<_>, Vec<_>) =
+        outline.remarks.iter().partition(|remark| remark.outcome == Outcome::Premise);
+    remarks.sort_by_key(|remark| remark.outcome != Outcome::Declined);
+    let left_out = remarks.len().saturating_sub(MAX_SHOWN);
     html! {
         <div class="footer">
             <section class="remarks" aria-label="Remarks" tabindex="0" data-scrolls="">
@@ -34,11 +37,19 @@ pub fn Remarks(props: &Props) -> Html {
                 if let Some(note) = &outline.note {
                     <p class="note"><Prose text={note.clone()} /></p>
                 }
-                for entry in outline.remarks.iter().take(MAX_SHOWN) {
+                for entry in remarks.iter().take(MAX_SHOWN) {
                     {remark(entry, outline.function.is_none())}
                 }
                 if left_out > 0 {
                     <p class="remark">{format!("… and {left_out} more. Choose a function to see its own.")}</p>
+                }
+                if !premises.is_empty() {
+                    <details class="premises">
+                        <summary><Icon glyph={Glyph::Chevron} />{format!("What this assumes ({})", premises.len())}</summary>
+                        for premise in premises {
+                            <p><Prose text={premise.message.clone()} /></p>
+                        }
+                    </details>
                 }
             </section>
             <section class={classes!("origin", outline.followed.is_empty().then_some("idle"))} aria-label="Origin"
