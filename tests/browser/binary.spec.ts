@@ -1,0 +1,79 @@
+// The whole path for a binary: drop, step through the lifting, transform, undo, download, share.
+import { example, expect, test } from "./playground.ts";
+
+const STAGES = ["bytes", "instructions", "micro-ops", "state IR", "recover"];
+
+test("an object file is lifted, unrolled, undone, downloaded and shared", async ({ playground, page, elsewhere }) => {
+  await playground.visit();
+
+  await test.step("drop", async () => {
+    await playground.drop("sum.o", await example("sum-riscv64.o"));
+    await expect(playground.steps).toHaveText(STAGES);
+    await playground.picture("recovered");
+  });
+  const recovered = await playground.result();
+  expect(recovered).toMatch(/define .*@sum\(/);
+  expect(recovered).not.toMatch(/@newpc|@_a0/);
+
+  await test.step("follow a load from its bytes to the recovered function", async () => {
+    await playground.show("bytes");
+    await expect(playground.pane("Input")).toContainText(".text");
+    await expect(playground.button("Transform…")).toBeDisabled();
+    await playground.picture("bytes");
+
+    await page.keyboard.press("ArrowRight");
+    await playground.line("After", /\blw\b/).click();
+    await expect(playground.origin).toContainText("guest address");
+    await playground.picture("instructions");
+
+    await page.keyboard.press("ArrowRight");
+    await expect(playground.lines("After", ".followed", "load.i32")).toHaveCount(1);
+    await playground.picture("micro-ops");
+
+    await page.keyboard.press("ArrowRight");
+    await expect(playground.lines("After", ".followed", "@newpc")).toHaveCount(1);
+    await playground.picture("state-ir");
+
+    await page.keyboard.press("ArrowRight");
+    await expect(playground.current).toContainText("recover");
+    await expect(playground.lines("After", ".followed", "load i32")).toHaveCount(1);
+  });
+
+  await test.step("unroll, undo and redo", async () => {
+    await playground.apply("loop-unroll<count=4>");
+    await expect(playground.remarks).toContainText("epilog");
+    await playground.picture("unrolled");
+    await playground.button("Undo").click();
+    expect(await playground.result()).toBe(recovered);
+    await playground.button("Redo").click();
+  });
+  const unrolled = await playground.result();
+  expect(unrolled.match(/load i32/g)).toHaveLength(5);
+
+  await test.step("hints", async () => {
+    const names = [...(await playground.downloadZip("Hints for this step")).keys()];
+    expect(names.slice(-3).map((name) => name.slice(4))).toEqual(
+      ["src.ll", "tgt.ll", "hint.json"].map((end) => `loop-unroll.sum.${end}`),
+    );
+  });
+
+  await test.step("the link opens the same trace elsewhere", async () => {
+    await elsewhere.page.goto(await playground.copyLink());
+    await expect(elsewhere.steps).toHaveText([...STAGES, "loop-unroll"]);
+    await expect(elsewhere.page.locator(".badge")).toHaveCount(0);
+    expect(await elsewhere.result()).toBe(unrolled);
+  });
+});
+
+test("pasted hex gives what the chosen file gives", async ({ playground, page }) => {
+  const buffer = await example("sum-riscv64.o");
+  await playground.visit();
+  await playground.button("Open").click();
+  await page.getByLabel("Choose a file").setInputFiles({ name: "sum.o", mimeType: "", buffer });
+  await expect(playground.steps).toHaveText(STAGES);
+  const fromFile = await playground.result();
+
+  await playground.paste(buffer.toString("hex"));
+  await expect(page.getByRole("banner").first()).toContainText("pasted");
+  expect(await playground.result()).toBe(fromFile);
+});

@@ -1,0 +1,164 @@
+// The page as a user sees it, and the fixture that fails a test on any console error or foreign request.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { strFromU8, unzipSync } from "fflate";
+
+import { serve, type Site } from "./site.ts";
+
+export { expect };
+export const ROOT = join(import.meta.dirname, "../..");
+
+type Side = "Before" | "After" | "Input";
+
+export function example(name: string): Promise<Buffer> {
+  return readFile(join(ROOT, "static/examples", name));
+}
+
+export class Playground {
+  readonly page: Page;
+  readonly site: string;
+  readonly steps: Locator;
+  readonly current: Locator;
+  readonly remarks: Locator;
+  readonly origin: Locator;
+  readonly alert: Locator;
+
+  constructor(page: Page, site: string, faults: string[]) {
+    this.page = page;
+    this.site = site;
+    this.steps = page.locator(".step-title");
+    this.current = page.locator("[aria-current=step]");
+    this.remarks = page.getByRole("region", { name: "Remarks" });
+    this.origin = page.getByRole("region", { name: "Origin" });
+    this.alert = page.getByRole("alert");
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(site) && !/^(blob|data):/.test(url)) faults.push(`a request for ${url}`);
+    });
+  }
+
+  /** Opens the site as a new visitor, and waits for the first example. */
+  async visit(): Promise<void> {
+    await this.page.goto(this.site);
+    await expect(this.current).toContainText("loop-unroll");
+    await expect(this.line("After", "phi")).toBeVisible();
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  pane(side: Side): Locator {
+    return this.page.getByRole("region", { name: side, exact: true });
+  }
+
+  /** The first line of a pane that holds `text`. */
+  line(side: Side, text: string | RegExp): Locator {
+    return this.lines(side, "", text).first();
+  }
+
+  /** The lines of a pane that have the classes of `selector` and hold `text`. */
+  lines(side: Side, selector: string, text?: string | RegExp): Locator {
+    return this.pane(side).locator(`.line${selector}`, { hasText: text });
+  }
+
+  async show(title: string): Promise<void> {
+    await this.steps.getByText(title, { exact: true }).click();
+    await expect(this.current).toContainText(title);
+  }
+
+  async paste(text: string): Promise<void> {
+    await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+    await this.page.keyboard.press("ControlOrMeta+V");
+  }
+
+  async drop(name: string, bytes: Buffer): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const data = new DataTransfer();
+        data.items.add(new File([Uint8Array.from(atob(file.base64), (byte) => byte.charCodeAt(0))], file.name));
+        return data;
+      },
+      { name, base64: bytes.toString("base64") },
+    );
+    await this.page.dispatchEvent("main", "drop", { dataTransfer });
+  }
+
+  async submit(pipeline: string): Promise<void> {
+    await this.button("Transform…").click();
+    await this.page.getByLabel("Pipeline", { exact: true }).fill(pipeline);
+    await this.button("Apply").click();
+  }
+
+  async apply(pipeline: string): Promise<void> {
+    await this.submit(pipeline);
+    await expect(this.page.getByRole("dialog")).toBeHidden();
+  }
+
+  async download(item: string): Promise<Buffer> {
+    const download = this.page.waitForEvent("download");
+    await this.button("Download").click();
+    await this.button(new RegExp(`^${item}`)).click();
+    return readFile(await (await download).path());
+  }
+
+  /** The files of a downloaded zip, in order. */
+  async downloadZip(item: string): Promise<Map<string, string>> {
+    const files = Object.entries(unzipSync(await this.download(item)));
+    return new Map(files.map(([name, bytes]) => [name, strFromU8(bytes)]));
+  }
+
+  /** The text of the step that is shown, as LLVM would read it. */
+  async result(): Promise<string> {
+    return (await this.download("This step's result")).toString();
+  }
+
+  async copyLink(): Promise<string> {
+    await this.button("Share").click();
+    await this.button("Copy link").click();
+    await expect(this.page.getByRole("dialog")).toContainText("Copied");
+    await this.page.keyboard.press("Escape");
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** Leaves a screenshot in target/browser-tests, to look at. */
+  async picture(name: string): Promise<void> {
+    await this.page.screenshot({ path: base.info().outputPath(`${name}.png`) });
+  }
+}
+
+interface Fixtures {
+  faults: string[];
+  playground: Playground;
+  /** The page in a browser context that shares nothing with the first. */
+  elsewhere: Playground;
+}
+
+export const test = base.extend<Fixtures, { site: Site }>({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const site = await serve(join(ROOT, "dist"));
+      await use(site);
+      site.close();
+    },
+    { scope: "worker" },
+  ],
+  faults: async ({ page }, use) => {
+    const faults: string[] = [];
+    await use(faults);
+    expect(faults, `errors at ${page.url()}`).toEqual([]);
+  },
+  playground: async ({ page, site, faults }, use) => {
+    await use(new Playground(page, site.url, faults));
+  },
+  elsewhere: async ({ browser, site, faults }, use) => {
+    const context = await browser.newContext();
+    await use(new Playground(await context.newPage(), site.url, faults));
+    await context.close();
+  },
+});

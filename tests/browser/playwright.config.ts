@@ -1,0 +1,21 @@
+import process from "node:process";
+
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testMatch: "*.spec.ts",
+  outputDir: "../../target/browser-tests",
+  forbidOnly: process.env.CI === "true",
+  fullyParallel: true,
+  workers: 2,
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    screenshot: "only-on-failure",
+    // ./x names the Chromium that it found. Without one, Playwright takes its own.
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
+});
