@@ -223,7 +223,7 @@ fn unary(op: Unary, value: Value, from: u8, to: u8) -> Value {
     }
 }
 
-/// Shifts and products are not folded, so an index never looks constant just because its loop is still unseen.
+/// Scaling is not folded, so an index never looks constant just because its loop is still unseen.
 fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
     use Value::*;
     let sum = |a: u64, b: u64| truncate(a.wrapping_add(b), bits);
@@ -239,6 +239,7 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
             TableEntry(self::TableEntry { addend: sum(entry.addend, b), ..entry })
         }
         (BinaryOp::Add, _, Const(base) | Spilled(base)) => Indexed(base),
+        (BinaryOp::Shl, Const(a), Const(count @ 4..64)) => Const(truncate(a << count, bits)),
         (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {
             TableEntry(self::TableEntry { shift: shift as u8, ..entry })
         }

@@ -81,7 +81,9 @@ fn form_of(text: &str) -> Form {
     let first = lines(text).next().unwrap_or_default();
     let words: Vec<&str> = first.split_whitespace().take(2).collect();
     let is_base64 = |line: &str| line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-    let hex_share = |line: &str| line.chars().filter(|c| c.is_ascii_hexdigit() || *c == 'x').count() * 100 / line.len();
+    // A single letter that is out of place is more likely a slip in hex.
+    let is_beyond_hex =
+        || lines(text).flat_map(str::chars).filter(|c| !c.is_ascii_hexdigit() && *c != 'x').nth(1).is_some();
     match words[..] {
         [offset, _] if offset.strip_suffix(':').is_some_and(|digits| digits.len() >= 4 && is_hex(digits)) => {
             Form::Offsets
@@ -89,7 +91,7 @@ fn form_of(text: &str) -> Form {
         [offset, byte] if is_hex(offset) && offset.len() >= 6 && byte.len() == 2 => Form::Offsets,
         [offset, word] if is_hex(offset) && offset.len() == 7 && word.len() == 4 => Form::Offsets,
         _ if text.contains("\\x") => Form::Escapes,
-        [_] if lines(text).all(is_base64) && hex_share(first) < 85 => Form::Base64,
+        [_] if lines(text).all(is_base64) && is_beyond_hex() => Form::Base64,
         _ if text.contains(['{', '[']) => Form::Array,
         _ => Form::Hex,
     }

@@ -105,7 +105,8 @@ impl Summaries<'_> {
         };
         let mut used = summary.reads;
         if let Some((_, named)) = summary.frame.variadic {
-            used = (used - Registers::of(abi.integer_arguments)) | Registers::of(&abi.integer_arguments[..named]);
+            used = (used - Registers::of(abi.integer_arguments))
+                | abi.integer_arguments.iter().copied().take(named).collect();
         } else if summary.frame.incoming > 0 {
             used |= Registers::of(abi.integer_arguments);
         }

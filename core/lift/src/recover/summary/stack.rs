@@ -11,6 +11,11 @@ use crate::micro::{Op, Temp};
 use std::collections::BTreeSet;
 
 const LARGEST_FRAME: i64 = 1 << 30;
+/// Past this size, immediates do not reach all of a frame. Compilers then keep base addresses of their own, which may
+/// point anywhere near it and say nothing about its objects.
+const LARGE_FRAME: u64 = 2000;
+/// In such a function, an address this far above the frame is a base, not an argument's.
+const FARTHEST_ARGUMENT: i64 = 128;
 const MOST_STACK_ARGUMENTS: i64 = 4096;
 
 /// Offsets count from the stack pointer on entry.
@@ -23,7 +28,7 @@ pub(crate) struct Frame {
     pub private: BTreeSet<i64>,
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
     pub is_unoptimized: bool,
-    /// Where a variadic function keeps the arguments that came in registers, and how many others are named.
+    /// Where the unnamed arguments of a variadic function begin, and how many integer ones are named.
     pub variadic: Option<(i64, usize)>,
     /// The instructions that save a register, which is no use of it.
     pub saves: BTreeSet<u64>,
@@ -44,8 +49,8 @@ struct Walk<'a> {
     has_frame_pointer: bool,
     /// Stores of an argument register to the place where a variadic function would keep it: its index, and the store.
     spilled_arguments: Vec<(usize, u64)>,
-    /// An instruction that lets the address of a stack argument out of sight.
-    leaks_arguments: Option<u64>,
+    /// Addresses of stack arguments that go out of sight: the offset, and the instruction.
+    leaks: BTreeSet<(i64, u64)>,
 }
 
 pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
@@ -60,7 +65,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         reloads: false,
         has_frame_pointer: false,
         spilled_arguments: Vec::new(),
-        leaks_arguments: None,
+        leaks: BTreeSet::new(),
     };
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
         walk.just_stored.clear();
@@ -181,8 +186,12 @@ impl Walk<'_> {
     /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
     fn note_leak(&mut self, instruction: &Instruction, value: Value, values: &Values) {
         let is_frame_pointer = value == values.register(self.abi.frame_pointer);
-        if matches!(value, Value::Stack(offset) if offset > 0 || (offset == 0 && !is_frame_pointer)) {
-            self.leaks_arguments.get_or_insert(instruction.address);
+        let fills_registers =
+            self.abi.integer_arguments.last().is_some_and(|&last| self.summary.frame.homed.contains(last));
+        if let Value::Stack(offset @ 0..) = value
+            && (offset > 0 || !is_frame_pointer || fills_registers)
+        {
+            self.leaks.insert((offset, instruction.address));
         }
     }
 
@@ -230,16 +239,27 @@ impl Walk<'_> {
         let is_spilled = |index: &usize| self.spilled_arguments.iter().any(|(spilled, _)| spilled == index);
         let named = (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.contiguous_varargs);
         let frame = &mut self.summary.frame;
+        let is_large = frame.size > LARGE_FRAME;
         if let Some(named) = named {
             frame.variadic = Some((-((count - named) as i64 * word as i64), named));
             frame.saves.extend(self.spilled_arguments.iter().filter(|spill| spill.0 >= named).map(|spill| spill.1));
             frame.incoming = 0;
-        } else if let Some(address) = self.leaks_arguments {
-            return Err(Refusal { address, reason: "it takes the address of an argument on the stack".into() });
+        } else if let Some(&(offset, address)) =
+            self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT)
+        {
+            // Whether or not the function is variadic, `va_start` gives the address of an argument on the stack.
+            let has_stack_arguments = frame.incoming > 0 || frame.homed.contains(self.abi.integer_arguments[count - 1]);
+            let is_argument =
+                (offset as u64).is_multiple_of(word) && offset as u64 <= frame.incoming.next_multiple_of(word);
+            if !(self.abi.contiguous_varargs && has_stack_arguments && is_argument) {
+                return Err(Refusal { address, reason: "it takes an address in its caller's frame".into() });
+            }
+            frame.variadic = Some((offset, count + (offset as u64 / word) as usize));
+            frame.incoming = offset as u64;
         }
         frame.size = frame.size.next_multiple_of(self.abi.stack_alignment);
         frame.incoming = frame.incoming.next_multiple_of(word);
-        frame.is_unoptimized = self.has_frame_pointer && self.reloads;
+        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large;
         Ok(self.summary)
     }
 }

@@ -1,0 +1,90 @@
+//! The decoder against `llvm-objdump`: on every 16-bit encoding, and on random 32-bit ones.
+
+use crate::workshop::{RISCV, Workshop};
+use liftlab_lift::{Guest, Options, flow, open};
+use liftlab_test_tools::Tool;
+use std::collections::BTreeSet;
+
+const RANDOM_WORDS: usize = 150_000;
+
+/// Random words are nudged towards the sparse corners of the encoding space.
+fn encodings() -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut bytes: Vec<u8> = (0..=u16::MAX).filter(|half| half & 3 != 3).flat_map(u16::to_le_bytes).collect();
+    let opcodes =
+        [0x03, 0x07, 0x0f, 0x13, 0x13, 0x17, 0x1b, 0x23, 0x27, 0x2f, 0x33, 0x37, 0x3b, 0x43, 0x47, 0x4b, 0x4f];
+    let opcodes = [&opcodes[..], &[0x53, 0x53, 0x53, 0x63, 0x67, 0x6f]].concat();
+    for _ in 0..RANDOM_WORDS {
+        let mut word = random.u32(..) & !0x7f | random.choice(&opcodes).unwrap();
+        if random.bool() {
+            word = word & !(31 << 20) | random.choice([0, 0, 1, 2, 3, 4, 5, 7, 24]).unwrap() << 20;
+        }
+        if random.bool() {
+            word = word & !(127 << 25) | random.choice([0, 1, 4, 5, 16, 20, 32, 48, 52, 53, 112, 113]).unwrap() << 25;
+        }
+        bytes.extend(word.to_le_bytes());
+    }
+    bytes.extend(
+        [0x73, 0x0010_0073, 0x0ff0_000f, 0x0310_000f, 0x8330_000f, 0x100f, 0x0010_2573].map(u32::to_le_bytes).concat(),
+    );
+    bytes
+}
+
+/// The same numbers in the same base, without LLVM's comments.
+fn normalized(text: &str) -> String {
+    let code = text.split(" <").next().unwrap();
+    let decimal = |word: &str| {
+        word.strip_prefix("0x").map_or(word.to_owned(), |hex| u64::from_str_radix(hex, 16).unwrap().to_string())
+    };
+    code.split_whitespace().map(decimal).collect::<Vec<_>>().join(" ")
+}
+
+fn check(name: &'static str) -> Option<()> {
+    let (shop, objdump, bytes) = (Workshop::new(name)?, Tool::llvm("llvm-objdump")?, encodings());
+    let directive = |instruction: &flow::Instruction, bytes: &[u8]| {
+        format!(
+            ".insn {}, {}\n",
+            instruction.size,
+            bytes.iter().rev().fold(0u32, |word, &byte| word << 8 | u32::from(byte))
+        )
+    };
+    let binary = open(&bytes, &Options { guest: Guest::named(name), base: None }).unwrap();
+    let ours: Vec<flow::Instruction> = flow::sweep(&binary, 0, bytes.len() as u64).collect();
+    let object = shop.assemble(&ours.iter().map(|one| directive(one, one.bytes(&binary))).collect::<String>());
+    let flags = ["-dz", "--no-show-raw-insn", "--no-print-imm-hex", "--mattr=+m,+a,+f,+d,+c,+zba,+zbb", &object];
+    let listing = objdump.text(&flags, "");
+    let theirs: Vec<&str> = listing
+        .lines()
+        .filter(|line| line.starts_with(' '))
+        .filter_map(|line| Some(line.split_once('\t')?.1))
+        .collect();
+    assert_eq!(ours.len(), theirs.len());
+
+    let (mut seen, mut wrong) = (BTreeSet::new(), Vec::new());
+    for (instruction, theirs) in ours.iter().zip(theirs) {
+        let (ours, theirs) = (normalized(&instruction.text(&binary)), normalized(theirs));
+        seen.insert(ours.split(' ').next().unwrap().to_owned());
+        // A compressed hint does nothing. LLVM shows its own name, and we show what it expands to.
+        let is_hint = theirs.starts_with("c.") && ours != "<unknown>";
+        if ours != theirs && !is_hint {
+            wrong.push(format!("{:02x?}: {ours}, but LLVM has {theirs}", instruction.bytes(&binary)));
+        }
+    }
+    assert!(
+        wrong.is_empty(),
+        "{name}: {} differ: {:#?}",
+        wrong.len(),
+        wrong.iter().step_by(1 + wrong.len() / 12).collect::<Vec<_>>()
+    );
+    let is_unseen =
+        |mnemonic: &&str| !mnemonic.starts_with("csrr") && *mnemonic != "fsflags" && !seen.contains(*mnemonic);
+    assert_eq!((binary.guest.mnemonics)().into_iter().filter(is_unseen).collect::<Vec<_>>(), [""; 0]);
+    Some(())
+}
+
+#[test]
+fn disassembly_agrees_with_llvm() {
+    for guest in RISCV {
+        check(guest);
+    }
+}

@@ -1,0 +1,106 @@
+//! Builds, lifts and runs guest programs in a temporary folder.
+
+use liftlab_ir::{Editor, Place, print, verify};
+use liftlab_lift::{Binary, Options, RECOVERY_STEPS, Recovery, Remark};
+use liftlab_test_tools::{Tool, kernels_folder};
+use std::cell::Cell;
+use std::path::Path;
+
+pub const RISCV: [&str; 2] = ["riscv64", "riscv32"];
+
+pub struct Workshop {
+    guest: &'static str,
+    clang: Tool,
+    folder: tempfile::TempDir,
+    files: Cell<u32>,
+}
+
+pub struct Recovered {
+    pub text: String,
+    pub warnings: Vec<String>,
+}
+
+/// Lifts everything, and checks that each step leaves a valid module and that no instruction loses its address.
+pub fn recover(binary: &Binary) -> Recovered {
+    let (module, lifted) = liftlab_lift::lift(binary, &[]).unwrap();
+    let recovery = Recovery::plan(binary, &lifted);
+    let mut edit = Editor::new(module);
+    let mut remarks: Vec<Remark> = lifted.remarks.clone();
+    verify(&edit).unwrap_or_else(|error| panic!("state IR: {}", error.report(&edit)));
+    for step in RECOVERY_STEPS {
+        remarks.extend(step.run(&recovery, &mut edit));
+        verify(&edit).unwrap_or_else(|error| panic!("{}: {}", step.name, error.report(&edit)));
+    }
+    for function in lifted.functions.values().filter_map(|function| edit.find_global(&function.symbol.name)) {
+        let lost = edit.body(function).find(|&inst| !matches!(edit.origin(inst).place, Place::Guest(_)));
+        assert_eq!(lost.map(|inst| edit.show_inst(inst)), None, "every instruction has a guest address");
+    }
+    let warnings = remarks.iter().filter(|remark| remark.is_warning).map(Remark::to_string).collect();
+    Recovered { text: print(&edit), warnings }
+}
+
+pub fn recover_file(path: &str) -> Recovered {
+    recover(&liftlab_lift::open(&std::fs::read(path).unwrap(), &Options::default()).unwrap())
+}
+
+pub fn program(name: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs").join(name).to_string_lossy().into_owned()
+}
+
+impl Workshop {
+    pub fn new(guest: &'static str) -> Option<Workshop> {
+        Some(Workshop { guest, clang: Tool::llvm("clang")?, folder: tempfile::tempdir().unwrap(), files: Cell::new(0) })
+    }
+
+    pub fn path(&self, extension: &str) -> String {
+        self.files.set(self.files.get() + 1);
+        self.folder.path().join(format!("{}.{extension}", self.files.get())).to_string_lossy().into_owned()
+    }
+
+    pub fn write(&self, extension: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.path(extension);
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// An object file, by gcc if that is given and else by clang.
+    pub fn compile(&self, gcc: Option<&Tool>, source: &str, flags: &[&str]) -> String {
+        let (object, include) = (self.path("o"), format!("-I{}", kernels_folder().display()));
+        let target = format!("--target={}-linux-gnu", self.guest);
+        let arguments = [&[&*target, "-w", "-c", &include, source, "-o", &object], flags].concat();
+        gcc.unwrap_or(&self.clang).bytes(&arguments[usize::from(gcc.is_some())..], b"");
+        object
+    }
+
+    pub fn assemble(&self, text: &str) -> String {
+        self.compile(None, &self.write("s", text), &[&self.extensions()])
+    }
+
+    fn extensions(&self) -> String {
+        format!("-march=rv{}gc_zba_zbb", &self.guest["riscv".len()..])
+    }
+
+    /// The object file that the recovered IR compiles to.
+    pub fn recompile(&self, object: &str) -> String {
+        let recovered = recover_file(object);
+        assert_eq!(recovered.warnings, [""; 0]);
+        self.compile(None, &self.write("ll", recovered.text), &["-O2", "-fPIC"])
+    }
+
+    /// Links object files without a C library, and gives what they print.
+    pub fn run_bare(&self, objects: &[&str]) -> Option<String> {
+        let executable = self.path("elf");
+        Tool::llvm("ld.lld")?.bytes(&[&["-static", "-o", &executable], objects].concat(), b"");
+        self.run(&executable)
+    }
+
+    pub fn runtime(&self) -> String {
+        self.compile(None, &program("runtime.c"), &["-O1", "-ffreestanding"])
+    }
+
+    pub fn run(&self, executable: &str) -> Option<String> {
+        let output = Tool::find(&format!("qemu-{}", self.guest))?.text(&[executable], "");
+        assert!(!output.is_empty());
+        Some(output)
+    }
+}

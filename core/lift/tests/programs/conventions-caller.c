@@ -1,0 +1,51 @@
+// Calls the functions of conventions.c, and is called back by them.
+#include <stdarg.h>
+#include <stdio.h>
+
+struct pair { long low, high; };
+struct point { double x, y; };
+struct mixed { long count; double mean; };
+struct big { long cells[6]; };
+
+int narrow(signed char, unsigned short, int), report(const char *, ...);
+float single(float, int, float), larger(float, float);
+double second(double, double), dot(const double *, const double *, int), forwards_float(float, double);
+struct pair divide(long, long);
+struct point turn(struct point);
+struct mixed average(const double *, long);
+struct big spread(long);
+unsigned __int128 square(unsigned long);
+long many(long, long, long, long, long, long, long, long, int, long), total(int, ...), forwards(long, long, long);
+long uses_pair(long), passes_many(long), passes_variadic(long), through(long (*)(long, long, long), long);
+long passes_late(long);
+void prints(int, double);
+
+long elsewhere(long a, long b, long c) { return 100 * a + 10 * b + c; }
+double elsewhere_float(float a, double b) { return a - 2 * b; }
+struct pair elsewhere_pair(long x) { return (struct pair){x + 1, x * 5}; }
+long elsewhere_many(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) { return h + i * j; }
+
+long elsewhere_variadic(int count, ...) {
+  va_list list;
+  va_start(list, count);
+  long whole = va_arg(list, long);
+  double fraction = va_arg(list, double);
+  return count + whole * fraction + *va_arg(list, char *);
+}
+
+int main(void) {
+  double x[] = {1.5, -2, 8};
+  struct pair pair = divide(47, 5);
+  struct point point = turn((struct point){1, 2});
+  struct mixed mixed = average(x, 2);
+  unsigned __int128 wide = square(-3);
+  printf("%d %g %g %g %g\n", narrow(-3, 60000, 5), single(1.5, 2, 3), larger(1, 2), second(1, 2), dot(x, x, 3));
+  printf("%ld %ld %g %g %ld %g\n", pair.low, pair.high, point.x, point.y, mixed.count, mixed.mean);
+  printf("%ld %lx %lx\n", spread(4).cells[5], (long)(wide >> 64), (long)wide);
+  printf("%ld %ld\n", many(1, 2, 3, 4, 5, 6, 7, 8, -9, 10), total(9, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L));
+  printf("%ld %g %ld %ld\n", forwards(1, 2, 3), forwards_float(1, 2), uses_pair(3), passes_many(4));
+  printf("%ld %ld %ld\n", passes_late(3), passes_variadic(4), through(elsewhere, 2));
+  report("%d %g %s\n", 1, 2.5, "three");
+  prints(-1, 0.125);
+  return 0;
+}

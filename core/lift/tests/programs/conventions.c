@@ -1,0 +1,67 @@
+// Every way in which C passes and returns a value. The callers are in conventions-caller.c, which is not lifted.
+#include <stdarg.h>
+#include <stdio.h>
+
+struct pair { long low, high; };
+struct point { double x, y; };
+struct mixed { long count; double mean; };
+struct big { long cells[6]; };
+
+long elsewhere(long, long, long);
+double elsewhere_float(float, double);
+struct pair elsewhere_pair(long);
+long elsewhere_many(long, long, long, long, long, long, long, long, long, long);
+long elsewhere_variadic(int, ...);
+
+int narrow(signed char a, unsigned short b, int c) { return a * b - c; }
+float single(float a, int n, float b) { return n > 0 ? a * b : a / n; }
+float larger(float a, float b) { return a > b ? a : b; }
+double second(double a, double b) { return b; }
+struct pair divide(long a, long b) { return (struct pair){a / b, a % b}; }
+struct point turn(struct point p) { return (struct point){-p.y, p.x}; }
+struct mixed average(const double *x, long n) { return (struct mixed){n + 1, (x[0] + x[1]) / n}; }
+struct big spread(long x) { return (struct big){{x, x + 1, x * 2, -x, 5, x ^ 9}}; }
+unsigned __int128 square(unsigned long x) { return (unsigned __int128)x * x; }
+
+double dot(const double *a, const double *b, int n) {
+  double sum = 0;
+  for (int i = 0; i < n; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+long many(long a, long b, long c, long d, long e, long f, long g, long h, int i, long j) { return a - h + 3 * i + j; }
+
+long total(int count, ...) {
+  va_list list;
+  va_start(list, count);
+  long sum = 0;
+  while (count--) sum = 2 * sum + va_arg(list, long);
+  va_end(list);
+  return sum;
+}
+
+long late(long a, long b, long c, long d, long e, long f, long g, long h, long i, ...) {
+  va_list list;
+  va_start(list, i);
+  long sum = a + h;
+  while (i--) sum = 2 * sum + va_arg(list, long);
+  va_end(list);
+  return sum;
+}
+
+int report(const char *format, ...) {
+  va_list list;
+  va_start(list, format);
+  int written = vprintf(format, list);
+  va_end(list);
+  return written;
+}
+
+long forwards(long a, long b, long c) { return elsewhere(7, b, c); }
+double forwards_float(float a, double b) { return elsewhere_float(a, b) + 1; }
+long uses_pair(long x) { return elsewhere_pair(x).high; }
+long passes_many(long x) { return elsewhere_many(1, 2, 3, 4, 5, 6, 7, 8, x, x + 1) + 1; }
+long passes_variadic(long x) { return elsewhere_variadic(3, x, 2.5, "s") + total(10, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L, x); }
+long passes_late(long x) { return late(1, 2, 3, 4, 5, 6, 7, 8, x, 10L, 11L, x) + 1; }
+long through(long (*function)(long, long, long), long x) { return function(x, x + 1, 3) * 2; }
+void prints(int i, double d) { printf("%d %5.2f %s %*ld %c %x %u %lu %g\n", i, d, "text", 4, 7L, 'c', 255, 1, 2L, d); }
