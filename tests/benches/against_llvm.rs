@@ -22,12 +22,8 @@ fn measure<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
     for _ in 0..RUNS {
         for (command, cost) in commands.iter_mut().zip(&mut costs) {
             let start = Instant::now();
-            let usage = command
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-                .and_then(|child| child.wait4())
-                .unwrap();
+            let usage =
+                command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|child| child.wait4()).unwrap();
             assert!(usage.status.success(), "{command:?} failed");
             cost.seconds = cost.seconds.min(start.elapsed().as_secs_f64());
             cost.megabytes = cost.megabytes.max(usage.rusage.maxrss as f64 / 1e6);

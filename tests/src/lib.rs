@@ -1,5 +1,6 @@
 //! What the tests of whole pipelines share: running passes, observing runs, and making random programs.
 
+pub mod crellvm;
 pub mod generator;
 
 use liftlab_exec::{Byte, Datum, Machine, NoHost, Stop, Stream};

@@ -46,6 +46,8 @@ pub struct Checkpoint {
 pub struct Patch {
     changes: Vec<Change>,
     groups: Vec<Group>,
+    /// Where each patch that was appended to this one begins.
+    appended: Vec<usize>,
     /// How many of the changes the module now has.
     applied: usize,
 }
@@ -82,6 +84,7 @@ impl Patch {
         assert!(self.applied == self.changes.len() && later.applied == later.changes.len(), "both are applied");
         let offset = self.changes.len();
         self.groups.extend(later.groups.into_iter().map(|group| Group { start: group.start + offset, ..group }));
+        self.appended.push(offset);
         self.changes.append(&mut later.changes);
         self.applied = self.changes.len();
     }
@@ -148,6 +151,15 @@ impl Editor {
     pub fn seek(&mut self, patch: &mut Patch, groups: usize) {
         let goal =
             if groups == 0 { 0 } else { patch.groups.get(groups).map_or(patch.changes.len(), |next| next.start) };
+        self.seek_change(patch, goal);
+    }
+
+    /// Undoes or redoes until just the first `count` of the patches that were appended to this one are applied.
+    pub fn seek_appended(&mut self, patch: &mut Patch, count: usize) {
+        self.seek_change(patch, patch.appended.get(count).copied().unwrap_or(patch.changes.len()));
+    }
+
+    fn seek_change(&mut self, patch: &mut Patch, goal: usize) {
         while patch.applied != goal {
             let forwards = patch.applied < goal;
             let index = if forwards { patch.applied } else { patch.applied - 1 };
@@ -204,6 +216,6 @@ impl Editor {
         let changes = self.journal.changes.split_off(checkpoint.changes);
         let mut groups = self.journal.groups.split_off(checkpoint.groups);
         groups.iter_mut().for_each(|group| group.start -= checkpoint.changes);
-        Patch { applied: changes.len(), changes, groups }
+        Patch { applied: changes.len(), changes, groups, appended: Vec::new() }
     }
 }

@@ -3,7 +3,7 @@
 use liftlab_hints::Certificate;
 use liftlab_ir::{Global, Module, Numbering, Printer, referenced_globals};
 
-use super::{PartId, State, Trace};
+use super::{Edit, PartId, State, Trace};
 use crate::protocol::Place;
 use crate::{Error, ErrorKind, passes};
 
@@ -71,37 +71,35 @@ impl Trace {
 
     /// The stems still lack their numbers.
     fn write_hints(&mut self, id: PartId) -> Result<Vec<HintFiles>, Error> {
-        let functions: Vec<Global> = self.certificates(id).iter().map(|&(function, _)| function).collect();
-        let Some(previous) = self.previous(id).filter(|_| !functions.is_empty()) else { return Ok(Vec::new()) };
-        // Both files hold what either side refers to, so that they differ in the function alone.
-        let mut roots: Vec<Vec<Global>> = functions.iter().map(|&function| vec![function]).collect();
-        widen(self.module_at(id)?, &mut roots);
-        let before = self.module_at(previous)?;
-        widen(before, &mut roots);
-        let sources: Vec<String> = roots.iter().map(|roots| excerpt(before, roots)).collect();
-
+        if self.certificates(id).is_empty() {
+            return Ok(Vec::new());
+        }
         let timeline = self.seek(id)?;
-        let (after, pass) = (self.timelines[timeline].editor.module(), &self.part(id).title);
-        let write = |((source, roots), (function, certificate)): ((String, Vec<Global>), &(Global, Certificate))| {
-            let target = excerpt(after, &roots);
-            let name = liftlab_hints::name_of(after, *function);
-            let hint = liftlab_hints::write_hint(&read_back(&source)?, &read_back(&target)?, &name, pass, certificate);
-            let stem = format!("{}.{}", file_stem(pass), file_stem(&passes::function_name(after, *function)));
+        let (editor, part) = (&mut self.timelines[timeline].editor, &mut self.steps[id.step].parts[id.part]);
+        let State::Edit(Edit { patch, certificates, .. }) = &mut part.state else { return Ok(Vec::new()) };
+        // A pass's patch is one for each function, end to end. Going over one at a time gives files that differ in
+        // that function alone, even if its callees were changed too.
+        let write = |(index, (function, certificate)): (usize, &(Global, Certificate))| {
+            editor.seek_appended(patch, index + 1);
+            let mut roots = closure(editor, &[*function]);
+            editor.seek_appended(patch, index);
+            roots.extend(closure(editor, &roots));
+            let source = excerpt(editor, &roots);
+            editor.seek_appended(patch, index + 1);
+            let (target, name) = (excerpt(editor, &roots), liftlab_hints::name_of(editor, *function));
+            let hint =
+                liftlab_hints::write_hint(&read_back(&source)?, &read_back(&target)?, &name, &part.title, certificate);
+            let stem = format!("{}.{}", file_stem(&part.title), file_stem(&passes::function_name(editor, *function)));
             Ok(HintFiles { stem, source, target, hint })
         };
-        sources.into_iter().zip(roots).zip(self.certificates(id)).map(write).collect()
+        let hints = certificates.iter().enumerate().map(write).collect();
+        editor.redo(patch);
+        hints
     }
 }
 
 fn covers(place: Place, id: PartId) -> bool {
     place.step == id.step && place.part.is_none_or(|part| part == id.part)
-}
-
-/// Adds to each list what its members refer to in this module.
-fn widen(module: &Module, lists: &mut [Vec<Global>]) {
-    for list in lists {
-        list.extend(closure(module, list));
-    }
 }
 
 fn closure(module: &Module, roots: &[Global]) -> Vec<Global> {

@@ -1,0 +1,72 @@
+//! Writing a step as a Crellvm hint.
+//!
+//! Crellvm's validator walks both functions in step, so it can follow only a step that keeps the control-flow graph.
+//! For such a step, [`align`] pads the blocks with nops, and [`outline`] supplies the facts and rules that the walk
+//! needs. Any other step is `ADMITTED`, with the obstacle as its description.
+
+mod align;
+mod outline;
+mod reshape;
+mod script;
+mod spelling;
+mod variables;
+
+use liftlab_ir::Module;
+use serde_json::json;
+
+use self::align::Alignment;
+use crate::Certificate;
+
+/// The version of the `liftlab` field.
+const EXTENSION_VERSION: u32 = 1;
+
+/// Why the walk cannot follow a step.
+type Obstacle = String;
+
+/// The hint for one function of a step, as JSON text.
+///
+/// The modules are the hint's own source and target files, read back, so that every value has a name. `function` is
+/// spelt as they spell it, with its `@`, and `opt_name` begins with the name of the pass.
+pub fn write_hint(
+    source: &Module,
+    target: &Module,
+    function: &str,
+    opt_name: &str,
+    certificate: &Certificate,
+) -> String {
+    let (mut nops, mut commands) = (Vec::new(), Vec::new());
+    let obstacle = Alignment::new(source, target, function).and_then(|alignment| {
+        // What differs is worth telling even if the rest cannot be argued.
+        (nops, commands) = (alignment.nops(), outline::differences(&alignment));
+        commands.extend(outline::argument(&alignment)?);
+        Ok(())
+    });
+    let location = json!({"file_name": "", "line_number": 0});
+    let hint = json!({
+        "module_id": "liftlab",
+        "function_id": function,
+        "opt_name": opt_name,
+        "return_code": if obstacle.is_ok() { "ACTUAL" } else { "ADMITTED" },
+        "description": obstacle.err().unwrap_or_default(),
+        "auto_option": "AUTO_DEFAULT",
+        "postprop_option": {"opt": "POSTPROP_NONE", "itrnum": 0},
+        "nop_positions": nops,
+        "commands": commands.into_iter().map(|command| json!([command, location])).collect::<Vec<_>>(),
+        "liftlab": {"version": EXTENSION_VERSION, "status": "certified", "certificate": certificate},
+    });
+    one_item_per_line(&hint)
+}
+
+/// JSON with a line for each field and for each item of a list in it. Indenting every level would make a command
+/// take fifty lines.
+fn one_item_per_line(hint: &serde_json::Value) -> String {
+    let fields = hint.as_object().into_iter().flatten().map(|(key, value)| match value.as_array() {
+        Some(items) if !items.is_empty() => {
+            let lines: Vec<String> = items.iter().map(|item| format!("    {item}")).collect();
+            format!("  \"{key}\": [\n{}\n  ]", lines.join(",\n"))
+        }
+        _ => format!("  \"{key}\": {value}"),
+    });
+    let (long, short): (Vec<String>, Vec<String>) = fields.partition(|field| field.contains('\n'));
+    format!("{{\n{}\n}}\n", [short, long].concat().join(",\n"))
+}

@@ -1,0 +1,364 @@
+//! The facts and rules that let Crellvm's walk follow a step.
+//!
+//! A value that both sides compute in the same place is shared. Any other source value `%s` that is still needed is
+//! tied to its target value `%t` through a ghost: `%s ≥ ŝ` in the source, and `ŝ ≥ %t` in the target. The argument
+//! works backwards from the instructions that are kept. Each operand that differs asks for a tie; making a tie at the
+//! definition of `%s` may ask for more.
+
+use liftlab_ir::{Block, Flags, Inst, Map, ModRef, Op, Set, Value};
+use serde_json::{Value as Json, json};
+
+use super::Obstacle;
+use super::align::Scope::{Source, Target};
+use super::align::{Alignment, shape};
+use super::reshape::Reshaped;
+use super::script::{Script, lessdef};
+use super::spelling::{self, Atom, Expression, check_known};
+use super::variables::{Definition, is_variable};
+
+/// Declares that the registers which are not shared may differ.
+pub(super) fn differences(alignment: &Alignment) -> Vec<Json> {
+    let mut names = liftlab_ir::OrderedSet::default();
+    for (side, kept) in [(&alignment.source, &alignment.kept), (&alignment.target, &alignment.kept_from)] {
+        let own = side
+            .module
+            .body(side.function)
+            .filter(|&inst| side.module.name(inst).is_some() && !kept.contains_key(&inst.into()));
+        names.extend(own.map(|inst| side.name(inst)));
+    }
+    let registers = names.into_iter().flat_map(|name| [Atom::Physical(name.clone()), Atom::Previous(name)]);
+    registers
+        .map(|atom| json!(["Propagate", {"propagate": ["Maydiff", atom.register()], "propagate_range": "Global"}]))
+        .collect()
+}
+
+pub(super) fn argument(alignment: &Alignment) -> Result<Vec<Json>, Obstacle> {
+    let (script, ties, pending, settled) = Default::default();
+    let mut outline = Outline { alignment, script, ties, pending, settled };
+    let source = alignment.source.module;
+    for (block, slots) in &alignment.slots {
+        for &[old, new] in slots {
+            old.map_or(Ok(()), |old| check_known(source, old))?;
+            new.map_or(Ok(()), |new| check_known(alignment.target.module, new))?;
+            if alignment.dominators.is_reachable(*block) {
+                outline.slot(old, new)?;
+            }
+        }
+        source.phis(*block).try_for_each(|phi| outline.kept_phi(phi))?;
+    }
+    while let Some(task) = outline.pending.pop() {
+        match task {
+            Task::Tie(old, new) => outline.tie(old, new)?,
+            Task::Contents(alloca, definition, value) => outline.define_contents(alloca, definition, value)?,
+        }
+    }
+    Ok(outline.script.commands())
+}
+
+pub(super) enum Task {
+    /// Tie a source instruction to a target value.
+    Tie(Inst, Value),
+    /// Show that an alloca holds a target value just after a definition.
+    Contents(Inst, Definition, Value),
+}
+
+pub(super) struct Outline<'a> {
+    pub alignment: &'a Alignment<'a>,
+    pub script: Script,
+    ties: Map<Inst, Value>,
+    pub pending: Vec<Task>,
+    pub settled: Set<(Inst, Definition)>,
+}
+
+impl Outline<'_> {
+    pub fn no_rule<T>(&self, inst: Inst) -> Result<T, Obstacle> {
+        Err(format!("no rule of Crellvm's rewrites `{}`", self.alignment.source.module.show_inst(inst)))
+    }
+
+    pub fn ghost(&self, inst: Inst) -> Atom {
+        Atom::Ghost(self.alignment.source.name(inst))
+    }
+
+    /// Whether the two are the same constant, or the same shared value.
+    pub fn is_shared(&self, old: Value, new: Value) -> bool {
+        let Alignment { source, target, kept, .. } = self.alignment;
+        kept.get(&old) == Some(&new) || (old.is_constant() && new.is_constant() && source.name(old) == target.name(new))
+    }
+
+    /// What both sides have in common at `at`, where the source has `old` and the target `new`.
+    pub fn link(&mut self, old: Value, new: Value, at: &Json, user: Inst) -> Result<Atom, Obstacle> {
+        let Alignment { source, target, kept, .. } = self.alignment;
+        if self.is_shared(old, new) {
+            return Atom::of(source.module, old);
+        }
+        let Some(inst) = old.as_inst().filter(|_| !kept.contains_key(&old)) else { return self.no_rule(user) };
+        match self.ties.insert(inst, new) {
+            None => self.pending.push(Task::Tie(inst, new)),
+            Some(known) if known != new => return self.no_rule(inst),
+            Some(_) => {}
+        }
+        let ghost = self.ghost(inst);
+        self.script.carry(
+            lessdef(Source, &Atom::of(source.module, old)?.expr(), &ghost.expr()),
+            source.position(inst),
+            at,
+        );
+        self.script.carry(
+            lessdef(Target, &ghost.expr(), &Atom::of(target.module, new)?.expr()),
+            source.position(inst),
+            at,
+        );
+        Ok(ghost)
+    }
+
+    fn slot(&mut self, old: Option<Inst>, new: Option<Inst>) -> Result<(), Obstacle> {
+        let (source, target) = (self.alignment.source.module, self.alignment.target.module);
+        match (old, new) {
+            (Some(old), Some(new)) => self.kept(old, new),
+            (Some(old), None) if self.alignment.stores_to_lost_variable(old) => {
+                self.keep_private(old);
+                Ok(())
+            }
+            (Some(old), None)
+                if matches!(source.op(old), Op::Call(_) | Op::Store(_)) || source.has_side_effects(old) =>
+            {
+                Err(format!("`{}` is deleted or moved", source.show_inst(old)))
+            }
+            (None, Some(new)) if !(target.op(new).is_pure() && target.is_speculatable(new)) => {
+                Err(format!("`{}` is new or hoisted, and might fail", target.show_inst(new)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn kept(&mut self, old: Inst, new: Inst) -> Result<(), Obstacle> {
+        let (source, target) = (self.alignment.source.module, self.alignment.target.module);
+        let at = self.alignment.source.position(old);
+        let pairs: Vec<(Value, Value)> =
+            source.operands(old).iter().copied().zip(target.operands(new).iter().copied()).collect();
+        let is_alike = shape(source, old) == shape(target, new) && source.flags(old).contains(target.flags(new));
+        let differing: Vec<_> = pairs.into_iter().filter(|&(a, b)| !self.is_shared(a, b)).collect();
+        if is_alike
+            && differing.is_empty()
+            && (source.flags(old) - target.flags(new)) & Flags::INBOUNDS == Flags::empty()
+        {
+            return Ok(());
+        }
+        let is_division = |op| matches!(op, Op::Binary(op) if op.is_division());
+        match source.op(old) {
+            Op::Load(_) if is_alike => self.equate(old, new),
+            op if op.is_pure() && (is_alike || !is_division(target.op(new))) => self.equate(old, new),
+            _ if is_alike => differing.into_iter().try_for_each(|(a, b)| self.link(a, b, &at, old).map(drop)),
+            _ => self.no_rule(old),
+        }
+    }
+
+    /// The entries of a source phi on edges that can be taken, each with its step.
+    fn entries(&self, phi: Inst) -> Vec<(Value, Block, Json)> {
+        let Alignment { source, dominators, .. } = self.alignment;
+        let reached = source.module.incoming(phi).filter(|entry| dominators.is_reachable(entry.1));
+        reached.map(|(value, from)| (value, from, source.edge(Some(from), source.module.block_of(phi)))).collect()
+    }
+
+    /// What a target phi is on the edge from the counterpart of a source block.
+    pub fn target_incoming(&self, phi: Inst, from: Block) -> Value {
+        let from = self.alignment.kept[&from.into()].as_block().expect("a block faces a block");
+        self.alignment.target.module.incoming_from(phi, from).expect("the graphs are equal")
+    }
+
+    fn kept_phi(&mut self, phi: Inst) -> Result<(), Obstacle> {
+        let Alignment { source, target, kept, .. } = self.alignment;
+        let Some(other) = kept.get(&phi.into()).and_then(|other| other.as_inst()) else { return Ok(()) };
+        for (old, from, at) in self.entries(phi) {
+            let new = self.target_incoming(other, from);
+            if !self.is_shared(old, new) {
+                let (ghost, own) = (self.link(old, new, &at, phi)?.expr(), Atom::Physical(source.name(phi)).expr());
+                self.script.chain(
+                    &at,
+                    Source,
+                    vec![own.clone(), Atom::of(source.module, old)?.previous().expr(), ghost.clone()],
+                );
+                self.script.chain(&at, Target, vec![ghost, Atom::of(target.module, new)?.previous().expr(), own]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Establishes the tie between a source instruction and a target value, where the former is defined.
+    fn tie(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
+        let (source, target) = (self.alignment.source.module, self.alignment.target.module);
+        let is_zero = |&index: &Value| source.as_int(index).is_some_and(|index| index.is_zero());
+        match (source.op(old), source.operands(old), new.as_inst()) {
+            (Op::Load(_), &[pointer], _)
+                if !self.alignment.kept.contains_key(&pointer) && is_variable(source, pointer) =>
+            {
+                self.tie_variable(old, new)
+            }
+            (Op::Load(_), ..) => self.tie_redundant_load(old, new),
+            (Op::Phi, ..) => self.tie_phi(old, new),
+            (Op::Gep(_), [base, indices @ ..], leader)
+                if indices.iter().all(is_zero)
+                    && leader.is_none_or(|leader| shape(source, old) != shape(target, leader)) =>
+            {
+                let (at, gep) = (self.alignment.source.position(old), Expression::of(source, old)?.json()?);
+                let (base_atom, common) = (Atom::of(source, *base)?, self.link(*base, new, &at, old)?);
+                self.script.rule(&at, Source, "Gepzero", json!({"vprime": base_atom.value(), "gepinst": gep}));
+                self.conclude(
+                    &at,
+                    old,
+                    vec![gep, base_atom.expr()],
+                    &common.expr(),
+                    vec![Atom::of(target, new)?.expr()],
+                );
+                Ok(())
+            }
+            (op, _, Some(leader)) if op.is_pure() => self.equate(old, leader),
+            _ => self.no_rule(old),
+        }
+    }
+
+    /// Ties `old` by a new ghost, given the steps from it down to a shared expression, and on down to the target value.
+    pub fn conclude(&mut self, at: &Json, old: Inst, above: Vec<Json>, shared: &Json, below: Vec<Json>) {
+        let (own, ghost) = (Atom::Physical(self.alignment.source.name(old)).expr(), self.ghost(old));
+        self.script.introduce(at, &ghost, shared);
+        self.script.chain(at, Source, [vec![own], above, vec![shared.clone(), ghost.expr()]].concat());
+        self.script.chain(at, Target, [vec![ghost.expr(), shared.clone()], below].concat());
+    }
+
+    /// Shows that two instructions compute the same expression of shared values. Either they face each other, or
+    /// `new` comes earlier and `old` gets tied to it.
+    fn equate(&mut self, old: Inst, new: Inst) -> Result<(), Obstacle> {
+        let Alignment { source, target, .. } = self.alignment;
+        let at = source.position(old);
+        let Reshaped { steps: mut above, mut expression, operands } = self.reshape(old, new, &at)?;
+        let mut ties = Vec::new();
+        for (&a, &b) in operands.iter().zip(target.module.operands(new)) {
+            let (register, common) = (Atom::of(source.module, a)?, self.link(a, b, &at, old)?);
+            if register != common && expression.operands.contains(&register) {
+                let fields = json!({"x": register.register(), "y": common.value(), "e": expression.json()?});
+                self.script.rule(&at, Source, "Substitute", fields);
+                expression = expression.replacing(&register, &common);
+                above.push(expression.json()?);
+                ties.push((common, Atom::of(target.module, b)?));
+            }
+        }
+        let (shared, result) = (expression.json()?, Atom::Physical(target.name(new)).expr());
+        let mut below = Vec::new();
+        for (common, value) in ties {
+            self.script.rule(
+                &at,
+                Target,
+                "Substitute",
+                json!({"x": common.register(), "y": value.value(), "e": expression.json()?}),
+            );
+            expression = expression.replacing(&common, &value);
+            below.push(expression.json()?);
+        }
+        below.push(result.clone());
+        if self.alignment.kept.get(&old.into()) != Some(&new.into()) {
+            self.script.carry(lessdef(Target, &expression.json()?, &result), target.position(new), &at);
+            self.conclude(&at, old, above, &shared, below);
+        } else {
+            self.script.chain(&at, Source, [vec![result], above].concat());
+            self.script.chain(&at, Target, [vec![shared], below].concat());
+        }
+        Ok(())
+    }
+
+    /// A phi whose entries all stand for one target value.
+    fn tie_phi(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
+        let Alignment { source, target, kept, .. } = self.alignment;
+        let (block, own) = (source.module.block_of(old), Atom::Physical(source.name(old)));
+        let twin = new.as_inst().filter(|&inst| {
+            target.module.op(inst) == Op::Phi && kept[&block.into()] == target.module.block_of(inst).into()
+        });
+        for (value, from, at) in self.entries(old) {
+            let counterpart = twin.map_or(new, |twin| self.target_incoming(twin, from));
+            let is_sibling = value
+                .as_inst()
+                .is_some_and(|inst| source.module.op(inst) == Op::Phi && source.module.block_of(inst) == block);
+            let (common, before) =
+                (self.link(value, counterpart, &at, old)?, Atom::of(source.module, value)?.previous().expr());
+            let (after, result) = (Atom::of(target.module, counterpart)?, Atom::of(target.module, new)?.expr());
+            match (twin, &common) {
+                (None, _) if value == old.into() => {
+                    self.script.chain(&at, Source, vec![own.expr(), before, common.expr()])
+                }
+                (_, Atom::Ghost(_)) if is_sibling => return self.no_rule(old),
+                (Some(_), _) => self.conclude(
+                    &at,
+                    old,
+                    vec![before],
+                    &common.previous().expr(),
+                    vec![after.previous().expr(), result],
+                ),
+                (None, Atom::Physical(_)) => {
+                    // The walk equates a register with its previous value only if some fact mentions it.
+                    let anything =
+                        json!(["Const", ["ConstUndef", spelling::ty(source.module, source.module.type_of(old))?]]);
+                    let entry = || source.edge(None, source.module.entry(source.function));
+                    let definition = value.as_inst().map_or_else(entry, |inst| source.position(inst));
+                    self.script.carry(lessdef(Source, &anything, &common.expr()), definition, &at);
+                    self.conclude(&at, old, vec![before], &common.expr(), vec![result]);
+                }
+                (None, _) => self.conclude(&at, old, vec![before], &common.expr(), vec![result]),
+            }
+        }
+        Ok(())
+    }
+
+    /// A load of what the target loaded or stored just before, with nothing that writes memory in between.
+    fn tie_redundant_load(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
+        let Alignment { source, target, kept, .. } = self.alignment;
+        let (module, at, pointer) = (source.module, source.position(old), source.module.operands(old)[0]);
+        let previous = |&inst: &Inst| {
+            module
+                .previous_inst(inst)
+                .or_else(|| Some(module.terminator(module.single_predecessor(module.block_of(inst))?)))
+        };
+        let mut found = None;
+        for earlier in std::iter::successors(previous(&old), previous) {
+            let provider = kept
+                .get(&earlier.into())
+                .and_then(|inst| inst.as_inst())
+                .filter(|&inst| target.module.is_simple_access(inst));
+            found = provider.filter(|&inst| {
+                new == inst.into() || matches!(*target.module.operands(inst), [stored, _] if stored == new)
+            });
+            if found.is_some()
+                || module.memory_access(earlier).contains(ModRef::WRITE)
+                || module.as_call(earlier).is_some()
+            {
+                break;
+            }
+        }
+        let Some((provider, address)) = found.and_then(|inst| Some((inst, target.module.accessed_pointer(inst)?)))
+        else {
+            return Err(format!(
+                "`{}` is known from a store or load further off than the walk can see",
+                module.show_inst(old)
+            ));
+        };
+        let common = self.link(pointer, address, &at, old)?;
+        let (own, other, result) =
+            (Atom::of(module, pointer)?, Atom::of(target.module, address)?, Atom::of(target.module, new)?.expr());
+        let load = |pointer: &Atom| spelling::load(module, module.type_of(old), pointer, 1);
+        if own != common {
+            self.script.rule(
+                &at,
+                Source,
+                "Substitute",
+                json!({"x": own.register(), "y": common.value(), "e": load(&own)?}),
+            );
+            self.script.rule(
+                &at,
+                Target,
+                "Substitute",
+                json!({"x": common.register(), "y": other.value(), "e": load(&common)?}),
+            );
+        }
+        self.script.carry(lessdef(Target, &load(&other)?, &result), target.position(provider), &at);
+        self.conclude(&at, old, vec![load(&own)?], &load(&common)?, vec![load(&other)?, result]);
+        Ok(())
+    }
+}
