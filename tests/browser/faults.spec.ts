@@ -60,7 +60,7 @@ test("a step that today's pass would do otherwise is shown as recorded", async (
   await expect(playground.line("After", "%kept")).toBeVisible();
   await playground.picture("recorded");
   await playground.button("Run it afresh").click();
-  await expect(playground.lines("Before", ".removed", "%kept")).toHaveCount(1);
+  await expect(playground.lines("Before", ".removed")).toHaveText([/%kept = mul/, /%dead = add/]);
 });
 
 test("a new worker takes over from one that dies", async ({ playground, page }) => {
