@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Stops the program after this many instructions [default: ten thousand million]
     #[arg(long, value_name = "N")]
     fuel: Option<u64>,
+    /// Stops at a misaligned access, instead of warning of the first
+    #[arg(long)]
+    strict_alignment: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -43,6 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut options = RunOptions::default();
     (options.function, options.fuel) = (arguments.function.clone(), arguments.fuel);
     options.arguments = if arguments.args == [""] { Vec::new() } else { arguments.args.clone() };
+    options.strict_alignment = arguments.strict_alignment;
     let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal() };
     let ending = program.run(&options, &mut terminal)?;
     terminal.flush();
@@ -97,6 +101,11 @@ impl Console for Terminal {
     fn error(&mut self, bytes: &[u8]) {
         self.flush();
         io::stderr().write_all(bytes).ok();
+    }
+
+    fn warning(&mut self, report: &str) {
+        self.flush();
+        remark("warning", report);
     }
 
     fn input(&mut self) -> Vec<u8> {

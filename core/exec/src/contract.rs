@@ -85,11 +85,11 @@ impl Contract {
 
     /// Makes poison of each lane that is ruled out, and gives the name of a promise that was broken.
     #[inline]
-    pub fn weaken(&self, words: &mut [Word], at: Option<Inst>) -> Option<&'static str> {
+    pub fn weaken(&self, words: &mut [Word], memory: &Memory, at: Option<Inst>) -> Option<&'static str> {
         let mut broken = None;
         for restriction in &self.restrictions {
             for lane in words.chunks_mut(self.width.div_ceil(64) as usize) {
-                if word::join(self.width, lane).is_some_and(|bits| !restriction.admits(&bits)) {
+                if word::join(self.width, lane).is_some_and(|bits| !restriction.admits(&bits, memory)) {
                     lane.fill(Word::poison(at));
                     broken = Some(restriction.name());
                 }
@@ -128,10 +128,10 @@ impl Contract {
 }
 
 impl Restriction {
-    fn admits(&self, bits: &Int) -> bool {
+    fn admits(&self, bits: &Int, memory: &Memory) -> bool {
         match self {
             Restriction::NonNull => !bits.is_zero(),
-            Restriction::Align(align) => bits.low_u64() & (align - 1) == 0,
+            Restriction::Align(align) => bits.low_u64() & (align - 1) == 0 || memory.tolerates_misalignment,
             Restriction::Ranges(ranges) => {
                 ranges.iter().any(|(low, high)| bits.sub(low).cmp_unsigned(&high.sub(low)).is_lt())
             }

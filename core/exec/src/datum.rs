@@ -12,6 +12,12 @@ pub struct Provenance(pub(crate) u64);
 impl Provenance {
     /// That of a pointer made from an integer, which may access any exposed allocation.
     pub const EXPOSED: Provenance = Provenance(0);
+
+    /// The allocation's place in the table of the memory.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -50,6 +50,17 @@ impl<'m> Machine<'m> {
         self.last_step = self.state.steps.saturating_add(steps);
     }
 
+    /// Lets promises of alignment be broken, as most processors do. Real programs break them with pointers into packed
+    /// structs, and work.
+    pub fn tolerate_misalignment(&mut self) {
+        self.state.memory.tolerates_misalignment = true;
+    }
+
+    /// The first misaligned access that was tolerated, as the stop that it would have been.
+    pub fn misaligned_access(&self) -> Option<&Stop> {
+        self.state.misaligned.as_ref()
+    }
+
     /// Calls a function, and runs until it returns.
     pub fn call(&mut self, function: Global, arguments: &[Datum], host: &mut dyn Host) -> Result<Datum> {
         self.start(function, arguments)?;

@@ -27,6 +27,9 @@ pub(crate) struct Convention {
     /// Each argument takes a whole number of slots of this size.
     slot: u64,
     greatest_align: u64,
+    /// Whether large scalars, and `byval` arguments, are passed as pointers to copies.
+    has_indirect_scalars: bool,
+    has_indirect_structs: bool,
 }
 
 impl Convention {
@@ -41,10 +44,13 @@ impl Convention {
             "aarch64" | "aarch64_be" | "arm64" if !is_windows && !triple.contains("apple") => (List::AArch64, 8, 16),
             "i386" | "i486" | "i586" | "i686" => (List::Pointer, 4, 4),
             "wasm32" | "wasm64" => (List::Pointer, 4, 16),
-            "powerpc" | "powerpcle" | "s390x" | "xtensa" | "hexagon" => (List::Unknown, pointer, 2 * pointer),
+            "powerpc" | "powerpcle" | "powerpc64" | "powerpc64le" | "s390x" | "xtensa" | "hexagon" => {
+                (List::Unknown, pointer, 2 * pointer)
+            }
             _ => (List::Pointer, pointer, 2 * pointer),
         };
-        Convention { list, slot, greatest_align }
+        let (has_indirect_scalars, has_indirect_structs) = (arch.starts_with("riscv"), arch.starts_with("wasm"));
+        Convention { list, slot, greatest_align, has_indirect_scalars, has_indirect_structs }
     }
 
     /// Where the next argument of this size and alignment goes, if the area is free from `free` on, and where it is free
@@ -64,23 +70,40 @@ impl Convention {
         mut words: &[Word],
         at: Option<Inst>,
     ) -> Result<Pointer> {
-        let mut size = 0;
-        let mut place = |param: &Param| {
-            let (bytes, align) = param.by_value.unwrap_or((types.alloc_size(param.ty), types.align(param.ty).bytes()));
+        let (mut size, mut arguments) = (0, Vec::new());
+        for param in params {
+            let (mut ty, mut value) = (param.ty, word::unpack(types, param.ty, &mut words));
+            if self.passes_by_reference(types.alloc_size(ty)) {
+                let copy = memory.allocate_stack(types.alloc_size(ty), types.align(ty).bytes(), at)?;
+                memory.store_checked(types, copy, ty, &value)?;
+                (ty, value) = (Type::PTR, copy.into());
+            }
+            let mut by_value = param.by_value;
+            if let Some(((bytes, align), original)) =
+                by_value.take_if(|_| self.has_indirect_structs).zip(value.as_pointer())
+            {
+                let copy = memory.allocate_stack(bytes, align, at)?;
+                memory.copy(copy, original, bytes)?;
+                value = copy.into();
+            }
+            let (bytes, align) = by_value.unwrap_or((types.alloc_size(ty), types.align(ty).bytes()));
             let offset;
             (offset, size) = self.place(types, size, bytes, align);
-            offset
-        };
-        let offsets: Vec<u64> = params.iter().map(&mut place).collect();
+            arguments.push((offset, ty, value, by_value));
+        }
         let area = memory.allocate_stack(size, self.greatest_align, at)?;
-        for (param, offset) in params.iter().zip(offsets) {
-            let value = word::unpack(types, param.ty, &mut words);
-            match param.by_value.zip(value.as_pointer()) {
+        for (offset, ty, value, by_value) in arguments {
+            match by_value.zip(value.as_pointer()) {
                 Some(((bytes, _), original)) => memory.copy(area.plus(offset), original, bytes)?,
-                None => memory.store_checked(types, area.plus(offset), param.ty, &value)?,
+                None => memory.store_checked(types, area.plus(offset), ty, &value)?,
             }
         }
         Ok(area)
+    }
+
+    /// Whether the code generator passes a pointer to a copy in place of a value of this size.
+    pub fn passes_by_reference(self, size: u64) -> bool {
+        self.has_indirect_scalars && size > 2 * self.slot
     }
 
     /// Takes an argument from the area, and gives its address.

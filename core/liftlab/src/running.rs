@@ -18,12 +18,16 @@ pub struct RunOptions {
     pub arguments: Vec<String>,
     /// The most instructions to run, if not the default of `docs/limits.md`.
     pub fuel: Option<u64>,
+    /// Whether a misaligned access stops the run like any other undefined behaviour. Otherwise it is a warning.
+    pub strict_alignment: bool,
 }
 
 /// The standard streams of a running program.
 pub trait Console {
     fn output(&mut self, bytes: &[u8]);
     fn error(&mut self, bytes: &[u8]);
+    /// Is told, when the run is over, of undefined behaviour that did not stop it.
+    fn warning(&mut self, _report: &str) {}
     /// More input, or nothing at its end.
     fn input(&mut self) -> Vec<u8> {
         Vec::new()
@@ -64,14 +68,19 @@ impl Program {
         let ending = Machine::new(module).and_then(|mut machine| {
             machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
             let host = &mut Streams(console);
-            match arguments {
+            if !options.strict_alignment {
+                machine.tolerate_misalignment();
+            }
+            let ending = match arguments {
                 Some(arguments) => call(&mut machine, function, &arguments, host),
                 None => {
                     let command_line: Vec<_> =
                         ["program"].into_iter().chain(options.arguments.iter().map(String::as_str)).collect();
                     machine.run_main(&command_line, host).map(Ending::Exited)
                 }
-            }
+            };
+            machine.misaligned_access().into_iter().for_each(|access| console.warning(&access.describe(module)));
+            ending
         });
         Ok(ending.unwrap_or_else(|stop| match stop.kind {
             StopKind::Exit(status) => Ending::Exited(status),

@@ -18,6 +18,11 @@ impl Tool {
         version_text(name).map(|_| Tool(name.to_owned())).or_else(|| missing(name))
     }
 
+    /// A program that a test has built.
+    pub fn at(path: &str) -> Tool {
+        Tool(path.to_owned())
+    }
+
     /// One of LLVM's programs, such as `clang` or `opt`, with or without a version in its name.
     pub fn llvm(name: &str) -> Option<Tool> {
         let is_recent = |text: String| {

@@ -134,7 +134,11 @@ impl<'a> Engine<'a> {
             let own = function.interface.params.get(index).filter(|own| own.ty == param.ty).unwrap_or(param);
             let words = &mut self.state.passed[start..start + param.words];
             start += param.words;
-            let broken = param.contract.weaken(words, inst).or(own.contract.weaken(words, inst));
+            let broken = param.contract.weaken(words, &self.state.memory, inst).or(own.contract.weaken(
+                words,
+                &self.state.memory,
+                inst,
+            ));
             let module = self.module;
             let what = || {
                 format!(
@@ -154,7 +158,7 @@ impl<'a> Engine<'a> {
         if interface.never_returns {
             return Err(Stop::undefined("a function returns, but is `noreturn`"));
         }
-        let broken = interface.result.contract.weaken(&mut self.state.passed, inst);
+        let broken = interface.result.contract.weaken(&mut self.state.passed, &self.state.memory, inst);
         interface.result.contract.demand(&self.state.passed, &self.state.memory, broken, &|| "the result".into())
     }
 

@@ -148,7 +148,7 @@ impl FastPath<'_> {
             Kind::Lifetime { starts } => self.memory.mark_lifetime(self.pointer(op.a)?, starts),
             Kind::Check(index) => {
                 let (contract, mut value) = (&self.code.contracts[index as usize], [self.get(op.a)]);
-                contract.weaken(&mut value, None).is_none().then_some(())?;
+                contract.weaken(&mut value, self.memory, None).is_none().then_some(())?;
                 contract.demand(&value, self.memory, None, &String::new).ok()?;
             }
             _ => self.memory.expose(self.pointer(op.a)?.provenance),

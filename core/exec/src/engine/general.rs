@@ -33,24 +33,24 @@ impl Engine<'_> {
     fn compute(&mut self, inst: Inst, inputs: &mut [Datum]) -> Result<Datum> {
         let module = self.module;
         let (op, ty, operands) = (module.op(inst), module.type_of(inst), module.operands(inst));
+        let place = match op.access() {
+            Some(access) => self.aligned(&inputs[usize::from(matches!(op, Op::Store(_)))], access)?,
+            None => Pointer::NULL,
+        };
         match (op, inputs) {
             (Op::Freeze, [value]) => Ok(self.freeze(inst, value.clone())),
             (Op::Alloca { allocated, align }, count) => self.alloca(inst, allocated, align.bytes(), count.first()),
-            (Op::Load(access), [pointer]) => self.load(inst, aligned(pointer, access)?, ty),
-            (Op::Store(access), [value, pointer]) => {
-                let (pointer, source) = (aligned(pointer, access)?, self.poison_among(operands));
-                self.state.memory.store_checked(&module.types, pointer, module.type_of(operands[0]), value)?;
+            (Op::Load(_), _) => self.load(inst, place, ty),
+            (Op::Store(_), [value, _]) => {
+                let source = self.poison_among(operands);
+                self.state.memory.store_checked(&module.types, place, module.type_of(operands[0]), value)?;
                 if value.has_poison() {
-                    self.state.memory.poison_sources.insert(pointer.address, source.and_then(Word::poison_source));
+                    self.state.memory.poison_sources.insert(place.address, source.and_then(Word::poison_source));
                 }
                 Ok(Datum::VOID)
             }
-            (Op::AtomicRmw(update, access), [pointer, value]) => {
-                self.update(inst, update, aligned(pointer, access)?, value)
-            }
-            (Op::CmpXchg(access, _), [pointer, expected, new]) => {
-                self.exchange(inst, aligned(pointer, access)?, expected, new)
-            }
+            (Op::AtomicRmw(update, _), [_, value]) => self.update(inst, update, place, value),
+            (Op::CmpXchg(..), [_, expected, new]) => self.exchange(inst, place, expected, new),
             (Op::Fence(_), _) => Ok(Datum::VOID),
             (Op::VaArg, [list]) => {
                 let field = self.program.convention.cursor_in(pointer_of(list)?);
@@ -64,6 +64,19 @@ impl Engine<'_> {
             (_, inputs) if op.is_pure() => self.operate(inst, inputs),
             _ => Err(windows_exceptions(op)),
         }
+    }
+
+    fn aligned(&mut self, pointer: &Datum, access: Access) -> Result<Pointer> {
+        let (pointer, align) = (pointer_of(pointer)?, access.align.bytes());
+        if !pointer.address.is_multiple_of(align) && self.state.misaligned.is_none() {
+            let stop =
+                Stop::undefined(format!("misaligned access: {:#x} is not a multiple of {align}", pointer.address));
+            if !self.state.memory.tolerates_misalignment {
+                return Err(stop);
+            }
+            self.state.misaligned = Some(Stop { backtrace: self.state.backtrace(self.program).collect(), ..stop });
+        }
+        Ok(pointer)
     }
 
     fn operate(&mut self, inst: Inst, inputs: &mut [Datum]) -> Result<Datum> {
@@ -91,7 +104,7 @@ impl Engine<'_> {
             let contract = Contract::default().with_metadata(self.module, inst);
             let position = self.position(inst.into()).expect("the instruction is in the innermost frame");
             let words = &mut self.state.slots[position..][..self.state.passed.len()];
-            let broken = contract.weaken(words, Some(inst));
+            let broken = contract.weaken(words, &self.state.memory, Some(inst));
             contract.demand(words, &self.state.memory, broken, &|| "the loaded value".into())?;
         }
         let (insts, pc) = (&self.code().insts, &mut self.frame_mut().pc);
@@ -230,14 +243,6 @@ pub(super) fn pointer_of(value: &Datum) -> Result<Pointer> {
 pub(super) fn size_of(value: &Datum, what: &str) -> Result<u64> {
     let bits = value.as_bits().ok_or_else(|| Stop::undefined(format!("{what} is poison")))?;
     Ok(bits.to_u64().unwrap_or(u64::MAX))
-}
-
-fn aligned(pointer: &Datum, access: Access) -> Result<Pointer> {
-    let (pointer, align) = (pointer_of(pointer)?, access.align.bytes());
-    if pointer.address.is_multiple_of(align) {
-        return Ok(pointer);
-    }
-    Err(Stop::undefined(format!("misaligned access: {:#x} is not a multiple of {align}", pointer.address)))
 }
 
 fn windows_exceptions(op: Op) -> Stop {

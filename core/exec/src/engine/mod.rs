@@ -22,7 +22,7 @@ use crate::library::{Library, Task};
 use crate::memory::StackMark;
 use crate::program::{FunctionId, Program};
 use crate::word::{self, Word};
-use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result};
+use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result, Stop};
 
 #[derive(Clone)]
 pub(crate) struct Frame {
@@ -63,28 +63,28 @@ pub(crate) struct State {
     pub choices: u64,
     pub counts: SecondaryMap<Block, u64>,
     pub calls: Vec<ExternalCall>,
+    /// The first misaligned access that was tolerated.
+    pub misaligned: Option<Stop>,
 }
 
 impl State {
     pub fn new(memory: Memory) -> State {
-        let (frames, slots, tasks, passed, library, count_register, landing, steps, choices, counts, calls) =
-            Default::default();
-        let (next, result) = (Next::Finished, Type::VOID);
         State {
             memory,
-            frames,
-            slots,
-            tasks,
-            passed,
-            next,
-            result,
-            library,
-            count_register,
-            landing,
-            steps,
-            choices,
-            counts,
-            calls,
+            frames: Vec::new(),
+            slots: Vec::new(),
+            tasks: Vec::new(),
+            passed: Vec::new(),
+            next: Next::Finished,
+            result: Type::VOID,
+            library: Library::default(),
+            count_register: None,
+            landing: (Pointer::NULL, 0),
+            steps: 0,
+            choices: 0,
+            counts: SecondaryMap::new(),
+            calls: Vec::new(),
+            misaligned: None,
         }
     }
 

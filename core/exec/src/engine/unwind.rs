@@ -17,7 +17,7 @@ pub(super) fn broken_nounwind() -> Stop {
 
 /// The selector of the clauses that catch a type. Any number above zero will do, if it differs between types.
 pub(super) fn type_id(type_info: Pointer) -> i32 {
-    (type_info.address & 0x3fff_ffff) as i32 + 1
+    if type_info.is_null() { 1 } else { type_info.provenance.index() as i32 + 2 }
 }
 
 impl Engine<'_> {

@@ -60,6 +60,8 @@ pub(crate) enum Routine {
     Classify(usize),
     /// A routine that serves several names, and is told which.
     Named(fn(&mut Context, &'static str) -> Result<Reply>, &'static str),
+    /// A member of `std::string` with many overloads.
+    OnText(cxx::Overload, cxx::Form),
 }
 
 impl Routine {
@@ -69,6 +71,7 @@ impl Routine {
             Routine::Math(function) => math::call(context, function),
             Routine::Classify(class) => characters::classify(context, class),
             Routine::Named(routine, name) => routine(context, name),
+            Routine::OnText(routine, form) => routine(context, form),
         }
     }
 }
@@ -146,8 +149,8 @@ pub(crate) enum Task {
     Search(Box<sorting::Search>),
     /// A destructor is running, after which this block is freed.
     Free(Pointer),
-    /// Nothing but to return 0.
-    Done,
+    /// Nothing but to return this.
+    Give(Pointer),
 }
 
 impl Task {
@@ -165,7 +168,7 @@ impl Task {
             Task::Sort(sort) => sort.resume(context, number()?),
             Task::Search(search) => search.resume(number()?),
             Task::Free(block) => context.memory.free(block).and_then(|()| void()),
-            Task::Done => void(),
+            Task::Give(result) => pointer(result),
         }
     }
 }
@@ -286,6 +289,9 @@ impl Context<'_> {
 
     /// Takes a variadic argument, and gives its address.
     fn next_argument(&mut self, cursor: &mut Pointer, size: u64) -> Result<Pointer> {
+        if self.program.convention.passes_by_reference(size) {
+            return self.next_pointer(cursor);
+        }
         let address = self.program.convention.next_scalar(&self.program.module.types, cursor, size);
         match self.memory.is_dereferenceable(address, size) {
             true => Ok(address),

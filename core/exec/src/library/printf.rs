@@ -29,6 +29,8 @@ pub(super) fn find(name: &str) -> Option<Plain> {
         "vsnprintf" => |c| to_buffer(c, c.size(1)?, Listed(2)),
         "asprintf" => |c| to_heap(c, Direct(1)),
         "vasprintf" => |c| to_heap(c, Listed(1)),
+        "__asprintf_chk" => |c| to_heap(c, Direct(2)),
+        "__vasprintf_chk" => |c| to_heap(c, Listed(2)),
         "__printf_chk" => |c| to_descriptor(c, 1, Direct(1)),
         "__vprintf_chk" => |c| to_descriptor(c, 1, Listed(1)),
         "__fprintf_chk" => |c| to_file(c, Direct(2)),

@@ -46,7 +46,7 @@ pub(super) fn find(name: &str) -> Option<Plain> {
         "pthread_once" => |c| {
             let has_run = c.memory.load_int(c.pointer(0)?, 4)? != 0;
             c.memory.store_int(c.pointer(0)?, 4, 1)?;
-            if has_run { void() } else { call(c.pointer(1)?, &[], Task::Done) }
+            if has_run { void() } else { call(c.pointer(1)?, &[], Task::Give(Pointer::NULL)) }
         },
         _ if is_rust_panic(name) => |_| Err(Stop::trap("the program panicked")),
         _ => return None,

@@ -116,6 +116,8 @@ pub struct Memory {
     pub(crate) poison_sources: Map<u64, Option<Inst>>,
     /// How often the C library has taken uninitialized bytes for zero.
     pub(crate) guesses: u64,
+    /// Whether promises of alignment may be broken.
+    pub(crate) tolerates_misalignment: bool,
 }
 
 impl Memory {
@@ -133,6 +135,7 @@ impl Memory {
             index_bits: layout.index_bits(0),
             poison_sources,
             guesses,
+            tolerates_misalignment: false,
         }
     }
 
@@ -194,7 +197,7 @@ impl Memory {
         self.check_room(size)?;
         let base = self.addresses.stack.take(size, align)?;
         let start = self.create(base, size, Owner::Stack(inst))?;
-        self.stack.push(start.provenance.0 as u32 as usize);
+        self.stack.push(start.provenance.index());
         Ok(start)
     }
 
@@ -306,7 +309,7 @@ impl Memory {
     /// Lets pointers that are made from integers reach an allocation.
     #[inline]
     pub(crate) fn expose(&mut self, provenance: Provenance) {
-        let index = provenance.0 as u32 as usize;
+        let index = provenance.index();
         if let Some(allocation) = self.allocations.get_mut(index)
             && allocation.provenance == provenance
             && !std::mem::replace(&mut allocation.exposed, true)
@@ -318,7 +321,7 @@ impl Memory {
     /// The index of the live allocation that a pointer belongs to.
     #[inline(always)]
     fn find(&self, pointer: Pointer) -> Option<usize> {
-        let index = pointer.provenance.0 as u32 as usize;
+        let index = pointer.provenance.index();
         match self.allocations.get(index) {
             Some(allocation) if allocation.provenance == pointer.provenance => Some(index),
             _ => self.find_exposed(pointer),
@@ -399,7 +402,7 @@ impl Memory {
     /// Where the bounds are not known, as after `free` or `inttoptr`, only null is known to have none.
     #[inline(always)]
     fn stays_in_bounds(&self, from: Pointer, to: u64) -> bool {
-        match self.allocations.get(from.provenance.0 as u32 as usize) {
+        match self.allocations.get(from.provenance.index()) {
             Some(allocation) if allocation.provenance == from.provenance => {
                 let inside = |address: u64| address.wrapping_sub(allocation.base) <= allocation.size();
                 inside(from.address) && inside(to) || allocation.status == Status::Declared

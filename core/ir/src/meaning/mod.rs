@@ -78,3 +78,6 @@ pub fn cast(op: CastOp, flags: Flags, from: Scalar, to: Scalar, value: &Int) -> 
         _ => Ok(value.resize(to.width())),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,12 +1,17 @@
 //! The run-time support of C++ in the Itanium ABI, and the parts of libstdc++ that its headers leave out of line.
 
+mod containers;
 mod errors;
 mod exceptions;
+mod streams;
+mod string;
+mod tree;
 mod types;
 
 pub(crate) use self::errors::HIDDEN;
 pub(super) use self::errors::throw_bad_alloc;
 pub(super) use self::exceptions::Exceptions;
+pub(super) use self::string::{Form, Overload};
 use super::{Routine, int, void};
 use crate::program::Program;
 use crate::{Memory, Pointer, Result, Stop};
@@ -18,7 +23,14 @@ pub(super) fn find(name: &str) -> Option<Routine> {
         "__cxa_guard_abort" => |_| void(),
         "__cxa_pure_virtual" => |_| Err(Stop::undefined("call of a pure virtual function")),
         "__dynamic_cast" => types::dynamic_cast,
-        _ => return exceptions::find(name).map(Routine::Plain).or_else(|| errors::find(name)),
+        // The constructors and the destructor of `std::allocator<char>`.
+        _ if name.starts_with("_ZNSaIcE") => |_| void(),
+        _ => {
+            let plain = [exceptions::find, tree::find, containers::find].iter().find_map(|table| table(name));
+            return plain
+                .map(Routine::Plain)
+                .or_else(|| [errors::find, string::find, streams::find].iter().find_map(|table| table(name)));
+        }
     }))
 }
 
@@ -38,5 +50,5 @@ pub(super) fn define_variable(program: &Program, memory: &mut Memory, name: &str
         return errors::define_virtual_table(program, memory, class, address).map(|()| true);
     }
     // Zero says that there may be other threads, which is always safe.
-    Ok(name == "__libc_single_threaded")
+    Ok(name == "__libc_single_threaded" || streams::define_variable(memory, name, address)?)
 }
