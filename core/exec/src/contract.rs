@@ -79,12 +79,18 @@ impl Contract {
     }
 
     /// Whether a value that is not poison can break this.
+    #[inline]
     pub fn restricts_values(&self) -> bool {
         !self.restrictions.is_empty() || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
     }
 
+    /// A quick test that is enough for most values.
+    #[inline(always)]
+    pub fn plainly_holds(&self, words: &[Word]) -> bool {
+        !self.restricts_values() && matches!(words, [only] if !only.is_poison())
+    }
+
     /// Makes poison of each lane that is ruled out, and gives the name of a promise that was broken.
-    #[inline]
     pub fn weaken(&self, words: &mut [Word], memory: &Memory, at: Option<Inst>) -> Option<&'static str> {
         let mut broken = None;
         for restriction in &self.restrictions {
@@ -99,7 +105,6 @@ impl Contract {
     }
 
     /// Stops if the value makes the behaviour undefined. `broken` is what [`Contract::weaken`] gave.
-    #[inline]
     pub fn demand(
         &self,
         words: &[Word],

@@ -136,14 +136,14 @@ impl<'m> Program<'m> {
     }
 
     /// A function, which is decoded when it is first asked for.
-    #[inline]
+    #[inline(always)]
     pub fn function(&self, id: FunctionId, memory: &Memory) -> Result<&Function> {
         let (source, cell) = &self.functions[id.0 as usize];
         cell.get_or_init(|| self.prepare(source, memory)).as_ref().map_err(Stop::clone)
     }
 
     /// A function that has a frame, and its code.
-    #[inline]
+    #[inline(always)]
     pub fn running(&self, id: FunctionId) -> (&Function, &Code) {
         match self.functions[id.0 as usize].1.get() {
             Some(Ok(function @ Function { body: Body::Code(code), .. })) => (function, code),

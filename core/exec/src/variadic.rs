@@ -61,16 +61,20 @@ impl Convention {
         (start.saturating_add(padding), start.saturating_add(size.next_multiple_of(self.slot)))
     }
 
-    /// Puts arguments into a new area on the stack.
+    /// Puts the arguments that follow the fixed ones into a new area on the stack.
     pub fn spill(
         self,
         types: &Types,
         memory: &mut Memory,
-        params: &[Param],
+        (fixed, params): (&[Param], &[Param]),
         mut words: &[Word],
         at: Option<Inst>,
     ) -> Result<Pointer> {
-        let (mut size, mut arguments) = (0, Vec::new());
+        // Where the area goes on from the fixed arguments, as on MIPS, clang pads the others for their place after those.
+        let after =
+            |free, param: &Param| self.place(types, free, types.alloc_size(param.ty), types.align(param.ty).bytes()).1;
+        let start = fixed.iter().fold(0, after) % self.greatest_align.max(self.slot);
+        let (mut size, mut arguments) = (start, Vec::new());
         for param in params {
             let (mut ty, mut value) = (param.ty, word::unpack(types, param.ty, &mut words));
             if self.passes_by_reference(types.alloc_size(ty)) {
@@ -98,7 +102,7 @@ impl Convention {
                 None => memory.store_checked(types, area.plus(offset), ty, &value)?,
             }
         }
-        Ok(area)
+        Ok(area.plus(start))
     }
 
     /// Whether the code generator passes a pointer to a copy in place of a value of this size.

@@ -44,8 +44,7 @@ impl Word {
     /// The value of a scalar of at most 64 bits, unless it is poison.
     #[inline(always)]
     pub fn int(self, width: u8) -> Option<Int> {
-        // The bounds let the compiler drop the code for wide integers.
-        self.unless_poison().map(|word| Int::new((u32::from(width).wrapping_sub(1) & 63) + 1, word.bits))
+        self.unless_poison().map(|word| Int::new(narrow(width), word.bits))
     }
 
     /// The word must not be poison.
@@ -65,6 +64,12 @@ impl From<Pointer> for Word {
     fn from(pointer: Pointer) -> Word {
         Word { bits: pointer.address, tag: pointer.provenance.0 }
     }
+}
+
+/// A width from 1 to 64, in a form that lets the compiler see as much and drop the code for wide integers.
+#[inline(always)]
+pub(crate) fn narrow(width: u8) -> u32 {
+    (u32::from(width).wrapping_sub(1) & 63) + 1
 }
 
 /// The integer that these words hold, lowest first, unless it is poison.

@@ -20,7 +20,7 @@ enum Repr {
 macro_rules! binary {
     ($($(#[$doc:meta])* $name:ident: $narrow:expr, $wide:expr;)*) => {$(
         $(#[$doc])*
-        #[inline]
+        #[inline(always)]
         pub fn $name(&self, other: &Int) -> Int {
             match (&self.0, &other.0) {
                 (&Repr::Narrow { width, bits: a }, &Repr::Narrow { bits: b, .. }) => Int::narrow(width, $narrow(a, b)),
@@ -151,7 +151,7 @@ impl Int {
     }
 
     /// The signed value, if it fits.
-    #[inline]
+    #[inline(always)]
     pub fn to_i64(&self) -> Option<i64> {
         match self.0 {
             Repr::Narrow { width, bits } => Some(sign_extend(width, bits)),
@@ -171,7 +171,7 @@ impl Int {
         self.unsigned_big().to_string()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bit(&self, index: u32) -> bool {
         match &self.0 {
             Repr::Narrow { bits, .. } => bits.checked_shr(index).unwrap_or(0) & 1 == 1,
@@ -193,7 +193,7 @@ impl Int {
         self.to_i64() == Some(-1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_negative(&self) -> bool {
         self.bit(self.width() - 1)
     }
@@ -281,7 +281,7 @@ impl Int {
     }
 
     /// Shifts by any amount; bits that leave are lost.
-    #[inline]
+    #[inline(always)]
     pub fn shl(&self, amount: u32) -> Int {
         match self.0 {
             Repr::Narrow { width, bits } => Int::narrow(width, bits.checked_shl(amount).unwrap_or(0)),
@@ -289,7 +289,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lshr(&self, amount: u32) -> Int {
         match self.0 {
             Repr::Narrow { width, bits } => Int::narrow(width, bits.checked_shr(amount).unwrap_or(0)),
@@ -297,7 +297,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ashr(&self, amount: u32) -> Int {
         match self.0 {
             Repr::Narrow { width, bits } => Int::narrow(width, (sign_extend(width, bits) >> amount.min(63)) as u64),
@@ -306,7 +306,7 @@ impl Int {
     }
 
     /// Truncates or zero-extends.
-    #[inline]
+    #[inline(always)]
     pub fn resize(&self, width: u32) -> Int {
         match self.0 {
             Repr::Narrow { bits, .. } => Int::new(width, bits),
@@ -315,7 +315,7 @@ impl Int {
     }
 
     /// Truncates or sign-extends.
-    #[inline]
+    #[inline(always)]
     pub fn resize_signed(&self, width: u32) -> Int {
         match self.0 {
             Repr::Narrow { width: old, bits } => Int::signed(width, sign_extend(old, bits)),
@@ -323,7 +323,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cmp_unsigned(&self, other: &Int) -> Ordering {
         match (&self.0, &other.0) {
             (Repr::Narrow { bits: a, .. }, Repr::Narrow { bits: b, .. }) => a.cmp(b),
@@ -331,18 +331,18 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cmp_signed(&self, other: &Int) -> Ordering {
         other.is_negative().cmp(&self.is_negative()).then_with(|| self.cmp_unsigned(other))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_overflows(&self, other: &Int, signed: bool) -> bool {
         let sum = self.add(other);
         if signed { sum.xor(self).and(&sum.xor(other)).is_negative() } else { sum.cmp_unsigned(self).is_lt() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sub_overflows(&self, other: &Int, signed: bool) -> bool {
         if signed {
             self.xor(other).and(&self.xor(&self.sub(other))).is_negative()
@@ -351,7 +351,7 @@ impl Int {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mul_overflows(&self, other: &Int, signed: bool) -> bool {
         let product = self.mul(other);
         match (&self.0, &other.0, signed) {

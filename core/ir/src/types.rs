@@ -17,6 +17,7 @@ keywords! {
 }
 
 impl FloatKind {
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             FloatKind::Half | FloatKind::BFloat => 16,

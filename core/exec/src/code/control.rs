@@ -86,6 +86,9 @@ impl Decoder<'_> {
         }
         let scalar = |ty| self.lane_width(ty).and(Scalar::of(&module.types, module.types.scalar(ty)));
         let entry = (intrinsic, scalar(module.type_of(call.arguments[0]))?, scalar(ty)?, module.flags(inst));
+        // An intrinsic that is declared with types that are not its own is refused when it runs.
+        let alike = call.arguments.iter().all(|&argument| scalar(module.type_of(argument)) == Some(entry.2));
+        (alike || intrinsic != Intrinsic::FMulAdd).then_some(())?;
         // A scalar argument of a vector intrinsic is the same for every lane.
         let mut arguments = [(to, 0); 3];
         for (place, &argument) in arguments.iter_mut().zip(call.arguments.iter().cycle()) {
@@ -94,7 +97,11 @@ impl Decoder<'_> {
         }
         for lane in 0..words {
             let [a, b, third] = arguments.map(|(slot, stride)| slot + lane * stride);
-            self.emit(Kind::Intrinsic { table: self.code.intrinsics.len() as u32, third }, to + lane, a, b);
+            let kind = match entry {
+                (Intrinsic::FMulAdd, Scalar::Float(kind), _, flags) => Kind::MultiplyAdd { kind, flags, third },
+                _ => Kind::Intrinsic { table: self.code.intrinsics.len() as u32, third },
+            };
+            self.emit(kind, to + lane, a, b);
         }
         self.code.intrinsics.push(entry);
         Some(())

@@ -59,6 +59,11 @@ pub(crate) enum Kind {
     Resize(CastOp, u8, u8, Flags),
     Float(FloatOp, FloatKind, Flags),
     FloatCompare(FloatPredicate, FloatKind, Flags),
+    MultiplyAdd {
+        kind: FloatKind,
+        flags: Flags,
+        third: Slot,
+    },
     Negate(FloatKind, Flags),
     /// A cast from or to a float. A side without a kind is an integer of the width.
     Convert(CastOp, Option<FloatKind>, Option<FloatKind>, u8, Flags),

@@ -26,7 +26,7 @@ pub(crate) enum Next {
 
 impl<'a> Engine<'a> {
     /// Adds words of the innermost frame to those that are on their way.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pass(&mut self, first: Slot, count: usize) {
         let start = self.frame().base + first as usize;
         match &self.state.slots[start..start + count] {
@@ -35,7 +35,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass_source(&mut self, source: Source, count: usize, inst: Inst) -> Result<()> {
         match source {
             Source::Slot(slot) => self.pass(slot, count),
@@ -103,7 +103,7 @@ impl<'a> Engine<'a> {
         self.invoke(id, function, &function.interface, None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn invoke(&mut self, id: FunctionId, function: &'a Function, site: &Interface, inst: Option<Inst>) -> Result<Next> {
         self.check_arguments(function, site, inst)?;
         let intercepted = |global| self.oracle.host.intercepts(self.module.name_text(global));
@@ -127,13 +127,16 @@ impl<'a> Engine<'a> {
     }
 
     /// Holds each argument to the attributes of the call and to those of the callee.
-    #[inline]
+    #[inline(always)]
     fn check_arguments(&mut self, function: &Function, site: &Interface, inst: Option<Inst>) -> Result<()> {
         let mut start = 0;
         for (index, param) in site.params.iter().enumerate() {
             let own = function.interface.params.get(index).filter(|own| own.ty == param.ty).unwrap_or(param);
             let words = &mut self.state.passed[start..start + param.words];
             start += param.words;
+            if param.contract.plainly_holds(words) && own.contract.plainly_holds(words) {
+                continue;
+            }
             let broken = param.contract.weaken(words, &self.state.memory, inst).or(own.contract.weaken(
                 words,
                 &self.state.memory,
@@ -153,16 +156,19 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_result(&mut self, interface: &Interface, inst: Option<Inst>) -> Result<()> {
         if interface.never_returns {
             return Err(Stop::undefined("a function returns, but is `noreturn`"));
+        }
+        if interface.result.contract.plainly_holds(&self.state.passed) {
+            return Ok(());
         }
         let broken = interface.result.contract.weaken(&mut self.state.passed, &self.state.memory, inst);
         interface.result.contract.demand(&self.state.passed, &self.state.memory, broken, &|| "the result".into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(
         &mut self,
         id: FunctionId,
@@ -194,7 +200,7 @@ impl<'a> Engine<'a> {
             true => self.program.convention.spill(
                 &self.module.types,
                 memory,
-                &site.params[own.params.len()..],
+                site.params.split_at(own.params.len()),
                 &passed[fixed..],
                 inst,
             )?,
@@ -206,7 +212,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Returns from the innermost frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave(&mut self, function: &Function, inst: Inst) -> Result<Next> {
         self.check_result(&function.interface, Some(inst))?;
         self.pop_frame();
@@ -221,7 +227,7 @@ impl<'a> Engine<'a> {
     }
 
     /// The call that the innermost frame is at, with the slot for its result.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pending_call(&self) -> (&'a CallSite, Inst, Slot) {
         let (code, pc) = (self.code(), self.frame().pc as usize);
         let Kind::Call(site) = code.ops[pc].kind else { unreachable!("a caller's frame is at its call") };
@@ -229,7 +235,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Hands a result to the library function or the frame that waits for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deliver(&mut self) -> Result<Next> {
         let depth = self.state.frames.len();
         if let Some((_, task)) = self.state.tasks.pop_if(|waiting| waiting.0 == depth) {

@@ -2,10 +2,11 @@
 
 use cranelift_entity::SecondaryMap;
 use liftlab_ir::meaning::{self, Scalar};
-use liftlab_ir::{Block, FloatKind, Int};
+use liftlab_ir::{Block, CastOp, Flags, FloatKind, Int};
 
 use crate::code::{Code, Kind, Micro, Slot, Transfer};
-use crate::word::Word;
+use crate::memory::Status;
+use crate::word::{Word, narrow};
 use crate::{Memory, Pointer};
 
 pub(super) struct FastPath<'a> {
@@ -49,13 +50,18 @@ impl FastPath<'_> {
                 Word::new(meaning::icmp(predicate, flags, &a, &b).ok()?.into())
             }
             Kind::Resize(cast, from, to, flags) => {
-                let (value, to) = (self.get(op.a).int(from)?, Scalar::Int(Word::default().int(to)?.width()));
+                let (value, to) = (self.get(op.a).int(from)?, Scalar::Int(narrow(to)));
                 word(meaning::cast(cast, flags, Scalar::Int(value.width()), to, &value).ok()?)
             }
-            Kind::Float(..) | Kind::FloatCompare(..) | Kind::Negate(..) | Kind::Convert(..) => {
-                word(self.on_floats(op)?)
+            Kind::Float(_, kind, _)
+            | Kind::FloatCompare(_, kind, _)
+            | Kind::Negate(kind, _)
+            | Kind::MultiplyAdd { kind, .. } => Word::new(self.on_floats(op, kind)?),
+            Kind::Convert(cast, from, to, width, flags) => {
+                let [from, to] = [from, to].map(|kind| kind.map_or(Scalar::Int(width.into()), Scalar::Float));
+                Word::new(self.convert(op.a, cast, flags, from, to)?)
             }
-            Kind::Intrinsic { table, third } => word(self.intrinsic(table, [op.a, op.b, third])?),
+            Kind::Intrinsic { table, third } => Word::new(self.intrinsic(table, [op.a, op.b, third])?),
             Kind::Select { condition } => self.get(if self.bits(condition)? != 0 { op.a } else { op.b }),
             Kind::Offset { width, flags, stride } => {
                 let (base, index) = (self.pointer(op.a)?, self.get(op.b).int(width)?.to_i64()?);
@@ -141,7 +147,7 @@ impl FastPath<'_> {
             Kind::Alloca { dormant, align, size } => {
                 let pointer = self.memory.allocate_stack(size.into(), align.into(), Some(self.code.insts[at])).ok()?;
                 if dormant {
-                    self.memory.set_status(pointer, crate::memory::Status::Dormant);
+                    self.memory.set_status(pointer, Status::Dormant);
                 }
                 self.slots[op.to as usize] = pointer.into();
             }
@@ -156,28 +162,40 @@ impl FastPath<'_> {
         Some(())
     }
 
+    /// Each of the usual formats gets its own copy of the code.
     #[inline(never)]
-    fn on_floats(&self, op: &Micro) -> Option<Int> {
-        let float = |slot, kind: FloatKind| self.get(slot).int(kind.bits() as u8);
-        match op.kind {
-            Kind::Float(binary, kind, flags) => {
-                let result = meaning::float_binary(binary, flags, kind, &float(op.a, kind)?, &float(op.b, kind)?);
-                unless_nan(Scalar::Float(kind), result.ok()?)
-            }
-            Kind::FloatCompare(predicate, kind, flags) => {
-                meaning::fcmp(predicate, flags, kind, &float(op.a, kind)?, &float(op.b, kind)?).ok().map(Int::from_bool)
-            }
-            Kind::Negate(kind, flags) => meaning::fneg(flags, kind, &float(op.a, kind)?).ok(),
-            Kind::Convert(cast, from, to, width, flags) => {
-                let [from, to] = [from, to].map(|kind| kind.map_or(Scalar::Int(width.into()), Scalar::Float));
-                unless_nan(to, meaning::cast(cast, flags, from, to, &self.get(op.a).int(from.width() as u8)?).ok()?)
-            }
+    fn on_floats(&self, op: &Micro, kind: FloatKind) -> Option<u64> {
+        match kind {
+            FloatKind::Double => self.in_format(op, FloatKind::Double),
+            FloatKind::Float => self.in_format(op, FloatKind::Float),
             _ => None,
         }
     }
 
+    #[inline(always)]
+    fn in_format(&self, op: &Micro, kind: FloatKind) -> Option<u64> {
+        let (a, b) = (self.get(op.a).int(kind.bits() as u8)?, self.get(op.b).int(kind.bits() as u8)?);
+        let result = match op.kind {
+            Kind::Float(binary, _, flags) => meaning::float_binary(binary, flags, kind, &a, &b),
+            Kind::MultiplyAdd { flags, third, .. } => {
+                meaning::multiply_add(flags, kind, [&a, &b, &self.get(third).int(kind.bits() as u8)?])
+            }
+            Kind::Negate(_, flags) => meaning::fneg(flags, kind, &a),
+            Kind::FloatCompare(predicate, _, flags) => {
+                return meaning::fcmp(predicate, flags, kind, &a, &b).ok().map(u64::from);
+            }
+            _ => return None,
+        };
+        unless_nan(Scalar::Float(kind), result.ok()?)
+    }
+
     #[inline(never)]
-    fn intrinsic(&self, table: u32, [a, b, c]: [Slot; 3]) -> Option<Int> {
+    fn convert(&self, slot: Slot, cast: CastOp, flags: Flags, from: Scalar, to: Scalar) -> Option<u64> {
+        unless_nan(to, meaning::cast(cast, flags, from, to, &self.get(slot).int(from.width() as u8)?).ok()?)
+    }
+
+    #[inline(never)]
+    fn intrinsic(&self, table: u32, [a, b, c]: [Slot; 3]) -> Option<u64> {
         let (intrinsic, from, to, flags) = self.code.intrinsics[table as usize];
         let argument = |slot| self.get(slot).int(from.width() as u8);
         let arguments = [argument(a)?, argument(b)?, argument(c)?];
@@ -187,6 +205,6 @@ impl FastPath<'_> {
 
 /// Which NaN a result is, is a choice, and so no ordinary case.
 #[inline(always)]
-fn unless_nan(scalar: Scalar, bits: Int) -> Option<Int> {
-    (!matches!(scalar, Scalar::Float(kind) if meaning::is_nan(kind, &bits))).then_some(bits)
+fn unless_nan(scalar: Scalar, bits: Int) -> Option<u64> {
+    (!matches!(scalar, Scalar::Float(kind) if meaning::is_nan(kind, &bits))).then(|| bits.low_u64())
 }

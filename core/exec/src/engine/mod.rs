@@ -138,7 +138,7 @@ impl<'a> Engine<'a> {
 
     /// Runs the innermost frame up to and including an instruction that the fast path does not do. `None` if the last
     /// step comes first.
-    #[inline]
+    #[inline(always)]
     fn run_frame(&mut self, last_step: u64) -> Result<Option<Next>> {
         let State { frames, slots, memory, counts, steps, .. } = &mut *self.state;
         let frame = frames.last_mut().expect("an instruction runs in a frame");

@@ -277,7 +277,7 @@ impl Context<'_> {
 
     /// The arguments from this one on, as `va_arg` would find them.
     fn rest(&mut self, first: usize) -> Result<Pointer> {
-        let (params, words) = (self.params.get(first..).unwrap_or_default(), self.words_from(first).to_vec());
+        let (params, words) = (self.params.split_at(first.min(self.params.len())), self.words_from(first).to_vec());
         self.program.convention.spill(&self.program.module.types, self.memory, params, &words, self.inst)
     }
 

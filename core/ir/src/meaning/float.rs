@@ -33,7 +33,7 @@ pub(super) fn encode<F: Float>(value: F) -> Int {
 }
 
 /// The value of a `float` or a `double`. IEEE 754 fixes what the host computes with it, for everything but NaNs.
-#[inline]
+#[inline(always)]
 pub(super) fn native(kind: FloatKind, bits: &Int) -> Option<f64> {
     match kind {
         FloatKind::Float => Some(f32::from_bits(bits.low_u64() as u32).into()),
@@ -43,7 +43,7 @@ pub(super) fn native(kind: FloatKind, bits: &Int) -> Option<f64> {
 }
 
 /// The nearest `float` or `double`.
-#[inline]
+#[inline(always)]
 pub(super) fn from_native(kind: FloatKind, value: f64) -> Option<Int> {
     match kind {
         FloatKind::Float => {
@@ -54,37 +54,37 @@ pub(super) fn from_native(kind: FloatKind, value: f64) -> Option<Int> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn is_nan(kind: FloatKind, bits: &Int) -> bool {
     native(kind, bits).map_or_else(|| classify(kind, bits).intersects(FloatClass::NAN), f64::is_nan)
 }
 
 /// Poison if an operand or result is what `nnan` or `ninf` rules out.
-#[inline]
+#[inline(always)]
 pub fn check_promises(flags: Flags, kind: FloatKind, bits: &Int) -> Result<(), Abnormal> {
     poison_if(flags.contains(Flags::NNAN) && is_nan(kind, bits))?;
     poison_if(flags.contains(Flags::NINF) && classify(kind, bits).intersects(FloatClass::INFINITE))
 }
 
-#[inline]
+#[inline(always)]
 pub fn float_binary(op: FloatOp, flags: Flags, kind: FloatKind, a: &Int, b: &Int) -> Result<Int, Abnormal> {
     // A double has more than twice the digits of a float, so rounding to it first does not change a float's result.
-    let natively = || {
-        let (a, b) = (native(kind, a)?, native(kind, b)?);
-        let result = match op {
-            FloatOp::Add => a + b,
-            FloatOp::Sub => a - b,
-            FloatOp::Mul => a * b,
-            FloatOp::Div => a / b,
-            FloatOp::Rem => libm::fmod(a, b),
-        };
-        from_native(kind, result)
+    let natively = match (op, native(kind, a).zip(native(kind, b))) {
+        (FloatOp::Add, Some((a, b))) => from_native(kind, a + b),
+        (FloatOp::Sub, Some((a, b))) => from_native(kind, a - b),
+        (FloatOp::Mul, Some((a, b))) => from_native(kind, a * b),
+        (FloatOp::Div, Some((a, b))) => from_native(kind, a / b),
+        (FloatOp::Rem, Some((a, b))) => from_native(kind, libm::fmod(a, b)),
+        (_, None) => None,
     };
-    let result = natively().unwrap_or_else(|| in_format!(kind, F => in_software::<F>(op, decode(a), decode(b))));
-    [a, b, &result].into_iter().try_for_each(|bits| check_promises(flags, kind, bits))?;
+    let result = natively.unwrap_or_else(|| in_format!(kind, F => in_software::<F>(op, decode(a), decode(b))));
+    if flags.intersects(Flags::NNAN | Flags::NINF) {
+        [a, b, &result].into_iter().try_for_each(|bits| check_promises(flags, kind, bits))?;
+    }
     Ok(result)
 }
 
+#[inline(never)]
 fn in_software<F: Float>(op: FloatOp, a: F, b: F) -> Int {
     let result = match op {
         FloatOp::Add => a + b,
@@ -103,13 +103,18 @@ pub fn fneg(flags: Flags, kind: FloatKind, a: &Int) -> Result<Int, Abnormal> {
     Ok(a.xor(&Int::from_u128(kind.bits(), signs)))
 }
 
+#[inline(always)]
 pub fn fcmp(predicate: FloatPredicate, flags: Flags, kind: FloatKind, a: &Int, b: &Int) -> Result<bool, Abnormal> {
     check_promises(flags, kind, a)?;
     check_promises(flags, kind, b)?;
     Ok(predicate.accepts(match native(kind, a).zip(native(kind, b)) {
         Some((a, b)) => a.partial_cmp(&b),
-        None => in_format!(kind, F => decode::<F>(a).partial_cmp(&decode::<F>(b))),
+        None => compare_in_software(kind, a, b),
     }))
+}
+
+fn compare_in_software(kind: FloatKind, a: &Int, b: &Int) -> Option<std::cmp::Ordering> {
+    in_format!(kind, F => decode::<F>(a).partial_cmp(&decode::<F>(b)))
 }
 
 /// The square root, correctly rounded.
@@ -240,4 +245,10 @@ pub fn parse_float(kind: FloatKind, literal: &str, negative: bool) -> Option<(In
         let value = if negative { -parsed.value } else { parsed.value };
         Some((Int::from_u128(kind.bits(), value.to_bits()), parsed.status.intersects(Status::OVERFLOW | Status::UNDERFLOW)))
     })
+}
+
+/// `llvm.fmuladd` may fuse or not. Not fusing is what a machine without the instruction does.
+#[inline(always)]
+pub fn multiply_add(flags: Flags, kind: FloatKind, [a, b, c]: [&Int; 3]) -> Result<Int, Abnormal> {
+    float_binary(FloatOp::Add, flags, kind, &float_binary(FloatOp::Mul, flags, kind, a, b)?, c)
 }

@@ -5,14 +5,17 @@ use crate::{BinaryOp, Call, Flags, Int, IntPredicate};
 
 #[inline(always)]
 pub fn binary(op: BinaryOp, flags: Flags, a: &Int, b: &Int) -> Result<Int, Abnormal> {
-    let wrapping = |overflows: fn(&Int, &Int, bool) -> bool| {
-        poison_if(flags.contains(Flags::NUW) && overflows(a, b, false))?;
-        poison_if(flags.contains(Flags::NSW) && overflows(a, b, true))
-    };
+    let (nuw, nsw) = (flags.contains(Flags::NUW), flags.contains(Flags::NSW));
     match op {
-        BinaryOp::Add => wrapping(Int::add_overflows).map(|()| a.add(b)),
-        BinaryOp::Sub => wrapping(Int::sub_overflows).map(|()| a.sub(b)),
-        BinaryOp::Mul => wrapping(Int::mul_overflows).map(|()| a.mul(b)),
+        BinaryOp::Add => {
+            poison_if(nuw && a.add_overflows(b, false) || nsw && a.add_overflows(b, true)).map(|()| a.add(b))
+        }
+        BinaryOp::Sub => {
+            poison_if(nuw && a.sub_overflows(b, false) || nsw && a.sub_overflows(b, true)).map(|()| a.sub(b))
+        }
+        BinaryOp::Mul => {
+            poison_if(nuw && a.mul_overflows(b, false) || nsw && a.mul_overflows(b, true)).map(|()| a.mul(b))
+        }
         BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => divide(op, flags, a, b),
         BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr => shift(op, flags, a, b),
         BinaryOp::And => Ok(a.and(b)),

@@ -4,7 +4,7 @@ use rustc_apfloat::{Float, Round, ieee, ppc};
 
 use super::float::{self, decode, encode, in_format};
 use super::{Abnormal, Scalar, poison_if};
-use crate::{Call, Flags, FloatKind, FloatOp, Int};
+use crate::{Call, Flags, FloatKind, Int};
 
 keywords! {
     /// A pure intrinsic, by its name between `llvm.` and the type suffixes.
@@ -52,13 +52,8 @@ impl Intrinsic {
             Scalar::Int(_) => self.on_integers(to.width(), arguments),
             Scalar::Float(kind) if converts => Some(Ok(saturate(kind, &arguments[0], to.width(), self == FpToSiSat))),
             Scalar::Float(kind) if self == Sqrt => Some(Ok(float::sqrt(kind, &arguments[0]))),
-            // It may fuse or not. Not fusing is what a machine without the instruction does.
             Scalar::Float(kind) if self == FMulAdd => {
-                let apply = |op, a: &Int, b: &Int| float::float_binary(op, Flags::empty(), kind, a, b);
-                Some(
-                    apply(FloatOp::Mul, &arguments[0], &arguments[1])
-                        .and_then(|product| apply(FloatOp::Add, &product, &arguments[2])),
-                )
+                Some(float::multiply_add(Flags::empty(), kind, [&arguments[0], &arguments[1], &arguments[2]]))
             }
             Scalar::Float(kind) => in_format!(kind, F => self.on_floats::<F>(arguments)).map(Ok),
         }

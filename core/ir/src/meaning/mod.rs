@@ -11,7 +11,7 @@ mod intrinsic;
 
 pub use self::atomic::atomic_update;
 pub use self::class::{FloatClass, classify};
-pub use self::float::{check_promises, convert_float, fcmp, float_binary, fneg, is_nan, parse_float};
+pub use self::float::{check_promises, convert_float, fcmp, float_binary, fneg, is_nan, multiply_add, parse_float};
 pub use self::integer::{Overflowing, binary, icmp};
 pub use self::intrinsic::Intrinsic;
 use crate::{CastOp, Flags, FloatKind, Int, Type, TypeData, Types};
