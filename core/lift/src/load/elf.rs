@@ -215,6 +215,13 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
         }
     }
 
+    /// gcc puts an anchor in the middle of what it should reach, even where the section ends before that.
+    fn lies_past_its_section(&self, symbol: &ElfSymbol<Elf>) -> bool {
+        let section = symbol.section_index().and_then(|index| self.file.section_by_index(index).ok());
+        self.binary.container == Container::Relocatable
+            && section.is_some_and(|section| symbol.address() > section.size())
+    }
+
     fn add_symbols<'s>(&mut self, symbols: impl Iterator<Item = ElfSymbol<'s, 's, Elf>>) -> Result<(), LoadError> {
         for symbol in symbols {
             let kind = match symbol.kind() {
@@ -232,7 +239,10 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
             let name = name_of(&symbol)?;
             // Assemblers mark the start of code and data with `$x` and `$d`, and name their own labels with a space.
             let is_marker = kind == SymbolKind::Label && (name.starts_with('$') || name.ends_with(' '));
-            if let Some(address) = self.address_of(&symbol).filter(|_| !name.is_empty() && !is_marker) {
+            if let Some(address) = self
+                .address_of(&symbol)
+                .filter(|_| !name.is_empty() && !is_marker && !self.lies_past_its_section(&symbol))
+            {
                 self.binary.symbols.push(Symbol { name, address, size: symbol.size(), kind, binding });
             }
         }
@@ -255,6 +265,10 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
                 return Ok(None);
             };
             (fixup.symbol, fixup.symbol_size) = (address, symbol.size());
+            if self.lies_past_its_section(&symbol) {
+                let (offset, addend) = (symbol.address(), fixup.addend.wrapping_add_unsigned(symbol.address()));
+                fixup = Fixup { symbol: address.wrapping_sub(offset), symbol_size: 0, addend, ..fixup };
+            }
         } else if self.binary.container != Container::Relocatable {
             (fixup.symbol, fixup.addend) = (fixup.target(), 0);
         }

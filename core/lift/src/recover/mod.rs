@@ -47,7 +47,7 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
             "Exported, imported and indirectly called functions keep to the ABI.",
             "An exported function returns a second register only if it writes it for no other purpose, or a caller in \
              the same file reads it.",
-            "Code that touches no float register passes none to a function that is unknown.",
+            "A function passes no float to one that is unknown, unless it or a function near it touches a float.",
         ],
         apply: signatures::run,
     },
@@ -70,7 +70,10 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
     RecoveryStep {
         name: "recover-widths",
         description: "Narrows arithmetic on parts of registers to its own width",
-        assumptions: &["A float argument or result that is read as a single was passed as one."],
+        assumptions: &[
+            "A float argument or result that is read as a single was passed as one.",
+            "A loop whose only exit waits for a 32-bit counter to equal a register does end, so that register holds 32 bits.",
+        ],
         apply: widths::run,
     },
     RecoveryStep {

@@ -9,9 +9,9 @@ use super::twins::{self, in_order};
 use super::{Recovery, retype};
 use crate::Remark;
 use crate::guest::Abi;
-use liftlab_analysis::{known_bits, sign_bits};
+use liftlab_analysis::{LoopForest, known_bits, sign_bits};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, IntPredicate, Map, Module, Op, OrderedSet, Set};
-use liftlab_ir::{Type, Value};
+use liftlab_ir::{Block, DomTree, Type, Value};
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
@@ -20,6 +20,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         for _ in 0..2 {
             narrow_undemanded(edit, function);
             narrow_extended(edit, abi, function);
+            narrow_bounds(edit, function);
         }
     });
 }
@@ -169,6 +170,32 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
             peephole::run(edit, function);
         }
     }
+}
+
+/// An `int` argument arrives sign-extended, and compilers compare a counter with all of its register. A bound that
+/// did not fit the counter would never be met.
+fn narrow_bounds(edit: &mut Editor, function: Global) {
+    let loops = LoopForest::new(edit, &DomTree::new(edit, function));
+    for id in loops.ids() {
+        let the_loop = &loops[id];
+        let exiting: Vec<Block> =
+            the_loop.blocks.iter().copied().filter(|&block| the_loop.is_exiting(edit, block)).collect();
+        let &[only] = &exiting[..] else { continue };
+        let Some((Value::Inst(test), yes, _)) = edit.conditional_branch(only) else { continue };
+        let leaves_if_equal = if the_loop.contains(yes) { IntPredicate::Ne } else { IntPredicate::Eq };
+        if edit.op(test) != Op::ICmp(leaves_if_equal) || !edit.has_one_use(test) {
+            continue;
+        }
+        let sides = [edit.operands(test)[0], edit.operands(test)[1]];
+        for [counter, bound] in [sides, [sides[1], sides[0]]] {
+            let narrow = cast_of(edit, counter, CastOp::SExt).filter(|&narrow| edit.type_of(narrow) == Type::I32);
+            if let Some(narrow) = narrow.filter(|_| !bound.is_constant() && !the_loop.defines(edit, bound)) {
+                let bound = twins::convert(edit, test, bound, Type::I32, &truncate);
+                edit.set_operands(test, &[narrow, bound]);
+            }
+        }
+    }
+    peephole::run(edit, function);
 }
 
 /// Reading a single checks that its register holds one. That is certain for what the function boxed itself, and the

@@ -41,6 +41,29 @@ fn an_unoptimized_loop_gets_its_counter_back() {
 }
 
 #[test]
+fn an_int_counter_is_compared_in_its_own_width_and_an_unknown_callee_gets_what_is_set() {
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let source =
+        "void use(int); void each(int n) { for (int i = 0; i < n; i++) use(i); } float half(float x) { return x / 2; }";
+    let text = recover_file(&shop.compile(None, &shop.write("c", source), &["-O1"])).text;
+    assert!(text.contains(" i32 %i.next, %low") && text.contains("@use(i64)"), "{text}");
+}
+
+#[test]
+fn a_pasted_jump_that_was_never_relocated_is_refused() {
+    let Recovered { warnings, .. } = recover(&open(b"0505 01a0 8280", &Options::default()).unwrap());
+    assert!(warnings[0].contains("open the object file itself"), "{warnings:?}");
+}
+
+#[test]
+fn an_anchor_past_the_end_of_its_section_still_belongs_to_it() {
+    let body =
+        "lla a0, anchor; lw a0, -28(a0); ret\n.data\n.set anchor, . + 32\n.word 1, 2\n.section .rodata\n.zero 64";
+    let Some(Recovered { text, .. }) = from_assembly(body) else { return };
+    assert!(text.contains("ptr @section.data, i64 4") && !text.contains("rodata"), "{text}");
+}
+
+#[test]
 fn code_that_breaks_an_assumption_stays_at_state_ir_and_says_why() {
     let cases = [
         (".word 0xffffffff; ret", "the bytes ff ff ff ff are no riscv64 instruction"),

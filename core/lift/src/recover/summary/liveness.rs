@@ -102,7 +102,7 @@ impl Solver<'_> {
             *live = self.at_return();
         }
         self.found.after_calls.insert(address, (live.needed, live.read));
-        let (_, evidence) = self.all.returned_by(site.callee);
+        let (_, evidence) = self.all.returned_by(site);
         self.found.unread_until_return |= (evidence.pointless & live.returned & self.second_results()) - live.read;
 
         let clobbered = self.all.clobbers(site.callee);

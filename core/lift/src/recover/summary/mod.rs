@@ -45,6 +45,8 @@ pub(crate) struct Summary {
 pub(crate) struct Site {
     pub callee: Option<u64>,
     is_tail: bool,
+    /// Whether an unknown callee may take and return floats.
+    may_pass_floats: bool,
     /// The stack pointer's offset from where it was on entry.
     stack_pointer: i64,
     /// The constants in the integer argument registers, one of which may be a format's address.
@@ -63,18 +65,18 @@ pub(crate) struct Summaries<'a> {
     pub refused: BTreeMap<u64, Refusal>,
     /// Functions of which every caller is known.
     private: BTreeSet<u64>,
-    /// Whether any function touches a float register.
-    uses_floats: bool,
+    /// Functions that touch a float register, with all that call them and all that those call.
+    near_floats: BTreeSet<u64>,
 }
 
 impl<'a> Summaries<'a> {
     pub fn of(binary: &'a Binary, lifted: &'a Lifted) -> Summaries<'a> {
         let code = lifted.functions.iter().map(|(&address, function)| (address, Cow::Borrowed(function))).collect();
-        let (found, refused, private) = Default::default();
-        let mut all = Summaries { binary, code, found, refused, private, uses_floats: false };
+        let (found, refused, private, near_floats) = Default::default();
+        let mut all = Summaries { binary, code, found, refused, private, near_floats };
         let order = all.callees_first(lifted);
         all.found = order.iter().map(|&address| (address, Summary::default())).collect();
-        all.uses_floats = all.code.values().any(|function| effects::uses_floats(binary, function));
+        all.near_floats = all.functions_near_floats();
         if lifted.is_whole {
             all.private = all.private_functions();
         }
@@ -103,6 +105,23 @@ impl<'a> Summaries<'a> {
             }
         }
         order
+    }
+
+    fn functions_near_floats(&self) -> BTreeSet<u64> {
+        let calls =
+            self.code.iter().flat_map(|(&caller, function)| function.callees().map(move |callee| (caller, callee)));
+        let down: BTreeSet<(u64, u64)> = calls.filter(|(_, callee)| self.code.contains_key(callee)).collect();
+        let up = down.iter().map(|&(caller, callee)| (callee, caller)).collect();
+        let users = self.code.iter().filter(|(_, function)| effects::uses_floats(self.binary, function));
+        let mut near: BTreeSet<u64> = users.map(|(&address, _)| address).collect();
+        for edges in [up, down] {
+            let mut pending: Vec<u64> = near.iter().copied().collect();
+            while let Some(from) = pending.pop() {
+                pending
+                    .extend(edges.range((from, 0)..=(from, u64::MAX)).map(|edge| edge.1).filter(|&to| near.insert(to)));
+            }
+        }
+        near
     }
 
     /// Only an object file shows every place where a function's address is taken.

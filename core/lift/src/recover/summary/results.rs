@@ -1,7 +1,7 @@
 //! What a function's own code suggests about the two things that only its partners know: which registers it
 //! returns, and which it passes to a callee that is unknown.
 
-use super::{Summaries, Summary, effects};
+use super::{Site, Summaries, Summary, effects};
 use crate::flow::{Function, Instruction};
 use crate::guest::{Abi, Register, Registers};
 use crate::micro::{Binary, Op};
@@ -51,12 +51,27 @@ struct Facts {
     unread: Registers,
     /// On some path: written, and not left undefined since.
     written: Registers,
+    /// On every path: as the last call left it.
+    leftover: Registers,
 }
 
 impl Facts {
     fn join(self, other: Facts) -> Facts {
-        let written = self.written | other.written;
-        Facts { defined: self.defined & other.defined, unread: self.unread & other.unread, written }
+        let (written, leftover) = (self.written | other.written, self.leftover & other.leftover);
+        Facts { defined: self.defined & other.defined, unread: self.unread & other.unread, written, leftover }
+    }
+
+    /// A second result does not go round a loop to be an argument if the first has been overwritten.
+    fn round_loop(mut self, abi: &Abi) -> Facts {
+        for pair in [abi.integer_results, abi.float_results] {
+            if let &[first, second] = pair
+                && self.leftover.contains(second)
+                && !self.leftover.contains(first)
+            {
+                self.defined.remove(second);
+            }
+        }
+        self
     }
 }
 
@@ -64,7 +79,8 @@ impl Facts {
 pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary) -> Evidence {
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
-    at_start[0] = Some(Facts { defined: on_entry(all, summary), unread: Registers::NONE, written: Registers::NONE });
+    let none = Registers::NONE;
+    at_start[0] = Some(Facts { defined: on_entry(all, summary), unread: none, written: none, leftover: none });
     let mut pending = BTreeSet::from([0]);
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
@@ -83,6 +99,7 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
             facts.defined |= site.offered;
         }
         for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+            let facts = if next <= index { facts.round_loop(&all.binary.guest.abi) } else { facts };
             let joined = Some(at_start[next].map_or(facts, |known| known.join(facts)));
             if std::mem::replace(&mut at_start[next], joined) != joined {
                 pending.insert(next);
@@ -102,7 +119,7 @@ fn on_entry(all: &Summaries, summary: &Summary) -> Registers {
     if summary.frame.is_unoptimized {
         let last_homed = abi.integer_arguments.iter().rposition(|&register| summary.frame.homed.contains(register));
         Registers::of(&abi.integer_arguments[..=last_homed.unwrap_or(0)])
-    } else if all.uses_floats {
+    } else if summary.sites.values().any(|site| site.may_pass_floats) {
         abi.arguments()
     } else {
         Registers::of(abi.integer_arguments)
@@ -122,12 +139,14 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     facts.unread = ((facts.unread - reads) | writes) - stepped;
     facts.defined |= writes;
     facts.written |= writes;
+    facts.leftover = facts.leftover - writes;
 
     if let Some(site) = summary.sites.get_mut(&instruction.address) {
         site.offered = facts.defined;
         let clobbered = all.clobbers(site.callee);
-        let (possible, evidence) = all.returned_by(site.callee);
+        let (possible, evidence) = all.returned_by(site);
         facts.defined = (facts.defined - clobbered) | possible;
+        facts.leftover = possible - evidence.pointless;
         facts.written = (facts.written - clobbered) | evidence.written;
         facts.unread = (facts.unread - clobbered - guest.abi.arguments()) | evidence.pointless;
     }
@@ -135,8 +154,8 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
 
 impl Summaries<'_> {
     /// The registers in which a callee may return something, and the evidence that it does.
-    pub(super) fn returned_by(&self, callee: Option<u64>) -> (Registers, Evidence) {
-        let abi = &self.binary.guest.abi;
+    pub(super) fn returned_by(&self, site: &Site) -> (Registers, Evidence) {
+        let (abi, callee) = (&self.binary.guest.abi, site.callee);
         if let Some(summary) = self.callee(callee) {
             let doubtful = summary.writes & Registers::of(abi.integer_results) & summary.evidence.written;
             let likely = summary.evidence.results(abi, Registers::NONE);
@@ -148,7 +167,7 @@ impl Summaries<'_> {
                 super::signature::result_of(abi, result).iter().filter_map(|s| s.register()).collect();
             return (results, Evidence { written: results, pointless: Registers::NONE });
         }
-        let possible = if self.uses_floats { abi.results() } else { Registers::of(abi.integer_results) };
+        let possible = if site.may_pass_floats { abi.results() } else { Registers::of(abi.integer_results) };
         (possible, Evidence { written: possible, pointless: Registers::NONE })
     }
 }

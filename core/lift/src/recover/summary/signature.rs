@@ -220,7 +220,7 @@ impl Summaries<'_> {
         parameters.extend(floats.map(|&register| Slot::of(abi, register)));
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
-        let wanted = site.live_after & self.returned_by(None).0;
+        let wanted = site.live_after & self.returned_by(site).0;
         let evidence = super::Evidence { written: wanted, pointless: Registers::NONE };
         let has_floats = !(wanted & abi.float_registers).is_empty();
         let chosen = if has_floats { evidence.results(abi, wanted & site.read_after) } else { wanted };

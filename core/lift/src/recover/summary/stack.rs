@@ -3,7 +3,7 @@
 
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
-use crate::flow::{Function, Instruction, Target};
+use crate::flow::{FallThrough, Function, Instruction, Target};
 use crate::guest::{Abi, Registers};
 use crate::imports;
 use crate::load::Container;
@@ -43,7 +43,7 @@ struct Walk<'a> {
     function: &'a Function,
     abi: &'a Abi,
     summary: Summary,
-    /// Slots stored since the block began or last called.
+    /// Slots stored since the last call or unconditional jump.
     just_stored: BTreeSet<i64>,
     reloads: bool,
     has_frame_pointer: bool,
@@ -68,7 +68,6 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         leaks: BTreeSet::new(),
     };
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
-        walk.just_stored.clear();
         for instruction in &block.instructions {
             let mut outcome = Ok(());
             values.run(all.binary, instruction, &clobbers, |op, values| {
@@ -78,6 +77,9 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
             });
             outcome.map_err(|reason| Refusal { address: instruction.address, reason })?;
         }
+        if block.fall_through == FallThrough::Never {
+            walk.just_stored.clear();
+        }
     }
     walk.finish()
 }
@@ -86,6 +88,8 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
 fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     let binary = all.binary;
     let refuse = |address, reason: &str| Err(Refusal { address, reason: reason.to_owned() });
+    const UNRELOCATED: &str = "its target looks like a relocation that was never applied (open the object file itself)";
+    let is_pasted = matches!(binary.container, Container::Raw | Container::Listing);
     let has_handlers = binary.sections.iter().any(|section| section.name.starts_with(".gcc_except_table"));
     for instruction in function.instructions() {
         let address = instruction.address;
@@ -102,13 +106,21 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
                 "the call may unwind to one of the file's exception handlers, which are not lifted",
             );
         } else if callee.is_some_and(|to| (address.saturating_sub(4)..=address).contains(&to) && !is_listed(all, to)) {
-            return refuse(address, "the call's relocation was never applied; open the object file itself");
+            return refuse(address, UNRELOCATED);
+        } else if is_pasted && jumps_to_itself(function, instruction) {
+            return refuse(address, UNRELOCATED);
         }
     }
     match function.blocks.iter().find(|block| function.side_exits(block).next().is_some()) {
         Some(block) => refuse(block.last().address, "it branches or runs into another function"),
         None => Ok(()),
     }
+}
+
+fn jumps_to_itself(function: &Function, instruction: &Instruction) -> bool {
+    let address = instruction.address;
+    function.targets.get(&address) == Some(&Target::Block(address))
+        || instruction.branch_targets().any(|to| to == address)
 }
 
 /// Whether a symbol names the function, as opposed to a call having been its only evidence.
@@ -210,7 +222,8 @@ impl Walk<'_> {
         }
         let constant = |value| if let Value::Const(constant) = value { Some(constant) } else { None };
         let constants = arguments.into_iter().map(constant).collect();
-        let site = Site { callee, is_tail, stack_pointer: pointer, constants, ..Site::default() };
+        let may_pass_floats = self.all.near_floats.contains(&self.function.symbol.address);
+        let site = Site { callee, is_tail, may_pass_floats, stack_pointer: pointer, constants, ..Site::default() };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }
@@ -239,6 +252,7 @@ impl Walk<'_> {
         let is_spilled = |index: &usize| self.spilled_arguments.iter().any(|(spilled, _)| spilled == index);
         let named = (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.contiguous_varargs);
         let frame = &mut self.summary.frame;
+        let saved_registers = frame.saves.len();
         let is_large = frame.size > LARGE_FRAME;
         if let Some(named) = named {
             frame.variadic = Some((-((count - named) as i64 * word as i64), named));
@@ -259,7 +273,8 @@ impl Walk<'_> {
         }
         frame.size = frame.size.next_multiple_of(self.abi.stack_alignment);
         frame.incoming = frame.incoming.next_multiple_of(word);
-        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large;
+        // Optimized code reloads too once it runs out of registers, but by then it has saved many.
+        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large && saved_registers <= 4;
         Ok(self.summary)
     }
 }
