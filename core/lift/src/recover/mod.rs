@@ -72,7 +72,7 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
         description: "Narrows arithmetic on parts of registers to its own width",
         assumptions: &[
             "A float argument or result that is read as a single was passed as one.",
-            "A loop whose only exit waits for a 32-bit counter to equal a register does end, so that register holds 32 bits.",
+            "A loop whose only exit waits for a 32-bit counter to equal a register does end.",
         ],
         apply: widths::run,
     },

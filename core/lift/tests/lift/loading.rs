@@ -18,7 +18,7 @@ fn every_spelling_gives_the_same_bytes() {
         "```\n13:05:45:06:33:05:b5:02:82:80\n```",
         "06450513 02b50533 8082",
         "0x06450513, 0x02b50533, 0x8082",
-        "unsigned char code[] = {\n 0x13, 0x5, 0x45, 6, /* mul */ 0x33, 0x05, 0xb5, 0x02, // ret\n 0x82, 0x80\n};\nint n = 10;",
+        "char c[] = {\n 0x13, 0x5, 0x45, 6, /* mul */ 0x33, 0x05, 0xb5, 0x02, // ret\n 0x82, 0x80\n};\nint n = 10;",
         "[19, 5, 69, 6, 51, 5, 181, 2, 130, 128]",
         r"\x13\x05\x45\x06\x33\x05\xb5\x02\x82\x80",
         r"code = b'\x13\x05E\x063\x05\xb5\x02\x82\x80'",
@@ -27,7 +27,7 @@ fn every_spelling_gives_the_same_bytes() {
         "0000000 0513 0645 0533 02b5 8082\n000000a\n",
         "EwVFBjMFtQKCgA==\n",
         "   0:\t06450513          \taddi\ta0,a0,100\n   4:\t02b50533          \tmul\ta0,a0,a1\n   8:\t8082\tret\n",
-        "0000000000000000 <f>:\n  0: 13 05 45 06  \taddi a0, a0, 100\n  4: 33 05 b5 02  \tmul a0, a0, a1\n  8: 82 80 ret\n",
+        "00000000 <f>:\n  0: 13 05 45 06  \taddi a0, a0, 100\n  4: 33 05 b5 02  \tmul a0, a0, a1\n  8: 82 80 ret\n",
     ];
     let utf16: Vec<u8> = "\u{feff}130545063305b5028280".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for input in spellings.map(str::as_bytes).into_iter().chain([&utf16[..], &CODE]) {

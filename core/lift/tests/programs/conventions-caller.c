@@ -17,7 +17,7 @@ struct big spread(long);
 unsigned __int128 square(unsigned long);
 long many(long, long, long, long, long, long, long, long, int, long), total(int, ...), forwards(long, long, long);
 long uses_pair(long), passes_many(long), passes_variadic(long), through(long (*)(long, long, long), long);
-long passes_late(long);
+long passes_late(long), ignores_float(double *, long *), then_relays(double *, long *);
 void prints(int, double);
 
 long elsewhere(long a, long b, long c) { return 100 * a + 10 * b + c; }
@@ -45,6 +45,7 @@ int main(void) {
   printf("%ld %ld\n", many(1, 2, 3, 4, 5, 6, 7, 8, -9, 10), total(9, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L));
   printf("%ld %g %ld %ld\n", forwards(1, 2, 3), forwards_float(1, 2), uses_pair(3), passes_many(4));
   printf("%ld %ld %ld\n", passes_late(3), passes_variadic(4), through(elsewhere, 2));
+  printf("%ld %ld\n", ignores_float(x, &(long){4}), then_relays(x, &(long){6}));
   report("%d %g %s\n", 1, 2.5, "three");
   prints(-1, 0.125);
   return 0;

@@ -57,6 +57,12 @@ int report(const char *format, ...) {
   return written;
 }
 
+// A float callee's leftovers must not be taken for results in place of the integer.
+__attribute__((noinline)) static double scratch(double *x) { return x[0] = x[0] * x[1] + 1; }
+__attribute__((noinline)) long ignores_float(double *x, long *out) { scratch(x); return *out = *out + 1; }
+__attribute__((noinline)) long relays(long (*function)(long, long, long)) { return function(1, 2, 3) + 1; }
+long then_relays(double *x, long *out) { return ignores_float(x, out) + relays(elsewhere); }
+
 long forwards(long a, long b, long c) { return elsewhere(7, b, c); }
 double forwards_float(float a, double b) { return elsewhere_float(a, b) + 1; }
 long uses_pair(long x) { return elsewhere_pair(x).high; }

@@ -186,7 +186,7 @@ impl Hart {
         self.set_rd(result);
     }
 
-    /// Each byte becomes 0xff unless it is zero. Adding 0x7f to its low seven bits carries into the eighth if any is set.
+    /// Each byte becomes 0xff unless it is zero. Adding 0x7f to its low seven bits carries if any is set.
     pub fn or_combine_bytes(&mut self) {
         const LOW_SEVEN: i64 = 0x7f7f_7f7f_7f7f_7f7f;
         let low = self.ops.binary_with(And, self.rs1(), LOW_SEVEN);

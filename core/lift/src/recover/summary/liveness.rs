@@ -18,6 +18,7 @@ struct Live {
 
 pub(super) struct Liveness {
     pub on_entry: Registers,
+    pub read_on_entry: Registers,
     /// By the address of a call: what is needed after it, and what is read.
     pub after_calls: BTreeMap<u64, (Registers, Registers)>,
     unread_until_return: Registers,
@@ -32,7 +33,8 @@ struct Solver<'a> {
 
 pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> Liveness {
     let none = Registers::NONE;
-    let found = Liveness { on_entry: none, after_calls: BTreeMap::new(), unread_until_return: none };
+    let found =
+        Liveness { on_entry: none, read_on_entry: none, after_calls: BTreeMap::new(), unread_until_return: none };
     let mut solver = Solver { all, summary, results: all.results(function.symbol.address, summary), found };
     let mut at_start = vec![Live::default(); function.blocks.len()];
     let mut changed = true;
@@ -51,7 +53,7 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
             changed |= std::mem::replace(&mut at_start[index], live) != live;
         }
     }
-    Liveness { on_entry: at_start[0].needed, ..solver.found }
+    Liveness { on_entry: at_start[0].needed, read_on_entry: at_start[0].read, ..solver.found }
 }
 
 /// The registers that some instruction writes in vain, unless the function returns them.
@@ -103,17 +105,17 @@ impl Solver<'_> {
         }
         self.found.after_calls.insert(address, (live.needed, live.read));
         let (_, evidence) = self.all.returned_by(site);
-        self.found.unread_until_return |= (evidence.pointless & live.returned & self.second_results()) - live.read;
+        self.found.unread_until_return |=
+            (evidence.pointless & live.returned & self.second_integer_result()) - live.read;
 
         let clobbered = self.all.clobbers(site.callee);
-        let passed = self.all.passed(self.summary, site);
+        let (passed, surely_passed) = self.all.passed(self.summary, site);
         live.needed = (live.needed - (clobbered - self.all.binary.guest.abi.unmodelled)) | passed;
-        live.read = live.read - clobbered;
+        live.read = (live.read - clobbered) | surely_passed;
         live.returned = live.returned - clobbered - self.all.binary.guest.abi.arguments();
     }
 
-    fn second_results(&self) -> Registers {
-        let abi = &self.all.binary.guest.abi;
-        abi.integer_results.iter().skip(1).chain(abi.float_results.iter().skip(1)).copied().collect()
+    fn second_integer_result(&self) -> Registers {
+        self.all.binary.guest.abi.integer_results.iter().skip(1).copied().collect()
     }
 }

@@ -36,8 +36,11 @@ pub(crate) struct Summary {
     writes: Registers,
     /// Those whose values on entry matter.
     pub reads: Registers,
-    /// Those that some caller reads after a call, and those that the function looks like returning.
+    /// Those of them that an instruction reads, as opposed to being passed on in case they are meant.
+    surely_reads: Registers,
+    /// The registers that are live in some caller after a call, and those that an instruction there reads.
     demanded: Registers,
+    surely_demanded: Registers,
     evidence: Evidence,
 }
 
@@ -211,16 +214,19 @@ impl<'a> Summaries<'a> {
         };
         let summary = self.found.get_mut(&address).expect("only summarized functions are updated");
         add(&mut summary.reads, found.on_entry);
+        add(&mut summary.surely_reads, found.on_entry & found.read_on_entry);
         let mut demands = Vec::new();
         for (at, (live, read)) in found.after_calls {
             let site = summary.sites.get_mut(&at).expect("every call has a site");
             add(&mut site.live_after, live);
             add(&mut site.read_after, read);
-            demands.extend(site.callee.map(|callee| (callee, live)));
+            demands.extend(site.callee.map(|callee| (callee, live, read)));
         }
-        for (callee, live) in demands {
+        for (callee, live, read) in demands {
             if let Some(callee) = self.found.get_mut(&callee) {
-                add(&mut callee.demanded, (live & callee.writes) - self.binary.guest.abi.reserved());
+                let demanded = (live & callee.writes) - self.binary.guest.abi.reserved();
+                add(&mut callee.demanded, demanded);
+                add(&mut callee.surely_demanded, demanded & read);
             }
         }
         Ok(grew)

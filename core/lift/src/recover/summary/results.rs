@@ -27,15 +27,18 @@ impl Evidence {
             |registers: &[Register], index: usize| registers.get(index).copied().into_iter().collect::<Registers>();
         let (integer, second_integer) = (nth(abi.integer_results, 0), nth(abi.integer_results, 1));
         let (float, second_float) = (nth(abi.float_results, 0), nth(abi.float_results, 1));
-        let is_certain = |register: Registers| !((self.pointless | demanded) & register).is_empty();
-        let is_written = |register: Registers| !(self.written & register).is_empty();
-        if is_certain(second_float) {
+        let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
+        // What a caller reads settles the matter. Only without that does the function's own code count.
+        let settles = is_in(demanded, second_integer | second_float);
+        let certain = if settles { demanded } else { self.pointless | demanded };
+        let is_certain = |register: Registers| is_in(certain, register);
+        if is_certain(second_float) && !is_in(demanded, integer) {
             float | second_float
         } else if is_certain(second_integer) && !is_certain(float) {
             integer | second_integer
         } else if is_certain(float) && !is_certain(integer) {
             float
-        } else if is_certain(float) || is_written(float) {
+        } else if is_certain(float) || is_in(self.written, float) {
             integer | float
         } else {
             integer
@@ -137,6 +140,10 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     let steps = |op: &Op| matches!(op, Op::Binary { op: Binary::Add, b, .. } if b.as_constant().is_some());
     let stepped = if instruction.ops.iter().any(steps) { reads & writes } else { Registers::NONE };
     facts.unread = ((facts.unread - reads) | writes) - stepped;
+    // A callee's float result was ignored, not passed back, if an integer one is made after it.
+    if !(writes & Registers::of(guest.abi.integer_results)).is_empty() {
+        facts.unread = facts.unread - (facts.leftover & guest.abi.float_registers);
+    }
     facts.defined |= writes;
     facts.written |= writes;
     facts.leftover = facts.leftover - writes;
@@ -146,7 +153,7 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
         let clobbered = all.clobbers(site.callee);
         let (possible, evidence) = all.returned_by(site);
         facts.defined = (facts.defined - clobbered) | possible;
-        facts.leftover = possible - evidence.pointless;
+        facts.leftover = possible;
         facts.written = (facts.written - clobbered) | evidence.written;
         facts.unread = (facts.unread - clobbered - guest.abi.arguments()) | evidence.pointless;
     }

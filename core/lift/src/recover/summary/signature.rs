@@ -86,12 +86,18 @@ impl Summaries<'_> {
     }
 
     pub(super) fn results(&self, address: u64, summary: &Summary) -> Registers {
+        let abi = self.abi();
+        let likely = summary.evidence.results(abi, summary.surely_demanded);
         if self.private.contains(&address) {
-            summary.demanded
+            let plausible =
+                likely | Registers::of(abi.integer_results) | abi.float_results.iter().copied().take(1).collect();
+            summary.surely_demanded | (summary.demanded & plausible)
         } else if summary.writes.is_empty() && !self.code[&address].returns() {
             Registers::NONE
+        } else if (likely & abi.float_registers).is_empty() {
+            likely | (summary.demanded & Registers::of(abi.integer_results))
         } else {
-            summary.evidence.results(self.abi(), summary.demanded)
+            likely
         }
     }
 
@@ -150,12 +156,16 @@ impl Summaries<'_> {
         }
     }
 
-    /// The registers that a call reads.
-    pub(super) fn passed(&self, caller: &Summary, site: &Site) -> Registers {
-        let passed: Registers = self.signature_at(caller, site).parameters.iter().filter_map(Slot::register).collect();
-        match self.callee(site.callee).filter(|callee| callee.frame.variadic.is_none()) {
-            Some(callee) => passed & callee.reads,
-            None => passed,
+    /// The registers that a call may read, and those that it is known to.
+    pub(super) fn passed(&self, caller: &Summary, site: &Site) -> (Registers, Registers) {
+        let signature = self.signature_at(caller, site);
+        let registers = |slots: &[Slot]| slots.iter().filter_map(Slot::register).collect::<Registers>();
+        let all = registers(&signature.parameters);
+        let named = signature.named.map_or(all, |named| registers(&signature.parameters[..named]));
+        match self.callee(site.callee) {
+            Some(callee) => ((named & callee.reads) | (all - named), named & callee.surely_reads),
+            None if signature.is_guess => (all, Registers::NONE),
+            None => (all, named),
         }
     }
 
