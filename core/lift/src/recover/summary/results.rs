@@ -56,25 +56,32 @@ struct Facts {
     written: Registers,
     /// On every path: as the last call left it.
     leftover: Registers,
+    /// On some path: left over from a call in a loop's last trip.
+    carried: Registers,
 }
 
 impl Facts {
     fn join(self, other: Facts) -> Facts {
         let (written, leftover) = (self.written | other.written, self.leftover & other.leftover);
-        Facts { defined: self.defined & other.defined, unread: self.unread & other.unread, written, leftover }
+        Facts {
+            defined: self.defined & other.defined,
+            unread: self.unread & other.unread,
+            written,
+            leftover,
+            carried: self.carried | other.carried,
+        }
     }
 
-    /// A second result does not go round a loop to be an argument if the first has been overwritten.
-    fn round_loop(mut self, abi: &Abi) -> Facts {
+    /// A second result does not go round a loop to be an argument unless the first goes with it.
+    fn drop_lone_seconds(&mut self, abi: &Abi) {
         for pair in [abi.integer_results, abi.float_results] {
             if let &[first, second] = pair
-                && self.leftover.contains(second)
-                && !self.leftover.contains(first)
+                && self.carried.contains(second)
+                && !self.carried.contains(first)
             {
                 self.defined.remove(second);
             }
         }
-        self
     }
 }
 
@@ -83,7 +90,8 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
     let none = Registers::NONE;
-    at_start[0] = Some(Facts { defined: on_entry(all, summary), unread: none, written: none, leftover: none });
+    at_start[0] =
+        Some(Facts { defined: on_entry(all, summary), unread: none, written: none, leftover: none, carried: none });
     let mut pending = BTreeSet::from([0]);
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
@@ -102,7 +110,7 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
             facts.defined |= site.offered;
         }
         for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
-            let facts = if next <= index { facts.round_loop(&all.binary.guest.abi) } else { facts };
+            let facts = if next <= index { Facts { carried: facts.leftover, ..facts } } else { facts };
             let joined = Some(at_start[next].map_or(facts, |known| known.join(facts)));
             if std::mem::replace(&mut at_start[next], joined) != joined {
                 pending.insert(next);
@@ -147,8 +155,11 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     facts.defined |= writes;
     facts.written |= writes;
     facts.leftover = facts.leftover - writes;
+    facts.carried = facts.carried - writes;
 
     if let Some(site) = summary.sites.get_mut(&instruction.address) {
+        facts.drop_lone_seconds(&guest.abi);
+        facts.carried = Registers::NONE;
         site.offered = facts.defined;
         let clobbered = all.clobbers(site.callee);
         let (possible, evidence) = all.returned_by(site);

@@ -94,6 +94,7 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     for instruction in function.instructions() {
         let address = instruction.address;
         let callee = function.callee_at(address);
+        let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to);
         if let Some(problem) = &instruction.problem {
             return refuse(address, problem);
         } else if function.targets.get(&address) == Some(&Target::Unknown) {
@@ -105,9 +106,7 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
                 address,
                 "the call may unwind to one of the file's exception handlers, which are not lifted",
             );
-        } else if callee.is_some_and(|to| (address.saturating_sub(4)..=address).contains(&to) && !is_listed(all, to)) {
-            return refuse(address, UNRELOCATED);
-        } else if is_pasted && jumps_to_itself(function, instruction) {
+        } else if is_pasted && (callee.is_some_and(calls_itself) || jumps_to_itself(function, instruction)) {
             return refuse(address, UNRELOCATED);
         }
     }
@@ -121,11 +120,6 @@ fn jumps_to_itself(function: &Function, instruction: &Instruction) -> bool {
     let address = instruction.address;
     function.targets.get(&address) == Some(&Target::Block(address))
         || instruction.branch_targets().any(|to| to == address)
-}
-
-/// Whether a symbol names the function, as opposed to a call having been its only evidence.
-fn is_listed(all: &Summaries, address: u64) -> bool {
-    all.binary.container != Container::Raw && all.binary.function_at(address).is_some()
 }
 
 impl Walk<'_> {
