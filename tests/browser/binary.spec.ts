@@ -15,6 +15,15 @@ test("an object file is lifted, unrolled, undone, downloaded and shared", async 
   expect(recovered).toMatch(/define .*@sum\(/);
   expect(recovered).not.toMatch(/@newpc|@_a0/);
 
+  await test.step("the result can be read by itself", async () => {
+    await page.getByLabel("Diff").click();
+    await expect(playground.pane("Before")).toBeHidden();
+    await expect(playground.lines("After", ".gap")).toHaveCount(0);
+    await playground.picture("result-only");
+    await page.getByLabel("Diff").click();
+    await expect(playground.line("Before", "@newpc")).toBeVisible();
+  });
+
   await test.step("follow a load from its bytes to the recovered function", async () => {
     await playground.show("bytes");
     await expect(playground.pane("Input")).toContainText(".text");

@@ -32,6 +32,8 @@ pub enum Command {
     Show { place: Place },
     /// Narrows the view and later passes to one function, or with `None` widens them to the module.
     Choose { function: Option<String> },
+    /// Shows each step's result by itself, or beside what came before it.
+    Layout { result_only: bool },
     /// Marks, at every step, what a line came from and what it became. Following a marked line clears the marks.
     Follow { side: Side, row: usize },
     /// Asks for the [`Outline`].
@@ -50,7 +52,7 @@ impl Command {
     /// Whether a new session must be given this command again to take over from one that was lost.
     pub fn is_history(&self) -> bool {
         use Command::*;
-        matches!(self, Open { .. } | Apply { .. } | Rerun | Undo | Redo | Show { .. } | Choose { .. })
+        matches!(self, Open { .. } | Apply { .. } | Rerun | Undo | Redo | Show { .. } | Choose { .. } | Layout { .. })
     }
 }
 

@@ -88,9 +88,10 @@ pub struct Branch {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// The title of the left side. The input has none.
+    /// The title of the left side. The input has none, nor has a result that is shown by itself.
     pub before: Option<String>,
     pub after: String,
+    pub result_only: bool,
     pub rows: usize,
     /// The row to bring into view: the first that is followed, or else the first that changed.
     pub focus: usize,

@@ -21,6 +21,7 @@ pub struct Session {
 struct Workspace {
     trace: Trace,
     function: Option<String>,
+    result_only: bool,
     followed: Option<Followed>,
     /// The comparison that was last asked for, and what it is of.
     shown: Option<(Place, Option<String>, Comparison)>,
@@ -91,7 +92,7 @@ impl Workspace {
                 (Trace::replay(&document, passes)?, Some(document.view.function))
             }
         };
-        let mut workspace = Workspace { trace, function: None, followed: None, shown: None };
+        let mut workspace = Workspace { trace, function: None, result_only: false, followed: None, shown: None };
         workspace.function = function.unwrap_or_else(|| workspace.trace.functions().into_iter().next());
         Ok(workspace)
     }
@@ -109,6 +110,7 @@ impl Workspace {
             Command::Redo => _ = self.trace.redo(),
             Command::Show { place } => self.trace.go_to(place)?,
             Command::Choose { function } => self.choose(function)?,
+            Command::Layout { result_only } => (self.result_only, self.shown) = (result_only, None),
             Command::Follow { side, row } => self.follow(side, row)?,
             Command::Rows { first, count } => {
                 let thread = self.thread();
@@ -136,7 +138,7 @@ impl Workspace {
         let (place, function) = (self.place(), self.function.clone());
         let comparison = match self.shown.take() {
             Some((at, of, comparison)) if (at, &of) == (place, &function) => comparison,
-            _ => self.trace.compare(place, function.as_deref())?,
+            _ => self.trace.compare(place, function.as_deref(), self.result_only)?,
         };
         Ok(&self.shown.insert((place, function, comparison)).2)
     }

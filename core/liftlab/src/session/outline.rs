@@ -22,7 +22,7 @@ impl Workspace {
         let step = trace.step(place.step);
         let liftable =
             trace.binary().into_iter().flat_map(|binary| &binary.functions).map(|symbol| symbol.name.clone());
-        let before = trace.before(place).map(|id| self.title(self.name_of(id)));
+        let before = trace.before(place).filter(|_| !self.result_only).map(|id| self.title(self.name_of(id)));
         Ok(Reply::Outline(Box::new(Outline {
             name: trace.input().file_name().to_owned(),
             functions: liftable.chain(present).collect::<OrderedSet<_>>().into_iter().collect(),
@@ -34,7 +34,14 @@ impl Workspace {
             can_transform: trace.is_ir(place.step),
             has_step_hints: trace.has_hints(place),
             has_hints: trace.branch().any(|step| trace.has_hints(Place::after(step))),
-            comparison: Comparison { before, after: self.title(place), rows, focus, tally },
+            comparison: Comparison {
+                before,
+                after: self.title(place),
+                result_only: self.result_only,
+                rows,
+                focus,
+                tally,
+            },
             remarks: self.remarks(place),
             note: step.note.clone(),
             recorded: step.recorded.clone(),

@@ -41,10 +41,15 @@ impl Trace {
         self.previous(if whole { PartId { step: place.step, part: 0 } } else { self.resolve(place) })
     }
 
-    pub(crate) fn compare(&mut self, place: Place, function: Option<&str>) -> Result<Comparison, Error> {
+    pub(crate) fn compare(
+        &mut self,
+        place: Place,
+        function: Option<&str>,
+        result_only: bool,
+    ) -> Result<Comparison, Error> {
         let after = self.resolve(place);
         let as_text = matches!(self.part(after).state, State::Recorded { .. });
-        let Some(before) = self.before(place) else {
+        let Some(before) = self.before(place).filter(|_| !result_only) else {
             return Ok(Comparison::alone(self.listing(after, function, as_text)?));
         };
         let before = match self.language(before.step) {

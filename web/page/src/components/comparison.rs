@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use gloo_events::EventListener;
-use liftlab::protocol::{Outline, Rows, Side, Tally};
+use liftlab::protocol::{Command, Outline, Rows, Side, Tally};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
@@ -25,6 +25,7 @@ pub struct Props {
 pub fn ComparisonView(props: &Props) -> Html {
     let playground = use_playground();
     let comparison = &props.outline.comparison;
+    let toggle_layout = playground.command(Command::Layout { result_only: !comparison.result_only });
     let panes = [use_node_ref(), use_node_ref()];
     let window = use_state_eq(|| (0, 0));
     let rows = use_state(|| Rc::new(Rows::default()));
@@ -67,15 +68,24 @@ pub fn ComparisonView(props: &Props) -> Html {
             window.set(window_of(&pane));
         })
     };
+    let is_input = props.outline.place.step == 0;
     html! {
         <div class="comparison">
             if let Some(title) = &comparison.before {
-                <Pane side={Side::Before} title={title.clone()} rows={(*rows).clone()} total={comparison.rows}
-                    scroller={panes[0].clone()} onscroll={onscroll(&panes[1])} />
+                <Pane side={Side::Before} caption="Before" title={title.clone()} rows={(*rows).clone()}
+                    total={comparison.rows} scroller={panes[0].clone()} onscroll={onscroll(&panes[1])} />
             }
-            <Pane side={Side::After} title={comparison.after.clone()} rows={(*rows).clone()} total={comparison.rows}
-                scroller={panes[1].clone()} onscroll={onscroll(&panes[0])} is_alone={comparison.before.is_none()}>
+            <Pane side={Side::After} caption={if is_input { "Input" } else { "After" }} title={comparison.after.clone()}
+                rows={(*rows).clone()} total={comparison.rows} scroller={panes[1].clone()}
+                onscroll={onscroll(&panes[0])}>
                 {comparison.tally.map(tally)}
+                if !is_input {
+                    <label class="layout">
+                        {"Diff"}
+                        <input class="switch" type="checkbox" checked={!comparison.result_only}
+                            onchange={toggle_layout} />
+                    </label>
+                }
             </Pane>
         </div>
     }

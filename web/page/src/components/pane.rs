@@ -12,14 +12,13 @@ pub const ROW_HEIGHT: usize = 20;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub side: Side,
+    pub caption: &'static str,
     pub title: AttrValue,
     /// The window that exists, of `total` rows.
     pub rows: Rc<Rows>,
     pub total: usize,
     pub scroller: NodeRef,
     pub onscroll: Callback<Event>,
-    #[prop_or_default]
-    pub is_alone: bool,
     /// Shown at the end of the heading.
     #[prop_or_default]
     pub children: Html,
@@ -36,17 +35,12 @@ pub fn Pane(props: &Props) -> Html {
         }
     });
 
-    let Props { side, rows, .. } = props;
-    let caption = match side {
-        Side::Before => "Before",
-        Side::After if props.is_alone => "Input",
-        Side::After => "After",
-    };
+    let Props { side, caption, rows, .. } = props;
     let shown = (rows.first..props.total).zip(&rows.rows);
     html! {
-        <section class="pane" aria-label={caption}>
+        <section class="pane" aria-label={*caption}>
             <header class="pane-header">
-                <h2 class="caption">{caption}</h2>
+                <h2 class="caption">{*caption}</h2>
                 <span class="pane-title">{&props.title}</span>
                 {props.children.clone()}
             </header>
