@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use cranelift_entity::EntityRef;
 
-use crate::{OrderedSet, Symbol};
+use crate::OrderedSet;
 
 #[derive(Clone)]
 pub(crate) struct Interner<K, T> {
@@ -38,7 +38,7 @@ impl<K: EntityRef, T: Hash + Eq + Clone> Interner<K, Box<[T]>> {
         lists
     }
 
-    pub fn find(&self, list: &[T]) -> Option<K> {
+    fn find(&self, list: &[T]) -> Option<K> {
         self.items.get_index_of(list).map(K::new)
     }
 
@@ -56,6 +56,3 @@ impl<K: EntityRef, T> Index<K> for Interner<K, T> {
         &self.items[handle.index()]
     }
 }
-
-/// Names and strings are bytes, since LLVM's escapes can spell any.
-pub(crate) type Symbols = Interner<Symbol, Box<[u8]>>;

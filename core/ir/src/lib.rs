@@ -28,6 +28,7 @@ mod op;
 mod print;
 mod provenance;
 mod read;
+mod symbols;
 mod types;
 mod verify;
 

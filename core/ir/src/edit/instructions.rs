@@ -15,7 +15,7 @@ impl Editor {
         name: &str,
         origin: Origin,
     ) -> Inst {
-        let inst = self.module.insts.push(InstData { definition, name: None });
+        let inst = self.module.new_inst(InstData { definition, name: None });
         self.module.origins[inst] = Origin { step: self.step, ..origin };
         self.step_sizes[self.step.0 as usize] += 1;
         self.module.operands.reserve(inst, operands.len() as u32);

@@ -99,7 +99,7 @@ impl Editor {
 /// Making types, constants and the like. That alone does not change the program, so it is not journalled.
 impl Editor {
     pub fn make_symbol(&mut self, text: &str) -> Symbol {
-        self.module.symbols.intern_list(text.as_bytes())
+        self.module.symbols.intern_text(text)
     }
 
     pub fn make_type(&mut self, data: TypeData) -> Type {

@@ -12,7 +12,8 @@ pub use self::calls::Call;
 use self::operands::Operands;
 pub use self::operands::Use;
 use self::order::Order;
-use crate::intern::{Interner, Symbols};
+use crate::intern::Interner;
+use crate::symbols::Symbols;
 use crate::{
     Arg, Attachments, Attribute, AttributeSet, Block, CallSite, CallSiteData, Const, ConstData, DataLayout, Flags,
     FunctionData, Global, GlobalData, Inst, Map, Node, NodeData, Op, OrderedMap, Origin, Set, Symbol, Type, Types,
@@ -147,7 +148,7 @@ impl Module {
     /// An empty module for a target.
     pub fn for_target(triple: &str, layout: DataLayout) -> Self {
         let mut module = Self::default();
-        module.preamble.triple = Some(module.symbols.intern_list(triple.as_bytes()));
+        module.preamble.triple = Some(module.symbols.intern(triple.as_bytes()));
         module.types.set_layout(layout);
         module
     }
@@ -161,12 +162,12 @@ impl Module {
     }
 
     pub fn bytes(&self, symbol: Symbol) -> &[u8] {
-        &self.symbols[symbol]
+        self.symbols.bytes(symbol)
     }
 
     /// A symbol as text, up to its first byte that is not UTF-8.
     pub fn text(&self, symbol: Symbol) -> &str {
-        self.bytes(symbol).utf8_chunks().next().map_or("", |chunk| chunk.valid())
+        self.symbols.text(symbol)
     }
 
     pub fn node(&self, node: Node) -> &NodeData {
@@ -235,6 +236,16 @@ impl Module {
 
     pub fn origin(&self, inst: Inst) -> Origin {
         self.origins[inst]
+    }
+
+    /// Makes an instruction that is in no block yet. The side tables grow by many at once.
+    pub(crate) fn new_inst(&mut self, data: InstData) -> Inst {
+        const BATCH: usize = 256;
+        if self.insts.len().is_multiple_of(BATCH) {
+            self.inst_order.make_room(self.insts.len() + BATCH);
+            self.operands.make_room(self.insts.len() + BATCH);
+        }
+        self.insts.push(data)
     }
 
     pub(crate) fn scope(&self, function: Option<Global>) -> &Scope {

@@ -56,6 +56,26 @@ pub(crate) struct Operands {
 }
 
 impl Operands {
+    pub fn make_room(&mut self, insts: usize) {
+        self.runs.resize(insts);
+        self.inst_uses.resize(insts);
+    }
+
+    /// Gives its operands to an instruction that has none yet.
+    pub fn fill(&mut self, inst: Inst, operands: &[Value]) {
+        let (start, length) = (self.values.len() as u32, operands.len() as u32);
+        self.runs[inst] = Run { start, length, capacity: length };
+        for (&operand, slot) in operands.iter().zip(start..) {
+            self.values.push(operand);
+            self.links.push(Link { user: inst, previous: NO_SLOT, next: NO_SLOT });
+            if let Some(ends) = self.ends(operand) {
+                let previous = ends.last;
+                self.join(operand, previous, slot);
+                self.join(operand, slot, NO_SLOT);
+            }
+        }
+    }
+
     #[inline]
     pub fn of(&self, inst: Inst) -> &[Value] {
         let run = self.runs[inst];
@@ -153,6 +173,7 @@ impl Operands {
     }
 
     /// Makes two slots neighbours in a value's list.
+    #[inline]
     fn join(&mut self, value: Value, left: u32, right: u32) {
         let Some(ends) = self.ends(value) else { return };
         if left == NO_SLOT {

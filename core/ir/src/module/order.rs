@@ -26,6 +26,10 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         Self { links: SecondaryMap::with_default(unlinked), first: SecondaryMap::new(), last: SecondaryMap::new() }
     }
 
+    pub fn make_room(&mut self, items: usize) {
+        self.links.resize(items);
+    }
+
     pub fn parent(&self, item: Item) -> Option<Parent> {
         self.links[item].parent.expand()
     }
@@ -65,6 +69,7 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         old
     }
 
+    #[inline]
     fn join(&mut self, parent: Parent, left: Option<Item>, right: Option<Item>) {
         match left {
             Some(left) => self.links[left].next = right.into(),

@@ -33,7 +33,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn write_flags(&mut self, flags: Flags) {
-        flags.keywords().for_each(|word| self.keyword(word));
+        if !flags.is_empty() {
+            flags.keywords().for_each(|word| self.keyword(word));
+        }
     }
 
     pub(super) fn write_predicate(&mut self, op: Op) {
@@ -149,6 +151,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn write_align(&mut self, align: Align, separator: &str) {
         self.text(separator);
         self.keyword("align");

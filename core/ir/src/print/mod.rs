@@ -7,6 +7,8 @@ mod values;
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
+
 pub use self::references::referenced_globals;
 use crate::{AttributeSet, Block, Global, Inst, Map, Module, Name, Node, OrderedSet, Type, Value};
 
@@ -85,6 +87,8 @@ pub struct Printer<'a> {
     out: Listing,
     /// For consecutive numbering: the numbers that differ from the stable ones.
     renumbered: Map<Value, u32>,
+    /// Where in the text each type has been written.
+    spelt_types: SecondaryMap<Type, Range<usize>>,
     /// What has been mentioned, and so must be defined at the end.
     groups: OrderedSet<AttributeSet>,
     nodes: OrderedSet<Node>,
@@ -92,8 +96,8 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, numbering: Numbering) -> Self {
-        let (out, renumbered, groups, nodes) = Default::default();
-        Self { module, numbering, with_tokens: false, out, renumbered, groups, nodes }
+        let (out, renumbered, spelt_types, groups, nodes) = Default::default();
+        Self { module, numbering, with_tokens: false, out, renumbered, spelt_types, groups, nodes }
     }
 
     /// Fills in the lines and spans of the listing too.
@@ -150,16 +154,20 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &str) {
         self.out.text.push_str(text);
     }
 
     fn number(&mut self, number: impl itoa::Integer) {
-        self.out.text.push_str(itoa::Buffer::new().format(number));
+        match itoa::Buffer::new().format(number) {
+            // Most numbers have one digit, which is not worth a call to copy.
+            digit if digit.len() == 1 => self.out.text.push(char::from(digit.as_bytes()[0] & 0x7f)),
+            digits => self.text(digits),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: Token, write: impl FnOnce(&mut Self)) {
         let start = self.out.text.len();
         write(self);
@@ -168,12 +176,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, token: Token, word: &str) {
         self.token(token, |printer| printer.text(word));
     }
 
     /// A keyword, after a space.
+    #[inline(always)]
     fn keyword(&mut self, word: &str) {
         self.text(" ");
         self.word(Token::Keyword, word);

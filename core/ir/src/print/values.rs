@@ -1,8 +1,10 @@
 //! Printing names, types, constants, attributes and metadata.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use super::{Numbering, Printer, Token};
+use crate::symbols::is_plain;
 use crate::{
     AttributeSet, AttributeValue, ConstData, ConstExpr, FloatKind, Int, Metadata, Name, Node, Op, Symbol, Type,
     TypeData, Value,
@@ -31,16 +33,16 @@ impl Printer<'_> {
     }
 
     /// A name, in quotes if it needs them.
+    #[inline]
     pub(super) fn write_identifier(&mut self, symbol: Symbol) {
-        let bytes = self.module.bytes(symbol);
-        if bytes.first().is_some_and(|first| !first.is_ascii_digit()) && bytes.iter().all(|&byte| is_plain(byte)) {
-            self.out.text.extend(bytes.iter().map(|&byte| char::from(byte)));
-        } else {
-            self.write_escaped(bytes);
+        match self.module.symbols.plain(symbol) {
+            Some(name) => self.text(name),
+            None => self.write_escaped(self.module.bytes(symbol)),
         }
     }
 
     /// A value's name, without its sigil.
+    #[inline]
     pub(super) fn write_bare_name(&mut self, value: Value) {
         match self.module.name(value) {
             Some(Name::Text(symbol)) => self.write_identifier(symbol),
@@ -50,6 +52,7 @@ impl Printer<'_> {
         }
     }
 
+    #[cold]
     fn invent_name(&mut self, value: Value, number: u32) {
         let stem = match value {
             Value::Arg(_) => "arg",
@@ -64,15 +67,33 @@ impl Printer<'_> {
         self.text(&name);
     }
 
+    #[inline]
     pub(super) fn write_name(&mut self, value: Value, token: Token) {
         self.token(token, |printer| {
-            printer.text(if matches!(value, Value::Global(_)) { "@" } else { "%" });
+            printer.out.text.push(if matches!(value, Value::Global(_)) { '@' } else { '%' });
             printer.write_bare_name(value);
         });
     }
 
     pub(super) fn write_type(&mut self, ty: Type) {
-        self.token(Token::Type, |printer| printer.spell_type(ty));
+        self.token(Token::Type, |printer| match ty {
+            Type::PTR => printer.text("ptr"),
+            Type::I32 => printer.text("i32"),
+            Type::I64 => printer.text("i64"),
+            _ => printer.repeat_type(ty),
+        });
+    }
+
+    /// A type is spelt out once, and copied from there afterwards.
+    fn repeat_type(&mut self, ty: Type) {
+        match self.spelt_types[ty].clone() {
+            Range { end: 0, .. } => {
+                let start = self.out.text.len();
+                self.spell_type(ty);
+                self.spelt_types[ty] = start..self.out.text.len();
+            }
+            earlier => self.out.text.extend_from_within(earlier),
+        }
     }
 
     fn spell_type(&mut self, ty: Type) {
@@ -145,6 +166,7 @@ impl Printer<'_> {
         self.separated(values.iter().copied(), Self::write_typed);
     }
 
+    #[inline]
     pub(super) fn write_value(&mut self, value: Value) {
         match value {
             Value::Const(constant) => self.write_constant(self.module.type_of(value), self.module.constant(constant)),
@@ -152,6 +174,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn write_constant(&mut self, ty: Type, data: &ConstData) {
         let types = &self.module.types;
         match data {
@@ -206,6 +229,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn write_enclosed(&mut self, open: &str, values: &[Value], close: &str) {
         self.text(open);
         self.write_typed_list(values);
@@ -327,10 +351,6 @@ impl Printer<'_> {
         self.separated(self.module.node(node).items.iter().copied(), Self::write_metadata);
         self.text("}");
     }
-}
-
-fn is_plain(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-')
 }
 
 /// Seven decimal digits where they give the value exactly, and else its bits.

@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
+
 use super::lexer::{Kind, Lexeme};
 use super::metadata::AttachmentList;
 use super::parser::{Parse, Parser, fail, fail_with_help};
 use crate::module::{Definition, InstData};
-use crate::{Arg, Block, ConstData, Flags, Global, Inst, Map, Name, Op, OrderedMap, Type, Value, closest_name};
+use crate::{Arg, Block, ConstData, Flags, Global, Inst, Map, Name, Op, OrderedMap, Symbol, Type, Value, closest_name};
 
-/// The names of the function being read. Those that are text go straight into the module's scope.
+/// The names of the function being read.
 #[derive(Default)]
 pub(super) struct Locals {
     function: Option<Global>,
+    /// For each symbol, the last value that had it as its name, and that value's function.
+    by_symbol: SecondaryMap<Symbol, Option<(Global, Value)>>,
+    named: Vec<(Symbol, Value)>,
     numbered: Map<u32, Value>,
     /// Values that have been used here and not yet defined.
     awaited: OrderedMap<Name, (Value, Range<usize>)>,
@@ -21,17 +26,20 @@ pub(super) struct Locals {
 
 impl<'a> Parser<'a> {
     pub fn enter_function(&mut self, function: Global) {
-        self.locals = Locals { function: Some(function), ..Locals::default() };
+        self.locals.function = Some(function);
         for (name, block, span) in self.awaited_blocks.swap_remove(&function).unwrap_or_default() {
             self.locals.awaited.insert(name, (block.into(), span));
         }
     }
 
     pub fn leave_function(&mut self) -> Parse<()> {
-        let locals = std::mem::take(&mut self.locals);
-        let function = locals.function.expect("a function was entered");
-        self.module.local_scopes[function].counters.insert(None, locals.next_number);
-        let Some((value, span)) = locals.awaited.into_values().min_by_key(|(_, span)| span.start) else {
+        let locals = &mut self.locals;
+        let function = locals.function.take().expect("a function was entered");
+        let scope = &mut self.module.local_scopes[function];
+        scope.owners.extend(locals.named.drain(..));
+        scope.counters.insert(None, std::mem::take(&mut locals.next_number));
+        locals.numbered = Map::with_capacity_and_hasher(locals.numbered.len(), Default::default());
+        let Some((value, span)) = locals.awaited.values().cloned().min_by_key(|(_, span)| span.start) else {
             return Ok(());
         };
         let module = &self.module;
@@ -45,7 +53,9 @@ impl<'a> Parser<'a> {
     pub fn defined_local(&self, name: Name) -> Option<Value> {
         match name {
             Name::Number(number) => self.locals.numbered.get(&number).copied(),
-            Name::Text(symbol) => self.module.local_scopes[self.locals.function?].owners.get(&symbol).copied(),
+            Name::Text(symbol) => {
+                self.locals.by_symbol[symbol].filter(|entry| Some(entry.0) == self.locals.function).map(|entry| entry.1)
+            }
         }
     }
 
@@ -66,7 +76,7 @@ impl<'a> Parser<'a> {
         let unknown = InstData { definition: Definition::new(Op::Unreachable, ty, Flags::empty()), name: Some(name) };
         let make = || match ty {
             Type::LABEL => (module.blocks.push(name).into(), span),
-            _ => (module.insts.push(unknown).into(), span),
+            _ => (module.new_inst(unknown).into(), span),
         };
         self.locals.awaited.entry(name).or_insert_with(make).0
     }
@@ -92,10 +102,13 @@ impl<'a> Parser<'a> {
         match name {
             Name::Number(number) => {
                 self.locals.next_number = self.locals.next_number.max(number + 1);
-                self.locals.numbered.insert(number, value)
+                self.locals.numbered.insert(number, value);
             }
-            Name::Text(symbol) => self.module.scope_mut(self.locals.function).owners.insert(symbol, value),
-        };
+            Name::Text(symbol) => {
+                self.locals.by_symbol[symbol] = self.locals.function.map(|function| (function, value));
+                self.locals.named.push((symbol, value));
+            }
+        }
     }
 
     pub fn define_argument(&mut self, arg: Arg, token: Option<Lexeme<'a>>) -> Parse<Name> {
@@ -190,25 +203,22 @@ impl<'a> Parser<'a> {
         if !attachments.is_empty() {
             self.module.insts[inst].definition.attachments = self.module.attachment_lists.intern_list(&attachments);
         }
-        self.offsets.insts[inst] = start as u32;
+        self.offsets.insts.push((inst, start as u32));
         self.module.inst_order.place(inst, Some((block, None)));
-        self.module.operands.reserve(inst, self.operands.len() as u32);
-        for &operand in &self.operands {
-            self.module.operands.push(inst, (operand, None));
-        }
+        self.module.operands.fill(inst, &self.operands);
         Ok(Some(inst))
     }
 
     fn define_instruction(&mut self, label: Option<Lexeme<'a>>, definition: Definition) -> Parse<Inst> {
         match (definition.ty, label) {
             (Type::VOID, Some(label)) => return fail(label.span(), "this instruction has no result to name"),
-            (Type::VOID, None) => return Ok(self.module.insts.push(InstData { definition, name: None })),
+            (Type::VOID, None) => return Ok(self.module.new_inst(InstData { definition, name: None })),
             (Type::LABEL, _) => return fail(label.unwrap_or(self.token).span(), "no instruction gives a label"),
             _ => {}
         }
         let (name, awaited) = self.new_name(label, definition.ty)?;
         let data = InstData { definition, name: Some(name) };
-        let inst = awaited.and_then(Value::as_inst).unwrap_or_else(|| self.module.insts.push(data.clone()));
+        let inst = awaited.and_then(Value::as_inst).unwrap_or_else(|| self.module.new_inst(data.clone()));
         self.module.insts[inst] = data;
         self.bind(name, inst.into());
         Ok(inst)

@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
         let token = self.token;
         let data = match token.kind {
             Kind::Global => return self.global_reference(ty),
-            Kind::Integer => self.integer(ty)?,
+            Kind::Integer => return self.decimal(ty),
             Kind::Float => self.float(ty)?,
             Kind::Word if token.text.starts_with("u0x") || token.text.starts_with("s0x") => self.integer(ty)?,
             Kind::Word => match self.simple_constant(ty)? {
@@ -52,6 +52,19 @@ impl<'a> Parser<'a> {
         fail_with_help(self.since(start), format!("{what} cannot have the type `{shown}`"), help)
     }
 
+    /// Most constants are the same few integers, so those are remembered.
+    fn decimal(&mut self, ty: Type) -> Parse<Value> {
+        let key = self.token.text.parse().ok().map(|number| (ty, number));
+        if let Some(&known) = key.and_then(|key| self.integers.get(&key)) {
+            self.advance();
+            return Ok(known);
+        }
+        let data = self.integer(ty)?;
+        let value = self.module.intern_constant(ty, data);
+        self.integers.extend(key.map(|key| (key, value)));
+        Ok(value)
+    }
+
     fn integer(&mut self, ty: Type) -> Parse<ConstData> {
         let token = self.advance();
         let Some(width) = self.module.types.int_width(ty) else {
@@ -60,9 +73,9 @@ impl<'a> Parser<'a> {
         if token.text.len() > limits::LITERAL_DIGITS {
             return fail(token.span(), format!("this number is past the limit of {} digits", limits::LITERAL_DIGITS));
         }
-        let value = match token.text.split_once("0x") {
+        let value = match token.text.split_once('x') {
             None => Int::parse(width, token.text, 10),
-            Some(("u", digits)) => Int::parse(width, digits, 16),
+            Some(("u0", digits)) => Int::parse(width, digits, 16),
             // LLVM takes the highest bit that is set as the sign.
             Some((_, digits)) => Int::parse(4 * digits.len() as u32 + 1, digits, 16)
                 .map(|bits| bits.resize((bits.width() - bits.leading_zeros()).max(1)).resize_signed(width)),
@@ -248,7 +261,7 @@ pub(super) fn is_retired(op: Op) -> bool {
 fn float_bits(kind: FloatKind, text: &str) -> Option<Int> {
     let Some(digits) = text.strip_prefix("0x") else { return from_double(kind, text.parse::<f64>().ok()?.to_bits()) };
     let hex = |digits: &str| u128::from_str_radix(digits, 16).ok();
-    let bits = match (digits.split_at(1), kind) {
+    let bits = match (digits.split_at_checked(1)?, kind) {
         (("H", rest), FloatKind::Half) | (("R", rest), FloatKind::BFloat) | (("K", rest), FloatKind::X86Fp80) => {
             hex(rest)?
         }

@@ -250,7 +250,7 @@ fn locate(text: &str, offsets: &Offsets, module: &Module, error: &VerifyError) -
     let start = match error.site {
         Site::Global(global) => offsets.globals[global],
         Site::Block(block) => offsets.blocks[block],
-        Site::Inst(inst) => offsets.insts[inst],
+        Site::Inst(inst) => offsets.insts.iter().find(|entry| entry.0 == inst).map_or(0, |entry| entry.1),
     } as usize;
     if let Site::Global(global) = error.site {
         return start..text.floor_char_boundary(start + module.show(global).len());

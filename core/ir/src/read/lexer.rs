@@ -1,43 +1,34 @@
 //! Cutting text into tokens. What pasting adds (no-break spaces, titles of dumps) counts as white space.
+//!
+//! This loop sees every byte of the input, so the common tokens have a short way of their own.
 
-use logos::Logos;
-
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n\f\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+")]
-#[logos(skip(r"(;|\*\*\* IR )[^\n\r]*", allow_greedy = true))]
-#[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    #[regex(r"[a-zA-Z_][a-zA-Z0-9_]*")]
+    /// A keyword, or a type such as `i32`.
     Word,
-    /// With its colon.
-    #[regex(r#"([-a-zA-Z$._0-9]+|"[^"]*"):"#)]
+    /// `entry:`, with its colon.
     Label,
-    #[regex(r#"%([-a-zA-Z$._][-a-zA-Z$._0-9]*|[0-9]+|"[^"]*")"#)]
+    /// `%x`, `%1` or `%"x y"`.
     Local,
-    #[regex(r#"@([-a-zA-Z$._][-a-zA-Z$._0-9]*|[0-9]+|"[^"]*")"#)]
+    /// `@x`
     Global,
-    #[regex(r#"\$([-a-zA-Z$._0-9]+|"[^"]*")"#)]
+    /// `$x`
     Comdat,
-    #[regex(r"![-a-zA-Z$._\\][-a-zA-Z$._0-9\\]*")]
+    /// `!range`
     MetadataName,
-    #[regex(r"![0-9]+")]
+    /// `!0`
     MetadataNumber,
-    #[regex(r"#[0-9]+")]
+    /// `#0`
     Group,
-    #[regex(r"#dbg_[a-z_]+")]
+    /// `#dbg_value`
     DebugRecord,
-    /// An entry of a ThinLTO summary.
-    #[regex(r"\^[0-9]+")]
+    /// `^0`, an entry of a ThinLTO summary.
     Summary,
-    #[regex(r"-?[0-9]+")]
     Integer,
-    #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9a-fA-F]+")]
+    /// `1.5e3`, `0x3FF0000000000000` or `0xH3C00`.
     Float,
-    #[regex(r#""[^"]*""#)]
     String,
-    #[token("...")]
-    Ellipsis,
-    #[regex(r"[=,*\[\]{}<>()!|:]")]
+    /// One character, or `...`.
     Punctuation,
     Invalid,
     End,
@@ -51,15 +42,162 @@ pub(super) struct Lexeme<'a> {
 }
 
 impl Lexeme<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
     pub fn span(&self) -> std::ops::Range<usize> {
-        self.start..self.start + self.text.len()
+        self.start..self.end()
     }
 }
 
+/// Whether each byte may be part of a name without quotes.
+static IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+fn in_name(byte: u8) -> bool {
+    IN_NAME[usize::from(byte)]
+}
+
+/// The first token of `text` at or after the offset `from`.
+#[inline(always)]
+pub(super) fn token_at(text: &str, from: usize) -> Lexeme<'_> {
+    let bytes = text.as_bytes();
+    let start = run(bytes, from, |byte| byte == b' ' || byte == b'\n');
+    let (kind, start, end) = match bytes.get(start) {
+        Some(b',' | b'=' | b'(' | b')' | b'[' | b']') => (Kind::Punctuation, start, start + 1),
+        Some(&first) => match common(bytes, start, first) {
+            Some((kind, end)) => (kind, start, end),
+            None => any(text, start),
+        },
+        None => (Kind::End, start, start),
+    };
+    Lexeme { kind, text: &text[start..end], start }
+}
+
+/// The kind and the end of a word, a plain name or a natural number. Nearly all tokens are those or punctuation.
+#[inline(always)]
+fn common(bytes: &[u8], start: usize, first: u8) -> Option<(Kind, usize)> {
+    let is_digit = |byte: u8| byte.is_ascii_digit();
+    let (kind, end) = match first {
+        b'a'..=b'z' => (Kind::Word, run(bytes, start + 1, in_name)),
+        b'0'..=b'9' => (Kind::Integer, run(bytes, start + 1, is_digit)),
+        b'%' if bytes.get(start + 1)?.is_ascii_lowercase() => (Kind::Local, run(bytes, start + 2, in_name)),
+        b'%' if is_digit(*bytes.get(start + 1)?) => (Kind::Local, run(bytes, start + 2, is_digit)),
+        _ => return None,
+    };
+    let next = *bytes.get(end)?;
+    (next != b':' && !in_name(next)).then_some((kind, end))
+}
+
+/// The kind, the start and the end of any token.
+#[inline(never)]
+fn any(text: &str, mut start: usize) -> (Kind, usize, usize) {
+    let bytes = text.as_bytes();
+    let (kind, end) = loop {
+        let Some(&first) = bytes.get(start) else { break (Kind::End, start) };
+        match first {
+            b' ' | b'\n' | b'\r' | b'\t' => start += 1,
+            b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
+                break (Kind::Punctuation, start + 1);
+            }
+            b'%' => break name(bytes, start, Kind::Local),
+            b'@' => break name(bytes, start, Kind::Global),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'0'..=b'9' | b'-' | b'+' | b'.' => break bare(bytes, start),
+            _ => match skip_comment(&text[start..]) {
+                Some(length) => start += length,
+                None => break rare(text, start),
+            },
+        }
+    };
+    (kind, start, end)
+}
+
+/// The end of the run of bytes that `accepts` picks.
+#[inline(always)]
+fn run(bytes: &[u8], mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    while bytes.get(at).is_some_and(|&byte| accepts(byte)) {
+        at += 1;
+    }
+    at
+}
+
+/// The end of the string that opens at `start`, if it has one.
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    Some(run(bytes, start + 1, |byte| byte != b'"') + 1).filter(|&end| end <= bytes.len())
+}
+
+/// A sigil, and a name or number.
 #[inline]
-pub(super) fn next<'a>(lexer: &mut logos::Lexer<'a, Kind>) -> Lexeme<'a> {
-    let kind = lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Invalid));
-    Lexeme { kind, text: lexer.slice(), start: lexer.span().start }
+fn name(bytes: &[u8], start: usize, kind: Kind) -> (Kind, usize) {
+    match bytes.get(start + 1) {
+        Some(b'0'..=b'9') if kind != Kind::Comdat => (kind, run(bytes, start + 1, |byte| byte.is_ascii_digit())),
+        Some(&byte) if in_name(byte) => (kind, run(bytes, start + 1, in_name)),
+        Some(b'"') => string_end(bytes, start + 1).map_or((Kind::Invalid, start + 2), |end| (kind, end)),
+        _ => (Kind::Invalid, start + 1),
+    }
+}
+
+/// A word, a number or a label.
+#[inline]
+fn bare(bytes: &[u8], start: usize) -> (Kind, usize) {
+    let end = run(bytes, start + 1, in_name);
+    match &bytes[start..end] {
+        _ if bytes.get(end) == Some(&b':') => (Kind::Label, end + 1),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Kind::Word, end),
+        [b'0'..=b'9', rest @ ..] | [b'-', b'0'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_digit) => {
+            (Kind::Integer, end)
+        }
+        [b'0', b'x', _, ..] => (Kind::Float, end),
+        b"..." => (Kind::Punctuation, end),
+        // A plus sign is the one part of a float that no name has.
+        [.., b'e' | b'E'] if bytes.get(end) == Some(&b'+') => (Kind::Float, run(bytes, end + 1, in_name)),
+        [_, rest @ ..] if rest.contains(&b'.') => (Kind::Float, end),
+        _ => (Kind::Invalid, end),
+    }
+}
+
+/// The length of the comment or the unusual space that `rest` begins with.
+fn skip_comment(rest: &str) -> Option<usize> {
+    if rest.starts_with(';') || rest.starts_with("*** IR ") {
+        return Some(run(rest.as_bytes(), 0, |byte| byte != b'\n' && byte != b'\r'));
+    }
+    if let Some(inside) = rest.strip_prefix("/*") {
+        return inside.find("*/").map(|length| length + 4);
+    }
+    rest.chars()
+        .next()
+        .filter(|&first| first.is_whitespace() || matches!(first, '\u{200b}' | '\u{feff}'))
+        .map(char::len_utf8)
+}
+
+fn rare(text: &str, start: usize) -> (Kind, usize) {
+    let bytes = text.as_bytes();
+    let number = |kind| (kind, run(bytes, start + 1, |byte| byte.is_ascii_digit()));
+    match bytes[start..] {
+        [b'"', ..] => match string_end(bytes, start) {
+            Some(end) if bytes.get(end) == Some(&b':') => (Kind::Label, end + 1),
+            Some(end) => (Kind::String, end),
+            None => (Kind::Invalid, start + 1),
+        },
+        [b'!', b'0'..=b'9', ..] => number(Kind::MetadataNumber),
+        [b'!', next, ..] if in_name(next) || next == b'\\' => {
+            (Kind::MetadataName, run(bytes, start + 1, |byte| in_name(byte) || byte == b'\\'))
+        }
+        [b'#', b'0'..=b'9', ..] => number(Kind::Group),
+        [b'#', b'd', b'b', b'g', b'_', ..] => (Kind::DebugRecord, run(bytes, start + 1, in_name)),
+        [b'^', b'0'..=b'9', ..] => number(Kind::Summary),
+        [b'$', ..] if bare(bytes, start).0 == Kind::Label => bare(bytes, start),
+        [b'$', ..] => name(bytes, start, Kind::Comdat),
+        [b'!' | b'*' | b'|' | b':', ..] => (Kind::Punctuation, start + 1),
+        _ => (Kind::Invalid, text.ceil_char_boundary(start + 1)),
+    }
 }
 
 /// The bytes that the inside of a quoted string stands for.

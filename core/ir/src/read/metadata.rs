@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, Lexeme};
+use super::lexer::{Kind, Lexeme, unescape};
 use super::parser::{Parse, Parser, fail, number_in};
 use crate::{Attachments, Inst, Map, Metadata, Node, NodeData, Place, Symbol, Type, Value};
 
@@ -49,7 +49,7 @@ impl<'a> Parser<'a> {
         let mut nodes = Vec::new();
         self.list("}", |parser| parser.node().map(|node| nodes.push(node)))?;
         if !name.starts_with("llvm.dbg.") && name != "llvm.gcov" {
-            let name = self.symbol(name);
+            let name = self.module.symbols.intern(&unescape(name));
             self.module.preamble.named_metadata.entry(name).or_default().extend(nodes);
         }
         Ok(())
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
         match kind {
             "dbg" => self.metadata.locations.extend(owner.map(|inst| (inst, node))),
             "DIAssignID" | "heapallocsite" => {}
-            _ => list.push((self.symbol(kind), node)),
+            _ => list.push((self.module.symbols.intern(&unescape(kind)), node)),
         }
         Ok(())
     }

@@ -15,6 +15,8 @@ mod parser;
 mod pasted;
 mod types;
 
+use std::ops::Range;
+
 pub(crate) use self::lexer::unescape;
 use self::parser::Parser;
 use crate::{Diagnostic, Module, limits};
@@ -31,11 +33,10 @@ pub fn read(text: &str) -> Result<Parsed, Diagnostic> {
     if text.len() > limits::INPUT_BYTES {
         return Err(Diagnostic::new(0..0, format!("the input is past the limit of {} MiB", limits::INPUT_BYTES >> 20)));
     }
-    let code = pasted::inside_fence(text);
-    let parse = || {
+    let parse = |code: Range<usize>| {
         let mut parser = Parser::new(text, code.clone());
-        parser.module_body()?;
-        parser.finish()
+        let parsed = parser.module_body().and_then(|()| parser.finish());
+        parsed.map_err(|error| pasted::explain_other_language(&text[code], *error))
     };
-    parse().map_err(|error| pasted::explain_other_language(&text[code.clone()], *error))
+    parse(0..text.len()).or_else(|error| pasted::inside_fence(text).map_or(Err(error), parse))
 }

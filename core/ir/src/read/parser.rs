@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use cranelift_entity::SecondaryMap;
-use logos::Logos;
 
 use super::body::Locals;
 use super::lexer::{self, Kind, Lexeme, unescape};
@@ -27,7 +26,8 @@ pub(super) fn fail_with_help<T>(span: Range<usize>, message: String, help: impl 
 /// Where each thing is defined, or first mentioned until then.
 #[derive(Default)]
 pub(super) struct Offsets {
-    pub insts: SecondaryMap<Inst, u32>,
+    /// In the order of the text.
+    pub insts: Vec<(Inst, u32)>,
     pub blocks: SecondaryMap<Block, u32>,
     pub globals: SecondaryMap<Global, u32>,
     pub types: OrderedMap<Type, Range<usize>>,
@@ -35,7 +35,6 @@ pub(super) struct Offsets {
 
 pub(super) struct Parser<'a> {
     pub text: &'a str,
-    lexer: logos::Lexer<'a, Kind>,
     /// The next token, not yet consumed.
     pub token: Lexeme<'a>,
     previous_end: usize,
@@ -56,18 +55,18 @@ pub(super) struct Parser<'a> {
     pub has_retired_expressions: bool,
     /// How many structs were defined when the types were last checked.
     pub structs_checked: usize,
+    /// The integer constants that have been read, by type and value.
+    pub integers: Map<(Type, i64), Value>,
     /// Scratch space for the instruction being read.
     pub operands: Vec<Value>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, code: Range<usize>) -> Self {
-        let mut lexer = Kind::lexer(&text[..code.end]);
-        lexer.bump(code.start);
+        let text = &text[..code.end];
         Self {
             text,
-            token: lexer::next(&mut lexer),
-            lexer,
+            token: lexer::token_at(text, code.start),
             previous_end: code.start,
             depth: 0,
             module: Module::default(),
@@ -81,19 +80,27 @@ impl<'a> Parser<'a> {
             groups: Map::default(),
             has_retired_expressions: false,
             structs_checked: 0,
+            integers: Map::default(),
             operands: Vec::new(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Lexeme<'a> {
-        self.previous_end = self.token.start + self.token.text.len();
-        std::mem::replace(&mut self.token, lexer::next(&mut self.lexer))
+        let consumed = self.token;
+        self.read_token();
+        consumed
+    }
+
+    #[inline(never)]
+    fn read_token(&mut self) {
+        self.previous_end = self.token.end();
+        self.token = lexer::token_at(self.text, self.previous_end);
     }
 
     /// The token after the next.
     pub fn peek(&self) -> Lexeme<'a> {
-        lexer::next(&mut self.lexer.clone())
+        lexer::token_at(self.text, self.token.end())
     }
 
     /// From `start` to the end of the last token that was consumed.
@@ -213,25 +220,30 @@ impl<'a> Parser<'a> {
         Ok(self.symbol(token.text))
     }
 
-    /// Interns a name or string, which may have quotes and escapes.
+    /// Interns a name or string, which may have escapes if it has quotes.
+    #[inline]
     pub fn symbol(&mut self, spelling: &str) -> Symbol {
         let inside = spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(spelling);
-        match inside.as_bytes().contains(&b'\\') {
-            true => self.module.symbols.intern_list(&unescape(inside)),
-            false => self.module.symbols.intern_list(inside.as_bytes()),
+        match spelling.len() > inside.len() && inside.contains('\\') {
+            true => self.module.symbols.intern(&unescape(inside)),
+            false => self.module.symbols.intern(inside.as_bytes()),
         }
     }
 
     /// The name in a label, or in a token with a sigil.
+    #[inline]
     pub fn name_in(&mut self, token: Lexeme<'a>) -> Parse<Name> {
         let spelling = if token.kind == Kind::Label { &token.text[..token.text.len() - 1] } else { &token.text[1..] };
+        if !spelling.starts_with('"') && !spelling.starts_with(|first: char| first.is_ascii_digit()) {
+            return Ok(Name::Text(self.module.symbols.intern_text(spelling)));
+        }
         if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
             // Half of the range stays free for the values that passes make.
             return Ok(Name::Number(number_in::<i32>(token, spelling)? as u32));
         }
         let symbol = self.symbol(spelling);
         let bytes = self.module.bytes(symbol);
-        if spelling.starts_with('"') && (bytes.is_empty() || bytes.contains(&0)) {
+        if bytes.is_empty() || bytes.contains(&0) {
             return fail(token.span(), "a name cannot be empty or contain a zero byte");
         }
         Ok(Name::Text(symbol))
@@ -239,6 +251,7 @@ impl<'a> Parser<'a> {
 }
 
 /// The number that `digits`, a part of `token`, spell.
+#[inline]
 pub(super) fn number_in<T: FromStr>(token: Lexeme, digits: &str) -> Parse<T> {
     digits.parse().or_else(|_| fail(token.span(), "this number is out of range"))
 }

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use crate::Diagnostic;
 
-/// The part of a text that is in its first Markdown fence, or all of it if there is none.
-pub(super) fn inside_fence(text: &str) -> Range<usize> {
+/// The part of a text that is in its first Markdown fence.
+pub(super) fn inside_fence(text: &str) -> Option<Range<usize>> {
     let starts_line = |&at: &usize| {
         let before = text[..at].trim_end_matches([' ', '\t', '\u{a0}', '\u{feff}']);
         before.is_empty() || before.ends_with(['\n', '\r'])
     };
     let mut fences = text.match_indices('`').map(|found| found.0).filter(|&at| text[at..].starts_with("```"));
-    let Some(opening) = fences.find(starts_line) else { return 0..text.len() };
+    let opening = fences.find(starts_line)?;
     let start = text[opening..].find(['\n', '\r']).map_or(text.len(), |length| opening + length);
     let closing = fences.find(|at| *at >= start && (starts_line(at) || text[..*at].ends_with('}')));
-    start..closing.unwrap_or(text.len())
+    Some(start..closing.unwrap_or(text.len()))
 }
 
 /// Replaces a syntax error with advice, if the text is not IR at all.

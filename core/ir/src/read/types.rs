@@ -6,8 +6,16 @@ use crate::{FloatKind, Type, TypeData, limits};
 
 impl Parser<'_> {
     /// Any type, even `void` or a function's.
+    #[inline]
     pub fn any_type(&mut self) -> Parse<Type> {
-        let mut ty = self.base_type()?;
+        let ty = self.base_type()?;
+        // Nearly always a name, a number or a comma comes next.
+        if matches!(self.token.text.as_bytes(), [b'*' | b'(' | b'a', ..]) { self.type_suffixes(ty) } else { Ok(ty) }
+    }
+
+    /// What makes a type into a pointer to it, or a function that returns it.
+    #[inline(never)]
+    fn type_suffixes(&mut self, mut ty: Type) -> Parse<Type> {
         loop {
             if self.eat("*") {
                 ty = Type::PTR;
@@ -23,10 +31,11 @@ impl Parser<'_> {
     }
 
     /// A type that a value can have.
+    #[inline]
     pub fn value_type(&mut self) -> Parse<Type> {
         let start = self.token.start;
         let ty = self.any_type()?;
-        if ty == Type::VOID || self.module.types.signature(ty).is_some() {
+        if ty == Type::VOID || (ty != Type::PTR && self.module.types.signature(ty).is_some()) {
             return fail(self.since(start), format!("no value has the type `{}`", self.module.show_type(ty)));
         }
         Ok(ty)
@@ -47,7 +56,7 @@ impl Parser<'_> {
         let simple = match self.token.text {
             "ptr" => {
                 self.advance();
-                return self.pointer_type();
+                return if self.at("addrspace") { self.pointer_type() } else { Ok(Type::PTR) };
             }
             "i32" => Type::I32,
             "i64" => Type::I64,
@@ -65,6 +74,7 @@ impl Parser<'_> {
         Ok(simple)
     }
 
+    #[inline(never)]
     fn rare_type(&mut self) -> Parse<Type> {
         let token = self.token;
         let width =
@@ -103,10 +113,11 @@ impl Parser<'_> {
         if first.text == "target" {
             self.parenthesized_text()?;
         }
-        let spelling = self.module.symbols.intern_list(self.text[self.since(first.start)].as_bytes());
+        let spelling = self.module.symbols.intern(self.text[self.since(first.start)].as_bytes());
         Ok(self.module.types.intern(TypeData::Target(spelling)))
     }
 
+    #[inline(never)]
     fn compound_type(&mut self) -> Parse<Type> {
         let open = self.advance();
         let data = match open.text {

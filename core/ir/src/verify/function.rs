@@ -1,23 +1,22 @@
 //! The rules that concern a function's body as a whole: the shape of blocks, phis, edges and dominance.
 
+use cranelift_entity::EntitySet;
+
 use super::operation::{check_operation, check_type};
 use super::{Check, Fault, Site, VerifyError, require};
-use crate::{Block, ConstData, DomTree, Flags, Global, Inst, Map, Metadata, Module, Op, Set, Type, Use, Value};
+use crate::{Block, ConstData, DomTree, Flags, Global, Inst, Map, Metadata, Module, Op, Type, Use, Value};
 
-pub(super) fn check_body(module: &Module, function: Global) -> Result<(), VerifyError> {
+pub(super) fn check_body(module: &Module, function: Global, earlier: &mut EntitySet<Inst>) -> Result<(), VerifyError> {
     for block in module.blocks(function) {
         let ends = module.last_inst(block).is_some_and(|last| module.op(last).is_terminator());
         require(ends, "this block has no terminator")
             .map_err(|fault| VerifyError { site: Site::Block(block), fault })?;
     }
-    let mut body = Body { module, function, dominators: DomTree::new(module, function), earlier: Set::default() };
+    let body = Body { module, function, dominators: DomTree::new(module, function), earlier };
     for block in module.blocks(function) {
-        body.earlier = Set::default();
         for inst in module.insts(block) {
             body.check_inst(inst, block).map_err(|fault| VerifyError { site: Site::Inst(inst), fault })?;
-            if module.is_used(inst) {
-                body.earlier.insert(inst);
-            }
+            body.earlier.insert(inst);
         }
     }
     Ok(())
@@ -27,8 +26,8 @@ struct Body<'a> {
     module: &'a Module,
     function: Global,
     dominators: DomTree,
-    /// The instructions before the current one in its block.
-    earlier: Set<Inst>,
+    /// The instructions that have been checked.
+    earlier: &'a mut EntitySet<Inst>,
 }
 
 impl Body<'_> {
@@ -39,7 +38,9 @@ impl Body<'_> {
             self.check_operand(Use { user: inst, index }, operand, block)?;
         }
         check_operation(module, op, module.flags(inst), module.type_of(inst), operands)?;
-        self.check_attachments(inst)?;
+        if module.insts[inst].definition.attachments != crate::Attachments::NONE {
+            self.check_attachments(inst)?;
+        }
         let follows_phis = || module.previous_inst(inst).is_none_or(|previous| module.op(previous) == Op::Phi);
         if op.is_pad() || op == Op::Resume {
             require(op == Op::Resume || follows_phis(), "a pad must come first in its block, after the phis")?;
@@ -100,7 +101,7 @@ impl Body<'_> {
                 || !self.dominators.is_reachable(used_in);
         }
         if used_in == home && !is_phi {
-            return self.earlier.contains(&definition) || !self.dominators.is_reachable(home);
+            return self.earlier.contains(definition) || !self.dominators.is_reachable(home);
         }
         self.dominators.dominates(home, used_in)
     }

@@ -13,6 +13,8 @@ mod attributes;
 mod function;
 mod operation;
 
+use cranelift_entity::EntitySet;
+
 pub(crate) use self::operation::{check_operation, indexed_member};
 use crate::{Block, Global, GlobalKind, Inst, Linkage, Module, Type, TypeData, Value};
 
@@ -122,13 +124,18 @@ fn require(holds: bool, rule: &'static str) -> Check {
 
 /// The first fault of a module, in the order of its text.
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
-    module.globals().iter().try_for_each(|&global| verify_function(module, global))
+    let mut checked = EntitySet::new();
+    module.globals().iter().try_for_each(|&global| check_global(module, global, &mut checked))
 }
 
 /// Checks one function, or the header of any other global.
 pub fn verify_function(module: &Module, global: Global) -> Result<(), VerifyError> {
+    check_global(module, global, &mut EntitySet::new())
+}
+
+fn check_global(module: &Module, global: Global, checked: &mut EntitySet<Inst>) -> Result<(), VerifyError> {
     check_header(module, global).map_err(|fault| VerifyError { site: Site::Global(global), fault })?;
-    if module.has_body(global) { function::check_body(module, global) } else { Ok(()) }
+    if module.has_body(global) { function::check_body(module, global, checked) } else { Ok(()) }
 }
 
 fn check_header(module: &Module, global: Global) -> Check {
@@ -147,6 +154,12 @@ fn check_header(module: &Module, global: Global) -> Check {
                     "only an intrinsic can take or give such a type",
                 )?;
             }
+            let convention = function.convention.map(|name| module.text(name));
+            let is_variadic = module.types.signature(data.ty).is_some_and(|signature| signature.2);
+            require(
+                !(is_variadic && matches!(convention, Some("fastcc" | "coldcc"))),
+                "this convention has no variadic functions",
+            )?;
             let only_for_data = matches!(data.linkage, Linkage::Common | Linkage::Appending);
             require(!only_for_data, "only a variable can have this linkage")?;
             !module.has_body(global)
