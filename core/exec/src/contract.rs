@@ -78,6 +78,10 @@ impl Contract {
         }
     }
 
+    pub fn forget_extent(&mut self) {
+        (self.dereferenceable, self.dereferenceable_or_null) = (0, 0);
+    }
+
     /// Whether a value that is not poison can break this.
     #[inline]
     pub fn restricts_values(&self) -> bool {

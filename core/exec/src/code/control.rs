@@ -116,6 +116,10 @@ impl Decoder<'_> {
         let mut interface =
             self.program.interface(call.site.signature, module.type_of(inst), &types, &call.site.attributes)?;
         interface.result.contract = interface.result.contract.with_metadata(module, inst);
+        // LLVM 14 shortens these calls without mending `dereferenceable`. What they do access is checked anyway.
+        if ["memset", "memcpy", "memmove"].iter().any(|name| call.is_intrinsic(name)) {
+            interface.params.iter_mut().for_each(|param| param.contract.forget_extent());
+        }
         let known = call.function().and_then(|global| function_at(self.memory, self.program.addresses[global]).ok());
         let copies = interface.params.iter().any(|param| param.by_value.is_some());
         let site = CallSite {

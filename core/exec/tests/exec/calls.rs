@@ -101,3 +101,10 @@ fn constructors_main_and_destructors_run_in_order() {
     assert_eq!(machine.run_main(&["name", "x", "y"], &mut NoHost), Ok(3));
     assert_eq!(machine.output(Stream::Output), b"abcde");
 }
+
+#[test]
+fn a_shortened_memset_may_keep_its_old_extent() {
+    let body =
+        "%p = alloca i8; call void @llvm.memset(ptr dereferenceable(9) %p, i8 3, i64 1, i1 0); %r = load i8, ptr %p";
+    expect_values("", &[("i8", body, "3")]);
+}

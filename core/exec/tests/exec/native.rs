@@ -104,3 +104,16 @@ fn classes_and_exceptions() {
 fn strings_streams_and_containers() {
     compare("containers.cpp", &[&["-O0"], &["-O2"], &["-O1", "-std=c++20"]]);
 }
+
+#[test]
+fn rust() {
+    let Some(rustc) = Tool::find("rustc") else { return };
+    let (source, built) = (program("iterators.rs"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("iterators.native"));
+    let (fixed, built) = (["--edition=2024", "-Ccodegen-units=1", source.to_str().unwrap()], built.to_str().unwrap());
+    rustc.text(&[&fixed[..], &["-o", built]].concat(), "");
+    let expected = (0, Tool::at(built).text(&[], ""));
+    for level in ["-Copt-level=2", "-Copt-level=3"] {
+        let ir = rustc.text(&[&fixed[..], &[level, "--crate-type=lib", "--emit=llvm-ir=-"]].concat(), "");
+        expect_same(&expected, &interpreted(&ir, level), level);
+    }
+}
