@@ -115,14 +115,15 @@ impl MemoryEffects {
         let mut effects = Self::NONE;
         let mut of_target = ModRef::empty();
         for entry in text.split(',') {
-            let (place, access) = entry.split_once(':').unwrap_or(("", entry));
+            let (place, access) =
+                entry.split_once(':').map_or((None, entry), |(place, rest)| (Some(place.trim()), rest));
             let access = ModRef::from_keyword(access.trim())?;
-            match place.trim() {
-                "" => effects = Self::uniform(access),
-                "argmem" => effects.arguments = access,
-                "inaccessiblemem" => effects.inaccessible = access,
-                "errnomem" => effects.other |= access,
-                "target_mem0" | "target_mem1" => of_target |= access,
+            match place {
+                None => effects = Self::uniform(access),
+                Some("argmem") => effects.arguments = access,
+                Some("inaccessiblemem") => effects.inaccessible = access,
+                Some("errnomem") => effects.other |= access,
+                Some("target_mem0" | "target_mem1") => of_target |= access,
                 _ => return None,
             }
         }

@@ -24,9 +24,12 @@ keywords! {
 impl Intrinsic {
     /// The pure intrinsic that a call calls, if any.
     pub fn of(call: &Call) -> Option<Intrinsic> {
-        let name = call.intrinsic()?;
-        let found = name.match_indices('.').take(2).find_map(|(end, _)| Intrinsic::from_keyword(&name[..end]))?;
-        (found.arity() == call.arguments.len()).then_some(found)
+        Intrinsic::named(call.intrinsic()?).filter(|found| found.arity() == call.arguments.len())
+    }
+
+    /// The one with a name such as `smax.i32`.
+    pub fn named(name: &str) -> Option<Intrinsic> {
+        name.match_indices('.').take(2).find_map(|(end, _)| Intrinsic::from_keyword(&name[..end]))
     }
 
     pub fn arity(self) -> usize {

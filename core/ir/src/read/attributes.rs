@@ -124,8 +124,10 @@ impl Parser<'_> {
             }
             Shape::Number => AttributeValue::Number(self.attribute_number(name)?),
         };
-        if name == "memory" && !matches!(&value, AttributeValue::Text(text) if MemoryEffects::parse(text).is_some()) {
-            return fail(self.since(start), "expected something like `memory(read, argmem: readwrite)`");
+        if let AttributeValue::Text(text) = &value
+            && let Err(example) = check_text(name, text)
+        {
+            return fail(self.since(start), format!("expected something like `{name}({example})`"));
         }
         Ok(Some(Attribute { name, value }))
     }
@@ -156,6 +158,26 @@ impl Parser<'_> {
         }
         Ok((token.text != "ccc").then(|| self.symbol(&self.text[self.since(token.start)])))
     }
+}
+
+/// Checks what stands between an attribute's parentheses. The error is an example of what could.
+fn check_text(name: &str, text: &str) -> Result<(), &'static str> {
+    let words = || text.split([' ', ',', '(', ')']).filter(|word| !word.is_empty());
+    let only = |known: &[&str]| words().all(|word| known.contains(&word));
+    let numbers = |skipped: usize| {
+        words().skip(skipped).all(|word| word.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    let (is_valid, example) = match name {
+        "memory" => (MemoryEffects::parse(text).is_some(), "read, argmem: readwrite"),
+        "captures" => (only(&["none", "address", "address_is_null", "provenance", "read_provenance", "ret:"]), "none"),
+        "uwtable" => (only(&["sync", "async"]), "sync"),
+        "range" => (words().count() == 3 && numbers(1), "i32 0, 10"),
+        "initializes" => (numbers(0), "(0, 4)"),
+        "allockind" => (text.starts_with('"'), "\"alloc\""),
+        "nofpclass" => (true, "nan inf"),
+        _ => (numbers(0), "1"),
+    };
+    if is_valid && !text.is_empty() { Ok(()) } else { Err(example) }
 }
 
 /// Replaces what functions said of memory before LLVM 16 with one `memory` attribute.

@@ -172,6 +172,13 @@ fn check_header(module: &Module, global: Global) -> Check {
         GlobalKind::Variable { .. } => true,
         GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
             require(target != global.into(), "an alias cannot stand for itself")?;
+            let is_variable = target
+                .as_global()
+                .is_some_and(|target| matches!(module.global(target).kind, GlobalKind::Variable { .. }));
+            require(
+                !(is_variable && matches!(data.kind, GlobalKind::IFunc(_))),
+                "an ifunc's resolver must be a function",
+            )?;
             require(module.types.is_ptr(module.type_of(target)), "an alias must stand for a pointer").map(|()| false)?
         }
     };

@@ -1,6 +1,7 @@
 //! Whether one operation has the operands and the result type that it needs.
 
 use super::{Check, Fault, attributes, require};
+use crate::meaning::Intrinsic;
 use crate::{
     Access, AtomicOp, CallSite, CastOp, ConstData, Flags, Module, Op, Ordering, Set, Type, TypeData, Types, Value,
 };
@@ -268,6 +269,7 @@ impl Operation<'_> {
                 self.module.global(global).ty == site.signature,
                 "this call does not match the intrinsic's declaration",
             )?;
+            check_pure_intrinsic(self.module.name_text(global), params, result)?;
             let params =
                 self.module.global(global).as_function().map_or(&[][..], |function| &function.attributes.params);
             let mut immediate =
@@ -321,6 +323,18 @@ impl Operation<'_> {
             _ => Err(Fault::Rule(WRONG_COUNT)),
         }
     }
+}
+
+/// Passes and the interpreter give these a meaning by their names, so their types must be the ones that it assumes.
+fn check_pure_intrinsic(name: &str, params: &[Type], result: Type) -> Check {
+    use Intrinsic::*;
+    let Some(intrinsic) = name.strip_prefix("llvm.").and_then(Intrinsic::named) else { return Ok(()) };
+    let alike = match (intrinsic, params) {
+        (Abs | Ctlz | Cttz, &[value, flag]) => value == result && flag == Type::I1,
+        (SCmp | UCmp | FpToSiSat | FpToUiSat, _) => params.iter().all(|&param| param == params[0]),
+        _ => params.iter().all(|&param| param == result),
+    };
+    require(alike && params.len() == intrinsic.arity(), "this intrinsic has other parameters or another result")
 }
 
 const NO_MEMBER: &str = "the type has no member at these indices";
