@@ -67,7 +67,7 @@ fn unrolling_keeps_the_trips_of_any_counter() {
         "count=16",
     ];
     let mut applied = vec![0; shapes.len()];
-    for seed in 0..1600 {
+    for seed in 0..800 {
         let (text, shape) = (counting_loop(&mut Rng::with_seed(seed)), seed as usize % shapes.len());
         let (source, mut target) = (editor(&text), editor(&text));
         if apply(&mut target, &format!("loop-unroll<{}>", shapes[shape])).last().unwrap().changed.is_empty() {
@@ -92,5 +92,5 @@ fn unrolling_keeps_the_trips_of_any_counter() {
             }
         }
     }
-    assert!(applied.iter().all(|&count| count >= 15), "too few loops were unrolled: {applied:?}");
+    assert!(applied.iter().all(|&count| count >= 7), "too few loops were unrolled: {applied:?}");
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::change::Change;
-use crate::{Block, Editor, Global, Inst, Name, Op, Position, Use, Value};
+use crate::{Block, Editor, Global, Inst, Name, Op, OrderedMap, Position, Use, Value};
 
 impl Editor {
     /// Adds an empty block before another one, or else at the end of the function.
@@ -86,10 +86,20 @@ impl Editor {
 
     /// Drops from each phi of `block` the entry for one edge from `predecessor`.
     pub fn remove_phi_edge(&mut self, block: Block, predecessor: Block) {
-        let phis: SmallVec<[Inst; 8]> = self.phis(block).collect();
-        for phi in phis {
-            let mut found = false;
-            self.retain_incoming(phi, |_, from| from != predecessor || std::mem::replace(&mut found, true));
+        let mut entries = OrderedMap::default();
+        for at in self.uses(predecessor).filter(|at| self.op(at.user) == Op::Phi && self.block_of(at.user) == block) {
+            entries.insert(at.user, at.index as usize - 1);
+        }
+        for (phi, index) in entries {
+            // Closing the gap keeps the order that people know, but would cost a large phi its whole length.
+            let last = self.operands(phi).len() - 2;
+            let moves: SmallVec<[usize; 8]> = if last - index <= 32 {
+                (index + 2..last + 2).collect()
+            } else {
+                [last, last + 1].into_iter().collect()
+            };
+            moves.into_iter().zip(index..).for_each(|(from, to)| self.set_operand(phi, to, self.operands(phi)[from]));
+            (0..2).for_each(|_| self.perform(Change::LastOperand(phi, None)));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::meaning::{self, Abnormal, Intrinsic, Scalar};
+use crate::meaning::{self, Abnormal, FloatClass, Intrinsic, Scalar};
 use crate::{CastOp, ConstData, Editor, Flags, Inst, Int, Module, Op, Type, TypeData, Value};
 
 impl Editor {
@@ -38,7 +38,8 @@ impl Editor {
             let arguments: Vec<Int> =
                 call.arguments.iter().map(|&a| self.as_bits(a).cloned()).collect::<Option<_>>()?;
             let from = Scalar::of(&self.types, self.type_of(*call.arguments.first()?))?;
-            let outcome = intrinsic.evaluate(from, Scalar::of(&self.types, ty)?, &arguments)?;
+            let to = Scalar::of(&self.types, ty)?;
+            let outcome = without_subnormals(from, &arguments, to, intrinsic.evaluate(from, to, &arguments)?)?;
             return self.outcome_as_constant(ty, outcome);
         }
         let operands: SmallVec<[Value; 4]> = self.operands(inst).into();
@@ -85,16 +86,33 @@ impl Module {
         to: Type,
         operands: &[Int],
     ) -> Option<Result<Int, Abnormal>> {
-        Some(match (op, Scalar::of(&self.types, from)?, operands) {
+        let (from, to) = (Scalar::of(&self.types, from)?, Scalar::of(&self.types, to)?);
+        let outcome = match (op, from, operands) {
             (Op::Binary(op), _, [a, b]) => meaning::binary(op, flags, a, b),
             (Op::ICmp(predicate), _, [a, b]) => meaning::icmp(predicate, flags, a, b).map(Int::from_bool),
-            (Op::Cast(op), from, [a]) => meaning::cast(op, flags, from, Scalar::of(&self.types, to)?, a),
+            (Op::Cast(op), from, [a]) => meaning::cast(op, flags, from, to, a),
             (Op::Float(op), Scalar::Float(kind), [a, b]) => meaning::float_binary(op, flags, kind, a, b),
             (Op::FNeg, Scalar::Float(kind), [a]) => meaning::fneg(flags, kind, a),
             (Op::FCmp(predicate), Scalar::Float(kind), [a, b]) => {
                 meaning::fcmp(predicate, flags, kind, a, b).map(Int::from_bool)
             }
             _ => return None,
-        })
+        };
+        if matches!(op, Op::Cast(CastOp::BitCast) | Op::FNeg) {
+            Some(outcome)
+        } else {
+            without_subnormals(from, operands, to, outcome)
+        }
     }
+}
+
+type Outcome = Result<Int, Abnormal>;
+
+/// A function may be compiled to flush subnormal floats to zero, so arithmetic on them is left to run.
+fn without_subnormals(from: Scalar, operands: &[Int], to: Scalar, outcome: Outcome) -> Option<Outcome> {
+    let subnormal = FloatClass::NEGATIVE_SUBNORMAL | FloatClass::POSITIVE_SUBNORMAL;
+    let is_subnormal = |scalar, bits: &Int| matches!(scalar, Scalar::Float(kind) if meaning::classify(kind, bits).intersects(subnormal));
+    let involves_one = operands.iter().any(|bits| is_subnormal(from, bits))
+        || outcome.as_ref().is_ok_and(|bits| is_subnormal(to, bits));
+    (!involves_one).then_some(outcome)
 }

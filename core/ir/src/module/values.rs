@@ -161,7 +161,7 @@ impl Module {
     /// `None` if the indices are invalid, or are vectors, or a size is not known.
     pub fn gep_offset(&self, source: Type, indices: &[Value]) -> Option<(i64, Vec<(Value, u64)>)> {
         let (mut constant, mut scaled, mut ty) = (0i64, Vec::new(), source);
-        if self.types.is_scalable(source) {
+        if self.types.is_scalable(source) || self.layout().index_bits(0) > 64 {
             return None;
         }
         for (level, &index) in indices.iter().enumerate() {

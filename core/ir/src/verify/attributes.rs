@@ -11,6 +11,9 @@ pub(super) fn check(module: &Module, all: &Attributes, result: Type, params: imp
             return Err(Fault::MisplacedAttribute("returned", ty));
         }
     }
+    let returned_through =
+        all.params.iter().filter(|&&set| set != AttributeSet::EMPTY && module.has_attribute(set, "sret"));
+    require(returned_through.count() <= 1, "only one parameter can be `sret`")?;
     let has = |name| module.has_attribute(all.function, name);
     require(!(has("noinline") && has("alwaysinline")), "`noinline` and `alwaysinline` contradict each other")?;
     require(!has("optnone") || has("noinline"), "`optnone` needs `noinline`")

@@ -74,9 +74,21 @@ impl Body<'_> {
         let belongs = match operand {
             Value::Const(constant) => {
                 let is_asm = matches!(module.constant(constant), ConstData::Asm { .. });
+                if !module.addressed_blocks.is_empty() {
+                    super::header::check_block_addresses(module, operand)?;
+                }
                 return require(!is_asm || at.index == 0, "inline assembly can only be called");
             }
-            Value::Global(_) => module.is_live(operand),
+            Value::Global(global) => {
+                let is_intrinsic =
+                    module.global(global).as_function().is_some() && module.name_text(global).starts_with("llvm.");
+                require(
+                    !is_intrinsic
+                        || module.as_call(at.user).is_some_and(|call| at.index == 0 || !call.site.bundles.is_empty()),
+                    "an intrinsic can only be called",
+                )?;
+                module.is_live(operand)
+            }
             Value::Arg(_) => module.function_of(operand) == Some(self.function) && module.is_live(operand),
             _ => module.function_of(operand) == Some(self.function),
         };
@@ -145,10 +157,14 @@ impl Body<'_> {
         if module.flags(inst).contains(Flags::MUSTTAIL) {
             let mut rest = std::iter::successors(module.next_inst(inst), |&inst| module.next_inst(inst));
             let next = rest.find(|&next| module.op(next) != Op::Cast(crate::CastOp::BitCast));
-            require(
-                next.is_some_and(|next| module.op(next) == Op::Ret),
-                "a `musttail` call must come just before `ret`",
-            )?;
+            let returns_it = |ret: Inst| {
+                module.op(ret) == Op::Ret
+                    && module.operands(ret).iter().all(|&value| {
+                        value.as_inst().is_some_and(|inst| Some(inst) == module.previous_inst(ret))
+                            || module.is_undef_or_poison(value)
+                    })
+            };
+            require(next.is_some_and(returns_it), "a `musttail` call must come just before a `ret` of its result")?;
         }
         match module.as_call(inst) {
             // The form with a size as well is LLVM's old one, which took any pointer.

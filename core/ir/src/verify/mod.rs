@@ -7,16 +7,17 @@
 //! - Each operation has the operands that [`Op`](crate::Op) lists, of fitting types, and only flags that it can have.
 //! - Calls and returns match their signatures, and attributes the types that they describe.
 //! - Unwind edges lead to pads, and no other edge does. A function with pads has a personality.
-//! - A declaration is external, and an initializer has its variable's type.
+//! - A declaration is external, an initializer has its variable's type, and an alias leads to a definition.
 
 mod attributes;
 mod function;
+mod header;
 mod operation;
 
 use cranelift_entity::EntitySet;
 
 pub(crate) use self::operation::{check_operation, indexed_member};
-use crate::{Block, Global, GlobalKind, Inst, Linkage, Module, Type, TypeData, Value};
+use crate::{Block, Global, Inst, Module, Type, TypeData, Value};
 
 /// What breaks a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,56 +135,6 @@ pub fn verify_function(module: &Module, global: Global) -> Result<(), VerifyErro
 }
 
 fn check_global(module: &Module, global: Global, checked: &mut EntitySet<Inst>) -> Result<(), VerifyError> {
-    check_header(module, global).map_err(|fault| VerifyError { site: Site::Global(global), fault })?;
+    header::check(module, global).map_err(|fault| VerifyError { site: Site::Global(global), fault })?;
     if module.has_body(global) { function::check_body(module, global, checked) } else { Ok(()) }
-}
-
-fn check_header(module: &Module, global: Global) -> Check {
-    let data = module.global(global);
-    let declared = match data.kind {
-        GlobalKind::Function(ref function) => {
-            let (result, params, _) =
-                module.types.signature(data.ty).ok_or(Fault::Rule("a function needs a signature"))?;
-            attributes::check(module, &function.attributes, result, params.iter().copied())?;
-            let special = |ty: &Type| matches!(*ty, Type::LABEL | Type::METADATA | Type::TOKEN);
-            if module.name_text(global).starts_with("llvm.") {
-                require(!module.has_body(global), "an intrinsic cannot have a body")?;
-            } else {
-                require(
-                    !params.iter().chain([&result]).any(special),
-                    "only an intrinsic can take or give such a type",
-                )?;
-            }
-            let convention = function.convention.map(|name| module.text(name));
-            let is_variadic = module.types.signature(data.ty).is_some_and(|signature| signature.2);
-            require(
-                !(is_variadic && matches!(convention, Some("fastcc" | "coldcc"))),
-                "this convention has no variadic functions",
-            )?;
-            let only_for_data = matches!(data.linkage, Linkage::Common | Linkage::Appending);
-            require(!only_for_data, "only a variable can have this linkage")?;
-            !module.has_body(global)
-        }
-        GlobalKind::Variable { initializer: Some(initializer), .. } => {
-            operation::check_type(module, initializer, data.ty)?;
-            operation::check_sized(module, data.ty)?;
-            false
-        }
-        GlobalKind::Variable { .. } => true,
-        GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
-            require(target != global.into(), "an alias cannot stand for itself")?;
-            let is_variable = target
-                .as_global()
-                .is_some_and(|target| matches!(module.global(target).kind, GlobalKind::Variable { .. }));
-            require(
-                !(is_variable && matches!(data.kind, GlobalKind::IFunc(_))),
-                "an ifunc's resolver must be a function",
-            )?;
-            require(module.types.is_ptr(module.type_of(target)), "an alias must stand for a pointer").map(|()| false)?
-        }
-    };
-    let external = matches!(data.linkage, Linkage::External | Linkage::ExternWeak);
-    require(!declared || external, "a declaration must be `external` or `extern_weak`")?;
-    require(!declared || data.comdat.is_none(), "a declaration cannot be in a comdat")?;
-    require(declared || data.linkage != Linkage::ExternWeak, "a definition cannot be `extern_weak`")
 }

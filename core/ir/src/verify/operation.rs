@@ -269,7 +269,7 @@ impl Operation<'_> {
                 self.module.global(global).ty == site.signature,
                 "this call does not match the intrinsic's declaration",
             )?;
-            check_pure_intrinsic(self.module.name_text(global), params, result)?;
+            check_pure_intrinsic(self.module.name_text(global), params, result, arguments)?;
             let params =
                 self.module.global(global).as_function().map_or(&[][..], |function| &function.attributes.params);
             let mut immediate =
@@ -326,11 +326,11 @@ impl Operation<'_> {
 }
 
 /// Passes and the interpreter give these a meaning by their names, so their types must be the ones that it assumes.
-fn check_pure_intrinsic(name: &str, params: &[Type], result: Type) -> Check {
+fn check_pure_intrinsic(name: &str, params: &[Type], result: Type, arguments: &[Value]) -> Check {
     use Intrinsic::*;
     let Some(intrinsic) = name.strip_prefix("llvm.").and_then(Intrinsic::named) else { return Ok(()) };
     let alike = match (intrinsic, params) {
-        (Abs | Ctlz | Cttz, &[value, flag]) => value == result && flag == Type::I1,
+        (Abs | Ctlz | Cttz, &[value, flag]) => value == result && flag == Type::I1 && arguments[1].is_constant(),
         (SCmp | UCmp | FpToSiSat | FpToUiSat, _) => params.iter().all(|&param| param == params[0]),
         _ => params.iter().all(|&param| param == result),
     };

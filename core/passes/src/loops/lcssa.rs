@@ -7,7 +7,7 @@ use liftlab_analysis::{Loop, LoopForest};
 use liftlab_ir::{Block, DomTree, Editor, Inst, Map, Module, Op, OrderedSet, Position, Type, Use, Value};
 
 use crate::context::counted;
-use crate::rewrite::repair_ssa;
+use crate::rewrite::{drop_lifetime_markers, repair_ssa};
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
@@ -24,6 +24,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
         }
         cx.edit.label(format!("close {}", cx.edit.show(the_loop.header)));
         let exits = the_loop.exits(cx.edit);
+        escaping.iter().for_each(|&inst| drop_lifetime_markers(cx.edit, inst));
         for &inst in &escaping {
             // A new phi may land in a loop that is done already, and be used beyond it.
             for phi in close(cx.edit, &dominators, the_loop, &exits, inst) {
@@ -56,9 +57,21 @@ fn close(edit: &mut Editor, dominators: &DomTree, the_loop: &Loop, exits: &Order
         }
         _ => dominators.dominates(home, exit),
     };
+    // Usually a dedicated exit dominates a use. It is then the only one that leads there, however far away the use is.
+    let sole_exit = |edit: &Editor, at: Use| {
+        let block = Some(edit.block_of_use(at)).filter(|&block| dominators.is_reachable(block))?;
+        let is_dedicated = |exit| edit.predecessors(exit).all(|from| the_loop.contains(from));
+        exits
+            .iter()
+            .copied()
+            .find(|&exit| dominators.dominates(exit, block) && is_defined_at(edit, exit) && is_dedicated(exit))
+    };
+    let mut wanted: OrderedSet<Block> = uses.iter().filter_map(|&at| sole_exit(edit, at)).collect();
+    let scattered: Vec<Use> = uses.into_iter().filter(|&at| sole_exit(edit, at).is_none()).collect();
+    wanted.extend(exits_towards(edit, the_loop, exits, &scattered));
     let mut phis = Vec::new();
     let mut definitions: Map<Block, Value> = Map::default();
-    for exit in exits_towards(edit, the_loop, exits, &uses) {
+    for exit in wanted {
         if is_defined_at(edit, exit) {
             let entries: Vec<(Value, Block)> = edit.predecessors(exit).map(|from| (inst.into(), from)).collect();
             let position = Position::after_phis(edit, exit);
@@ -69,7 +82,7 @@ fn close(edit: &mut Editor, dominators: &DomTree, the_loop: &Loop, exits: &Order
     // An exit that is not dedicated has just got more uses outside the loop.
     let mut distant = Vec::new();
     for at in outside_uses(edit, the_loop, inst) {
-        match definitions.get(&edit.block_of_use(at)) {
+        match definitions.get(&sole_exit(edit, at).unwrap_or(edit.block_of_use(at))) {
             Some(&phi) => edit.set_use(at, phi),
             None => distant.push(at),
         }

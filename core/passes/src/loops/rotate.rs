@@ -7,12 +7,13 @@
 
 use liftlab_analysis::{Loop, LoopForest, LoopId, TripCount};
 use liftlab_hints::{Fact, Pair, Term, name_of};
-use liftlab_ir::{Block, DomTree, Editor, Inst, Map, Module, Op, OrderedSet, Position, Use, Value};
+use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, OrderedSet, Position, Use, Value};
 
 use super::lcssa::escaping_values;
 use super::simplify::dedicate_exits;
 use crate::rewrite::{
-    Copy, erase_if_dead, jump_to, merge_into_predecessor, obstacle_to_cloning, repair_ssa, split_predecessors,
+    Copy, drop_alias_scopes, drop_lifetime_markers, erase_if_dead, jump_to, merge_into_predecessor,
+    obstacle_to_cloning, split_predecessors,
 };
 use crate::{Context, Refusal};
 
@@ -76,6 +77,13 @@ impl Rotation {
     }
 
     fn apply(&self, cx: &mut Context, forest: &mut LoopForest, id: LoopId) {
+        drop_alias_scopes(cx.edit, &forest[id].blocks);
+        cx.edit.label("forget the lifetimes of the header's allocas");
+        cx.edit
+            .insts(self.header)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|inst| drop_lifetime_markers(cx.edit, inst));
         let originals: Vec<Inst> = cx.edit.insts(self.header).collect();
         cx.edit.label(format!("copy {} before the loop, as a guard", cx.edit.show(self.header)));
         let guard = self.copy_header(cx.edit, &originals);
@@ -132,14 +140,13 @@ impl Rotation {
     /// Gives the rest of the loop the guard's or the header's version of a value, and returns the phi that picks.
     fn merge_values(&self, edit: &mut Editor, original: Inst, guard: &Copy) -> Option<Inst> {
         let uses: Vec<Use> = edit.uses(original).filter(|&at| edit.block_of_use(at) != self.header).collect();
-        let definitions =
-            Map::from_iter([(self.header, original.into()), (self.preheader, guard.value(original.into()))]);
-        let phi = repair_ssa(edit, original, &definitions, &uses, &edit.derived_name(original, "trip")).pop()?;
-        // The entering value comes first, as people expect.
-        edit.set_operands(
-            phi,
-            &[definitions[&self.preheader], self.preheader.into(), original.into(), self.header.into()],
-        );
+        uses.first()?;
+        // Every other block of the loop is reached only through the body's first, so one phi there serves them all.
+        let entries = [(guard.value(original.into()), self.preheader), (original.into(), self.header)];
+        let (position, ty, name) =
+            (Position::after_phis(edit, self.body), edit.type_of(original), edit.derived_name(original, "trip"));
+        let phi = edit.at(position).derived_from(original).named(name).phi(ty, &entries);
+        uses.into_iter().for_each(|at| edit.set_use(at, phi.into()));
         Some(phi)
     }
 

@@ -79,3 +79,17 @@ pub fn obstacle_to_cloning(module: &Module, blocks: impl IntoIterator<Item = Blo
     let mut insts = blocks.into_iter().flat_map(|block| module.insts(block));
     insts.find_map(|inst| Some(Refusal::new(format!("it holds {}", reason(inst)?)).blaming(module, inst)))
 }
+
+/// A scope that is declared inside a loop holds for one trip only, so it would say too much of two copies.
+pub fn drop_alias_scopes(edit: &mut Editor, blocks: &OrderedSet<Block>) {
+    let insts: Vec<Inst> = blocks.iter().flat_map(|&block| edit.insts(block)).collect();
+    if insts
+        .iter()
+        .any(|&inst| edit.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias.scope.decl")))
+    {
+        edit.label("forget what holds for one trip only");
+        insts
+            .into_iter()
+            .for_each(|inst| edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope"));
+    }
+}

@@ -1,6 +1,6 @@
 //! Removing what nothing uses or reaches.
 
-use liftlab_ir::{Block, Editor, Global, Inst, Module, Op, Set, Value};
+use liftlab_ir::{Block, Editor, Global, Inst, Module, Op, Set, Type, Value};
 
 pub fn is_dead(module: &Module, inst: Inst) -> bool {
     !module.is_used(inst) && !module.has_side_effects(inst)
@@ -17,8 +17,7 @@ pub fn erase_if_dead(edit: &mut Editor, value: Value, within: impl Fn(&Module, I
     }
 }
 
-/// Erases the blocks that the entry does not lead to, and says how many there were. One whose address is taken stays,
-/// with nothing but `unreachable` in it.
+/// Erases the blocks that the entry does not lead to, and says how many there were.
 pub fn erase_unreachable_blocks(edit: &mut Editor, function: Global) -> usize {
     let (mut reached, mut pending) = (Set::default(), vec![edit.entry(function)]);
     while let Some(block) = pending.pop() {
@@ -35,13 +34,42 @@ pub fn erase_unreachable_blocks(edit: &mut Editor, function: Global) -> usize {
     for phi in survivors.into_iter().flat_map(|block| edit.phis(block)).collect::<Vec<_>>() {
         edit.retain_incoming(phi, |_, from| reached.contains(&from));
     }
-    for &block in &dead {
-        if edit.is_address_taken(block) {
-            edit.insts(block).collect::<Vec<_>>().into_iter().for_each(|inst| edit.erase(inst));
-            edit.at_end(block).unreachable();
-        } else {
-            edit.erase_block(block);
-        }
-    }
+    dead.iter().for_each(|&block| erase_dead_block(edit, block));
     dead.len()
+}
+
+/// Erases a block that no phi names any more. If its address is taken it stays, with nothing but `unreachable` in it.
+pub fn erase_dead_block(edit: &mut Editor, block: Block) {
+    if edit.is_address_taken(block) {
+        edit.insts(block).collect::<Vec<_>>().into_iter().for_each(|inst| edit.erase(inst));
+        edit.at_end(block).unreachable();
+    } else {
+        edit.erase_block(block);
+    }
+}
+
+/// Erases those of some former successors that nothing leads to now, and so on from there. A cycle stays.
+pub fn erase_orphans(edit: &mut Editor, mut pending: Vec<Block>) {
+    while let Some(block) = pending.pop() {
+        let holds_token = |edit: &Editor| edit.insts(block).any(|inst| edit.type_of(inst) == Type::TOKEN);
+        if !edit.is_live(block) || edit.predecessors(block).next().is_some() || holds_token(edit) {
+            continue;
+        }
+        let successors: Vec<Block> = edit.successors(block).collect();
+        successors.iter().for_each(|&successor| edit.remove_phi_edge(successor, block));
+        for inst in edit.insts(block).filter(|&inst| edit.is_used(inst)).collect::<Vec<_>>() {
+            let poison = edit.poison(edit.type_of(inst));
+            edit.uses(inst).collect::<Vec<_>>().into_iter().for_each(|at| edit.set_use(at, poison));
+        }
+        erase_dead_block(edit, block);
+        pending.extend(successors);
+    }
+}
+
+/// A lifetime marker must name its alloca itself. So before one is led through a phi, its markers go.
+pub fn drop_lifetime_markers(edit: &mut Editor, inst: Inst) {
+    if let Op::Alloca { .. } = edit.op(inst) {
+        let is_marker = |&user: &Inst| edit.as_call(user).is_some_and(|call| call.is_intrinsic("lifetime"));
+        edit.users(inst).filter(is_marker).collect::<Vec<_>>().into_iter().for_each(|marker| edit.erase(marker));
+    }
 }

@@ -55,7 +55,10 @@ pub fn merge_into_predecessor(edit: &mut Editor, block: Block) -> Option<Block> 
     let predecessor = edit.single_predecessor(block).filter(|&from| from != block && !edit.is_address_taken(block))?;
     let jump = Some(edit.terminator(predecessor)).filter(|&jump| edit.op(jump) == Op::Br)?;
     for phi in edit.phis(block).collect::<Vec<Inst>>() {
-        edit.replace(phi, edit.operands(phi)[0]);
+        // In a cycle that nothing reaches, a phi can be its own only entry.
+        let only = Some(edit.operands(phi)[0]).filter(|&value| value != phi.into());
+        let value = only.unwrap_or_else(|| edit.poison(edit.type_of(phi)));
+        edit.replace(phi, value);
     }
     edit.erase(jump);
     let first = edit.insts(block).next().expect("a block has a terminator");

@@ -7,8 +7,10 @@ mod expand;
 mod speculate;
 mod ssa;
 
-pub use clone::{Copy, CopyOptions, clone_blocks, obstacle_to_cloning};
-pub use dead::{erase_if_dead, erase_unreachable_blocks, is_dead};
+pub use clone::{Copy, CopyOptions, clone_blocks, drop_alias_scopes, obstacle_to_cloning};
+pub use dead::{
+    drop_lifetime_markers, erase_dead_block, erase_if_dead, erase_orphans, erase_unreachable_blocks, is_dead,
+};
 pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_predecessors};
 pub use expand::{Expander, as_term};
 pub use speculate::prepare_to_speculate;

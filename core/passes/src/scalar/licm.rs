@@ -53,6 +53,8 @@ fn hoist(edit: &mut Editor, aliases: &AliasAnalysis, the_loop: &Loop) -> usize {
             if !surely_runs {
                 crate::rewrite::prepare_to_speculate(edit, inst);
             }
+            // A scope may be declared inside the loop, and hold for one trip only.
+            edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope");
             edit.move_inst(inst, Position::Before(edit.terminator(preheader)));
             moved += 1;
         }

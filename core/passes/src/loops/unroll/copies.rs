@@ -1,10 +1,11 @@
 //! Chaining copies of a loop's body, and folding what the chain decides.
 
-use liftlab_analysis::Loop;
 use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Value};
 
 use super::plan::{Plan, Shape};
-use crate::rewrite::{Copy, CopyOptions, clone_blocks, erase_if_dead, jump_to, merge_into_predecessor};
+use crate::rewrite::{
+    Copy, CopyOptions, clone_blocks, erase_dead_block, erase_if_dead, jump_to, merge_into_predecessor,
+};
 
 /// A loop with one latch.
 #[derive(Clone)]
@@ -133,7 +134,7 @@ impl Chain {
                 .into_iter()
                 .for_each(|target| edit.remove_phi_edge(target, block));
         }
-        dead.into_iter().for_each(|block| edit.erase_block(block));
+        dead.into_iter().for_each(|block| erase_dead_block(edit, block));
     }
 
     /// Merges blocks that follow one another. If no back edge is left, also folds the counters into constants.
@@ -142,6 +143,9 @@ impl Chain {
         let blocks: Vec<Block> = self.blocks.iter().copied().filter(|&block| edit.is_live(block)).collect();
         let is_loop = edit.predecessors(self.region.header).any(|from| self.blocks.contains(&from));
         if !is_loop {
+            if edit.is_live(self.latch()) {
+                edit.retain_attachments(edit.terminator(self.latch()), |kind| kind != "llvm.loop");
+            }
             for inst in blocks.iter().flat_map(|&block| edit.insts(block)).collect::<Vec<_>>() {
                 let only_entry =
                     (edit.op(inst) == Op::Phi && edit.operands(inst).len() == 2).then(|| edit.operands(inst)[0]);
@@ -151,19 +155,5 @@ impl Chain {
         for block in blocks.into_iter().filter(|&block| block != self.region.header) {
             merge_into_predecessor(edit, block);
         }
-    }
-}
-
-/// A scope that is declared inside a loop holds for one trip only, so it would say too much of two copies.
-pub(super) fn drop_alias_scopes(edit: &mut Editor, the_loop: &Loop) {
-    let insts: Vec<Inst> = the_loop.blocks.iter().flat_map(|&block| edit.insts(block)).collect();
-    if insts
-        .iter()
-        .any(|&inst| edit.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias.scope.decl")))
-    {
-        edit.label("forget what holds for one trip only");
-        insts
-            .into_iter()
-            .for_each(|inst| edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope"));
     }
 }

@@ -71,7 +71,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
 
 fn unroll(cx: &mut Context, forest: &LoopForest, plan: &Plan) {
     let source = cx.certificate.is_some().then(|| certify::Source::new(cx.edit, forest, plan));
-    copies::drop_alias_scopes(cx.edit, plan.the_loop);
+    crate::rewrite::drop_alias_scopes(cx.edit, &plan.the_loop.blocks);
     let remainder = match plan.shape {
         Shape::Epilog => Some(remainder::split_off_epilog(cx.edit, plan)),
         Shape::Prolog => Some(remainder::split_off_prolog(cx.edit, plan)),

@@ -2,7 +2,7 @@
 
 use liftlab_ir::{Block, Editor, Inst, IntPredicate, Op};
 
-use crate::rewrite::{erase_if_dead, jump_to, only_value_of_phi};
+use crate::rewrite::{erase_if_dead, erase_orphans, jump_to, only_value_of_phi};
 
 pub(super) fn drop_trivial_phis(edit: &mut Editor, block: Block) -> bool {
     let mut changed = false;
@@ -30,8 +30,10 @@ pub(super) fn decide(edit: &mut Editor, block: Block) -> bool {
         None if edit.successors(block).all(|other| other == first) => first,
         None => return false,
     };
+    let successors = edit.successors(block).collect();
     jump_to(edit, block, target);
     erase_if_dead(edit, condition, |_, _| true);
+    erase_orphans(edit, successors);
     true
 }
 

@@ -36,7 +36,6 @@ const SIMPLIFICATIONS: &[Simplification] = &[
         at_headers: false,
     },
     Simplification { label: "turn small ifs into selects", apply: selects::flatten_if, at_headers: true },
-    Simplification { label: "skip empty blocks", apply: forwarding::skip_empty_block, at_headers: false },
 ];
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
@@ -65,6 +64,11 @@ fn sweep(edit: &mut Editor, dominators: &DomTree) -> bool {
             edit.label(simplification.label);
             changed |= (simplification.apply)(edit, block);
         }
+    }
+    // From the end backwards, so that each edge is moved once, to where it finally leads.
+    edit.label("skip empty blocks");
+    for &block in dominators.reverse_postorder().iter().rev().filter(|block| !headers.contains(*block)) {
+        changed |= edit.is_live(block) && forwarding::skip_empty_block(edit, block);
     }
     changed
 }
