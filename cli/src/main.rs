@@ -28,6 +28,7 @@ enum Command {
     Opt(commands::opt::Arguments),
     Lift(commands::lift::Arguments),
     Run(commands::run::Arguments),
+    Check(commands::check::Arguments),
     Trace(commands::trace::Arguments),
     Passes(commands::passes::Arguments),
     Completions(commands::completions::Arguments),
@@ -38,6 +39,9 @@ fn main() -> ExitCode {
         Command::Opt(arguments) => commands::opt::run(&arguments),
         Command::Lift(arguments) => commands::lift::run(&arguments),
         Command::Run(arguments) => return commands::run::run(&arguments).unwrap_or_else(|failure| failure.report()),
+        Command::Check(arguments) => {
+            return commands::check::run(&arguments).unwrap_or_else(|failure| failure.report());
+        }
         Command::Trace(arguments) => commands::trace::run(&arguments),
         Command::Passes(arguments) => commands::passes::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),

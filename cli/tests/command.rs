@@ -182,3 +182,26 @@ fn lists_passes_and_completions() {
     assert!(folder.succeeds("passes").contains("count=N"));
     assert!(folder.succeeds("completions bash").contains("--remarks"));
 }
+
+#[test]
+fn check_takes_pairs_folders_and_traces_and_sets_its_status() {
+    let folder = Folder::new();
+    folder.succeeds("opt sum.ll -p loop-unroll<count=4> --hints hints --trace sum.json -o out.ll");
+    for line in ["check hints", "check sum.json"] {
+        assert!(folder.succeeds(line).lines().all(|line| line.ends_with(": proved")), "{line}");
+    }
+    folder.succeeds("opt sum.ll -p loop-unroll<count=2;remainder=none> -o out.ll");
+    let without_hint = folder.run("check sum.ll out.ll --json");
+    assert_eq!(without_hint.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&without_hint.stdout).contains("\"verdict\": \"bounded\""));
+
+    folder.write("pair.ll", "define i8 @src(i8 %x) {\n  ret i8 %x\n}\ndefine i8 @tgt(i8 %x) {\n  ret i8 0\n}\n");
+    let refuted = folder.run("check pair.ll");
+    assert_eq!(refuted.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&refuted.stdout).contains("i8 %x = 1\n  The source returns 1.\n"));
+
+    folder.write("bad.json", "{\"function_id\": 3}");
+    folder.refuses("check sum.ll out.ll --hints bad.json", "$.function_id");
+    folder.refuses("check sum.ll", "does not define @src");
+    folder.refuses("check hints out.ll", "is a folder");
+}

@@ -116,7 +116,7 @@ impl Operation<'_> {
             }
             let (count, stride) = match types.fields(ty).filter(|_| level > 0) {
                 Some(_) => (types.member_offset(ty, index.low_u64())? as i64, 1),
-                None => (short.to_i64()?, types.alloc_size(if level > 0 { types.member(ty, 0)? } else { ty })),
+                None => (short.to_i64()?, if level > 0 { types.element_stride(ty) } else { types.alloc_size(ty) }),
             };
             ty = if level > 0 { types.member(ty, index.low_u64())? } else { ty };
             pointer = memory.step(pointer, count, stride, self.flags, bits)?;

@@ -14,6 +14,12 @@ pub struct Certificate {
     pub pairs: Vec<Pair>,
     /// Source loops that have no counterpart, because all their trips were written out.
     pub unrolled: Vec<Unrolled>,
+    /// Facts to be tried at every pair that has all their values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub anywhere: Vec<Fact>,
+    /// Why the step claims no refinement at all, if it does not, as words that can follow "because".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<String>,
 }
 
 /// A point of the source and a point of the target, each just after the phis of a block.
@@ -25,6 +31,9 @@ pub struct Pair {
     pub facts: Vec<Fact>,
     /// How many trips the source makes round its loop while the target goes on to its next pair.
     pub source_trips: u32,
+    /// How many trips the source has made when the target first gets here, as a term over the target. None, if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry_trips: Option<Term>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +65,8 @@ pub enum Term {
     Constant(String),
     /// What a source alloca that does not escape holds, read as the type: `("%i.addr", "i32")`.
     Stored(String, String),
+    /// The target's count register of hardware loops, as an `i64`.
+    CountRegister,
     /// A binary operation such as `add`.
     Binary(String, Box<Term>, Box<Term>),
     /// An `icmp` with a predicate such as `slt`.
@@ -106,6 +117,6 @@ impl Term {
 impl Pair {
     /// Points that the two sides pass in step.
     pub fn new(source: String, target: String, facts: Vec<Fact>) -> Self {
-        Self { source, target, facts, source_trips: 1 }
+        Self { source, target, facts, source_trips: 1, entry_trips: None }
     }
 }

@@ -298,12 +298,19 @@ impl Types {
         self.footprint(ty).map_or(Align::ONE, |footprint| footprint.align)
     }
 
+    /// The bytes from one element of an array or a vector to the next. A vector has no padding between whole bytes.
+    pub fn element_stride(&self, ty: Type) -> u64 {
+        match self[ty] {
+            TypeData::Vector { element, .. } => self.store_size(element),
+            TypeData::Array { element, .. } => self.alloc_size(element),
+            _ => 0,
+        }
+    }
+
     /// The byte offset of a member of a struct, array or vector.
     pub fn member_offset(&self, ty: Type, index: u64) -> Option<u64> {
         match self[ty] {
-            TypeData::Array { element, .. } | TypeData::Vector { element, .. } => {
-                Some(self.alloc_size(element).wrapping_mul(index))
-            }
+            TypeData::Array { .. } | TypeData::Vector { .. } => Some(self.element_stride(ty).wrapping_mul(index)),
             _ => self.footprint(ty)?.offsets.get(usize::try_from(index).ok()?).copied(),
         }
     }

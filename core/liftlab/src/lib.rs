@@ -5,6 +5,7 @@
 //! | Transform as fast as possible | [`Program`] |
 //! | Run a program or a function | [`Program::run`] |
 //! | Undo, branch, and get hints | [`Trace`] |
+//! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Read or write a trace file or a link | [`Document`] |
 //! | Build a front end | [`Session`] and [`protocol`] |
 //! | Add a pass | [`Passes::register`] and [`extend`], as in `examples/own_pass.rs` |
@@ -29,6 +30,8 @@
 pub mod protocol;
 
 #[cfg(feature = "compiler")]
+mod check;
+#[cfg(feature = "compiler")]
 mod error;
 #[cfg(feature = "compiler")]
 mod format;
@@ -51,6 +54,7 @@ mod view;
 
 #[cfg(feature = "compiler")]
 pub use self::{
+    check::check,
     error::{Error, ErrorKind},
     format::Document,
     input::{Input, InputKind},

@@ -160,13 +160,14 @@ impl Decoder<'_> {
             let known = module.as_int(index).map(|index| index.low_u64());
             let is_field = level > 0 && module.types.fields(ty).is_some();
             let offset = if is_field { Some(module.types.member_offset(ty, known?)?) } else { None };
+            let stride = if level > 0 { module.types.element_stride(ty) } else { module.types.alloc_size(ty) };
             ty = if level > 0 { module.types.member(ty, known.unwrap_or(0))? } else { ty };
             if offset.or(known) == Some(0) {
                 continue;
             }
             let (count, width, stride) = match offset {
                 Some(offset) => (self.number(offset), 64, 1),
-                None => (self.slot(index)?, width, module.types.alloc_size(ty).try_into().ok()?),
+                None => (self.slot(index)?, width, stride.try_into().ok()?),
             };
             self.emit(Kind::Offset { width, flags, stride }, to, from, count);
             from = to;

@@ -17,9 +17,6 @@ use serde_json::json;
 use self::align::Alignment;
 use crate::Certificate;
 
-/// The version of the `liftlab` field.
-const EXTENSION_VERSION: u32 = 1;
-
 /// Why the walk cannot follow a step.
 type Obstacle = String;
 
@@ -52,7 +49,7 @@ pub fn write_hint(
         "postprop_option": {"opt": "POSTPROP_NONE", "itrnum": 0},
         "nop_positions": nops,
         "commands": commands.into_iter().map(|command| json!([command, location])).collect::<Vec<_>>(),
-        "liftlab": {"version": EXTENSION_VERSION, "status": "certified", "certificate": certificate},
+        "liftlab": crate::extension::Extension::of(certificate),
     });
     one_item_per_line(&hint)
 }

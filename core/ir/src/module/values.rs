@@ -172,12 +172,13 @@ impl Module {
                 ty = self.types.member(ty, known?)?;
                 continue;
             }
+            let stride = if level > 0 { self.types.element_stride(ty) } else { self.types.alloc_size(ty) };
             if level > 0 {
                 ty = self.types.member(ty, 0)?;
             }
             match known {
-                Some(count) => constant = constant.wrapping_add(count.wrapping_mul(self.types.alloc_size(ty)) as i64),
-                None => scaled.push((index, self.types.alloc_size(ty))),
+                Some(count) => constant = constant.wrapping_add(count.wrapping_mul(stride) as i64),
+                None => scaled.push((index, stride)),
             }
         }
         Some((constant, scaled))

@@ -6,12 +6,14 @@
 mod outline;
 mod passes;
 mod rows;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
 pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
+pub use verdict::{Counterexample, Judgement, Verdict};
 
 /// A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

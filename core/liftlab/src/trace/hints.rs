@@ -70,7 +70,7 @@ impl Trace {
     }
 
     /// The stems still lack their numbers.
-    fn write_hints(&mut self, id: PartId) -> Result<Vec<HintFiles>, Error> {
+    pub(super) fn write_hints(&mut self, id: PartId) -> Result<Vec<HintFiles>, Error> {
         if self.certificates(id).is_empty() {
             return Ok(Vec::new());
         }

@@ -3,6 +3,7 @@
 //! A step is what a command did, and has parts: a pass after its prerequisites, or the passes of a recovery. A part
 //! that edits IR keeps the editor's patch, so going anywhere in the tree is undoing and redoing patches.
 
+mod check;
 mod hints;
 mod perform;
 mod record;

@@ -72,7 +72,9 @@ impl Source {
         if let Some(mut pair) = pair(module, header, &self.phis, &Copy::default()).filter(|_| plan.shape != Shape::Full)
         {
             pair.facts.extend(self.invariants.iter().cloned().chain(unrolled_facts));
-            certificate.pairs.push(Pair { source_trips: plan.copies, ..pair });
+            let prolog = remainder.filter(|_| plan.shape == Shape::Prolog && plan.unrolls_remainder);
+            let entry_trips = prolog.map(|prolog| Term::target(module, prolog.left_over));
+            certificate.pairs.push(Pair { source_trips: plan.copies, entry_trips, ..pair });
         }
         let remainder_loop = remainder.filter(|_| !plan.unrolls_remainder);
         if let Some(mut pair) = remainder_loop.and_then(|remainder| pair(module, header, &self.phis, &remainder.copy)) {

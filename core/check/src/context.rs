@@ -1,0 +1,75 @@
+//! A proof takes globals of equal name to be the same on both sides. This sees to it that they are.
+
+use liftlab_ir::{AttributeValue, Global, GlobalKind, Module, Numbering, Printer, referenced_globals};
+
+use crate::Subject;
+
+/// The other functions that are in reach and differ between the modules. Each must be proved in its turn.
+///
+/// They may call each other and the function itself: calls match one for one, so a first difference would have to
+/// show in one of the bodies.
+pub(crate) fn changed_callees<'m>([source, target]: [Subject<'m>; 2]) -> Result<Vec<[Subject<'m>; 2]>, String> {
+    let (old, new, mut changed) = (source.module, target.module, Vec::new());
+    if std::ptr::eq(old, new) {
+        return Ok(changed);
+    }
+    for after in referenced_globals(new, &[target.function]).into_iter().filter(|&global| global != target.function) {
+        let name = new.show(after);
+        let Some(before) = old.find_global(&name) else {
+            match new.global(after).kind {
+                GlobalKind::Variable { constant: false, .. } => {
+                    return Err(format!("only the target has the variable {name}"));
+                }
+                _ => continue,
+            }
+        };
+        if old.has_body(before) && new.has_body(after) {
+            if definition(old, before) != definition(new, after) {
+                changed.push([Subject { module: old, function: before }, Subject { module: new, function: after }]);
+            }
+        } else if declaration(old, before) != declaration(new, after) {
+            return Err(format!("{name} is not the same in the two modules"));
+        }
+    }
+    Ok(changed)
+}
+
+/// A function's text, with the types, attributes and metadata that it refers to.
+fn definition(module: &Module, function: Global) -> Vec<String> {
+    let text = Printer::new(module, Numbering::Consecutive).excerpt(&[function]).text;
+    text.lines().filter(|line| !line.starts_with("source_filename")).map(str::to_owned).collect()
+}
+
+/// All that a proof can depend on about a variable, an alias or a function without a body.
+fn declaration(module: &Module, global: Global) -> Vec<String> {
+    let data = module.global(global);
+    let layout = (module.types.alloc_size(data.ty), module.types.align(data.ty), data.align);
+    let mut parts = vec![format!(
+        "{} {layout:?} {:?} {:?} {}",
+        module.show_type(data.ty),
+        data.linkage,
+        data.unnamed_addr,
+        module.has_body(global)
+    )];
+    parts.extend(data.constants().map(|constant| module.show(constant)));
+    match &data.kind {
+        GlobalKind::Variable { constant, externally_initialized, .. } => {
+            parts.push(format!("{constant} {externally_initialized}"))
+        }
+        GlobalKind::Function(function) => {
+            let liftlab_ir::Attributes { function, result, params } = &function.attributes;
+            for (position, &set) in [function, result].into_iter().chain(params).enumerate() {
+                parts.extend(module.attributes(set).iter().filter_map(|attribute| match attribute.value {
+                    AttributeValue::Quoted { .. } => None,
+                    AttributeValue::Type(ty) => {
+                        Some(format!("{position} {} {}", attribute.name, module.types.alloc_size(ty)))
+                    }
+                    ref value => Some(format!("{position} {} {value:?}", attribute.name)),
+                }));
+            }
+        }
+        GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
+    }
+    parts.sort();
+    parts
+}

@@ -1,0 +1,155 @@
+//! Decides whether one function refines another. This crate is internal: use `liftlab`.
+//!
+//! It shares no code with the passes, and believes nothing that a certificate says.
+//!
+//! ```
+//! use liftlab_check::{Subject, Verdict, check};
+//!
+//! let module = liftlab_ir::read(
+//!     "define i8 @halve(i8 %x) {
+//!        %y = sdiv i8 %x, 2
+//!        ret i8 %y
+//!      }
+//!      define i8 @shift(i8 %x) {
+//!        %y = ashr i8 %x, 1
+//!        ret i8 %y
+//!      }",
+//! ).unwrap().module;
+//! let subject = |name| Subject { module: &module, function: module.find_global(name).unwrap() };
+//!
+//! let Verdict::Refuted(found) = check(subject("halve"), subject("shift"), None).verdict else { panic!() };
+//! assert_eq!((found.input.join(""), &*found.source, &*found.target), ("i8 %x = -1".into(), "returns 0", "returns -1"));
+//! ```
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `symbolic` | The meaning of the IR as solver terms |
+//! | `proof` | Simulation proofs, and bounded unrolling |
+//! | `testing` | Runs in the interpreter, which alone can refute |
+//! | `context` | The globals and callees that a proof relies on |
+
+mod context;
+mod proof;
+mod symbolic;
+mod testing;
+
+use liftlab_hints::Certificate;
+
+use self::proof::Bounded;
+pub use self::symbolic::Subject;
+use self::symbolic::Unmodelled;
+use self::testing::Bench;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The target refines the source, for all inputs and any number of trips.
+    Proved,
+    /// It does wherever no loop goes back to its header more often than this.
+    Bounded {
+        trips: u32,
+    },
+    /// So many generated runs agree, and they reach so many of the target's changed blocks.
+    Tested {
+        runs: u32,
+        reached: usize,
+        changed: usize,
+    },
+    Refuted(Counterexample),
+    Unknown,
+}
+
+/// An input on which the interpreter has seen the two differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    /// A line for each argument, each buffer and each call that matters.
+    pub input: Vec<String>,
+    /// What each side does, as words that can follow "it".
+    pub source: String,
+    pub target: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub verdict: Verdict,
+    /// Why there is no proof, unless there is one or the target is refuted.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Each has words that can follow "because".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// What the certificate says, if anything, does not carry the proof past this point.
+    Gap(String),
+    /// No certificate would help: something is not modelled, or is too large.
+    Limit(String),
+}
+
+/// Does the target refine the source? Both must have bodies, in modules that have been verified.
+pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>) -> Finding {
+    let (subjects, nothing) = ([source, target], Certificate::default());
+    let certificate = certificate.unwrap_or(&nothing);
+    if let Err(Unmodelled(why)) = proof::of_signatures(subjects) {
+        return Finding { verdict: Verdict::Unknown, obstacle: Some(Obstacle::Limit(why)) };
+    }
+    let in_context = context::changed_callees(subjects).map_err(Obstacle::Limit).and_then(|callees| {
+        callees.into_iter().try_for_each(|pair| {
+            let name = pair[0].module.show(pair[0].function);
+            prove(pair, &nothing)
+                .map_err(|obstacle| obstacle.map(|why| format!("{name} has changed too, and there {why}")))
+        })
+    });
+    let is_context_proved = in_context.is_ok();
+    match in_context.and_then(|()| prove(subjects, certificate)) {
+        Ok(()) => Finding { verdict: Verdict::Proved, obstacle: None },
+        Err(obstacle) => fall_back(subjects, certificate, obstacle, is_context_proved),
+    }
+}
+
+fn prove(subjects: [Subject; 2], certificate: &Certificate) -> Result<(), Obstacle> {
+    let outcome = proof::of_signatures(subjects).and_then(|()| proof::simulate(subjects, certificate));
+    outcome.map_err(|Unmodelled(why)| Obstacle::Limit(why))?.map_err(Obstacle::Gap)
+}
+
+/// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.
+fn fall_back(
+    subjects: [Subject; 2],
+    certificate: &Certificate,
+    obstacle: Obstacle,
+    is_context_proved: bool,
+) -> Finding {
+    let refuted = |found| Finding { verdict: Verdict::Refuted(found), obstacle: None };
+    let mut bench = Bench::new(subjects).ok();
+    if let Some(found) = bench.as_mut().and_then(Bench::search) {
+        return refuted(found);
+    }
+    let mut verdict = match proof::unroll(subjects, certificate) {
+        Bounded::Complete if is_context_proved => return Finding { verdict: Verdict::Proved, obstacle: None },
+        Bounded::Within(trips) if is_context_proved => Verdict::Bounded { trips },
+        Bounded::Suspect(input) => match bench.as_mut().and_then(|bench| bench.confirm(*input)) {
+            Some(found) => return refuted(found),
+            None => Verdict::Unknown,
+        },
+        _ => Verdict::Unknown,
+    };
+    match bench {
+        Some(Bench { has_disagreed: true, doubt: Some(doubt), .. }) => {
+            let why = format!("the two differ on some input, which shows nothing since {doubt}");
+            return Finding { verdict: Verdict::Unknown, obstacle: Some(Obstacle::Limit(why)) };
+        }
+        Some(bench) if verdict == Verdict::Unknown && bench.agreed > 0 => {
+            let (reached, changed) = bench.coverage();
+            verdict = Verdict::Tested { runs: bench.agreed, reached, changed };
+        }
+        _ => {}
+    }
+    Finding { verdict, obstacle: Some(obstacle) }
+}
+
+impl Obstacle {
+    fn map(self, reword: impl FnOnce(String) -> String) -> Obstacle {
+        match self {
+            Obstacle::Gap(why) => Obstacle::Gap(reword(why)),
+            Obstacle::Limit(why) => Obstacle::Limit(reword(why)),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What the symbolic meaning leaves out, and so must be ruled out before a proof can count.
+
+use liftlab_ir::{Block, CastOp, Inst, Metadata, Module, Op, OrderedSet, Set, Use};
+
+use super::Sides;
+use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, has_undef, leaves};
+
+fn refuse(why: impl Into<String>) -> Result<()> {
+    Err(Unmodelled(why.into()))
+}
+
+pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
+    let [source, target] = subjects.map(|Subject { module, function }| {
+        let (data, mut unchecked) = (module.function(function), Unchecked::default());
+        unchecked.add(module, &data.attributes);
+        unchecked.conventions.extend(data.convention.map(|convention| module.text(convention).to_owned()));
+        unchecked.conventions.extend(module.global(function).constants().map(|constant| module.show(constant)));
+        unchecked
+    });
+    if source.conventions != target.conventions {
+        return refuse("the two functions are called in different ways");
+    }
+    if let Some(promise) = target.promises.iter().find(|promise| !source.promises.contains(promise)) {
+        return refuse(format!("only the target promises {promise}, which is not modelled"));
+    }
+    of_undef(subjects)
+}
+
+/// Whether two functions can be given the same arguments at all. If not, the reason.
+pub(crate) fn of_signatures(subjects: [Subject; 2]) -> Result<()> {
+    if subjects[0].module.layout().text() != subjects[1].module.layout().text() {
+        return refuse("the two modules have different data layouts");
+    }
+    let [source, target] = subjects.map(|Subject { module, function }| {
+        let types = module.args(function).iter().map(|&arg| module.type_of(arg)).chain([module.result_type(function)]);
+        Ok((
+            module.show_type(module.global(function).ty),
+            types.map(|ty| leaves(module, ty)).collect::<Result<Vec<_>>>()?,
+        ))
+    });
+    if source? == target? { Ok(()) } else { refuse("the two functions have different signatures") }
+}
+
+/// A pointer that is made from an integer is taken to reach the same allocations on both sides.
+pub(super) fn of_programs(world: &World, sides: &Sides) -> Result<()> {
+    let exposed = |Program { module, function, .. }: &Program| {
+        let casts = module.body(*function).filter(|&inst| module.op(inst) == Op::Cast(CastOp::PtrToInt));
+        casts.count()
+    };
+    let has_shared = |paired: bool| {
+        sides.source.locals.values().any(|local| local.home == Home::Shared && local.is_paired == paired)
+    };
+    let loses_one = has_shared(false)
+        || (has_shared(true)
+            && exposed(&sides.target) == 0
+            && (exposed(&sides.source) > 0 || !world.features.has_inttoptr[0]));
+    match world.features.has_inttoptr[1] && loses_one {
+        true => refuse("the target makes pointers from integers, and may expose fewer allocas than the source"),
+        false => Ok(()),
+    }
+}
+
+/// A target loop that promises to end must stand for a source loop that does.
+pub(super) fn of_progress(sides: &Sides, source: Block, target: Block) -> Result<()> {
+    let (old, new) = (&sides.source, &sides.target);
+    let around = old.flow.headers_around(source).last().and_then(|header| old.flow.component(header));
+    let is_promised = new.module.predecessors(target).any(|latch| promises_progress(new.module, latch));
+    let is_kept = old.has_attribute("mustprogress")
+        || old.has_attribute("willreturn")
+        || around.is_some_and(|range| old.flow.order[range].iter().any(|&block| promises_progress(old.module, block)));
+    match is_promised && !is_kept {
+        true => refuse(format!(
+            "only the target promises that the loop at `{}` ends, which is not modelled",
+            new.module.show(target)
+        )),
+        false => Ok(()),
+    }
+}
+
+fn promises_progress(module: &Module, latch: Block) -> bool {
+    let is_promise =
+        |item: &Metadata| matches!(*item, Metadata::Text(text) if module.text(text) == "llvm.loop.mustprogress");
+    let has_promise =
+        |item: &Metadata| matches!(*item, Metadata::Node(node) if module.node(node).items.iter().any(is_promise));
+    module
+        .attachment(module.terminator(latch), "llvm.loop")
+        .is_some_and(|node| module.node(node).items.iter().any(has_promise))
+}
+
+/// Here `undef` is chosen once, while LLVM chooses anew at each use of whatever depends on it. So where the target uses
+/// such a value twice, the source must do the same with one that is as open.
+fn of_undef([source, target]: [Subject; 2]) -> Result<()> {
+    let open_in_target = open_values(target, |_| false);
+    if open_in_target.is_empty() {
+        return Ok(());
+    }
+    let reads_alloca = |inst| {
+        matches!(source.module.op(inst), Op::Load(_))
+            && source.module.operands(inst)[0]
+                .as_inst()
+                .is_some_and(|pointer| matches!(source.module.op(pointer), Op::Alloca { .. }))
+    };
+    let open_in_source = open_values(source, reads_alloca);
+    // A copy of an instruction has its name, with a suffix.
+    let describe = |module: &Module, at: Use| {
+        let stem = module.name_text(at.user).split('.').next().unwrap_or_default();
+        (stem.to_owned(), module.op(at.user).keyword(), at.index)
+    };
+    let source_uses: Set<_> = open_in_source
+        .iter()
+        .flat_map(|&value| source.module.uses(value))
+        .map(|at| describe(source.module, at))
+        .collect();
+    let module = target.module;
+    for &value in open_in_target.iter().filter(|&&value| module.uses(value).nth(1).is_some()) {
+        for at in module.uses(value).filter(|at| !matches!(module.op(at.user), Op::Phi | Op::Freeze)) {
+            if !source_uses.contains(&describe(module, at)) {
+                return refuse(format!(
+                    "`{}` may be `undef` and is used twice, which is not modelled",
+                    module.show(value)
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The instructions that depend on `undef`, or on one that `is_open`, other than through `freeze`.
+fn open_values(Subject { module, function }: Subject, is_open: impl Fn(Inst) -> bool) -> OrderedSet<Inst> {
+    let passes_on = |inst: &Inst| module.op(*inst) != Op::Freeze && module.name(*inst).is_some();
+    let is_seed =
+        |&inst: &Inst| is_open(inst) || module.operands(inst).iter().any(|&operand| has_undef(module, operand));
+    let mut open: OrderedSet<Inst> = module.body(function).filter(is_seed).filter(passes_on).collect();
+    let mut next = 0;
+    while let Some(&inst) = open.get_index(next) {
+        next += 1;
+        open.extend(module.users(inst).filter(passes_on));
+    }
+    open
+}

@@ -1,0 +1,62 @@
+//! Asking the solver, first without what is summarized and then with it.
+
+use liftlab_solver::{Answer, Budget, Solver, Term};
+
+use crate::symbolic::World;
+
+pub(super) struct Prover {
+    solver: Solver,
+    budget: Budget,
+    /// Whether some question has gone unanswered.
+    pub has_given_up: bool,
+}
+
+/// How much of what is left one question may take.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    /// The proof can go on without an answer.
+    Slight,
+    Full,
+}
+
+/// Preparing a query costs about a conflict for each so many of its conditions.
+const CONDITIONS_PER_CONFLICT: u64 = 4;
+
+impl Prover {
+    pub fn new(conflicts: u64) -> Self {
+        Self { solver: Solver::new(), budget: Budget::new(conflicts), has_given_up: false }
+    }
+
+    pub fn proves(&mut self, world: &mut World, premises: &[Term], goal: Term, effort: Effort) -> bool {
+        let fails = world.not(goal);
+        self.find(world, premises, fails, effort) == Answer::Unsat
+    }
+
+    /// Looks for a case in which the premises and the condition hold.
+    pub fn find(&mut self, world: &mut World, premises: &[Term], condition: Term, effort: Effort) -> Answer {
+        if condition == world.no {
+            return Answer::Unsat;
+        }
+        let mut conditions = [premises, &[condition]].concat();
+        let setup = 1 + conditions.len() as u64 / CONDITIONS_PER_CONFLICT;
+        self.budget.conflicts = self.budget.conflicts.saturating_sub(setup);
+        let share = match effort {
+            Effort::Slight => self.budget.conflicts / 16,
+            Effort::Full => self.budget.conflicts - self.budget.conflicts / 3,
+        };
+        let answer = self.budget.lend(share, |budget| {
+            if budget.conflicts == 0 {
+                return Answer::Unknown(liftlab_solver::Exhausted::Conflicts);
+            }
+            let outline = self.solver.check(world, &conditions, budget);
+            let details = if let Answer::Sat(_) = outline { world.details(&conditions) } else { Vec::new() };
+            if details.is_empty() {
+                return outline;
+            }
+            conditions.extend(details);
+            self.solver.check(world, &conditions, budget)
+        });
+        self.has_given_up |= matches!(answer, Answer::Unknown(_));
+        answer
+    }
+}

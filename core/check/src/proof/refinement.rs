@@ -1,0 +1,239 @@
+//! When a target's value, memory or call refines the source's: it is the same, except that poison may become anything.
+//!
+//! Each function gives a condition that implies refinement. In all of them the source comes first.
+
+use liftlab_ir::{Align, Map};
+use liftlab_solver::Term;
+
+use super::Sides;
+use crate::symbolic::{Chunk, Effects, Event, Home, Mark, Memory, Node, Place, Result, Scalar, World};
+
+/// How memories are compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Method {
+    /// Write by write. This needs no reasoning about addresses, and sees no more than that the writes are alike.
+    History,
+    /// At an address of the solver's choice.
+    Probe,
+}
+
+/// Which memory can be seen.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Visible {
+    /// The function has ended, and its allocas with it.
+    ToCaller,
+    ToCallee,
+    /// All of one private alloca.
+    Private(Term),
+}
+
+pub(super) fn values(world: &mut World, source: &[Scalar], target: &[Scalar]) -> Term {
+    let widths = |lanes: &[Scalar]| lanes.iter().map(|lane| world.width(lane.bits)).collect::<Vec<_>>();
+    if widths(source) != widths(target) {
+        return world.no;
+    }
+    let scalar = |(source, target): (&Scalar, &Scalar)| {
+        let is_same = same_contents(world, [source.bits, target.bits], [source.provenance, target.provenance]);
+        let is_kept = world.unless(is_same, target.poison);
+        world.or(source.poison, is_kept)
+    };
+    let each: Vec<Term> = source.iter().zip(target).filter(|(source, target)| source != target).map(scalar).collect();
+    world.all(&each)
+}
+
+/// `null` is the same whether it was written as such or made from a zero.
+fn same_contents(world: &mut World, bits: [Term; 2], provenances: [Term; 2]) -> Term {
+    let mut same_object = world.eq(provenances[0], provenances[1]);
+    if same_object != world.yes {
+        let mut are_null = vec![world.equals(bits[0], 0)];
+        for provenance in provenances {
+            let either = [world.is_exposed(provenance), world.terms.eq(provenance, world.nowhere)];
+            are_null.push(world.any(&either));
+        }
+        let are_null = world.all(&are_null);
+        same_object = world.or(same_object, are_null);
+    }
+    let same_bits = world.eq(bits[0], bits[1]);
+    world.and(same_bits, same_object)
+}
+
+/// Uninitialized bytes may become anything but poison.
+pub(super) fn chunks(world: &mut World, source: &Chunk, target: &Chunk) -> Term {
+    if source == target || source.marks.len() != target.marks.len() {
+        return world.bool(source == target);
+    }
+    let marks: Vec<(Mark, Mark)> = source.marks.iter().copied().zip(target.marks.iter().copied()).collect();
+    let (mut each, mut low) = (Vec::new(), 0);
+    for run in marks.chunk_by(|a, b| a == b) {
+        let ((old, new), width) = (run[0], 8 * run.len() as u32);
+        let bits = [source.bits, target.bits].map(|bits| world.extract(bits, low, width));
+        let is_same = same_contents(world, bits, [old.provenance, new.provenance]);
+        let is_same = world.unless(is_same, new.uninitialized);
+        let is_allowed = world.or(old.uninitialized, is_same);
+        let is_kept = world.unless(is_allowed, new.poison);
+        each.push(world.or(old.poison, is_kept));
+        low += width;
+    }
+    world.all(&each)
+}
+
+pub(super) fn memories(
+    world: &mut World,
+    sides: &Sides,
+    pair: [Memory; 2],
+    visible: Visible,
+    method: Method,
+) -> Result<Term> {
+    if method == Method::History || pair[0] == pair[1] {
+        return histories(world, pair);
+    }
+    let (address, provenance_bits) = (world.terms.var("probe", world.pointer_bits), world.width(world.exposed));
+    let provenance = if let Visible::Private(own) = visible { own } else { world.var("probed", provenance_bits) };
+    let mut hidden = vec![world.is_exposed(provenance)];
+    match visible {
+        Visible::ToCaller => hidden.push(world.is_local(provenance)),
+        // A pointer to an alloca of one side only cannot have been handed out, since the other has none like it.
+        Visible::ToCallee => {
+            let locals = sides.source.locals.values().chain(sides.target.locals.values());
+            let unseen = locals.filter(|local| local.home == Home::Shared && !local.is_paired);
+            hidden.extend(unseen.map(|local| world.eq(provenance, local.pointer.provenance)));
+        }
+        Visible::Private(_) => {
+            let extent = world.extent(provenance);
+            let offset = world.sub(address, extent.base);
+            hidden.push(world.ule(extent.size, offset));
+        }
+    }
+    let place = Place { provenance, ..world.place(world.number(address), 1, Align::ONE) };
+    let (source, target) = (world.read(pair[0], place)?, world.read(pair[1], place)?);
+    hidden.push(chunks(world, &source, &target));
+    Ok(world.any(&hidden))
+}
+
+fn histories(world: &mut World, pair: [Memory; 2]) -> Result<Term> {
+    let (mut known, mut waiting) = (Map::default(), vec![pair]);
+    while let Some(&pair) = waiting.last() {
+        world.spend(4)?;
+        match last_writes(world, pair, &|pair| known.get(&pair).copied().ok_or(pair)) {
+            Ok(condition) => {
+                known.insert(pair, condition);
+                waiting.pop();
+            }
+            Err(needed) => waiting.push(needed),
+        }
+    }
+    Ok(known[&pair])
+}
+
+/// A condition, or the pair whose condition it has to wait for.
+type Attempt = std::result::Result<Term, [Memory; 2]>;
+
+fn last_writes(world: &mut World, [source, target]: [Memory; 2], known: &dyn Fn([Memory; 2]) -> Attempt) -> Attempt {
+    if source == target {
+        return Ok(world.yes);
+    }
+    let (old, new) = (world.node(source).clone(), world.node(target).clone());
+    let conditions = match (&old, &new) {
+        (&Node::Merge { condition, .. }, _) | (_, &Node::Merge { condition, .. }) => {
+            let arm = |node: &Node, whole, holds| match *node {
+                Node::Merge { condition: own, then, otherwise } if own == condition => {
+                    if holds {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
+                _ => whole,
+            };
+            let both = |holds| known([arm(&old, source, holds), arm(&new, target, holds)]);
+            return Ok(world.ite(condition, both(true)?, both(false)?));
+        }
+        (Node::Store { before: a, place: p, chunk: x }, Node::Store { before: b, place: q, chunk: y }) => {
+            vec![
+                known([*a, *b])?,
+                world.eq(p.address, q.address),
+                world.eq(p.provenance, q.provenance),
+                chunks(world, x, y),
+            ]
+        }
+        (
+            Node::Copy { before: a, span: p, from: x, origin: o },
+            Node::Copy { before: b, span: q, from: y, origin: r },
+        ) => {
+            let pairs =
+                [(p.address, q.address), (p.provenance, q.provenance), (p.length, q.length), (o.0, r.0), (o.1, r.1)];
+            let earlier = [known([*a, *b])?, known([*x, *y])?];
+            pairs.into_iter().map(|(old, new)| world.eq(old, new)).chain(earlier).collect()
+        }
+        (
+            Node::Clobber { before: a, provenances: p, after: x },
+            Node::Clobber { before: b, provenances: q, after: y },
+        ) if p == q => {
+            vec![known([*a, *b])?, known([*x, *y])?]
+        }
+        (Node::Unknown { name: a, index: i, .. }, Node::Unknown { name: b, index: j, .. }) if a == b => {
+            vec![world.eq(*i, *j)]
+        }
+        (Node::Uniform(x), Node::Uniform(y)) => vec![chunks(world, x, y)],
+        _ => vec![world.no],
+    };
+    Ok(world.all(&conditions))
+}
+
+/// Both have made as many calls, and leave the same to be seen.
+pub(super) fn effects(
+    world: &mut World,
+    sides: &Sides,
+    [source, target]: [&Effects; 2],
+    visible: Visible,
+    method: Method,
+) -> Result<Term> {
+    let mut all = vec![
+        world.eq(source.calls, target.calls),
+        memories(world, sides, [source.shared, target.shared], visible, method)?,
+    ];
+    for (local, &is_dormant) in
+        sides.target.locals.values().zip(&target.dormant).filter(|_| visible != Visible::ToCaller)
+    {
+        if let Some(index) =
+            sides.source.locals.values().position(|old| local.is_marked && old.pointer == local.pointer)
+        {
+            all.push(world.implies(is_dormant, source.dormant[index]));
+        }
+    }
+    Ok(world.all(&all))
+}
+
+/// Wherever the target makes a call, the source makes the same as its next.
+pub(super) fn event(
+    world: &mut World,
+    sides: &Sides,
+    sources: &[Event],
+    target: &Event,
+    method: Method,
+) -> Result<Term> {
+    world.spend(sources.len() / 8)?;
+    let keeps_promises =
+        |source: &Event| target.own_promises.iter().all(|promise| source.all_promises.contains(promise));
+    let mut candidates: Vec<&Event> =
+        sources.iter().filter(|source| source.kind == target.kind && keeps_promises(source)).collect();
+    let is_twin =
+        |source: &&Event| source.is_reached == target.is_reached && source.effects.calls == target.effects.calls;
+    if candidates.iter().any(is_twin) {
+        candidates.retain(is_twin);
+    }
+    let mut options = vec![world.not(target.is_reached)];
+    for source in candidates {
+        let alike = [
+            source.is_reached,
+            world.eq(source.effects.calls, target.effects.calls),
+            values(world, &source.operands, &target.operands),
+        ];
+        let alike = world.all(&alike);
+        if alike != world.no {
+            let same_effects = effects(world, sides, [&source.effects, &target.effects], Visible::ToCallee, method)?;
+            options.push(world.and(alike, same_effects));
+        }
+    }
+    Ok(world.any(&options))
+}

@@ -1,0 +1,396 @@
+//! Where the two sides are cut, and what may hold there.
+//!
+//! Most of an invariant says that a value of the target refines one of the source. Such a [`Binding`] is not assumed
+//! but substituted: the source goes on with the target's value. That is sound because a program that is given a more
+//! defined value can only do less, and it makes the terms of both sides the same from there on.
+
+use liftlab_hints::Certificate;
+use liftlab_ir::{Align, Block, ConstData, Inst, Map, Module, Op, OrderedMap, OrderedSet, Set, Value};
+use liftlab_solver::Term;
+
+use super::Sides;
+use super::claim::{Claim, Expr, Names, Side};
+use super::refinement::{self, Method, Visible};
+use crate::symbolic::{
+    Chunk, Effects, Execution, Guide, Home, Lanes, Node, Program, Result, State, Unguided, Unmodelled, World,
+    is_repeatable, leaves,
+};
+
+/// More trips than this are not written out, whatever a certificate says.
+pub(super) const MAX_TRIPS: u32 = 100_000;
+
+/// A point of the source and a cycle header of the target.
+pub(super) struct Cut {
+    pub source: Block,
+    pub target: Block,
+    pub source_trips: u32,
+    pub entry_trips: Option<Expr>,
+    pub bindings: Vec<Binding>,
+    pub claims: Vec<Claim>,
+    pub is_reached: bool,
+}
+
+/// A part of the source's state, and what may refine it. The first candidate is the one in force.
+pub(super) struct Binding {
+    pub slot: Slot,
+    pub candidates: Vec<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Slot {
+    Value(Inst),
+    /// The start of a private alloca that only the source has.
+    Cell(Inst),
+    /// All of a private alloca that both have. It is bound to the target's for as long as it has any candidate.
+    Contents(Inst),
+    Counter,
+}
+
+/// One cut for each cycle header of the target.
+pub(super) fn cuts(sides: &Sides, names: &Names, certificate: &Certificate) -> Result<Vec<Cut>> {
+    let (source, target) = (&sides.source, &sides.target);
+    let mut pairs = Map::default();
+    for pair in certificate.pairs.iter().rev() {
+        if let Some((old, new)) = names.block(Side::Source, &pair.source).zip(names.block(Side::Target, &pair.target)) {
+            pairs.insert(new, (old, pair));
+        }
+    }
+    let named = |header| pairs.get(&header).map(|pair| pair.0).or_else(|| names.namesake(header));
+    let taken: Set<Block> = target.flow.headers().filter_map(named).collect();
+    let mut spare = source.flow.headers().filter(|header| !taken.contains(header));
+    let mut points = Vec::new();
+    for header in target.flow.headers() {
+        let lonely =
+            || Unmodelled(format!("nothing says what the loop at `{}` stands for", target.module.show(header)));
+        points.push((named(header).or_else(|| spare.next()).ok_or_else(lonely)?, header));
+    }
+    let live = live_values(source, &points.iter().map(|point| point.0).collect());
+    let cut = |(old, new): (Block, Block)| {
+        let pair = pairs.get(&new).map(|pair| pair.1);
+        let (bindings, claims) = Default::default();
+        let source_trips = pair.map_or(1, |pair| pair.source_trips.min(MAX_TRIPS));
+        let mut cut =
+            Cut { source: old, target: new, source_trips, entry_trips: None, bindings, claims, is_reached: false };
+        let entry_trips = pair.and_then(|pair| names.expr(pair.entry_trips.as_ref()?));
+        cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && cut.knows(sides, trips));
+        let facts = pair.iter().flat_map(|pair| &pair.facts).chain(&certificate.anywhere);
+        cut.propose(
+            sides,
+            names,
+            facts.filter_map(|fact| names.claim(fact)).collect(),
+            live.get(&old).map_or(&[], Vec::as_slice),
+        );
+        cut
+    };
+    Ok(points.into_iter().map(cut).collect())
+}
+
+/// For each of some blocks, the instructions whose values are still to be used after its phis.
+fn live_values(program: &Program, blocks: &Set<Block>) -> Map<Block, Vec<Inst>> {
+    let (module, mut live) = (program.module, Map::<Block, Vec<Inst>>::default());
+    for inst in module.body(program.function).filter(|_| !blocks.is_empty()) {
+        let (home, mut seen) = (module.block_of(inst), Set::default());
+        let mut pending: Vec<Block> = module.uses(inst).map(|at| module.block_of_use(at)).collect();
+        while let Some(block) = pending.pop() {
+            if seen.insert(block) {
+                if blocks.contains(&block) && program.is_available(inst.into(), block) {
+                    live.entry(block).or_default().push(inst);
+                }
+                pending.extend(module.predecessors(block).filter(|_| block != home));
+            }
+        }
+    }
+    live
+}
+
+impl Cut {
+    fn knows(&self, sides: &Sides, expr: &Expr) -> bool {
+        expr.all_values(&|side, value| {
+            sides.program(side).is_available(value, if side == Side::Source { self.source } else { self.target })
+        })
+    }
+
+    /// Takes the certificate's claims, and adds the obvious ones: that each value is refined by its counterpart.
+    fn propose(&mut self, sides: &Sides, names: &Names, claims: Vec<Claim>, live: &[Inst]) {
+        let (source, module) = (&sides.source, sides.source.module);
+        let mut needed: OrderedSet<Inst> = live.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&inst) = needed.get_index(next) {
+            next += 1;
+            let operands = module.operands(inst).iter().filter(|_| is_repeatable(module, inst));
+            needed.extend(operands.filter_map(|operand| operand.as_inst()));
+        }
+        let is_variable = |alloca: &Inst| {
+            source.locals.get(alloca).is_some_and(|local| local.home != Home::Shared && !local.is_paired)
+        };
+        let mut slots = OrderedMap::<Slot, Vec<Expr>>::default();
+        for claim in claims
+            .into_iter()
+            .filter(|claim| claim.exprs().iter().all(|expr| self.knows(sides, expr)))
+            .collect::<Vec<_>>()
+        {
+            match claim {
+                Claim::Refines(Expr::Value(Side::Source, Value::Inst(old)), new) if new.is_of_target() => {
+                    slots.entry(Slot::Value(old)).or_default().push(new);
+                }
+                Claim::InMemory { pointer: Expr::Value(_, Value::Inst(alloca)), value }
+                    if is_variable(&alloca) && value.is_of_target() =>
+                {
+                    slots.entry(Slot::Cell(alloca)).or_default().push(value);
+                }
+                claim => self.claims.push(claim),
+            }
+        }
+        let has_cells = slots.keys().any(|slot| matches!(slot, Slot::Cell(_)));
+        for inst in needed {
+            match source.locals.get(&inst) {
+                Some(local) if local.home == Home::Shared => {}
+                Some(local) if local.is_paired => drop(slots.insert(Slot::Contents(inst), vec![Expr::Counter])),
+                Some(_) if has_cells => {}
+                Some(_) => drop(slots.entry(Slot::Cell(inst)).or_default()),
+                None => {
+                    let known =
+                        names.counterparts(inst).iter().filter(|new| new.is_of_target() && self.knows(sides, new));
+                    slots.entry(Slot::Value(inst)).or_default().extend(known.cloned());
+                }
+            }
+        }
+        slots.insert(Slot::Counter, vec![Expr::Counter]);
+        let binding = |(slot, mut candidates): (Slot, Vec<Expr>)| {
+            candidates.dedup();
+            Binding { slot, candidates }
+        };
+        self.bindings = slots.into_iter().map(binding).collect();
+        self.propose_loads(sides, names);
+    }
+
+    /// Where the target has read ahead of time what the source is still to load, memory must still hold that.
+    fn propose_loads(&mut self, sides: &Sides, names: &Names) {
+        let (old, new) = (sides.source.module, sides.target.module);
+        for load in old.body(sides.source.function).filter(|&inst| matches!(old.op(inst), Op::Load(_))) {
+            let Some(value) = names.counterparts(load).first().filter(|value| self.knows(sides, value)) else {
+                continue;
+            };
+            let own = old.operands(load)[0];
+            let is_promoted =
+                own.as_inst().and_then(|alloca| sides.source.locals.get(&alloca)).is_some_and(|local| !local.is_paired);
+            if is_promoted || !self.precedes(&sides.source, load) {
+                continue;
+            }
+            let hoisted = match *value {
+                Expr::Value(Side::Target, Value::Inst(inst)) => {
+                    new.accessed_pointer(inst).map(|pointer| Expr::Value(Side::Target, pointer))
+                }
+                _ => None,
+            };
+            let moved = own.as_inst().and_then(|inst| names.counterparts(inst).first().cloned());
+            let pointer = [Some(Expr::Value(Side::Source, own)), moved, hoisted]
+                .into_iter()
+                .flatten()
+                .find(|pointer| self.knows(sides, pointer));
+            let claim = pointer.map(|pointer| Claim::InMemory { pointer, value: value.clone() });
+            self.claims.extend(claim.filter(|claim| !self.claims.contains(claim)));
+        }
+    }
+
+    /// Whether an instruction comes after this cut, and not only by way of a cycle.
+    fn precedes(&self, source: &Program, inst: Inst) -> bool {
+        let block = source.module.block_of(inst);
+        source.flow.dominators.is_reachable(block) && source.flow.position(block) >= source.flow.position(self.source)
+    }
+
+    /// Adds as candidates the target's values that are, on this first arrival, the very same terms.
+    pub fn guess(&mut self, world: &mut World, sides: &Sides, [source, target]: [&State; 2]) -> Result<()> {
+        const MOST: usize = 8;
+        let (old, new) = (sides.source.module, sides.target.module);
+        let blocks = sides.target.flow.dominators_of(self.target).into_iter().rev();
+        let arguments = new.args(sides.target.function).iter().map(|&arg| Value::Arg(arg));
+        let values = blocks.flat_map(|block| new.insts(block)).map(Value::Inst).chain(arguments);
+        let mut by_bits = Map::<Term, Vec<Expr>>::default();
+        for value in values.filter(|&value| sides.target.is_available(value, self.target)) {
+            if let [only] = sides.target.value_in(world, target, value)?[..] {
+                by_bits.entry(only.bits).or_default().push(Expr::Value(Side::Target, value));
+            }
+        }
+        for binding in &mut self.bindings {
+            let bits = match binding.slot {
+                Slot::Value(inst) if !is_repeatable(old, inst) => {
+                    sides.source.value_in(world, source, inst.into())?.first().map(|lane| lane.bits)
+                }
+                Slot::Cell(alloca) if let Some(width) = scalar_width(old, alloca) => {
+                    let chunk = read_cell(world, &sides.source, source, alloca, width.div_ceil(8))?;
+                    Some(world.trunc(chunk.bits, width))
+                }
+                _ => None,
+            };
+            let Some(bits) = bits else { continue };
+            let same = by_bits
+                .get(&bits)
+                .into_iter()
+                .flatten()
+                .take(MOST)
+                .cloned()
+                .chain(world.as_integer(bits).map(Expr::Int));
+            let fresh: Vec<Expr> = same.filter(|candidate| !binding.candidates.contains(candidate)).collect();
+            binding.candidates.extend(fresh);
+        }
+        Ok(())
+    }
+
+    /// Any state in which the target can be here, and what is known of it.
+    pub fn target_state(&self, world: &mut World, sides: &Sides, guide: &mut dyn Guide) -> Result<(State, Vec<Term>)> {
+        let program = &sides.target;
+        let mut effects = unknown_effects(world, program, "target");
+        for (local, is_dormant) in program.locals.values().zip(&mut effects.dormant) {
+            *is_dormant = if local.is_marked { world.var("dormant", 1) } else { world.no };
+        }
+        let mut execution = Execution::new(world, program, guide, State::new(effects), false)?;
+        execution
+            .restore(self.target, &mut |world, inst, is_needed| arbitrary(world, program.module, inst, is_needed))?;
+        execution.assume_branches_to(self.target)?;
+        Ok((execution.state, execution.run.assumptions))
+    }
+
+    /// The source's state with every binding substituted: in `actual`, or else in any state in which it can be here.
+    pub fn source_state(
+        &self,
+        world: &mut World,
+        sides: &Sides,
+        target: &State,
+        actual: Option<&State>,
+    ) -> Result<(State, Vec<Term>)> {
+        let program = &sides.source;
+        let mut effects =
+            actual.map_or_else(|| unknown_effects(world, program, "source"), |state| state.effects.clone());
+        effects.shared = target.effects.shared;
+        for (local, is_dormant) in program.locals.values().zip(&mut effects.dormant) {
+            let partner =
+                sides.target.locals.values().position(|other| local.is_marked && other.pointer == local.pointer);
+            *is_dormant = partner.map_or(world.no, |index| target.effects.dormant[index]);
+        }
+        let mut bound = Map::default();
+        for Binding { slot, candidates } in &self.bindings {
+            let Some(candidate) = candidates.first() else { continue };
+            let Some(value) = candidate.evaluate(world, sides, [target, target]) else { continue };
+            match *slot {
+                Slot::Value(inst) => drop(bound.insert(inst, value)),
+                Slot::Counter => effects.counter = value[0],
+                Slot::Contents(alloca) => {
+                    effects.private[home(program, alloca)] = target.effects.private[home(program, alloca)]
+                }
+                Slot::Cell(alloca) => {
+                    let (memory, chunk) =
+                        (&mut effects.private[home(program, alloca)], cell_contents(world, sides, candidate, &value));
+                    let place = world.place(program.locals[&alloca].pointer, chunk.marks.len() as u32, Align::ONE);
+                    *memory = world.memory(Node::Store { before: *memory, place, chunk });
+                }
+            }
+        }
+        let mut guide = Unguided;
+        let mut execution = Execution::new(world, program, &mut guide, State::new(effects), false)?;
+        execution.restore(self.source, &mut |world, inst, is_needed| match (bound.remove(&inst), actual) {
+            (Some(value), _) => Ok(Some(value)),
+            (None, Some(state)) if is_needed => program.value_in(world, state, inst.into()).map(Some),
+            (None, _) => arbitrary(world, program.module, inst, is_needed),
+        })?;
+        execution.assume_branches_to(self.source)?;
+        Ok((execution.state, execution.run.assumptions))
+    }
+}
+
+impl Binding {
+    /// Whether the candidate in force refines the slot.
+    pub fn holds(
+        &self,
+        world: &mut World,
+        sides: &Sides,
+        [source, target]: [&State; 2],
+        method: Method,
+    ) -> Result<Term> {
+        let Some(candidate) = self.candidates.first() else { return Ok(world.yes) };
+        let Some(value) = candidate.evaluate(world, sides, [target, target]) else { return Ok(world.no) };
+        let program = &sides.source;
+        Ok(match self.slot {
+            Slot::Value(inst) => {
+                let own = program.value_in(world, source, inst.into())?;
+                refinement::values(world, &own, &value)
+            }
+            Slot::Counter => refinement::values(world, &[source.effects.counter], &value),
+            Slot::Contents(alloca) => {
+                let pair = [source, target].map(|state| state.effects.private[home(program, alloca)]);
+                refinement::memories(
+                    world,
+                    sides,
+                    pair,
+                    Visible::Private(program.locals[&alloca].pointer.provenance),
+                    method,
+                )?
+            }
+            Slot::Cell(_) if value.is_empty() => world.no,
+            Slot::Cell(alloca) => {
+                let expected = cell_contents(world, sides, candidate, &value);
+                let found = read_cell(world, program, source, alloca, expected.marks.len() as u32)?;
+                refinement::chunks(world, &found, &expected)
+            }
+        })
+    }
+
+    /// Whether the candidate in force has the slot's shape, which no excuse can make up for.
+    pub fn fits(&self, world: &mut World, sides: &Sides, [source, target]: [&State; 2]) -> Result<bool> {
+        let Some(candidate) = self.candidates.first() else { return Ok(true) };
+        let Some(value) = candidate.evaluate(world, sides, [target, target]) else { return Ok(false) };
+        let Slot::Value(inst) = self.slot else { return Ok(!value.is_empty()) };
+        let own = sides.source.value_in(world, source, inst.into())?;
+        Ok(own.iter().map(|lane| world.width(lane.bits)).eq(value.iter().map(|lane| world.width(lane.bits))))
+    }
+}
+
+fn home(program: &Program, alloca: Inst) -> usize {
+    let Home::Private(index) = program.locals[&alloca].home else { unreachable!("only private allocas are slots") };
+    index
+}
+
+/// The width of an alloca's contents, if they are one scalar.
+fn scalar_width(module: &Module, alloca: Inst) -> Option<u32> {
+    let Op::Alloca { allocated, .. } = module.op(alloca) else { return None };
+    liftlab_ir::meaning::Scalar::of(&module.types, allocated).map(|kind| kind.width()).filter(|&width| width <= 128)
+}
+
+fn read_cell(world: &mut World, program: &Program, state: &State, alloca: Inst, size: u32) -> Result<Chunk> {
+    let place = world.place(program.locals[&alloca].pointer, size, Align::ONE);
+    world.read(state.effects.private[home(program, alloca)], place)
+}
+
+/// The bytes of a value's scalars, one after the other. `undef` stands for none having been written.
+fn cell_contents(world: &mut World, sides: &Sides, candidate: &Expr, value: &Lanes) -> Chunk {
+    let mut whole = world.encode(value[0]);
+    for &lane in &value[1..] {
+        let next = world.encode(lane);
+        let (high, low) = if world.big_endian { (whole, next) } else { (next, whole) };
+        whole = Chunk { bits: world.concat(high.bits, low.bits), marks: [&low.marks[..], &high.marks].concat().into() };
+    }
+    if matches!(*candidate, Expr::Value(side, value) if sides.program(side).module.as_constant(value) == Some(&ConstData::Undef))
+    {
+        whole.marks.iter_mut().for_each(|mark| mark.uninitialized = world.yes);
+    }
+    whole
+}
+
+fn unknown_effects(world: &mut World, program: &Program, side: &str) -> Effects {
+    let mut effects = Effects::initial(world, program);
+    effects.shared = world.unknown_memory("shared", false);
+    for (index, memory) in effects.private.iter_mut().enumerate() {
+        *memory = world.unknown_memory(&format!("{side} {index}"), true);
+    }
+    effects.counter.bits = world.var("counter", 64);
+    effects.counter.poison = world.var("poison", 1);
+    effects
+}
+
+fn arbitrary(world: &mut World, module: &Module, inst: Inst, is_needed: bool) -> Result<Option<Lanes>> {
+    Ok(if is_needed {
+        Some(world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?))
+    } else {
+        None
+    })
+}

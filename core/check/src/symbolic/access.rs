@@ -1,0 +1,358 @@
+//! Pointers at work: making them, and loading and storing through them.
+
+use liftlab_ir::{Align, Flags, Inst, ModRef, Op, Type};
+use liftlab_solver::Term;
+
+use super::contract::Contract;
+use super::memory::Span;
+use super::value::{Leaf, lane_count, pieces};
+use super::{Chunk, Execution, Home, Lanes, Memory, Node, Place, Result, Scalar, World, unmodelled};
+
+impl World {
+    pub fn place(&self, pointer: Scalar, size: u32, align: Align) -> Place {
+        let is_aligned = size.is_power_of_two() && align.bytes() >= size.into();
+        Place { provenance: self.memory_key(pointer.provenance), address: pointer.bits, size, is_aligned }
+    }
+
+    /// Where only the target makes pointers from integers, addresses alone must decide what overlaps, on both sides.
+    fn memory_key(&self, provenance: Term) -> Term {
+        let is_private = self.objects.known.get(&provenance).is_some_and(|object| object.home != Home::Shared);
+        if self.features.has_inttoptr == [false, true] && !is_private { self.exposed } else { provenance }
+    }
+
+    pub(super) fn is_aligned(&mut self, address: Term, align: u64) -> Term {
+        match align.trailing_zeros().min(self.width(address)) {
+            0 => self.yes,
+            zeros => {
+                let low = self.trunc(address, zeros);
+                self.equals(low, 0)
+            }
+        }
+    }
+
+    /// Whether `length` bytes at a pointer lie within its allocation.
+    fn is_within(&mut self, pointer: Scalar, length: Term) -> Term {
+        let extent = self.extent(pointer.provenance);
+        let (offset, room) = (self.sub(pointer.bits, extent.base), self.sub(extent.size, length));
+        let both = [self.ule(length, extent.size), self.ule(offset, room)];
+        self.all(&both)
+    }
+}
+
+impl Execution<'_> {
+    pub(super) fn allocate(&mut self, inst: Inst) -> Result<Lanes> {
+        let (module, local) = (self.module, self.program.locals[&inst]);
+        let (size, width) = (self.world.extent(local.pointer.provenance).size, self.world.pointer_bits);
+        if let (Op::Alloca { allocated, .. }, &[count], None) =
+            (module.op(inst), module.operands(inst), self.world.as_u64(size))
+        {
+            let (count, stride) = (self.scalar(count)?, self.world.size_term(module.types.alloc_size(allocated))?);
+            let wide = width.max(self.world.width(count.bits)) + width;
+            let [count_bits, stride, size] = [count.bits, stride, size].map(|term| self.world.zext(term, wide));
+            let bytes = self.world.mul(count_bits, stride);
+            let limit = self.world.int(wide, (1 << (width - 2)) - 1);
+            let is_too_large = self.world.ult(limit, bytes);
+            let fails = self.world.or(is_too_large, count.poison);
+            self.undefined_if(fails);
+            let is_so_large = self.world.eq(size, bytes);
+            self.run.assumptions.push(self.world.or(is_so_large, fails));
+        }
+        self.forget_contents(local.pointer);
+        Ok(Lanes::from_elem(local.pointer, 1))
+    }
+
+    /// Makes all of an alloca uninitialized.
+    pub(super) fn forget_contents(&mut self, start: Scalar) {
+        let (nothing, length) = (self.world.uninitialized_memory(), self.world.extent(start.provenance).size);
+        match self.home(start) {
+            Home::Private(index) => self.state.effects.private[index] = nothing,
+            Home::Shared => self.copy(start, length, nothing, start),
+        }
+    }
+
+    pub(super) fn element_pointer(&mut self, mut ty: Type, flags: Flags, operands: &[Scalar]) -> Result<Scalar> {
+        let (types, width) = (&self.module.types, self.world.pointer_bits);
+        if types.is_scalable(ty) {
+            return unmodelled("a scalable vector");
+        }
+        let (mut pointer, mut total, mut broken) = (operands[0], self.world.int(width, 0), Vec::new());
+        let is_signed = flags.intersects(Flags::INBOUNDS | Flags::NUSW);
+        for (level, index) in operands[1..].iter().enumerate() {
+            let member = self.world.as_u64(index.bits).unwrap_or(0);
+            let inner = if level == 0 { ty } else { types.member(ty, member).unwrap_or(ty) };
+            let (count, stride) = match types.fields(ty).filter(|_| level > 0) {
+                Some(_) => (self.world.int(width, 1), types.member_offset(ty, member).unwrap_or(0)),
+                None => (
+                    self.world.resize(index.bits, width, true),
+                    if level == 0 { types.alloc_size(ty) } else { types.element_stride(ty) },
+                ),
+            };
+            let (world, from) = (&mut *self.world, pointer);
+            let stride = world.int(width, stride.into());
+            let distance = world.mul(count, stride);
+            for (is_promised, signed) in [(is_signed, true), (flags.contains(Flags::NUW), false)] {
+                if is_promised {
+                    broken.push(world.step_wraps(signed, index.bits, [count, stride], [from.bits, total]));
+                }
+            }
+            (pointer.bits, total, ty) = (world.add(from.bits, distance), world.add(total, distance), inner);
+            if flags.contains(Flags::INBOUNDS) {
+                broken.push(world.step_leaves(from, pointer));
+            }
+        }
+        let (broken, inherited) = (self.world.any(&broken), self.world.any_poison(operands));
+        let broken = self.world.summarize(broken);
+        Ok(Scalar { poison: self.world.or(inherited, broken), ..pointer })
+    }
+
+    fn home(&self, pointer: Scalar) -> Home {
+        self.world.objects.known.get(&pointer.provenance).map_or(Home::Shared, |object| object.home)
+    }
+
+    pub(super) fn memory_at(&mut self, pointer: Scalar) -> Memory {
+        match self.home(pointer) {
+            Home::Private(index) => self.state.effects.private[index],
+            Home::Shared => self.constant_contents(pointer.provenance).unwrap_or(self.state.effects.shared),
+        }
+    }
+
+    fn writable_memory_at(&mut self, pointer: Scalar) -> &mut Memory {
+        match self.home(pointer) {
+            Home::Private(index) => &mut self.state.effects.private[index],
+            Home::Shared => &mut self.state.effects.shared,
+        }
+    }
+
+    /// Whether `length` bytes at a pointer can be accessed in this way. With no access, they need only be there.
+    pub(super) fn is_accessible(&mut self, pointer: Scalar, length: Term, align: u64, access: ModRef) -> Term {
+        let (world, effects, provenance) = (&mut *self.world, &self.state.effects, pointer.provenance);
+        let extent = world.extent(provenance);
+        let mut needs = vec![world.is_within(pointer, length)];
+        if extent.is_lasting != world.yes {
+            let is_alive = world.uninterpreted("alive", &[effects.era, provenance], 1);
+            needs.push(world.or(extent.is_lasting, is_alive));
+        }
+        needs.extend(access.contains(ModRef::READ).then_some(extent.is_readable));
+        needs.extend(access.contains(ModRef::WRITE).then_some(extent.is_writable));
+        let mut circumstances = vec![effects.era, pointer.bits, length];
+        for (local, &is_dormant) in self.program.locals.values().zip(&effects.dormant).filter(|entry| entry.0.is_marked)
+        {
+            if local.home == Home::Shared || local.pointer.provenance == provenance {
+                let is_it = world.eq(provenance, local.pointer.provenance);
+                let is_dead = world.and(is_it, is_dormant);
+                needs.push(world.not(is_dead));
+            }
+            circumstances.extend((local.home == Home::Shared).then_some(is_dormant));
+        }
+        let (mut valid, is_exposed) = (world.all(&needs), world.is_exposed(provenance));
+        if is_exposed != world.no || world.memory_key(provenance) != provenance {
+            // Whatever an ordinary pointer reaches, one that was made from its address reaches too.
+            let is_reachable = world.uninterpreted(&format!("reachable for {access:?}"), &circumstances, 1);
+            valid = world.or(valid, is_exposed);
+            let is_needed = if world.memory_key(provenance) == provenance { is_exposed } else { world.yes };
+            let is_met = world.implies(is_needed, is_reachable);
+            let (valid, is_met) = (world.summarize(valid), world.summarize(is_met));
+            let is_aligned = world.is_aligned(pointer.bits, align);
+            let all = [valid, is_met, world.summarize(is_aligned), world.not(pointer.poison)];
+            return world.all(&all);
+        }
+        let is_aligned = world.is_aligned(pointer.bits, align);
+        let all = [world.summarize(valid), world.summarize(is_aligned), world.not(pointer.poison)];
+        world.all(&all)
+    }
+
+    fn demand_access(&mut self, inst: Inst, pointer: Scalar, ty: Type, align: Align, access: ModRef) -> Result<()> {
+        let size = self.module.types.store_size(ty);
+        if size == 0 {
+            return unmodelled("an access of no bytes");
+        }
+        let length = self.world.size_term(size)?;
+        let is_valid = self.is_accessible(pointer, length, align.bytes(), access);
+        self.undefined_unless(is_valid);
+        self.demand_unmodelled_metadata(inst, &[pointer.bits, length]);
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, inst: Inst, align: Align) -> Result<Lanes> {
+        let (module, ty) = (self.module, self.module.type_of(inst));
+        let pointer = self.scalar(module.operands(inst)[0])?;
+        self.demand_access(inst, pointer, ty, align, ModRef::READ)?;
+        let (memory, contract) = (self.memory_at(pointer), Contract::of_metadata(module, inst));
+        let is_table = self.constant_contents(pointer.provenance).is_some();
+        let mut value = Lanes::new();
+        for (cell, leaf, lanes) in self.cells(pointer, align, ty)? {
+            let mut chunk = self.world.read(memory, cell)?;
+            if is_table {
+                chunk.bits = self.world.summarize(chunk.bits);
+            }
+            let width = leaf.width() * lanes as u32;
+            let lane = (lanes == 1 && width.is_multiple_of(8)).then_some(value.len());
+            let scalar = self.decode(&chunk, cell, (width, leaf.is_pointer), lane, contract.is_noundef);
+            value.extend(if lanes == 1 {
+                Lanes::from_elem(scalar, 1)
+            } else {
+                self.world.regroup(&[scalar], leaf.width())
+            });
+        }
+        self.hold_to(&contract, ty, &mut value)?;
+        Ok(value)
+    }
+
+    /// What a load of a scalar like this one would give, whether or not the pointer may be accessed.
+    pub fn peek(&mut self, pointer: Scalar, like: Scalar) -> Result<Scalar> {
+        let (width, is_pointer) = (self.world.width(like.bits), like.provenance != self.world.exposed);
+        let (memory, place) = (self.memory_at(pointer), self.world.place(pointer, width.div_ceil(8), Align::ONE));
+        let chunk = self.world.read(memory, place)?;
+        Ok(self.decode(&chunk, place, (width, is_pointer), None, false))
+    }
+
+    fn decode(
+        &mut self,
+        chunk: &Chunk,
+        cell: Place,
+        (width, is_pointer): (u32, bool),
+        lane: Option<usize>,
+        is_noundef: bool,
+    ) -> Scalar {
+        let (mut bits, mut poison) = (chunk.bits, chunk.marks.iter().map(|mark| mark.poison).collect::<Vec<_>>());
+        if chunk.marks.iter().any(|mark| mark.uninitialized != self.world.no) {
+            let chosen = self.choose("uninitialized", &[cell.address], 8 * cell.size, lane).unwrap_or(bits);
+            bits = self.world.fill_gaps(chunk, chosen);
+            // LLVM is moving from `undef` to poison for these bytes, so a proof has to hold for both.
+            let is_strict = if is_noundef {
+                self.world.yes
+            } else {
+                self.world.uninterpreted("uninitialized is poison", &[self.world.no], 1)
+            };
+            poison.extend(chunk.marks.iter().map(|mark| self.world.and(is_strict, mark.uninitialized)));
+        }
+        let world = &mut *self.world;
+        let mut provenance = world.exposed;
+        if is_pointer {
+            let first = chunk.marks[0].provenance;
+            let each: Vec<Term> = chunk.marks.iter().map(|mark| world.eq(mark.provenance, first)).collect();
+            let is_whole = world.all(&each);
+            provenance = world.ite(is_whole, first, provenance);
+        } else {
+            // It is not settled whether a pointer's bytes, or stray high bits, read as a number or as poison.
+            let mut is_plain: Vec<Term> = chunk.marks.iter().map(|mark| world.is_exposed(mark.provenance)).collect();
+            if width < 8 * cell.size {
+                let padding = world.extract(bits, width, 8 * cell.size - width);
+                is_plain.push(world.equals(padding, 0));
+            }
+            let (is_plain, is_strict) =
+                (world.all(&is_plain), world.uninterpreted("punning is poison", &[world.no], 1));
+            poison.push(world.unless(is_strict, is_plain));
+        }
+        Scalar { bits: world.trunc(bits, width), poison: world.any(&poison), provenance }
+    }
+
+    pub(super) fn store(&mut self, inst: Inst, align: Align) -> Result<()> {
+        let (module, operands) = (self.module, self.module.operands(inst));
+        let (value, pointer, ty) = (self.value(operands[0])?, self.scalar(operands[1])?, module.type_of(operands[0]));
+        self.demand_access(inst, pointer, ty, align, ModRef::WRITE)?;
+        let size = module.types.store_size(ty);
+        if self.cells(pointer, align, ty)?.iter().map(|cell| u64::from(cell.0.size)).sum::<u64>() < size {
+            let (padding, length) = (self.world.uninitialized_memory(), self.world.size_term(size)?);
+            self.copy(pointer, length, padding, pointer);
+        }
+        let before = *self.writable_memory_at(pointer);
+        *self.writable_memory_at(pointer) = self.write_value(before, pointer, align, ty, &value)?;
+        Ok(())
+    }
+
+    pub(super) fn write_value(
+        &mut self,
+        mut memory: Memory,
+        at: Scalar,
+        align: Align,
+        ty: Type,
+        mut value: &[Scalar],
+    ) -> Result<Memory> {
+        for (place, leaf, lanes) in self.cells(at, align, ty)? {
+            let part = value.split_off(..lanes).unwrap_or_default();
+            let scalar = if lanes == 1 { part[0] } else { self.world.regroup(part, leaf.width() * lanes as u32)[0] };
+            let chunk = self.world.encode(scalar);
+            memory = self.world.memory(Node::Store { before: memory, place, chunk });
+        }
+        Ok(memory)
+    }
+
+    /// Where each scalar of a value is kept. Lanes that are not whole bytes share a cell, so each comes with a count.
+    fn cells(&mut self, start: Scalar, align: Align, ty: Type) -> Result<Vec<(Place, Leaf, usize)>> {
+        let mut cells = Vec::new();
+        for (piece, offset) in pieces(self.module, ty)? {
+            let (leaf, lanes) = (Leaf::of(self.module, piece)?, lane_count(self.module, piece));
+            self.world.spend(lanes)?;
+            let (count, lanes) = if leaf.width().is_multiple_of(8) { (lanes, 1) } else { (1, lanes) };
+            let size = (leaf.width() * lanes as u32).div_ceil(8);
+            for offset in (0..count as u64).map(|index| offset + index * u64::from(size)) {
+                let pointer = Scalar { bits: self.world.plus(start.bits, offset), ..start };
+                cells.push((self.world.place(pointer, size, align.at_offset(offset)), leaf, lanes));
+            }
+        }
+        Ok(cells)
+    }
+
+    pub(super) fn copy(&mut self, to: Scalar, length: Term, from: Memory, origin: Scalar) {
+        let span = Span { provenance: self.world.memory_key(to.provenance), address: to.bits, length };
+        let (before, origin) = (*self.writable_memory_at(to), (self.world.memory_key(origin.provenance), origin.bits));
+        *self.writable_memory_at(to) = self.world.memory(Node::Copy { before, span, from, origin });
+    }
+}
+
+impl World {
+    /// The bits of a chunk, with those of `chosen` where it is uninitialized.
+    fn fill_gaps(&mut self, chunk: &Chunk, chosen: Term) -> Term {
+        let (mut whole, mut low) = (None, 0);
+        for run in chunk.marks.chunk_by(|a, b| a.uninitialized == b.uninitialized) {
+            let width = 8 * run.len() as u32;
+            let (made_up, kept) = (self.extract(chosen, low, width), self.extract(chunk.bits, low, width));
+            let part = self.ite(run[0].uninitialized, made_up, kept);
+            (whole, low) = (Some(whole.map_or(part, |below| self.concat(part, below))), low + width);
+        }
+        whole.unwrap_or(chunk.bits)
+    }
+
+    /// Whether one index of a `getelementptr` wraps: in its truncation, its scaling, the sum of the offsets so far,
+    /// or the address.
+    fn step_wraps(
+        &mut self,
+        signed: bool,
+        index: Term,
+        [count, stride]: [Term; 2],
+        [address, total]: [Term; 2],
+    ) -> Term {
+        let (distance, width) = (self.mul(count, stride), self.pointer_bits);
+        let mut faults = Vec::new();
+        if self.width(index) > width {
+            let back = self.resize(count, self.width(index), signed);
+            faults.push(self.ne(back, index));
+        }
+        if signed {
+            let (start, step) = (self.zext(address, width + 2), self.sext(distance, width + 2));
+            let (end, limit) = (self.add(start, step), self.int(width + 2, 1 << width));
+            faults.extend([
+                self.smul_overflows(count, stride),
+                self.sadd_overflows(total, distance),
+                self.ule(limit, end),
+            ]);
+        } else {
+            faults.extend([self.umul_overflows(count, stride), self.uadd_overflows(address, distance)]);
+        }
+        self.any(&faults)
+    }
+
+    /// Whether a step that is not zero starts or ends outside the pointer's allocation.
+    fn step_leaves(&mut self, from: Scalar, to: Scalar) -> Term {
+        let (zero, is_exposed) = (self.terms.int(self.pointer_bits, 0), self.is_exposed(from.provenance));
+        let ends = [self.is_within(from, zero), self.is_within(to, zero)];
+        let mut stays = self.all(&ends);
+        if is_exposed != self.no {
+            let shares_an_allocation = self.uninterpreted("in one allocation", &[from.bits, to.bits], 1);
+            stays = self.ite(is_exposed, shares_an_allocation, stays);
+        }
+        let moves = self.ne(from.bits, to.bits);
+        self.unless(moves, stays)
+    }
+}

@@ -1,0 +1,216 @@
+//! Floats. Signs, classes and comparisons are exact; arithmetic is an unknown function, unless it is on constants.
+
+use liftlab_ir::meaning::{self, Abnormal, FloatClass, Intrinsic, Scalar as Kind};
+use liftlab_ir::{CastOp, Flags, FloatKind, FloatOp, FloatPredicate, Int, Type};
+use liftlab_solver::{BitVec, Term};
+
+use super::arithmetic::{outcome, sign_bit};
+use super::{Execution, Lanes, Result, Scalar, World, leaves};
+
+/// The flags that allow another result than the exact one.
+pub(crate) const RELAXING: Flags = Flags::FAST.difference(Flags::POISONING);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Arithmetic {
+    Binary(FloatOp),
+    Cast(CastOp),
+    Intrinsic(Intrinsic),
+}
+
+/// The bits of the fraction, for the formats that are laid out as IEEE 754 says.
+fn fraction_bits(kind: FloatKind) -> Option<u32> {
+    match kind {
+        FloatKind::Half => Some(10),
+        FloatKind::BFloat => Some(7),
+        FloatKind::Float => Some(23),
+        FloatKind::Double => Some(52),
+        FloatKind::Fp128 => Some(112),
+        FloatKind::X86Fp80 | FloatKind::PpcFp128 => None,
+    }
+}
+
+impl World {
+    pub(super) fn is_of_class(&mut self, kind: FloatKind, bits: Term, classes: FloatClass) -> Term {
+        let Some(fraction) = fraction_bits(kind) else {
+            return self.uninterpreted(&format!("is {kind:?} {classes:?}"), &[bits], 1);
+        };
+        let width = kind.bits() - 1;
+        let (is_negative, magnitude) = (self.extract(bits, width, 1), self.trunc(bits, width));
+        let (one, infinite) = (BitVec::one(width), BitVec::ones(width).shl(fraction));
+        let quiet = infinite.or(&one.shl(fraction - 1));
+        // The least magnitude that is subnormal, normal, infinite, a signalling NaN and a quiet one.
+        let bounds = [one.clone(), one.shl(fraction), infinite.clone(), infinite.add(&one), quiet];
+        let has = |bit: usize| classes.bits() >> bit & 1 == 1;
+        let mut found = self.bool(has(1));
+        for (rank, bound) in bounds.into_iter().enumerate().rev() {
+            let (negative, positive) = if rank == 4 { (has(0), has(0)) } else { (has(5 - rank), has(6 + rank)) };
+            let (negative, positive, bound) = (self.bool(negative), self.bool(positive), self.constant(bound));
+            let (is_below, belongs) = (self.ult(magnitude, bound), self.ite(is_negative, negative, positive));
+            found = self.ite(is_below, belongs, found);
+        }
+        found
+    }
+
+    /// Whether `nnan` or `ninf` rules out a value.
+    fn breaks_float_promise(&mut self, flags: Flags, kind: Kind, bits: Term) -> Term {
+        let mut classes = FloatClass::empty();
+        classes.set(FloatClass::NAN, flags.contains(Flags::NNAN));
+        classes.set(FloatClass::INFINITE, flags.contains(Flags::NINF));
+        match kind {
+            Kind::Float(kind) if !classes.is_empty() => self.is_of_class(kind, bits, classes),
+            _ => self.no,
+        }
+    }
+
+    pub(super) fn float_compare(
+        &mut self,
+        predicate: FloatPredicate,
+        flags: Flags,
+        kind: FloatKind,
+        x: [Scalar; 2],
+    ) -> Scalar {
+        let (a, b) = (x[0].bits, x[1].bits);
+        let bits = if fraction_bits(kind).is_some() {
+            let nans = [a, b].map(|bits| self.is_of_class(kind, bits, FloatClass::NAN));
+            let (is_unordered, a, b) = (self.any(&nans), self.rank(a), self.rank(b));
+            let (is_less, is_greater) = (self.slt(a, b), self.slt(b, a));
+            let [equal, greater, less, unordered] = [1, 2, 4, 8].map(|bit| self.bool(predicate as u8 & bit != 0));
+            let not_less = self.ite(is_greater, greater, equal);
+            let ordered = self.ite(is_less, less, not_less);
+            self.ite(is_unordered, unordered, ordered)
+        } else {
+            self.uninterpreted(&format!("{predicate:?} {kind:?}"), &[a, b], 1)
+        };
+        let broken = [a, b].map(|bits| self.breaks_float_promise(flags, Kind::Float(kind), bits));
+        outcome(self, bits, &x, &broken)
+    }
+
+    /// A signed integer that is ordered as the float is, with both zeros alike.
+    fn rank(&mut self, bits: Term) -> Term {
+        let width = self.width(bits);
+        let (is_negative, magnitude) = (self.extract(bits, width - 1, 1), self.trunc(bits, width - 1));
+        let magnitude = self.zext(magnitude, width);
+        let negated = self.neg(magnitude);
+        self.ite(is_negative, negated, magnitude)
+    }
+
+    /// The first operand with the sign of the second: `fneg`, `fabs` and `copysign` are all this.
+    fn with_sign_of(&mut self, kind: FloatKind, magnitude: Term, sign: Term) -> Term {
+        if kind == FloatKind::PpcFp128 {
+            return self.uninterpreted("copysign", &[magnitude, sign], 128);
+        }
+        let (sign, rest) = (self.extract(sign, kind.bits() - 1, 1), self.trunc(magnitude, kind.bits() - 1));
+        self.concat(sign, rest)
+    }
+}
+
+impl Arithmetic {
+    fn evaluate(self, from: Kind, to: Kind, operands: &[Int]) -> Option<std::result::Result<Int, Abnormal>> {
+        match (self, from, operands) {
+            (Self::Binary(op), Kind::Float(kind), [a, b]) => {
+                Some(meaning::float_binary(op, Flags::empty(), kind, a, b))
+            }
+            (Self::Cast(op), _, [a]) => Some(meaning::cast(op, Flags::empty(), from, to, a)),
+            (Self::Intrinsic(intrinsic), ..) => intrinsic.evaluate(from, to, operands),
+            _ => None,
+        }
+    }
+
+    /// Whether it has more than one right result even without flags: it may fuse, or return either zero.
+    pub fn is_loose(self) -> bool {
+        matches!(self, Self::Intrinsic(Intrinsic::FMulAdd | Intrinsic::MinNum | Intrinsic::MaxNum))
+    }
+}
+
+impl Execution<'_> {
+    pub(super) fn negate(&mut self, flags: Flags, kind: FloatKind, value: Scalar) -> Scalar {
+        let sign = sign_bit(self.world, kind.bits());
+        let opposite = self.world.xor(value.bits, sign);
+        let bits = self.world.with_sign_of(kind, value.bits, opposite);
+        self.finish_float("fneg", flags, [Kind::Float(kind); 2], &[value], bits)
+    }
+
+    pub(super) fn float_arithmetic(
+        &mut self,
+        op: Arithmetic,
+        flags: Flags,
+        kinds: [Kind; 2],
+        operands: &[Scalar],
+    ) -> Scalar {
+        let ([from, to], name) = (kinds, format!("{op:?} {kinds:?}"));
+        let mut operands = operands.to_vec();
+        if let Arithmetic::Binary(FloatOp::Add | FloatOp::Mul) = op {
+            operands.sort_by_key(|operand| operand.bits);
+        }
+        let inputs: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
+        if let (Arithmetic::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign), Kind::Float(kind)) = (op, from) {
+            let sign = inputs.get(1).copied().unwrap_or_else(|| self.world.int(kind.bits(), 0));
+            let bits = self.world.with_sign_of(kind, inputs[0], sign);
+            return self.finish_float(&name, flags, kinds, &operands, bits);
+        }
+        let constants: Option<Vec<Int>> = inputs.iter().map(|&input| self.world.as_integer(input)).collect();
+        let (mut bits, mut poison) = match constants.and_then(|constants| op.evaluate(from, to, &constants)) {
+            Some(Ok(result)) => (self.world.integer(&result), self.world.no),
+            Some(Err(_)) => return self.world.poison(to.width()),
+            None if matches!(op, Arithmetic::Cast(CastOp::FpToSi | CastOp::FpToUi)) => (
+                self.world.uninterpreted(&name, &inputs, to.width()),
+                self.world.uninterpreted(&format!("{name} fails"), &inputs, 1),
+            ),
+            None => (self.world.uninterpreted(&name, &inputs, to.width()), self.world.no),
+        };
+        if flags.contains(Flags::NNEG) {
+            let is_negative = self.world.is_negative(inputs[0]);
+            poison = self.world.or(poison, is_negative);
+        }
+        if let (Kind::Float(_), Kind::Float(kind)) = (from, to) {
+            bits = self.with_any_nan(kind, bits, &name, &inputs);
+        }
+        if op.is_loose() {
+            bits = self.choose_result(&name, &inputs, bits);
+        }
+        let result = self.finish_float(&name, flags, kinds, &operands, bits);
+        self.world.poisoned_if(result, poison)
+    }
+
+    /// The sign and the payload of a NaN that an operation makes are a choice.
+    pub(super) fn with_any_nan(&mut self, kind: FloatKind, bits: Term, operation: &str, operands: &[Term]) -> Term {
+        let is_nan = self.world.is_of_class(kind, bits, FloatClass::NAN);
+        if is_nan == self.world.no {
+            return bits;
+        }
+        let chosen = self.choose_result(&format!("NaN of {operation}"), operands, bits);
+        let is_allowed = self.world.is_of_class(kind, chosen, FloatClass::NAN);
+        let both = self.world.and(is_nan, is_allowed);
+        self.world.ite(both, chosen, bits)
+    }
+
+    /// Applies the fast-math flags to an exact result.
+    fn finish_float(
+        &mut self,
+        name: &str,
+        flags: Flags,
+        kinds: [Kind; 2],
+        operands: &[Scalar],
+        mut bits: Term,
+    ) -> Scalar {
+        let inputs: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
+        if flags.intersects(RELAXING) {
+            let purpose = format!("{name} {:?}", flags & RELAXING);
+            bits = self.choose_result(&purpose, &inputs, bits);
+        }
+        let mut broken: Vec<Term> =
+            inputs.iter().map(|&input| self.world.breaks_float_promise(flags, kinds[0], input)).collect();
+        broken.push(self.world.breaks_float_promise(flags, kinds[1], bits));
+        outcome(self.world, bits, operands, &broken)
+    }
+
+    /// Applies the fast-math flags of a phi, a select or a call to its result.
+    pub(super) fn keep_float_promises(&mut self, flags: Flags, ty: Type, mut value: Lanes) -> Result<Lanes> {
+        if flags.intersects(Flags::FAST) {
+            for (scalar, leaf) in value.iter_mut().zip(leaves(self.module, ty)?) {
+                *scalar = self.finish_float("copy", flags, [leaf.kind; 2], &[*scalar], scalar.bits);
+            }
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,270 @@
+//! The intrinsics that are modelled. Any other is a call like all others, unless it reaches into the caller's frame.
+
+use liftlab_ir::meaning::{FloatClass, Intrinsic, Overflowing, Scalar as Kind};
+use liftlab_ir::{BinaryOp, Call, Flags, Inst, ModRef, Module, Op};
+use liftlab_solver::Term;
+
+use super::arithmetic::{self, binary, outcome};
+use super::contract::unmodelled_metadata;
+use super::float::Arithmetic;
+use super::value::{Leaf, lane_count};
+use super::{Execution, Lanes, Node, Result, Scalar, Unchecked, leaves, unmodelled};
+
+const WITHOUT_EFFECT: &[&str] = &["donothing", "dbg", "experimental.noalias.scope.decl", "pseudoprobe"];
+const IDENTITIES: &[&str] = &["expect", "ssa.copy", "start.loop.iterations"];
+const REFUSED: &[&str] =
+    &["coro", "localescape", "localrecover", "eh.sjlj", "experimental.gc", "experimental.constrained"];
+
+fn is_among(call: &Call, names: &[&str]) -> bool {
+    names.iter().any(|name| call.is_intrinsic(name))
+}
+
+pub(super) fn is_pure(call: &Call) -> bool {
+    call.site.bundles.is_empty() && (Intrinsic::of(call).is_some() || Overflowing::of(call).is_some())
+}
+
+/// Whether this is a `memcpy`, a `memmove` or a `memset` that is not volatile.
+pub(crate) fn is_plain_transfer(module: &Module, call: &Call) -> bool {
+    let is_plain =
+        matches!(call.arguments, &[_, _, _, volatile] if module.as_int(volatile).is_some_and(|flag| flag.is_zero()));
+    let is_variant = call.intrinsic().is_some_and(|name| name.contains("element") || name.contains("pattern"));
+    is_plain && !is_variant && is_among(call, &["memcpy", "memmove", "memset"])
+}
+
+impl Execution<'_> {
+    /// `None` if the call is of no intrinsic that is modelled.
+    pub(super) fn intrinsic(&mut self, inst: Inst, call: &Call, arguments: &[Lanes]) -> Result<Option<Lanes>> {
+        let Some(name) = call.intrinsic() else { return Ok(None) };
+        let module = self.module;
+        let is_dynamic = |&alloca: &Inst| {
+            module.block_of(alloca) != self.program.flow.order[0]
+                || !module.operands(alloca).iter().all(|count| count.is_constant())
+        };
+        let frees_allocas = call.is_intrinsic("stackrestore")
+            && self.program.locals.keys().any(|alloca| is_dynamic(alloca) || self.follows_stacksave(*alloca));
+        if is_among(call, REFUSED) || frees_allocas || (!call.site.bundles.is_empty() && !call.is_intrinsic("assume")) {
+            return unmodelled(format_args!("`llvm.{name}`"));
+        }
+        let scalars: Option<Vec<Scalar>> =
+            arguments.iter().map(|lanes| lanes.first().copied().filter(|_| lanes.len() == 1)).collect();
+        let nothing = |()| Lanes::new();
+        let value = match (scalars.as_deref(), arguments) {
+            _ if is_among(call, WITHOUT_EFFECT) => Lanes::new(),
+            (_, [first, ..]) if is_among(call, IDENTITIES) => first.clone(),
+            (Some(&[condition]), _) if call.is_intrinsic("assume") => {
+                self.assume(inst, call, condition).map(nothing)?
+            }
+            (Some(&[.., object]), _) if call.is_intrinsic("lifetime") => {
+                self.mark_lifetime(call, object).map(nothing)?
+            }
+            (Some(&[to, from, length, _]), _) if is_plain_transfer(module, call) => {
+                self.transfer(inst, call, [to, from, length]).map(nothing)?
+            }
+            (Some(scalars), _) if name.contains("loop.") => match self.hardware_loop(call, scalars) {
+                Some(value) => value,
+                None => return Ok(None),
+            },
+            _ => match self.pure_intrinsic(inst, call, arguments)? {
+                Some(value) => value,
+                None => return Ok(None),
+            },
+        };
+        self.check_use_of_intrinsic(inst, call, value).map(Some)
+    }
+
+    fn follows_stacksave(&self, alloca: Inst) -> bool {
+        let mut earlier = std::iter::successors(Some(alloca), |&inst| self.module.previous_inst(inst));
+        earlier.any(|inst| self.module.as_call(inst).is_some_and(|call| call.is_intrinsic("stacksave")))
+    }
+
+    /// Refuses a declaration that is not the intrinsic's, and a promise that the intrinsic does not make anyway.
+    fn check_use_of_intrinsic(&mut self, inst: Inst, call: &Call, mut value: Lanes) -> Result<Lanes> {
+        let (module, ty) = (self.module, self.module.type_of(inst));
+        let leaves = leaves(module, ty)?;
+        if leaves.is_empty() {
+            value.clear();
+        }
+        let fits = leaves.iter().map(|leaf| leaf.width()).eq(value.iter().map(|scalar| self.world.width(scalar.bits)));
+        if !fits || !matches!(module.op(inst), Op::Call(_)) {
+            return unmodelled(format_args!("`{}`", module.show_inst(inst)));
+        }
+        let mut terms = Unchecked::default();
+        terms.add(module, &call.site.attributes);
+        let is_innate = |promise: &String| {
+            ["`nounwind", "`willreturn", "`nofree", "`nosync", "`captures"].iter().any(|name| promise.starts_with(name))
+        };
+        terms.promises.retain(|promise| !is_innate(promise));
+        if !terms.promises.is_empty() {
+            let is_kept = self.world.uninterpreted(
+                &format!("{} {:?}", module.show(call.callee), terms.promises),
+                &[self.world.no],
+                1,
+            );
+            self.undefined_unless(is_kept);
+        }
+        if !unmodelled_metadata(module, inst).is_empty() && !is_plain_transfer(module, call) {
+            return unmodelled(format_args!("the metadata of `{}`", module.show_inst(inst)));
+        }
+        Ok(value)
+    }
+
+    fn pure_intrinsic(&mut self, inst: Inst, call: &Call, arguments: &[Lanes]) -> Result<Option<Lanes>> {
+        let (module, ty) = (self.module, self.module.type_of(inst));
+        let Some(first_type) = call.arguments.first().map(|&first| module.type_of(first)) else { return Ok(None) };
+        let (Ok(from), count) = (Leaf::of(module, first_type), lane_count(module, first_type)) else { return Ok(None) };
+        let are_alike = call.arguments.iter().all(|&argument| module.type_of(argument) == first_type);
+        let lane = |lane: usize| -> Lanes {
+            arguments.iter().filter_map(|lanes| lanes.get(lane % lanes.len().max(1))).copied().collect()
+        };
+        let lanes = (0..count).map(lane);
+        Ok(match (Intrinsic::of(call), Overflowing::of(call), from.kind, arguments) {
+            (Some(which), ..) => {
+                let (kinds, flags) = ([from.kind, Leaf::of(module, ty)?.kind], module.flags(inst) & Flags::FAST);
+                let flag = call
+                    .arguments
+                    .get(1)
+                    .filter(|_| matches!(which, Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz));
+                let converts =
+                    matches!(which, Intrinsic::SCmp | Intrinsic::UCmp | Intrinsic::FpToSiSat | Intrinsic::FpToUiSat);
+                let fits =
+                    flag.map_or(are_alike, |&flag| module.width_of(flag) == Some(1)) && (converts || ty == first_type);
+                let evaluate = |x: Lanes| match from.kind {
+                    _ if !fits => None,
+                    Kind::Int(_) => arithmetic::intrinsic(self.world, which, &x, kinds[1].width()),
+                    Kind::Float(_) => Some(self.float_arithmetic(Arithmetic::Intrinsic(which), flags, kinds, &x)),
+                };
+                lanes.map(evaluate).collect()
+            }
+            (_, Some(op), Kind::Int(_), _) if are_alike => {
+                let results: Vec<_> = lanes.map(|x| arithmetic::overflowing(self.world, op, x[0], x[1])).collect();
+                Some((0..2).flat_map(|member| results.iter().map(move |result| result[member])).collect())
+            }
+            (.., Kind::Float(kind), [_, _]) if call.is_intrinsic("is.fpclass") => {
+                let classes =
+                    module.as_int(call.arguments[1]).map(|bits| FloatClass::from_bits_truncate(bits.low_u64() as u16));
+                let test = |x: Lanes| Some(Scalar { bits: self.world.is_of_class(kind, x[0].bits, classes?), ..x[0] });
+                lanes.map(test).collect()
+            }
+            (.., Kind::Int(_), [vector]) => self.reduce(call, vector).map(|result| Lanes::from_elem(result, 1)),
+            _ => None,
+        })
+    }
+
+    fn reduce(&mut self, call: &Call, vector: &[Scalar]) -> Option<Scalar> {
+        let name =
+            call.intrinsic()?.trim_start_matches("experimental.").strip_prefix("vector.reduce.")?.split('.').next()?;
+        let width = self.world.width(vector[0].bits);
+        vector[1..].iter().try_fold(vector[0], |total, &lane| match (BinaryOp::from_keyword(name), name) {
+            (Some(op), _) if op.is_commutative() => Some(binary(self.world, op, Flags::empty(), total, lane)),
+            (_, "smax" | "smin" | "umax" | "umin") => {
+                arithmetic::intrinsic(self.world, Intrinsic::from_keyword(name)?, &[total, lane], width)
+            }
+            _ => None,
+        })
+    }
+
+    fn assume(&mut self, inst: Inst, call: &Call, condition: Scalar) -> Result<()> {
+        let holds = self.world.equals(condition.bits, 1);
+        let holds = self.world.unless(holds, condition.poison);
+        self.undefined_unless(holds);
+        let mut rest = &self.module.operands(inst)[2..];
+        for &(tag, count) in &call.site.bundles {
+            let operands = self.values(rest.split_off(..count as usize).unwrap_or_default().iter().copied())?;
+            let (tag, width) = (self.module.text(tag), self.world.pointer_bits);
+            let bits: Vec<Term> =
+                operands.iter().map(|operand| self.world.resize(operand.bits, width, false)).collect();
+            let align = bits.get(1).and_then(|&align| self.world.as_u64(align)).filter(|align| align.is_power_of_two());
+            let holds = match (tag, &bits[..], align) {
+                ("ignore" | "cold", ..) => continue,
+                ("noundef", ..) => self.world.yes,
+                ("nonnull", &[pointer], _) => {
+                    let is_null = self.world.equals(pointer, 0);
+                    self.world.not(is_null)
+                }
+                ("align", &[pointer, _], Some(align)) => self.world.is_aligned(pointer, align),
+                ("align", &[pointer, _, offset], Some(align)) => {
+                    let start = self.world.sub(pointer, offset);
+                    self.world.is_aligned(start, align)
+                }
+                ("dereferenceable", &[_, length], _) if self.world.as_u64(length).is_some_and(|length| length > 0) => {
+                    self.is_accessible(operands[0], length, 1, ModRef::empty())
+                }
+                _ => return unmodelled(format_args!("this form of the assumption `{tag}`")),
+            };
+            let poison = self.world.any_poison(&operands);
+            let holds = self.world.unless(holds, poison);
+            self.undefined_unless(holds);
+        }
+        Ok(())
+    }
+
+    fn mark_lifetime(&mut self, call: &Call, object: Scalar) -> Result<()> {
+        let (module, locals) = (self.module, &self.program.locals);
+        let index = locals.values().position(|local| local.is_marked && local.pointer == object);
+        let size = self.world.extent(object.provenance).size;
+        let covers = |&bytes| {
+            module.as_int(bytes).is_some_and(|bytes| bytes.is_all_ones() || bytes.to_u64() == self.world.as_u64(size))
+        };
+        let Some(index) = index.filter(|_| call.arguments.iter().rev().skip(1).all(covers)) else {
+            return unmodelled("a lifetime marker on anything but a whole alloca");
+        };
+        self.state.effects.dormant[index] = self.world.bool(!call.is_intrinsic("lifetime.start"));
+        self.forget_contents(object);
+        Ok(())
+    }
+
+    fn transfer(&mut self, inst: Inst, call: &Call, [to, from, length]: [Scalar; 3]) -> Result<()> {
+        let (width, is_fill) = (self.world.pointer_bits, call.is_intrinsic("memset"));
+        let widths = [to, from].map(|operand| self.world.width(operand.bits));
+        if widths != [width, if is_fill { 8 } else { width }] || self.world.width(length.bits) > width {
+            return unmodelled(format_args!("`{}`", self.module.show_inst(inst)));
+        }
+        self.undefined_if(length.poison);
+        let length = self.world.zext(length.bits, width);
+        let mut needs = vec![self.is_accessible(to, length, 1, ModRef::WRITE)];
+        let (contents, origin) = if is_fill {
+            let byte = self.world.encode(from);
+            (self.world.memory(Node::Uniform(byte)), to)
+        } else {
+            needs.push(self.is_accessible(from, length, 1, ModRef::READ));
+            needs.extend(call.is_intrinsic("memcpy").then(|| self.are_apart_or_equal(to, from, length)));
+            (self.memory_at(from), from)
+        };
+        let (is_valid, is_empty) = (self.world.all(&needs), self.world.equals(length, 0));
+        let is_defined = self.world.or(is_valid, is_empty);
+        self.undefined_unless(is_defined);
+        self.demand_unmodelled_metadata(inst, &[to.bits, origin.bits, length]);
+        self.copy(to, length, contents, origin);
+        Ok(())
+    }
+
+    fn are_apart_or_equal(&mut self, a: Scalar, b: Scalar, length: Term) -> Term {
+        let world = &mut *self.world;
+        let (ahead, behind) = (world.sub(a.bits, b.bits), world.sub(b.bits, a.bits));
+        let near = [world.ult(ahead, length), world.ult(behind, length)];
+        let all = [world.any(&near), world.ne(a.bits, b.bits), world.may_alias(a.provenance, b.provenance)];
+        let overlap = world.all(&all);
+        let overlap = world.summarize(overlap);
+        world.not(overlap)
+    }
+
+    fn hardware_loop(&mut self, call: &Call, arguments: &[Scalar]) -> Option<Lanes> {
+        let (world, counter) = (&mut *self.world, &mut self.state.effects.counter);
+        let (&first, width) = (arguments.first()?, world.width(arguments.first()?.bits));
+        let count = match arguments {
+            &[_, step] if call.is_intrinsic("loop.decrement.reg") && world.width(step.bits) == width => {
+                return Some(Lanes::from_elem(binary(world, BinaryOp::Sub, Flags::empty(), first, step), 1));
+            }
+            [_] if width <= 64 && is_among(call, &["set.loop.iterations", "test.set.loop.iterations"]) => first,
+            [_] if width <= 64 && call.is_intrinsic("loop.decrement") => {
+                let old = Scalar { bits: world.trunc(counter.bits, width), ..*counter };
+                binary(world, BinaryOp::Sub, Flags::empty(), old, first)
+            }
+            _ => return None,
+        };
+        *counter = Scalar { bits: world.zext(count.bits, 64), ..count };
+        let is_zero = world.equals(count.bits, 0);
+        let goes_on = world.not(is_zero);
+        Some(Lanes::from_elem(outcome(world, goes_on, &[count], &[]), 1))
+    }
+}

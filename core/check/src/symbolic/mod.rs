@@ -1,0 +1,51 @@
+//! The meaning of the IR as solver terms.
+//!
+//! An [`Execution`] runs all paths of a [`Program`] at once, from some [`State`], and merges them where they meet. What
+//! it leaves open (where to stop, how often to go round a loop, what `freeze` chooses) is asked of a [`Guide`]. It
+//! knows nothing of refinement: two executions are comparable only because they share one [`World`].
+//!
+//! Every real run is an instance of the symbolic one, for some values of the variables and functions. Where that
+//! cannot be kept, the answer is [`Unmodelled`].
+
+mod access;
+mod arithmetic;
+mod call;
+mod constant;
+mod contract;
+mod execution;
+mod float;
+mod flow;
+mod intrinsic;
+mod memory;
+mod object;
+mod operation;
+mod program;
+mod state;
+mod value;
+mod world;
+
+pub(crate) use self::arithmetic::{binary, compare};
+pub(crate) use self::call::Event;
+pub(crate) use self::constant::has_undef;
+pub(crate) use self::contract::{Unchecked, unmodelled_metadata};
+pub(crate) use self::execution::{Arrival, Choice, Execution, Exit, Guide, History, Run, Unguided, Way};
+pub(crate) use self::float::RELAXING;
+pub(crate) use self::intrinsic::is_plain_transfer;
+pub(crate) use self::memory::{Chunk, Mark, Memory, Node, Place};
+pub(crate) use self::object::Home;
+pub(crate) use self::operation::is_repeatable;
+pub(crate) use self::program::Program;
+pub use self::program::Subject;
+pub(crate) use self::state::{Effects, State};
+pub(crate) use self::value::{Lanes, Leaf, Scalar, leaves};
+pub(crate) use self::world::World;
+
+/// Why something has no symbolic meaning here, as words that can follow "because".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Unmodelled(pub String);
+
+pub(crate) type Result<T> = std::result::Result<T, Unmodelled>;
+
+fn unmodelled<T>(what: impl std::fmt::Display) -> Result<T> {
+    Err(Unmodelled(format!("{what} is not modelled")))
+}

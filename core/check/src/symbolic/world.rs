@@ -1,0 +1,172 @@
+//! What the executions of one check share: terms, allocations, memories and the unknown surroundings.
+
+use std::ops::{Deref, DerefMut};
+
+use liftlab_ir::{CastOp, Map, ModRef, Op, Set, TypeData};
+use liftlab_solver::{Function, Term, Terms};
+
+use super::memory::Memories;
+use super::object::{Objects, PROVENANCE_BITS};
+use super::{Result, Subject, Unmodelled, leaves, unmodelled};
+
+/// Instructions run, memory cells visited and terms made, all together.
+const STEPS: usize = 1_500_000;
+
+/// It stands for its [`Terms`] as well.
+pub(crate) struct World {
+    pub terms: Terms,
+    pub yes: Term,
+    pub no: Term,
+    /// The provenance of a pointer that was made from an integer.
+    pub exposed: Term,
+    /// The provenance of `null`, which belongs to no allocation.
+    pub nowhere: Term,
+    pub pointer_bits: u32,
+    pub big_endian: bool,
+    pub features: Features,
+    pub(super) objects: Objects,
+    pub(super) memories: Memories,
+    functions: Map<(String, Vec<u32>, u32), Function>,
+    /// The variable that stands for each summarized term.
+    summaries: Map<Term, Term>,
+    /// What else is true of a variable, should a proof need it.
+    details: Map<Term, Vec<Term>>,
+    steps: usize,
+}
+
+/// What any of the functions does. A part of the model that none of them can notice is left out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Features {
+    /// Memory may hold pointers that are looked at.
+    pub moves_pointers: bool,
+    /// Memory other than private allocas may come to hold uninitialized bytes.
+    pub shares_uninitialized: bool,
+    pub has_shared_locals: bool,
+    pub may_free: bool,
+    /// An allocation may be at address zero, so that `null` is a pointer made from an integer like any other.
+    pub is_null_valid: bool,
+    /// For the source and the target.
+    pub has_inttoptr: [bool; 2],
+}
+
+impl Deref for World {
+    type Target = Terms;
+
+    fn deref(&self) -> &Terms {
+        &self.terms
+    }
+}
+
+impl DerefMut for World {
+    fn deref_mut(&mut self) -> &mut Terms {
+        &mut self.terms
+    }
+}
+
+impl World {
+    /// For one function, or for a source and a target with the same data layout.
+    pub fn new(subjects: &[Subject]) -> Result<World> {
+        let layout = subjects[0].module.layout();
+        if layout.index_bits(0) != layout.pointer_bits(0) || !matches!(layout.pointer_bits(0), 16 | 32 | 64) {
+            return unmodelled("this data layout's kind of pointer");
+        }
+        let mut terms = Terms::new();
+        Ok(World {
+            yes: terms.bool(true),
+            no: terms.bool(false),
+            exposed: terms.int(PROVENANCE_BITS, -1),
+            nowhere: terms.int(PROVENANCE_BITS, 0),
+            terms,
+            pointer_bits: layout.pointer_bits(0),
+            big_endian: layout.is_big_endian(),
+            features: Features::of(subjects),
+            objects: Objects::default(),
+            memories: Memories::default(),
+            functions: Map::default(),
+            summaries: Map::default(),
+            details: Map::default(),
+            steps: 0,
+        })
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps;
+        match self.steps + self.terms.count() > STEPS {
+            true => Err(Unmodelled("the symbolic execution used up its budget of steps".to_owned())),
+            false => Ok(()),
+        }
+    }
+
+    /// Applies the unknown function of this name and shape.
+    pub fn uninterpreted(&mut self, name: &str, arguments: &[Term], width: u32) -> Term {
+        let widths: Vec<u32> = arguments.iter().map(|&argument| self.width(argument)).collect();
+        let entry = self.functions.entry((name.to_owned(), widths, width));
+        let function = *entry.or_insert_with_key(|(_, widths, _)| self.terms.function(name, widths, width));
+        self.terms.apply(function, arguments)
+    }
+
+    /// A variable in place of a term that both sides usually share whole, such as the validity of an access. Most
+    /// proofs never look inside; the others ask for its [`World::details`].
+    pub fn summarize(&mut self, exact: Term) -> Term {
+        if self.as_constant(exact).is_some() {
+            return exact;
+        }
+        if let Some(&known) = self.summaries.get(&exact) {
+            return known;
+        }
+        let summary = self.terms.var("summary", self.terms.width(exact));
+        let definition = self.eq(summary, exact);
+        self.summaries.insert(exact, summary);
+        self.add_detail(summary, definition);
+        summary
+    }
+
+    /// Notes a fact that holds in every real run, and matters only where `variable` does.
+    pub fn add_detail(&mut self, variable: Term, fact: Term) {
+        self.details.entry(variable).or_default().push(fact);
+    }
+
+    /// Everything that was noted about the variables of these terms, and about the variables of that.
+    pub fn details(&self, roots: &[Term]) -> Vec<Term> {
+        let (mut found, mut seen) = (Vec::new(), Set::default());
+        let mut fresh = roots.to_vec();
+        while !fresh.is_empty() {
+            let variables = self.variables(&fresh).into_iter().filter(|&variable| seen.insert(variable));
+            fresh = variables.filter_map(|variable| self.details.get(&variable)).flatten().copied().collect();
+            found.extend(&fresh);
+        }
+        found
+    }
+}
+
+impl Features {
+    fn of(subjects: &[Subject]) -> Features {
+        let mut features = Features::default();
+        for (side, &Subject { module, function }) in subjects.iter().enumerate() {
+            features.is_null_valid |=
+                module.has_attribute(module.function(function).attributes.function, "null_pointer_is_valid");
+            let has_pointer = |ty| leaves(module, ty).is_ok_and(|leaves| leaves.iter().any(|leaf| leaf.is_pointer));
+            for inst in module.body(function) {
+                match (module.op(inst), module.as_call(inst)) {
+                    (Op::Load(_), _) => features.moves_pointers |= has_pointer(module.type_of(inst)),
+                    (Op::Store(_), _) => {
+                        let ty = module.type_of(module.operands(inst)[0]);
+                        features.moves_pointers |= has_pointer(ty);
+                        features.shares_uninitialized |= module.types.member_count(ty).is_some()
+                            && !matches!(module.types[ty], TypeData::Vector { .. });
+                    }
+                    (Op::Cast(CastOp::IntToPtr), _) => features.has_inttoptr[side] = true,
+                    (_, Some(call)) if call.is_intrinsic("memcpy") || call.is_intrinsic("memmove") => {
+                        (features.moves_pointers, features.shares_uninitialized) = (true, true);
+                    }
+                    (_, Some(call)) if call.is_intrinsic("memset") || call.is_intrinsic("lifetime") => {}
+                    (op, _) => {
+                        features.may_free |= module.memory_access(inst).contains(ModRef::WRITE);
+                        features.shares_uninitialized |= op.call_site().is_some() && has_pointer(module.type_of(inst));
+                    }
+                }
+            }
+        }
+        features
+    }
+}

@@ -1,0 +1,189 @@
+//! Inputs that are likely to tell two functions apart: small numbers, edges of ranges, and the functions' own constants.
+
+use fastrand::Rng;
+use liftlab_exec::Byte;
+use liftlab_ir::meaning::{self, Scalar as Kind};
+use liftlab_ir::{CastOp, FloatKind, GlobalKind, Int, Module, Op, OrderedSet, Set, Value, referenced_globals};
+
+use super::input::{Input, Item, Region};
+use crate::symbolic::{Leaf, Result, Subject, leaves};
+
+const BUFFER_SIZES: [usize; 8] = [64, 1024, 16, 32768, 256, 4096, 32768, 8];
+/// At most this many bytes of a global are made up.
+const GLOBAL_BYTES: u64 = 4096;
+const FLOATS: [f64; 12] =
+    [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, 0.1, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, f64::MAX];
+
+pub(super) struct Generator {
+    random: Rng,
+    parameters: Vec<Parameter>,
+    /// The name and size of each variable that can change.
+    globals: Vec<(String, usize)>,
+    constants: OrderedSet<Int>,
+    loads_pointers: bool,
+    pointer_bytes: usize,
+}
+
+/// One scalar of an argument.
+struct Parameter {
+    leaf: Leaf,
+    is_address: bool,
+    may_be_poison: bool,
+    may_alias: bool,
+}
+
+impl Generator {
+    pub fn new(subjects: [Subject; 2]) -> Result<Self> {
+        let Subject { module, function } = subjects[0];
+        let (addresses, mut parameters) = (integers_that_are_addresses(subjects[0]), Vec::new());
+        for &arg in module.args(function) {
+            let has = |name| module.has_attribute(module.arg_attributes(arg), name);
+            for leaf in leaves(module, module.type_of(arg))? {
+                let is_address = leaf.is_pointer || addresses.contains(&arg.into());
+                parameters.push(Parameter {
+                    leaf,
+                    is_address,
+                    may_be_poison: !has("noundef"),
+                    may_alias: !has("noalias"),
+                });
+            }
+        }
+        let is_variable =
+            |&global: &_| matches!(module.global(global).kind, GlobalKind::Variable { constant: false, .. });
+        let variables = referenced_globals(module, &[function]).into_iter().filter(is_variable);
+        let size = |global| module.types.alloc_size(module.global(global).ty).min(GLOBAL_BYTES) as usize;
+        let globals = variables.map(|global| (module.show(global), size(global))).collect();
+        let mut constants = OrderedSet::default();
+        for Subject { module, function } in subjects {
+            let operands = module.body(function).flat_map(|inst| module.operands(inst));
+            constants.extend(operands.filter_map(|&operand| module.as_bits(operand).cloned()));
+        }
+        let loads_pointer = |inst| {
+            matches!(module.op(inst), Op::Load(_))
+                && module.types.is_ptr(module.type_of(inst))
+                && !is_alloca(module, module.operands(inst)[0])
+        };
+        let (loads_pointers, pointer_bytes) =
+            (module.body(function).any(loads_pointer), module.layout().pointer_bits(0).div_ceil(8) as usize);
+        Ok(Generator { random: Rng::with_seed(1), parameters, globals, constants, loads_pointers, pointer_bytes })
+    }
+
+    /// Every other run is tame: it has separate, aligned buffers and small counts, so that most sources are defined.
+    pub fn input(&mut self, run: u32) -> Input {
+        let (is_wild, size) = (run % 2 == 1, BUFFER_SIZES[run as usize / 2 % BUFFER_SIZES.len()]);
+        let mut input = Input { seed: run.into(), ..Input::default() };
+        for index in 0..self.globals.len() {
+            let (name, size) = self.globals[index].clone();
+            let bytes = if run.is_multiple_of(4) { Vec::new() } else { self.bytes(size, is_wild) };
+            input.regions.push(Region { global: Some(name), bytes, ..Region::default() });
+        }
+        let mut shared: Vec<usize> = (0..input.regions.len()).collect();
+        for index in 0..self.parameters.len() {
+            let Parameter { leaf, is_address, may_be_poison, may_alias } = self.parameters[index];
+            let item = match self.random.u8(..12) {
+                0 if is_wild && may_be_poison => Item::Poison,
+                1 if is_wild && is_address => Item::Bits(Int::zero(leaf.width())),
+                2..6 if is_wild && is_address && may_alias && !shared.is_empty() => {
+                    Item::Within(shared[self.random.usize(..shared.len())], [0, 0, 4, 8][self.random.usize(..4)])
+                }
+                roll if is_address && (leaf.is_pointer || roll < 8) => {
+                    let skew = if is_wild && self.random.bool() { 1 << self.random.u8(..5) } else { 0 };
+                    let offset = if self.random.u8(..4) == 0 { size as u64 / 2 } else { 0 };
+                    input.regions.push(Region { skew, bytes: self.bytes(size, is_wild), ..Region::default() });
+                    shared.extend(may_alias.then_some(input.regions.len() - 1));
+                    Item::Within(input.regions.len() - 1, offset)
+                }
+                _ => Item::Bits(number(&mut self.random, leaf.kind, is_wild, &self.constants)),
+            };
+            input.arguments.push(item);
+        }
+        if self.loads_pointers && run % 8 < 6 {
+            self.add_pointers(&mut input, shared);
+        }
+        input
+    }
+
+    /// Stores pointers at the starts of the regions, to each other and to one more buffer.
+    fn add_pointers(&mut self, input: &mut Input, mut targets: Vec<usize>) {
+        targets.extend([input.regions.len(); 2]);
+        input.regions.push(Region { bytes: self.bytes(256, false), ..Region::default() });
+        for region in &mut input.regions {
+            for at in (0..(region.bytes.len() / self.pointer_bytes).min(4)).map(|slot| slot * self.pointer_bytes) {
+                match self.random.u8(..8) {
+                    0 => region.bytes[at..][..self.pointer_bytes].fill(Byte::Value(0)),
+                    1 | 2 => {}
+                    _ => region.pointers.push((at as u64, targets[self.random.usize(..targets.len())], 0)),
+                }
+            }
+        }
+    }
+
+    fn bytes(&mut self, size: usize, is_wild: bool) -> Vec<Byte> {
+        let mut bytes = vec![0; size];
+        self.random.fill(&mut bytes);
+        match self.random.u8(..6) {
+            0 => bytes.iter_mut().for_each(|byte| *byte %= 4),
+            1 | 2 if is_wild => {
+                let width = [1, 2, 4, 4, 8][self.random.usize(..5)];
+                for word in bytes.chunks_exact_mut(width).take(64) {
+                    word.copy_from_slice(
+                        &number(&mut self.random, Kind::Int(8 * width as u32), true, &self.constants).to_le_bytes(),
+                    );
+                }
+            }
+            _ => {}
+        }
+        let mut bytes: Vec<Byte> = bytes.into_iter().map(Byte::Value).collect();
+        if is_wild && size > 0 && self.random.u8(..8) == 0 {
+            bytes[self.random.usize(..size.min(8))] = Byte::Poison;
+        }
+        bytes
+    }
+}
+
+pub(super) fn number(random: &mut Rng, kind: Kind, is_wild: bool, constants: &OrderedSet<Int>) -> Int {
+    let width = kind.width();
+    let nudge = Int::signed(width, [0, 0, 1, -1][random.usize(..4)]);
+    match (kind, if is_wild { random.u8(..8) } else { 8 }) {
+        (_, 0 | 1) => Int::from_le_bytes(
+            width,
+            &std::iter::repeat_with(|| random.u8(..)).take(width.div_ceil(8) as usize).collect::<Vec<_>>(),
+        ),
+        (_, 2 | 3) if !constants.is_empty() => {
+            constants[random.usize(..constants.len())].resize_signed(width).add(&nudge)
+        }
+        (Kind::Float(kind), roll) => {
+            let value =
+                if roll < 8 { FLOATS[random.usize(..FLOATS.len())] } else { f64::from(random.i32(-40..40)) / 4.0 };
+            meaning::convert_float(FloatKind::Double, kind, &Int::new(64, value.to_bits())).0
+        }
+        (_, 4) => Int::signed_min(width).add(&nudge),
+        (_, 5) => Int::one(width).shl(random.u32(..width)).add(&nudge),
+        (_, 8) if random.bool() => Int::signed(width, random.i64(0..70)),
+        _ => Int::signed(width, random.i64(-2..10)),
+    }
+}
+
+pub(super) fn is_alloca(module: &Module, value: Value) -> bool {
+    value.as_inst().is_some_and(|inst| matches!(module.op(inst), Op::Alloca { .. }))
+}
+
+/// The values that are added up or passed on until they become a pointer, as in lifted code.
+fn integers_that_are_addresses(Subject { module, function }: Subject) -> Set<Value> {
+    let casts = module.body(function).filter(|&inst| module.op(inst) == Op::Cast(CastOp::IntToPtr));
+    let (mut pending, mut found): (Vec<Value>, _) =
+        (casts.map(|cast| module.operands(cast)[0]).collect(), Set::default());
+    while let Some(value) = pending.pop() {
+        if let Some(inst) = value.as_inst().filter(|_| !found.contains(&value)) {
+            let carries = matches!(module.op(inst), Op::Phi | Op::Select | Op::Binary(liftlab_ir::BinaryOp::Add));
+            pending.extend(
+                module
+                    .operands(inst)
+                    .iter()
+                    .filter(|&&operand| carries && module.type_of(operand) == module.type_of(inst)),
+            );
+        }
+        found.insert(value);
+    }
+    found
+}

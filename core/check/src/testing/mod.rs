@@ -1,0 +1,139 @@
+//! Running both functions in the interpreter: to confirm a difference, to look for one, and to make it small.
+
+mod compare;
+mod doubts;
+mod generate;
+mod input;
+mod model;
+mod observe;
+mod shrink;
+
+use liftlab_exec::Machine;
+use liftlab_ir::{Block, Set};
+
+use self::compare::Difference;
+use self::generate::Generator;
+pub(crate) use self::input::Input;
+pub(crate) use self::model::tidiness;
+use self::observe::{Choices, Ending, Surroundings, observe};
+use crate::Counterexample;
+use crate::symbolic::{Result, Subject, Unmodelled};
+
+const RUNS: u32 = 400;
+/// The interpreter's steps for all generated runs together, and again for making a counterexample small.
+const STEPS: u64 = 20_000_000;
+const SOURCE_FUEL: u64 = 200_000;
+/// A target is taken not to end after this many times the source's steps, and this many at least.
+const SLOWDOWN: u64 = 1_000;
+const LEAST_TARGET_FUEL: u64 = 1_000_000;
+/// If the source chooses no more bits than this, all its choices are tried.
+const CHOICE_BITS: u32 = 8;
+
+pub(crate) struct Bench<'m> {
+    subjects: [Subject<'m>; 2],
+    /// As they are before any run.
+    machines: [Machine<'m>; 2],
+    surroundings: Surroundings,
+    /// Why a difference would prove nothing, if so.
+    pub doubt: Option<String>,
+    /// The runs so far on which the source was defined and the target agreed.
+    pub agreed: u32,
+    /// Whether any run has disagreed.
+    pub has_disagreed: bool,
+    changed: Vec<Block>,
+    reached: Set<Block>,
+    steps: u64,
+}
+
+impl<'m> Bench<'m> {
+    pub fn new(subjects: [Subject<'m>; 2]) -> Result<Self> {
+        let [source, target] =
+            subjects.map(|subject| Machine::new(subject.module).map_err(|stop| Unmodelled(stop.to_string())));
+        let machines = [source?, target?];
+        let (doubt, surroundings) = (doubts::find(subjects, &machines), Surroundings::new(subjects));
+        let (changed, reached) = (changed_blocks(subjects), Set::default());
+        Ok(Bench {
+            subjects,
+            machines,
+            surroundings,
+            doubt,
+            agreed: 0,
+            has_disagreed: false,
+            changed,
+            reached,
+            steps: 0,
+        })
+    }
+
+    /// How many of the target's changed blocks the agreeing runs have reached, and how many there are.
+    pub fn coverage(&self) -> (usize, usize) {
+        (self.reached.len(), self.changed.len())
+    }
+
+    /// Tries generated inputs. The same functions always get the same ones.
+    pub fn search(&mut self) -> Option<Counterexample> {
+        let mut generator = Generator::new(self.subjects).ok()?;
+        for run in 0..RUNS {
+            if self.steps > STEPS || (self.has_disagreed && self.doubt.is_some()) {
+                break;
+            }
+            if let Some(found) = self.confirm(generator.input(run)) {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// A small counterexample, if the input is one.
+    pub fn confirm(&mut self, input: Input) -> Option<Counterexample> {
+        let mut difference = self.difference(&input).filter(|_| self.doubt.is_none())?;
+        self.steps = 0;
+        let small = shrink::shrink(input, &mut |smaller| {
+            (self.steps < STEPS).then(|| self.difference(smaller).map(|found| difference = found).is_some())
+        });
+        Some(Counterexample {
+            input: small.describe(self.subjects[0], &difference.calls),
+            source: difference.source,
+            target: difference.target,
+        })
+    }
+
+    /// How the target behaves in a way that the source cannot, whatever it chooses.
+    fn difference(&mut self, input: &Input) -> Option<Difference> {
+        let mut run = |side: usize, choices, fuel| {
+            self.steps += input.size() / 4;
+            let seen =
+                observe(self.machines[side].clone(), self.subjects[side], &self.surroundings, input, choices, fuel)?;
+            self.steps += seen.machine.steps() + seen.cost;
+            Some(seen)
+        };
+        let source = run(0, Choices::Scripted(0), SOURCE_FUEL).filter(|source| source.ending.is_defined())?;
+        let patience = (source.machine.steps() * SLOWDOWN).max(LEAST_TARGET_FUEL);
+        let target = run(1, Choices::Seeded, patience.min(STEPS / 2))?;
+        if target.ending == Ending::Unknown || (target.ending == Ending::Running && patience > STEPS / 2) {
+            return None;
+        }
+        let Some(difference) = compare::difference(&source, &target) else {
+            self.agreed += 1;
+            self.reached.extend(self.changed.iter().filter(|&&block| target.machine.block_count(block) > 0));
+            return None;
+        };
+        let (mut script, mut bits) = (1, source.chosen_bits);
+        while bits <= CHOICE_BITS && script >> bits == 0 {
+            let other = run(0, Choices::Scripted(script), SOURCE_FUEL).filter(|other| other.ending.is_defined())?;
+            compare::difference(&other, &target)?;
+            (script, bits) = (script + 1, bits.max(other.chosen_bits));
+        }
+        self.has_disagreed |= bits <= CHOICE_BITS;
+        (bits <= CHOICE_BITS).then_some(difference)
+    }
+}
+
+/// The target's blocks that the source does not have in the same form.
+fn changed_blocks([source, target]: [Subject; 2]) -> Vec<Block> {
+    let text = |module: &liftlab_ir::Module, block: Block| {
+        module.insts(block).map(|inst| module.show_inst(inst)).collect::<Vec<_>>()
+    };
+    let old: Set<Vec<String>> = source.module.blocks(source.function).map(|block| text(source.module, block)).collect();
+    target.module.blocks(target.function).filter(|&block| !old.contains(&text(target.module, block))).collect()
+}

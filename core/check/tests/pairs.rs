@@ -1,0 +1,72 @@
+//! Pairs of functions with the verdict that each must get. A file in `pairs/` is a list of cases:
+//!
+//! ```text
+//! ;; refuted: what the case shows
+//! ;; says: words that the counterexample or the obstacle must have
+//! define … @src … define … @tgt …
+//! ```
+
+use liftlab_check::{Subject, Verdict, check};
+
+fn run(cases: &str) {
+    let mut faults = Vec::new();
+    for case in cases.split("\n\n;; ").skip(1) {
+        let (title, text) = case.split_once('\n').unwrap();
+        let module = liftlab_ir::read(text).unwrap_or_else(|fault| panic!("{title}: {}", fault.message)).module;
+        let [source, target] =
+            ["src", "tgt"].map(|name| Subject { module: &module, function: module.find_global(name).unwrap() });
+        let finding = check(source, target, None);
+        let words: &[&str] = match finding.verdict {
+            Verdict::Proved => &["proved"],
+            Verdict::Refuted(_) => &["refuted"],
+            Verdict::Bounded { .. } => &["bounded", "undecided"],
+            Verdict::Tested { .. } => &["tested", "undecided"],
+            Verdict::Unknown => &["unknown", "undecided"],
+        };
+        let mut sayings = text.lines().filter_map(|line| line.strip_prefix(";; says: "));
+        if !words.iter().any(|word| title.starts_with(word))
+            || !sayings.all(|words| format!("{finding:?}").contains(words))
+        {
+            faults.push(format!("{title}\n  {finding:?}"));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn values() {
+    run(include_str!("pairs/values.ll"));
+}
+
+#[test]
+fn memory() {
+    run(include_str!("pairs/memory.ll"));
+}
+
+#[test]
+fn calls() {
+    run(include_str!("pairs/calls.ll"));
+}
+
+#[test]
+fn loops() {
+    run(include_str!("pairs/loops.ll"));
+}
+
+#[test]
+fn a_callee_that_differs_must_be_proved_too() {
+    let module = |body: &str, table: u8| {
+        let callee = format!("define i8 @g(i8 %x) {{\n  %y = {body}\n  ret i8 %y\n}}\n@t = constant i8 {table}\n");
+        let caller = "define i8 @f(i8 %x) {\n  %y = call i8 @g(i8 %x)\n  %z = load i8, ptr @t\n  %r = add i8 %y, %z\n  ret i8 %r\n}";
+        liftlab_ir::read(&(callee + caller)).unwrap().module
+    };
+    let source = module("mul i8 %x, 2", 1);
+    let verdict = |target| {
+        let [source, target] =
+            [&source, &target].map(|module| Subject { module, function: module.find_global("f").unwrap() });
+        check(source, target, None).verdict
+    };
+    assert_eq!(verdict(module("shl i8 %x, 1", 1)), Verdict::Proved);
+    assert!(matches!(verdict(module("shl i8 %x, 2", 1)), Verdict::Refuted(_)));
+    assert!(matches!(verdict(module("mul i8 %x, 2", 2)), Verdict::Refuted(_)));
+}

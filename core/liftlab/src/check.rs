@@ -1,0 +1,136 @@
+//! Checking that a target refines its source.
+
+use liftlab_check::{Finding, Obstacle, Subject, Verdict as Found};
+use liftlab_hints::{Hint, HintError};
+use liftlab_ir::{Global, Module};
+
+use crate::program::read_module;
+use crate::protocol::{Counterexample, Judgement, Verdict};
+use crate::{Error, ErrorKind, HintFiles, Input, passes};
+
+/// Judges each function that both inputs define, or only the one that the hint is about. Without a target, it compares
+/// the source's `@src` with its `@tgt`.
+///
+/// ```
+/// use liftlab::{Input, check, protocol::Verdict};
+///
+/// let source = Input::new("a.ll", "define i8 @f(i8 %x) {\n  %y = mul i8 %x, 2\n  ret i8 %y\n}")?;
+/// let target = Input::new("b.ll", "define i8 @f(i8 %x) {\n  %y = shl i8 %x, 1\n  ret i8 %y\n}")?;
+/// assert_eq!(check(&source, Some(&target), None)?[0].verdict, Verdict::Proved);
+/// # Ok::<(), liftlab::Error>(())
+/// ```
+pub fn check(source: &Input, target: Option<&Input>, hint: Option<&Input>) -> Result<Vec<Judgement>, Error> {
+    let old = read_module(source)?.0;
+    let new = target.map(read_module).transpose()?.map(|read| read.0);
+    let hint = hint.map(read_hint).transpose()?;
+    let judge = |source, target| judge(source, target, hint.as_ref());
+    match (new.as_ref().zip(target), &hint) {
+        (None, _) => {
+            let advice = "; give a second file, or define both @src and @tgt in one";
+            Ok(vec![judge(defined(&old, source, "src", advice)?, defined(&old, source, "tgt", advice)?)])
+        }
+        (Some((new, target)), Some(Hint { function, .. })) => {
+            let advice = ", which the hint is about";
+            Ok(vec![judge(defined(&old, source, function, advice)?, defined(new, target, function, advice)?)])
+        }
+        (Some((new, target)), None) => match judge_modules(&old, new) {
+            none if none.is_empty() => {
+                Err(Error::input(format!("{} defines no function to compare with {}", source.name(), target.name())))
+            }
+            all => Ok(all),
+        },
+    }
+}
+
+impl HintFiles {
+    /// Files that were written earlier, or that another worker has sent.
+    pub fn new(stem: String, source: String, target: String, hint: String) -> Self {
+        HintFiles { stem, source, target, hint }
+    }
+
+    /// Judges the step. This needs no trace, and believes nothing that the hint says.
+    pub fn check(&self) -> Result<Judgement, Error> {
+        let [source, target, hint] = self.files().map(|(name, text)| Input::new(name, text));
+        let judgement = check(&source?, Some(&target?), Some(&hint?))?.swap_remove(0);
+        Ok(Judgement { step: Some(self.stem.clone()), ..judgement })
+    }
+}
+
+/// A function of the source that the target lacks matters only if it can be called from outside.
+pub(crate) fn judge_modules(old: &Module, new: &Module) -> Vec<Judgement> {
+    let judge = |function: Global| match new.find_global(&old.show(function)).filter(|&found| new.has_body(found)) {
+        Some(found) => Some(judge(Subject { module: old, function }, Subject { module: new, function: found }, None)),
+        None if old.global(function).linkage.is_local() => None,
+        None => Some(Judgement::new(
+            &passes::function_name(old, function),
+            Verdict::Unknown,
+            "The target does not define it.",
+        )),
+    };
+    old.functions().filter_map(judge).collect()
+}
+
+fn defined<'m>(module: &'m Module, input: &Input, name: &str, advice: &str) -> Result<Subject<'m>, Error> {
+    let function = module.find_global(name).filter(|&function| module.has_body(function));
+    let missing =
+        || Error::input(format!("{} does not define @{}{advice}", input.name(), name.trim_start_matches('@')));
+    Ok(Subject { module, function: function.ok_or_else(missing)? })
+}
+
+fn read_hint(input: &Input) -> Result<Hint, Error> {
+    let text = input.text().ok_or_else(|| Error::input(format!("{} is not text, so it is no hint", input.name())))?;
+    liftlab_hints::read_hint(text).map_err(|fault| match fault {
+        HintError::NotJson { .. } => Error::input(format!("{}:{fault}", input.name())),
+        HintError::Malformed { .. } => Error::input(format!("{} is malformed {fault}", input.name())),
+        HintError::Newer { .. } => Error::new(ErrorKind::Newer, format!("{} cannot be read {fault}", input.name())),
+    })
+}
+
+fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Judgement {
+    let name = passes::function_name(source.module, source.function);
+    if let Some(why) = hint.and_then(|hint| hint.certificate.waiver.as_ref()) {
+        return Judgement::new(
+            &name,
+            Verdict::NotApplicable,
+            &format!("The hint claims no refinement, because {why}."),
+        );
+    }
+    let Finding { verdict, obstacle } = liftlab_check::check(source, target, hint.map(|hint| &hint.certificate));
+    let (word, summary) = match &verdict {
+        Found::Proved => {
+            (Verdict::Proved, "The target refines the source, for all inputs and any number of trips.".to_owned())
+        }
+        Found::Bounded { trips } => (
+            Verdict::Bounded,
+            format!("There is no difference in any run in which no loop repeats more than {trips} times."),
+        ),
+        Found::Tested { runs, changed: 0, .. } => (Verdict::Tested, format!("{runs} generated runs agree.")),
+        Found::Tested { runs, reached, changed } => {
+            (Verdict::Tested, format!("{runs} generated runs agree. They reach {reached} of {changed} changed blocks."))
+        }
+        Found::Refuted(_) => {
+            (Verdict::Refuted, "The interpreter has run both on this input, and they differ.".to_owned())
+        }
+        Found::Unknown => (Verdict::Unknown, "Neither a proof nor a counterexample was found.".to_owned()),
+    };
+    let hint_falls_short = hint.is_some() && matches!(obstacle, Some(Obstacle::Gap(_)));
+    let obstacle = obstacle.map(|obstacle| match obstacle {
+        Obstacle::Gap(why) if hint_falls_short => format!("The hint does not carry a proof: {why}."),
+        Obstacle::Gap(why) => format!("No proof was found without a hint: {why}."),
+        Obstacle::Limit(why) => format!("There is no proof, because {why}."),
+    });
+    let counterexample = match verdict {
+        Found::Refuted(found) => {
+            Some(Counterexample { input: found.input, source: found.source, target: found.target })
+        }
+        _ => None,
+    };
+    Judgement { obstacle, hint_falls_short, counterexample, ..Judgement::new(&name, word, &summary) }
+}
+
+impl Judgement {
+    pub(crate) fn new(name: &str, verdict: Verdict, summary: &str) -> Self {
+        let (name, summary) = (name.to_owned(), summary.to_owned());
+        Judgement { name, step: None, verdict, summary, obstacle: None, hint_falls_short: false, counterexample: None }
+    }
+}

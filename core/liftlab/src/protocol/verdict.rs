@@ -1,0 +1,67 @@
+//! What the checker found.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The target refines the source for all inputs and any number of trips.
+    Proved,
+    /// There is no difference within a stated number of trips.
+    Bounded,
+    /// A stated number of generated runs agree.
+    Tested,
+    /// There is an input on which the interpreter has seen them differ.
+    Refuted,
+    /// The step claims no refinement.
+    NotApplicable,
+    /// None of these, because of a budget or of something that is not modelled.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Verdict {
+    /// As in JSON.
+    pub fn word(self) -> &'static str {
+        match self {
+            Verdict::Proved => "proved",
+            Verdict::Bounded => "bounded",
+            Verdict::Tested => "tested",
+            Verdict::Refuted => "refuted",
+            Verdict::NotApplicable => "not-applicable",
+            Verdict::Unknown => "unknown",
+        }
+    }
+}
+
+/// The verdict on one function, with its reasons in plain words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The function, without its `@`. Empty if the verdict is on a whole step.
+    pub name: String,
+    /// The pass or stage, or the stem of a hint's files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    pub verdict: Verdict,
+    /// A sentence on what the verdict means here.
+    pub summary: String,
+    /// A sentence on why there is no proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
+    /// Whether the proof failed for want of a better hint. The transform may well be right.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hint_falls_short: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Counterexample>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counterexample {
+    /// A line for each argument, buffer and call that matters.
+    pub input: Vec<String>,
+    /// What each side does with it: "returns 3".
+    pub source: String,
+    pub target: String,
+}

@@ -1,0 +1,213 @@
+//! The passes' steps are proved, and spoilt ones never are.
+
+use fastrand::Rng;
+use liftlab::protocol::{Judgement, Verdict};
+use liftlab::{HintFiles, Input, Passes, Trace};
+use liftlab_test_tools::{Tool, kernels};
+use liftlab_tests::{Argument, editor, observe};
+use serde_json::{Value as Json, json};
+
+const SCALAR: &str = "mem2reg,instcombine,gvn,licm,simplifycfg,dce";
+const EPILOG: &str = "loop-unroll<count=4;remainder=epilog>";
+const SUM: &str = include_str!("../../static/examples/sum.ll");
+
+fn hints(text: &str, pipeline: &str) -> Vec<HintFiles> {
+    let mut trace = Trace::read(&Input::new("input.ll", text).unwrap(), Passes::default()).unwrap();
+    trace.apply(pipeline, &[]).unwrap();
+    trace.hints().unwrap()
+}
+
+/// Every `stride`-th kernel that expects a transform, with the steps of a pipeline on it.
+fn steps_on_kernels(transform: Option<&str>, stride: usize, pipeline: &str) -> Vec<(String, Vec<HintFiles>)> {
+    let Some(clang) = Tool::llvm("clang") else { return Vec::new() };
+    let chosen = kernels().into_iter().filter(|kernel| transform.is_none_or(|transform| kernel.expects(transform)));
+    chosen
+        .step_by(stride)
+        .map(|kernel| (kernel.name, hints(&clang.emit_ir(&kernel.path, &["-O0"]), pipeline)))
+        .collect()
+}
+
+fn assert_proved(name: &str, steps: &[HintFiles]) {
+    assert!(!steps.is_empty(), "nothing changes {name}");
+    for step in steps {
+        let judgement = step.check().unwrap();
+        assert_eq!(judgement.verdict, Verdict::Proved, "{name}: {judgement:?}\n{}\n{}", step.source, step.target);
+    }
+}
+
+#[test]
+fn scalar_steps_on_the_kernels_are_proved() {
+    steps_on_kernels(None, 1, SCALAR).iter().for_each(|(name, steps)| assert_proved(name, steps));
+}
+
+#[test]
+fn unrolling_the_kernels_is_proved() {
+    let shapes = [
+        ("runtime", EPILOG),
+        ("runtime", "loop-unroll<count=3>"),
+        ("runtime", "loop-unroll<count=4;remainder=prolog>"),
+        ("runtime", "loop-unroll<count=2;remainder=prolog>"),
+        ("partial", "loop-unroll<count=3;remainder=none>"),
+        ("full", "loop-unroll<full>"),
+    ];
+    for (transform, pipeline) in shapes {
+        let stride = if pipeline == EPILOG || transform == "full" { 1 } else { 4 };
+        steps_on_kernels(Some(transform), stride, pipeline)
+            .iter()
+            .for_each(|(name, steps)| assert_proved(&format!("{name} {pipeline}"), steps));
+    }
+}
+
+#[test]
+fn crellvms_facts_alone_carry_a_proof() {
+    for mut step in hints(SUM, SCALAR) {
+        let mut hint: Json = serde_json::from_str(&step.hint).unwrap();
+        assert!(hint.as_object_mut().unwrap().remove("liftlab").is_some());
+        step.hint = hint.to_string();
+        assert_proved("sum", &[step]);
+    }
+}
+
+#[test]
+fn every_rule_of_instcombine_is_proved() {
+    let (mut random, mut faults) = (Rng::with_seed(2), Vec::new());
+    for rule in liftlab_passes::instcombine_rules() {
+        for text in random.choose_multiple(rule.examples(), 4) {
+            let step = hints(&text, "instcombine").remove(0);
+            let judgement = step.check().unwrap();
+            if judgement.verdict != Verdict::Proved {
+                faults.push(format!("{}: {judgement:?}\n{text}", rule.name));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// A constant, a predicate, an operation, a flag, a start, or a counter that stands still.
+const SLIPS: &[(&str, &str)] = &[
+    (", 1\n", ", 2\n"),
+    (", 1\n", ", 0\n"),
+    (", 4\n", ", 3\n"),
+    (" slt ", " sle "),
+    (" ult ", " ule "),
+    (" ne ", " eq "),
+    ("= add ", "= sub "),
+    ("= add i32", "= add nsw i32"),
+    ("= mul i32", "= mul nuw i32"),
+    ("[ 0,", "[ 1,"),
+    ("  store ", "  ; store "),
+];
+
+/// Whether the interpreter, on inputs of this test's own, sees the target do what the source does not.
+fn misbehaves(source: &str, target: &str) -> bool {
+    let (source, target, mut random) = (editor(source), editor(target), Rng::with_seed(3));
+    let buffers = [(); 2].map(|()| std::iter::repeat_with(|| random.u8(..)).take(32768).collect::<Vec<u8>>());
+    [0, 1, 2, 3, 4, 5, 8, 11].into_iter().any(|count| {
+        let arguments = [Argument::Buffer(&buffers[0]), Argument::Buffer(&buffers[1]), Argument::Int(count)];
+        let expected = observe(&source, "kernel", &arguments, 100_000).ok().filter(|seen| seen.is_binding());
+        expected.is_some_and(|expected| observe(&target, "kernel", &arguments, 200_000).ok() != Some(expected))
+    })
+}
+
+/// Replaces the facts of a certificate: by none, by a false one, or by ones about other values.
+fn spoil_hint(hint: &str, random: &mut Rng) -> String {
+    let mut hint: Json = serde_json::from_str(hint).unwrap();
+    for pair in hint["liftlab"]["certificate"]["pairs"].as_array_mut().unwrap() {
+        let facts = pair["facts"].as_array_mut().unwrap();
+        match random.u8(..5) {
+            0 => facts.push(json!({"holds": {"constant": "i1 false"}})),
+            1 => facts.truncate(facts.len() / 2),
+            2 => facts.push(json!({"refines": [{"source": "%n"}, {"constant": "i64 0"}]})),
+            3 => pair["source_trips"] = random.u8(..6).into(),
+            _ => {}
+        }
+    }
+    hint.to_string()
+}
+
+#[test]
+fn no_spoilt_step_is_proved() {
+    let (mut random, mut tried, mut refuted) = (Rng::with_seed(5), 0, 0);
+    for (name, mut steps) in steps_on_kernels(Some("runtime"), 2, EPILOG) {
+        steps.retain(|step| step.stem.ends_with(".kernel"));
+        for step in [&steps[random.usize(..steps.len())], &steps[steps.len() - 1]] {
+            let start = step.target.find("@kernel(").unwrap();
+            let places = SLIPS.iter().flat_map(|slip| step.target.match_indices(slip.0).map(move |(at, _)| (at, slip)));
+            for (at, (right, wrong)) in random.choose_multiple(places.filter(|place| place.0 > start), 2) {
+                let target = [&step.target[..at], wrong, &step.target[at + right.len()..]].concat();
+                if liftlab_ir::read(&target).is_ok() && misbehaves(&step.source, &target) {
+                    let spoilt =
+                        HintFiles::new(name.clone(), step.source.clone(), target, spoil_hint(&step.hint, &mut random));
+                    let verdict = spoilt.check().unwrap().verdict;
+                    assert_ne!(verdict, Verdict::Proved, "{name}\n{}\n{}", spoilt.target, spoilt.hint);
+                    (tried, refuted) = (tried + 1, refuted + usize::from(verdict == Verdict::Refuted));
+                }
+            }
+        }
+    }
+    assert!(Tool::llvm("clang").is_none() || (tried > 20 && refuted * 10 >= tried * 9), "{refuted} of {tried}");
+}
+
+fn check_with(change: impl FnOnce(&mut Json)) -> Result<Judgement, liftlab::Error> {
+    let mut step = hints(SUM, EPILOG).pop().unwrap();
+    let mut hint: Json = serde_json::from_str(&step.hint).unwrap();
+    change(&mut hint);
+    step.hint = hint.to_string();
+    step.check()
+}
+
+#[test]
+fn a_hint_that_falls_short_is_told_from_a_wrong_transform() {
+    let mut step = hints(SUM, "loop-unroll<count=2;remainder=none>").pop().unwrap();
+    step.hint = step.hint.replace("\"source_trips\":2", "\"source_trips\":1");
+    let judgement = step.check().unwrap();
+    assert_eq!((judgement.verdict, judgement.hint_falls_short), (Verdict::Bounded, true), "{judgement:?}");
+
+    step.target = step.target.replace(" slt ", " sle ");
+    let judgement = step.check().unwrap();
+    assert_eq!((judgement.verdict, judgement.hint_falls_short), (Verdict::Refuted, false), "{judgement:?}");
+}
+
+#[test]
+fn a_false_or_senseless_fact_is_dropped() {
+    let facts = [
+        json!({"holds": {"constant": "i1 false"}}),
+        json!({"holds": {"binary": ["add", {"constant": "i8 1"}, {"constant": "i9 1"}]}}),
+        json!({"refines": [{"source": "%nowhere"}, "count_register"]}),
+        json!({"holds_unless_poison": {"cast": ["zext", {"constant": "i1 true"}, 4_000_000_000u32]}}),
+    ];
+    let add =
+        |hint: &mut Json| hint["liftlab"]["certificate"]["pairs"][0]["facts"].as_array_mut().unwrap().extend(facts);
+    assert_eq!(check_with(add).unwrap().verdict, Verdict::Proved);
+}
+
+#[test]
+fn a_malformed_hint_is_an_error_with_its_path() {
+    let fault = |change: fn(&mut Json)| check_with(change).unwrap_err().to_string();
+    type Change = fn(&mut Json);
+    let cases: [(Change, &str); 4] = [
+        (
+            |hint| hint["commands"] = json!([[["Propagate", {"propagate_range": 3}], {}]]),
+            "$.commands[0][0][1].propagate_range:",
+        ),
+        (|hint| hint["return_code"] = json!("MAYBE"), "$.return_code: expected one of ACTUAL"),
+        (
+            |hint| hint["liftlab"]["certificate"]["pairs"][0]["source_trips"] = json!(-1),
+            "$.liftlab.certificate.pairs[0].source_trips:",
+        ),
+        (|hint| hint["liftlab"]["version"] = json!(2), "from a newer liftlab"),
+    ];
+    for (change, words) in cases {
+        assert!(fault(change).contains(words), "{}", fault(change));
+    }
+}
+
+#[test]
+fn a_trace_gets_a_verdict_for_each_step() {
+    let mut trace = Trace::read(&Input::new("sum.ll", SUM).unwrap(), Passes::default()).unwrap();
+    trace.apply(EPILOG, &[]).unwrap();
+    let judgements = trace.check_step(trace.place()).unwrap();
+    assert_eq!(judgements, trace.check().unwrap());
+    assert_eq!(judgements.last().and_then(|last| last.step.as_deref()), Some("loop-unroll"));
+    assert!(judgements.iter().all(|judgement| judgement.verdict == Verdict::Proved), "{judgements:?}");
+}
