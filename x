@@ -19,7 +19,8 @@ Usage: ./x COMMAND
   lint                 rustfmt, clippy, shellcheck, the TypeScript checker and ESLint
   test-rust [ARGS]     the Rust tests; ARGS go to cargo test
   test-browser [ARGS]  the browser tests; ARGS go to playwright test
-  bench [ARGS]         the benchmarks; ARGS go to cargo bench
+  bench [ARGS]         all the benchmarks, or with ARGS those that cargo bench picks
+  bench-browser        only the benchmark in Chromium
   picture              make docs/playground.png anew
 END
 }
@@ -109,6 +110,13 @@ need_browser() {
   npx playwright install chromium
 }
 
+# Runs the cargo command $1 on every package but those that only build for the browser.
+cargo_native() {
+  subcommand=$1
+  shift
+  cargo "$subcommand" --locked --workspace --exclude liftlab-page --exclude liftlab-worker --exclude liftlab-checker "$@"
+}
+
 # Commands
 
 site_is_fresh() {
@@ -146,9 +154,9 @@ lint() {
   say "rustfmt"
   cargo fmt --all --check
   say "clippy"
-  cargo clippy --locked --workspace --exclude liftlab-page --exclude liftlab-worker --all-targets -- -D warnings
+  cargo_native clippy --all-targets -- -D warnings
   # One at a time, so that the page is checked without the compiler that the worker brings in.
-  for package in liftlab-page liftlab-worker; do
+  for package in liftlab-page liftlab-worker liftlab-checker; do
     cargo clippy --locked --package "$package" --target "$WASM" --all-targets -- -D warnings
   done
   say "shellcheck"
@@ -167,7 +175,7 @@ lint() {
 test_rust() {
   need_rust
   say "Rust tests"
-  cargo test --locked --workspace --exclude liftlab-page --exclude liftlab-worker "$@"
+  cargo_native test "$@"
 }
 
 test_browser() {
@@ -175,6 +183,12 @@ test_browser() {
   need_browser
   say "browser tests"
   npx playwright test --config tests/browser "$@"
+}
+
+bench_browser() {
+  build
+  need_browser
+  npx playwright test --config tests/browser/bench.config.ts
 }
 
 picture() {
@@ -200,8 +214,10 @@ case $command in
   bench)
     need_rust
     cargo build --locked --release --package liftlab-cli
-    cargo bench --locked --workspace --exclude liftlab-page --exclude liftlab-worker --bench '*' "$@"
+    cargo_native bench --bench '*' "$@"
+    if [ $# -eq 0 ]; then bench_browser; fi
     ;;
+  bench-browser) bench_browser ;;
   picture) picture ;;
   help | -h | --help) usage ;;
   *)

@@ -15,9 +15,15 @@ await mkdir(release);
 const glue = {
   "liftlab-page": join(staging, "liftlab-page.js"),
   "liftlab-worker": join(staging, "liftlab-worker.js"),
+  "liftlab-checker": join(staging, "liftlab-checker.js"),
 };
 await build({
-  entryPoints: { boot: "web/js/boot.ts", worker: "web/js/worker.ts", style: "static/styles/index.css" },
+  entryPoints: {
+    boot: "web/js/boot.ts",
+    worker: "web/js/worker.ts",
+    checker: "web/js/checker.ts",
+    style: "static/styles/index.css",
+  },
   outdir: release,
   alias: glue,
   bundle: true,
@@ -30,6 +36,7 @@ await Promise.all([
   ...Object.values(glue).map((file) => rm(file)),
   rename(join(staging, "liftlab-page_bg.wasm"), join(release, "page.wasm")),
   rename(join(staging, "liftlab-worker_bg.wasm"), join(release, "worker.wasm")),
+  rename(join(staging, "liftlab-checker_bg.wasm"), join(release, "checker.wasm")),
   copyFile("static/icon.svg", join(release, "icon.svg")),
   copyFile("node_modules/@fontsource-variable/inter/LICENSE", join(release, "inter.LICENSE.txt")),
   copyFile("node_modules/@fontsource/jetbrains-mono/LICENSE", join(release, "jetbrains-mono.LICENSE.txt")),

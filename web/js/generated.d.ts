@@ -11,3 +11,9 @@ declare module "liftlab-worker" {
     handle(command: string): string;
   }
 }
+
+declare module "liftlab-checker" {
+  export default function start(options: { module_or_path: URL }): Promise<unknown>;
+
+  export function judge(claims: string): string;
+}

@@ -1,14 +1,11 @@
-// The Web Worker: one session, and one reply for each message, in order.
+// The first Web Worker, which holds one session.
 import start, { Session } from "liftlab-worker";
 
-const session = start({ module_or_path: new URL("worker.wasm", import.meta.url) }).then(() => new Session());
+import { answerWith } from "./answer.ts";
 
-// Listening from the start means that no message is lost while the module loads. The page hears of a failure as the
-// worker's `error` event, which a rejected promise would not raise.
-addEventListener("message", (event: MessageEvent<string>) => {
-  session
-    .then((ready) => {
-      postMessage(ready.handle(event.data));
-    })
-    .catch(reportError);
-});
+answerWith(
+  start({ module_or_path: new URL("worker.wasm", import.meta.url) }).then(() => {
+    const session = new Session();
+    return (command: string): string => session.handle(command);
+  }),
+);

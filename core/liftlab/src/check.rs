@@ -86,7 +86,7 @@ fn read_hint(input: &Input) -> Result<Hint, Error> {
     })
 }
 
-fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Judgement {
+pub(crate) fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Judgement {
     let name = passes::function_name(source.module, source.function);
     if let Some(why) = hint.and_then(|hint| hint.certificate.waiver.as_ref()) {
         return Judgement::new(
@@ -126,11 +126,4 @@ fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Judgement {
         _ => None,
     };
     Judgement { obstacle, hint_falls_short, counterexample, ..Judgement::new(&name, word, &summary) }
-}
-
-impl Judgement {
-    pub(crate) fn new(name: &str, verdict: Verdict, summary: &str) -> Self {
-        let (name, summary) = (name.to_owned(), summary.to_owned());
-        Judgement { name, step: None, verdict, summary, obstacle: None, hint_falls_short: false, counterexample: None }
-    }
 }

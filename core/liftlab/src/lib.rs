@@ -32,6 +32,8 @@ pub mod protocol;
 #[cfg(feature = "compiler")]
 mod check;
 #[cfg(feature = "compiler")]
+mod claim;
+#[cfg(feature = "compiler")]
 mod error;
 #[cfg(feature = "compiler")]
 mod format;

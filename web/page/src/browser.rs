@@ -1,7 +1,7 @@
 //! The browser's services: the address, the tab's storage, files and the clipboard.
 
 use gloo_timers::callback::Timeout;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use liftlab::protocol::File;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -19,10 +19,20 @@ pub fn document() -> Document {
     window().document().expect("a window has a document")
 }
 
-/// The worker of this very release, which `index.html` names.
-pub fn worker_url() -> String {
-    let tag = document().query_selector("meta[name=liftlab-worker]").ok().flatten();
+/// A worker's script of this very release, which `index.html` names.
+pub fn script_url(worker: &str) -> String {
+    let tag = document().query_selector(&format!("meta[name=liftlab-{worker}]")).ok().flatten();
     tag.and_then(|tag| tag.get_attribute("content")).expect("index.html names the worker")
+}
+
+/// Waits until the next frame has been painted, and then for so many milliseconds.
+pub async fn after_paint(delay: i32) {
+    let frame = Promise::new(&mut |resolve, _| drop(window().request_animation_frame(&resolve)));
+    JsFuture::from(frame).await.ok();
+    let pause = Promise::new(&mut |resolve, _| {
+        window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, delay).ok();
+    });
+    JsFuture::from(pause).await.ok();
 }
 
 /// The page's address without its query and fragment.

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use liftlab::protocol::{Command, Content, Export, MAX_INPUT_BYTES, Problem, Remark, Reply, Rows};
+use liftlab::protocol::{Command, Content, Export, MAX_INPUT_BYTES, Outline, Problem, Remark, Reply, Rows};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser;
+use crate::checking::Checking;
 use crate::engine::Engine;
 use crate::examples::{EXAMPLES, Example};
 use crate::state::{DialogKind, Draft, Event, Notice, State};
@@ -15,6 +16,7 @@ use crate::worker::Stopped;
 #[derive(Clone)]
 pub struct Playground {
     engine: Rc<Engine>,
+    checking: Rc<Checking>,
     state: UseReducerDispatcher<State>,
 }
 
@@ -31,7 +33,8 @@ pub fn use_playground() -> Playground {
 
 impl Playground {
     pub fn new(state: UseReducerDispatcher<State>) -> Self {
-        Playground { engine: Rc::new(Engine::resume()), state }
+        let engine = Rc::new(Engine::resume());
+Playground { checking: Checking::new(engine.clone(), state.clone()), engine, state }
     }
 
     /// A callback that does `action`, whatever event it is given.
@@ -146,6 +149,11 @@ impl Playground {
         spawn_local(task(self.clone()));
     }
 
+    fn show(&self, outline: Box<Outline>) {
+self.checking.attend(&outline);
+self.state.dispatch(Event::Outline(outline));
+}
+
     fn notify(&self, notice: Notice) {
         self.state.dispatch(Event::Notice(Some(notice)));
     }
@@ -174,7 +182,7 @@ impl Playground {
             Some(Reply::Outline(outline)) => {
                 browser::forget_link();
                 self.show_dialog(None);
-                self.state.dispatch(Event::Outline(outline));
+                self.show(outline);
             }
             Some(Reply::Problem(Problem { message, position, text, .. })) => {
                 let title =
@@ -194,7 +202,7 @@ impl Playground {
     /// Whether the command gave a new outline.
     async fn update(&self, command: Command) -> bool {
         let Some(Reply::Outline(outline)) = self.ask(command).await else { return false };
-        self.state.dispatch(Event::Outline(outline));
+        self.show(outline);
         true
     }
 

@@ -5,10 +5,13 @@ use std::rc::Rc;
 use liftlab::protocol::{Outline, PassInfo, Position};
 use yew::Reducible;
 
+use crate::verdicts::Verdicts;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     /// `None` until an input has been opened.
     pub outline: Option<Rc<Outline>>,
+    pub verdicts: Rc<Verdicts>,
     pub passes: Rc<[PassInfo]>,
     pub dialog: Option<DialogKind>,
     pub draft: Draft,
@@ -51,6 +54,7 @@ pub enum Event {
     Finished,
     Passes(Vec<PassInfo>),
     Outline(Box<Outline>),
+    Verdicts(Verdicts),
     Dialog(Option<DialogKind>),
     Draft(Draft),
     Notice(Option<Notice>),
@@ -66,6 +70,7 @@ impl Reducible for State {
             Event::Finished => state.busy -= 1,
             Event::Passes(passes) => state.passes = passes.into(),
             Event::Outline(outline) => state.outline = Some(outline.into()),
+            Event::Verdicts(verdicts) => state.verdicts = verdicts.into(),
             Event::Dialog(dialog) => (state.dialog, state.notice) = (dialog, None),
             Event::Draft(draft) => state.draft = draft,
             Event::Notice(notice) => state.notice = notice,

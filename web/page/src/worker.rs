@@ -1,4 +1,4 @@
-//! One Web Worker that holds one session, and answers commands in order.
+//! One Web Worker that answers messages in order, each with an `R`.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -6,11 +6,9 @@ use std::rc::Rc;
 
 use futures_channel::oneshot;
 use gloo_events::{EventListener, EventListenerOptions};
-use liftlab::protocol::Reply;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
-
-use crate::browser;
 
 /// Why a worker gave no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,25 +19,25 @@ pub enum Stopped {
     NeverStarted,
 }
 
-type Answer = Result<Reply, Stopped>;
+type Answer<R> = Result<R, Stopped>;
 
-pub struct Worker {
-    shared: Rc<Shared>,
+pub struct Worker<R> {
+    shared: Rc<Shared<R>>,
     _listeners: [EventListener; 2],
 }
 
-struct Shared {
+struct Shared<R> {
     raw: web_sys::Worker,
-    waiting: RefCell<VecDeque<oneshot::Sender<Answer>>>,
+    waiting: RefCell<VecDeque<oneshot::Sender<Answer<R>>>>,
     has_answered: Cell<bool>,
     is_stopped: Cell<bool>,
 }
 
-impl Worker {
-    pub fn start() -> Result<Self, Stopped> {
+impl<R: DeserializeOwned + 'static> Worker<R> {
+    pub fn start(script: &str) -> Result<Self, Stopped> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let raw = web_sys::Worker::new_with_options(&browser::worker_url(), &options);
+        let raw = web_sys::Worker::new_with_options(script, &options);
         let shared = Rc::new(Shared {
             raw: raw.map_err(|_| Stopped::NeverStarted)?,
             waiting: RefCell::default(),
@@ -62,11 +60,11 @@ impl Worker {
         Ok(Worker { shared, _listeners: [on_message, on_error] })
     }
 
-    /// Sends a command in its JSON form at once. The answer need not be awaited.
-    pub fn post(&self, command: &str) -> impl Future<Output = Answer> + use<> {
+    /// Sends a message in its JSON form at once. The answer need not be awaited.
+    pub fn post(&self, message: &str) -> impl Future<Output = Answer<R>> + use<R> {
         let (sender, receiver) = oneshot::channel();
         self.shared.waiting.borrow_mut().push_back(sender);
-        if self.shared.raw.post_message(&JsValue::from_str(command)).is_err() {
+        if self.shared.raw.post_message(&JsValue::from_str(message)).is_err() {
             self.shared.stop(Stopped::Crashed);
         }
         async { receiver.await.unwrap_or(Err(Stopped::Crashed)) }
@@ -81,7 +79,7 @@ impl Worker {
     }
 }
 
-impl Shared {
+impl<R: DeserializeOwned> Shared<R> {
     fn deliver(&self, message: &MessageEvent) {
         let Some(reply) = message.data().as_string().and_then(|json| serde_json::from_str(&json).ok()) else {
             return self.stop(Stopped::Crashed);

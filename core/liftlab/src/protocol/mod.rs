@@ -3,6 +3,7 @@
 //! Everything here is plain data with a JSON form. Entities appear under their printed names, and rows under their
 //! place in the view, so a front end needs no knowledge of the compiler.
 
+mod claim;
 mod outline;
 mod passes;
 mod rows;
@@ -10,6 +11,7 @@ mod verdict;
 
 use serde::{Deserialize, Serialize};
 
+pub use claim::Claim;
 pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
 pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
@@ -42,6 +44,8 @@ pub enum Command {
     Outline,
     /// Asks for a window of the comparison that the outline describes.
     Rows { first: usize, count: usize },
+    /// Asks for one of the claims that a part makes about a function, or about all. They are numbered from 0.
+    Claim { step: usize, part: usize, function: Option<String>, index: usize },
     /// Asks for the table of passes.
     Passes,
     /// Asks for a file to save.
@@ -98,6 +102,8 @@ pub enum Reply {
     Outline(Box<Outline>),
     Rows(Rows),
     Passes(Vec<PassInfo>),
+    /// `None` past the last.
+    Claim(Option<Claim>),
     File(File),
     Link(String),
     /// The pipeline was understood and changed nothing. The remarks say why.

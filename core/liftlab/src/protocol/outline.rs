@@ -63,6 +63,8 @@ pub struct StepEntry {
     pub recorded: bool,
     /// Prerequisites, or the passes of a recovery.
     pub parts: Vec<PartEntry>,
+    /// The parts that may have [claims](super::Command::Claim). A pass's own part, which does not fold, is among them.
+    pub claims: Vec<usize>,
     /// The steps that were taken from the same place on other branches.
     pub branches: Vec<Branch>,
 }

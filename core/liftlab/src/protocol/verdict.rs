@@ -57,6 +57,13 @@ pub struct Judgement {
     pub counterexample: Option<Counterexample>,
 }
 
+impl Judgement {
+    pub fn new(name: &str, verdict: Verdict, summary: &str) -> Self {
+        let (name, summary) = (name.to_owned(), summary.to_owned());
+        Judgement { name, step: None, verdict, summary, obstacle: None, hint_falls_short: false, counterexample: None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counterexample {
     /// A line for each argument, buffer and call that matters.

@@ -4,6 +4,7 @@ mod export;
 mod outline;
 
 use crate::protocol::{Command, Content, Place, Problem, Reply, Side};
+use crate::trace::PartId;
 use crate::view::{Comparison, Thread};
 use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Stage, Trace};
 
@@ -116,6 +117,9 @@ impl Workspace {
                 let thread = self.thread();
                 return Ok(Reply::Rows(self.comparison()?.window(first, count, thread.as_ref())));
             }
+            Command::Claim { step, part, function, index } => {
+return self.trace.claim_at(PartId { step, part }, function.as_deref(), index).map(Reply::Claim);
+}
             Command::Export { what } => return self.export(what).map(Reply::File),
             Command::Link { site, other_branches } => {
                 return self.trace.document_of(other_branches, self.function.clone())?.to_link(&site).map(Reply::Link);

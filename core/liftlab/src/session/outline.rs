@@ -60,6 +60,7 @@ impl Workspace {
             detail: self.detail(step),
             recorded: step.recorded.is_some(),
             parts: parts.map(|(part, entry)| PartEntry { part, title: entry.title.clone() }).collect(),
+            claims: (0..step.parts.len()).filter(|&part| self.trace.changes_ir(PartId { step: index, part })).collect(),
             branches: self.rivals(index),
         }
     }

@@ -1,9 +1,11 @@
-//! Verdicts on a trace's steps. They are computed anew each time, and never stored.
+//! What a trace's steps claim, and the verdicts on that. They are computed anew each time, and never stored.
 
-use super::{PartId, State, Trace};
-use crate::check::judge_modules;
-use crate::protocol::{Judgement, Outcome, Place, Verdict};
-use crate::{Error, ErrorKind};
+use std::ops::Range;
+
+use super::{HintFiles, PartId, State, Trace};
+use crate::format::Action;
+use crate::protocol::{Claim, Judgement, Outcome, Place, Verdict};
+use crate::{Error, ErrorKind, passes};
 
 impl Trace {
     /// Judges every step of the current branch, prerequisites included, on each function that it changed.
@@ -33,29 +35,63 @@ impl Trace {
     }
 
     fn check_part(&mut self, id: PartId) -> Result<Vec<Judgement>, Error> {
-        let (part, whole) = (self.part(id), |verdict, summary: &str| Ok(vec![Judgement::new("", verdict, summary)]));
-        let premises = part.remarks.iter().filter(|remark| remark.outcome == Outcome::Premise);
-        let premises: Vec<&str> = premises.map(|remark| remark.message.as_str()).collect();
-        match (&part.state, self.previous(id)) {
-            (_, None) => Ok(Vec::new()),
-            (State::Stage | State::Module { .. }, _) => {
-                whole(Verdict::NotApplicable, "There is no IR before this stage.")
-            }
-            (State::Edit(edit), _) if edit.patch.is_empty() => Ok(Vec::new()),
-            (State::Edit(edit), _) if !edit.certificates.is_empty() => {
-                self.write_hints(id)?.iter().map(|files| files.check()).collect()
-            }
-            _ if !premises.is_empty() => whole(
-                Verdict::Unknown,
-                &format!("The checker does not model what this step takes for granted: {}.", premises.join("; ")),
-            ),
-            (_, Some(previous)) => {
-                let read = |text: String| liftlab_ir::read(&text).ok().map(|parsed| parsed.module);
-                match read(self.text_at(previous)?).zip(read(self.text_at(id)?)) {
-                    Some((old, new)) => Ok(judge_modules(&old, &new)),
-                    None => whole(Verdict::NotApplicable, "There is no IR before this stage."),
-                }
-            }
+        if self.previous(id).is_some() && !self.part(id).is_idle() && !self.changes_ir(id) {
+            return Ok(vec![Judgement::new("", Verdict::NotApplicable, "There is no IR before this stage.")]);
         }
+        Ok(self.claims(id, None, 0..usize::MAX)?.iter().flat_map(Claim::judge).collect())
+    }
+
+    /// Whether a part turns IR into other IR. No other part claims a refinement.
+    pub(crate) fn changes_ir(&self, id: PartId) -> bool {
+        let is_edit = matches!(self.part(id).state, State::Edit(_) | State::Recorded { .. }) && !self.part(id).is_idle();
+        is_edit && self.is_ir(id.step) && self.previous(id).is_some_and(|previous| self.is_ir(previous.step))
+    }
+
+    /// One claim of any part. It leaves the module where it was, since a view may be describing it.
+    pub(crate) fn claim_at(&mut self, id: PartId, function: Option<&str>, index: usize) -> Result<Option<Claim>, Error> {
+        if self.steps.get(id.step).is_none_or(|step| id.part >= step.parts.len()) {
+            return Err(Error::request("the trace has no such step"));
+        }
+        let claims = self.claims(id, function, index..index.saturating_add(1));
+        let shown = self.resolve(self.place);
+        if matches!(self.part(shown).state, State::Module { .. } | State::Edit(_)) {
+            self.seek(shown)?;
+        }
+        Ok(claims?.pop())
+    }
+
+    /// A range of the claims that a part makes about one function, or about all.
+    fn claims(&mut self, id: PartId, function: Option<&str>, range: Range<usize>) -> Result<Vec<Claim>, Error> {
+        let Some(previous) = self.previous(id).filter(|_| self.changes_ir(id)) else { return Ok(Vec::new()) };
+        if !self.certificates(id).is_empty() {
+            return self.hinted_claims(id, function, range);
+        }
+        if !range.contains(&0) {
+            return Ok(Vec::new());
+        }
+        // A record's remarks come from a link, so they must not excuse a pass from its check.
+        let is_recovery = self.steps[id.step].action == Action::Recover;
+        let premises = self.part(id).remarks.iter().filter(|remark| is_recovery && remark.outcome == Outcome::Premise);
+        let premises: Vec<&str> = premises.map(|remark| remark.message.as_str()).collect();
+        if !premises.is_empty() {
+            let why = format!("The checker does not model what this step takes for granted: {}.", premises.join("; "));
+            return Ok(vec![Claim::Settled(Judgement::new("", Verdict::Unknown, &why))]);
+        }
+        let (source, target) = (self.text_at(previous)?, self.text_at(id)?);
+        Ok(vec![Claim::Bare { source, target, function: function.map(str::to_owned) }])
+    }
+
+    fn hinted_claims(&mut self, id: PartId, function: Option<&str>, range: Range<usize>) -> Result<Vec<Claim>, Error> {
+        let range = match function {
+            None => range,
+            Some(_) if !range.contains(&0) => 0..0,
+            Some(name) => {
+                let chosen = passes::find_function(self.module_at(id)?, name);
+                let index = self.certificates(id).iter().position(|&(function, _)| Some(function) == chosen);
+                index.map_or(0..0, |index| index..index + 1)
+            }
+        };
+        let claim = |HintFiles { source, target, hint, .. }| Claim::Hinted { source, target, hint };
+        Ok(self.write_hints(id, range)?.into_iter().map(claim).collect())
     }
 }

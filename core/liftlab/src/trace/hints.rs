@@ -1,5 +1,7 @@
 //! Source, target and hint for each function that a step changed.
 
+use std::ops::Range;
+
 use liftlab_hints::Certificate;
 use liftlab_ir::{Global, Module, Numbering, Printer, referenced_globals};
 
@@ -51,7 +53,7 @@ impl Trace {
         let (mut hints, mut number) = (Vec::new(), 1);
         for id in parts {
             if only.is_none_or(|place| covers(place, id)) {
-                for (files, number) in self.write_hints(id)?.into_iter().zip(number..) {
+                for (files, number) in self.write_hints(id, 0..self.certificates(id).len())?.into_iter().zip(number..) {
                     hints.push(HintFiles { stem: format!("{number:0digits$}.{}", files.stem), ..files });
                 }
             }
@@ -65,13 +67,13 @@ impl Trace {
         parts.any(|id| covers(place, id) && !self.certificates(id).is_empty())
     }
 
-    fn certificates(&self, id: PartId) -> &[(Global, Certificate)] {
+    pub(super) fn certificates(&self, id: PartId) -> &[(Global, Certificate)] {
         if let State::Edit(edit) = &self.part(id).state { &edit.certificates } else { &[] }
     }
 
-    /// The stems still lack their numbers.
-    pub(super) fn write_hints(&mut self, id: PartId) -> Result<Vec<HintFiles>, Error> {
-        if self.certificates(id).is_empty() {
+    /// The files for a range of the part's certificates. The stems still lack their numbers.
+    pub(super) fn write_hints(&mut self, id: PartId, range: Range<usize>) -> Result<Vec<HintFiles>, Error> {
+        if range.is_empty() {
             return Ok(Vec::new());
         }
         let timeline = self.seek(id)?;
@@ -92,7 +94,7 @@ impl Trace {
             let stem = format!("{}.{}", file_stem(&part.title), file_stem(&passes::function_name(editor, *function)));
             Ok(HintFiles { stem, source, target, hint })
         };
-        let hints = certificates.iter().enumerate().map(write).collect();
+        let hints = certificates.iter().enumerate().take(range.end).skip(range.start).map(write).collect();
         editor.redo(patch);
         hints
     }

@@ -44,9 +44,9 @@ pub fn App() -> Html {
             <Header outline={state.outline.clone()} />
             <main class="workspace" aria-busy={is_busy.to_string()}>
                 if let Some(outline) = &state.outline {
-                    <StepList outline={outline.clone()} />
+                    <StepList outline={outline.clone()} verdicts={state.verdicts.clone()} />
                     <ComparisonView outline={outline.clone()} />
-                    <Remarks outline={outline.clone()} />
+                    <Remarks outline={outline.clone()} verdicts={state.verdicts.clone()} />
                 }
             </main>
             {overlay}

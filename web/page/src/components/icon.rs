@@ -2,10 +2,13 @@ use yew::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Glyph {
+    AtMost,
     Branch,
     Check,
     Chevron,
     Close,
+    Dash,
+    Dots,
     Download,
     Follow,
     Info,
@@ -13,7 +16,9 @@ pub enum Glyph {
     Logo,
     Open,
     Plus,
+    Question,
     Redo,
+    Roughly,
     Undo,
     Warning,
 }
@@ -22,10 +27,13 @@ impl Glyph {
     /// Strokes on a grid of 16 by 16.
     fn path(self) -> &'static str {
         match self {
+            Glyph::AtMost => "M12 2.5 4 6l8 3.5M4 13h8",
             Glyph::Branch => "M4 2v4a4 4 0 0 0 4 4h5M10.5 7.5 13 10l-2.5 2.5",
             Glyph::Check => "m3 8.5 3.5 3.5L13 4.5",
             Glyph::Chevron => "m4.5 6.5 3.5 3.5 3.5-3.5",
             Glyph::Close => "m4 4 8 8M12 4l-8 8",
+            Glyph::Dash => "M4 8h8",
+            Glyph::Dots => "M3.5 8h.1M8 8h.1M12.5 8h.1",
             Glyph::Download => "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
             Glyph::Follow => "M8 1.5v3M8 11.5v3M1.5 8h3M11.5 8h3M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9",
             Glyph::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5v.1",
@@ -33,7 +41,9 @@ impl Glyph {
             Glyph::Logo => "M3.5 13h9M3.5 10h9M4.5 6.5 8 3l3.5 3.5",
             Glyph::Open => "M2 12.5v-9h4l1.5 2H14v7z",
             Glyph::Plus => "M8 3v10M3 8h10",
+            Glyph::Question => "M5 5.5a3 3 0 1 1 4.5 2.6Q8 8.8 8 10M8 13.5v.1",
             Glyph::Redo => "m10 3 3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9",
+            Glyph::Roughly => "M3 6q2.5-3 5-.5t5-.5M3 11q2.5-3 5-.5t5-.5",
             Glyph::Undo => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
             Glyph::Warning => "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1",
         }

@@ -19,5 +19,7 @@ mod remarks;
 mod share_dialog;
 mod step;
 mod step_list;
+mod verdict;
+mod verdict_badge;
 
 pub use app::App;

@@ -5,7 +5,9 @@ use yew::prelude::*;
 
 use super::icon::{Glyph, Icon};
 use super::prose::Prose;
+use super::verdict::VerdictView;
 use crate::playground::use_playground;
+use crate::verdicts::Verdicts;
 
 /// A pass over a whole library has thousands; choosing a function narrows them.
 const MAX_SHOWN: usize = 200;
@@ -13,6 +15,7 @@ const MAX_SHOWN: usize = 200;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub outline: Rc<Outline>,
+    pub verdicts: Rc<Verdicts>,
 }
 
 /// What there is to say about the step that is shown, and about the line that is followed.
@@ -34,6 +37,7 @@ pub fn Remarks(props: &Props) -> Html {
                         <button class="button" onclick={playground.command(Command::Rerun)}>{"Run it afresh"}</button>
                     </p>
                 }
+                <VerdictView outline={outline.clone()} verdicts={props.verdicts.clone()} />
                 if let Some(note) = &outline.note {
                     <p class="note"><Prose text={note.clone()} /></p>
                 }

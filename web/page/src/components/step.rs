@@ -1,22 +1,27 @@
+use std::rc::Rc;
+
 use liftlab::protocol::{Command, Place, StepEntry};
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use super::icon::{Glyph, Icon};
+use super::verdict_badge::VerdictBadge;
 use crate::playground::use_playground;
+use crate::verdicts::Verdicts;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub entry: StepEntry,
     /// The place that is shown, which may be in another step.
     pub place: Place,
+    pub verdicts: Rc<Verdicts>,
 }
 
 /// One step, with its parts folded under it and the branches that compete with it.
 #[component]
 pub fn Step(props: &Props) -> Html {
     let playground = use_playground();
-    let Props { entry, place } = props;
+    let Props { entry, place, verdicts } = props;
     let is_unfolded = use_state_eq(|| false);
     let item = use_node_ref();
     use_effect_with((place.step == entry.step).then_some(*place), {
@@ -45,6 +50,7 @@ pub fn Step(props: &Props) -> Html {
         <li class={classes!("step", (entry.step > place.step).then_some("undone"))} ref={item}>
             <button class="step-button" aria-current={current(result)} onclick={show(result)}>
                 <span class="step-title">{&entry.title}</span>
+                <VerdictBadge standing={verdicts.standing(entry, None)} />
                 if entry.recorded {
                     <span class="badge">{"recorded"}</span>
                 }
@@ -60,6 +66,7 @@ pub fn Step(props: &Props) -> Html {
                 for inner in &entry.parts {
                     <button class="step-part" aria-current={current(part(inner.part))} onclick={show(part(inner.part))}>
                         {&inner.title}
+                        <VerdictBadge standing={verdicts.standing(entry, Some(inner.part))} />
                     </button>
                 }
             }

@@ -7,10 +7,12 @@ use super::icon::{Glyph, Icon};
 use super::step::Step;
 use crate::playground::use_playground;
 use crate::state::DialogKind;
+use crate::verdicts::Verdicts;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub outline: Rc<Outline>,
+    pub verdicts: Rc<Verdicts>,
 }
 
 #[component]
@@ -24,7 +26,8 @@ pub fn StepList(props: &Props) -> Html {
             <h2 class="caption">{"Steps"}</h2>
             <ol class="step-list">
                 for entry in &outline.steps {
-                    <Step key={entry.step} entry={entry.clone()} place={outline.place} />
+                    <Step key={entry.step} entry={entry.clone()} place={outline.place}
+                        verdicts={props.verdicts.clone()} />
                 }
             </ol>
             <button class="button add-step" title={hint} disabled={!outline.can_transform}

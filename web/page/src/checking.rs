@@ -1,0 +1,139 @@
+//! Gets a verdict for each step in the list, in the background.
+//!
+//! Claims are taken from the session one at a time, so a user's command waits for one at most, and the step that is
+//! shown can always go next.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use liftlab::protocol::{Claim, Command, Judgement, Outline, Reply, Verdict};
+use wasm_bindgen_futures::spawn_local;
+use yew::UseReducerDispatcher;
+
+use crate::browser;
+use crate::checker::Checker;
+use crate::engine::Engine;
+use crate::state::{Event, State};
+use crate::verdicts::{PartKey, Verdicts};
+
+/// After the first trace is painted, its lines and typefaces have this long before the checker's download competes.
+const HEAD_START_MS: i32 = 500;
+
+pub struct Checking {
+    engine: Rc<Engine>,
+    checker: Checker,
+    state: UseReducerDispatcher<State>,
+    agenda: RefCell<Agenda>,
+    has_begun: Cell<bool>,
+    is_running: Cell<bool>,
+}
+
+#[derive(Default)]
+struct Agenda {
+    subject: Subject,
+    /// The parts in the list that claim something, the most wanted first.
+    wanted: Vec<PartKey>,
+    begun: BTreeMap<PartKey, Progress>,
+    verdicts: Verdicts,
+}
+
+/// What verdicts are about. An answer about another subject is stale.
+#[derive(Clone, Default, PartialEq)]
+struct Subject {
+    input: usize,
+    function: Option<String>,
+}
+
+#[derive(Default)]
+struct Progress {
+    claims_judged: usize,
+    judgements: Vec<Judgement>,
+}
+
+impl Checking {
+    pub fn new(engine: Rc<Engine>, state: UseReducerDispatcher<State>) -> Rc<Self> {
+        let (checker, agenda, has_begun, is_running) = Default::default();
+        Rc::new(Checking { engine, checker, state, agenda, has_begun, is_running })
+    }
+
+    /// Turns to an outline that is about to be shown.
+    pub fn attend(self: &Rc<Self>, outline: &Outline) {
+        let subject = Subject { input: self.engine.inputs_opened(), function: outline.function.clone() };
+        if self.agenda.borrow().subject != subject {
+            self.agenda.replace(Agenda { subject, ..Agenda::default() });
+            self.checker.abandon();
+            self.state.dispatch(Event::Verdicts(Verdicts::default()));
+        }
+        self.agenda.borrow_mut().wanted = in_order(outline);
+        if !self.is_running.replace(true) {
+            spawn_local(self.clone().run());
+        }
+    }
+
+    async fn run(self: Rc<Self>) {
+        if !self.has_begun.replace(true) {
+            browser::after_paint(HEAD_START_MS).await;
+        }
+        while let Some((subject, part, index)) = self.next() {
+            let is_stale = || self.agenda.borrow().subject != subject;
+            let answer = match self.claim(&subject, part, index).await {
+                _ if is_stale() => continue,
+                Ok(Some(Claim::Settled(judgement))) => Ok(Some(vec![judgement])),
+                Ok(Some(claim)) => self.checker.judge(claim).await.map(Some).map_err(str::to_owned),
+                Ok(None) => Ok(None),
+                Err(why) => Err(why),
+            };
+            if !is_stale() {
+                self.note(part, answer);
+            }
+        }
+        self.is_running.set(false);
+    }
+
+    fn next(&self) -> Option<(Subject, PartKey, usize)> {
+        let agenda = self.agenda.borrow();
+        let part = agenda.wanted.iter().copied().find(|&part| !agenda.verdicts.has(part))?;
+        Some((agenda.subject.clone(), part, agenda.begun.get(&part).map_or(0, |progress| progress.claims_judged)))
+    }
+
+    async fn claim(&self, subject: &Subject, (step, part): PartKey, index: usize) -> Result<Option<Claim>, String> {
+        let ask = || self.engine.send(Command::Claim { step, part, function: subject.function.clone(), index });
+        // The session's worker may have been lost to another command.
+        let reply = match ask().await {
+            Err(_) => ask().await,
+            reply => reply,
+        };
+        match reply {
+            Ok(Reply::Claim(claim)) => Ok(claim),
+            Ok(Reply::Problem(problem)) => Err(format!("The step could not be checked: {}.", problem.message)),
+            _ => Err("The compiler stopped before it had handed this step to the checker.".to_owned()),
+        }
+    }
+
+    /// A part ends when it has no more claims, or at the first that gets no answer.
+    fn note(&self, part: PartKey, answer: Result<Option<Vec<Judgement>>, String>) {
+        let mut agenda = self.agenda.borrow_mut();
+        let mut progress = agenda.begun.remove(&part).unwrap_or_default();
+        match answer {
+            Ok(Some(judgements)) => {
+                progress.claims_judged += 1;
+                progress.judgements.extend(judgements);
+                agenda.begun.insert(part, progress);
+                return;
+            }
+            Ok(None) => {}
+            Err(why) => progress.judgements.push(Judgement::new("", Verdict::Unknown, &why)),
+        }
+        agenda.verdicts.insert(part, progress.judgements);
+        self.state.dispatch(Event::Verdicts(agenda.verdicts.clone()));
+    }
+}
+
+/// The part that is shown, the rest of its step, and then the other steps by their distance from it.
+fn in_order(outline: &Outline) -> Vec<PartKey> {
+    let parts = outline.steps.iter().flat_map(|entry| entry.claims.iter().rev().map(|&part| (entry.step, part)));
+    let mut parts: Vec<PartKey> = parts.collect();
+    parts.sort_by_key(|&(step, part)| (step.abs_diff(outline.place.step), Some(part) != outline.place.part));
+    parts
+}
