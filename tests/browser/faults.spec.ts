@@ -65,6 +65,7 @@ test("a step that today's pass would do otherwise is shown as recorded", async (
 
 test("a new worker takes over from one that dies", async ({ playground, page }) => {
   await playground.visit();
+  await playground.checked();
   const unrolled = await playground.result();
   const [worker] = page.workers();
   if (!worker) throw new Error("the page has no worker");
@@ -82,6 +83,7 @@ test("a new worker takes over from one that dies", async ({ playground, page }) 
 
 test("work that takes too long can be stopped", async ({ playground, page }) => {
   await playground.visit();
+  await playground.checked();
   const unrolled = await playground.result();
   await page.workers()[0]?.evaluate(() => {
     self.postMessage = () => undefined;

@@ -37,9 +37,9 @@ test("clang's output is transformed, undone, downloaded and shared", async ({ pl
   expect(unrolled.match(/load i32/g)).toHaveLength(4);
 
   await test.step("prerequisites fold under the step", async () => {
-    await expect(playground.button("loop-rotate")).toBeHidden();
+    await expect(playground.button(/^loop-rotate/)).toBeHidden();
     await playground.button(/^Passes within loop-unroll/).click();
-    await playground.button("loop-rotate").click();
+    await playground.button(/^loop-rotate/).click();
     await expect(playground.pane("After")).toContainText("loop-rotate");
     await playground.picture("prerequisite");
     await playground.show("loop-unroll");

@@ -21,6 +21,7 @@ for (const { name, colorScheme, viewport } of SCREENS) {
         expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
       };
       await playground.visit();
+      await playground.checked();
       await inspect("page");
       for (const dialog of ["Open", "Transform…", "Share"]) {
         await playground.button(dialog).click();

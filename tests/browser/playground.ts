@@ -48,6 +48,16 @@ export class Playground {
     await expect(this.line("After", "phi")).toBeVisible();
   }
 
+  /** Waits until each step in the list has its verdict. */
+  async checked(): Promise<void> {
+    await expect(this.page.getByRole("img", { name: "checking" })).toHaveCount(0, { timeout: 60_000 });
+  }
+
+  /** The verdict's badge on a step, or on a part that is unfolded. */
+  badge(title: string): Locator {
+    return this.page.locator(".step-button, .step-part", { hasText: new RegExp(`^${title}`) }).getByRole("img");
+  }
+
   button(name: string | RegExp): Locator {
     return this.page.getByRole("button", { name, exact: true });
   }

@@ -29,7 +29,9 @@ impl Engine {
     }
 
     /// Tells one trace from the next, even if their inputs have the same name.
-    pub fn inputs_opened(&self) -> usize { self.inputs_opened.get() }
+    pub fn inputs_opened(&self) -> usize {
+        self.inputs_opened.get()
+    }
 
     pub async fn send(&self, command: Command) -> Result<Reply, Stopped> {
         let json = serde_json::to_string(&command).expect("a command has a JSON form");
@@ -38,7 +40,7 @@ impl Engine {
             let mut history = self.history.borrow_mut();
             if matches!(command, Command::Open { .. }) {
                 history.clear();
- self.inputs_opened.update(|count| count + 1);
+                self.inputs_opened.update(|count| count + 1);
             }
             history.push(json);
             browser::store_history(&history);

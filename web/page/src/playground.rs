@@ -34,7 +34,7 @@ pub fn use_playground() -> Playground {
 impl Playground {
     pub fn new(state: UseReducerDispatcher<State>) -> Self {
         let engine = Rc::new(Engine::resume());
-Playground { checking: Checking::new(engine.clone(), state.clone()), engine, state }
+        Playground { checking: Checking::new(engine.clone(), state.clone()), engine, state }
     }
 
     /// A callback that does `action`, whatever event it is given.
@@ -150,9 +150,9 @@ Playground { checking: Checking::new(engine.clone(), state.clone()), engine, sta
     }
 
     fn show(&self, outline: Box<Outline>) {
-self.checking.attend(&outline);
-self.state.dispatch(Event::Outline(outline));
-}
+        self.checking.attend(&outline);
+        self.state.dispatch(Event::Outline(outline));
+    }
 
     fn notify(&self, notice: Notice) {
         self.state.dispatch(Event::Notice(Some(notice)));

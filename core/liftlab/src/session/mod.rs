@@ -118,8 +118,8 @@ impl Workspace {
                 return Ok(Reply::Rows(self.comparison()?.window(first, count, thread.as_ref())));
             }
             Command::Claim { step, part, function, index } => {
-return self.trace.claim_at(PartId { step, part }, function.as_deref(), index).map(Reply::Claim);
-}
+                return self.trace.claim_at(PartId { step, part }, function.as_deref(), index).map(Reply::Claim);
+            }
             Command::Export { what } => return self.export(what).map(Reply::File),
             Command::Link { site, other_branches } => {
                 return self.trace.document_of(other_branches, self.function.clone())?.to_link(&site).map(Reply::Link);

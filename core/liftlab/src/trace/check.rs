@@ -43,12 +43,18 @@ impl Trace {
 
     /// Whether a part turns IR into other IR. No other part claims a refinement.
     pub(crate) fn changes_ir(&self, id: PartId) -> bool {
-        let is_edit = matches!(self.part(id).state, State::Edit(_) | State::Recorded { .. }) && !self.part(id).is_idle();
+        let is_edit =
+            matches!(self.part(id).state, State::Edit(_) | State::Recorded { .. }) && !self.part(id).is_idle();
         is_edit && self.is_ir(id.step) && self.previous(id).is_some_and(|previous| self.is_ir(previous.step))
     }
 
     /// One claim of any part. It leaves the module where it was, since a view may be describing it.
-    pub(crate) fn claim_at(&mut self, id: PartId, function: Option<&str>, index: usize) -> Result<Option<Claim>, Error> {
+    pub(crate) fn claim_at(
+        &mut self,
+        id: PartId,
+        function: Option<&str>,
+        index: usize,
+    ) -> Result<Option<Claim>, Error> {
         if self.steps.get(id.step).is_none_or(|step| id.part >= step.parts.len()) {
             return Err(Error::request("the trace has no such step"));
         }
@@ -74,7 +80,7 @@ impl Trace {
         let premises = self.part(id).remarks.iter().filter(|remark| is_recovery && remark.outcome == Outcome::Premise);
         let premises: Vec<&str> = premises.map(|remark| remark.message.as_str()).collect();
         if !premises.is_empty() {
-            let why = format!("The checker does not model what this step takes for granted: {}.", premises.join("; "));
+            let why = format!("The checker does not model what this step takes for granted. {}", premises.join(" "));
             return Ok(vec![Claim::Settled(Judgement::new("", Verdict::Unknown, &why))]);
         }
         let (source, target) = (self.text_at(previous)?, self.text_at(id)?);

@@ -32,9 +32,8 @@ pub fn VerdictView(props: &Props) -> Html {
             subjects.push(format!("@{}", weakest.name));
         }
     }
-    let proved = all.iter().filter(|(_, judgement)| judgement.verdict == Verdict::Proved).count();
-    let tally = (all.len() > 1 && proved < all.len())
-        .then(|| format!(" This is the weakest of the step's {} verdicts; proved: {proved}.", all.len()));
+    let tally = (all.len() > 1 && weakest.verdict != Verdict::Proved)
+        .then(|| format!(" This is the weakest of the step's {} verdicts.", all.len()));
     line(Standing::Judged(weakest.verdict), words(weakest, &subjects, tally))
 }
 

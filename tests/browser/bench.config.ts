@@ -1,0 +1,5 @@
+import { defineConfig } from "@playwright/test";
+
+import tests from "./playwright.config.ts";
+
+export default defineConfig(tests, { testMatch: "bench.ts", timeout: 0 });

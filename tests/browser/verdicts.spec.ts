@@ -1,0 +1,134 @@
+// Each step gets its verdict from a second worker, which the rest of the page never depends on.
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import type { Page, Worker } from "@playwright/test";
+
+import { example, expect, ROOT, test } from "./playground.ts";
+
+const RECORDED = join(ROOT, "core/liftlab/tests/samples/differs-1.json");
+
+function checkerOf(page: Page): Worker {
+  const checker = page.workers().find((worker) => worker.url().endsWith("/checker.js"));
+  if (!checker) throw new Error("the page has no checking worker");
+  return checker;
+}
+
+/** From now on the checker keeps its answers to itself. Resolves once it has one. */
+async function silence(checker: Worker): Promise<{ hasJudged: Promise<unknown> }> {
+  await checker.evaluate(() => {
+    self.postMessage = () => {
+      console.log("judged");
+    };
+  });
+  return { hasJudged: checker.waitForEvent("console") };
+}
+
+test("the first example is proved, prerequisites too", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.button(/^Passes within loop-unroll/).click();
+  await playground.checked();
+  const parts = await page.locator(".step-part").allTextContents();
+  expect(parts).toContain("loop-rotate");
+  for (const title of ["mem2reg", "loop-unroll", ...parts]) {
+    await expect(playground.badge(title)).toHaveAccessibleName("proved");
+  }
+  await expect(playground.remarks).toContainText("The target refines the source");
+  await playground.picture("proved");
+
+  await playground.show("input");
+  await expect(playground.badge("input")).toHaveCount(0);
+  await expect(playground.remarks).not.toContainText("refines");
+});
+
+test("steps are shown and taken before the checker has loaded", async ({ playground, context }) => {
+  let release = (): void => undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await context.route("**/checker.wasm", (route) => released.then(() => route.continue()));
+  await playground.visit();
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=2>");
+  await expect(playground.remarks).toContainText("Checking this step");
+  await expect(playground.badge("mem2reg")).toHaveAccessibleName("checking");
+  release();
+  await expect(playground.badge("loop-unroll")).toHaveAccessibleName("proved");
+});
+
+test("a recorded step that is wrong is refuted, with the input that shows it", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.checked();
+  await playground.drop("old.json", await readFile(RECORDED));
+  await playground.show("levitate");
+  await expect(playground.badge("levitate")).toHaveAccessibleName("refuted");
+  await expect(page.locator(".counterexample dd")).toHaveText([/i32 %x = /, /returns -?[1-9]/, "returns 0"]);
+  await playground.picture("refuted");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await playground.picture("refuted-dark");
+});
+
+test("a recovery is as weak as its weakest part, and the stages before it claim nothing", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.drop("sum.o", await example("sum-riscv64.o"));
+  await playground.button(/^Passes within recover/).click();
+  await playground.checked();
+  await expect(page.locator(".step-button .verdict-badge")).toHaveCount(1);
+  await expect(playground.badge("recover-signatures")).toHaveAccessibleName("unknown");
+  await expect(playground.badge("recover-names")).toHaveAccessibleName(/^(tested|bounded|proved)$/);
+  await expect(playground.badge("recover")).toHaveAccessibleName("unknown");
+  await playground.picture("recovery");
+});
+
+test("verdicts belong to the function that is chosen", async ({ playground, page }) => {
+  const body = "(i8 %x) {\n  %dead = add i8 %x, 1\n  ret i8 %x\n}\n";
+  await playground.visit();
+  await playground.drop("two.ll", Buffer.from(`define i8 @f${body}define i8 @g${body}`));
+  await expect(playground.steps).toHaveText(["input"]);
+  await playground.apply("dce");
+  await expect(playground.badge("dce")).toHaveAccessibleName("proved");
+  await page.getByRole("combobox").selectOption({ label: "@g" });
+  await expect(playground.badge("dce")).toHaveCount(0);
+});
+
+test("a check that is under way is dropped when another input is opened", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.checked();
+  const { hasJudged } = await silence(checkerOf(page));
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=2>");
+  await hasJudged;
+  // The step under way has the number that levitate has in this trace.
+  await playground.drop("old.json", await readFile(RECORDED));
+  await expect(playground.badge("levitate")).toHaveAccessibleName("refuted");
+});
+
+test("a checker that dies costs one verdict, and a new one takes the rest", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.checked();
+  await checkerOf(page).evaluate(() => {
+    self.postMessage = () => {
+      throw new RangeError("Maximum call stack size exceeded");
+    };
+  });
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=2>");
+  await playground.button(/^Passes within loop-unroll/).click();
+  await expect(playground.badge("loop-unroll")).toHaveAccessibleName("unknown");
+  await expect(playground.remarks).toContainText("The checker stopped on this step");
+  await expect(playground.badge("loop-rotate")).toHaveAccessibleName("proved");
+  await expect(playground.badge("mem2reg")).toHaveAccessibleName("proved");
+  await expect(playground.alert).toHaveCount(0);
+});
+
+test("a checker that falls silent is given up after a minute", async ({ playground, page }) => {
+  await page.clock.install();
+  await playground.visit();
+  await playground.checked();
+  const { hasJudged } = await silence(checkerOf(page));
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=2>");
+  await hasJudged;
+  await page.clock.fastForward("01:01");
+  await expect(playground.remarks).toContainText("no answer within a minute");
+  await playground.button(/^Passes within loop-unroll/).click();
+  await expect(playground.badge("loop-rotate")).toHaveAccessibleName("proved");
+});
