@@ -17,8 +17,8 @@ use crate::engine::Engine;
 use crate::state::{Event, State};
 use crate::verdicts::{PartKey, Verdicts};
 
-/// After the first trace is painted, its lines and typefaces have this long before the checker's download competes.
-const HEAD_START_MS: i32 = 500;
+/// After the first lines are painted, their typefaces have this long before the checker's download competes.
+const HEAD_START_MS: i32 = 1000;
 
 pub struct Checking {
     engine: Rc<Engine>,
@@ -66,15 +66,29 @@ impl Checking {
             self.state.dispatch(Event::Verdicts(Verdicts::default()));
         }
         self.agenda.borrow_mut().wanted = in_order(outline);
-        if !self.is_running.replace(true) {
+        self.resume();
+    }
+
+    /// Nothing is checked, and so the checker is not fetched, until some lines of a trace have been painted.
+    pub fn begin_after_paint(self: &Rc<Self>) {
+        if self.has_begun.get() {
+            return;
+        }
+        let checking = self.clone();
+        spawn_local(async move {
+            browser::after_paint(HEAD_START_MS).await;
+            checking.has_begun.set(true);
+            checking.resume();
+        });
+    }
+
+    fn resume(self: &Rc<Self>) {
+        if self.has_begun.get() && !self.is_running.replace(true) {
             spawn_local(self.clone().run());
         }
     }
 
     async fn run(self: Rc<Self>) {
-        if !self.has_begun.replace(true) {
-            browser::after_paint(HEAD_START_MS).await;
-        }
         while let Some((subject, part, index)) = self.next() {
             let is_stale = || self.agenda.borrow().subject != subject;
             let answer = match self.claim(&subject, part, index).await {

@@ -127,10 +127,9 @@ impl Playground {
 
     /// A window of the comparison. A failure is not reported here: the command that caused it reports it.
     pub async fn rows(&self, first: usize, count: usize) -> Option<Rows> {
-        match self.engine.send(Command::Rows { first, count }).await {
-            Ok(Reply::Rows(rows)) => Some(rows),
-            _ => None,
-        }
+        let Ok(Reply::Rows(rows)) = self.engine.send(Command::Rows { first, count }).await else { return None };
+        self.checking.begin_after_paint();
+        Some(rows)
     }
 
     pub fn show_dialog(&self, dialog: Option<DialogKind>) {
