@@ -55,7 +55,7 @@ export class Playground {
 
   /** The verdict's badge on a step, or on a part that is unfolded. */
   badge(title: string): Locator {
-    return this.page.locator(".step-button, .step-part", { hasText: new RegExp(`^${title}`) }).getByRole("img");
+    return this.page.locator(".step-button, .step-part", { hasText: new RegExp(`^${title}(?!-)`) }).getByRole("img");
   }
 
   button(name: string | RegExp): Locator {
