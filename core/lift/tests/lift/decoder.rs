@@ -1,6 +1,6 @@
 //! The decoder against `llvm-objdump`: on every 16-bit encoding, and on random 32-bit ones.
 
-use crate::workshop::{RISCV, Workshop};
+use crate::workshop::Workshop;
 use liftlab_lift::{Guest, Options, flow, open};
 use liftlab_test_tools::Tool;
 use std::collections::BTreeSet;
@@ -84,7 +84,7 @@ fn check(name: &'static str) -> Option<()> {
 
 #[test]
 fn disassembly_agrees_with_llvm() {
-    for guest in RISCV {
+    for guest in ["riscv64", "riscv32"] {
         check(guest);
     }
 }

@@ -5,4 +5,5 @@ mod instructions;
 mod loading;
 mod programs;
 mod recovery;
+mod targets;
 mod workshop;

@@ -1,15 +1,14 @@
 //! Builds, lifts and runs guest programs in a temporary folder.
 
+use crate::targets::{TARGETS, Target};
 use liftlab_ir::{Editor, Place, print, verify};
 use liftlab_lift::{Binary, Options, RECOVERY_STEPS, Recovery, Remark};
 use liftlab_test_tools::{Tool, kernels_folder};
 use std::cell::Cell;
 use std::path::Path;
 
-pub const RISCV: [&str; 2] = ["riscv64", "riscv32"];
-
 pub struct Workshop {
-    guest: &'static str,
+    pub target: &'static Target,
     clang: Tool,
     folder: tempfile::TempDir,
     files: Cell<u32>,
@@ -48,8 +47,14 @@ pub fn program(name: &str) -> String {
 }
 
 impl Workshop {
-    pub fn new(guest: &'static str) -> Option<Workshop> {
-        Some(Workshop { guest, clang: Tool::llvm("clang")?, folder: tempfile::tempdir().unwrap(), files: Cell::new(0) })
+    pub fn new(guest: &str) -> Option<Workshop> {
+        let target = TARGETS.iter().find(|target| target.name == guest).unwrap();
+        Some(Workshop {
+            target,
+            clang: Tool::llvm("clang")?,
+            folder: tempfile::tempdir().unwrap(),
+            files: Cell::new(0),
+        })
     }
 
     pub fn path(&self, extension: &str) -> String {
@@ -66,18 +71,18 @@ impl Workshop {
     /// An object file, by gcc if that is given and else by clang.
     pub fn compile(&self, gcc: Option<&Tool>, source: &str, flags: &[&str]) -> String {
         let (object, include) = (self.path("o"), format!("-I{}", kernels_folder().display()));
-        let target = format!("--target={}-linux-gnu", self.guest);
+        let target = format!("--target={}", self.target.triple);
         let arguments = [&[&*target, "-w", "-c", &include, source, "-o", &object], flags].concat();
         gcc.unwrap_or(&self.clang).bytes(&arguments[usize::from(gcc.is_some())..], b"");
         object
     }
 
     pub fn assemble(&self, text: &str) -> String {
-        self.compile(None, &self.write("s", text), &[&self.extensions()])
+        self.compile(None, &self.write("s", text), self.target.assembler_flags)
     }
 
-    fn extensions(&self) -> String {
-        format!("-march=rv{}gc_zba_zbb", &self.guest["riscv".len()..])
+    pub fn gcc(&self) -> Option<Tool> {
+        Tool::find(&format!("{}-gcc", self.target.triple))
     }
 
     /// The object file that the recovered IR compiles to.
@@ -90,7 +95,7 @@ impl Workshop {
     /// Links object files without a C library, and gives what they print.
     pub fn run_bare(&self, objects: &[&str]) -> Option<String> {
         let executable = self.path("elf");
-        Tool::llvm("ld.lld")?.bytes(&[&["-static", "-o", &executable], objects].concat(), b"");
+        Tool::llvm("ld.lld")?.bytes(&[&["-static", "-e", "_start", "-o", &executable], objects].concat(), b"");
         self.run(&executable)
     }
 
@@ -99,7 +104,7 @@ impl Workshop {
     }
 
     pub fn run(&self, executable: &str) -> Option<String> {
-        let output = Tool::find(&format!("qemu-{}", self.guest))?.text(&[executable], "");
+        let output = Tool::find(self.target.emulator)?.text(&[executable], "");
         assert!(!output.is_empty());
         Some(output)
     }

@@ -1,4 +1,4 @@
-// Runs each probe on pairs of corner values, and prints a hash of what it leaves in its five cells.
+// Runs each probe on pairs of corner values, and prints a hash of what it leaves in its twelve cells.
 typedef unsigned long long u64;
 
 int putchar(int);
@@ -23,9 +23,10 @@ int main(void) {
     u64 hash = 0;
     for (int i = 0; i < COUNT; i++)
       for (int j = 0; j < COUNT; j++) {
-        u64 cells[5] = {corners[i], corners[j], corners[(i + 3 * j) % COUNT]};
+        _Alignas(16) u64 cells[12] = {corners[i], corners[j], corners[(i + 3 * j) % COUNT]};
+        for (int k = 3; k < 6; k++) cells[k] = corners[(k * i + (k - 2) * j + k) % COUNT];
         probes[probe](cells);
-        for (int k = 0; k < 5; k++) hash = (hash ^ hash >> 29 ^ cells[k]) * 0x9e3779b97f4a7c15;
+        for (int k = 0; k < 12; k++) hash = (hash ^ hash >> 29 ^ cells[k]) * 0x9e3779b97f4a7c15;
       }
     for (int shift = 0; shift < 64; shift += 4) putchar('a' + (hash >> shift & 15));
     putchar('\n');

@@ -1,23 +1,50 @@
-// What a test program needs in place of a C library, on RISC-V Linux.
+// What a test program needs in place of a C library, on Linux.
 typedef __SIZE_TYPE__ size_t;
 
 int main(void);
 
+#if defined __riscv
+enum { WRITE = 64, EXIT = 93 };
+__asm__(".globl _start; _start: call enter");
 static void system_call(long number, long first, const void *second, long third) {
   register long a0 __asm__("a0") = first, a2 __asm__("a2") = third, a7 __asm__("a7") = number;
   register const void *a1 __asm__("a1") = second;
   __asm__ volatile("ecall" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a7) : "memory");
 }
+#elif defined __aarch64__
+enum { WRITE = 64, EXIT = 93 };
+__asm__(".globl _start; _start: bl enter");
+static void system_call(long number, long first, const void *second, long third) {
+  register long x0 __asm__("x0") = first, x2 __asm__("x2") = third, x8 __asm__("x8") = number;
+  register const void *x1 __asm__("x1") = second;
+  __asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+}
+#elif defined __mips__
+enum { WRITE = 4004, EXIT = 4001 };
+__asm__(".globl _start; _start: subu $sp, 16; lui $25, %hi(enter); addiu $25, %lo(enter); jalr $25; nop");
+// The kernel clobbers the temporaries, which is safe at the end of a function that is never inlined.
+__attribute__((noinline)) void system_call(long number, long first, const void *second, long third) {
+  register long a0 __asm__("$4") = first, a2 __asm__("$6") = third, v0 __asm__("$2") = number;
+  register const void *a1 __asm__("$5") = second;
+  __asm__ volatile("syscall" : "+r"(v0) : "r"(a0), "r"(a1), "r"(a2) : "$7", "memory");
+}
+#elif defined __x86_64__
+enum { WRITE = 1, EXIT = 60 };
+__asm__(".globl _start; _start: call enter");
+static void system_call(long number, long first, const void *second, long third) {
+  __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
+}
+#endif
 
-static char output[1 << 16];
+static char output[1 << 18];
 static long length;
 
 int putchar(int character) { return output[length++] = character; }
 
-void _start(void) {
+void enter(void) {
   int status = main();
-  system_call(64, 1, output, length);
-  system_call(93, status, 0, 0);
+  system_call(WRITE, 1, output, length);
+  system_call(EXIT, status, 0, 0);
 }
 
 void *memset(void *to, int byte, size_t size) {
