@@ -21,6 +21,12 @@ pub struct Abi {
     pub float_registers: Registers,
     /// The upper half of a float register that holds a single.
     pub single_upper_half: u32,
+    /// The condition flags. State IR leaves out a write to one that is overwritten before anything can read it.
+    pub flags: Registers,
+    /// A vector register of 128 bits is two fields: a float register, and then one of these.
+    pub upper_halves: Registers,
+    /// An `int` result fills its register with its sign.
+    pub extends_ints: bool,
     /// State that instructions change without the micro-ops saying so. Code that depends on it is not recovered.
     pub unmodelled: Registers,
     /// The offset of the first stack argument from the stack pointer on entry.

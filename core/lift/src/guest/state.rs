@@ -44,10 +44,16 @@ impl State {
     /// The registers that an access to the state touches, each with whether the access covers all of it.
     pub(crate) fn overlapping(&self, offset: i32, bits: u8) -> impl Iterator<Item = (Register, bool)> {
         let (start, end) = (i64::from(offset), i64::from(offset) + i64::from(bits / 8));
-        self.registers().filter_map(move |register| {
-            let (bank, _, first) = self.locate(register);
-            let (first, last) = (first as i64, first as i64 + i64::from(bank.bits / 8));
-            (first < end && start < last).then_some((register, start <= first && last <= end))
+        let (mut number, mut offset) = (0, 0u64);
+        self.banks.iter().flat_map(move |bank| {
+            let (size, count) = (i64::from(bank.bits / 8), bank.names.len() as i64);
+            let (first, base) = (number, offset.next_multiple_of(size as u64) as i64);
+            (number, offset) = (first + count, (base + size * count) as u64);
+            let touched = (start - base).div_euclid(size).max(0)..(end - base + size - 1).div_euclid(size).min(count);
+            touched.map(move |index| {
+                let at = base + size * index;
+                (Register((first + index) as u8), start <= at && at + size <= end)
+            })
         })
     }
 

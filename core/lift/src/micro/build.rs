@@ -1,6 +1,6 @@
 //! Writes micro-ops in the style of expressions.
 
-use super::{Atomic, Binary, Condition, Float, Op, Temp, TempKind, Unary, sign_extend};
+use super::{Atomic, Binary, Condition, Float, Op, Packed, Temp, TempKind, Unary, sign_extend};
 
 /// Collects the micro-ops of one instruction. Each method that computes something returns a fresh local temporary.
 #[derive(Debug)]
@@ -11,7 +11,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(address: u64) -> Builder {
-        let mut ops = Vec::with_capacity(6);
+        let mut ops = Vec::with_capacity(8);
         ops.push(Op::Start { address });
         Builder { ops, locals: 0 }
     }
@@ -36,12 +36,43 @@ impl Builder {
         self.push(Op::Unary { op: Unary::Mov, to, a: from });
     }
 
+    /// Like `mov`, for a value that is not used again: the micro-op that has just made it writes `to` itself.
+    pub fn assign(&mut self, to: Temp, from: Temp) {
+        debug_assert_eq!(to.bits, from.bits);
+        match self.ops.last_mut().and_then(Op::result_mut) {
+            Some(result) if *result == from && matches!(from.kind, TempKind::Local(_)) => *result = to,
+            _ => self.mov(to, from),
+        }
+    }
+
+    /// A register's present value, which stays when the register is written.
+    pub fn copy(&mut self, a: Temp) -> Temp {
+        if matches!(a.kind, TempKind::Global(_)) { self.unary(Unary::Mov, a) } else { a }
+    }
+
     pub fn address(&mut self, bits: u8, value: u64) -> Temp {
         self.define(bits, |to| Op::Address { to, value: super::truncate(value, bits) })
     }
 
     pub fn unary(&mut self, op: Unary, a: Temp) -> Temp {
-        self.define(a.bits, |to| Op::Unary { op, to, a })
+        self.define(if op == Unary::Parity { 1 } else { a.bits }, |to| Op::Unary { op, to, a })
+    }
+
+    pub fn not(&mut self, a: Temp) -> Temp {
+        self.binary_with(Binary::Xor, a, -1)
+    }
+
+    /// `bits` bits of `a`, from the `first` upwards.
+    pub fn extract(&mut self, a: Temp, first: u8, bits: u8) -> Temp {
+        let lowered = if first == 0 { a } else { self.binary_with(Binary::LShr, a, first.into()) };
+        self.trunc(lowered, bits)
+    }
+
+    /// The number whose halves these are.
+    pub fn join(&mut self, low: Temp, high: Temp) -> Temp {
+        let (wide_low, wide_high) = (self.zext(low, 2 * low.bits), self.zext(high, 2 * low.bits));
+        let raised = self.binary_with(Binary::Shl, wide_high, low.bits.into());
+        self.binary(Binary::Or, wide_low, raised)
     }
 
     /// The low `bits` of `a`, or `a` with zeros above it.
@@ -96,6 +127,14 @@ impl Builder {
         self.compare(Condition::Eq, a, a.like(b))
     }
 
+    pub fn is_negative(&mut self, a: Temp) -> Temp {
+        self.compare(Condition::SLt, a, a.like(0))
+    }
+
+    pub fn trap_if(&mut self, condition: Temp) {
+        self.push(Op::TrapIf { condition });
+    }
+
     pub fn select(&mut self, condition: Temp, a: Temp, b: Temp) -> Temp {
         debug_assert_eq!(a.bits, b.bits);
         self.define(a.bits, |to| Op::Select { to, condition, a, b })
@@ -103,6 +142,34 @@ impl Builder {
 
     pub fn float(&mut self, op: Float, bits: u8, operands: &[Temp]) -> Temp {
         self.define(bits, |to| Op::Float { op, to, operands: operands.into() })
+    }
+
+    pub fn packed(&mut self, op: Packed, lanes: u8, bits: u8, operands: &[Temp]) -> Temp {
+        self.define(bits, |to| Op::Packed { op, lanes, to, operands: operands.into() })
+    }
+
+    pub fn lanewise(&mut self, op: Binary, lanes: u8, a: Temp, b: Temp) -> Temp {
+        self.packed(Packed::Binary(op), lanes, a.bits, &[a, b])
+    }
+
+    /// An operation on each lane, whose second operand is a constant.
+    pub fn lanewise_with(&mut self, op: Binary, lanes: u8, a: Temp, b: i64) -> Temp {
+        let b = self.splat(lanes, Temp::constant(a.bits / lanes, b as u64));
+        self.lanewise(op, lanes, a, b)
+    }
+
+    pub fn splat(&mut self, lanes: u8, scalar: Temp) -> Temp {
+        self.packed(Packed::Splat, lanes, lanes * scalar.bits, &[scalar])
+    }
+
+    /// Picks lanes of `lane_bits` from `a` followed by `b`.
+    pub fn shuffle(&mut self, lane_bits: u8, a: Temp, b: Temp, picks: impl IntoIterator<Item = u8>) -> Temp {
+        let (mut indices, mut lanes) = ([0; 16], 0);
+        for pick in picks {
+            indices[usize::from(lanes)] = pick;
+            lanes += 1;
+        }
+        self.packed(Packed::Shuffle(indices), lanes, lanes * lane_bits, &[a, b])
     }
 
     pub fn load_state(&mut self, bits: u8, offset: i32) -> Temp {

@@ -5,9 +5,11 @@
 //! where one has a precondition, the guest spells out what its hardware does instead.
 
 mod build;
+mod flags;
 mod print;
 
 pub use build::Builder;
+pub use flags::Outcome;
 
 use crate::guest::Register;
 use smallvec::{SmallVec, smallvec};
@@ -25,7 +27,7 @@ pub enum TempKind {
     Local(u16),
     /// Local to a translation block, in which it starts at zero.
     Block(u16),
-    /// A field of the CPU state.
+    /// A field of the CPU state, of its own width. A flag is a temporary of one bit in a field of eight.
     Global(Register),
     /// The fixed pointer into the CPU state.
     Env,
@@ -40,9 +42,17 @@ impl Temp {
         Temp { kind: TempKind::Const(truncate(value, bits)), bits }
     }
 
+    pub const fn flag(register: Register) -> Temp {
+        Temp { kind: TempKind::Global(register), bits: 1 }
+    }
+
     /// A constant of this temporary's width.
     pub fn like(self, value: i64) -> Temp {
         Temp::constant(self.bits, value as u64)
+    }
+
+    pub fn as_register(self) -> Option<Register> {
+        if let TempKind::Global(register) = self.kind { Some(register) } else { None }
     }
 
     pub fn as_constant(self) -> Option<u64> {
@@ -73,6 +83,11 @@ pub enum Unary {
     Ctz,
     Popcount,
     ByteSwap,
+    BitReverse,
+    /// The most negative number stays as it is.
+    Abs,
+    /// One bit: whether the lowest byte has an even number of ones.
+    Parity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +114,14 @@ pub enum Binary {
     SMax,
     UMin,
     UMax,
+    /// The upper half of the whole product.
+    SMulHigh,
+    UMulHigh,
+    /// These saturate.
+    SAddSat,
+    UAddSat,
+    SSubSat,
+    USubSat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +188,26 @@ pub enum Atomic {
     UMax,
 }
 
+/// What is done to the lanes of vectors. Lane 0 is the least significant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packed {
+    Unary(Unary),
+    Binary(Binary),
+    Float(Float),
+    /// Fills a lane with ones where the condition holds. The result's lanes may have one bit.
+    Compare(Condition),
+    /// The first operand has one bit for each lane, and picks the second where that is set, else the third.
+    Select,
+    /// Puts a scalar in every lane.
+    Splat,
+    /// Combines all lanes into one scalar, by a sum, a logical operation, a minimum or a maximum.
+    Reduce(Binary),
+    /// For each lane of the result, an index into the lanes of the first operand followed by those of the second.
+    Shuffle([u8; 16]),
+    /// The lanes of the first operand that those of the second number, or zero for a number past its end.
+    Lookup,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
     /// A guest instruction begins. A branch and its delay slot are decoded together, and have one each.
@@ -202,7 +245,15 @@ pub enum Op {
     Float {
         op: Float,
         to: Temp,
-        operands: SmallVec<[Temp; 3]>,
+        operands: Box<[Temp]>,
+    },
+    /// Each operand and the result are cut into this many lanes, so a cast's widths choose those of its lanes. A
+    /// shuffle or a lookup has as many lanes in its result, and lanes of that size in its operands.
+    Packed {
+        op: Packed,
+        lanes: u8,
+        to: Temp,
+        operands: Box<[Temp]>,
     },
     /// Reads the CPU state at an offset from `env`: a field, a part of one, or several.
     LoadState {
@@ -251,25 +302,40 @@ pub enum Op {
     },
     SystemCall,
     Trap,
+    TrapIf {
+        condition: Temp,
+    },
     /// The instruction has no meaning here.
     Unsupported,
 }
 
-impl Op {
-    pub fn result(&self) -> Option<Temp> {
-        match *self {
+/// A shared or a mutable reference to a micro-op's result, as the reference to the micro-op is.
+macro_rules! result_of {
+    ($op:expr) => {
+        match $op {
             Op::Address { to, .. }
             | Op::Unary { to, .. }
             | Op::Binary { to, .. }
             | Op::Compare { to, .. }
             | Op::Select { to, .. }
             | Op::Float { to, .. }
+            | Op::Packed { to, .. }
             | Op::LoadState { to, .. }
             | Op::Load { to, .. }
             | Op::Atomic { to, .. }
             | Op::CompareExchange { to, .. } => Some(to),
             _ => None,
         }
+    };
+}
+
+impl Op {
+    pub fn result(&self) -> Option<Temp> {
+        result_of!(self).copied()
+    }
+
+    fn result_mut(&mut self) -> Option<&mut Temp> {
+        result_of!(self)
     }
 
     pub fn operands(&self) -> SmallVec<[Temp; 3]> {
@@ -277,14 +343,14 @@ impl Op {
             Op::Unary { a, .. } => smallvec![a],
             Op::Binary { a, b, .. } | Op::Compare { a, b, .. } => smallvec![a, b],
             Op::Select { condition, a, b, .. } => smallvec![condition, a, b],
-            Op::Float { ref operands, .. } => operands.clone(),
+            Op::Float { ref operands, .. } | Op::Packed { ref operands, .. } => SmallVec::from_slice(operands),
             Op::LoadState { .. } => smallvec![Temp::ENV],
             Op::StoreState { from, .. } => smallvec![from, Temp::ENV],
             Op::Load { address, .. } => smallvec![address],
             Op::Store { from, address } => smallvec![from, address],
             Op::Atomic { address, operand, .. } => smallvec![address, operand],
             Op::CompareExchange { address, expected, new, .. } => smallvec![address, expected, new],
-            Op::JumpIf { condition, .. } => smallvec![condition],
+            Op::JumpIf { condition, .. } | Op::TrapIf { condition } => smallvec![condition],
             Op::Jump { target } | Op::Call { target } | Op::Return { target } => smallvec![target],
             Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => {
                 SmallVec::new()

@@ -1,6 +1,6 @@
 //! The text of micro-ops: `tmp0 = add.i64 a0, 4`.
 
-use super::{Float, Op, Temp, TempKind, sign_extend};
+use super::{Float, Op, Packed, Temp, TempKind, sign_extend};
 use crate::guest::Guest;
 use std::fmt::Debug;
 
@@ -13,6 +13,9 @@ impl Op {
                 operands.push(format!("{value:#x}"));
             }
             Op::LoadState { offset, .. } | Op::StoreState { offset, .. } => operands.push(offset.to_string()),
+            Op::Packed { op: Packed::Shuffle(picks), lanes, .. } => {
+                operands.push(format!("{:?}", &picks[..lanes.into()]))
+            }
             Op::Jump { target } | Op::Call { target } => {
                 if let Some(address) = target.as_constant() {
                     operands = vec![format!("{address:#x}")];
@@ -35,6 +38,10 @@ impl Op {
             Op::Select { .. } => "select".into(),
             Op::Float { op: Float::Round(mode), .. } => format!("float.round.{}", lower_case(mode)),
             Op::Float { op, .. } => format!("float.{}", lower_case(op)),
+            Op::Packed { op: Packed::Shuffle(_), lanes, .. } => format!("packed{lanes}.shuffle"),
+            Op::Packed { op, lanes, .. } => {
+                format!("packed{lanes}.{}", lower_case(op).replace('(', ".").replace(')', ""))
+            }
             Op::LoadState { .. } => "load_state".into(),
             Op::StoreState { .. } => "store_state".into(),
             Op::Load { .. } => "load".into(),
@@ -48,6 +55,7 @@ impl Op {
             Op::Return { .. } => "return".into(),
             Op::SystemCall => "system_call".into(),
             Op::Trap => "trap".into(),
+            Op::TrapIf { .. } => "trap_if".into(),
             Op::Unsupported => "unsupported".into(),
         }
     }

@@ -1,6 +1,6 @@
 //! Translates one function's micro-ops, block by block.
 
-use super::{Hook, operations, trap};
+use super::{Hook, dead_flags, operations, packed, trap};
 use crate::flow::{self, FallThrough, Function, Instruction, Target};
 use crate::load::Binary;
 use crate::micro::{Op, Temp, TempKind};
@@ -43,11 +43,13 @@ impl Translator<'_> {
         let blocks: Vec<Block> = code.blocks.iter().map(add_block).collect();
         self.edit.at_end(entry).for_place(Place::Guest(address)).br(blocks[0]);
 
+        let flags = self.binary.guest.abi.flags;
         let (locals, block_locals, zeroed) = Default::default();
         let mut body =
             Body { module: self, code, function, blocks, current: None, address, locals, block_locals, zeroed };
+        let live_flags = dead_flags::live_after_blocks(code, flags);
         for (index, block) in code.blocks.iter().enumerate() {
-            body.block(index, block);
+            body.block(index, block, &dead_flags::needed_ops(block, flags, live_flags[index]));
         }
     }
 }
@@ -63,14 +65,17 @@ impl Body<'_, '_> {
         (build, &mut self.module.state)
     }
 
-    fn block(&mut self, index: usize, block: &flow::Block) {
+    fn block(&mut self, index: usize, block: &flow::Block, needed: &[bool]) {
+        let mut needed = needed.iter();
         self.current = Some(self.blocks[index]);
         self.zeroed.clear();
         for instruction in &block.instructions {
             self.locals.clear();
             for (position, op) in instruction.ops.iter().enumerate() {
                 let is_last = std::ptr::eq(instruction, block.last()) && position + 1 == instruction.ops.len();
-                self.op(instruction, op, is_last.then_some(block.fall_through));
+                if needed.next() == Some(&true) {
+                    self.op(instruction, op, is_last.then_some(block.fall_through));
+                }
             }
         }
         if self.current.is_some() {
@@ -109,6 +114,7 @@ impl Body<'_, '_> {
             Op::Return { .. } => self.leave(),
             Op::SystemCall => _ = self.hook(Hook::SystemCall, &[]),
             Op::Unsupported => self.call_with_address(Hook::Unsupported, &[]),
+            Op::TrapIf { condition } => self.trap_if(condition),
             Op::Trap => {
                 trap(&mut self.build());
                 self.current = None;
@@ -139,6 +145,7 @@ impl Body<'_, '_> {
             Op::Compare { condition, .. } => operations::compare(build, condition, x[0], x[1]),
             Op::Select { .. } => build.select(x[0], x[1], x[2]),
             Op::Float { op, .. } => operations::float(build, op, &x, ty),
+            Op::Packed { op, lanes, .. } => packed::compute(build, op, lanes.into(), &x, ty),
             Op::Atomic { op, .. } => operations::atomic(build, op, x[0], x[1]),
             Op::CompareExchange { .. } => operations::compare_exchange(build, x[0], x[1], x[2]),
             _ => {
@@ -182,12 +189,14 @@ impl Body<'_, '_> {
 
     fn load_state(&mut self, offset: i64, bits: u8) -> Value {
         let (mut build, state) = self.build_with_state();
-        state.load(&mut build, offset, (bits / 8).into()).expect(IN_STATE)
+        let bytes = state.load(&mut build, offset, bits.div_ceil(8).into()).expect(IN_STATE);
+        if bits == 1 { build.resize(bytes, Type::I1, false) } else { bytes }
     }
 
     fn store_state(&mut self, offset: i64, value: Value) {
         let (mut build, state) = self.build_with_state();
-        state.store(&mut build, offset, value).expect(IN_STATE);
+        let bytes = if build.edit.type_of(value) == Type::I1 { build.resize(value, Type::I8, false) } else { value };
+        state.store(&mut build, offset, bytes).expect(IN_STATE);
     }
 
     fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
@@ -262,6 +271,15 @@ impl Body<'_, '_> {
             self.tail_call(target);
         }
         self.current = known_next.is_none().then_some(next);
+    }
+
+    fn trap_if(&mut self, condition: Temp) {
+        let condition = self.read(condition);
+        let (next, trapping) = (self.side_block("next"), self.side_block("trap"));
+        self.build().cond_br(condition, trapping, next);
+        self.current = Some(trapping);
+        trap(&mut self.build());
+        self.current = Some(next);
     }
 
     fn call(&mut self, temp: Temp, target: &Target) {

@@ -1,9 +1,12 @@
 //! Stage 4: state IR. Each guest function is a `void ()` function that works on one global for each register.
 
+mod dead_flags;
 mod function;
 mod operations;
+mod packed;
 mod runtime;
 
+pub(crate) use packed::lanes_of;
 pub(crate) use runtime::{Hook, intrinsic, trap};
 
 use crate::flow::{Function, Target};

@@ -1,6 +1,7 @@
-//! The IR for each micro-op that computes a value. None of it has a flag that could make poison.
+//! The IR for each micro-op that computes a value, on scalars or on vectors. None of it has a flag that could make poison.
 
-use super::intrinsic;
+use super::packed::splat;
+use super::{intrinsic, lanes_of};
 use crate::micro::{Atomic, Binary, Condition, Float, Rounding, Unary};
 use liftlab_ir::{Access, Align, AtomicOp, BinaryOp, Builder, CastOp, FloatOp, FloatPredicate, IntPredicate};
 use liftlab_ir::{Op, Ordering, Type, TypeData, Value};
@@ -12,16 +13,41 @@ fn uniform(build: &mut Builder, name: &str, arguments: &[Value]) -> Value {
 }
 
 pub(super) fn unary(build: &mut Builder, op: Unary, a: Value, to: Type) -> Value {
-    let zero_is_poison = build.edit.bool(false);
+    let makes_poison = build.edit.bool(false);
     match op {
         Unary::Mov => a,
         Unary::Trunc | Unary::ZExt => build.resize(a, to, false),
         Unary::SExt => build.resize(a, to, true),
-        Unary::Clz => uniform(build, "ctlz", &[a, zero_is_poison]),
-        Unary::Ctz => uniform(build, "cttz", &[a, zero_is_poison]),
+        Unary::Clz => uniform(build, "ctlz", &[a, makes_poison]),
+        Unary::Ctz => uniform(build, "cttz", &[a, makes_poison]),
         Unary::Popcount => uniform(build, "ctpop", &[a]),
         Unary::ByteSwap => uniform(build, "bswap", &[a]),
+        Unary::BitReverse => uniform(build, "bitreverse", &[a]),
+        Unary::Abs => uniform(build, "abs", &[a, makes_poison]),
+        Unary::Parity => {
+            let byte = build.resize(a, Type::I8, false);
+            let ones = uniform(build, "ctpop", &[byte]);
+            let is_odd = build.resize(ones, Type::I1, false);
+            build.binary_with(BinaryOp::Xor, is_odd, -1)
+        }
     }
+}
+
+/// The type with these elements, and as many lanes as `shape` has.
+fn shaped_like(build: &mut Builder, shape: Type, element: Type) -> Type {
+    build.edit.types.lanes(shape).map_or(element, |(lanes, _)| lanes_of(build.edit, lanes, element))
+}
+
+fn multiply_high(build: &mut Builder, a: Value, b: Value, signed: bool) -> Value {
+    let ty = build.edit.type_of(a);
+    let width = build.edit.types.int_width(build.edit.types.scalar(ty)).expect("the factors are integers");
+    let element = build.edit.int_type(2 * width);
+    let (wide, count) = (shaped_like(build, ty, element), build.edit.int(element, width.into()));
+    let (a, b) = (build.resize(a, wide, signed), build.resize(b, wide, signed));
+    let count = build.edit.types.lanes(ty).map_or(count, |(lanes, _)| splat(build, lanes, count));
+    let product = build.mul(a, b);
+    let high = build.lshr(product, count);
+    build.resize(high, ty, false)
 }
 
 pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Value {
@@ -45,6 +71,12 @@ pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Val
         Binary::SMax => return uniform(build, "smax", &[a, b]),
         Binary::UMin => return uniform(build, "umin", &[a, b]),
         Binary::UMax => return uniform(build, "umax", &[a, b]),
+        Binary::SMulHigh => return multiply_high(build, a, b, true),
+        Binary::UMulHigh => return multiply_high(build, a, b, false),
+        Binary::SAddSat => return uniform(build, "sadd.sat", &[a, b]),
+        Binary::UAddSat => return uniform(build, "uadd.sat", &[a, b]),
+        Binary::SSubSat => return uniform(build, "ssub.sat", &[a, b]),
+        Binary::USubSat => return uniform(build, "usub.sat", &[a, b]),
     };
     build.binary(op, a, b)
 }
@@ -66,16 +98,18 @@ pub(super) fn compare(build: &mut Builder, condition: Condition, a: Value, b: Va
     build.fcmp(predicate, a, b)
 }
 
-fn float_of_width(integer: Type) -> Type {
-    if integer == Type::I32 { Type::FLOAT } else { Type::DOUBLE }
+fn float_of_width(build: &mut Builder, integer: Type) -> Type {
+    let element = if build.edit.types.scalar(integer) == Type::I32 { Type::FLOAT } else { Type::DOUBLE };
+    shaped_like(build, integer, element)
 }
 
 fn as_float(build: &mut Builder, bits: Value) -> Value {
-    build.cast(CastOp::BitCast, bits, float_of_width(build.edit.type_of(bits)))
+    let format = float_of_width(build, build.edit.type_of(bits));
+    build.cast(CastOp::BitCast, bits, format)
 }
 
 pub(super) fn float(build: &mut Builder, op: Float, operands: &[Value], to: Type) -> Value {
-    let format = float_of_width(to);
+    let format = float_of_width(build, to);
     let from_integer = matches!(op, Float::FromSigned | Float::FromUnsigned);
     let x: Vec<Value> = operands.iter().map(|&bits| if from_integer { bits } else { as_float(build, bits) }).collect();
     let source = build.edit.type_of(x[0]);
@@ -96,7 +130,7 @@ pub(super) fn float(build: &mut Builder, op: Float, operands: &[Value], to: Type
         Float::Round(Rounding::TowardsZero) => uniform(build, "trunc", &x),
         Float::Round(Rounding::Down) => uniform(build, "floor", &x),
         Float::Round(Rounding::Up) => uniform(build, "ceil", &x),
-        Float::Convert if format == Type::DOUBLE => build.cast(CastOp::FpExt, x[0], format),
+        Float::Convert if build.edit.types.scalar(format) == Type::DOUBLE => build.cast(CastOp::FpExt, x[0], format),
         Float::Convert => build.cast(CastOp::FpTrunc, x[0], format),
         Float::FromSigned => build.cast(CastOp::SiToFp, x[0], format),
         Float::FromUnsigned => build.cast(CastOp::UiToFp, x[0], format),

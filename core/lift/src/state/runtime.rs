@@ -55,11 +55,14 @@ pub(crate) fn intrinsic(
     result: Type,
     arguments: &[Value],
 ) -> Value {
-    let suffix = |ty: &Type| match *ty {
-        Type::FLOAT => ".f32".to_owned(),
-        Type::DOUBLE => ".f64".to_owned(),
-        Type::PTR => ".p0".to_owned(),
-        integer => format!(".{}", build.edit.show_type(integer)),
+    let suffix = |&ty: &Type| {
+        let lanes = build.edit.types.lanes(ty).map(|(lanes, _)| format!("v{lanes}")).unwrap_or_default();
+        match build.edit.types.scalar(ty) {
+            Type::FLOAT => format!(".{lanes}f32"),
+            Type::DOUBLE => format!(".{lanes}f64"),
+            Type::PTR => ".p0".to_owned(),
+            integer => format!(".{lanes}{}", build.edit.show_type(integer)),
+        }
     };
     let name = format!("llvm.{name}{}", overloads.iter().map(suffix).collect::<String>());
     let params: Vec<Type> = arguments.iter().map(|&argument| build.edit.type_of(argument)).collect();
