@@ -3,8 +3,12 @@
 //! A certificate speaks only of what its pass changed. Elsewhere, loop headers and values of equal name correspond, so
 //! certificates for disjoint regions join by union. Nothing in one is trusted: a false fact makes the proof fail.
 
+use std::sync::Arc;
+
 use liftlab_ir::{BinaryOp, CastOp, Int, IntPredicate, Module, Numbering, Printer, Value};
 use serde::{Deserialize, Serialize};
+
+use crate::Interface;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +24,12 @@ pub struct Certificate {
     /// Why the step claims no refinement at all, if it does not, as words that can follow "because".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<String>,
+    /// One for the whole step, which the certificates of its functions share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interface: Option<Arc<Interface>>,
+    /// What the step takes for granted, a sentence for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
 }
 
 /// A point of the source and a point of the target, each just after the phis of a block.
@@ -71,7 +81,7 @@ pub enum Term {
     Binary(String, Box<Term>, Box<Term>),
     /// An `icmp` with a predicate such as `slt`.
     Compare(String, Box<Term>, Box<Term>),
-    /// `trunc`, `zext`, `sext` or `ptrtoint`, to an integer of this width.
+    /// `trunc`, `zext`, `sext` or `ptrtoint`, to an integer of this width, or `sitofp` to the IEEE float of this width.
     Cast(String, Box<Term>, u32),
     Select(Box<Term>, Box<Term>, Box<Term>),
 }

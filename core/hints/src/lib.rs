@@ -8,8 +8,10 @@
 mod certificate;
 mod crellvm;
 mod extension;
+mod interface;
 mod read;
 
 pub use certificate::{Certificate, Fact, Pair, Term, Unrolled, name_of};
 pub use crellvm::write_hint;
+pub use interface::{Convention, Interface, Location, Segment};
 pub use read::{Hint, HintError, read_hint};
