@@ -186,12 +186,12 @@ impl Explorer<'_> {
             (_, Value::Const(callee)) if is_call => (address, Target::Function(self.through_stub(callee))),
             (_, Value::Const(target)) => (address, self.jump_target(target)),
             _ if is_call => (address, Target::Pointer),
-            _ => (address, self.indirect_jump(value, &tables)),
+            _ => (address, self.indirect_jump(function, value, &tables)),
         };
         exits.into_iter().map(target).collect()
     }
 
-    fn indirect_jump(&self, value: Value, all_tables: &BTreeSet<u64>) -> Target {
+    fn indirect_jump(&self, function: &Function, value: Value, all_tables: &BTreeSet<u64>) -> Target {
         let may_be_pointer = match value {
             Value::TableEntry(entry) => match tables::read(self.binary, self.symbol, entry, all_tables) {
                 Some(table) => return Target::Table(table),
@@ -200,7 +200,7 @@ impl Explorer<'_> {
             Value::Opaque | Value::Entry(_) | Value::Spilled(_) => true,
             _ => false,
         };
-        match tables::taken_labels(self.binary, self.symbol) {
+        match tables::taken_labels(self.binary, function) {
             labels if !labels.is_empty() => Target::Labels(labels),
             _ if may_be_pointer => Target::Pointer,
             _ => Target::Unknown,

@@ -83,7 +83,9 @@ impl Instruction {
         if bytes.is_empty() || !address.is_multiple_of(guest.instruction_alignment) {
             return meaningless(1, "no instruction begins there".to_owned());
         }
-        let decoded = (guest.decode)(bytes, address);
+        let nearby = binary.references.range(address..address.saturating_add(u16::BITS.into()));
+        let relocated = nearby.fold(0, |bits, (place, _)| bits | 1 << (place - address));
+        let decoded = (guest.decode)(bytes, address, relocated);
         let size = decoded.size;
         let Some(ops) = decoded.ops else {
             let hex: Vec<String> = bytes[..size.into()].iter().map(|byte| format!("{byte:02x}")).collect();
@@ -128,6 +130,11 @@ impl Instruction {
 
     fn disassemble(&self, binary: &Binary) -> Option<String> {
         (binary.guest.disassemble)(self.bytes(binary), self.address)
+    }
+
+    /// The addresses that it makes, or the parts of them.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = u64> {
+        self.ops.iter().filter_map(|op| if let Op::Address { value, .. } = op { Some(*value) } else { None })
     }
 
     pub(crate) fn calls(&self) -> bool {

@@ -4,7 +4,7 @@
 //! function. An entry too many only adds a case that the program's own bounds check never lets through.
 
 use super::values::TableEntry;
-use super::{JumpTable, sweep};
+use super::{Function, Instruction, JumpTable, sweep};
 use crate::load::{Binary, FunctionSymbol};
 use crate::micro::{sign_extend, truncate};
 use std::collections::BTreeSet;
@@ -41,9 +41,13 @@ fn instruction_starts(binary: &Binary, function: &FunctionSymbol) -> BTreeSet<u6
 }
 
 /// The labels inside the function whose addresses are stored in data or made by code.
-pub(super) fn taken_labels(binary: &Binary, function: &FunctionSymbol) -> Vec<u64> {
+pub(super) fn taken_labels(binary: &Binary, code: &Function) -> Vec<u64> {
+    let function = &code.symbol;
     let in_data = binary.data_relocations.values().filter(|word| word.minus.is_none()).map(|word| word.to.target);
     let in_code = binary.references.range(function.address..function.address + function.size).map(|(_, to)| to.target);
     let inside = function.address + 1..function.address + function.size;
-    in_data.chain(in_code).filter(|target| inside.contains(target)).collect::<BTreeSet<u64>>().into_iter().collect()
+    let unrelocated =
+        code.instructions().flat_map(Instruction::addresses).filter(|_| binary.guest.has_whole_addresses());
+    let labels = in_data.chain(in_code).chain(unrelocated).filter(|target| inside.contains(target));
+    labels.collect::<BTreeSet<u64>>().into_iter().collect()
 }

@@ -6,6 +6,8 @@ use crate::load::{Binary, SectionKind};
 use crate::micro::{Binary as BinaryOp, Op, Temp, TempKind, Unary, sign_extend, truncate};
 use std::collections::{BTreeMap, BTreeSet};
 
+const LARGEST_ALIGNMENT: i64 = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Value {
     /// Loaded, passed in or returned, so possibly a function pointer.
@@ -17,6 +19,8 @@ pub(crate) enum Value {
     Spilled(u64),
     /// What the register held on entry.
     Entry(Register),
+    /// What the call pushed.
+    ReturnAddress,
     /// The stack pointer on entry, plus this.
     Stack(i64),
     /// This constant plus something unknown.
@@ -66,7 +70,13 @@ impl Values {
         let guest = binary.guest;
         let mut registers: Vec<Value> = guest.state.registers().map(Value::Entry).collect();
         registers[usize::from(guest.abi.stack_pointer.0)] = Value::Stack(0);
-        Values { registers, slots: BTreeMap::new(), locals: Vec::new() }
+        let pushed = guest.abi.link_register.is_none().then_some((0, (guest.bits, Value::ReturnAddress)));
+        Values { registers, slots: pushed.into_iter().collect(), locals: Vec::new() }
+    }
+
+    /// What the stack pointer pointed at on entry.
+    pub fn top_of_stack(&self) -> Value {
+        self.slots.get(&0).map_or(Value::Opaque, |slot| slot.1)
     }
 
     pub fn register(&self, register: Register) -> Value {
@@ -115,7 +125,12 @@ impl Values {
                 Op::StoreState { from, offset } => {
                     self.forget(binary.guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect());
                 }
-                Op::Call { .. } => self.forget(clobbers(instruction.address)),
+                Op::Call { .. } => {
+                    self.forget(clobbers(instruction.address));
+                    if let Value::Stack(offset) = &mut self.registers[usize::from(binary.guest.abi.stack_pointer.0)] {
+                        *offset = offset.wrapping_add(binary.guest.pushed_by_call());
+                    }
+                }
                 Op::SystemCall => self.forget(Registers::of(&[binary.guest.abi.system_calls.result])),
                 _ => {}
             }
@@ -145,12 +160,25 @@ impl Values {
         };
     }
 
+    /// The offset that a micro-op rounds down, and to what multiple. Recovery places the frame so that the stack
+    /// pointer before the call is such a multiple, which makes the result a constant offset too.
+    pub fn realignment(&self, op: &Op) -> Option<(i64, i64)> {
+        let Op::Binary { op: BinaryOp::And, a, b, .. } = *op else { return None };
+        let (Value::Stack(offset), Value::Const(mask)) = (self.get(a), self.get(b)) else { return None };
+        let alignment = sign_extend(mask, b.bits).wrapping_neg();
+        ((2..=LARGEST_ALIGNMENT).contains(&alignment) && alignment.count_ones() == 1).then_some((offset, alignment))
+    }
+
     fn evaluate(&self, binary: &Binary, instruction: &Instruction, op: &Op) -> Value {
         match *op {
             Op::Address { value, .. } => Value::Const(value),
             Op::Unary { op, to, a } if to.bits <= 64 => unary(op, self.get(a), a.bits, to.bits),
             // Some guests clear the lowest bit of a target, which no compiler sets.
             Op::Binary { op: BinaryOp::And, to, a, b } if b == b.like(!1) && jumps_to(instruction, to) => self.get(a),
+            Op::Binary { .. } if let Some((offset, alignment)) = self.realignment(op) => {
+                let pushed = binary.guest.pushed_by_call();
+                Value::Stack((offset.wrapping_sub(pushed) & -alignment).wrapping_add(pushed))
+            }
             Op::Binary { op, to, a, b } if to.bits <= 64 => binary_op(op, self.get(a), self.get(b), to.bits),
             Op::Select { a, b, .. } => self.get(a).join(self.get(b)),
             Op::Load { to, address } if to.bits <= 64 => self.load(binary, instruction, self.get(address), to.bits),

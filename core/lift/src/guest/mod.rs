@@ -5,6 +5,7 @@
 mod abi;
 mod riscv;
 mod state;
+mod x86;
 
 pub use abi::{Abi, SystemCalls};
 pub use state::{Bank, Register, Registers, State};
@@ -12,7 +13,7 @@ pub use state::{Bank, Register, Registers, State};
 use crate::load::relocate::{Fixup, Linker, Unrelocated};
 use crate::micro::Op;
 
-pub static GUESTS: [&Guest; 2] = [&riscv::RISCV64, &riscv::RISCV32];
+pub static GUESTS: [&Guest; 3] = [&x86::X86_64, &riscv::RISCV64, &riscv::RISCV32];
 
 /// Machines that liftlab recognizes in a file, in order to name them: ELF's number, and the name.
 const OTHER_MACHINES: [(u16, &str); 10] = [
@@ -44,8 +45,9 @@ pub struct Guest {
     pub(crate) objdump_formats: &'static [&'static str],
     /// Every instruction's address is a multiple of this.
     pub(crate) instruction_alignment: u64,
-    /// Decodes the instruction at the start of the bytes, which lie at the address.
-    pub(crate) decode: fn(&[u8], u64) -> Decoded,
+    /// Decodes the instruction at the start of the bytes, which lie at the address. The last argument has a bit for
+    /// each byte at which a relocation puts an address.
+    pub(crate) decode: fn(&[u8], u64, u16) -> Decoded,
     /// Its text in the guest's usual syntax, if it is an instruction.
     pub(crate) disassemble: fn(&[u8], u64) -> Option<String>,
     /// Every mnemonic that the decoder knows.
@@ -78,6 +80,16 @@ impl Guest {
             Some((_, name)) => (*name).to_owned(),
             None => format!("ELF machine {elf_machine}"),
         }
+    }
+
+    /// The size of the return address, if a call pushes it.
+    pub(crate) fn pushed_by_call(&self) -> i64 {
+        if self.abi.link_register.is_some() { 0 } else { self.word_bytes() as i64 }
+    }
+
+    /// Instructions of any length hold whole addresses. Those of a fixed length make them in parts.
+    pub(crate) fn has_whole_addresses(&self) -> bool {
+        self.instruction_alignment == 1
     }
 
     pub(crate) fn word_bytes(&self) -> u64 {

@@ -91,6 +91,11 @@ impl Registers {
         Registers(set)
     }
 
+    /// This many registers, from the first on, skipping one each time.
+    pub const fn every_other(first: Register, count: u8) -> Registers {
+        Registers((u128::MAX / 3 >> (128 - 2 * count as u32)) << first.0)
+    }
+
     pub fn of(registers: &[Register]) -> Registers {
         registers.iter().copied().collect()
     }

@@ -20,6 +20,8 @@ pub(crate) enum Unrelocated {
     Unknown(u32),
     #[error("it refers to a thread-local variable")]
     ThreadLocal,
+    #[error("the dynamic linker copies it from a library")]
+    Copied,
     #[error("its relocation's target is out of range")]
     OutOfRange,
     #[error("its relocation lacks the one that it pairs with")]
@@ -64,6 +66,10 @@ impl Linker<'_> {
     pub fn fixups_at(&self, place: u64) -> &[Fixup] {
         let rest = &self.fixups[self.fixups.partition_point(|fixup| fixup.place < place)..];
         &rest[..rest.partition_point(|fixup| fixup.place == place)]
+    }
+
+    pub fn is_code(&self, place: u64) -> bool {
+        self.binary.is_code(place)
     }
 
     /// Replaces the number at a place.

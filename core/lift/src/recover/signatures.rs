@@ -186,7 +186,7 @@ impl Rewriter<'_> {
         let word = self.edit.int_type(binary.guest.bits.into());
         let array = self.edit.make_type(TypeData::Array { element: Type::I8, length: frame.size + frame.incoming });
         let mut build = self.edit.before(start);
-        let stack = build.named(STACK).alloca(array, Align::new(abi.stack_alignment).expect("it is a power of two"));
+        let stack = build.named(STACK).alloca(array, Align::new(frame.alignment).expect("it is a power of two"));
         let bottom = build.cast(CastOp::PtrToInt, stack.into(), word);
         let top = build.named("sp").binary_with(BinaryOp::Add, bottom, frame.size as i64);
         if frame.variadic.is_some() {
@@ -268,7 +268,7 @@ impl Rewriter<'_> {
                         format!("the prototype of {what} is unknown, so it gets every register that may be meant");
                     remarks.push(Remark::note(subject.code, message).at(address));
                 }
-                self.call(call, target, &signature);
+                self.call_function(call, target, &signature);
             }
         }
     }
@@ -285,6 +285,24 @@ impl Rewriter<'_> {
             target = whole;
         }
         self.edit.before(call).cast(CastOp::IntToPtr, target, Type::PTR)
+    }
+
+    /// A recovered callee neither reads nor pops a return address, so the caller does not store one, and pops it.
+    fn call_function(&mut self, old: Inst, callee: Value, signature: &Signature) {
+        let (guest, edit) = (self.recovery.binary.guest, &*self.edit);
+        let next = edit.next_inst(old).expect("a call is no terminator");
+        let earlier = std::iter::successors(edit.previous_inst(old), |&inst| edit.previous_inst(inst));
+        let mut same_instruction = earlier.take_while(|&inst| guest_address(edit, inst) == guest_address(edit, old));
+        let push = same_instruction
+            .find(|&inst| matches!(edit.op(inst), Op::Store(_)) && edit.operands(inst)[0].is_constant());
+        self.call(old, callee, signature);
+        if guest.pushed_by_call() != 0 {
+            push.into_iter().for_each(|push| self.edit.erase(push));
+            let stack_pointer = Location::Register(guest.abi.stack_pointer);
+            let before = self.read_bits(next, stack_pointer);
+            let after = self.edit.before(next).binary_with(BinaryOp::Add, before, guest.pushed_by_call());
+            self.write(next, stack_pointer, after);
+        }
     }
 
     fn call(&mut self, old: Inst, callee: Value, signature: &Signature) {
@@ -323,7 +341,7 @@ impl Rewriter<'_> {
         for call in self.edit.body(lifted.globals[&code.symbol.address]).collect::<Vec<_>>() {
             let callee = self.edit.as_call(call).map(|call| call.callee);
             if let Some((&callee, &address)) = callee.and_then(|callee| callees.get_key_value(&callee)) {
-                self.call(call, callee, &self.recovery.summaries.signature_with_all_registers(address));
+                self.call_function(call, callee, &self.recovery.summaries.signature_with_all_registers(address));
             }
         }
     }

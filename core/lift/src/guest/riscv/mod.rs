@@ -115,7 +115,7 @@ fn fetch(bytes: &[u8], xlen: u8) -> (u8, Option<(&'static Row, Word)>) {
     (size, word.and_then(|word| Some((table::find(word, xlen)?, word))))
 }
 
-fn decode<const XLEN: u8>(bytes: &[u8], address: u64) -> Decoded {
+fn decode<const XLEN: u8>(bytes: &[u8], address: u64, _: u16) -> Decoded {
     let (size, instruction) = fetch(bytes, XLEN);
     let ops = instruction.map(|(row, word)| {
         let mut hart = Hart::new(XLEN, word, address, size);

@@ -4,9 +4,9 @@ mod objects;
 
 use super::peephole::{self, with_constant};
 use super::{Recovery, Subject, guest_address};
-use crate::Remark;
-use crate::load::{Container, Reference, SectionKind};
+use crate::load::{Binary, Container, Reference, SectionKind};
 use crate::state::Hook;
+use crate::{Instruction, Remark};
 use liftlab_ir::{BinaryOp, CastOp, Editor, Inst, Op, Use, Value};
 use objects::Objects;
 
@@ -53,12 +53,13 @@ fn resolve(
     let at = guest_address(edit, call).expect("lifted code has its addresses");
     for user in edit.uses(call).collect::<Vec<Use>>() {
         let rest = with_constant(edit, user.user.into(), BinaryOp::Add).map(|(_, rest)| rest);
+        let rest = rest.filter(|_| !binary.guest.has_whole_addresses());
         let target = crate::micro::truncate(value.wrapping_add_signed(rest.unwrap_or(0)), binary.guest.bits);
         if fold_got_loads(recovery, edit, objects, if rest.is_some() { user.user } else { call }, target) {
             edit.set_use(user, number);
             continue;
         }
-        let reference = binary.references.get(&at).copied().unwrap_or(Reference::to(target));
+        let reference = reference_of(binary, at, value).unwrap_or(Reference::to(target));
         let symbolic = objects.containing(edit, reference).map(|(global, start)| {
             let mut build = edit.before(call);
             let base = build.derived_from(call).cast(CastOp::PtrToInt, global.into(), word);
@@ -72,6 +73,12 @@ fn resolve(
         edit.set_use(user, symbolic.unwrap_or(number));
     }
     edit.erase(call);
+}
+
+/// The relocation of the instruction at `at`. Of two, it is the one that comes nearer to the address in question.
+fn reference_of(binary: &Binary, at: u64, address: u64) -> Option<Reference> {
+    let end = if binary.guest.has_whole_addresses() { Instruction::decode(binary, at).end() } else { at + 1 };
+    binary.references.range(at..end).map(|(_, reference)| *reference).min_by_key(|found| found.target.abs_diff(address))
 }
 
 /// If `address` is a slot of the global offset table and is only loaded from, replaces the loads by what it holds.

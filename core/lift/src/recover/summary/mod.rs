@@ -12,7 +12,7 @@ mod stack;
 pub(crate) use signature::{Kind, Location, Signature, Slot};
 pub(crate) use stack::Frame;
 
-use crate::flow::Function;
+use crate::flow::{Function, Instruction};
 use crate::guest::Registers;
 use crate::load::{Binary, Binding, Container};
 use crate::{Lifted, imports};
@@ -137,6 +137,11 @@ impl<'a> Summaries<'a> {
             .collect();
         let is_local = |callee: &u64| self.binary.function_at(*callee).is_some_and(|f| f.binding == Binding::Local);
         let mut private: BTreeSet<u64> = calls.values().copied().filter(is_local).collect();
+        if self.binary.guest.has_whole_addresses() {
+            for address in self.code.values().flat_map(|code| code.instructions().flat_map(Instruction::addresses)) {
+                private.remove(&address);
+            }
+        }
         for word in self.binary.data_relocations.values() {
             private.remove(&word.to.target);
         }

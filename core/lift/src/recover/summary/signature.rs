@@ -113,11 +113,12 @@ impl Summaries<'_> {
         if let Some((_, named)) = summary.frame.variadic {
             used = (used - Registers::of(abi.integer_arguments))
                 | abi.integer_arguments.iter().copied().take(named).collect();
-        } else if summary.frame.incoming > 0 {
+        } else if summary.frame.incoming > abi.stack_arguments as u64 {
             used |= Registers::of(abi.integer_arguments);
         }
         let mut parameters = in_order(abi, abi.integer_arguments, abi.float_arguments, used);
-        let on_stack = (summary.frame.incoming / self.binary.guest.word_bytes()) as usize;
+        let on_stack = (summary.frame.incoming.saturating_sub(abi.stack_arguments as u64)
+            / self.binary.guest.word_bytes()) as usize;
         parameters
             .extend((0..on_stack).map(|index| self.integer_slot(abi.integer_arguments.len() + index, Kind::Word)));
         if is_local && summary.frame.variadic.is_none() {

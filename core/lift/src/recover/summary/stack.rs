@@ -24,6 +24,8 @@ pub(crate) struct Frame {
     /// The bytes below that pointer which the function uses, and those above it.
     pub size: u64,
     pub incoming: u64,
+    /// That of its lowest byte: the ABI's, or more if the function realigns its stack.
+    pub alignment: u64,
     /// Slots that belong to no variable: saved registers, and the stack arguments of known callees.
     pub private: BTreeSet<i64>,
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
@@ -94,7 +96,8 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     for instruction in function.instructions() {
         let address = instruction.address;
         let callee = function.callee_at(address);
-        let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to);
+        let calls_next = |to| binary.guest.has_whole_addresses() && to == instruction.end();
+        let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to) || calls_next(to);
         if let Some(problem) = &instruction.problem {
             return refuse(address, problem);
         } else if function.targets.get(&address) == Some(&Target::Unknown) {
@@ -118,7 +121,8 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
 
 fn jumps_to_itself(function: &Function, instruction: &Instruction) -> bool {
     let address = instruction.address;
-    function.targets.get(&address) == Some(&Target::Block(address))
+    let repeats = instruction.branch_targets().any(|to| to == instruction.end());
+    (function.targets.get(&address) == Some(&Target::Block(address)) && !repeats)
         || instruction.branch_targets().any(|to| to == address)
 }
 
@@ -129,21 +133,31 @@ impl Walk<'_> {
         };
         self.reach(stack_pointer, 0)?;
         self.has_frame_pointer |= matches!(values.register(self.abi.frame_pointer), Value::Stack(_));
+        if let Some((_, alignment)) = values.realignment(op) {
+            self.summary.frame.alignment = self.summary.frame.alignment.max(alignment as u64);
+        }
+        let pushed = self.all.binary.guest.pushed_by_call();
         match *op {
+            Op::Load { address, .. } if matches!(values.get(address), Value::Stack(at) if (0..pushed).contains(&at)) => {
+                if !matches!(instruction.ops.last(), Some(Op::Return { .. })) {
+                    return Err("it uses its return address".into());
+                }
+            }
             Op::Load { to, address } | Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
                 if let Value::Stack(offset) = values.get(address) {
                     self.reach(offset, to.bits / 8)?;
                     self.summary.frame.loaded.insert(offset);
-                    self.reloads |= self.just_stored.contains(&offset);
+                    self.reloads |= self.just_stored.contains(&offset) && !self.summary.frame.private.contains(&offset);
                 }
             }
             Op::Store { from, address } => self.store(instruction, from, values.get(address), values)?,
             Op::Call { .. } => self.call(instruction, stack_pointer, false, values)?,
-            Op::Return { target } => self.leave(values.get(target), values)?,
+            Op::Return { target } => self.leave(values.get(target), pushed, values)?,
             Op::Jump { .. } => {
                 if let Some(Target::Function(_) | Target::Pointer) = self.function.targets.get(&instruction.address) {
                     self.call(instruction, stack_pointer, true, values)?;
-                    self.leave(self.abi.link_register.map_or(Value::Opaque, |link| values.register(link)), values)?;
+                    let link = self.abi.link_register.map_or(values.top_of_stack(), |link| values.register(link));
+                    self.leave(link, 0, values)?;
                     self.summary.writes |= self.all.clobbers(self.function.callee_at(instruction.address));
                 }
             }
@@ -222,11 +236,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn leave(&mut self, return_address: Value, values: &Values) -> Result<(), String> {
-        if values.register(self.abi.stack_pointer) != Value::Stack(0) {
+    fn leave(&mut self, return_address: Value, popped: i64, values: &Values) -> Result<(), String> {
+        if values.register(self.abi.stack_pointer) != Value::Stack(popped) {
             return Err("it leaves with the stack pointer moved".into());
         }
-        if self.abi.link_register.is_some_and(|link| return_address != Value::Entry(link)) {
+        if return_address != self.abi.link_register.map_or(Value::ReturnAddress, Value::Entry) {
             return Err("it does not return to where it was called from".into());
         }
         let state = &self.all.binary.guest.state;
@@ -265,7 +279,9 @@ impl Walk<'_> {
             frame.variadic = Some((offset, count + (offset as u64 / word) as usize));
             frame.incoming = offset as u64;
         }
-        frame.size = frame.size.next_multiple_of(self.abi.stack_alignment);
+        let pushed = self.all.binary.guest.pushed_by_call() as u64;
+        frame.alignment = frame.alignment.max(self.abi.stack_alignment);
+        frame.size = (frame.size + pushed).next_multiple_of(frame.alignment) - pushed;
         frame.incoming = frame.incoming.next_multiple_of(word);
         // Optimized code reloads too once it runs out of registers, but by then it has saved many.
         frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large && saved_registers <= 4;

@@ -1,0 +1,143 @@
+//! x86-64: the integer instructions, SSE2, and the commonest of what came later.
+//!
+//! `iced-x86` decodes and prints. `table` gives each mnemonic its meaning, which the other files spell out against the
+//! operands and registers of `cpu`.
+
+mod bits;
+mod control;
+mod cpu;
+mod flags;
+mod float;
+mod integer;
+mod packed;
+mod relocations;
+mod table;
+
+use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls};
+use cpu::Cpu;
+use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions};
+
+#[rustfmt::skip]
+const GENERAL_NAMES: [&str; 16] =
+    ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"];
+#[rustfmt::skip]
+const VECTOR_NAMES: [&str; 32] = [
+    "xmm0", "xmm0.high", "xmm1", "xmm1.high", "xmm2", "xmm2.high", "xmm3", "xmm3.high",
+    "xmm4", "xmm4.high", "xmm5", "xmm5.high", "xmm6", "xmm6.high", "xmm7", "xmm7.high",
+    "xmm8", "xmm8.high", "xmm9", "xmm9.high", "xmm10", "xmm10.high", "xmm11", "xmm11.high",
+    "xmm12", "xmm12.high", "xmm13", "xmm13.high", "xmm14", "xmm14.high", "xmm15", "xmm15.high",
+];
+
+/// The registers of 64 bits come first, so each lies at eight times its number.
+const BANKS: [Bank; 4] = [
+    Bank { bits: 64, names: &GENERAL_NAMES },
+    Bank { bits: 64, names: &VECTOR_NAMES },
+    Bank { bits: 64, names: &["fs_base"] },
+    Bank { bits: 8, names: &["cf", "pf", "zf", "sf", "of", "df"] },
+];
+
+const RAX: Register = Register(0);
+const RCX: Register = Register(1);
+const RDX: Register = Register(2);
+const RBX: Register = Register(3);
+const RSP: Register = Register(4);
+const RBP: Register = Register(5);
+const RSI: Register = Register(6);
+const RDI: Register = Register(7);
+const FS_BASE: Register = Register(48);
+const CF: Register = Register(49);
+const PF: Register = Register(50);
+const ZF: Register = Register(51);
+const SF: Register = Register(52);
+const OF: Register = Register(53);
+const DF: Register = Register(54);
+
+const fn r(number: u8) -> Register {
+    Register(number)
+}
+
+/// The lower half of a vector register. The upper half is the next field.
+const fn xmm(number: u8) -> Register {
+    Register(16 + 2 * number)
+}
+
+const SYSTEM_V: Abi = Abi {
+    stack_pointer: RSP,
+    frame_pointer: RBP,
+    link_register: None,
+    thread_pointer: FS_BASE,
+    global_pointer: None,
+    integer_arguments: &[RDI, RSI, RDX, RCX, r(8), r(9)],
+    float_arguments: &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)],
+    integer_results: &[RAX, RDX],
+    float_results: &[xmm(0), xmm(1)],
+    preserved: Registers::ranges(&[(RBX.0, RBX.0), (RBP.0, RBP.0), (12, 15), (FS_BASE.0, FS_BASE.0)]),
+    float_registers: Registers::every_other(xmm(0), 16),
+    single_upper_half: 0,
+    flags: Registers::ranges(&[(CF.0, OF.0)]),
+    upper_halves: Registers::every_other(Register(xmm(0).0 + 1), 16),
+    extends_ints: false,
+    unmodelled: Registers::NONE,
+    stack_arguments: 8,
+    stack_alignment: 16,
+    contiguous_varargs: false,
+    system_calls: SystemCalls {
+        inputs: &[RAX, RDI, RSI, RDX, r(10), r(8), r(9)],
+        result: RAX,
+        assembly: "syscall",
+        constraints: "={ax},{ax},{di},{si},{dx},{r10},{r8},{r9},~{rcx},~{r11},~{memory}",
+    },
+};
+
+pub(super) static X86_64: Guest = Guest {
+    name: "x86-64",
+    triple: "x86_64-unknown-linux-gnu",
+    data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+    bits: 64,
+    big_endian: false,
+    state: State { banks: &BANKS },
+    abi: SYSTEM_V,
+    elf_machine: 62,
+    has_hard_float: |_| true,
+    objdump_formats: &["elf64-x86-64"],
+    instruction_alignment: 1,
+    decode,
+    disassemble,
+    mnemonics: table::mnemonics,
+    uses_got: relocations::uses_got,
+    relocate: relocations::apply,
+};
+
+fn decode(bytes: &[u8], address: u64, relocated: u16) -> Decoded {
+    let mut decoder = Decoder::with_ip(64, bytes, address, DecoderOptions::NONE);
+    let instruction = decoder.decode();
+    let size = instruction.len().clamp(1, bytes.len()) as u8;
+    if instruction.is_invalid() {
+        return Decoded { size, ops: None };
+    }
+    let mut cpu = Cpu::new(&instruction);
+    if relocated != 0 {
+        cpu.note_relocations(decoder.get_constant_offsets(&instruction), relocated);
+    }
+    match table::meaning(instruction.mnemonic()).filter(|_| cpu.has_known_operands()) {
+        Some(meaning) => meaning(&mut cpu),
+        None => cpu.unsupported(),
+    }
+    Decoded { size, ops: Some(cpu.ops.finish()) }
+}
+
+/// In Intel's syntax, with the address that an operand relative to `rip` comes to.
+fn disassemble(bytes: &[u8], address: u64) -> Option<String> {
+    let instruction: Instruction = Decoder::with_ip(64, bytes, address, DecoderOptions::NONE).decode();
+    let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
+    let options = formatter.options_mut();
+    options.set_hex_prefix("0x");
+    options.set_hex_suffix("");
+    options.set_uppercase_hex(false);
+    options.set_branch_leading_zeros(false);
+    options.set_show_branch_size(false);
+    options.set_space_after_operand_separator(true);
+    options.set_memory_size_options(MemorySizeOptions::Always);
+    formatter.format(&instruction, &mut text);
+    (!instruction.is_invalid()).then_some(text)
+}
