@@ -39,6 +39,7 @@ pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: 
         }
         function = explorer.explore();
     }
+    (binary.guest.refine)(binary, &mut function);
     function
 }
 

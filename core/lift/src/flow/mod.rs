@@ -98,21 +98,43 @@ impl Instruction {
         if instruction.ops.contains(&Op::Unsupported) {
             return meaningless(size, format!("`{}` is not supported", instruction.text(binary)));
         }
-        if binary.references.contains_key(&address) {
-            instruction.mark_address();
-        }
+        instruction.mark_addresses(binary);
         instruction
     }
 
-    /// A relocation shows that the constant which the instruction loads is an address.
-    fn mark_address(&mut self) {
+    /// A relocation shows that the constant which an instruction loads is an address.
+    fn mark_addresses(&mut self, binary: &Binary) {
+        let mut is_reference = false;
         for op in &mut self.ops {
-            if let Op::Unary { op: Unary::Mov, to, a } = *op
-                && let Some(value) = a.as_constant()
-            {
-                *op = Op::Address { to, value };
+            match *op {
+                Op::Start { address } => is_reference = binary.references.contains_key(&address),
+                Op::Unary { op: Unary::Mov, to, a } if is_reference && to.bits == binary.guest.bits => {
+                    *op = a.as_constant().map_or(op.clone(), |value| Op::Address { to, value });
+                }
+                _ => {}
             }
         }
+    }
+
+    /// Its own address, and that of its delay slot if it has one.
+    pub(crate) fn starts(&self) -> impl Iterator<Item = u64> {
+        self.ops.iter().filter_map(|op| if let Op::Start { address } = op { Some(*address) } else { None })
+    }
+
+    /// The size of the machine instruction at one of its `starts`.
+    pub(crate) fn size_from(&self, start: u64) -> u8 {
+        (self.starts().find(|&next| next > start).unwrap_or(self.end()) - start) as u8
+    }
+
+    /// The machine instructions in it, for showing them: itself, or a branch and its delay slot.
+    pub fn parts(&self) -> impl Iterator<Item = Instruction> {
+        let runs = self.ops.chunk_by(|_, next| !matches!(next, Op::Start { .. }));
+        runs.zip(self.starts()).map(|(ops, address)| Instruction {
+            address,
+            size: self.size_from(address),
+            ops: ops.to_vec(),
+            problem: self.problem.clone(),
+        })
     }
 
     pub fn end(&self) -> u64 {
@@ -125,7 +147,8 @@ impl Instruction {
 
     /// In the guest's usual syntax.
     pub fn text(&self, binary: &Binary) -> String {
-        self.disassemble(binary).unwrap_or_else(|| "<unknown>".to_owned())
+        let text = |part: Instruction| part.disassemble(binary).unwrap_or_else(|| "<unknown>".to_owned());
+        self.parts().map(text).collect::<Vec<_>>().join("; ")
     }
 
     fn disassemble(&self, binary: &Binary) -> Option<String> {
@@ -160,6 +183,16 @@ impl Block {
 
     pub fn last(&self) -> &Instruction {
         self.instructions.last().expect("a block is never empty")
+    }
+
+    /// Whether control may go to this address once all micro-ops of the block have run.
+    pub(crate) fn ends_at(&self, address: u64) -> bool {
+        self.fall_through == FallThrough::To(address)
+            || match self.last().ops.last() {
+                Some(Op::JumpIf { target, .. }) => *target == address,
+                Some(Op::Jump { target }) => target.as_constant().is_none_or(|target| target == address),
+                _ => false,
+            }
     }
 }
 

@@ -37,7 +37,10 @@ pub(super) fn read(
 /// A compiler may point the entry of an impossible case at the function's very end.
 fn instruction_starts(binary: &Binary, function: &FunctionSymbol) -> BTreeSet<u64> {
     let end = function.address + function.size;
-    sweep(binary, function.address, end).map(|instruction| instruction.address).chain([end]).collect()
+    sweep(binary, function.address, end)
+        .flat_map(|instruction| instruction.starts().collect::<Vec<_>>())
+        .chain([end])
+        .collect()
 }
 
 /// The labels inside the function whose addresses are stored in data or made by code.

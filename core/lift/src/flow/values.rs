@@ -23,6 +23,8 @@ pub(crate) enum Value {
     ReturnAddress,
     /// The stack pointer on entry, plus this.
     Stack(i64),
+    /// The same, plus something unknown.
+    InStack(i64),
     /// This constant plus something unknown.
     Indexed(u64),
     TableEntry(TableEntry),
@@ -42,7 +44,7 @@ pub(crate) struct TableEntry {
 
 impl Value {
     fn join(self, other: Value) -> Value {
-        let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_));
+        let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_) | Value::InStack(_));
         let is_relative = |value| matches!(value, Value::TableEntry(entry) if entry.addend != 0);
         match (self, other) {
             _ if self == other => self,
@@ -60,6 +62,8 @@ pub(crate) struct Values {
     /// By offset from the stack pointer on entry: the width and value of what was stored there.
     slots: BTreeMap<i64, (u8, Value)>,
     locals: Vec<Value>,
+    /// The address of the machine instruction that is running, which may be a delay slot.
+    pub at: u64,
 }
 
 /// The registers that the call at an address may change.
@@ -71,7 +75,7 @@ impl Values {
         let mut registers: Vec<Value> = guest.state.registers().map(Value::Entry).collect();
         registers[usize::from(guest.abi.stack_pointer.0)] = Value::Stack(0);
         let pushed = guest.abi.link_register.is_none().then_some((0, (guest.bits, Value::ReturnAddress)));
-        Values { registers, slots: pushed.into_iter().collect(), locals: Vec::new() }
+        Values { registers, slots: pushed.into_iter().collect(), locals: Vec::new(), at: 0 }
     }
 
     /// What the stack pointer pointed at on entry.
@@ -118,6 +122,7 @@ impl Values {
                 self.set(to, self.evaluate(binary, instruction, op));
             }
             match *op {
+                Op::Start { address } => self.at = address,
                 Op::Store { from, address } => self.store(address, from.bits, storable(binary, self.get(from))),
                 Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
                     self.store(address, to.bits, Value::Opaque);
@@ -126,12 +131,12 @@ impl Values {
                     self.forget(binary.guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect());
                 }
                 Op::Call { .. } => {
-                    self.forget(clobbers(instruction.address));
+                    self.forget(clobbers(instruction.address) - reloaded(binary));
                     if let Value::Stack(offset) = &mut self.registers[usize::from(binary.guest.abi.stack_pointer.0)] {
                         *offset = offset.wrapping_add(binary.guest.pushed_by_call());
                     }
                 }
-                Op::SystemCall => self.forget(Registers::of(&[binary.guest.abi.system_calls.result])),
+                Op::SystemCall => self.forget(binary.guest.abi.system_calls.results().collect()),
                 _ => {}
             }
         }
@@ -169,7 +174,8 @@ impl Values {
         ((2..=LARGEST_ALIGNMENT).contains(&alignment) && alignment.count_ones() == 1).then_some((offset, alignment))
     }
 
-    fn evaluate(&self, binary: &Binary, instruction: &Instruction, op: &Op) -> Value {
+    /// What a micro-op would give.
+    pub fn evaluate(&self, binary: &Binary, instruction: &Instruction, op: &Op) -> Value {
         match *op {
             Op::Address { value, .. } => Value::Const(value),
             Op::Unary { op, to, a } if to.bits <= 64 => unary(op, self.get(a), a.bits, to.bits),
@@ -181,30 +187,21 @@ impl Values {
             }
             Op::Binary { op, to, a, b } if to.bits <= 64 => binary_op(op, self.get(a), self.get(b), to.bits),
             Op::Select { a, b, .. } => self.get(a).join(self.get(b)),
-            Op::Load { to, address } if to.bits <= 64 => self.load(binary, instruction, self.get(address), to.bits),
+            Op::Load { to, address } if to.bits <= 64 => self.load(binary, self.get(address), to.bits),
             Op::Atomic { .. } | Op::CompareExchange { .. } => Value::Opaque,
             _ => Value::Computed,
         }
     }
 
-    fn load(&self, binary: &Binary, instruction: &Instruction, address: Value, bits: u8) -> Value {
+    fn load(&self, binary: &Binary, address: Value, bits: u8) -> Value {
         let kind = |address| binary.section_at(address).map(|section| section.kind);
         match address {
             Value::Stack(offset) => {
                 self.slots.get(&offset).filter(|slot| slot.0 == bits).map_or(Value::Opaque, |s| s.1)
             }
-            Value::Const(slot) if kind(slot) == Some(SectionKind::Got) => {
-                binary.data_relocations.get(&slot).map_or(Value::Opaque, |pointer| Value::Const(pointer.to.target))
-            }
+            Value::Const(slot) | Value::Spilled(slot) => binary.got_entry(slot).map_or(Value::Opaque, Value::Const),
             Value::Indexed(table) if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) => {
-                Value::TableEntry(TableEntry {
-                    load: instruction.address,
-                    table,
-                    bits,
-                    signed: false,
-                    shift: 0,
-                    addend: 0,
-                })
+                Value::TableEntry(TableEntry { load: self.at, table, bits, signed: false, shift: 0, addend: 0 })
             }
             _ => Value::Opaque,
         }
@@ -221,6 +218,13 @@ impl Values {
         self.slots.retain(|offset, slot| other.slots.get(offset) == Some(slot));
         changed || self.slots.len() != known
     }
+}
+
+/// A global pointer that each function makes for itself is loaded again after a call, before anything uses it. Taking
+/// it as unchanged keeps it known in a block that happens to follow a call that never returns.
+fn reloaded(binary: &Binary) -> Registers {
+    let abi = &binary.guest.abi;
+    abi.entry_address.and(abi.global_pointer).map(|(register, _)| register).into_iter().collect()
 }
 
 /// A slot may be changed through a pointer, unless it is where a register is saved.
@@ -262,11 +266,13 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
         (BinaryOp::Add, Spilled(_), Spilled(_)) => Computed,
         (BinaryOp::Add, Const(_) | Spilled(_), _) => binary_op(op, b, a, bits),
         (BinaryOp::Add, Stack(offset), Const(b)) => Stack(offset.wrapping_add(sign_extend(b, bits))),
+        (BinaryOp::Add, InStack(offset), Const(b)) => InStack(offset.wrapping_add(sign_extend(b, bits))),
         (BinaryOp::Add, Indexed(base), Const(b)) => Indexed(sum(base, b)),
         (BinaryOp::Add, TableEntry(entry), Const(b) | Spilled(b)) => {
             TableEntry(self::TableEntry { addend: sum(entry.addend, b), ..entry })
         }
         (BinaryOp::Add, _, Const(base) | Spilled(base)) => Indexed(base),
+        (BinaryOp::Add, Stack(offset), _) | (BinaryOp::Add, _, Stack(offset)) => InStack(offset),
         (BinaryOp::Shl, Const(a), Const(count @ 4..64)) => Const(truncate(a << count, bits)),
         (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {
             TableEntry(self::TableEntry { shift: shift as u8, ..entry })
@@ -278,17 +284,33 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
 /// The values at the start of each block.
 pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) -> Vec<Values> {
     let mut at_start: Vec<Option<Values>> = vec![None; function.blocks.len()];
-    at_start[0] = Some(Values::on_entry(binary));
+    let entry = at_start[0].insert(Values::on_entry(binary));
+    if let Some(register) = binary.guest.abi.entry_address {
+        entry.registers[usize::from(register.0)] = Value::Const(function.symbol.address);
+    }
     let mut pending = BTreeSet::from([0]);
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
         let mut values = at_start[index].clone().expect("a pending block has been reached");
+        // An instruction may leave before its end: a likely branch skips its slot, and a repeat its last trip.
+        let mut early_exit = None;
         for instruction in &block.instructions {
-            values.run(binary, instruction, clobbers, |_, _| {});
+            values.run(binary, instruction, clobbers, |op, values| {
+                if let Op::JumpIf { target, .. } = *op
+                    && !instruction.ops.last().is_some_and(|last| std::ptr::eq(last, op))
+                {
+                    early_exit = Some((target, values.clone()));
+                }
+            });
         }
-        for successor in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+        let is_early_only =
+            |address| early_exit.as_ref().is_some_and(|exit| exit.0 == address) && !block.ends_at(address);
+        let at_end =
+            block.successors.iter().filter(|&&address| !is_early_only(address)).map(|&address| (address, &values));
+        for (address, values) in at_end.chain(early_exit.iter().map(|(address, values)| (*address, values))) {
+            let Some(successor) = function.block_index(address) else { continue };
             let changed = match &mut at_start[successor] {
-                Some(known) => known.join(&values),
+                Some(known) => known.join(values),
                 unreached => unreached.replace(values.clone()).is_none(),
             };
             if changed {

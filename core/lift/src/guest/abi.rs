@@ -12,8 +12,12 @@ pub struct Abi {
     pub thread_pointer: Register,
     /// A register that holds a symbol's address throughout a linked program, and that symbol.
     pub global_pointer: Option<(Register, &'static str)>,
+    /// A register in which a function finds its own address, and from that its global pointer.
+    pub entry_address: Option<Register>,
     pub integer_arguments: &'static [Register],
     pub float_arguments: &'static [Register],
+    /// Floats travel in float registers only until the first integer, and integers skip the places that they cover.
+    pub floats_take_integer_places: bool,
     pub integer_results: &'static [Register],
     pub float_results: &'static [Register],
     /// What a call leaves as it was, besides the stack pointer.
@@ -32,9 +36,18 @@ pub struct Abi {
     /// The offset of the first stack argument from the stack pointer on entry.
     pub stack_arguments: i64,
     pub stack_alignment: u64,
-    /// A variadic function stores its register arguments just below those on the stack, and a `va_list` is a pointer.
-    pub contiguous_varargs: bool,
+    pub varargs: Varargs,
     pub system_calls: SystemCalls,
+}
+
+/// How a variadic function finds its unnamed arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varargs {
+    /// They travel like integers. It stores the registers just below those on the stack, and a `va_list` is a pointer.
+    Contiguous,
+    /// They travel like named ones, and it stores the registers anywhere. A `va_list` is a struct of so many bytes, with
+    /// the pointer to those on the stack at this offset.
+    SaveAreas { list_bytes: u64, stack_field: i64 },
 }
 
 /// How Linux is called.
@@ -43,12 +56,25 @@ pub struct SystemCalls {
     /// The call's number, then its arguments.
     pub inputs: &'static [Register],
     pub result: Register,
-    /// The instruction as inline assembly, with constraints for the result and the inputs.
+    /// Such as a flag that says that the result is an error's number.
+    pub other_results: &'static [Register],
+    /// The instruction as inline assembly, with constraints for the results and the inputs.
     pub assembly: &'static str,
     pub constraints: &'static str,
 }
 
+impl SystemCalls {
+    pub(crate) fn results(&self) -> impl Iterator<Item = Register> {
+        [self.result].into_iter().chain(self.other_results.iter().copied())
+    }
+}
+
 impl Abi {
+    /// Whether the caller leaves room below its stack arguments, where the callee may store those in registers.
+    pub(crate) fn has_home_area(&self) -> bool {
+        self.varargs == Varargs::Contiguous && self.stack_arguments > 0
+    }
+
     pub(crate) fn arguments(&self) -> Registers {
         Registers::of(self.integer_arguments) | Registers::of(self.float_arguments)
     }
@@ -59,7 +85,7 @@ impl Abi {
 
     /// Registers with a role of their own, which never carry an argument or a result.
     pub(crate) fn reserved(&self) -> Registers {
-        let optional = [self.link_register, self.global_pointer.map(|(register, _)| register)];
+        let optional = [self.link_register, self.entry_address, self.global_pointer.map(|(register, _)| register)];
         [self.stack_pointer, self.thread_pointer].into_iter().chain(optional.into_iter().flatten()).collect()
     }
 

@@ -3,23 +3,27 @@
 //! Everything after micro-ops is shared, so a new guest is one folder here and one row of [`GUESTS`].
 
 mod abi;
+mod encoding;
+mod mips;
 mod riscv;
 mod state;
 mod x86;
 
-pub use abi::{Abi, SystemCalls};
+pub use abi::{Abi, SystemCalls, Varargs};
 pub use state::{Bank, Register, Registers, State};
 
+use crate::flow::Function;
+use crate::load::Binary;
 use crate::load::relocate::{Fixup, Linker, Unrelocated};
 use crate::micro::Op;
 
-pub static GUESTS: [&Guest; 3] = [&x86::X86_64, &riscv::RISCV64, &riscv::RISCV32];
+pub static GUESTS: [&Guest; 4] = [&x86::X86_64, &riscv::RISCV64, &riscv::RISCV32, &mips::MIPS];
 
 /// Machines that liftlab recognizes in a file, in order to name them: ELF's number, and the name.
 const OTHER_MACHINES: [(u16, &str); 10] = [
     (2, "SPARC"),
     (3, "32-bit x86"),
-    (8, "MIPS"),
+    (8, "little-endian or 64-bit MIPS"),
     (20, "PowerPC"),
     (21, "64-bit PowerPC"),
     (22, "s390"),
@@ -48,12 +52,14 @@ pub struct Guest {
     /// Decodes the instruction at the start of the bytes, which lie at the address. The last argument has a bit for
     /// each byte at which a relocation puts an address.
     pub(crate) decode: fn(&[u8], u64, u16) -> Decoded,
+    /// Adds to the micro-ops of a whole function what no instruction tells by itself.
+    pub(crate) refine: fn(&Binary, &mut Function),
     /// Its text in the guest's usual syntax, if it is an instruction.
     pub(crate) disassemble: fn(&[u8], u64) -> Option<String>,
     /// Every mnemonic that the decoder knows.
     pub mnemonics: fn() -> Vec<&'static str>,
-    /// Whether a type of ELF relocation needs a slot in the global offset table.
-    pub(crate) uses_got: fn(u32) -> bool,
+    /// What the slot holds that an ELF relocation needs in the global offset table, if it needs one.
+    pub(crate) got_entry: fn(&Fixup) -> Option<u64>,
     /// Applies one ELF relocation.
     pub(crate) relocate: fn(&mut Linker, &Fixup) -> Result<(), Unrelocated>,
 }

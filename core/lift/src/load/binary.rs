@@ -177,6 +177,12 @@ impl Binary {
         Some(self.guest.read_number(self.bytes_from(address).get(..size)?))
     }
 
+    /// The address that a slot of the global offset table holds.
+    pub(crate) fn got_entry(&self, slot: u64) -> Option<u64> {
+        self.section_at(slot).filter(|section| section.kind == SectionKind::Got)?;
+        Some(self.data_relocations.get(&slot)?.to.target)
+    }
+
     pub(crate) fn is_code(&self, address: u64) -> bool {
         self.section_at(address).is_some_and(|section| section.kind == SectionKind::Code)
     }

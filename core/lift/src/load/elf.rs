@@ -1,8 +1,8 @@
 //! ELF files. An object file is laid out as a linker would: its code, then its imports, then its data.
 
-use super::relocate::{self, Fixup};
+use super::relocate::{self, Fixup, Got};
 use super::{Binary, Binding, Container, LoadError, Options, Section, SectionKind, Symbol, SymbolKind};
-use super::{check_guest, checked_end};
+use super::{check_guest, checked_end, mips};
 use crate::guest::{GUESTS, Guest};
 use object::read::elf::{ElfFile, ElfSection, ElfSymbol, FileHeader, SectionHeader};
 use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable, Relocation};
@@ -43,7 +43,11 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], options: &Options
         _ => return Err(damaged("it is no object file, executable or library")),
     };
     let mut binary = Binary::new(guest, container);
-    binary.hard_float = (guest.has_hard_float)(file.elf_header().e_flags(file.endian()).0);
+    let flags = file.elf_header().e_flags(file.endian()).0;
+    binary.hard_float = (guest.has_hard_float)(flags);
+    if mips::is_mips(guest) {
+        mips::check_flags(flags)?;
+    }
     let base = options.base.unwrap_or(0);
     let loader = Loader {
         file: &file,
@@ -58,6 +62,7 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], options: &Options
     if !binary.sections.iter().any(|section| section.kind == SectionKind::Code) {
         return Err(LoadError::NoCode);
     }
+    binary.hard_float &= mips::has_hard_float(&binary);
     binary.list_functions();
     Ok(binary)
 }
@@ -104,6 +109,9 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
                 fixups.extend(self.fixup(start + offset, &relocation, file.symbol_table())?);
             }
         }
+        if mips::is_mips(self.binary.guest) {
+            mips::read_addends(&self.binary, &mut fixups);
+        }
         let got = self.make_got(&fixups)?;
         relocate::apply(&mut self.binary, fixups, &got);
         Ok(self.binary)
@@ -127,7 +135,14 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
         for (place, relocation) in file.dynamic_relocations().into_iter().flatten() {
             fixups.extend(self.fixup(self.base.wrapping_add(place), &relocation, file.dynamic_symbol_table())?);
         }
-        relocate::apply(&mut self.binary, fixups, &BTreeMap::new());
+        if mips::is_mips(self.binary.guest) {
+            mips::read_addends(&self.binary, &mut fixups);
+            let symbols: Vec<Option<u64>> = file.dynamic_symbols().map(|symbol| self.address_of(&symbol)).collect();
+            // The table's first symbol, which stands for none, is not listed.
+            let symbol = |index: u64| *symbols.get(usize::try_from(index.checked_sub(1)?).ok()?)?;
+            fixups.extend(mips::implied_fixups(&mut self.binary, self.base, symbol));
+        }
+        relocate::apply(&mut self.binary, fixups, &Got::new());
         Ok(self.binary)
     }
 
@@ -246,6 +261,7 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
                 self.binary.symbols.push(Symbol { name, address, size: symbol.size(), kind, binding });
             }
         }
+        self.binary.symbols.sort_by_key(|symbol| symbol.address);
         Ok(())
     }
 
@@ -265,6 +281,9 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
                 return Ok(None);
             };
             (fixup.symbol, fixup.symbol_size) = (address, symbol.size());
+            if mips::is_mips(self.binary.guest) && symbol.is_local() {
+                fixup.kind = mips::kind_against_local(fixup.kind);
+            }
             if self.lies_past_its_section(&symbol) {
                 let (offset, addend) = (symbol.address(), fixup.addend.wrapping_add_unsigned(symbol.address()));
                 fixup = Fixup { symbol: address.wrapping_sub(offset), symbol_size: 0, addend, ..fixup };
@@ -276,17 +295,19 @@ impl<Elf: FileHeader> Loader<'_, Elf> {
     }
 
     /// Adds the global offset table that the relocations need, and gives each symbol's slot.
-    fn make_got(&mut self, fixups: &[Fixup]) -> Result<BTreeMap<u64, u64>, LoadError> {
+    fn make_got(&mut self, fixups: &[Fixup]) -> Result<Got, LoadError> {
         let guest = self.binary.guest;
-        let users = fixups.iter().filter(|fixup| (guest.uses_got)(fixup.kind));
-        let mut slots: BTreeMap<u64, u64> = users.map(|fixup| (fixup.symbol, 0)).collect();
-        if !slots.is_empty() {
+        let entry = |fixup: &Fixup| Some(((fixup.symbol, (guest.got_entry)(fixup)?), 0));
+        let mut slots: Got = fixups.iter().filter_map(entry).collect();
+        let is_global_pointer = mips::is_mips(guest);
+        if !slots.is_empty() || is_global_pointer {
             let alignment = guest.word_bytes();
-            let size = slots.len() as u64 * alignment;
+            let size = slots.len().max(1) as u64 * alignment;
             let address = self.allocate(size, alignment)?;
             for (slot, index) in slots.values_mut().zip(0..) {
                 *slot = address + index * alignment;
             }
+            self.binary.global_pointer = is_global_pointer.then_some(address);
             let (name, kind, bytes) = (".got".to_owned(), SectionKind::Got, vec![0; size as usize]);
             self.binary.sections.push(Section { name, address, size, alignment, kind, bytes });
         }

@@ -4,6 +4,7 @@ mod binary;
 mod dump;
 mod elf;
 mod listing;
+mod mips;
 mod raw;
 pub(crate) mod relocate;
 

@@ -35,9 +35,11 @@ pub(crate) struct Linker<'a> {
     binary: &'a mut Binary,
     /// In order of place.
     fixups: &'a [Fixup],
-    /// By the address of a symbol, that of its slot in the global offset table.
-    got: &'a BTreeMap<u64, u64>,
+    got: &'a Got,
 }
+
+/// The slots of the global offset table, by the address of a symbol and the address near it that the slot holds.
+pub(super) type Got = BTreeMap<(u64, u64), u64>;
 
 impl Fixup {
     pub fn target(&self) -> u64 {
@@ -51,7 +53,7 @@ impl Fixup {
 }
 
 /// Applies all relocations. One that cannot be applied spoils only the instruction or the datum at its place.
-pub(super) fn apply(binary: &mut Binary, mut fixups: Vec<Fixup>, got: &BTreeMap<u64, u64>) {
+pub(super) fn apply(binary: &mut Binary, mut fixups: Vec<Fixup>, got: &Got) {
     fixups.sort_by_key(|fixup| fixup.place);
     let guest = binary.guest;
     let mut linker = Linker { guest, binary, fixups: &fixups, got };
@@ -70,6 +72,14 @@ impl Linker<'_> {
 
     pub fn is_code(&self, place: u64) -> bool {
         self.binary.is_code(place)
+    }
+
+    pub fn global_pointer(&self) -> Option<u64> {
+        self.binary.global_pointer
+    }
+
+    pub fn import_name(&self, fixup: &Fixup) -> Option<&str> {
+        self.binary.import_at(fixup.symbol).map(|import| &*import.name)
     }
 
     /// Replaces the number at a place.
@@ -107,9 +117,10 @@ impl Linker<'_> {
 
     /// Fills the symbol's slot in the global offset table, and gives the fixup with that slot as its target.
     pub fn got_slot(&mut self, fixup: &Fixup) -> Result<Fixup, Unrelocated> {
-        let slot = *self.got.get(&fixup.symbol).ok_or(Unrelocated::Outside)?;
+        let entry = (self.guest.got_entry)(fixup).ok_or(Unrelocated::Outside)?;
+        let slot = *self.got.get(&(fixup.symbol, entry)).ok_or(Unrelocated::Outside)?;
         let size = self.guest.word_bytes();
-        self.pointer(&Fixup { place: slot, addend: 0, ..*fixup }, size as usize)?;
+        self.pointer(&Fixup { place: slot, addend: entry.wrapping_sub(fixup.symbol) as i64, ..*fixup }, size as usize)?;
         Ok(Fixup { symbol: slot, symbol_size: size, ..*fixup })
     }
 }

@@ -6,10 +6,12 @@
 
 mod build;
 mod flags;
+mod idioms;
 mod print;
 
 pub use build::Builder;
 pub use flags::Outcome;
+pub use idioms::{Reservation, Sign};
 
 use crate::guest::Register;
 use smallvec::{SmallVec, smallvec};

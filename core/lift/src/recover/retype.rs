@@ -92,7 +92,12 @@ fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst]) -
 fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
     let (old, old_args) = (edit.global(function).ty, edit.args(function).to_vec());
     let returns: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::Ret).collect();
-    let params: Vec<Type> = old_args.iter().map(|&arg| parameter_type(edit, arg)).collect();
+    // Where floats take the places of integers, a narrower one would move the integers after it.
+    let is_float = |&arg: &Arg| matches!(edit.type_of(arg), Type::FLOAT | Type::DOUBLE);
+    let floats_are_fixed = abi.floats_take_integer_places && !old_args.iter().all(is_float);
+    let new_type =
+        |arg: &Arg| if floats_are_fixed && is_float(arg) { edit.type_of(*arg) } else { parameter_type(edit, *arg) };
+    let params: Vec<Type> = old_args.iter().map(new_type).collect();
     let result = result_type(edit, abi, function, &returns);
     let new = edit.function_type(result, &params);
     if new == old || edit.types.signature(old).is_some_and(|(_, _, variadic)| variadic) {

@@ -6,7 +6,7 @@
 use super::convert::{from_bits, to_bits};
 use super::summary::{Kind, Location, Signature, Slot};
 use super::{Recovery, Subject, guest_address};
-use crate::guest::Register;
+use crate::guest::{Abi, Register, Varargs};
 use crate::state::{Hook, intrinsic, trap};
 use crate::{Function, Remark};
 use liftlab_cpu_state::{Field, StateMap};
@@ -189,8 +189,16 @@ impl Rewriter<'_> {
         let stack = build.named(STACK).alloca(array, Align::new(frame.alignment).expect("it is a power of two"));
         let bottom = build.cast(CastOp::PtrToInt, stack.into(), word);
         let top = build.named("sp").binary_with(BinaryOp::Add, bottom, frame.size as i64);
-        if frame.variadic.is_some() {
-            start_varargs(&mut build);
+        if let Some((_, named)) = frame.variadic {
+            let first = start_varargs(&mut build, abi);
+            // The code may use an unnamed argument straight from its register.
+            for (&register, index) in abi.integer_arguments.iter().skip(named).zip(0..) {
+                let offset = self.edit.int(word, index * binary.guest.word_bytes() as i64);
+                let mut build = self.edit.before(start);
+                let place = build.gep(Type::I8, first, &[offset]);
+                let value = build.load(word, place, Align::ONE);
+                self.write(start, Location::Register(register), value);
+            }
         }
         self.write(start, Location::Register(abi.stack_pointer), top);
 
@@ -201,7 +209,9 @@ impl Rewriter<'_> {
             let pointer = intrinsic(&mut self.edit.before(start), "thread.pointer", &[Type::PTR], Type::PTR, &[]);
             self.write(start, Location::Register(abi.thread_pointer), pointer);
         }
-        if let (Some((register, _)), Some(value)) = (abi.global_pointer, binary.global_pointer) {
+        let global_pointer = abi.global_pointer.map(|(register, _)| register).zip(binary.global_pointer);
+        let entry_address = abi.entry_address.map(|register| (register, subject.code.symbol.address));
+        for (register, value) in global_pointer.into_iter().chain(entry_address) {
             let (value, hook) = (self.edit.int(word, value as i64), self.recovery.lifted.hooks[&Hook::Address]);
             let address = self.edit.before(start).call(hook, &[value]);
             self.write(start, Location::Register(register), address.into());
@@ -327,8 +337,9 @@ impl Rewriter<'_> {
         let (code, constraints) = (self.edit.make_symbol(calls.assembly), self.edit.make_symbol(calls.constraints));
         let assembly = ConstData::Asm { options: ["sideeffect"].into(), code, constraints };
         let assembly = self.edit.make_constant(Type::PTR, assembly);
-        let slot = |&register: &Register| Slot { location: Location::Register(register), kind: Kind::Word };
-        let (parameters, results) = (calls.inputs.iter().map(slot).collect(), vec![slot(&calls.result)]);
+        let slot = |register| Slot { location: Location::Register(register), kind: Kind::Word };
+        let (parameters, results) =
+            (calls.inputs.iter().copied().map(slot).collect(), calls.results().map(slot).collect());
         self.call(call, assembly, &Signature { parameters, results, ..Signature::default() });
     }
 
@@ -347,12 +358,24 @@ impl Rewriter<'_> {
     }
 }
 
-fn start_varargs(build: &mut Builder) {
+/// The address of the first unnamed argument, or where registers are saved apart, of the first on the stack.
+fn start_varargs(build: &mut Builder, abi: &Abi) -> Value {
     let align = build.edit.types.align(Type::PTR);
-    let list = build.named("va_list").alloca(Type::PTR, align).into();
+    let (ty, field) = match abi.varargs {
+        Varargs::Contiguous => (Type::PTR, 0),
+        Varargs::SaveAreas { list_bytes, stack_field } => {
+            (build.edit.make_type(TypeData::Array { element: Type::I8, length: list_bytes }), stack_field)
+        }
+    };
+    let mut list = build.named("va_list").alloca(ty, align).into();
     intrinsic(build, "va_start", &[Type::PTR], Type::VOID, &[list]);
+    if field != 0 {
+        let offset = build.edit.int(Type::I64, field);
+        list = build.gep(Type::I8, list, &[offset]);
+    }
     let first = build.load(Type::PTR, list, align);
     // Keeps the pointer in use until the frame step finds what it stands for.
     build.store(first, list, align);
     build.edit.set_name(first, VARARGS);
+    first
 }

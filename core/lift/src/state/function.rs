@@ -95,7 +95,7 @@ impl Body<'_, '_> {
         match *op {
             Op::Start { address } => {
                 self.address = address;
-                let size = self.module.edit.int(Type::I64, instruction.size.into());
+                let size = self.module.edit.int(Type::I64, instruction.size_from(address).into());
                 self.call_with_address(Hook::NewPc, &[size]);
             }
             Op::Store { from, address } => {

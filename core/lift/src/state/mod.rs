@@ -61,7 +61,7 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let globals = addresses.map(|&address| (address, declare(&mut edit, binary, address))).collect();
 
     let mut translator = function::Translator { edit, binary, state, globals, hooks: BTreeMap::new() };
-    if binary.global_pointer.is_some() {
+    if binary.global_pointer.is_some() || binary.guest.abi.entry_address.is_some() {
         Hook::Address.get(&mut translator.edit, &mut translator.hooks);
     }
     for function in functions.values() {

@@ -38,3 +38,8 @@ fn riscv_does_what_qemu_does() {
     check("riscv64");
     check("riscv32");
 }
+
+#[test]
+fn mips_does_what_qemu_does() {
+    check("mips");
+}

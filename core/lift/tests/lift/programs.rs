@@ -38,6 +38,12 @@ fn kernels_for_riscv32() {
     check_kernels("riscv32", &[(Clang, &["-O0"]), (Clang, &["-O2"])]);
 }
 
+#[test]
+fn kernels_for_mips() {
+    let fixed = ["-O1", "-fno-pic", "-mfp32", "-mbranch-likely"];
+    check_kernels("mips", &[(Gcc, &["-O0"]), (Gcc, &["-O2"]), (Gcc, &fixed), (Clang, &["-O0"]), (Clang, &["-O2"])]);
+}
+
 fn check_with_libc(guest: &str, source: &str, partner: Option<&str>) -> Option<()> {
     let shop = Workshop::new(guest)?;
     let gcc = shop.gcc()?;
@@ -64,6 +70,16 @@ fn calling_conventions_of_riscv64() {
 #[test]
 fn frames_data_and_tables_of_riscv64() {
     check_with_libc("riscv64", "memory.c", None);
+}
+
+#[test]
+fn calling_conventions_of_mips() {
+    check_with_libc("mips", "conventions.c", Some("conventions-caller.c"));
+}
+
+#[test]
+fn frames_data_and_tables_of_mips() {
+    check_with_libc("mips", "memory.c", None);
 }
 
 #[test]

@@ -2,6 +2,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#ifdef __LP64__
+typedef unsigned __int128 two_words;
+#else
+typedef unsigned long long two_words;
+#endif
 struct pair { long low, high; };
 struct point { double x, y; };
 struct mixed { long count; double mean; };
@@ -14,7 +19,7 @@ struct pair divide(long, long);
 struct point turn(struct point);
 struct mixed average(const double *, long);
 struct big spread(long);
-unsigned __int128 square(unsigned long);
+two_words square(unsigned long);
 long many(long, long, long, long, long, long, long, long, int, long), total(int, ...), forwards(long, long, long);
 long uses_pair(long), passes_many(long), passes_variadic(long), through(long (*)(long, long, long), long);
 long passes_late(long), ignores_float(double *, long *), then_relays(double *, long *);
@@ -38,10 +43,10 @@ int main(void) {
   struct pair pair = divide(47, 5);
   struct point point = turn((struct point){1, 2});
   struct mixed mixed = average(x, 2);
-  unsigned __int128 wide = square(-3);
+  two_words wide = square(-3);
   printf("%d %g %g %g %g\n", narrow(-3, 60000, 5), single(1.5, 2, 3), larger(1, 2), second(1, 2), dot(x, x, 3));
   printf("%ld %ld %g %g %ld %g\n", pair.low, pair.high, point.x, point.y, mixed.count, mixed.mean);
-  printf("%ld %lx %lx\n", spread(4).cells[5], (long)(wide >> 64), (long)wide);
+  printf("%ld %lx %lx\n", spread(4).cells[5], (long)(wide >> 8 * sizeof(long)), (long)wide);
   printf("%ld %ld\n", many(1, 2, 3, 4, 5, 6, 7, 8, -9, 10), total(9, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L));
   printf("%ld %g %ld %ld\n", forwards(1, 2, 3), forwards_float(1, 2), uses_pair(3), passes_many(4));
   printf("%ld %ld %ld\n", passes_late(3), passes_variadic(4), through(elsewhere, 2));

@@ -2,6 +2,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#ifdef __LP64__
+typedef unsigned __int128 two_words;
+#else
+typedef unsigned long long two_words;
+#endif
 struct pair { long low, high; };
 struct point { double x, y; };
 struct mixed { long count; double mean; };
@@ -21,7 +26,7 @@ struct pair divide(long a, long b) { return (struct pair){a / b, a % b}; }
 struct point turn(struct point p) { return (struct point){-p.y, p.x}; }
 struct mixed average(const double *x, long n) { return (struct mixed){n + 1, (x[0] + x[1]) / n}; }
 struct big spread(long x) { return (struct big){{x, x + 1, x * 2, -x, 5, x ^ 9}}; }
-unsigned __int128 square(unsigned long x) { return (unsigned __int128)x * x; }
+two_words square(unsigned long x) { return (two_words)x * x; }
 
 double dot(const double *a, const double *b, int n) {
   double sum = 0;

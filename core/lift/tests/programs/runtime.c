@@ -67,3 +67,16 @@ size_t strlen(const char *text) {
   while (text[size]) size++;
   return size;
 }
+
+#ifdef __mips__
+// LLVM has no instruction there that rounds to a whole number. Below 2^52, adding and subtracting it does.
+double roundeven(double x) {
+  double big = __builtin_copysign(0x1p52, x);
+  return __builtin_fabs(x) < 0x1p52 ? x + big - big : x;
+}
+double floor(double x) { return roundeven(x) - (roundeven(x) > x); }
+double ceil(double x) { return roundeven(x) + (roundeven(x) < x); }
+float roundevenf(float x) { return roundeven(x); }
+float floorf(float x) { return floor(x); }
+float ceilf(float x) { return ceil(x); }
+#endif

@@ -50,7 +50,9 @@ pub(crate) fn code<'a>(binary: &Binary, functions: impl Iterator<Item = &'a Func
             if index > 0 {
                 listing.push("");
             }
-            block.instructions.iter().for_each(|instruction| write_instruction(&mut listing, binary, instruction));
+            for instruction in block.instructions.iter().flat_map(Instruction::parts) {
+                write_instruction(&mut listing, binary, &instruction);
+            }
         }
     }
     listing

@@ -3,11 +3,10 @@
 //! The dynamic rounding mode is taken to be the default, to nearest even, and nothing that changes it has a meaning.
 
 use super::hart::Hart;
-use super::integer::Sign;
 use super::word::{I_TYPE, S_TYPE};
 use super::{FFLAGS, f};
 use crate::micro::Binary::{Add, And, Or, Shl, Sub, Xor};
-use crate::micro::{Condition, Float, Op, Rounding, Temp, TempKind};
+use crate::micro::{Condition, Float, Op, Rounding, Sign, Temp, TempKind};
 
 /// A single sits in the low half of a register whose upper half is all ones.
 const NAN_BOX: i64 = -1 << 32;

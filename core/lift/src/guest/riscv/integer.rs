@@ -3,23 +3,10 @@
 use super::hart::{Hart, Source, Width};
 use super::word::{B_TYPE, I_TYPE, J_TYPE, S_TYPE, U_TYPE};
 use super::{RA, RESERVED_ADDRESS, RESERVED_VALUE};
-use crate::micro::Binary::{self, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, UDiv, Xor};
-use crate::micro::{Atomic, Condition, Op, Temp, Unary};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sign {
-    Signed,
-    Unsigned,
-}
+use crate::micro::Binary::{self, Add, And, LShr, Mul, Or, SDiv, Shl, UDiv, Xor};
+use crate::micro::{Atomic, Condition, Op, Reservation, Sign, Temp, Unary};
 
 impl Hart {
-    fn extend(&mut self, value: Temp, sign: Sign, bits: u8) -> Temp {
-        match sign {
-            Sign::Signed => self.ops.sext(value, bits),
-            Sign::Unsigned => self.ops.zext(value, bits),
-        }
-    }
-
     pub fn lui(&mut self) {
         self.set_rd(self.constant(self.word.immediate(&U_TYPE)));
     }
@@ -63,7 +50,7 @@ impl Hart {
     pub fn load(&mut self, bits: u8, sign: Sign) {
         let address = self.effective_address(&I_TYPE);
         let value = self.ops.load(bits, address);
-        let value = self.extend(value, sign, self.xlen);
+        let value = self.ops.extend(value, sign, self.xlen);
         self.set_rd(value);
     }
 
@@ -88,59 +75,43 @@ impl Hart {
     /// Only the low five or six bits of the count are used.
     pub fn shift(&mut self, op: Binary, width: Width) {
         let (value, count) = self.operands(Source::Rs2, width);
-        let count = self.ops.binary_with(And, count, i64::from(value.bits) - 1);
-        let result = self.ops.binary(op, value, count);
+        let result = self.ops.shift_modulo(op, value, count);
         self.set_rd(result);
     }
 
     pub fn multiply_high(&mut self, first: Sign, second: Sign) {
-        let a = self.extend(self.rs1(), first, 2 * self.xlen);
-        let b = self.extend(self.rs2(), second, 2 * self.xlen);
+        let a = self.ops.extend(self.rs1(), first, 2 * self.xlen);
+        let b = self.ops.extend(self.rs2(), second, 2 * self.xlen);
         let product = self.ops.binary(Mul, a, b);
         let high = self.ops.binary_with(LShr, product, self.xlen.into());
         let high = self.ops.trunc(high, self.xlen);
         self.set_rd(high);
     }
 
-    /// Division never traps. By zero, the quotient is all ones and the remainder is the dividend. The most negative
-    /// number over -1 is itself with remainder 0, which is what dividing it by 1 gives.
+    /// Division never traps. By zero, the quotient is all ones and the remainder is the dividend.
     pub fn divide(&mut self, op: Binary, width: Width) {
         let (dividend, divisor) = self.operands(Source::Rs2, width);
-        let by_zero = self.ops.equals(divisor, 0);
-        let mut special = by_zero;
-        if matches!(op, SDiv | SRem) {
-            let most_negative = self.ops.equals(dividend, i64::MIN >> (64 - dividend.bits));
-            let minus_one = self.ops.equals(divisor, -1);
-            let overflow = self.ops.binary(And, most_negative, minus_one);
-            special = self.ops.binary(Or, by_zero, overflow);
-        }
-        let divisor = self.ops.select(special, divisor.like(1), divisor);
+        let (divisor, by_zero) = self.ops.safe_divisor(op, dividend, divisor);
         let result = self.ops.binary(op, dividend, divisor);
         let when_zero = if matches!(op, SDiv | UDiv) { dividend.like(-1) } else { dividend };
         let result = self.ops.select(by_zero, when_zero, result);
         self.set_rd(result);
     }
 
-    /// Reads by an atomic `or` with zero, so that the read is ordered like the other atomic operations.
+    fn reservation(&self) -> Reservation {
+        Reservation { address: self.global(RESERVED_ADDRESS), value: self.global(RESERVED_VALUE) }
+    }
+
     pub fn load_reserved(&mut self, bits: u8) {
-        let value = self.ops.atomic(Atomic::Or, self.rs1(), Temp::constant(bits, 0));
-        let value = self.ops.sext(value, self.xlen);
-        self.ops.mov(self.global(RESERVED_ADDRESS), self.rs1());
-        self.ops.mov(self.global(RESERVED_VALUE), value);
+        let value = self.ops.load_reserved(self.reservation(), self.rs1(), bits, Sign::Signed);
         self.set_rd(value);
     }
 
-    /// Succeeds, with 0 in `rd`, if the address is the reserved one and still holds the reserved value.
+    /// Success leaves 0 in `rd`.
     pub fn store_conditional(&mut self, bits: u8) {
-        let reserved = self.ops.compare(Condition::Eq, self.rs1(), self.global(RESERVED_ADDRESS));
-        let expected = self.ops.trunc(self.global(RESERVED_VALUE), bits);
         let new = self.ops.trunc(self.rs2(), bits);
-        let new = self.ops.select(reserved, new, expected);
-        let old = self.ops.compare_exchange(self.rs1(), expected, new);
-        let unchanged = self.ops.compare(Condition::Eq, old, expected);
-        let stored = self.ops.binary(And, reserved, unchanged);
-        let failed = self.ops.binary_with(Xor, stored, 1);
-        self.ops.mov(self.global(RESERVED_ADDRESS), self.constant(0));
+        let stored = self.ops.store_conditional(self.reservation(), self.rs1(), new);
+        let failed = self.ops.not(stored);
         self.set_rd_unsigned(failed);
     }
 
@@ -182,7 +153,7 @@ impl Hart {
 
     pub fn extend_low(&mut self, bits: u8, sign: Sign) {
         let low = self.ops.trunc(self.rs1(), bits);
-        let result = self.extend(low, sign, self.xlen);
+        let result = self.ops.extend(low, sign, self.xlen);
         self.set_rd(result);
     }
 

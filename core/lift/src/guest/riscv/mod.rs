@@ -12,7 +12,7 @@ mod syntax;
 mod table;
 mod word;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls};
+use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
 use hart::Hart;
 use table::Row;
 use word::Word;
@@ -58,8 +58,10 @@ const ABI: Abi = Abi {
     link_register: Some(x(RA)),
     thread_pointer: x(4),
     global_pointer: Some((x(3), "__global_pointer$")),
+    entry_address: None,
     integer_arguments: &[x(10), x(11), x(12), x(13), x(14), x(15), x(16), x(17)],
     float_arguments: &[f(10), f(11), f(12), f(13), f(14), f(15), f(16), f(17)],
+    floats_take_integer_places: false,
     integer_results: &[x(10), x(11)],
     float_results: &[f(10), f(11)],
     preserved: Registers::ranges(&[(3, 4), (8, 9), (18, 27), (f(8).0, f(9).0), (f(18).0, f(27).0)]),
@@ -71,10 +73,11 @@ const ABI: Abi = Abi {
     unmodelled: Registers::ranges(&[(FFLAGS.0, FFLAGS.0)]),
     stack_arguments: 0,
     stack_alignment: 16,
-    contiguous_varargs: true,
+    varargs: Varargs::Contiguous,
     system_calls: SystemCalls {
         inputs: &[x(17), x(10), x(11), x(12), x(13), x(14), x(15)],
         result: x(10),
+        other_results: &[],
         assembly: "ecall",
         constraints: "={x10},{x17},{x10},{x11},{x12},{x13},{x14},{x15},~{memory}",
     },
@@ -98,9 +101,10 @@ const fn guest<const XLEN: u8>(name: &'static str, triple: &'static str, data_la
         objdump_formats: if XLEN == 64 { &["elf64-littleriscv"] } else { &["elf32-littleriscv"] },
         instruction_alignment: 2,
         decode: decode::<XLEN>,
+        refine: |_, _| {},
         disassemble: disassemble::<XLEN>,
         mnemonics: || table::rows(XLEN).map(|row| row.mnemonic).collect(),
-        uses_got: relocations::uses_got,
+        got_entry: relocations::got_entry,
         relocate: relocations::apply,
     }
 }

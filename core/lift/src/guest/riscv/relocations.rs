@@ -32,8 +32,8 @@ const RELAX: u32 = 51;
 const PCREL_32: u32 = 57;
 const PLT_32: u32 = 59;
 
-pub(super) fn uses_got(kind: u32) -> bool {
-    kind == GOT_HI20
+pub(super) fn got_entry(fixup: &Fixup) -> Option<u64> {
+    (fixup.kind == GOT_HI20).then_some(fixup.symbol)
 }
 
 pub(super) fn apply(linker: &mut Linker, fixup: &Fixup) -> Result<(), Unrelocated> {

@@ -4,18 +4,18 @@ use super::float::Injection;
 use super::hart::Hart;
 use super::hart::Source::{Imm, Rs2, Shamt};
 use super::hart::Width::{W, Xlen};
-use super::integer::Sign::{Signed, Unsigned};
 use super::syntax::Syntax::{self, *};
 use super::word::Word;
+use crate::guest::encoding::{Encoding, Index};
 use crate::micro::Binary::*;
 use crate::micro::Condition::*;
+use crate::micro::Sign::{Signed, Unsigned};
 use crate::micro::Unary::{ByteSwap, Clz, Ctz, Popcount};
 use crate::micro::{Atomic, Float, Op};
 use std::sync::LazyLock;
 
 pub(super) struct Row {
-    mask: u32,
-    fixed: u32,
+    encoding: Encoding,
     /// The one XLEN that has the instruction, unless both do.
     only: Option<u8>,
     pub mnemonic: &'static str,
@@ -238,16 +238,7 @@ static ROWS: &[Row] = &[
 ];
 
 const fn both(encoding: &str, mnemonic: &'static str, syntax: Syntax, meaning: fn(&mut Hart)) -> Row {
-    let (mut mask, mut fixed, mut index) = (0, 0, 0);
-    while index < encoding.len() {
-        let symbol = encoding.as_bytes()[index];
-        if symbol != b' ' {
-            mask = mask << 1 | (symbol != b'.') as u32;
-            fixed = fixed << 1 | (symbol == b'1') as u32;
-        }
-        index += 1;
-    }
-    Row { mask, fixed, only: None, mnemonic, syntax, meaning }
+    Row { encoding: Encoding::drawn(encoding), only: None, mnemonic, syntax, meaning }
 }
 
 const fn rv32(encoding: &str, mnemonic: &'static str, syntax: Syntax, meaning: fn(&mut Hart)) -> Row {
@@ -269,11 +260,7 @@ pub(super) fn rows(xlen: u8) -> impl Iterator<Item = &'static Row> {
 }
 
 pub(super) fn find(word: Word, xlen: u8) -> Option<&'static Row> {
-    const OPCODE: u32 = 0x7f;
-    static BY_OPCODE: LazyLock<Vec<Vec<&Row>>> = LazyLock::new(|| {
-        (0..=OPCODE).map(|opcode| ROWS.iter().filter(|row| row.fixed & OPCODE == opcode).collect()).collect()
-    });
-    let candidates = &BY_OPCODE[(word.0 & OPCODE) as usize];
-    let row = candidates.iter().find(|row| word.0 & row.mask == row.fixed && row.exists_in(xlen))?;
+    static INDEX: LazyLock<Index<Row>> = LazyLock::new(|| Index::new(ROWS, (6, 0), |row| row.encoding));
+    let row = INDEX.matching(word.0).find(|row| row.exists_in(xlen))?;
     row.syntax.accepts(word, xlen).then_some(row)
 }

@@ -1,5 +1,6 @@
 //! The fields of a 32-bit instruction, and where the bits of immediates are scattered to.
 
+pub(super) use crate::guest::encoding::bits;
 use crate::micro::sign_extend;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +25,6 @@ pub(super) const fn signed(runs: &'static [(u32, u32, u32)]) -> Immediate {
 
 pub(super) const fn unsigned(runs: &'static [(u32, u32, u32)]) -> Immediate {
     Immediate { runs, signed: false }
-}
-
-/// `value[high:low]`.
-pub(super) fn bits(value: u32, high: u32, low: u32) -> u32 {
-    value >> low & u32::MAX >> (31 - (high - low))
 }
 
 impl Immediate {

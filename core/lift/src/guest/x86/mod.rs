@@ -13,7 +13,7 @@ mod packed;
 mod relocations;
 mod table;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls};
+use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions};
 
@@ -67,8 +67,10 @@ const SYSTEM_V: Abi = Abi {
     link_register: None,
     thread_pointer: FS_BASE,
     global_pointer: None,
+    entry_address: None,
     integer_arguments: &[RDI, RSI, RDX, RCX, r(8), r(9)],
     float_arguments: &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)],
+    floats_take_integer_places: false,
     integer_results: &[RAX, RDX],
     float_results: &[xmm(0), xmm(1)],
     preserved: Registers::ranges(&[(RBX.0, RBX.0), (RBP.0, RBP.0), (12, 15), (FS_BASE.0, FS_BASE.0)]),
@@ -80,10 +82,11 @@ const SYSTEM_V: Abi = Abi {
     unmodelled: Registers::NONE,
     stack_arguments: 8,
     stack_alignment: 16,
-    contiguous_varargs: false,
+    varargs: Varargs::SaveAreas { list_bytes: 24, stack_field: 8 },
     system_calls: SystemCalls {
         inputs: &[RAX, RDI, RSI, RDX, r(10), r(8), r(9)],
         result: RAX,
+        other_results: &[],
         assembly: "syscall",
         constraints: "={ax},{ax},{di},{si},{dx},{r10},{r8},{r9},~{rcx},~{r11},~{memory}",
     },
@@ -102,9 +105,10 @@ pub(super) static X86_64: Guest = Guest {
     objdump_formats: &["elf64-x86-64"],
     instruction_alignment: 1,
     decode,
+    refine: |_, _| {},
     disassemble,
     mnemonics: table::mnemonics,
-    uses_got: relocations::uses_got,
+    got_entry: |fixup| relocations::uses_got(fixup.kind).then_some(fixup.symbol),
     relocate: relocations::apply,
 };
 

@@ -59,7 +59,8 @@ fn resolve(
             edit.set_use(user, number);
             continue;
         }
-        let reference = reference_of(binary, at, value).unwrap_or(Reference::to(target));
+        let relocated = reference_of(binary, at, value).filter(|_| binary.global_pointer != Some(value));
+        let reference = relocated.unwrap_or(Reference::to(target));
         let symbolic = objects.containing(edit, reference).map(|(global, start)| {
             let mut build = edit.before(call);
             let base = build.derived_from(call).cast(CastOp::PtrToInt, global.into(), word);

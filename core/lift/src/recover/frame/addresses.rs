@@ -22,6 +22,10 @@ pub(super) struct Addresses {
     pub indices: Vec<Value>,
     /// Addresses that go out of sight: stored, passed, compared or merged with others.
     pub passed: Vec<(i64, Use)>,
+    /// The uses behind `indexed`.
+    pub indexed_by: Vec<Use>,
+    /// The offsets of the values that are a constant address.
+    pub offsets: Map<Value, i64>,
 }
 
 impl Addresses {
@@ -36,7 +40,7 @@ impl Addresses {
                 }
             }
         }
-        found
+        Addresses { offsets, ..found }
     }
 
     pub fn escapes(&self) -> impl Iterator<Item = i64> {
@@ -63,6 +67,7 @@ impl Addresses {
             for at in module.uses(sum) {
                 if access_size(module, at).is_some() {
                     self.indexed.push(offset);
+                    self.indexed_by.push(origin);
                 } else if !matches!(module.op(at.user), Op::Binary(BinaryOp::Add) | Op::Cast(CastOp::IntToPtr)) {
                     self.passed.push((offset, origin));
                 } else if seen.insert(at.user) {

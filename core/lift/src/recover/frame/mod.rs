@@ -6,9 +6,12 @@ mod slots;
 use super::signatures::{STACK, VARARGS};
 use super::{Recovery, Subject, apply, guest_address, peephole};
 use crate::Remark;
+use crate::guest::Varargs;
 use crate::state::intrinsic;
 use addresses::{Access, Addresses};
-use liftlab_ir::{Align, BinaryOp, Builder, CastOp, Editor, Inst, Int, Op, Position, Type, TypeData, Value};
+use liftlab_ir::{
+    Align, BinaryOp, Builder, CastOp, Editor, Inst, Int, Module, Op, Position, Type, TypeData, Use, Value,
+};
 use slots::Slot;
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Remark>) {
@@ -18,7 +21,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
             continue;
         };
         edit.label(format!("split the frame of @{}", subject.code.symbol.name));
-        redirect_varargs(edit, subject, stack);
+        redirect_varargs(edit, recovery.binary.guest.abi.varargs, subject, stack);
         let addresses = Addresses::find(edit, subject.global, stack);
         let (values, in_memory) = slots::choose(edit, &subject.summary.frame, &addresses);
         for slot in &values {
@@ -36,7 +39,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
 }
 
 /// The top of a variadic function's frame is where `va_start` points, and the saves that fill it are LLVM's to make.
-fn redirect_varargs(edit: &mut Editor, subject: Subject, stack: Inst) {
+fn redirect_varargs(edit: &mut Editor, kind: Varargs, subject: Subject, stack: Inst) {
     let frame = &subject.summary.frame;
     let (Some((start, _)), Some(varargs)) = (frame.variadic, edit.find_local(subject.global, VARARGS)) else { return };
     let start = start + frame.size as i64;
@@ -48,18 +51,38 @@ fn redirect_varargs(edit: &mut Editor, subject: Subject, stack: Inst) {
         let address = build.binary_with(BinaryOp::Add, first, offset - start);
         build.cast(CastOp::IntToPtr, address, ty)
     };
-    for (offset, at) in addresses.passed.into_iter().filter(|(offset, _)| *offset >= start) {
-        let address = address_of(edit, offset, edit.type_of(edit.operands(at.user)[at.index as usize]));
-        edit.set_use(at, address);
+    for at in uses_of_arguments(edit, kind, &addresses, start) {
+        let base = edit.operands(at.user)[at.index as usize];
+        if let Some(&offset) = addresses.offsets.get(&base) {
+            let address = address_of(edit, offset, edit.type_of(base));
+            edit.set_use(at, address);
+        }
     }
     for Access { inst, offset, .. } in addresses.accesses.into_iter().filter(|access| access.offset >= start) {
-        if guest_address(edit, inst).is_some_and(|address| frame.saves.contains(&address)) {
+        if guest_address(edit, inst).is_some_and(|address| frame.spills.contains(&address)) {
             edit.erase(inst);
         } else {
             let (pointer, last) = (address_of(edit, offset, Type::PTR), edit.operands(inst).len() - 1);
             edit.set_operand(inst, last, pointer);
         }
     }
+}
+
+/// The uses of frame addresses that lead to the arguments from `start` on. Where registers are saved apart, the end of
+/// their area may have the same address. A `va_list` holds that one right after the other, and only it is indexed.
+fn uses_of_arguments(module: &Module, varargs: Varargs, addresses: &Addresses, start: i64) -> Vec<Use> {
+    let passed = addresses.passed.iter().copied();
+    let indexed = addresses.indexed.iter().copied().zip(addresses.indexed_by.iter().copied());
+    let is_contiguous = varargs == Varargs::Contiguous;
+    let uses = passed.chain(indexed.filter(|&(offset, _)| is_contiguous || offset > start));
+    let uses: Vec<Use> = uses.filter(|&(offset, _)| offset >= start).map(|(_, at)| at).collect();
+    let stored_at =
+        |at: &Use| addresses.accesses.iter().find(|access| access.inst == at.user).map(|access| access.offset);
+    let fields: Vec<i64> = uses.iter().filter_map(stored_at).collect();
+    let ends_area = |at: &Use| {
+        matches!(module.op(at.user), Op::Store(_)) && stored_at(at).is_some_and(|field| fields.contains(&(field - 8)))
+    };
+    uses.iter().copied().filter(|at| is_contiguous || !ends_area(at)).collect()
 }
 
 fn give_own_alloca(edit: &mut Editor, subject: Subject, stack: Inst, slot: &Slot) {

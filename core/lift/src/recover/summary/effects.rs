@@ -27,7 +27,7 @@ pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
 pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
     match *op {
         Op::StoreState { from, offset } => guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect(),
-        Op::SystemCall => Registers::of(&[guest.abi.system_calls.result]),
+        Op::SystemCall => guest.abi.system_calls.results().collect(),
         _ => op.result().and_then(register).into_iter().collect(),
     }
 }

@@ -47,8 +47,9 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
                 live.read |= at_start[next].read;
                 live.returned |= at_start[next].returned;
             }
+            let after = live;
             for instruction in block.instructions.iter().rev() {
-                solver.step(instruction, &mut live);
+                solver.step(instruction, &mut live, after);
             }
             changed |= std::mem::replace(&mut at_start[index], live) != live;
         }
@@ -62,9 +63,9 @@ pub(super) fn dead_but_for_return(all: &Summaries, function: &Function, summary:
 }
 
 impl Solver<'_> {
-    fn step(&mut self, instruction: &Instruction, live: &mut Live) {
+    /// `after` is what is live after the instruction's block.
+    fn step(&mut self, instruction: &Instruction, live: &mut Live, after: Live) {
         let guest = self.all.binary.guest;
-        let is_save = self.summary.frame.saves.contains(&instruction.address);
         let mut needed_locals: Vec<Temp> = Vec::new();
         for op in instruction.ops.iter().rev() {
             match op {
@@ -73,8 +74,11 @@ impl Solver<'_> {
                     continue;
                 }
                 Op::Call { .. } | Op::Jump { .. } => self.call(instruction.address, live),
+                Op::JumpIf { .. } => (live.needed, live.read) = (live.needed | after.needed, live.read | after.read),
                 _ => {}
             }
+            let is_save = matches!(*op, Op::Store { from, .. }
+                if from.as_register().is_some_and(|saved| self.summary.frame.saves.contains(&(instruction.address, saved))));
             let (reads, writes) = (effects::reads(guest, op), effects::writes(guest, op));
             let feeds = |to: Temp| matches!(to.kind, TempKind::Block(_)) || needed_locals.contains(&to);
             let is_needed = match op {

@@ -5,6 +5,7 @@
 
 mod effects;
 mod liveness;
+mod places;
 mod results;
 mod signature;
 mod stack;
@@ -56,6 +57,9 @@ pub(crate) struct Site {
     constants: Vec<Option<u64>>,
     /// The registers that may hold an argument, as opposed to what an earlier call left behind.
     offered: Registers,
+    /// Those of them that the caller has written itself, and those that it has not read since.
+    written: Registers,
+    unread: Registers,
     /// The registers that are live after the call, and those of them that an instruction reads.
     live_after: Registers,
     read_after: Registers,
@@ -243,6 +247,10 @@ impl<'a> Summaries<'a> {
         let mut unknowable = abi.unmodelled | abi.link_register.into_iter().collect();
         if let Some((register, _)) = abi.global_pointer.filter(|_| self.binary.global_pointer.is_none()) {
             unknowable.insert(register);
+        }
+        if abi.floats_take_integer_places && self.found[&address].frame.variadic.is_some() {
+            // Such a function takes an argument's address, and LLVM passes no float to a variadic one in a register.
+            unknowable |= Registers::of(abi.float_arguments) & self.found[&address].surely_reads;
         }
         match (needed & unknowable).iter().next() {
             Some(register) => {

@@ -160,7 +160,7 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     if let Some(site) = summary.sites.get_mut(&instruction.address) {
         facts.drop_lone_seconds(&guest.abi);
         facts.carried = Registers::NONE;
-        site.offered = facts.defined;
+        (site.offered, site.written, site.unread) = (facts.defined, facts.written, facts.unread);
         let clobbered = all.clobbers(site.callee);
         let (possible, evidence) = all.returned_by(site);
         facts.defined = (facts.defined - clobbered) | possible;

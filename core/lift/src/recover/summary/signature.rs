@@ -1,7 +1,8 @@
 //! From summaries to signatures: where each parameter and result travels, and as what.
 
+use super::places::{Places, in_order, integer_slot, up_to_last};
 use super::{Site, Summaries, Summary};
-use crate::guest::{Abi, Register, Registers};
+use crate::guest::{Abi, Register, Registers, Varargs};
 use crate::load::SectionKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ pub(crate) struct Signature {
 }
 
 impl Slot {
-    fn of(abi: &Abi, register: Register) -> Slot {
+    pub(super) fn of(abi: &Abi, register: Register) -> Slot {
         let kind = if abi.float_registers.contains(register) { Kind::Double } else { Kind::Word };
         Slot { location: Location::Register(register), kind }
     }
@@ -64,25 +65,13 @@ pub(super) fn result_of(abi: &Abi, letter: &str) -> Vec<Slot> {
     letter.chars().filter(|letter| !"v!".contains(*letter)).map(slot).collect()
 }
 
-/// The convention assigns registers in order, so one that is used takes those before it along.
-fn up_to_last(order: &[Register], used: Registers) -> &[Register] {
-    &order[..order.iter().rposition(|&register| used.contains(register)).map_or(0, |last| last + 1)]
-}
-
-fn in_order(abi: &Abi, integers: &[Register], floats: &[Register], used: Registers) -> Vec<Slot> {
-    up_to_last(integers, used).iter().chain(up_to_last(floats, used)).map(|&register| Slot::of(abi, register)).collect()
-}
-
 impl Summaries<'_> {
     fn abi(&self) -> &'static Abi {
         &self.binary.guest.abi
     }
 
-    /// The place of the integer argument with this index.
     fn integer_slot(&self, index: usize, kind: Kind) -> Slot {
-        let (registers, word) = (self.abi().integer_arguments, self.binary.guest.word_bytes() as i64);
-        let on_stack = || Location::Stack(self.abi().stack_arguments + (index - registers.len()) as i64 * word);
-        Slot { location: registers.get(index).map_or_else(on_stack, |&register| Location::Register(register)), kind }
+        integer_slot(self.binary.guest, index, kind)
     }
 
     pub(super) fn results(&self, address: u64, summary: &Summary) -> Registers {
@@ -109,16 +98,16 @@ impl Summaries<'_> {
             let unusual = registers - usual - abi.preserved - abi.reserved() - abi.unmodelled;
             unusual.iter().map(|register| Slot::of(abi, register))
         };
+        let on_stack = summary.frame.incoming.saturating_sub(abi.stack_arguments as u64);
+        let on_stack = (on_stack / self.binary.guest.word_bytes()) as usize;
         let mut used = summary.reads;
         if let Some((_, named)) = summary.frame.variadic {
             used = (used - Registers::of(abi.integer_arguments))
                 | abi.integer_arguments.iter().copied().take(named).collect();
-        } else if summary.frame.incoming > abi.stack_arguments as u64 {
+        } else if on_stack > 0 {
             used |= Registers::of(abi.integer_arguments);
         }
-        let mut parameters = in_order(abi, abi.integer_arguments, abi.float_arguments, used);
-        let on_stack = (summary.frame.incoming.saturating_sub(abi.stack_arguments as u64)
-            / self.binary.guest.word_bytes()) as usize;
+        let mut parameters = self.register_parameters(summary, used);
         parameters
             .extend((0..on_stack).map(|index| self.integer_slot(abi.integer_arguments.len() + index, Kind::Word)));
         if is_local && summary.frame.variadic.is_none() {
@@ -130,6 +119,22 @@ impl Summaries<'_> {
         results.extend(beyond_abi(returned, abi.results()));
         let named = summary.frame.variadic.map(|_| parameters.len());
         Signature { parameters, results, named, is_guess: false }
+    }
+
+    fn register_parameters(&self, summary: &Summary, used: Registers) -> Vec<Slot> {
+        let (abi, surely) = (self.abi(), summary.surely_reads);
+        let (integers, floats) = (abi.integer_arguments, abi.float_arguments);
+        if !abi.floats_take_integer_places {
+            return in_order(abi, integers, floats, used);
+        }
+        if up_to_last(floats, used).is_empty() || surely.contains(integers[0]) || summary.frame.variadic.is_some() {
+            return in_order(abi, integers, &[], used);
+        }
+        let has_second =
+            surely.contains(floats[1]) || (used.contains(floats[1]) && up_to_last(integers, surely).is_empty());
+        let mut places = Places::leading_floats(self.binary.guest, has_second, surely);
+        places.slots.extend(in_order(abi, &integers[places.integers..], &[], used));
+        places.slots
     }
 
     /// The same for a caller without a summary, which gives a variadic function every argument register.
@@ -171,29 +176,25 @@ impl Summaries<'_> {
     }
 
     fn import_signature(&self, caller: &Summary, site: &Site, result: &str, letters: &str) -> Signature {
-        let (mut parameters, mut integers, mut floats) = (Vec::new(), 0, self.abi().float_arguments.iter());
-        for kind in letters.trim_end_matches('.').chars().map(kind_of) {
-            if let Some(&register) = matches!(kind, Kind::Single | Kind::Double).then(|| floats.next()).flatten() {
-                parameters.push(Slot { location: Location::Register(register), kind });
-            } else {
-                parameters.push(self.integer_slot(integers, kind));
-                integers += 1;
-            }
-        }
-        let named = letters.ends_with(['.', '%']).then_some(parameters.len());
+        let mut places = Places::new(self.binary.guest);
+        letters.trim_end_matches('.').chars().for_each(|letter| places.named(kind_of(letter)));
+        let named = letters.ends_with(['.', '%']).then_some(places.slots.len());
         if named.is_some() {
-            let format = letters.ends_with('%').then(|| self.format_arguments(site.constants[integers - 1]?)).flatten();
-            match format {
-                Some(kinds) => {
-                    parameters.extend(kinds.into_iter().zip(integers..).map(|(k, at)| self.integer_slot(at, k)))
+            let format = || self.format_arguments(site.constants[places.integers - 1]?);
+            match letters.ends_with('%').then(format).flatten() {
+                Some(kinds) => kinds.into_iter().for_each(|kind| places.unnamed(kind)),
+                None => {
+                    places.slots.extend(self.guess_integers(caller, site, places.integers));
+                    if self.abi().varargs != Varargs::Contiguous {
+                        places.slots.extend(self.guess_floats(site));
+                    }
                 }
-                None => parameters.extend(self.guess_integers(caller, site, integers)),
             }
         }
-        Signature { parameters, results: result_of(self.abi(), result), named, is_guess: false }
+        Signature { parameters: places.slots, results: result_of(self.abi(), result), named, is_guess: false }
     }
 
-    /// What a constant format of `printf` consumes, if each argument takes one word.
+    /// What a constant format of `printf` consumes. A `long long` travels as a double does on a guest of 32 bits.
     fn format_arguments(&self, address: u64) -> Option<Vec<Kind>> {
         self.binary.section_at(address).filter(|section| section.kind == SectionKind::Constant)?;
         let is_64_bit = self.binary.guest.bits == 64;
@@ -211,8 +212,9 @@ impl Summaries<'_> {
                         kinds.push(match conversion {
                             'd' | 'i' | 'u' | 'x' | 'X' | 'o' | 'c' if longs == 0 => Kind::Int,
                             'd' | 'i' | 'u' | 'x' | 'X' | 'o' if longs == 1 || is_64_bit => Kind::Word,
+                            'd' | 'i' | 'u' | 'x' | 'X' | 'o' if longs == 2 => Kind::Double,
                             's' | 'p' | 'n' => Kind::Pointer,
-                            'f' | 'e' | 'g' | 'a' | 'F' | 'E' | 'G' | 'A' if is_64_bit => Kind::Double,
+                            'f' | 'e' | 'g' | 'a' | 'F' | 'E' | 'G' | 'A' => Kind::Double,
                             _ => return None,
                         });
                         break;
@@ -226,9 +228,11 @@ impl Summaries<'_> {
 
     fn guess(&self, caller: &Summary, site: &Site) -> Signature {
         let abi = self.abi();
-        let mut parameters = self.guess_integers(caller, site, 0);
-        let floats = abi.float_arguments.iter().take_while(|&&register| site.offered.contains(register));
-        parameters.extend(floats.map(|&register| Slot::of(abi, register)));
+        let mut places = self.guess_leading_floats(caller, site).unwrap_or(Places::new(self.binary.guest));
+        places.slots.extend(self.guess_integers(caller, site, places.integers));
+        if !abi.floats_take_integer_places {
+            places.slots.extend(self.guess_floats(site));
+        }
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
         let wanted = site.live_after & self.returned_by(site).0;
@@ -236,7 +240,28 @@ impl Summaries<'_> {
         let has_floats = !(wanted & abi.float_registers).is_empty();
         let chosen = if has_floats { evidence.results(abi, wanted & site.read_after) } else { wanted };
         let results = in_order(abi, abi.integer_results, abi.float_results, chosen & wanted);
-        Signature { parameters, results, named: None, is_guess: true }
+        Signature { parameters: places.slots, results, named: None, is_guess: true }
+    }
+
+    fn guess_floats(&self, site: &Site) -> impl Iterator<Item = Slot> {
+        let offered = self.abi().float_arguments.iter().take_while(|&&register| site.offered.contains(register));
+        offered.map(|&register| Slot::of(self.abi(), register))
+    }
+
+    /// Where floats take the places of integers, no call can pass both in the first. It gets the one that the caller
+    /// has more plainly prepared. If both are passed on untouched, the caller's other dealings decide.
+    fn guess_leading_floats(&self, caller: &Summary, site: &Site) -> Option<Places> {
+        let abi = self.abi();
+        let (&[float, second_float], true) = (abi.float_arguments, abi.floats_take_integer_places) else { return None };
+        let integer = abi.integer_arguments[0];
+        let effort = |register| u8::from(site.written.contains(register)) + u8::from(site.unread.contains(register));
+        let deals_in_floats = caller.surely_reads.contains(float)
+            || (site.read_after.contains(abi.float_results[0]) && !caller.surely_reads.contains(integer));
+        let leads = effort(float) > effort(integer) || (effort(integer) == 0 && deals_in_floats);
+        let writes_integers = !up_to_last(abi.integer_arguments, site.written).is_empty();
+        let has_second = site.offered.contains(second_float) && (effort(second_float) > 0 || !writes_integers);
+        (leads && site.offered.contains(float))
+            .then(|| Places::leading_floats(self.binary.guest, has_second, site.unread))
     }
 
     /// The integer arguments from the `first` on: the registers on offer, and if those run out, the words at the bottom

@@ -4,7 +4,7 @@
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
 use crate::flow::{FallThrough, Function, Instruction, Target};
-use crate::guest::{Abi, Registers};
+use crate::guest::{Abi, Register, Registers, Varargs};
 use crate::imports;
 use crate::load::Container;
 use crate::micro::{Op, Temp};
@@ -32,8 +32,10 @@ pub(crate) struct Frame {
     pub is_unoptimized: bool,
     /// Where the unnamed arguments of a variadic function begin, and how many integer ones are named.
     pub variadic: Option<(i64, usize)>,
-    /// The instructions that save a register, which is no use of it.
-    pub saves: BTreeSet<u64>,
+    /// The instructions that save a register, which is no use of it, with that register.
+    pub saves: BTreeSet<(u64, Register)>,
+    /// The instructions that put unnamed arguments where `va_arg` finds them.
+    pub spills: BTreeSet<u64>,
     pub(super) stored: BTreeSet<i64>,
     pub(super) loaded: BTreeSet<i64>,
     /// The arguments that are stored to the frame as they came.
@@ -53,6 +55,8 @@ struct Walk<'a> {
     spilled_arguments: Vec<(usize, u64)>,
     /// Addresses of stack arguments that go out of sight: the offset, and the instruction.
     leaks: BTreeSet<(i64, u64)>,
+    /// The offsets above the frame whose addresses are put in a register or indexed.
+    taken: BTreeSet<i64>,
 }
 
 pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
@@ -68,6 +72,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         has_frame_pointer: false,
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
+        taken: BTreeSet::new(),
     };
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
         for instruction in &block.instructions {
@@ -137,6 +142,7 @@ impl Walk<'_> {
             self.summary.frame.alignment = self.summary.frame.alignment.max(alignment as u64);
         }
         let pushed = self.all.binary.guest.pushed_by_call();
+        self.note_taken(instruction, op, values);
         match *op {
             Op::Load { address, .. } if matches!(values.get(address), Value::Stack(at) if (0..pushed).contains(&at)) => {
                 if !matches!(instruction.ops.last(), Some(Op::Return { .. })) {
@@ -152,6 +158,12 @@ impl Walk<'_> {
             }
             Op::Store { from, address } => self.store(instruction, from, values.get(address), values)?,
             Op::Call { .. } => self.call(instruction, stack_pointer, false, values)?,
+            Op::SystemCall if self.abi.has_home_area() => {
+                let fifth = stack_pointer + self.abi.stack_arguments;
+                if self.just_stored.contains(&fifth) && !self.summary.frame.private.contains(&fifth) {
+                    return Err("it passes arguments to the system on the stack".into());
+                }
+            }
             Op::Return { target } => self.leave(values.get(target), pushed, values)?,
             Op::Jump { .. } => {
                 if let Some(Target::Function(_) | Target::Pointer) = self.function.targets.get(&instruction.address) {
@@ -164,6 +176,23 @@ impl Walk<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn note_taken(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
+        match *op {
+            Op::Load { address, .. } | Op::Store { address, .. } => {
+                if let Value::InStack(offset @ 0..) = values.get(address) {
+                    self.taken.insert(offset);
+                    self.note_leak(instruction, Value::Stack(offset), values);
+                }
+            }
+            _ if op.result().and_then(Temp::as_register).is_some_and(|to| to != self.abi.stack_pointer) => {
+                if let Value::Stack(offset @ 0..) = values.evaluate(self.all.binary, instruction, op) {
+                    self.taken.insert(offset);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Widens the frame to hold an access.
@@ -184,7 +213,12 @@ impl Walk<'_> {
         self.just_stored.insert(offset);
         let guest = self.all.binary.guest;
         let frame = &mut self.summary.frame;
-        frame.stored.insert(offset);
+        frame.stored.extend((offset..offset + i64::from(from.bits / 8)).step_by(guest.word_bytes() as usize));
+        if let Value::Const(constant) | Value::Spilled(constant) = values.get(from)
+            && Some(constant) == self.all.binary.global_pointer
+        {
+            frame.private.insert(offset);
+        }
         // A narrow store reads its register in an earlier micro-op.
         let sources = instruction.ops.iter().flat_map(|op| effects::reads(guest, op).iter());
         let unchanged =
@@ -193,14 +227,20 @@ impl Walk<'_> {
 
         let Value::Entry(register) = values.get(from) else { return Ok(()) };
         if self.abi.saved().contains(register) && effects::register(from) == Some(register) {
-            frame.saves.insert(instruction.address);
+            frame.saves.insert((instruction.address, register));
             frame.private.insert(offset);
         }
         let arguments = self.abi.integer_arguments;
         let index = arguments.iter().position(|&argument| argument == register);
-        let is_in_place = |index: &usize| offset == -((arguments.len() - index) as i64 * guest.word_bytes() as i64);
-        self.spilled_arguments.extend(index.filter(is_in_place).map(|index| (index, instruction.address)));
+        let is_in_place = |index: &usize| offset == self.home_of(*index);
+        self.spilled_arguments.extend(index.filter(is_in_place).map(|index| (index, values.at)));
         Ok(())
+    }
+
+    /// Where the integer argument with this index lies if those in registers are put just below those on the stack.
+    fn home_of(&self, index: usize) -> i64 {
+        let before_stack = self.abi.integer_arguments.len() as i64 - index as i64;
+        self.abi.stack_arguments - before_stack * self.all.binary.guest.word_bytes() as i64
     }
 
     /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
@@ -209,6 +249,7 @@ impl Walk<'_> {
         let fills_registers =
             self.abi.integer_arguments.last().is_some_and(|&last| self.summary.frame.homed.contains(last));
         if let Value::Stack(offset @ 0..) = value
+            && offset >= self.abi.stack_arguments
             && (offset > 0 || !is_frame_pointer || fills_registers)
         {
             self.leaks.insert((offset, instruction.address));
@@ -254,37 +295,60 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Summary, Refusal> {
-        let word = self.all.binary.guest.word_bytes();
+    /// The index of the first unnamed argument, if the function puts the last of its registers next to the stack's
+    /// arguments. A home area serves other ends too, so there an address must be taken of them.
+    fn first_spilled(&self) -> Option<usize> {
         let count = self.abi.integer_arguments.len();
         let is_spilled = |index: &usize| self.spilled_arguments.iter().any(|(spilled, _)| spilled == index);
-        let named = (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.contiguous_varargs);
+        let first =
+            (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.varargs == Varargs::Contiguous)?;
+        if !self.abi.has_home_area() {
+            return Some(first);
+        }
+        let lowest = *self.taken.range(self.home_of(first)..).next()?;
+        let is_exact = self.summary.frame.is_unoptimized;
+        Some(if is_exact { (first..count).rfind(|&index| self.home_of(index) <= lowest)? } else { first })
+    }
+
+    /// Whether or not the function is variadic, `va_start` gives the address of an argument on the stack.
+    fn leaked_argument(&self, is_large: bool) -> Result<Option<usize>, Refusal> {
+        let (abi, frame, word) = (self.abi, &self.summary.frame, self.all.binary.guest.word_bytes());
+        let Some(&(offset, address)) = self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT) else {
+            return Ok(None);
+        };
+        let (past_first, incoming) = ((offset - abi.stack_arguments) as u64, frame.incoming.next_multiple_of(word));
+        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
+        let has_stack_arguments = frame.incoming > abi.stack_arguments as u64
+            || fills(abi.integer_arguments)
+            || (abi.varargs != Varargs::Contiguous && fills(abi.float_arguments));
+        let is_argument = past_first.is_multiple_of(word) && (past_first == 0 || offset as u64 <= incoming);
+        if is_argument && (has_stack_arguments || abi.stack_arguments > 0) {
+            Ok(Some(abi.integer_arguments.len() + (past_first / word) as usize))
+        } else {
+            Err(Refusal { address, reason: "it takes an address in its caller's frame".into() })
+        }
+    }
+
+    fn finish(mut self) -> Result<Summary, Refusal> {
         let frame = &mut self.summary.frame;
-        let saved_registers = frame.saves.len();
         let is_large = frame.size > LARGE_FRAME;
-        if let Some(named) = named {
-            frame.variadic = Some((-((count - named) as i64 * word as i64), named));
-            frame.saves.extend(self.spilled_arguments.iter().filter(|spill| spill.0 >= named).map(|spill| spill.1));
-            frame.incoming = 0;
-        } else if let Some(&(offset, address)) =
-            self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT)
-        {
-            // Whether or not the function is variadic, `va_start` gives the address of an argument on the stack.
-            let has_stack_arguments = frame.incoming > 0 || frame.homed.contains(self.abi.integer_arguments[count - 1]);
-            let is_argument =
-                (offset as u64).is_multiple_of(word) && offset as u64 <= frame.incoming.next_multiple_of(word);
-            if !(self.abi.contiguous_varargs && has_stack_arguments && is_argument) {
-                return Err(Refusal { address, reason: "it takes an address in its caller's frame".into() });
-            }
-            frame.variadic = Some((offset, count + (offset as u64 / word) as usize));
-            frame.incoming = offset as u64;
+        // Optimized code reloads too once it runs out of registers, but by then it has saved many.
+        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large && frame.saves.len() <= 4;
+        let named = self.first_spilled().map_or_else(|| self.leaked_argument(is_large), |first| Ok(Some(first)))?;
+        let variadic = named.map(|named| (self.home_of(named), named));
+
+        let frame = &mut self.summary.frame;
+        frame.variadic = variadic;
+        if let Some((start, named)) = variadic {
+            frame.spills.extend(self.spilled_arguments.iter().filter(|spill| spill.0 >= named).map(|spill| spill.1));
+            frame.incoming = start.max(0) as u64;
+        } else if self.abi.has_home_area() && !self.taken.is_empty() {
+            frame.incoming = frame.incoming.max(self.abi.stack_arguments as u64);
         }
         let pushed = self.all.binary.guest.pushed_by_call() as u64;
         frame.alignment = frame.alignment.max(self.abi.stack_alignment);
         frame.size = (frame.size + pushed).next_multiple_of(frame.alignment) - pushed;
-        frame.incoming = frame.incoming.next_multiple_of(word);
-        // Optimized code reloads too once it runs out of registers, but by then it has saved many.
-        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large && saved_registers <= 4;
+        frame.incoming = frame.incoming.next_multiple_of(self.all.binary.guest.word_bytes());
         Ok(self.summary)
     }
 }

@@ -1,0 +1,82 @@
+//! Where a calling convention puts each argument.
+
+use super::{Kind, Location, Slot};
+use crate::guest::{Abi, Guest, Register, Registers, Varargs};
+
+/// Hands out the places of a call's arguments, from the first to the last.
+pub(super) struct Places {
+    guest: &'static Guest,
+    pub slots: Vec<Slot>,
+    /// How many places of integers have been used or skipped, on the stack too.
+    pub integers: usize,
+    floats: usize,
+}
+
+/// The place of the integer argument with this index.
+pub(super) fn integer_slot(guest: &Guest, index: usize, kind: Kind) -> Slot {
+    let (registers, word) = (guest.abi.integer_arguments, guest.word_bytes() as i64);
+    let on_stack = || Location::Stack(guest.abi.stack_arguments + (index - registers.len()) as i64 * word);
+    Slot { location: registers.get(index).map_or_else(on_stack, |&register| Location::Register(register)), kind }
+}
+
+impl Places {
+    pub fn new(guest: &'static Guest) -> Places {
+        Places { guest, slots: Vec::new(), integers: 0, floats: 0 }
+    }
+
+    pub fn named(&mut self, kind: Kind) {
+        let abi = &self.guest.abi;
+        let may_use_float_register = !abi.floats_take_integer_places || self.slots.len() == self.floats;
+        match abi.float_arguments.get(self.floats) {
+            Some(&register) if matches!(kind, Kind::Single | Kind::Double) && may_use_float_register => {
+                self.slots.push(Slot { location: Location::Register(register), kind });
+                self.floats += 1;
+                if abi.floats_take_integer_places {
+                    self.integers =
+                        if kind == Kind::Double { self.integers.next_multiple_of(2) + 2 } else { self.integers + 1 };
+                }
+            }
+            _ => self.as_integer(kind),
+        }
+    }
+
+    /// An argument in the place of `...`.
+    pub fn unnamed(&mut self, kind: Kind) {
+        if self.guest.abi.varargs == Varargs::Contiguous { self.as_integer(kind) } else { self.named(kind) }
+    }
+
+    /// On a guest of 32 bits, a double takes an aligned pair of places.
+    fn as_integer(&mut self, kind: Kind) {
+        if kind == Kind::Double && self.guest.bits == 32 {
+            let words = 2 + self.integers % 2;
+            return (0..words).for_each(|_| self.as_integer(Kind::Word));
+        }
+        self.slots.push(integer_slot(self.guest, self.integers, kind));
+        self.integers += 1;
+    }
+
+    /// The float arguments that come first where they take the places of integers. A float's size shows only in where
+    /// the next argument lies, so the `integers` that are known to be arguments decide it.
+    pub fn leading_floats(guest: &'static Guest, has_second: bool, integers: Registers) -> Places {
+        let is_used = |index: usize| integers.contains(guest.abi.integer_arguments[index]);
+        let kinds: &[Kind] = match has_second {
+            false if is_used(1) => &[Kind::Single],
+            false => &[Kind::Double],
+            true if is_used(2) => &[Kind::Single, Kind::Single],
+            true if is_used(3) => &[Kind::Double, Kind::Single],
+            true => &[Kind::Double, Kind::Double],
+        };
+        let mut places = Places::new(guest);
+        kinds.iter().for_each(|&kind| places.named(kind));
+        places
+    }
+}
+
+/// The convention assigns registers in order, so one that is used takes those before it along.
+pub(super) fn up_to_last(order: &[Register], used: Registers) -> &[Register] {
+    &order[..order.iter().rposition(|&register| used.contains(register)).map_or(0, |last| last + 1)]
+}
+
+pub(super) fn in_order(abi: &Abi, integers: &[Register], floats: &[Register], used: Registers) -> Vec<Slot> {
+    up_to_last(integers, used).iter().chain(up_to_last(floats, used)).map(|&register| Slot::of(abi, register)).collect()
+}
