@@ -53,7 +53,10 @@ impl Arguments {
             (program.text(), program.remarks().to_vec())
         };
 
-        for remark in remarks.iter().filter(|remark| matches!(remark.outcome, Outcome::Declined | Outcome::Assumed)) {
+        for remark in remarks
+            .iter()
+            .filter(|remark| matches!(remark.outcome, Outcome::Declined | Outcome::Forced | Outcome::Assumed))
+        {
             failure::remark(&remark.pass, &remark.to_string());
         }
         if let Some(path) = &self.remarks {

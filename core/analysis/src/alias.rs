@@ -1,10 +1,10 @@
 //! Whether two accesses can touch the same memory.
 //!
-//! It reasons from where pointers come from and from constant offsets. It does not use `!tbaa`.
+//! It reasons from where pointers come from, from `noalias` arguments and from constant offsets. It does not use `!tbaa`.
 
 use std::cell::RefCell;
 
-use liftlab_ir::{CastOp, Flags, GlobalKind, Inst, Map, ModRef, Module, Op, Set, Value};
+use liftlab_ir::{CastOp, Flags, GlobalKind, Inst, Map, ModRef, Module, Op, OrderedSet, Set, Value};
 
 /// How many `getelementptr`s are followed back from a pointer.
 const CHAIN: usize = 12;
@@ -81,6 +81,13 @@ impl AliasAnalysis {
         }
     }
 
+    /// What two pointers are made from, if they may point into one allocation at any times at all.
+    pub fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
+        let (firsts, seconds) = (bases(module, a), bases(module, b));
+        let mut pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)));
+        pairs.find(|&(a, b)| a == b || !(self.is_apart(module, a, b) || self.is_apart(module, b, a)))
+    }
+
     /// Whether an instruction may change a location.
     pub fn may_write(&self, module: &Module, inst: Inst, location: Location) -> bool {
         if !module.memory_access(inst).contains(ModRef::WRITE) {
@@ -108,9 +115,11 @@ impl AliasAnalysis {
     /// Whether `object` is an allocation that `other` cannot point into.
     fn is_apart(&self, module: &Module, object: Value, other: Value) -> bool {
         let is_made_here = is_alloca(module, object);
+        let is_exclusive =
+            object.as_arg().is_some_and(|arg| module.has_attribute(module.arg_attributes(arg), "noalias"));
         match other {
-            _ if is_allocation(module, object) && is_allocation(module, other) => true,
-            Value::Arg(_) => is_made_here,
+            _ if (is_exclusive || is_allocation(module, object)) && is_allocation(module, other) => true,
+            Value::Arg(_) => is_made_here || is_exclusive,
             // A pointer that merges others, or whose chain was cut short, may come from anything.
             Value::Inst(inst) => {
                 let is_source =
@@ -180,6 +189,22 @@ fn decompose(module: &Module, pointer: Value) -> Address {
         address.scaled.extend(scaled);
     }
     address
+}
+
+/// The pointers that one is an offset from, through any phis and selects. If there are many, it is its own base.
+fn bases(module: &Module, pointer: Value) -> Vec<Value> {
+    let (mut seen, mut found, mut next) = (OrderedSet::from_iter([pointer]), Vec::new(), 0);
+    while let Some(&value) = seen.get_index(next) {
+        next += 1;
+        match module.as_operation(value) {
+            _ if seen.len() > 4 * CHAIN => return vec![pointer],
+            Some((Op::Gep(_) | Op::Cast(CastOp::BitCast), _, operands)) => seen.extend(&operands[..1]),
+            Some((Op::Select, _, operands)) => seen.extend(&operands[1..]),
+            Some((Op::Phi, _, operands)) => seen.extend(operands.iter().step_by(2)),
+            _ => found.push(value),
+        }
+    }
+    found
 }
 
 fn is_alloca(module: &Module, value: Value) -> bool {

@@ -17,7 +17,11 @@ pub(crate) struct Induction<'a> {
     pub latch: liftlab_ir::Block,
 }
 
-impl Induction<'_> {
+impl<'a> Induction<'a> {
+    pub fn of(module: &'a Module, the_loop: &'a Loop) -> Option<Self> {
+        Some(Induction { module, the_loop, preheader: the_loop.preheader(module)?, latch: the_loop.latch(module)? })
+    }
+
     pub fn as_header_phi(&self, value: Value) -> Option<Inst> {
         let is_header_phi =
             |&inst: &Inst| self.module.op(inst) == Op::Phi && self.module.block_of(inst) == self.the_loop.header;

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use liftlab_ir::{Block, DomTree, Map, Module, Op, OrderedSet, Set, Value};
+use liftlab_ir::{Block, DomTree, Inst, Map, Module, Op, OrderedSet, Set, Value};
 
 /// A cycle with one way in: its header, which dominates all its blocks.
 ///
@@ -58,8 +58,12 @@ impl Loop {
             .collect()
     }
 
+    pub fn insts(&self, module: &Module) -> impl Iterator<Item = Inst> + Clone {
+        self.blocks.iter().flat_map(|&block| module.insts(block))
+    }
+
     pub fn size(&self, module: &Module) -> u64 {
-        self.blocks.iter().map(|&block| module.insts(block).count() as u64).sum()
+        self.insts(module).count() as u64
     }
 }
 

@@ -57,9 +57,7 @@ struct ExitTest {
 impl TripCount {
     /// The count for the exit at the end of `exiting`, a block that every trip passes.
     pub fn of_exit(module: &Module, the_loop: &Loop, exiting: Block) -> Result<TripCount, Uncounted> {
-        let (preheader, latch) =
-            the_loop.preheader(module).zip(the_loop.latch(module)).ok_or(Uncounted::NotSimplified)?;
-        let induction = Induction { module, the_loop, preheader, latch };
+        let induction = Induction::of(module, the_loop).ok_or(Uncounted::NotSimplified)?;
         let (condition, stays_if) = match module.conditional_branch(exiting) {
             Some((condition, yes, no)) if the_loop.contains(yes) != the_loop.contains(no) => {
                 (condition, the_loop.contains(yes))

@@ -10,6 +10,10 @@ pub const INTEGER_BITS: u32 = 1 << 23;
 pub const LITERAL_DIGITS: usize = 20_000;
 /// Instructions that one step may make.
 pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
+/// Loads and stores of one loop whose dependences are worked out, pair by pair.
+pub const LOOP_ACCESSES: usize = 500;
+/// Instructions of a loop that is pipelined. Its dependence graph can have an edge for each pair.
+pub const PIPELINED_INSTRUCTIONS: u64 = 2_000;
 /// Bytes that a link may unpack to.
 pub const LINK_BYTES: usize = 64 << 20;
 /// Steps of one trace, over all its branches, with each prerequisite counted.

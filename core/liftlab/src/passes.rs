@@ -87,7 +87,11 @@ pub(crate) fn run(
 
 pub(crate) fn remarks_of(step: &passes::Step) -> impl Iterator<Item = Remark> {
     step.remarks.iter().map(|remark| {
-        let outcome = if remark.outcome == passes::Outcome::Declined { Outcome::Declined } else { Outcome::Applied };
+        let outcome = match remark.outcome {
+            passes::Outcome::Applied => Outcome::Applied,
+            passes::Outcome::Declined => Outcome::Declined,
+            passes::Outcome::Forced => Outcome::Forced,
+        };
         Remark {
             function: Some(remark.function.trim_start_matches('@').to_owned()),
             header: remark.header.clone(),

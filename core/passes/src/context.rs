@@ -18,6 +18,8 @@ pub struct Context<'a> {
     /// Whether the certificate is to list the values that the editor saw replaced. A pass that gives one source value
     /// several counterparts, by copying it, turns this off.
     pub certifies_replacements: bool,
+    /// Whether the function now uses memory, or keeps pointers, where its attributes and its callers' may deny it.
+    pub(crate) uses_more_memory: bool,
     pub(crate) remarks: Vec<Remark>,
 }
 
@@ -38,6 +40,20 @@ impl Refusal {
         self.culprits.push(module.show_inst(culprit));
         self
     }
+
+    pub(crate) fn after(self, opening: &str) -> Self {
+        Self { message: format!("{opening}{}", self.message), ..self }
+    }
+
+    /// Refuses at the first of some instructions against which there is a reason: "it holds …".
+    pub(crate) fn if_any(
+        module: &Module,
+        insts: impl IntoIterator<Item = Inst>,
+        reason: impl Fn(Inst) -> Option<&'static str>,
+    ) -> Result<(), Refusal> {
+        let found = insts.into_iter().find_map(|inst| Some((inst, reason(inst)?)));
+        found.map_or(Ok(()), |(inst, reason)| Err(Refusal::new(format!("it holds {reason}")).blaming(module, inst)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +61,8 @@ impl Refusal {
 pub enum Outcome {
     Applied,
     Declined,
+    /// A test of legality failed, and the option `force` skipped it.
+    Forced,
 }
 
 /// What a pass did to a function or loop, or why it did not.
@@ -72,9 +90,36 @@ impl Context<'_> {
         self.remark(Outcome::Declined, header, refusal);
     }
 
-    fn remark(&mut self, outcome: Outcome, header: Option<Block>, Refusal { message, culprits }: Refusal) {
-        let (function, header) = (self.edit.show(self.function), header.map(|header| self.edit.show(header)));
-        self.remarks.push(Remark { outcome, function, header, message, culprits });
+    /// Says which test of legality was skipped.
+    pub fn forced(&mut self, header: Option<Block>, refusal: Refusal) {
+        self.remark(Outcome::Forced, header, refusal.after("forced, although "));
+    }
+
+    /// Passes on the result of a test of legality, unless the user has forced the pass.
+    pub fn unless_forced(&mut self, header: Option<Block>, legality: Result<(), Refusal>) -> Result<(), Refusal> {
+        match legality {
+            Err(refusal) if self.options.flag("force") => {
+                self.forced(header, refusal);
+                Ok(())
+            }
+            _ => legality,
+        }
+    }
+
+    /// Says how it went with the loop whose header had this name.
+    pub(crate) fn report(&mut self, header: String, result: Result<String, Refusal>) {
+        match result {
+            Ok(message) => self.push_remark(Outcome::Applied, Some(header), Refusal::new(message)),
+            Err(refusal) => self.push_remark(Outcome::Declined, Some(header), refusal),
+        }
+    }
+
+    fn remark(&mut self, outcome: Outcome, header: Option<Block>, text: Refusal) {
+        self.push_remark(outcome, header.map(|header| self.edit.show(header)), text);
+    }
+
+    fn push_remark(&mut self, outcome: Outcome, header: Option<String>, Refusal { message, culprits }: Refusal) {
+        self.remarks.push(Remark { outcome, function: self.edit.show(self.function), header, message, culprits });
     }
 
     /// Adds to the certificate, if one is wanted.

@@ -7,6 +7,7 @@ use liftlab_analysis::LoopForest;
 use liftlab_hints::{Certificate, Term, name_of};
 use liftlab_ir::{Block, DomTree, Editor, Global, Map, Module, Patch, StepId, Value, verify_function};
 
+use crate::rewrite::forget_memory_promises;
 use crate::{Context, Invocation, Pass, Remark};
 
 #[derive(Clone, Debug, Default)]
@@ -62,10 +63,24 @@ pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> R
         steps.push(Step::begin(edit, Pass::named(name).ok_or(PassError::NoSuchPrerequisite(name))?.into(), true));
     }
     steps.push(Step::begin(edit, invocation.clone(), false));
+    let mut use_more_memory = Vec::new();
     for (function, focus) in chosen_functions(edit, invocation, settings)? {
-        if let Err(error) = run_chain(edit, &mut steps, function, focus, settings) {
-            steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
-            return Err(error);
+        match run_chain(edit, &mut steps, function, focus, settings) {
+            Ok(uses_more_memory) => use_more_memory.extend(uses_more_memory.then_some(function)),
+            Err(error) => {
+                steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
+                return Err(error);
+            }
+        }
+    }
+    if let Some(own) = steps.last_mut().filter(|_| !use_more_memory.is_empty()) {
+        // This reaches into callers, so it has to come after every function's prerequisites.
+        let checkpoint = edit.save();
+        edit.label("take back what attributes promised of memory");
+        forget_memory_promises(edit, &use_more_memory);
+        let patch = edit.commit(checkpoint);
+        if settings.history {
+            own.patch.append(patch);
         }
     }
     steps.retain(|step| !step.is_prerequisite || !step.changed.is_empty());
@@ -119,21 +134,26 @@ struct Part {
     patch: Patch,
     remarks: Vec<Remark>,
     certificate: Option<Certificate>,
+    uses_more_memory: bool,
 }
 
+/// Says whether the function now uses more memory than it may have promised.
 fn run_chain(
     edit: &mut Editor,
     steps: &mut [Step],
     function: Global,
     mut focus: Option<Block>,
     settings: &Settings,
-) -> Result<(), PassError> {
+) -> Result<bool, PassError> {
     let mut parts = Vec::new();
-    let mut result = Ok(());
+    let mut result = Ok(false);
     for step in steps.iter() {
         let part = run_part(edit, step, function, &mut focus, settings.certify);
-        let fault =
-            (settings.verify && !part.patch.is_empty()).then(|| verify_function(edit, function).err()).flatten();
+        let touched = if settings.verify { part.patch.touched() } else { Vec::new() };
+        let fault = touched
+            .into_iter()
+            .filter(|&global| edit.is_live(global))
+            .find_map(|global| verify_function(edit, global).err());
         parts.push(part);
         if let Some(fault) = fault {
             result = Err(PassError::InvalidResult { pass: step.invocation.pass.name, fault: fault.report(edit) });
@@ -147,6 +167,7 @@ fn run_chain(
         }
         return result;
     }
+    let uses_more_memory = parts.iter().any(|part| part.uses_more_memory);
     for (step, part) in steps.iter_mut().zip(parts).filter(|(_, part)| !part.patch.is_empty()) {
         step.changed.push(function);
         step.remarks.extend(part.remarks);
@@ -155,7 +176,7 @@ fn run_chain(
             step.patch.append(part.patch);
         }
     }
-    Ok(())
+    Ok(uses_more_memory)
 }
 
 fn run_part(edit: &mut Editor, step: &Step, function: Global, focus: &mut Option<Block>, certify: bool) -> Part {
@@ -171,20 +192,26 @@ fn run_part(edit: &mut Editor, step: &Step, function: Global, focus: &mut Option
         focus: *focus,
         certificate,
         certifies_replacements: true,
+        uses_more_memory: false,
         remarks: Vec::new(),
     };
     if let Err(refusal) = (step.invocation.pass.run)(&mut context) {
         context.edit.revert(checkpoint);
         context.remarks.clear();
         context.declined(None, refusal);
-        return Part { patch: Patch::default(), remarks: context.remarks, certificate: None };
+        return Part { patch: Patch::default(), remarks: context.remarks, certificate: None, uses_more_memory: false };
     }
     *focus = context.focus;
     let patch = context.edit.commit(checkpoint);
     if context.certifies_replacements {
         context.certify(|module, certificate| note_replacements(module, &patch, &source_names, certificate));
     }
-    Part { patch, remarks: context.remarks, certificate: context.certificate }
+    Part {
+        patch,
+        remarks: context.remarks,
+        certificate: context.certificate,
+        uses_more_memory: context.uses_more_memory,
+    }
 }
 
 fn source_names(module: &Module, function: Global) -> Map<Value, String> {

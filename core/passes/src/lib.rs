@@ -6,6 +6,7 @@
 mod context;
 mod driver;
 mod loops;
+mod memory;
 mod options;
 mod pipeline;
 pub mod rewrite;

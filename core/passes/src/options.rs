@@ -22,6 +22,8 @@ pub enum OptionKind {
     Choice(&'static [&'static str]),
     /// The header of one loop, such as `%for.cond`. Without it, the pass takes every loop that it can.
     Loop,
+    /// One argument of the function, such as `%a`. Without a name, it stands for all that it can apply to.
+    Arguments,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +45,17 @@ impl Options {
             OptionKind::Number { default, .. } => Setting::Number(default),
             OptionKind::Choice(choices) => Setting::Choice(choices[0]),
             OptionKind::Loop => Setting::Name(None),
+            OptionKind::Arguments => Setting::Flag(true),
         };
         Self(specs.iter().map(|spec| (spec.name, default(spec))).collect())
     }
 
     /// Sets an option from what follows its `=`. The error says what it takes.
     pub(crate) fn set(&mut self, spec: &OptionSpec, text: Option<&str>) -> Result<(), String> {
+        let name = |sigil: char| {
+            let bare = text.map(|name| name.trim_start_matches(sigil)).filter(|name| !name.is_empty());
+            bare.map(|name| Setting::Name(Some(format!("{sigil}{name}"))))
+        };
         let setting = match spec.kind {
             OptionKind::Flag => text.map_or(Ok(true), str::parse).map(Setting::Flag).map_err(|_| "no value".to_owned()),
             OptionKind::Number { least, .. } => {
@@ -61,11 +68,9 @@ impl Options {
                 let choice = choices.iter().find(|&&choice| Some(choice) == text);
                 choice.map(|choice| Setting::Choice(choice)).ok_or_else(|| format!("one of {}", choices.join(", ")))
             }
-            OptionKind::Loop => {
-                let name = text.map(|name| name.trim_start_matches('%')).filter(|name| !name.is_empty());
-                name.map(|name| Setting::Name(Some(format!("%{name}"))))
-                    .ok_or("a loop's header, such as %for.cond".into())
-            }
+            OptionKind::Loop => name('%').ok_or("a loop's header, such as %for.cond".into()),
+            OptionKind::Arguments if text.is_none() => Ok(Setting::Flag(true)),
+            OptionKind::Arguments => name('%').ok_or("an argument, such as %a, or no value".into()),
         }?;
         self.0.iter_mut().filter(|entry| entry.0 == spec.name).for_each(|entry| entry.1 = setting.clone());
         Ok(())
@@ -89,7 +94,7 @@ impl Options {
         choice
     }
 
-    /// The name that was given for a loop, with its `%`.
+    /// The name that was given, with its sigil.
     pub fn name(&self, name: &str) -> Option<&str> {
         if let Some(Setting::Name(text)) = self.get(name) { text.as_deref() } else { None }
     }

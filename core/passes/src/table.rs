@@ -1,6 +1,6 @@
 //! The one table of passes. It feeds the command line's help, the page's palette, the manual and the tests.
 
-use crate::{Context, OptionSpec, Refusal, loops, scalar};
+use crate::{Context, OptionSpec, Refusal, loops, memory, scalar};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
@@ -34,13 +34,17 @@ impl Pass {
     }
 }
 
+const SIMPLIFIED: &[&str] = &["mem2reg", "loop-simplify"];
+const CLOSED: &[&str] = &["mem2reg", "loop-simplify", "lcssa"];
+const ROTATED: &[&str] = &["mem2reg", "loop-simplify", "lcssa", "loop-rotate"];
+
 pub static PASSES: &[Pass] = &[
     Pass::new("mem2reg", "Turns local variables in memory into SSA values", scalar::mem2reg::run),
     Pass::new("instcombine", "Rewrites instructions into simpler ones, by a table of rules", scalar::instcombine::run),
     Pass::new("gvn", "Reuses values that were already computed, loaded or stored", scalar::gvn::run),
     Pass::new("licm", "Moves what is the same on every trip out of its loop", scalar::licm::run)
-        .with_options(&[loops::LOOP])
-        .after(&["mem2reg", "loop-simplify"]),
+        .with_options(&[loops::LOOP, loops::FORCE])
+        .after(SIMPLIFIED),
     Pass::new(
         "simplifycfg",
         "Decides constant branches, merges blocks and turns small ifs into selects",
@@ -53,8 +57,32 @@ pub static PASSES: &[Pass] = &[
         .with_options(&[loops::LOOP]),
     Pass::new("loop-rotate", "Moves a loop's test from its top to its bottom, behind a guard", loops::rotate::run)
         .with_options(&[loops::LOOP])
-        .after(&["mem2reg", "loop-simplify", "lcssa"]),
+        .after(CLOSED),
     Pass::new("loop-unroll", "Copies a loop's body, to do several trips or all of them at once", loops::unroll::run)
         .with_options(loops::unroll::OPTIONS)
-        .after(&["mem2reg", "loop-simplify", "lcssa", "loop-rotate"]),
+        .after(ROTATED),
+    Pass::new(
+        "loop-unroll-and-jam",
+        "Unrolls an outer loop, and fuses the copies of the loop inside it",
+        loops::unroll::jam::run,
+    )
+    .with_options(loops::unroll::jam::OPTIONS)
+    .after(ROTATED),
+    Pass::new("float-iv", "Turns a floating-point counter into an integer one", loops::float_iv::run)
+        .with_options(&[loops::LOOP, loops::FORCE])
+        .after(SIMPLIFIED),
+    Pass::new("hardware-loops", "Counts a loop's trips in a count register, as PowerPC does", loops::hardware::run)
+        .with_options(&[loops::LOOP, loops::FORCE])
+        .after(ROTATED),
+    Pass::new("loop-bogus-cf", "Obfuscates a loop with an exit that is never taken", loops::bogus::run)
+        .with_options(loops::bogus::OPTIONS)
+        .after(CLOSED),
+    Pass::new("loop-extract", "Moves a loop into a function of its own", loops::extract::run)
+        .with_options(&[loops::LOOP, loops::FORCE])
+        .after(CLOSED),
+    Pass::new("loop-pipeline", "Splits a loop into stages that feed one another through queues", loops::pipeline::run)
+        .with_options(loops::pipeline::OPTIONS)
+        .after(CLOSED),
+    Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)
+        .with_options(memory::assume::OPTIONS),
 ];

@@ -15,7 +15,7 @@ impl Editor {
         let symbol = self.make_symbol(name);
         let owner = self.scope(scope).owners.get(&symbol);
         let name = match owner {
-            Some(&owner) if !self.is_live(owner) => self.own(scope, symbol, value),
+            Some(&owner) if !self.is_live(owner) || self.function_of(owner) != scope => self.own(scope, symbol, value),
             _ => self.claim_name(scope, name, value),
         };
         self.perform(Change::Name(value, name));

@@ -59,7 +59,10 @@ impl Module {
     /// The argument, block or instruction with this name, which may have its `%` and quotes.
     pub fn find_local(&self, function: Global, name: &str) -> Option<Value> {
         match self.parse_name(name.strip_prefix('%').unwrap_or(name))? {
-            Name::Text(symbol) => self.local_scopes[function].owners.get(&symbol).copied().filter(|&v| self.is_live(v)),
+            Name::Text(symbol) => {
+                let is_here = |&value: &Value| self.is_live(value) && self.function_of(value) == Some(function);
+                self.local_scopes[function].owners.get(&symbol).copied().filter(is_here)
+            }
             number => self.locals(function).find(|&value| self.name(value) == Some(number)),
         }
     }

@@ -140,6 +140,8 @@ pub enum Outcome {
     Assumed,
     /// What the step takes for granted of any input.
     Premise,
+    /// A test of legality failed, and the option `force` skipped it.
+    Forced,
     #[serde(other)]
     Applied,
 }

@@ -39,8 +39,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
 
 /// The instructions of a loop that are used outside it, other than on its exit edges.
 pub(super) fn escaping_values(module: &Module, the_loop: &Loop) -> impl Iterator<Item = Inst> {
-    let insts = the_loop.blocks.iter().flat_map(|&block| module.insts(block));
-    insts.filter(|&inst| module.type_of(inst) != Type::TOKEN && !outside_uses(module, the_loop, inst).is_empty())
+    the_loop
+        .insts(module)
+        .filter(|&inst| module.type_of(inst) != Type::TOKEN && !outside_uses(module, the_loop, inst).is_empty())
 }
 
 fn outside_uses(module: &Module, the_loop: &Loop, inst: Inst) -> Vec<Use> {

@@ -9,11 +9,11 @@ use liftlab_analysis::{Loop, LoopForest, LoopId, TripCount};
 use liftlab_hints::{Fact, Pair, Term, name_of};
 use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, OrderedSet, Position, Use, Value};
 
-use super::lcssa::escaping_values;
+use super::form;
 use super::simplify::dedicate_exits;
 use crate::rewrite::{
-    Copy, drop_alias_scopes, drop_lifetime_markers, erase_if_dead, jump_to, merge_into_predecessor,
-    obstacle_to_cloning, split_predecessors,
+    Copy, can_clone, drop_alias_scopes, drop_lifetime_markers, erase_if_dead, jump_to, may_clone,
+    merge_into_predecessor, split_predecessors,
 };
 use crate::{Context, Refusal};
 
@@ -30,9 +30,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
                 cx.focus = cx.focus.map(|_| rotation.body);
                 cx.applied(Some(header), format!("rotated: the loop now starts at `{}`", cx.edit.show(rotation.body)));
             }
-            Err(refusal) => {
-                cx.declined(Some(header), Refusal { message: format!("not rotated: {}", refusal.message), ..refusal })
-            }
+            Err(refusal) => cx.declined(Some(header), refusal.after("not rotated: ")),
         }
     }
     Ok(())
@@ -50,11 +48,7 @@ struct Rotation {
 impl Rotation {
     fn plan(module: &Module, the_loop: &Loop) -> Result<Rotation, Refusal> {
         let header = the_loop.header;
-        let Some((preheader, latch)) = the_loop.preheader(module).zip(the_loop.latch(module)) else {
-            return Err(Refusal::new(
-                "an indirect branch or an exception keeps it from having a preheader and one latch",
-            ));
-        };
+        let (preheader, latch) = form::preheader_and_latch(module, the_loop)?;
         let is_counted = |exiting| TripCount::of_exit(module, the_loop, exiting).is_ok();
         if the_loop.is_exiting(module, latch) && (is_counted(latch) || !is_counted(header)) {
             return Err(Refusal::new("it already tests at the bottom"));
@@ -70,10 +64,10 @@ impl Rotation {
         if module.single_predecessor(body).is_none() || module.is_address_taken(header) {
             return Err(Refusal::new("the block after its header can be reached in other ways"));
         }
-        if let Some(inst) = escaping_values(module, the_loop).next() {
-            return Err(Refusal::new("a value leaves it other than through a phi").blaming(module, inst));
-        }
-        obstacle_to_cloning(module, [header]).map_or(Ok(Rotation { preheader, header, latch, body, exit }), Err)
+        form::require_closed(module, the_loop)?;
+        can_clone(module, module.insts(header))?;
+        may_clone(module, module.insts(header))?;
+        Ok(Rotation { preheader, header, latch, body, exit })
     }
 
     fn apply(&self, cx: &mut Context, forest: &mut LoopForest, id: LoopId) {

@@ -63,21 +63,26 @@ pub fn clone_blocks(edit: &mut Editor, blocks: &OrderedSet<Block>, mut copy: Cop
     copy
 }
 
-/// Why some blocks may not be cloned, if there is a reason.
-pub fn obstacle_to_cloning(module: &Module, blocks: impl IntoIterator<Item = Block>) -> Option<Refusal> {
-    let reason = |inst: Inst| match (module.op(inst), module.as_call(inst)) {
-        (_, Some(call)) if call.has_attribute("noduplicate") => Some("a call that is marked `noduplicate`"),
-        (_, Some(call)) if call.has_attribute("convergent") => {
-            Some("a `convergent` call, which must keep its conditions")
-        }
-        (_, Some(call)) if call.is_intrinsic("loop.decrement") => Some("the count of a hardware loop"),
-        (Op::IndirectBr | Op::CallBr(_), _) => Some("an indirect branch, whose targets cannot be copied"),
+/// Refuses instructions whose copies would not be valid IR.
+pub fn can_clone(module: &Module, insts: impl IntoIterator<Item = Inst>) -> Result<(), Refusal> {
+    Refusal::if_any(module, insts, |inst| match module.op(inst) {
+        Op::IndirectBr | Op::CallBr(_) => Some("an indirect branch, whose targets cannot be copied"),
         _ if module.type_of(inst) == Type::TOKEN => Some("a token, which no phi can merge with its copy"),
         _ if module.flags(inst).contains(Flags::MUSTTAIL) => Some("a `musttail` call"),
         _ => None,
-    };
-    let mut insts = blocks.into_iter().flat_map(|block| module.insts(block));
-    insts.find_map(|inst| Some(Refusal::new(format!("it holds {}", reason(inst)?)).blaming(module, inst)))
+    })
+}
+
+/// Refuses instructions whose copies would be valid, but could mean something else.
+pub fn may_clone(module: &Module, insts: impl IntoIterator<Item = Inst>) -> Result<(), Refusal> {
+    Refusal::if_any(module, insts, |inst| match module.as_call(inst)? {
+        call if call.is_intrinsic("loop.decrement") || call.is_intrinsic("set.loop.iterations") => {
+            Some("the count of a hardware loop")
+        }
+        call if call.has_attribute("noduplicate") => Some("a call that is marked `noduplicate`"),
+        call if call.has_attribute("convergent") => Some("a `convergent` call, which must keep its conditions"),
+        _ => None,
+    })
 }
 
 /// A scope that is declared inside a loop holds for one trip only, so it would say too much of two copies.

@@ -1,6 +1,6 @@
 //! Splitting edges, deciding branches and merging blocks.
 
-use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Value};
+use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Position, Value};
 
 /// Whether a block can be put on the edges from `predecessors` to `block`.
 pub fn can_split_edges(module: &Module, block: Block, predecessors: &OrderedSet<Block>) -> bool {
@@ -37,6 +37,16 @@ pub fn split_predecessors(
     }
     let neighbour = edit.terminator(predecessors[0]);
     edit.at_end(middle).derived_from(neighbour).br(block);
+}
+
+/// Moves a block's phis, with the edges into it, to a new block before it. That one is left without a terminator.
+pub fn split_off_phis(edit: &mut Editor, block: Block, suffix: &str) -> Block {
+    let head = edit.add_block_before(block, &edit.derived_name(block, suffix));
+    for predecessor in edit.predecessors(block).collect::<OrderedSet<_>>() {
+        edit.replace_successor(predecessor, block, head);
+    }
+    edit.phis(block).collect::<Vec<_>>().into_iter().for_each(|phi| edit.move_inst(phi, Position::End(head)));
+    head
 }
 
 /// Ends a block with a jump to one of its successors, and drops the entries of phis for its other edges.

@@ -6,7 +6,7 @@ use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Int, Module, Position, Value
 
 /// Computes expressions at one position, each of them once.
 pub struct Expander {
-    position: Position,
+    pub position: Position,
     known: Vec<(Expr, Value)>,
 }
 

@@ -4,14 +4,18 @@ mod clone;
 mod dead;
 mod edges;
 mod expand;
+mod outline;
+mod promises;
 mod speculate;
 mod ssa;
 
-pub use clone::{Copy, CopyOptions, clone_blocks, drop_alias_scopes, obstacle_to_cloning};
+pub use clone::{Copy, CopyOptions, can_clone, clone_blocks, drop_alias_scopes, may_clone};
 pub use dead::{
     drop_lifetime_markers, erase_dead_block, erase_if_dead, erase_orphans, erase_unreachable_blocks, is_dead,
 };
-pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_predecessors};
+pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_off_phis, split_predecessors};
 pub use expand::{Expander, as_term};
+pub use outline::{can_outline, may_outline, outline};
+pub use promises::forget_memory_promises;
 pub use speculate::prepare_to_speculate;
 pub use ssa::{only_value_of_phi, repair_ssa, value_on_entry};

@@ -5,7 +5,7 @@
 //! control-flow graph stays as it is.
 
 use liftlab_analysis::{AliasAnalysis, Location, Loop, LoopForest};
-use liftlab_ir::{DomTree, Editor, Inst, ModRef, Module, Op, Position};
+use liftlab_ir::{Block, DomTree, Editor, Inst, ModRef, Module, Op, Position};
 
 use crate::context::counted;
 use crate::{Context, Refusal};
@@ -19,7 +19,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     for id in crate::loops::inside_out(&forest, cx.focus) {
         let the_loop = &forest[id];
         cx.edit.label(format!("hoist out of {}", cx.edit.show(the_loop.header)));
-        match hoist(cx.edit, &aliases, the_loop) {
+        match hoist(cx, &aliases, the_loop) {
             0 => cx
                 .declined(Some(the_loop.header), Refusal::new("nothing in it is both invariant and safe to run early")),
             moved => cx.applied(Some(the_loop.header), format!("hoisted {}", counted(moved, "instruction"))),
@@ -28,37 +28,58 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn hoist(edit: &mut Editor, aliases: &AliasAnalysis, the_loop: &Loop) -> usize {
-    let Some(preheader) = the_loop.preheader(edit) else { return 0 };
-    let insts: Vec<Inst> = the_loop.blocks.iter().flat_map(|&block| edit.insts(block)).collect();
+fn hoist(cx: &mut Context, aliases: &AliasAnalysis, the_loop: &Loop) -> usize {
+    let Some(preheader) = the_loop.preheader(cx.edit) else { return 0 };
+    let insts: Vec<Inst> = the_loop.insts(cx.edit).collect();
     let writers: Vec<Inst> =
-        insts.iter().copied().filter(|&inst| edit.memory_access(inst).contains(ModRef::WRITE)).collect();
-    let reads_the_same = |module: &Module, location| {
-        writers.len() <= WRITERS && !writers.iter().any(|&writer| aliases.may_write(module, writer, location))
-    };
+        insts.iter().copied().filter(|&inst| cx.edit.memory_access(inst).contains(ModRef::WRITE)).collect();
     // The header comes first, and its instructions surely run until one that may not return.
     let (mut surely_runs, mut moved) = (true, 0);
     for inst in insts {
+        let edit = &mut *cx.edit;
         surely_runs &= edit.block_of(inst) == the_loop.header;
-        let is_invariant = !edit.operands(inst).iter().any(|&operand| the_loop.defines(edit, operand));
-        let can_move = is_invariant
-            && match (edit.op(inst), Location::of(edit, inst)) {
-                (Op::Load(access), Some(location)) if edit.is_simple_access(inst) => {
-                    reads_the_same(edit, location)
-                        && (surely_runs || AliasAnalysis::is_dereferenceable(edit, location, access.align))
-                }
-                (op, _) => edit.is_speculatable(inst) || (op.is_pure() && surely_runs),
-            };
-        if can_move {
-            if !surely_runs {
-                crate::rewrite::prepare_to_speculate(edit, inst);
+        let is_load = matches!(edit.op(inst), Op::Load(_)) && edit.is_simple_access(inst);
+        let is_invariant = (is_load || edit.op(inst).is_pure() || edit.is_speculatable(inst))
+            && !edit.operands(inst).iter().any(|&operand| the_loop.defines(edit, operand));
+        let obstacle = is_invariant.then(|| obstacle(edit, aliases, &writers, inst, surely_runs));
+        if obstacle == Some(None) || (is_invariant && cx.options.flag("force")) {
+            if let Some(reason) = obstacle.flatten() {
+                let refusal = Refusal::new(format!("`{}` {reason}", edit.show(inst))).blaming(edit, inst);
+                cx.forced(Some(the_loop.header), refusal);
             }
-            // A scope may be declared inside the loop, and hold for one trip only.
-            edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope");
-            edit.move_inst(inst, Position::Before(edit.terminator(preheader)));
+            move_before(cx.edit, inst, preheader, surely_runs);
             moved += 1;
         }
-        surely_runs &= edit.always_continues(inst);
+        surely_runs &= cx.edit.always_continues(inst);
     }
     moved
+}
+
+/// Why an instruction with invariant operands may not run early, if there is a reason.
+fn obstacle(
+    module: &Module,
+    aliases: &AliasAnalysis,
+    writers: &[Inst],
+    inst: Inst,
+    surely_runs: bool,
+) -> Option<&'static str> {
+    let cannot_fail = match (module.op(inst), Location::of(module, inst)) {
+        (Op::Load(access), Some(location)) => {
+            if writers.len() > WRITERS || writers.iter().any(|&writer| aliases.may_write(module, writer, location)) {
+                return Some("reads what the loop may write");
+            }
+            surely_runs || AliasAnalysis::is_dereferenceable(module, location, access.align)
+        }
+        _ => surely_runs || module.is_speculatable(inst),
+    };
+    (!cannot_fail).then_some("can fail, and the loop may never have run it")
+}
+
+fn move_before(edit: &mut Editor, inst: Inst, preheader: Block, surely_runs: bool) {
+    if !surely_runs {
+        crate::rewrite::prepare_to_speculate(edit, inst);
+    }
+    // A scope may be declared inside the loop, and hold for one trip only.
+    edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope");
+    edit.move_inst(inst, Position::Before(edit.terminator(preheader)));
 }

@@ -25,7 +25,7 @@ pub fn Remarks(props: &Props) -> Html {
     let outline = &props.outline;
     let (premises, mut remarks): (Vec<_>, Vec<_>) =
         outline.remarks.iter().partition(|remark| remark.outcome == Outcome::Premise);
-    remarks.sort_by_key(|remark| remark.outcome != Outcome::Declined);
+    remarks.sort_by_key(|remark| !is_warning(remark));
     let left_out = remarks.len().saturating_sub(MAX_SHOWN);
     html! {
         <div class="footer">
@@ -69,8 +69,12 @@ pub fn Remarks(props: &Props) -> Html {
     }
 }
 
+fn is_warning(remark: &Remark) -> bool {
+    matches!(remark.outcome, Outcome::Declined | Outcome::Forced)
+}
+
 fn remark(remark: &Remark, name_function: bool) -> Html {
-    let is_declined = remark.outcome == Outcome::Declined;
+    let is_declined = is_warning(remark);
     let function = remark.function.as_ref().filter(|_| name_function).map(|function| format!("@{function}"));
     html! {
         <p class={classes!("remark", is_declined.then_some("declined"))}>

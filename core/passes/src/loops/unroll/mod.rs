@@ -12,78 +12,65 @@
 
 mod certify;
 mod copies;
+pub mod jam;
 mod plan;
 mod remainder;
 
-use liftlab_analysis::{Loop, LoopForest, cycle_headers};
-use liftlab_ir::{DomTree, limits};
+use liftlab_ir::Editor;
 
 use self::copies::Chain;
-use self::plan::{Plan, Shape};
+use self::plan::{Plan, Shape, Wish};
+use self::remainder::Remainder;
+use super::{FORCE, LOOP, Site, innermost, transform_each};
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
-pub const OPTIONS: &[OptionSpec] = &[
-    OptionSpec {
-        name: "full",
-        kind: OptionKind::Flag,
-        help: "Remove the loop, whose trips must have a constant bound",
-    },
-    OptionSpec { name: "count", kind: OptionKind::Number { least: 1, default: 4 }, help: "How many copies to chain" },
-    OptionSpec {
-        name: "remainder",
-        kind: OptionKind::Choice(&["auto", "none", "epilog", "prolog"]),
-        help: "Where left-over trips run; with `none`, the copies keep their tests",
-    },
-    OptionSpec { name: "unroll-remainder", kind: OptionKind::Flag, help: "Write out the left-over trips too" },
-    super::LOOP,
-];
+const FULL: OptionSpec = OptionSpec {
+    name: "full",
+    kind: OptionKind::Flag,
+    help: "Remove the loop, whose trips must have a constant bound",
+};
+const COUNT: OptionSpec =
+    OptionSpec { name: "count", kind: OptionKind::Number { least: 1, default: 4 }, help: "How many copies to chain" };
+const UNROLL_REMAINDER: OptionSpec =
+    OptionSpec { name: "unroll-remainder", kind: OptionKind::Flag, help: "Write out the left-over trips too" };
+const REMAINDER: OptionSpec = OptionSpec {
+    name: "remainder",
+    kind: OptionKind::Choice(&["auto", "none", "epilog", "prolog"]),
+    help: "Where left-over trips run; with `none`, the copies keep their tests",
+};
+pub const OPTIONS: &[OptionSpec] = &[FULL, COUNT, REMAINDER, UNROLL_REMAINDER, LOOP, FORCE];
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     cx.certifies_replacements = false;
-    let dominators = DomTree::new(cx.edit, cx.function);
-    let forest = LoopForest::new(cx.edit, &dominators);
-    let is_chosen =
-        |the_loop: &&Loop| cx.focus.map_or(the_loop.children.is_empty(), |header| header == the_loop.header);
-    let loops: Vec<&Loop> = forest.ids().map(|id| &forest[id]).filter(is_chosen).collect();
-    for entry in cycle_headers(cx.edit, &dominators) {
-        if forest.with_header(entry).is_none() && cx.focus.is_none() {
-            cx.declined(
-                Some(entry),
-                Refusal::new("not unrolled: this cycle has more than one way in, so it is irreducible"),
-            );
-        }
-    }
-    for the_loop in loops {
-        let room = limits::STEP_INSTRUCTIONS.saturating_sub(cx.edit.made_in_step());
-        match Plan::choose(cx.edit, &dominators, the_loop, cx.options, room) {
-            Ok(plan) => {
-                cx.applied(Some(the_loop.header), plan.describe(cx.edit));
-                unroll(cx, &forest, &plan);
-            }
-            Err(refusal) => cx.declined(
-                Some(the_loop.header),
-                Refusal { message: format!("not unrolled: {}", refusal.message), ..refusal },
-            ),
-        }
-    }
+    let wish = Wish::new(cx.options, cx.options.choice("remainder"));
+    transform_each(cx, "not unrolled", innermost, |cx, site| unroll(cx, site, &wish));
     Ok(())
 }
 
-fn unroll(cx: &mut Context, forest: &LoopForest, plan: &Plan) {
-    let source = cx.certificate.is_some().then(|| certify::Source::new(cx.edit, forest, plan));
-    crate::rewrite::drop_alias_scopes(cx.edit, &plan.the_loop.blocks);
-    let remainder = match plan.shape {
-        Shape::Epilog => Some(remainder::split_off_epilog(cx.edit, plan)),
-        Shape::Prolog => Some(remainder::split_off_prolog(cx.edit, plan)),
-        Shape::Full | Shape::Partial => None,
-    };
-    let chain = Chain::copy_body(cx.edit, &plan.region(), plan.copies);
-    chain.fold_decided_exits(cx.edit, plan);
-    if let Some(remainder) = &remainder {
-        remainder.connect(cx.edit, plan, &chain);
-    }
+fn unroll(cx: &mut Context, site: &Site, wish: &Wish) -> Result<String, Refusal> {
+    let plan = Plan::choose(cx.edit, site, wish)?;
+    cx.unless_forced(site.header(), plan.legality(cx.edit))?;
+    let remark = plan.describe(cx.edit);
+    let source = cx.certificate.is_some().then(|| certify::Source::new(cx.edit, site.forest, &plan));
+    let (chain, remainder) = chain_copies(cx.edit, &plan);
     chain.tidy(cx.edit);
     if let Some(source) = source {
-        cx.certify(|module, certificate| source.certify(module, plan, &chain, remainder.as_ref(), certificate));
+        cx.certify(|module, certificate| source.certify(module, &plan, &chain, remainder.as_ref(), certificate));
     }
+    Ok(remark)
+}
+
+fn chain_copies(edit: &mut Editor, plan: &Plan) -> (Chain, Option<Remainder>) {
+    crate::rewrite::drop_alias_scopes(edit, &plan.the_loop.blocks);
+    let remainder = match plan.shape {
+        Shape::Epilog => Some(remainder::split_off_epilog(edit, plan)),
+        Shape::Prolog => Some(remainder::split_off_prolog(edit, plan)),
+        Shape::Full | Shape::Partial => None,
+    };
+    let chain = Chain::copy_body(edit, &plan.region(), plan.copies);
+    chain.fold_decided_exits(edit, plan);
+    if let Some(remainder) = &remainder {
+        remainder.connect(edit, plan, &chain);
+    }
+    (chain, remainder)
 }

@@ -1,13 +1,31 @@
 //! Deciding how to unroll a loop, before anything is changed.
 
 use liftlab_analysis::{Expr, Loop, TripCount, Uncounted};
-use liftlab_ir::{Block, DomTree, Module, limits};
+use liftlab_ir::{Block, Editor, Module};
 
 use super::copies::Region;
 use crate::context::counted;
-use crate::loops::lcssa::escaping_values;
-use crate::rewrite::obstacle_to_cloning;
+use crate::loops::{Site, count, form};
+use crate::rewrite::{can_clone, may_clone};
 use crate::{Options, Refusal};
+
+/// What the user asks for.
+pub(super) struct Wish {
+    pub is_full: bool,
+    pub factor: u64,
+    /// As the option `remainder` has it.
+    pub remainder: &'static str,
+    pub unrolls_remainder: bool,
+    /// Whether a count that the factor does not divide needs a remainder even if it is a constant.
+    pub needs_whole_groups: bool,
+}
+
+impl Wish {
+    pub fn new(options: &Options, remainder: &'static str) -> Self {
+        let (is_full, unrolls_remainder) = (options.flag("full"), options.flag("unroll-remainder"));
+        Self { is_full, factor: options.number("count"), remainder, unrolls_remainder, needs_whole_groups: false }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -34,23 +52,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// `room` is how many instructions may still be made.
-    pub fn choose(
-        module: &Module,
-        dominators: &DomTree,
-        the_loop: &'a Loop,
-        options: &Options,
-        room: u64,
-    ) -> Result<Self, Refusal> {
-        let Some((preheader, latch)) = the_loop.preheader(module).zip(the_loop.latch(module)) else {
-            return Err(Refusal::new(
-                "an indirect branch or an exception keeps it from having a preheader and one latch",
-            ));
-        };
-        obstacle_to_cloning(module, the_loop.blocks.iter().copied()).map_or(Ok(()), Err)?;
-        if let Some(inst) = escaping_values(module, the_loop).next() {
-            return Err(Refusal::new("a value leaves it other than through a phi").blaming(module, inst));
-        }
+    pub fn choose(module: &Editor, site: &Site<'a>, wish: &Wish) -> Result<Self, Refusal> {
+        let Site { the_loop, dominators, .. } = *site;
+        let (preheader, latch) = form::preheader_and_latch(module, the_loop)?;
+        can_clone(module, the_loop.insts(module))?;
+        form::require_closed(module, the_loop)?;
         let at_latch = TripCount::of_exit(module, the_loop, latch);
         let on_every_trip =
             the_loop.blocks.iter().copied().filter(|&block| block != latch && dominators.dominates(block, latch));
@@ -59,26 +65,29 @@ impl<'a> Plan<'a> {
         let all = at_latch.clone().ok().map(|count| (latch, count)).into_iter().chain(elsewhere);
         let mut counted = all.min_by_key(|(_, count)| count.at_most.unwrap_or(u64::MAX));
 
-        let (shape, copies) = choose_shape(module, options, counted.as_ref().map(|exit| &exit.1), &at_latch)?;
+        let (shape, copies) = choose_shape(module, wish, counted.as_ref().map(|exit| &exit.1), &at_latch)?;
         let has_remainder = matches!(shape, Shape::Epilog | Shape::Prolog);
         if has_remainder {
             counted = at_latch.ok().map(|count| (latch, count));
         }
         let is_exact = counted.as_ref().is_some_and(|exit| exit.1.is_exact);
-        let unrolls_remainder = has_remainder && is_exact && (copies == 2 || options.flag("unroll-remainder"));
+        let unrolls_remainder = has_remainder && is_exact && (copies == 2 || wish.unrolls_remainder);
         let bodies = if unrolls_remainder {
             2 * (u128::from(copies) - 1)
         } else {
             u128::from(copies) - u128::from(!has_remainder)
         };
-        let size = bodies * u128::from(the_loop.size(module));
-        if size > room.into() {
-            let limit = limits::STEP_INSTRUCTIONS;
-            return Err(Refusal::new(format!(
-                "{copies} copies need {size} new instructions, past the limit of {limit} for one step"
-            )));
-        }
+        form::require_room(module, copies, bodies * u128::from(the_loop.size(module)))?;
         Ok(Plan { the_loop, preheader, latch, shape, copies: copies as u32, counted, unrolls_remainder })
+    }
+
+    /// The tests that `force` can skip.
+    pub fn legality(&self, module: &Module) -> Result<(), Refusal> {
+        if self.shape == Shape::Prolog && !self.count().is_exact {
+            let reason = "its counter may wrap past its bound, so only an epilog can take the left-over trips";
+            return Err(Refusal::new(reason).blaming(module, module.terminator(self.latch)));
+        }
+        may_clone(module, self.the_loop.insts(module))
     }
 
     pub fn region(&self) -> Region {
@@ -142,13 +151,12 @@ impl<'a> Plan<'a> {
 /// `best` is the count with the lowest bound.
 fn choose_shape(
     module: &Module,
-    options: &Options,
+    wish: &Wish,
     best: Option<&TripCount>,
     at_latch: &Result<TripCount, Uncounted>,
 ) -> Result<(Shape, u64), Refusal> {
-    let (factor, bound) =
-        (options.number("count"), best.and_then(|count| count.at_most).map(|edges| edges.saturating_add(1)));
-    if options.flag("full") {
+    let (factor, bound) = (wish.factor, best.and_then(|count| count.at_most).map(|edges| edges.saturating_add(1)));
+    if wish.is_full {
         return bound.map(|trips| (Shape::Full, trips)).ok_or_else(|| match at_latch {
             Ok(count) => Refusal::new(format!(
                 "its trip count, `{}`, has no constant bound; unroll it by a `count` instead",
@@ -166,16 +174,11 @@ fn choose_shape(
     }
     let divides = best.is_some_and(|count| count.multiple(module).is_multiple_of(factor));
     let has_formula = at_latch.as_ref().is_ok_and(|count| count.left.is_some());
-    let shape = match (options.choice("remainder"), at_latch) {
+    let shape = match (wish.remainder, at_latch) {
         ("none", _) => Shape::Partial,
-        _ if divides || (constant.is_some() && !has_formula) => Shape::Partial,
+        _ if divides || (constant.is_some() && !has_formula && !wish.needs_whole_groups) => Shape::Partial,
         ("auto", _) if constant.is_some() || !has_formula => Shape::Partial,
         (_, Err(why)) => return Err(without_count(module, *why)),
-        ("prolog", Ok(count)) if !count.is_exact => {
-            return Err(Refusal::new(
-                "its counter may wrap past its bound, so only an epilog can take the left-over trips",
-            ));
-        }
         ("prolog", Ok(_)) => Shape::Prolog,
         _ => Shape::Epilog,
     };
@@ -183,17 +186,6 @@ fn choose_shape(
 }
 
 fn without_count(module: &Module, why: Uncounted) -> Refusal {
-    let (reason, culprit) = match why {
-        Uncounted::NotSimplified => ("it has no preheader".to_owned(), None),
-        Uncounted::NoTest(branch) => ("its latch does not end in a test that leaves it".to_owned(), Some(branch)),
-        Uncounted::NoCounter(test) => (
-            format!("`{}` does not compare a counter with a bound that the loop leaves alone", module.show(test)),
-            test.as_inst(),
-        ),
-        Uncounted::Diverges(test) => {
-            (format!("the counter in `{}` may never meet its bound", module.show(test)), test.as_inst())
-        }
-    };
-    let refusal = Refusal::new(format!("its trip count is unknown, since {reason}; `remainder=none` needs no count"));
-    culprit.into_iter().fold(refusal, |refusal, inst| refusal.blaming(module, inst))
+    let refusal = count::unknown(module, why);
+    Refusal { message: format!("{}; `remainder=none` needs no count", refusal.message), ..refusal }
 }

@@ -14,11 +14,12 @@
 //!
 //! Either way the remainder is a copy of the loop, with the loop's own exits.
 
-use liftlab_analysis::{Expr, is_never_poison};
+use liftlab_analysis::Expr;
 use liftlab_ir::{BinaryOp, Block, Editor, Inst, Int, IntPredicate, Module, Position, Value};
 
 use super::copies::{Chain, Region};
 use super::plan::{Plan, Shape};
+use crate::loops::count;
 use crate::rewrite::{Copy, CopyOptions, Expander, clone_blocks, erase_if_dead};
 
 pub(super) struct Remainder {
@@ -42,15 +43,8 @@ struct Counts {
 impl Counts {
     fn compute(edit: &mut Editor, plan: &Plan) -> Counts {
         edit.label(format!("compute the trip count of {}", edit.show(plan.the_loop.header)));
-        let position = Position::Before(edit.terminator(plan.preheader));
-        let mut expander = Expander::new(position);
-        let mut back_edges = plan.widened(&plan.count().back_edges);
-        if back_edges.any_value(&|value| !is_never_poison(edit, value)) && !always_reaches_latch(edit, plan) {
-            // The old loop might have ended before it branched on poison, so the new branches must not.
-            let count = expander.expand(edit, &back_edges, "back.edges");
-            let frozen = edit.at(position).named("back.edges.frozen").freeze(count);
-            back_edges = Expr::value(edit, frozen).expect("a count is an integer");
-        }
+        let mut expander = Expander::new(Position::Before(edit.terminator(plan.preheader)));
+        let back_edges = count::defined(edit, plan.the_loop, plan.widened(&plan.count().back_edges), &mut expander);
         let factor = Int::new(back_edges.width(), plan.copies.into());
         let left_over = match factor.exact_log2() {
             Some(_) => back_edges.offset(1).modulo(&factor),
@@ -62,12 +56,6 @@ impl Counts {
         }
         Counts { left_over: expander.expand(edit, &left_over, "left.over"), back_edges, expander }
     }
-}
-
-/// Whether the first trip surely gets as far as the counted test.
-fn always_reaches_latch(module: &Module, plan: &Plan) -> bool {
-    let is_straight = plan.the_loop.blocks.len() == 1;
-    is_straight && module.insts(plan.latch).all(|inst| module.always_continues(inst))
 }
 
 /// Copies the loop, whole, after the block `after`. The copy's phis still name the old preheader.

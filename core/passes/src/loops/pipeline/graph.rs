@@ -1,0 +1,129 @@
+//! The dependence graph of a loop without inner cycles. An edge says that one instruction may not be in a later stage
+//! than another.
+
+use liftlab_analysis::{Dependences, Direction};
+use liftlab_ir::{Inst, ModRef, Module, Op, OrderedSet, limits};
+
+use super::queues::can_travel;
+use crate::loops::Site;
+
+pub(super) struct Graph {
+    /// The instructions, in an order in which a trip can run them.
+    pub nodes: OrderedSet<Inst>,
+    pub edges: Vec<OrderedSet<usize>>,
+}
+
+impl Graph {
+    pub fn new(module: &Module, site: &Site, with_memory: bool) -> Graph {
+        let nodes: OrderedSet<Inst> = site.the_loop.insts(module).collect();
+        let mut graph = Graph { edges: vec![OrderedSet::default(); nodes.len()], nodes };
+        graph.add_data(module);
+        graph.add_control(module, site);
+        if with_memory {
+            graph.add_memory(module, site);
+        }
+        graph
+    }
+
+    fn add(&mut self, from: Inst, to: Inst) {
+        if let Some((from, to)) = self.nodes.get_index_of(&from).zip(self.nodes.get_index_of(&to)) {
+            self.edges[from].insert(to);
+        }
+    }
+
+    fn add_data(&mut self, module: &Module) {
+        for inst in self.nodes.clone() {
+            // An address with one use stays with it, so that numbers travel where they can, and not pointers.
+            let is_own_address = matches!(module.op(inst), Op::Gep(_)) && module.has_one_use(inst);
+            let is_stuck = !can_travel(module, module.type_of(inst));
+            for user in module.users(inst) {
+                self.add(inst, user);
+                if is_own_address || is_stuck {
+                    self.add(user, inst);
+                }
+                // The last stage hands on what is used after the loop.
+                if is_stuck && !self.nodes.contains(&user) {
+                    self.nodes.clone().into_iter().for_each(|other| self.add(other, inst));
+                }
+            }
+            if module.op(inst) == Op::Phi {
+                module.incoming(inst).for_each(|(_, from)| self.add(module.terminator(from), inst));
+            }
+        }
+    }
+
+    /// A branch controls the blocks that it may or may not lead to. One that can leave the loop controls all later trips.
+    fn add_control(&mut self, module: &Module, site: &Site) {
+        let (the_loop, count) = (site.the_loop, site.the_loop.blocks.len());
+        // For each block, the blocks of the same trip that can follow it, and those that surely do.
+        let (mut can, mut must) = (vec![vec![false; count]; count], vec![vec![true; count]; count]);
+        for (index, &block) in the_loop.blocks.iter().enumerate().rev() {
+            for successor in module.successors(block) {
+                let next = the_loop.blocks.get_index_of(&successor).filter(|_| successor != the_loop.header);
+                for other in 0..count {
+                    can[index][other] |= next.is_some_and(|next| next == other || can[next][other]);
+                    must[index][other] &= next.is_some_and(|next| next == other || must[next][other]);
+                }
+            }
+            let exits = the_loop.is_exiting(module, block);
+            if module.successors(block).count() > 1 {
+                let controlled = (0..count).filter(|&other| exits || (can[index][other] && !must[index][other]));
+                for inst in controlled.flat_map(|other| module.insts(the_loop.blocks[other])) {
+                    self.add(module.terminator(block), inst);
+                }
+            }
+        }
+    }
+
+    fn add_memory(&mut self, module: &Module, site: &Site) {
+        let dependences = Dependences::new(module, site.forest, site.dominators, site.id);
+        let accesses: Vec<Inst> =
+            self.nodes.iter().copied().filter(|&inst| !module.memory_access(inst).is_empty()).collect();
+        let is_analysed = accesses.len() <= limits::LOOP_ACCESSES;
+        let references =
+            Vec::from_iter(accesses.iter().map(|&inst| dependences.reference(inst).filter(|_| is_analysed)));
+        for (first, second) in
+            (0..accesses.len()).flat_map(|first| (0..accesses.len()).map(move |second| (first, second)))
+        {
+            let (from, to) = (accesses[first], accesses[second]);
+            let nearest = u64::from(second <= first);
+            let depends = || match (&references[first], &references[second]) {
+                (Some(a), Some(b)) => dependences.between(a, b, nearest..=u64::MAX, Direction::Any).is_some(),
+                _ => true,
+            };
+            if (module.memory_access(from) | module.memory_access(to)).contains(ModRef::WRITE) && depends() {
+                self.add(from, to);
+            }
+        }
+    }
+
+    /// The strongly connected components, each after all that it depends on, and otherwise in the order of the text.
+    pub fn components(&self) -> Vec<Vec<usize>> {
+        // Kosaraju's algorithm: finish the nodes depth first, then search backwards from the last one finished.
+        let (mut finished, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
+        let mut stack: Vec<(usize, bool)> = (0..self.nodes.len()).map(|node| (node, false)).collect();
+        while let Some((node, is_done)) = stack.pop() {
+            if is_done {
+                finished.push(node);
+            } else if !std::mem::replace(&mut seen[node], true) {
+                stack.push((node, true));
+                stack.extend(self.edges[node].iter().filter(|&&next| !seen[next]).map(|&next| (next, false)));
+            }
+        }
+        let mut sources = vec![Vec::new(); self.nodes.len()];
+        self.edges.iter().enumerate().for_each(|(from, edges)| edges.iter().for_each(|&to| sources[to].push(from)));
+        let mut components = Vec::new();
+        for root in finished.into_iter().rev() {
+            let (mut component, mut pending) = (Vec::new(), vec![root]);
+            while let Some(node) = pending.pop() {
+                if std::mem::replace(&mut seen[node], false) {
+                    component.push(node);
+                    pending.extend(&sources[node]);
+                }
+            }
+            component.sort_unstable();
+            components.extend((!component.is_empty()).then_some(component));
+        }
+        components
+    }
+}

@@ -1,0 +1,3 @@
+//! Passes about pointers and what they point to.
+
+pub mod assume;
