@@ -4,17 +4,22 @@ use liftlab_ir::{AttributeValue, Global, GlobalKind, Module, Numbering, Printer,
 
 use crate::Subject;
 
-/// The other functions that are in reach and differ between the modules. Each must be proved in its turn.
+/// The other functions that differ between the modules and are in reach of `followed`, which is the target with some
+/// calls written out. Each must be proved in its turn.
 ///
-/// They may call each other and the function itself: calls match one for one, so a first difference would have to
-/// show in one of the bodies.
-pub(crate) fn changed_callees<'m>([source, target]: [Subject<'m>; 2]) -> Result<Vec<[Subject<'m>; 2]>, String> {
+/// They may call each other and the function itself: the calls that are left match one for one, so a first difference
+/// would have to show in one of the bodies.
+pub(crate) fn changed_callees<'m>(
+    [source, target]: [Subject<'m>; 2],
+    followed: Subject,
+) -> Result<Vec<[Subject<'m>; 2]>, String> {
     let (old, new, mut changed) = (source.module, target.module, Vec::new());
     if std::ptr::eq(old, new) {
         return Ok(changed);
     }
-    for after in referenced_globals(new, &[target.function]).into_iter().filter(|&global| global != target.function) {
-        let name = new.show(after);
+    let in_reach = referenced_globals(followed.module, &[target.function]).into_iter();
+    for name in in_reach.filter(|&global| global != target.function).map(|global| followed.module.show(global)) {
+        let Some(after) = new.find_global(&name) else { continue };
         let Some(before) = old.find_global(&name) else {
             match new.global(after).kind {
                 GlobalKind::Variable { constant: false, .. } => {

@@ -26,15 +26,19 @@
 //! | `symbolic` | The meaning of the IR as solver terms |
 //! | `proof` | Simulation proofs, and bounded unrolling |
 //! | `testing` | Runs in the interpreter, which alone can refute |
+//! | `following` | Calls that only one side makes, written out |
 //! | `context` | The globals and callees that a proof relies on |
 
 mod context;
+mod following;
 mod proof;
 mod symbolic;
 mod testing;
 
 use liftlab_hints::Certificate;
+use liftlab_ir::Set;
 
+use self::following::Followed;
 use self::proof::Bounded;
 pub use self::symbolic::Subject;
 use self::symbolic::Unmodelled;
@@ -91,28 +95,43 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
     if let Err(Unmodelled(why)) = proof::of_signatures(subjects) {
         return Finding { verdict: Verdict::Unknown, obstacle: Some(Obstacle::Limit(why)) };
     }
-    let in_context = context::changed_callees(subjects).map_err(Obstacle::Limit).and_then(|callees| {
-        callees.into_iter().try_for_each(|pair| {
-            let name = pair[0].module.show(pair[0].function);
-            prove(pair, &nothing)
-                .map_err(|obstacle| obstacle.map(|why| format!("{name} has changed too, and there {why}")))
-        })
-    });
+    let followed = Followed::new(subjects);
+    let in_context = prove_callees(subjects, &followed);
     let is_context_proved = in_context.is_ok();
-    match in_context.and_then(|()| prove(subjects, certificate)) {
+    match in_context.and_then(|()| prove(&followed, certificate)) {
         Ok(()) => Finding { verdict: Verdict::Proved, obstacle: None },
-        Err(obstacle) => fall_back(subjects, certificate, obstacle, is_context_proved),
+        Err(obstacle) => fall_back(subjects, &followed, certificate, obstacle, is_context_proved),
     }
 }
 
-fn prove(subjects: [Subject; 2], certificate: &Certificate) -> Result<(), Obstacle> {
+/// Proves each function that differs between the modules and that a proof relies on.
+fn prove_callees(subjects: [Subject; 2], followed: &Followed) -> Result<(), Obstacle> {
+    let mut pending = context::changed_callees(subjects, followed.subjects()[1]).map_err(Obstacle::Limit)?;
+    let mut seen = Set::from_iter([subjects[1].function]);
+    while let Some(pair) = pending.pop() {
+        if seen.insert(pair[1].function) {
+            let (name, followed) = (pair[0].module.show(pair[0].function), Followed::new(pair));
+            prove(&followed, &Certificate::default())
+                .map_err(|obstacle| obstacle.map(|why| format!("{name} has changed too, and there {why}")))?;
+            pending.extend(context::changed_callees(pair, followed.subjects()[1]).map_err(Obstacle::Limit)?);
+        }
+    }
+    Ok(())
+}
+
+fn prove(followed: &Followed, certificate: &Certificate) -> Result<(), Obstacle> {
+    let subjects = followed.subjects();
     let outcome = proof::of_signatures(subjects).and_then(|()| proof::simulate(subjects, certificate));
-    outcome.map_err(|Unmodelled(why)| Obstacle::Limit(why))?.map_err(Obstacle::Gap)
+    outcome.map_err(|Unmodelled(why)| Obstacle::Limit(why))?.map_err(|gap| match &followed.obstacle {
+        Some(why) => Obstacle::Limit(format!("a call cannot be followed: {why}")),
+        None => Obstacle::Gap(gap),
+    })
 }
 
 /// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.
 fn fall_back(
     subjects: [Subject; 2],
+    followed: &Followed,
     certificate: &Certificate,
     obstacle: Obstacle,
     is_context_proved: bool,
@@ -122,7 +141,7 @@ fn fall_back(
     if let Some(found) = bench.as_mut().and_then(Bench::search) {
         return refuted(found);
     }
-    let mut verdict = match proof::unroll(subjects, certificate) {
+    let mut verdict = match proof::unroll(followed.subjects(), certificate) {
         Bounded::Complete if is_context_proved => return Finding { verdict: Verdict::Proved, obstacle: None },
         Bounded::Within(trips) if is_context_proved => Verdict::Bounded { trips },
         Bounded::Suspect(input) => match bench.as_mut().and_then(|bench| bench.confirm(*input)) {

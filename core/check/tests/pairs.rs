@@ -3,6 +3,7 @@
 //! ```text
 //! ;; refuted: what the case shows
 //! ;; says: words that the counterexample or the obstacle must have
+//! ;; certificate: one line of JSON, if there is one
 //! define … @src … define … @tgt …
 //! ```
 
@@ -15,7 +16,8 @@ fn run(cases: &str) {
         let module = liftlab_ir::read(text).unwrap_or_else(|fault| panic!("{title}: {}", fault.message)).module;
         let [source, target] =
             ["src", "tgt"].map(|name| Subject { module: &module, function: module.find_global(name).unwrap() });
-        let finding = check(source, target, None);
+        let certificate = text.lines().find_map(|line| line.strip_prefix(";; certificate: "));
+        let finding = check(source, target, certificate.map(|json| serde_json::from_str(json).unwrap()).as_ref());
         let words: &[&str] = match finding.verdict {
             Verdict::Proved => &["proved"],
             Verdict::Refuted(_) => &["refuted"],
@@ -51,6 +53,16 @@ fn calls() {
 #[test]
 fn loops() {
     run(include_str!("pairs/loops.ll"));
+}
+
+#[test]
+fn counters() {
+    run(include_str!("pairs/counters.ll"));
+}
+
+#[test]
+fn following() {
+    run(include_str!("pairs/following.ll"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A certificate's names and terms, resolved in the two functions. What does not resolve is left out.
 
 use liftlab_hints::{Certificate, Fact, Term as Written, name_of};
-use liftlab_ir::{BinaryOp, Block, CastOp, Flags, Inst, Int, IntPredicate, Map, Op, Value};
+use liftlab_ir::{BinaryOp, Block, CastOp, Flags, FloatKind, Inst, Int, IntPredicate, Map, Op, Value};
 use liftlab_solver::Term;
 
 use super::{Sides, refinement};
@@ -24,6 +24,8 @@ pub(super) enum Expr {
     /// To this width, with or without the sign.
     Resize(Box<Expr>, u32, bool),
     Select(Box<[Expr; 3]>),
+    /// From a signed integer.
+    ToFloat(Box<Expr>, FloatKind),
 }
 
 /// Something that may hold at a pair of points.
@@ -86,7 +88,28 @@ impl<'a> Names<'a> {
         for (old, new) in replaced.chain(namesakes).flatten().collect::<Vec<_>>() {
             names.counterparts.entry(old).or_default().push(new);
         }
+        names.relate_followed();
         names
+    }
+
+    /// A value that came with a followed call may have had to give up its name. It still answers to it.
+    fn relate_followed(&mut self) {
+        let first_names = |Program { module, function, .. }: &Program| -> Vec<(Inst, String, bool)> {
+            let named = module.body(*function).filter(|&inst| module.name(inst).is_some());
+            let parent = |inst| module.origin(inst).parent;
+            named.map(|inst| (inst, name_of(module, parent(inst).unwrap_or(inst)), parent(inst).is_some())).collect()
+        };
+        let mut targets = Map::<String, Vec<(Inst, bool)>>::default();
+        for (inst, name, is_copy) in first_names(&self.sides.target) {
+            targets.entry(name).or_default().push((inst, is_copy));
+        }
+        for (old, name, is_copy) in first_names(&self.sides.source) {
+            let related = targets.get(&name).into_iter().flatten().filter(|new| is_copy || new.1).take(MAX_RELATED);
+            for new in related.map(|new| Expr::Value(Side::Target, new.0.into())) {
+                let known = self.counterparts.entry(old).or_default();
+                known.extend((!known.contains(&new)).then_some(new));
+            }
+        }
     }
 
     pub fn value(&self, side: Side, name: &str) -> Option<Value> {
@@ -129,6 +152,10 @@ impl<'a> Names<'a> {
                 op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt) => {
                     Some(Expr::Resize(self.expr(a)?.into(), *width, op == CastOp::SExt))
                 }
+                CastOp::SiToFp => {
+                    let kinds = [FloatKind::Half, FloatKind::Float, FloatKind::Double, FloatKind::Fp128];
+                    Some(Expr::ToFloat(self.expr(a)?.into(), kinds.into_iter().find(|kind| kind.bits() == *width)?))
+                }
                 _ => None,
             },
             Written::Cast(..) => None,
@@ -160,6 +187,7 @@ impl<'a> Names<'a> {
 }
 
 const MAX_WIDTH: u32 = 1024;
+const MAX_RELATED: usize = 8;
 
 /// Reads `i32 -1` or `i1 true`.
 fn parse_int(text: &str) -> Option<Int> {
@@ -180,7 +208,7 @@ impl Expr {
         match self {
             Expr::Binary(_, parts) | Expr::Compare(_, parts) => &parts[..],
             Expr::Select(parts) => &parts[..],
-            Expr::Resize(part, ..) => std::slice::from_ref(part),
+            Expr::Resize(part, ..) | Expr::ToFloat(part, _) => std::slice::from_ref(part),
             Expr::Value(..) | Expr::Int(_) | Expr::Counter => &[],
         }
     }
@@ -219,6 +247,9 @@ impl Expr {
             }
             (&Expr::Resize(_, width, signed), &[a]) => {
                 Scalar { bits: world.resize(a.bits, width, signed), poison: a.poison, provenance: world.exposed }
+            }
+            (&Expr::ToFloat(_, kind), &[a]) if world.width(a.bits) <= 64 => {
+                Scalar { bits: world.float_from_signed(kind, a.bits), poison: a.poison, provenance: world.exposed }
             }
             (Expr::Select(_), &[condition, a, b]) if are_alike(a, b) && world.width(condition.bits) == 1 => {
                 let chosen = world.choose_scalar(condition.bits, a, b);

@@ -130,7 +130,28 @@ pub(super) struct Progress {
     blocks: Map<Block, usize>,
 }
 
-impl Follower<'_> {
+impl<'a> Follower<'a> {
+    /// For a run from the entry, in which the source keeps its own values.
+    pub fn without_prover(
+        sides: &'a Sides<'a>,
+        names: &'a Names<'a>,
+        leader: &'a Leader,
+        schedule: Schedule,
+        target_start: &'a State,
+    ) -> Self {
+        let start = (sides.target.flow.order[0], target_start);
+        Follower {
+            sides,
+            names,
+            leader,
+            schedule,
+            start,
+            prover: None,
+            assumptions: &[],
+            progress: Progress::default(),
+        }
+    }
+
     /// What the target has for the value that a source instruction is about to define.
     fn counterpart(&self, world: &mut World, inst: Inst) -> Option<Lanes> {
         let (counterpart, time) =

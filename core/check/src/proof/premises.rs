@@ -3,7 +3,7 @@
 use liftlab_ir::{Block, CastOp, Inst, Metadata, Module, Op, OrderedSet, Set, Use};
 
 use super::Sides;
-use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, has_undef, leaves};
+use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, has_undef, leaves, stem};
 
 fn refuse(why: impl Into<String>) -> Result<()> {
     Err(Unmodelled(why.into()))
@@ -23,7 +23,21 @@ pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
     if let Some(promise) = target.promises.iter().find(|promise| !source.promises.contains(promise)) {
         return refuse(format!("only the target promises {promise}, which is not modelled"));
     }
+    of_scopes(subjects)?;
     of_undef(subjects)
+}
+
+/// A declared scope of `!noalias` begins anew on each trip, so an access that is copied promises more than it did.
+fn of_scopes(subjects: [Subject; 2]) -> Result<()> {
+    let [(is_declared, before), (_, after)] = subjects.map(|Subject { module, function }| {
+        let declares = |inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias"));
+        let scoped = module.body(function).filter(|&inst| module.attachment(inst, "noalias").is_some());
+        (module.body(function).any(declares), scoped.count())
+    });
+    match is_declared && after > before {
+        true => refuse("the target copies accesses with `!noalias` within their scope, which is not modelled"),
+        false => Ok(()),
+    }
 }
 
 /// Whether two functions can be given the same arguments at all. If not, the reason.
@@ -63,11 +77,13 @@ pub(super) fn of_programs(world: &World, sides: &Sides) -> Result<()> {
 /// A target loop that promises to end must stand for a source loop that does.
 pub(super) fn of_progress(sides: &Sides, source: Block, target: Block) -> Result<()> {
     let (old, new) = (&sides.source, &sides.target);
-    let around = old.flow.headers_around(source).last().and_then(|header| old.flow.component(header));
-    let is_promised = new.module.predecessors(target).any(|latch| promises_progress(new.module, latch));
+    let around = old.flow.headers_around(source).last();
+    let is_promised = new.flow.latches(new.module, target).any(|latch| promises_progress(new.module, latch));
     let is_kept = old.has_attribute("mustprogress")
         || old.has_attribute("willreturn")
-        || around.is_some_and(|range| old.flow.order[range].iter().any(|&block| promises_progress(old.module, block)));
+        || around.is_some_and(|header| {
+            old.flow.latches(old.module, header).any(|latch| promises_progress(old.module, latch))
+        });
     match is_promised && !is_kept {
         true => refuse(format!(
             "only the target promises that the loop at `{}` ends, which is not modelled",
@@ -101,11 +117,8 @@ fn of_undef([source, target]: [Subject; 2]) -> Result<()> {
                 .is_some_and(|pointer| matches!(source.module.op(pointer), Op::Alloca { .. }))
     };
     let open_in_source = open_values(source, reads_alloca);
-    // A copy of an instruction has its name, with a suffix.
-    let describe = |module: &Module, at: Use| {
-        let stem = module.name_text(at.user).split('.').next().unwrap_or_default();
-        (stem.to_owned(), module.op(at.user).keyword(), at.index)
-    };
+    let describe =
+        |module: &Module, at: Use| (stem(module, at.user).to_owned(), module.op(at.user).keyword(), at.index);
     let source_uses: Set<_> = open_in_source
         .iter()
         .flat_map(|&value| source.module.uses(value))

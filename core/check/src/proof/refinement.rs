@@ -2,7 +2,7 @@
 //!
 //! Each function gives a condition that implies refinement. In all of them the source comes first.
 
-use liftlab_ir::{Align, Map};
+use liftlab_ir::{Align, Map, OrderedSet};
 use liftlab_solver::Term;
 
 use super::Sides;
@@ -13,6 +13,9 @@ use crate::symbolic::{Chunk, Effects, Event, Home, Mark, Memory, Node, Place, Re
 pub(super) enum Method {
     /// Write by write. This needs no reasoning about addresses, and sees no more than that the writes are alike.
     History,
+    /// At each place that either has stored to, which sees through a change of order. It probes if there is more to
+    /// them than stores.
+    Places,
     /// At an address of the solver's choice.
     Probe,
 }
@@ -71,7 +74,9 @@ pub(super) fn chunks(world: &mut World, source: &Chunk, target: &Chunk) -> Term 
         let is_same = world.unless(is_same, new.uninitialized);
         let is_allowed = world.or(old.uninitialized, is_same);
         let is_kept = world.unless(is_allowed, new.poison);
-        each.push(world.or(old.poison, is_kept));
+        let is_strict = if world.features.doubts_undef { world.is_uninitialized_poison() } else { world.no };
+        let options = [old.poison, world.and(is_strict, old.uninitialized), is_kept];
+        each.push(world.any(&options));
         low += width;
     }
     world.all(&each)
@@ -87,8 +92,43 @@ pub(super) fn memories(
     if method == Method::History || pair[0] == pair[1] {
         return histories(world, pair);
     }
-    let (address, provenance_bits) = (world.terms.var("probe", world.pointer_bits), world.width(world.exposed));
-    let provenance = if let Visible::Private(own) = visible { own } else { world.var("probed", provenance_bits) };
+    let provenance_bits = world.width(world.exposed);
+    let probed = if let Visible::Private(own) = visible { own } else { world.var("probed", provenance_bits) };
+    let is_by_places = method == Method::Places && !matches!(visible, Visible::Private(_));
+    let stored = if is_by_places { stored_places(world, pair)? } else { None };
+    let Some(places) = stored else {
+        let address = world.terms.var("probe", world.pointer_bits);
+        let place = Place { provenance: probed, ..world.place(world.number(address), 1, Align::ONE) };
+        return refines_at(world, sides, pair, visible, place);
+    };
+    let mut each = Vec::new();
+    for place in places {
+        // A pointer that was made from an integer may have stored into any allocation.
+        let provenance = if world.is_exposed(place.provenance) == world.no { place.provenance } else { probed };
+        each.push(refines_at(world, sides, pair, visible, Place { provenance, ..place })?);
+    }
+    Ok(world.all(&each))
+}
+
+/// Where two memories have been stored to, if that is all that sets them apart from one common memory.
+fn stored_places(world: &mut World, pair: [Memory; 2]) -> Result<Option<OrderedSet<Place>>> {
+    let (mut places, mut starts) = (OrderedSet::default(), OrderedSet::default());
+    let (mut seen, mut next) = (OrderedSet::from_iter(pair), 0);
+    while let Some(&memory) = seen.get_index(next) {
+        next += 1;
+        world.spend(1)?;
+        match *world.node(memory) {
+            Node::Store { before, place, .. } => drop((places.insert(place), seen.insert(before))),
+            Node::Merge { then, otherwise, .. } => seen.extend([then, otherwise]),
+            _ => drop(starts.insert(memory)),
+        }
+    }
+    Ok((starts.len() == 1).then_some(places))
+}
+
+/// The place cannot be seen, or the target's bytes there refine the source's.
+fn refines_at(world: &mut World, sides: &Sides, pair: [Memory; 2], visible: Visible, place: Place) -> Result<Term> {
+    let Place { provenance, address, .. } = place;
     let mut hidden = vec![world.is_exposed(provenance)];
     match visible {
         Visible::ToCaller => hidden.push(world.is_local(provenance)),
@@ -104,7 +144,6 @@ pub(super) fn memories(
             hidden.push(world.ule(extent.size, offset));
         }
     }
-    let place = Place { provenance, ..world.place(world.number(address), 1, Align::ONE) };
     let (source, target) = (world.read(pair[0], place)?, world.read(pair[1], place)?);
     hidden.push(chunks(world, &source, &target));
     Ok(world.any(&hidden))

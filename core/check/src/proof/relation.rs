@@ -55,7 +55,14 @@ pub(super) fn cuts(sides: &Sides, names: &Names, certificate: &Certificate) -> R
             pairs.insert(new, (old, pair));
         }
     }
-    let named = |header| pairs.get(&header).map(|pair| pair.0).or_else(|| names.namesake(header));
+    // The name of a block that came with a followed call may mean anything on the other side.
+    let is_followed =
+        |program: &Program, block| program.module.origin(program.module.terminator(block)).parent.is_some();
+    let namesake = |header| {
+        let is_sure = |&old: &Block| !is_followed(target, header) && !is_followed(source, old);
+        names.namesake(header).filter(|old| is_sure(old) || source.flow.component(*old).is_some())
+    };
+    let named = |header| pairs.get(&header).map(|pair| pair.0).or_else(|| namesake(header));
     let taken: Set<Block> = target.flow.headers().filter_map(named).collect();
     let mut spare = source.flow.headers().filter(|header| !taken.contains(header));
     let mut points = Vec::new();
@@ -214,7 +221,7 @@ impl Cut {
         }
         for binding in &mut self.bindings {
             let bits = match binding.slot {
-                Slot::Value(inst) if !is_repeatable(old, inst) => {
+                Slot::Value(inst) if !is_repeatable(old, inst) || old.op(inst) == Op::Freeze => {
                     sides.source.value_in(world, source, inst.into())?.first().map(|lane| lane.bits)
                 }
                 Slot::Cell(alloca) if let Some(width) = scalar_width(old, alloca) => {
@@ -288,10 +295,14 @@ impl Cut {
         }
         let mut guide = Unguided;
         let mut execution = Execution::new(world, program, &mut guide, State::new(effects), false)?;
-        execution.restore(self.source, &mut |world, inst, is_needed| match (bound.remove(&inst), actual) {
-            (Some(value), _) => Ok(Some(value)),
-            (None, Some(state)) if is_needed => program.value_in(world, state, inst.into()).map(Some),
-            (None, _) => arbitrary(world, program.module, inst, is_needed),
+        execution.restore(self.source, &mut |world, inst, is_needed| {
+            // A `freeze` has made its choice, which a more defined operand does not take back.
+            let is_needed = is_needed || program.module.op(inst) == Op::Freeze;
+            match (bound.remove(&inst), actual) {
+                (Some(value), _) => Ok(Some(value)),
+                (None, Some(state)) if is_needed => program.value_in(world, state, inst.into()).map(Some),
+                (None, _) => arbitrary(world, program.module, inst, is_needed),
+            }
         })?;
         execution.assume_branches_to(self.source)?;
         Ok((execution.state, execution.run.assumptions))

@@ -134,6 +134,12 @@ impl Execution<'_> {
         }
         needs.extend(access.contains(ModRef::READ).then_some(extent.is_readable));
         needs.extend(access.contains(ModRef::WRITE).then_some(extent.is_writable));
+        // Even writing back what a byte holds could undo a write through a `noalias` argument.
+        if access.contains(ModRef::WRITE) && world.features.has_restricted {
+            let either =
+                [world.is_local(provenance), world.uninterpreted("is written", &[provenance, pointer.bits, length], 1)];
+            needs.push(world.any(&either));
+        }
         let mut circumstances = vec![effects.era, pointer.bits, length];
         for (local, &is_dormant) in self.program.locals.values().zip(&effects.dormant).filter(|entry| entry.0.is_marked)
         {
@@ -218,12 +224,7 @@ impl Execution<'_> {
         if chunk.marks.iter().any(|mark| mark.uninitialized != self.world.no) {
             let chosen = self.choose("uninitialized", &[cell.address], 8 * cell.size, lane).unwrap_or(bits);
             bits = self.world.fill_gaps(chunk, chosen);
-            // LLVM is moving from `undef` to poison for these bytes, so a proof has to hold for both.
-            let is_strict = if is_noundef {
-                self.world.yes
-            } else {
-                self.world.uninterpreted("uninitialized is poison", &[self.world.no], 1)
-            };
+            let is_strict = if is_noundef { self.world.yes } else { self.world.is_uninitialized_poison() };
             poison.extend(chunk.marks.iter().map(|mark| self.world.and(is_strict, mark.uninitialized)));
         }
         let world = &mut *self.world;

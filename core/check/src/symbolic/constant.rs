@@ -29,7 +29,9 @@ impl Execution<'_> {
                 let scalar = |leaf: &super::value::Leaf| {
                     let chosen = (*data == ConstData::Undef).then(|| self.choose("undef", &[], leaf.width(), None));
                     let bits = chosen.flatten().unwrap_or_else(|| self.world.int(leaf.width(), 0));
-                    Scalar { bits, poison: self.world.no, provenance: provenance(self, leaf.is_pointer) }
+                    let is_doubted = *data == ConstData::Undef && self.world.features.doubts_undef;
+                    let poison = if is_doubted { self.world.is_uninitialized_poison() } else { self.world.no };
+                    Scalar { bits, poison, provenance: provenance(self, leaf.is_pointer) }
                 };
                 leaves.iter().map(scalar).collect()
             }

@@ -241,6 +241,7 @@ impl Execution<'_> {
             if !is_entry && self.world.features.may_free {
                 (contract.dereferenceable, contract.dereferenceable_or_null) = (0, 0);
             }
+            value.iter_mut().for_each(|scalar| self.guide.receive(self.world, scalar));
             self.hold_to(&contract, module.type_of(arg), value)?;
         }
         self.state.path = path;

@@ -24,6 +24,15 @@ pub(crate) trait Guide {
         Some(world.var("choice", choice.width))
     }
 
+    /// Sees a condition of a block's branch, and may put a constant in its place. The run then speaks only of the
+    /// inputs for which that is right.
+    fn decide(&mut self, _world: &mut World, _block: Block, condition: Term) -> Result<Term> {
+        Ok(condition)
+    }
+
+    /// Likewise for each scalar of the arguments.
+    fn receive(&mut self, _world: &mut World, _argument: &mut Scalar) {}
+
     /// Sees the value of an instruction, and may put one in its place that refines it.
     fn define(&mut self, _world: &mut World, _inst: Inst, _value: &mut Lanes, _history: History) {}
 
@@ -338,7 +347,15 @@ impl<'a> Execution<'a> {
             self.leaving[usize::from(op == Op::Resume)].push(state);
             return Ok(());
         }
-        for (conditions, to) in self.edges(terminator)? {
+        for (mut conditions, to) in self.edges(terminator)? {
+            for condition in &mut conditions {
+                if self.world.as_bool(*condition).is_none() {
+                    *condition = self.guide.decide(self.world, self.module.block_of(terminator), *condition)?;
+                }
+                if *condition == self.world.no {
+                    break;
+                }
+            }
             self.world.spend(conditions.len() + (self.state.values.len() + self.state.effects.private.len()) / 16)?;
             let mut state = self.state.clone();
             if conditions.into_iter().all(|condition| state.narrow(self.world, condition)) {

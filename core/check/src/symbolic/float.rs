@@ -1,4 +1,5 @@
-//! Floats. Signs, classes and comparisons are exact; arithmetic is an unknown function, unless it is on constants.
+//! Floats. Signs, classes and comparisons are exact; arithmetic is an unknown function, unless it is on constants or
+//! on whole numbers.
 
 use liftlab_ir::meaning::{self, Abnormal, FloatClass, Intrinsic, Scalar as Kind};
 use liftlab_ir::{CastOp, Flags, FloatKind, FloatOp, FloatPredicate, Int, Type};
@@ -18,7 +19,7 @@ pub(super) enum Arithmetic {
 }
 
 /// The bits of the fraction, for the formats that are laid out as IEEE 754 says.
-fn fraction_bits(kind: FloatKind) -> Option<u32> {
+pub(super) fn fraction_bits(kind: FloatKind) -> Option<u32> {
     match kind {
         FloatKind::Half => Some(10),
         FloatKind::BFloat => Some(7),
@@ -73,16 +74,22 @@ impl World {
         let bits = if fraction_bits(kind).is_some() {
             let nans = [a, b].map(|bits| self.is_of_class(kind, bits, FloatClass::NAN));
             let (is_unordered, a, b) = (self.any(&nans), self.rank(a), self.rank(b));
-            let (is_less, is_greater) = (self.slt(a, b), self.slt(b, a));
-            let [equal, greater, less, unordered] = [1, 2, 4, 8].map(|bit| self.bool(predicate as u8 & bit != 0));
-            let not_less = self.ite(is_greater, greater, equal);
-            let ordered = self.ite(is_less, less, not_less);
+            let (unordered, ordered) = (self.bool(predicate as u8 & 8 != 0), self.order(predicate, a, b));
             self.ite(is_unordered, unordered, ordered)
         } else {
             self.uninterpreted(&format!("{predicate:?} {kind:?}"), &[a, b], 1)
         };
+        let bits = self.compare_wholes(predicate, kind, [a, b], bits);
         let broken = [a, b].map(|bits| self.breaks_float_promise(flags, Kind::Float(kind), bits));
         outcome(self, bits, &x, &broken)
+    }
+
+    /// The outcome of a comparison of two floats that are ordered as these signed integers are.
+    pub(super) fn order(&mut self, predicate: FloatPredicate, a: Term, b: Term) -> Term {
+        let (is_less, is_greater) = (self.slt(a, b), self.slt(b, a));
+        let [equal, greater, less] = [1, 2, 4].map(|bit| self.bool(predicate as u8 & bit != 0));
+        let not_less = self.ite(is_greater, greater, equal);
+        self.ite(is_less, less, not_less)
     }
 
     /// A signed integer that is ordered as the float is, with both zeros alike.
@@ -156,7 +163,16 @@ impl Execution<'_> {
                 self.world.uninterpreted(&name, &inputs, to.width()),
                 self.world.uninterpreted(&format!("{name} fails"), &inputs, 1),
             ),
-            None => (self.world.uninterpreted(&name, &inputs, to.width()), self.world.no),
+            None => match (op, kinds) {
+                (Arithmetic::Cast(CastOp::SiToFp), [Kind::Int(..=64), Kind::Float(kind)]) => {
+                    (self.world.float_from_signed(kind, inputs[0]), self.world.no)
+                }
+                (Arithmetic::Cast(CastOp::UiToFp), [Kind::Int(..64), Kind::Float(kind)]) => {
+                    let value = self.world.zext(inputs[0], 64);
+                    (self.world.float_from_signed(kind, value), self.world.no)
+                }
+                _ => (self.world.uninterpreted(&name, &inputs, to.width()), self.world.no),
+            },
         };
         if flags.contains(Flags::NNEG) {
             let is_negative = self.world.is_negative(inputs[0]);
@@ -164,6 +180,11 @@ impl Execution<'_> {
         }
         if let (Kind::Float(_), Kind::Float(kind)) = (from, to) {
             bits = self.with_any_nan(kind, bits, &name, &inputs);
+        }
+        if self.world.as_constant(bits).is_none()
+            && let Some(whole) = self.world.whole_result(op, kinds, &inputs)
+        {
+            (bits, poison) = (self.world.whole_or(whole, to, bits), self.world.unless(poison, whole.is_exact));
         }
         if op.is_loose() {
             bits = self.choose_result(&name, &inputs, bits);

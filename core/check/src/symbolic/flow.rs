@@ -54,6 +54,12 @@ impl Flow {
         self.headers().filter(move |header| self.components[header].contains(&self.position(block)))
     }
 
+    /// The blocks that go back to a header.
+    pub fn latches<'a>(&'a self, module: &'a Module, header: Block) -> impl Iterator<Item = Block> + 'a {
+        let is_later = move |from: &Block| self.positions.get(from).is_some_and(|&at| at >= self.position(header));
+        module.predecessors(header).filter(is_later)
+    }
+
     /// The blocks that dominate one, from the entry to itself.
     pub fn dominators_of(&self, block: Block) -> Vec<Block> {
         let mut chain: Vec<Block> = std::iter::successors(Some(block), |&block| self.dominators.idom(block)).collect();

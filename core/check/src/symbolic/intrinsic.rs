@@ -20,7 +20,8 @@ fn is_among(call: &Call, names: &[&str]) -> bool {
 }
 
 pub(super) fn is_pure(call: &Call) -> bool {
-    call.site.bundles.is_empty() && (Intrinsic::of(call).is_some() || Overflowing::of(call).is_some())
+    call.site.bundles.is_empty()
+        && (Intrinsic::of(call).is_some() || Overflowing::of(call).is_some() || call.is_intrinsic("ssa.copy"))
 }
 
 /// Whether this is a `memcpy`, a `memmove` or a `memset` that is not volatile.

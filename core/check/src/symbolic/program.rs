@@ -72,7 +72,7 @@ impl<'m> Program<'m> {
     }
 
     fn new(world: &mut World, Subject { module, function }: Subject<'m>, arguments: Vec<Lanes>) -> Result<Self> {
-        obstacle(Subject { module, function })?;
+        header_obstacle(Subject { module, function })?;
         let flow = Flow::new(world, module, function)?;
         let mut slots = Map::default();
         for &block in &flow.order {
@@ -140,14 +140,29 @@ impl<'m> Program<'m> {
     }
 }
 
-/// The source's alloca that a target's stands for: its namesake, or else the first that escapes and is alike.
+/// The source's alloca that a target's stands for: its namesake, or else one that is alike and has none, rather one
+/// whose name begins the same.
 fn partner(source: &Program, olds: &[Shape], target: &Program, new: &Shape) -> Option<usize> {
     let fits = |old: &Shape| old.size.is_some() && old.size == new.size && old.align <= new.align;
     let name = target.module.show(new.inst);
     let namesake = source.module.find_local(source.function, &name).and_then(Value::as_inst);
     let is_orphan = |old: &Shape| target.module.find_local(target.function, &source.module.show(old.inst)).is_none();
     let named = olds.iter().position(|old| Some(old.inst) == namesake && fits(old));
-    named.or_else(|| olds.iter().position(|old| new.escapes && old.escapes && fits(old) && is_orphan(old)))
+    let is_alike = |old: &Shape| old.escapes == new.escapes && fits(old) && is_orphan(old);
+    let is_related = |old: &Shape| stem(source.module, old.inst) == stem(target.module, new.inst);
+    let related = || olds.iter().position(|old| is_related(old) && is_alike(old));
+    named.or_else(related).or_else(|| olds.iter().position(is_alike))
+}
+
+/// A copy of a value has its name, with a suffix.
+pub(crate) fn stem(module: &Module, value: impl Into<Value>) -> &str {
+    module.name_text(value).split('.').next().unwrap_or_default()
+}
+
+pub(crate) fn escapes(module: &Module, inst: Inst) -> bool {
+    let mut shape = Shape { inst, size: None, align: 1, escapes: false, is_marked: false, starts_dormant: false };
+    shape.follow_uses(module);
+    shape.escapes
 }
 
 impl Shape {
@@ -242,7 +257,7 @@ impl World {
 }
 
 /// Why a function's header takes it out of the model, if it does.
-fn obstacle(Subject { module, function }: Subject) -> Result<()> {
+pub(crate) fn header_obstacle(Subject { module, function }: Subject) -> Result<()> {
     for attribute in module.attributes(module.function(function).attributes.function) {
         let name = match &attribute.value {
             AttributeValue::Quoted { key, value } if value.is_some_and(|value| module.text(value) != "ieee,ieee") => {

@@ -2,15 +2,18 @@
 
 use std::ops::{Deref, DerefMut};
 
-use liftlab_ir::{CastOp, Map, ModRef, Op, Set, TypeData};
+use liftlab_ir::{CastOp, FloatKind, Map, ModRef, Op, Set, TypeData};
 use liftlab_solver::{Function, Term, Terms};
 
 use super::memory::Memories;
 use super::object::{Objects, PROVENANCE_BITS};
-use super::{Result, Subject, Unmodelled, leaves, unmodelled};
+use super::whole::Whole;
+use super::{Result, Subject, Unmodelled, has_undef, leaves, unmodelled};
 
 /// Instructions run, memory cells visited and terms made, all together.
 const STEPS: usize = 1_500_000;
+
+const FREEING_NOTHING: &[&str] = &["memset", "lifetime", "ssa.copy", "set.loop.iterations", "loop.decrement"];
 
 /// It stands for its [`Terms`] as well.
 pub(crate) struct World {
@@ -26,6 +29,7 @@ pub(crate) struct World {
     pub features: Features,
     pub(super) objects: Objects,
     pub(super) memories: Memories,
+    pub(super) wholes: Map<(FloatKind, Term), Whole>,
     functions: Map<(String, Vec<u32>, u32), Function>,
     /// The variable that stands for each summarized term.
     summaries: Map<Term, Term>,
@@ -45,6 +49,11 @@ pub(crate) struct Features {
     pub may_free: bool,
     /// An allocation may be at address zero, so that `null` is a pointer made from an integer like any other.
     pub is_null_valid: bool,
+    /// The target has an `undef`. Each is chosen once here, while LLVM chooses at every use and lets nothing branch
+    /// on it, so the proof must also hold if all of them, on both sides, are poison.
+    pub doubts_undef: bool,
+    /// Some argument is `noalias`.
+    pub has_restricted: bool,
     /// For the source and the target.
     pub has_inttoptr: [bool; 2],
 }
@@ -82,6 +91,7 @@ impl World {
             features: Features::of(subjects),
             objects: Objects::default(),
             memories: Memories::default(),
+            wholes: Map::default(),
             functions: Map::default(),
             summaries: Map::default(),
             details: Map::default(),
@@ -103,6 +113,11 @@ impl World {
         let entry = self.functions.entry((name.to_owned(), widths, width));
         let function = *entry.or_insert_with_key(|(_, widths, _)| self.terms.function(name, widths, width));
         self.terms.apply(function, arguments)
+    }
+
+    /// LLVM is moving from `undef` to poison for uninitialized bytes, so a proof has to hold for both.
+    pub fn is_uninitialized_poison(&mut self) -> Term {
+        self.uninterpreted("uninitialized is poison", &[self.no], 1)
     }
 
     /// A variable in place of a term that both sides usually share whole, such as the validity of an access. Most
@@ -146,7 +161,10 @@ impl Features {
             features.is_null_valid |=
                 module.has_attribute(module.function(function).attributes.function, "null_pointer_is_valid");
             let has_pointer = |ty| leaves(module, ty).is_ok_and(|leaves| leaves.iter().any(|leaf| leaf.is_pointer));
+            features.has_restricted |=
+                module.args(function).iter().any(|&arg| module.has_attribute(module.arg_attributes(arg), "noalias"));
             for inst in module.body(function) {
+                features.doubts_undef |= side == 1 && module.operands(inst).iter().any(|&used| has_undef(module, used));
                 match (module.op(inst), module.as_call(inst)) {
                     (Op::Load(_), _) => features.moves_pointers |= has_pointer(module.type_of(inst)),
                     (Op::Store(_), _) => {
@@ -159,7 +177,7 @@ impl Features {
                     (_, Some(call)) if call.is_intrinsic("memcpy") || call.is_intrinsic("memmove") => {
                         (features.moves_pointers, features.shares_uninitialized) = (true, true);
                     }
-                    (_, Some(call)) if call.is_intrinsic("memset") || call.is_intrinsic("lifetime") => {}
+                    (_, Some(call)) if FREEING_NOTHING.iter().any(|name| call.is_intrinsic(name)) => {}
                     (op, _) => {
                         features.may_free |= module.memory_access(inst).contains(ModRef::WRITE);
                         features.shares_uninitialized |= op.call_site().is_some() && has_pointer(module.type_of(inst));

@@ -129,11 +129,15 @@ impl<'m> Bench<'m> {
     }
 }
 
-/// The target's blocks that the source does not have in the same form.
+/// The blocks of the target and of its callees that the source does not have in the same form.
 fn changed_blocks([source, target]: [Subject; 2]) -> Vec<Block> {
     let text = |module: &liftlab_ir::Module, block: Block| {
         module.insts(block).map(|inst| module.show_inst(inst)).collect::<Vec<_>>()
     };
-    let old: Set<Vec<String>> = source.module.blocks(source.function).map(|block| text(source.module, block)).collect();
-    target.module.blocks(target.function).filter(|&block| !old.contains(&text(target.module, block))).collect()
+    let blocks = |Subject { module, function }: Subject| -> Vec<Block> {
+        let functions = liftlab_ir::referenced_globals(module, &[function]).into_iter();
+        functions.filter(|&global| module.has_body(global)).flat_map(|function| module.blocks(function)).collect()
+    };
+    let old: Set<Vec<String>> = blocks(source).into_iter().map(|block| text(source.module, block)).collect();
+    blocks(target).into_iter().filter(|&block| !old.contains(&text(target.module, block))).collect()
 }

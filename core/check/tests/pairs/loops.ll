@@ -296,3 +296,234 @@ b:
 exit:
   ret i32 %w
 }
+
+;; refuted: a freeze before a loop has made its choice
+;; certificate: {"anywhere": [{"refines": [{"source": "%x"}, {"target": "%seven"}]}]}
+declare void @f(i8)
+define i8 @src(i1 %again) {
+entry:
+  br label %first
+first:
+  %x = phi i8 [ poison, %entry ]
+  %y = freeze i8 %x
+  call void @f(i8 %y)
+  br label %loop
+loop:
+  br i1 %again, label %loop, label %done
+done:
+  ret i8 %y
+}
+define i8 @tgt(i1 %again) {
+entry:
+  br label %first
+first:
+  %seven = phi i8 [ 7, %entry ]
+  call void @f(i8 0)
+  br label %loop
+loop:
+  br i1 %again, label %loop, label %done
+done:
+  ret i8 %seven
+}
+
+;; undecided: an inner loop's promise of progress is not the outer one's
+define void @src(i1 %again, i1 %inside) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %inside, label %inner, label %latch, !llvm.loop !0
+latch:
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}
+define void @tgt(i1 %again, i1 %inside) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %inside, label %inner, label %latch, !llvm.loop !0
+latch:
+  br i1 %again, label %outer, label %done, !llvm.loop !1
+done:
+  ret void
+}
+!0 = distinct !{!0, !2}
+!1 = distinct !{!1, !2}
+!2 = !{!"llvm.loop.mustprogress"}
+
+;; undecided: two trips share one scope of noalias
+declare void @llvm.experimental.noalias.scope.decl(metadata)
+define void @src(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !0)
+  %i0 = add i8 %i, 0
+  %from0 = getelementptr i8, ptr %q, i8 %i0
+  %to0 = getelementptr i8, ptr %p, i8 %i0
+  %x0 = load i8, ptr %from0, !noalias !0
+  store i8 %x0, ptr %to0, !alias.scope !0
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+define void @tgt(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.experimental.noalias.scope.decl(metadata !0)
+  %i0 = add i8 %i, 0
+  %from0 = getelementptr i8, ptr %q, i8 %i0
+  %to0 = getelementptr i8, ptr %p, i8 %i0
+  %x0 = load i8, ptr %from0, !noalias !0
+  store i8 %x0, ptr %to0, !alias.scope !0
+  %i1 = add i8 %i, 1
+  %from1 = getelementptr i8, ptr %q, i8 %i1
+  %to1 = getelementptr i8, ptr %p, i8 %i1
+  %x1 = load i8, ptr %from1, !noalias !0
+  store i8 %x1, ptr %to1, !alias.scope !0
+  %next = add i8 %i, 2
+  %more = icmp ult i8 %next, 2
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}
+
+;; bounded: a stencil is jammed along its dependence
+define void @src(ptr %p, i64 %n) {
+entry:
+  %below = getelementptr i8, ptr %p, i64 8
+  %rows = shl nuw i64 %n, 1
+  %none = icmp eq i64 %rows, 0
+  br i1 %none, label %done, label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %j.read = add i64 %j, -1
+  %row0 = add i64 %i, 0
+  %from0 = getelementptr [8 x i8], ptr %p, i64 %row0, i64 %j.read
+  %x0 = load i8, ptr %from0
+  %y0 = mul i8 %x0, 3
+  %to0 = getelementptr [8 x i8], ptr %below, i64 %row0, i64 %j
+  store i8 %y0, ptr %to0
+  %j.next = add i64 %j, 1
+  %inside = icmp ult i64 %j.next, 7
+  br i1 %inside, label %inner, label %latch
+latch:
+  %i.next = add i64 %i, 1
+  %again = icmp ult i64 %i.next, %rows
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}
+define void @tgt(ptr %p, i64 %n) {
+entry:
+  %below = getelementptr i8, ptr %p, i64 8
+  %rows = shl nuw i64 %n, 1
+  %none = icmp eq i64 %rows, 0
+  br i1 %none, label %done, label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %j.read = add i64 %j, -1
+  %row0 = add i64 %i, 0
+  %from0 = getelementptr [8 x i8], ptr %p, i64 %row0, i64 %j.read
+  %x0 = load i8, ptr %from0
+  %y0 = mul i8 %x0, 3
+  %to0 = getelementptr [8 x i8], ptr %below, i64 %row0, i64 %j
+  store i8 %y0, ptr %to0
+  %row1 = add i64 %i, 1
+  %from1 = getelementptr [8 x i8], ptr %p, i64 %row1, i64 %j.read
+  %x1 = load i8, ptr %from1
+  %y1 = mul i8 %x1, 3
+  %to1 = getelementptr [8 x i8], ptr %below, i64 %row1, i64 %j
+  store i8 %y1, ptr %to1
+  %j.next = add i64 %j, 1
+  %inside = icmp ult i64 %j.next, 7
+  br i1 %inside, label %inner, label %latch
+latch:
+  %i.next = add i64 %i, 2
+  %again = icmp ult i64 %i.next, %rows
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}
+
+;; refuted: or against it
+define void @src(ptr %p, i64 %n) {
+entry:
+  %below = getelementptr i8, ptr %p, i64 8
+  %rows = shl nuw i64 %n, 1
+  %none = icmp eq i64 %rows, 0
+  br i1 %none, label %done, label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %j.read = add i64 %j, 1
+  %row0 = add i64 %i, 0
+  %from0 = getelementptr [8 x i8], ptr %p, i64 %row0, i64 %j.read
+  %x0 = load i8, ptr %from0
+  %y0 = mul i8 %x0, 3
+  %to0 = getelementptr [8 x i8], ptr %below, i64 %row0, i64 %j
+  store i8 %y0, ptr %to0
+  %j.next = add i64 %j, 1
+  %inside = icmp ult i64 %j.next, 7
+  br i1 %inside, label %inner, label %latch
+latch:
+  %i.next = add i64 %i, 1
+  %again = icmp ult i64 %i.next, %rows
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}
+define void @tgt(ptr %p, i64 %n) {
+entry:
+  %below = getelementptr i8, ptr %p, i64 8
+  %rows = shl nuw i64 %n, 1
+  %none = icmp eq i64 %rows, 0
+  br i1 %none, label %done, label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %j.read = add i64 %j, 1
+  %row0 = add i64 %i, 0
+  %from0 = getelementptr [8 x i8], ptr %p, i64 %row0, i64 %j.read
+  %x0 = load i8, ptr %from0
+  %y0 = mul i8 %x0, 3
+  %to0 = getelementptr [8 x i8], ptr %below, i64 %row0, i64 %j
+  store i8 %y0, ptr %to0
+  %row1 = add i64 %i, 1
+  %from1 = getelementptr [8 x i8], ptr %p, i64 %row1, i64 %j.read
+  %x1 = load i8, ptr %from1
+  %y1 = mul i8 %x1, 3
+  %to1 = getelementptr [8 x i8], ptr %below, i64 %row1, i64 %j
+  store i8 %y1, ptr %to1
+  %j.next = add i64 %j, 1
+  %inside = icmp ult i64 %j.next, 7
+  br i1 %inside, label %inner, label %latch
+latch:
+  %i.next = add i64 %i, 2
+  %again = icmp ult i64 %i.next, %rows
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

@@ -309,3 +309,19 @@ define i1 @src(ptr %p) null_pointer_is_valid {
 define i1 @tgt(ptr %p) null_pointer_is_valid {
   ret i1 false
 }
+
+;; undecided: writing back may undo a write through a noalias argument
+define void @src(ptr noalias %p, ptr dereferenceable(2) %q) {
+  %r = getelementptr i8, ptr %q, i64 1
+  store i8 1, ptr %p
+  store i8 2, ptr %r
+  ret void
+}
+define void @tgt(ptr noalias %p, ptr dereferenceable(2) %q) {
+  %r = getelementptr i8, ptr %q, i64 1
+  %old = load i8, ptr %q
+  store i8 1, ptr %p
+  store i8 %old, ptr %q
+  store i8 2, ptr %r
+  ret void
+}

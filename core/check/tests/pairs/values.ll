@@ -231,3 +231,42 @@ define i32 @src(i32 %x) {
 define i32 @tgt(i32 returned %x) {
   ret i32 0
 }
+
+;; undecided: undef is used twice by way of memory
+define i8 @src() {
+  ret i8 0
+}
+define i8 @tgt() {
+  %a = alloca i8
+  store i8 undef, ptr %a
+  %x = load i8, ptr %a
+  %y = sub i8 %x, %x
+  ret i8 %y
+}
+
+;; undecided: or by way of two phis
+define i8 @src() {
+  ret i8 0
+}
+define i8 @tgt() {
+entry:
+  %x = add i8 undef, 0
+  br label %next
+next:
+  %a = phi i8 [ %x, %entry ]
+  %b = phi i8 [ %x, %entry ]
+  %y = sub i8 %a, %b
+  ret i8 %y
+}
+
+;; undecided: a branch on undef
+define i8 @src() {
+  ret i8 0
+}
+define i8 @tgt() {
+  br i1 undef, label %a, label %b
+a:
+  ret i8 0
+b:
+  ret i8 0
+}

@@ -1,0 +1,112 @@
+//! Following calls: where the two sides do not make the same calls, the callees are written out in private copies.
+//!
+//! A copy of the source refines the source, and a copy of the target is refined by the target, so a proof about the
+//! copies is one about the originals. This is trusted, and shares nothing with the pass `inline`.
+
+mod promises;
+mod splice;
+
+use liftlab_ir::{Editor, Global, Inst, Map, Module, Set};
+
+use crate::symbolic::{Subject, Unmodelled};
+
+/// No more instructions than this are written out on each side.
+const INSTRUCTIONS: usize = 20_000;
+/// Nor are calls followed deeper than this.
+const ROUNDS: usize = 16;
+
+/// The source and the target, with some calls written out.
+pub(crate) struct Followed<'m> {
+    sides: [Copy<'m>; 2],
+    /// Why some call that should have been followed was not.
+    pub obstacle: Option<String>,
+}
+
+struct Copy<'m> {
+    original: Subject<'m>,
+    /// Made when the first call is followed.
+    edit: Option<Editor>,
+    /// For a call that came with a callee's body, the callees that it is within.
+    within: Map<Inst, Vec<Global>>,
+    written: usize,
+}
+
+impl<'m> Followed<'m> {
+    /// Follows the calls of each function that one side calls in more places than the other.
+    pub fn new(subjects: [Subject<'m>; 2]) -> Self {
+        let sides = subjects.map(|original| Copy { original, edit: None, within: Map::default(), written: 0 });
+        let mut followed = Followed { sides, obstacle: None };
+        for _ in 0..ROUNDS {
+            if !followed.follow_unmatched() {
+                break;
+            }
+        }
+        followed
+    }
+
+    pub fn subjects(&self) -> [Subject<'_>; 2] {
+        [self.sides[0].subject(), self.sides[1].subject()]
+    }
+
+    /// Returns whether it has followed any call.
+    fn follow_unmatched(&mut self) -> bool {
+        let calls = [self.sides[0].calls(), self.sides[1].calls()];
+        let mut balance = Map::<&str, i64>::default();
+        for (calls, weight) in calls.iter().zip([1, -1]) {
+            calls.iter().for_each(|(_, _, name)| *balance.entry(name).or_default() += weight);
+        }
+        let mut has_followed = false;
+        for ((side, calls), is_target) in self.sides.iter_mut().zip(&calls).zip([false, true]) {
+            for (call, callee, name) in calls.iter().filter(|(_, _, name)| balance[name.as_str()] != 0) {
+                match side.follow(*call, *callee, is_target) {
+                    Ok(()) => has_followed = true,
+                    Err(Unmodelled(why)) => drop(self.obstacle.get_or_insert(format!("{name} {why}"))),
+                }
+            }
+        }
+        has_followed
+    }
+}
+
+impl Copy<'_> {
+    fn subject(&self) -> Subject<'_> {
+        Subject { module: self.edit.as_deref().unwrap_or(self.original.module), function: self.original.function }
+    }
+
+    /// Each direct call of a function with a body, with the callee and its name.
+    fn calls(&self) -> Vec<(Inst, Global, String)> {
+        let Subject { module, function } = self.subject();
+        let direct = module.body(function).filter_map(|inst| Some((inst, module.as_call(inst)?.function()?)));
+        let defined = direct.filter(|&(_, callee)| module.has_body(callee));
+        defined.map(|(inst, callee)| (inst, callee, module.show(callee))).collect()
+    }
+
+    fn follow(&mut self, call: Inst, callee: Global, is_target: bool) -> Result<(), Unmodelled> {
+        let mut within = self.within.get(&call).cloned().unwrap_or_else(|| vec![self.original.function]);
+        if within.contains(&callee) {
+            return Err(Unmodelled("is recursive".to_owned()));
+        }
+        self.written += self.original.module.body(callee).take(INSTRUCTIONS.saturating_sub(self.written) + 1).count();
+        if self.written > INSTRUCTIONS {
+            return Err(Unmodelled(format!("would take the callees past {INSTRUCTIONS} instructions")));
+        }
+        promises::can_follow(self.subject(), call, callee, is_target)?;
+        let edit = self.edit.get_or_insert_with(|| Editor::new(self.original.module.clone()));
+        within.push(callee);
+        for inner in splice::write_out(edit, call, callee, is_target) {
+            self.within.insert(inner, within.clone());
+        }
+        Ok(())
+    }
+}
+
+/// Whether a block can be reached again from itself.
+fn is_in_cycle(module: &Module, block: liftlab_ir::Block) -> bool {
+    let (mut pending, mut seen): (Vec<_>, _) = (module.successors(block).collect(), Set::default());
+    while let Some(next) = pending.pop() {
+        if seen.insert(next) {
+            pending.extend(module.successors(next));
+        }
+    }
+    seen.contains(&block)
+}

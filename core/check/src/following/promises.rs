@@ -1,0 +1,153 @@
+//! When a call means the same as its callee's body in its place.
+//!
+//! Writing a call out drops the promises that are not modelled. For the source that is safe, since it only leaves fewer
+//! excuses. Each of the target's must be seen to hold.
+
+use liftlab_ir::{Flags, Global, Inst, MemoryEffects, ModRef, Module, Op, Value};
+
+use super::is_in_cycle;
+use crate::symbolic::{Result, Subject, Unchecked, Unmodelled, escapes, header_obstacle, unmodelled_metadata};
+
+/// They mean something else in another function.
+const FRAME_INTRINSICS: &[&str] =
+    &["returnaddress", "addressofreturnaddress", "frameaddress", "sponentry", "stacksave", "stackrestore", "va_start"];
+
+/// A callee that breaks one of these makes its caller break it too.
+const HEREDITARY: &[&str] = &["nounwind", "willreturn", "mustprogress", "nofree", "nosync"];
+
+/// Ways of passing a value that do not change it.
+const TRANSPARENT: &[&str] = &["`signext", "`zeroext", "`noext", "`inreg", "`sret", "`byval", "`null_pointer_is_valid"];
+
+fn refuse(why: impl Into<String>) -> Result<()> {
+    Err(Unmodelled(why.into()))
+}
+
+/// The error has words that can follow the callee's name.
+pub(super) fn can_follow(caller: Subject, call: Inst, callee: Global, is_target: bool) -> Result<()> {
+    let Subject { module, function } = caller;
+    let (site, data) = (module.as_call(call).expect("it is a call").site, module.function(callee));
+    if module.global(callee).linkage.is_interposable() {
+        return refuse("may be replaced by the linker");
+    }
+    header_obstacle(Subject { module, function: callee }).or_else(|why| refuse(format!("is one where {}", why.0)))?;
+    let [at_site, declared] = [&site.attributes, &data.attributes].map(|attributes| {
+        let mut unchecked = Unchecked::default();
+        unchecked.add(module, attributes);
+        unchecked
+    });
+    let is_transparent = |convention: &String| TRANSPARENT.iter().any(|name| convention.starts_with(name));
+    let copies = |unchecked: &Unchecked| {
+        unchecked.conventions.iter().filter(|name| name.starts_with("`byval")).cloned().collect::<Vec<_>>()
+    };
+    let allows_null = |function| has(module, function, "null_pointer_is_valid");
+    let is_plain = at_site.conventions.iter().chain(&declared.conventions).all(is_transparent)
+        && copies(&at_site) == copies(&declared)
+        && site.convention == data.convention
+        && site.bundles.is_empty()
+        && !module.flags(call).contains(Flags::MUSTTAIL)
+        && module.types.signature(site.signature).is_some_and(|(_, _, is_variadic)| !is_variadic)
+        && data.prologue.is_none()
+        && allows_null(function) == allows_null(callee);
+    if !is_plain {
+        return refuse("is called in a way that is not modelled");
+    }
+    if let Some(inst) = module.body(callee).find(|&inst| needs_own_frame(caller, call, callee, inst)) {
+        return refuse(format!("needs a frame of its own for `{}`", module.show_inst(inst)));
+    }
+    if !is_target {
+        return Ok(());
+    }
+    let mut promises = at_site.promises.iter().chain(&declared.promises);
+    match promises.find(|promise| !is_kept(caller, call, callee, promise)) {
+        Some(promise) => refuse(format!("promises {promise}, which is not modelled")),
+        None => of_target_call(caller, call, callee, !copies(&declared).is_empty()),
+    }
+}
+
+fn has(module: &Module, function: Global, name: &str) -> bool {
+    module.has_attribute(module.function(function).attributes.function, name)
+}
+
+fn needs_own_frame(Subject { module, function }: Subject, call: Inst, callee: Global, inst: Inst) -> bool {
+    match (module.op(inst), module.as_call(inst)) {
+        (Op::Alloca { .. }, _) => {
+            let is_fixed = module.operands(inst).iter().all(|count| count.is_constant());
+            !is_fixed || module.block_of(inst) != module.entry(callee)
+        }
+        (op, _) if op.is_pad() || op == Op::Resume => {
+            let personality = module.function(function).personality;
+            !matches!(module.op(call), Op::Call(_)) || personality != module.function(callee).personality
+        }
+        (_, Some(inner)) => FRAME_INTRINSICS.iter().any(|name| inner.is_intrinsic(name)),
+        _ => false,
+    }
+}
+
+/// What a call promises other than by attributes.
+fn of_target_call(Subject { module, function }: Subject, call: Inst, callee: Global, has_copies: bool) -> Result<()> {
+    let is_alloca = |inst: &Inst| matches!(module.op(*inst), Op::Alloca { .. });
+    let shows_frame = |function| module.body(function).filter(is_alloca).any(|alloca| escapes(module, alloca));
+    let is_scoped = |inst| ["alias.scope", "noalias"].iter().any(|kind| module.attachment(inst, kind).is_some());
+    if !unmodelled_metadata(module, call).is_empty()
+        || module.flags(call).intersects(Flags::FAST)
+        || (module.flags(call).contains(Flags::TAIL) && shows_frame(function))
+        || module.body(callee).any(is_scoped)
+    {
+        return refuse("is called with a promise that is not modelled");
+    }
+    // Written out, it would have the same addresses on every trip.
+    match (has_copies || shows_frame(callee)) && is_in_cycle(module, module.block_of(call)) {
+        true => refuse("lets an alloca escape, and is called in a loop"),
+        false => Ok(()),
+    }
+}
+
+/// Whether the caller makes the promise too, or the callee's body plainly keeps it.
+fn is_kept(Subject { module, function }: Subject, call: Inst, callee: Global, promise: &str) -> bool {
+    let name = promise.trim_matches('`');
+    if HEREDITARY.contains(&name) && has(module, function, name) && matches!(module.op(call), Op::Call(_)) {
+        return true;
+    }
+    let calls = || module.body(callee).filter_map(|inst| module.as_call(inst));
+    let callees_keep = |name| calls().all(|inner| inner.has_attribute(name));
+    let is_simple = |inst| module.as_call(inst).is_some() || module.memory_access(inst) != ModRef::all();
+    match name {
+        "nounwind" => callees_keep(name) && module.body(callee).all(|inst| module.op(inst) != Op::Resume),
+        "nofree" | "nosync" => callees_keep(name) && module.body(callee).all(is_simple),
+        "norecurse" | "nocallback" => callees_keep("nocallback"),
+        "willreturn" | "mustprogress" => {
+            let dominators = liftlab_ir::DomTree::new(module, callee);
+            let mut passed = liftlab_ir::Set::default();
+            let goes_forward = |&block: &liftlab_ir::Block| {
+                passed.insert(block) && module.successors(block).all(|next| !passed.contains(&next))
+            };
+            dominators.reverse_postorder().iter().all(goes_forward)
+                && callees_keep("willreturn")
+                && module.body(callee).all(is_simple)
+        }
+        _ if name.starts_with("memory(") => {
+            let allowed = module.as_call(call).expect("it is a call").memory_effects();
+            module.body(callee).all(|inst| keeps_to(module, inst, allowed))
+        }
+        _ => false,
+    }
+}
+
+fn keeps_to(module: &Module, inst: Inst, allowed: MemoryEffects) -> bool {
+    let access = module.memory_access(inst);
+    let Some(mut base) = module.accessed_pointer(inst).filter(|_| module.is_simple_access(inst)) else {
+        return (allowed.arguments & allowed.other & allowed.inaccessible).contains(access);
+    };
+    for _ in 0..liftlab_ir::limits::NESTING {
+        match module.as_operation(base) {
+            Some((Op::Gep(_), _, operands)) => base = operands[0],
+            Some((Op::Alloca { .. }, ..)) => return true,
+            _ => break,
+        }
+    }
+    match base {
+        Value::Arg(_) => allowed.arguments.contains(access),
+        Value::Global(_) => allowed.other.contains(access),
+        _ => (allowed.arguments & allowed.other).contains(access),
+    }
+}

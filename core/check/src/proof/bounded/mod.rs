@@ -1,0 +1,80 @@
+//! Both sides unrolled from their entries, with no invariant. This proves loops of few trips, and finds inputs.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cases` | One way through the source's loops at a time. Counters are then constants, and copied work is the same term |
+//! | `scout` | Finds the way that an input takes, and the condition for taking it |
+//! | `pruning` | Keeps a run to what is possible under that condition |
+//! | `merged` | All ways at once, for when there are too many |
+
+mod cases;
+mod merged;
+mod pruning;
+mod scout;
+
+use liftlab_hints::Certificate;
+use liftlab_solver::{Answer, Term};
+
+use super::claim::Names;
+use super::prover::{Effort, Prover};
+use super::refinement::Method;
+use super::segment::Segment;
+use super::{Sides, prepare};
+use crate::symbolic::{Result, Run, Subject, Way, World};
+use crate::testing::{Input, tidiness};
+
+/// What the solver may spend on each of the two ways of unrolling.
+const CONFLICTS: u64 = 15_000;
+
+pub(crate) enum Bounded {
+    /// No run is longer than the bound, so there is no difference at all.
+    Complete,
+    /// There is none among the runs that end before the input makes a loop go round more often than this.
+    Within(u32),
+    /// They may differ on this input.
+    Suspect(Box<Input>),
+    /// The budget or the model does not suffice, or the bound would say too little.
+    Undecided,
+}
+
+pub(crate) fn unroll(subjects: [Subject; 2], certificate: &Certificate) -> Bounded {
+    let attempt = |search: fn(&mut World, &Sides, &Names, &mut Prover) -> Result<Bounded>| {
+        let (mut world, sides) = prepare(subjects)?;
+        search(&mut world, &sides, &Names::new(&sides, certificate), &mut Prover::new(CONFLICTS))
+    };
+    match attempt(cases::search) {
+        Ok(Bounded::Undecided) | Err(_) => attempt(merged::search).unwrap_or(Bounded::Undecided),
+        Ok(outcome) => outcome,
+    }
+}
+
+/// `None` if the two runs of a segment that starts at the entries agree.
+fn compare(world: &mut World, sides: &Sides, segment: &Segment, prover: &mut Prover) -> Result<Option<Bounded>> {
+    let differ = |world: &mut World, method| {
+        let obligations = segment.obligations(world, sides, &|_| None, method)?;
+        let agree = world.all(&obligations.iter().map(|obligation| obligation.holds).collect::<Vec<_>>());
+        Ok(world.not(agree))
+    };
+    let histories_differ = differ(world, Method::History)?;
+    if histories_differ == world.no {
+        return Ok(None);
+    }
+    let differ = differ(world, Method::Places)?;
+    let model = match prover.find(world, &segment.premises, differ, Effort::Full) {
+        Answer::Unsat => return Ok(None),
+        Answer::Unknown(_) => return Ok(Some(Bounded::Undecided)),
+        Answer::Sat(model) => model,
+    };
+    let is_tidy = tidiness(world, &sides.source);
+    let tidily = world.and(differ, is_tidy);
+    let model =
+        if let Answer::Sat(tidy) = prover.find(world, &segment.premises, tidily, Effort::Full) { tidy } else { model };
+    Ok(Some(Bounded::Suspect(Box::new(Input::from_model(world, &sides.source, &segment.source.events, &model)?))))
+}
+
+/// When a run is cut short by its bound.
+fn overruns(world: &mut World, run: &Run) -> Term {
+    let exits = run.exits.iter().filter(|exit| matches!(exit.way, Way::Overrun(_)));
+    let each: Vec<Term> = exits.map(|exit| exit.state.is_reached(world)).collect();
+    world.any(&each)
+}
