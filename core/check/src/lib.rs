@@ -42,13 +42,13 @@ use self::following::Followed;
 use self::proof::Bounded;
 pub use self::symbolic::Subject;
 use self::symbolic::Unmodelled;
-use self::testing::Bench;
+use self::testing::{Bench, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// The target refines the source, for all inputs and any number of trips.
     Proved,
-    /// It does wherever no loop goes back to its header more often than this.
+    /// It does in each run that ends before its input sends a loop back to its header more often than this.
     Bounded {
         trips: u32,
     },
@@ -77,6 +77,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// Why there is no proof, unless there is one or the target is refuted.
     pub obstacle: Option<Obstacle>,
+    /// Whether the verdict rests on the certificate's interface or assumptions. A proof never does.
+    pub is_conditional: bool,
 }
 
 /// Each has words that can follow "because".
@@ -92,16 +94,41 @@ pub enum Obstacle {
 pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>) -> Finding {
     let (subjects, nothing) = ([source, target], Certificate::default());
     let certificate = certificate.unwrap_or(&nothing);
+    let interface = certificate.interface.clone().unwrap_or_default();
+    let terms =
+        Terms { interface: &interface, is_narrowed: interface.narrows() || !certificate.assumptions.is_empty() };
     if let Err(Unmodelled(why)) = proof::of_signatures(subjects) {
-        return Finding { verdict: Verdict::Unknown, obstacle: Some(Obstacle::Limit(why)) };
+        return match terms.is_narrowed {
+            true => test_on_terms(subjects, terms),
+            false => Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))),
+        };
     }
     let followed = Followed::new(subjects);
     let in_context = prove_callees(subjects, &followed);
     let is_context_proved = in_context.is_ok();
     match in_context.and_then(|()| prove(&followed, certificate)) {
-        Ok(()) => Finding { verdict: Verdict::Proved, obstacle: None },
-        Err(obstacle) => fall_back(subjects, &followed, certificate, obstacle, is_context_proved),
+        Ok(()) => Finding::new(Verdict::Proved, None),
+        Err(_) if terms.is_narrowed => test_on_terms(subjects, terms),
+        Err(obstacle) => {
+            let unroll = || match proof::unroll(followed.subjects(), certificate) {
+                Bounded::Complete | Bounded::Within(_) if !is_context_proved => Bounded::Undecided,
+                outcome => outcome,
+            };
+            fall_back(Bench::new(subjects, terms).ok(), unroll, obstacle)
+        }
     }
+}
+
+/// An interface and assumptions have no symbolic meaning, so a claim that rests on them can only be tested.
+fn test_on_terms(subjects: [Subject; 2], terms: Terms) -> Finding {
+    let finding = testing::adapt(subjects, terms.interface).and_then(|(module, function)| {
+        let adapted = [Subject { module: &module, function }, subjects[1]];
+        proof::of_signatures(adapted)?;
+        let obstacle = Obstacle::Limit("a claim that rests on an interface or an assumption is only tested".to_owned());
+        Ok(fall_back(Some(Bench::new(adapted, terms)?), || Bounded::Undecided, obstacle))
+    });
+    let finding = finding.unwrap_or_else(|Unmodelled(why)| Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))));
+    Finding { is_conditional: true, ..finding }
 }
 
 /// Proves each function that differs between the modules and that a proof relies on.
@@ -129,31 +156,23 @@ fn prove(followed: &Followed, certificate: &Certificate) -> Result<(), Obstacle>
 }
 
 /// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.
-fn fall_back(
-    subjects: [Subject; 2],
-    followed: &Followed,
-    certificate: &Certificate,
-    obstacle: Obstacle,
-    is_context_proved: bool,
-) -> Finding {
-    let refuted = |found| Finding { verdict: Verdict::Refuted(found), obstacle: None };
-    let mut bench = Bench::new(subjects).ok();
+fn fall_back(mut bench: Option<Bench>, unroll: impl FnOnce() -> Bounded, obstacle: Obstacle) -> Finding {
     if let Some(found) = bench.as_mut().and_then(Bench::search) {
-        return refuted(found);
+        return Finding::new(Verdict::Refuted(found), None);
     }
-    let mut verdict = match proof::unroll(followed.subjects(), certificate) {
-        Bounded::Complete if is_context_proved => return Finding { verdict: Verdict::Proved, obstacle: None },
-        Bounded::Within(trips) if is_context_proved => Verdict::Bounded { trips },
+    let mut verdict = match unroll() {
+        Bounded::Complete => return Finding::new(Verdict::Proved, None),
+        Bounded::Within(trips) => Verdict::Bounded { trips },
         Bounded::Suspect(input) => match bench.as_mut().and_then(|bench| bench.confirm(*input)) {
-            Some(found) => return refuted(found),
+            Some(found) => return Finding::new(Verdict::Refuted(found), None),
             None => Verdict::Unknown,
         },
-        _ => Verdict::Unknown,
+        Bounded::Undecided => Verdict::Unknown,
     };
     match bench {
         Some(Bench { has_disagreed: true, doubt: Some(doubt), .. }) => {
             let why = format!("the two differ on some input, which shows nothing since {doubt}");
-            return Finding { verdict: Verdict::Unknown, obstacle: Some(Obstacle::Limit(why)) };
+            return Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why)));
         }
         Some(bench) if verdict == Verdict::Unknown && bench.agreed > 0 => {
             let (reached, changed) = bench.coverage();
@@ -161,7 +180,13 @@ fn fall_back(
         }
         _ => {}
     }
-    Finding { verdict, obstacle: Some(obstacle) }
+    Finding::new(verdict, Some(obstacle))
+}
+
+impl Finding {
+    fn new(verdict: Verdict, obstacle: Option<Obstacle>) -> Finding {
+        Finding { verdict, obstacle, is_conditional: false }
+    }
 }
 
 impl Obstacle {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Interface {
-    /// Each function, defined or not, whose signature has changed.
+    /// The functions and the calls whose signatures have changed.
     pub functions: Vec<Convention>,
     /// Variables of the target, each with the place in the source that it stands for.
     pub variables: Vec<(String, Location)>,
@@ -31,6 +31,9 @@ pub struct Interface {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Convention {
     pub function: String,
+    /// With it, this speaks of one call of a function without a body: the n-th such convention of the n-th call there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
     pub arguments: Vec<Location>,
     pub results: Vec<Location>,
 }
@@ -66,7 +69,7 @@ impl Interface {
     /// Without the functions and variables that a hint's files do not have.
     pub fn restricted_to(&self, is_present: impl Fn(&str) -> bool) -> Interface {
         let mut kept = self.clone();
-        kept.functions.retain(|convention| is_present(&convention.function));
+        kept.functions.retain(|convention| is_present(convention.caller.as_ref().unwrap_or(&convention.function)));
         kept.variables.retain(|(name, _)| is_present(name));
         kept.unobserved.retain(|name| is_present(name));
         kept.excluded.retain(|name| is_present(name));

@@ -1,7 +1,7 @@
 //! Checking that a target refines its source.
 
 use liftlab_check::{Finding, Obstacle, Subject, Verdict as Found};
-use liftlab_hints::{Hint, HintError};
+use liftlab_hints::{Certificate, Hint, HintError};
 use liftlab_ir::{Global, Module};
 
 use crate::program::read_module;
@@ -95,14 +95,17 @@ pub(crate) fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Ju
             &format!("The hint claims no refinement, because {why}."),
         );
     }
-    let Finding { verdict, obstacle } = liftlab_check::check(source, target, hint.map(|hint| &hint.certificate));
-    let (word, summary) = match &verdict {
+    let Finding { verdict, obstacle, is_conditional } =
+        liftlab_check::check(source, target, hint.map(|hint| &hint.certificate));
+    let (word, mut summary) = match &verdict {
         Found::Proved => {
             (Verdict::Proved, "The target refines the source, for all inputs and any number of trips.".to_owned())
         }
         Found::Bounded { trips } => (
             Verdict::Bounded,
-            format!("There is no difference in any run in which no loop repeats more than {trips} times."),
+            format!(
+                "There is no difference in any run that ends before its input makes a loop repeat more than {trips} times."
+            ),
         ),
         Found::Tested { runs, changed: 0, .. } => (Verdict::Tested, format!("{runs} generated runs agree.")),
         Found::Tested { runs, reached, changed } => {
@@ -113,6 +116,10 @@ pub(crate) fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Ju
         }
         Found::Unknown => (Verdict::Unknown, "Neither a proof nor a counterexample was found.".to_owned()),
     };
+    let rests_on = hint.filter(|_| is_conditional).map(|hint| conditions(&hint.certificate)).unwrap_or_default();
+    if !rests_on.is_empty() {
+        summary += &format!(" This rests on what the hint states: {}", rests_on.join(" "));
+    }
     let hint_falls_short = hint.is_some() && matches!(obstacle, Some(Obstacle::Gap(_)));
     let obstacle = obstacle.map(|obstacle| match obstacle {
         Obstacle::Gap(why) if hint_falls_short => format!("The hint does not carry a proof: {why}."),
@@ -125,5 +132,11 @@ pub(crate) fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Ju
         }
         _ => None,
     };
-    Judgement { obstacle, hint_falls_short, counterexample, ..Judgement::new(&name, word, &summary) }
+    Judgement { obstacle, hint_falls_short, counterexample, rests_on, ..Judgement::new(&name, word, &summary) }
+}
+
+fn conditions(certificate: &Certificate) -> Vec<String> {
+    let narrows = certificate.interface.as_ref().is_some_and(|interface| interface.narrows());
+    let interface = "Its interface says what the target's arguments, results and globals stand for.";
+    narrows.then(|| interface.to_owned()).into_iter().chain(certificate.assumptions.iter().cloned()).collect()
 }

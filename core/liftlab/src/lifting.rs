@@ -1,6 +1,7 @@
 //! The lifter's stages, in this crate's terms.
 
-use liftlab_ir::{Diagnostic, Editor, Module, Patch, StepId, closest_name};
+use liftlab_hints::Certificate;
+use liftlab_ir::{Diagnostic, Editor, Global, Module, Patch, StepId, closest_name};
 use liftlab_lift::{Binary, Function, FunctionSymbol, GUESTS, Guest, Lifted, LoadError, RECOVERY_STEPS, Recovery};
 
 use crate::protocol::{Outcome, Remark};
@@ -37,6 +38,7 @@ pub(crate) struct RecoveryStep {
     pub title: &'static str,
     pub id: StepId,
     pub patch: Patch,
+    pub certificates: Vec<(Global, Certificate)>,
     pub remarks: Vec<Remark>,
 }
 
@@ -102,11 +104,13 @@ pub(crate) fn recover(
     let recovery = Recovery::plan(binary, lifted);
     let run = |step: &liftlab_lift::RecoveryStep| {
         let (id, checkpoint) = (edit.begin_step(), history.then(|| edit.save()));
+        let before = history.then(|| step.before(&recovery, edit));
         let mut remarks: Vec<Remark> =
             step.run(&recovery, edit).iter().map(|remark| convert(step.name, remark)).collect();
         remarks.extend(step.assumptions.iter().map(|text| Remark::new(step.name, Outcome::Premise, text)));
         let patch = checkpoint.map(|checkpoint| edit.commit(checkpoint)).unwrap_or_default();
-        RecoveryStep { title: step.name, id, patch, remarks }
+        let certificates = before.map(|before| before.certify(&recovery, edit, &patch)).unwrap_or_default();
+        RecoveryStep { title: step.name, id, patch, certificates, remarks }
     };
     Ok(RECOVERY_STEPS.iter().map(run).collect())
 }

@@ -91,6 +91,7 @@ pub(super) fn difference(source: &Observation, target: &Observation) -> Option<D
 fn refines(views: &[View; 2], source: &Datum, target: &Datum) -> bool {
     match (source, target) {
         (Datum::Poison, _) => true,
+        (_, new) if views[1].is_own_address(new) => true,
         (Datum::Aggregate(old), Datum::Aggregate(new)) => {
             old.iter().zip(new).all(|(old, new)| refines(views, old, new))
         }
@@ -122,8 +123,10 @@ fn memory_difference(views: &mut [View; 2], arguments: Vec<(Pointer, Pointer)>) 
         else {
             continue;
         };
+        let vacated = target.terms.vacated(target.subject.module, &name);
         for (offset, (&a, &b)) in (0..).zip(before.iter().zip(&after)) {
-            if matches!(a, Byte::Value(_)) && a != b && !is_in_same_pointer(views, [old, new], offset) {
+            let differs = matches!(a, Byte::Value(_)) && a != b && !vacated.iter().any(|range| range.contains(&offset));
+            if differs && !is_in_same_pointer(views, [old, new], offset) {
                 return Some([a, b].map(|byte| format!("{} at offset {offset} of {name}", show_byte(byte))));
             }
         }
@@ -146,6 +149,13 @@ fn is_in_same_pointer(views: &mut [View; 2], starts: [Pointer; 2], offset: u64) 
 impl<'a> View<'a> {
     fn module(&self) -> &'a Module {
         self.seen.subject.module
+    }
+
+    /// On narrowed terms, whether this is an address that the machine has chosen, even if it is kept as a number.
+    fn is_own_address(&self, datum: &Datum) -> bool {
+        let word = datum.as_bits().filter(|bits| bits.width() == self.module().layout().pointer_bits(0));
+        let address = word.map(Int::low_u64).or(datum.as_pointer().map(|pointer| pointer.address));
+        self.seen.terms.is_narrowed && address.is_some_and(|address| self.memory.has_chosen(address))
     }
 
     fn pointee(&self, pointer: Pointer) -> Pointee {

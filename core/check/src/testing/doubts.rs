@@ -55,7 +55,7 @@ const KNOWN_TO_COMPILERS: &[&str] = &[
     "__",
 ];
 
-pub(super) fn find([source, target]: [Subject; 2], machines: &[Machine; 2]) -> Option<String> {
+pub(super) fn find([source, target]: [Subject; 2], machines: &[Machine; 2], ignores_places: bool) -> Option<String> {
     let module = source.module;
     let functions: Vec<Global> =
         referenced_globals(module, &[source.function]).into_iter().filter(|&global| module.has_body(global)).collect();
@@ -67,7 +67,9 @@ pub(super) fn find([source, target]: [Subject; 2], machines: &[Machine; 2]) -> O
     };
     let in_source = functions.iter().find_map(|&function| {
         let in_body = module.body(function).find_map(|inst| {
-            of_instruction(module, function, inst, &is_moved).map(|why| format!("`{}` {why}", module.show_inst(inst)))
+            let is_placed = !ignores_places && shows_address(module, inst, &is_moved);
+            let why = of_instruction(module, function, inst).or(is_placed.then_some("depends on where things are put"));
+            why.map(|why| format!("`{}` {why}", module.show_inst(inst)))
         });
         in_body.or_else(|| of_header(module, function)).or_else(|| of_punning(module, function))
     });
@@ -88,23 +90,12 @@ fn of_header(module: &Module, function: Global) -> Option<String> {
     Some(format!("the interpreter does not check {promise}"))
 }
 
-fn of_instruction(
-    module: &Module,
-    function: Global,
-    inst: Inst,
-    is_moved: &dyn Fn(Global) -> bool,
-) -> Option<&'static str> {
-    let (op, operands, call) = (module.op(inst), module.operands(inst), module.as_call(inst));
-    if module.flags(inst).intersects(RELAXING)
-        || call.is_some_and(|call| OPEN_INTRINSICS.iter().any(|name| call.is_intrinsic(name)))
-    {
-        return Some("has more than one right result");
-    }
+fn shows_address(module: &Module, inst: Inst, is_moved: &dyn Fn(Global) -> bool) -> bool {
     let is_unplaced = |base: &Value| match *base {
         Value::Global(global) => is_moved(global) || module.global(global).unnamed_addr.is_some(),
         base => is_alloca(module, base) || base.as_inst().is_some_and(|inst| module.as_call(inst).is_some()),
     };
-    let shows_address = match (op, operands) {
+    match (module.op(inst), module.operands(inst)) {
         (Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr), &[pointer]) => bases(module, pointer).iter().any(is_unplaced),
         (Op::ICmp(_), &[a, b]) if module.types.is_ptr(module.type_of(a)) => {
             let (of_a, of_b) = (bases(module, a), bases(module, b));
@@ -112,9 +103,15 @@ fn of_instruction(
             of_a != of_b && !is_null_test && of_a.iter().chain(&of_b).any(is_unplaced)
         }
         _ => false,
-    };
-    if shows_address {
-        return Some("depends on where things are put");
+    }
+}
+
+fn of_instruction(module: &Module, function: Global, inst: Inst) -> Option<&'static str> {
+    let call = module.as_call(inst);
+    if module.flags(inst).intersects(RELAXING)
+        || call.is_some_and(|call| OPEN_INTRINSICS.iter().any(|name| call.is_intrinsic(name)))
+    {
+        return Some("has more than one right result");
     }
     let declared = call.and_then(|call| call.function()).filter(|&callee| !module.has_body(callee));
     let attributes = call

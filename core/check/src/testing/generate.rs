@@ -3,9 +3,10 @@
 use fastrand::Rng;
 use liftlab_exec::Byte;
 use liftlab_ir::meaning::{self, Scalar as Kind};
-use liftlab_ir::{CastOp, FloatKind, GlobalKind, Int, Module, Op, OrderedSet, Set, Value, referenced_globals};
+use liftlab_ir::{CastOp, FloatKind, Int, Module, Op, OrderedSet, Value, referenced_globals};
 
 use super::input::{Input, Item, Region};
+use super::terms::Terms;
 use crate::symbolic::{Leaf, Result, Subject, leaves};
 
 const BUFFER_SIZES: [usize; 8] = [64, 1024, 16, 32768, 256, 4096, 32768, 8];
@@ -22,37 +23,39 @@ pub(super) struct Generator {
     constants: OrderedSet<Int>,
     loads_pointers: bool,
     pointer_bytes: usize,
+    /// Which parameters were addresses in the last input, and in the one that has made the longest run.
+    roles: Vec<bool>,
+    best_roles: (u64, Vec<bool>),
 }
 
 /// One scalar of an argument.
 struct Parameter {
     leaf: Leaf,
-    is_address: bool,
+    /// Whether it is an integer that may hold an address.
+    may_be_address: bool,
     may_be_poison: bool,
     may_alias: bool,
 }
 
 impl Generator {
-    pub fn new(subjects: [Subject; 2]) -> Result<Self> {
+    pub fn new(subjects: [Subject; 2], terms: Terms) -> Result<Self> {
         let Subject { module, function } = subjects[0];
-        let (addresses, mut parameters) = (integers_that_are_addresses(subjects[0]), Vec::new());
+        let (is_lifted, mut parameters) = (uses_integers_as_addresses(subjects[0]), Vec::new());
+        let word = Kind::Int(module.layout().pointer_bits(0));
         for &arg in module.args(function) {
             let has = |name| module.has_attribute(module.arg_attributes(arg), name);
             for leaf in leaves(module, module.type_of(arg))? {
-                let is_address = leaf.is_pointer || addresses.contains(&arg.into());
+                let may_be_address = is_lifted && leaf.kind == word;
                 parameters.push(Parameter {
                     leaf,
-                    is_address,
+                    may_be_address,
                     may_be_poison: !has("noundef"),
                     may_alias: !has("noalias"),
                 });
             }
         }
-        let is_variable =
-            |&global: &_| matches!(module.global(global).kind, GlobalKind::Variable { constant: false, .. });
-        let variables = referenced_globals(module, &[function]).into_iter().filter(is_variable);
-        let size = |global| module.types.alloc_size(module.global(global).ty).min(GLOBAL_BYTES) as usize;
-        let globals = variables.map(|global| (module.show(global), size(global))).collect();
+        let sized = |(name, size): (String, u64)| (name, size.min(GLOBAL_BYTES) as usize);
+        let globals = terms.variables(subjects).into_iter().map(sized).collect();
         let mut constants = OrderedSet::default();
         for Subject { module, function } in subjects {
             let operands = module.body(function).flat_map(|inst| module.operands(inst));
@@ -65,7 +68,24 @@ impl Generator {
         };
         let (loads_pointers, pointer_bytes) =
             (module.body(function).any(loads_pointer), module.layout().pointer_bits(0).div_ceil(8) as usize);
-        Ok(Generator { random: Rng::with_seed(1), parameters, globals, constants, loads_pointers, pointer_bytes })
+        let (random, (roles, best_roles)) = (Rng::with_seed(1), Default::default());
+        Ok(Generator { random, parameters, globals, constants, loads_pointers, pointer_bytes, roles, best_roles })
+    }
+
+    /// Takes note of how many steps the source made on the last input, if it was defined there.
+    pub fn learn(&mut self, length: u64) {
+        if length > self.best_roles.0 {
+            self.best_roles = (length, self.roles.clone());
+        }
+    }
+
+    /// Nothing says which integers are addresses. Mostly it is those that have taken the source furthest.
+    fn choose_roles(&mut self) {
+        let keeps_best =
+            self.best_roles.0 > 0 && self.parameters.iter().any(|it| it.may_be_address) && self.random.bool();
+        let role =
+            |parameter: &Parameter| parameter.leaf.is_pointer || (parameter.may_be_address && self.random.bool());
+        self.roles = if keeps_best { self.best_roles.1.clone() } else { self.parameters.iter().map(role).collect() };
     }
 
     /// Every other run is tame: it has separate, aligned buffers and small counts, so that most sources are defined.
@@ -78,15 +98,16 @@ impl Generator {
             input.regions.push(Region { global: Some(name), bytes, ..Region::default() });
         }
         let mut shared: Vec<usize> = (0..input.regions.len()).collect();
-        for index in 0..self.parameters.len() {
-            let Parameter { leaf, is_address, may_be_poison, may_alias } = self.parameters[index];
+        self.choose_roles();
+        for (index, is_address) in self.roles.clone().into_iter().enumerate() {
+            let Parameter { leaf, may_be_poison, may_alias, .. } = self.parameters[index];
             let item = match self.random.u8(..12) {
                 0 if is_wild && may_be_poison => Item::Poison,
                 1 if is_wild && is_address => Item::Bits(Int::zero(leaf.width())),
                 2..6 if is_wild && is_address && may_alias && !shared.is_empty() => {
                     Item::Within(shared[self.random.usize(..shared.len())], [0, 0, 4, 8][self.random.usize(..4)])
                 }
-                roll if is_address && (leaf.is_pointer || roll < 8) => {
+                _ if is_address => {
                     let skew = if is_wild && self.random.bool() { 1 << self.random.u8(..5) } else { 0 };
                     let offset = if self.random.u8(..4) == 0 { size as u64 / 2 } else { 0 };
                     input.regions.push(Region { skew, bytes: self.bytes(size, is_wild), ..Region::default() });
@@ -168,22 +189,8 @@ pub(super) fn is_alloca(module: &Module, value: Value) -> bool {
     value.as_inst().is_some_and(|inst| matches!(module.op(inst), Op::Alloca { .. }))
 }
 
-/// The values that are added up or passed on until they become a pointer, as in lifted code.
-fn integers_that_are_addresses(Subject { module, function }: Subject) -> Set<Value> {
-    let casts = module.body(function).filter(|&inst| module.op(inst) == Op::Cast(CastOp::IntToPtr));
-    let (mut pending, mut found): (Vec<Value>, _) =
-        (casts.map(|cast| module.operands(cast)[0]).collect(), Set::default());
-    while let Some(value) = pending.pop() {
-        if let Some(inst) = value.as_inst().filter(|_| !found.contains(&value)) {
-            let carries = matches!(module.op(inst), Op::Phi | Op::Select | Op::Binary(liftlab_ir::BinaryOp::Add));
-            pending.extend(
-                module
-                    .operands(inst)
-                    .iter()
-                    .filter(|&&operand| carries && module.type_of(operand) == module.type_of(inst)),
-            );
-        }
-        found.insert(value);
-    }
-    found
+/// Whether any function in reach makes pointers from integers, as lifted code does.
+fn uses_integers_as_addresses(Subject { module, function }: Subject) -> bool {
+    let functions = referenced_globals(module, &[function]).into_iter().filter(|&global| module.has_body(global));
+    functions.flat_map(|function| module.body(function)).any(|inst| module.op(inst) == Op::Cast(CastOp::IntToPtr))
 }

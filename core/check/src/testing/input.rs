@@ -6,10 +6,13 @@ use liftlab_exec::{Byte, Datum, Machine, Pointer};
 use liftlab_ir::meaning::Scalar as Kind;
 use liftlab_ir::{FloatKind, Int, Module, Type};
 
+use super::terms::Terms;
 use crate::symbolic::{Leaf, Subject, leaves};
 
 /// Buffers start at multiples of this, plus their skew, and are shorter than half of it.
 pub(super) const SPACING: u64 = 1 << 20;
+/// The first multiple is clear of where programs are loaded, and the sum of two addresses is in no buffer.
+const FIRST_BUFFER: u64 = 0x110;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Input {
@@ -46,14 +49,13 @@ impl Input {
     }
 
     /// Puts the regions into a machine, and gives their addresses. A global that it lacks is at null.
-    pub(super) fn install(&self, machine: &mut Machine) -> Option<Vec<Pointer>> {
+    pub(super) fn install(&self, machine: &mut Machine, terms: Terms, is_source: bool) -> Option<Vec<Pointer>> {
         let (module, mut starts) = (machine.module(), Vec::new());
-        for (region, number) in self.regions.iter().zip(1..) {
-            let global = region.global.as_ref().map(|name| module.find_global(name));
+        for (region, number) in self.regions.iter().zip(FIRST_BUFFER..) {
+            let global = region.global.as_ref();
             starts.push(match global {
                 None => machine.memory_mut().allocate_at(number * SPACING + region.skew, &region.bytes).ok()?,
-                Some(None) => Pointer::NULL,
-                Some(Some(global)) => machine.address_of(global),
+                Some(name) => terms.address_of(machine, name, is_source),
             });
             if let Some(&start) = starts.last().filter(|start| global.is_some() && !start.is_null()) {
                 machine.memory_mut().write(start, &region.bytes).ok()?;

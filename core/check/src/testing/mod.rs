@@ -1,5 +1,6 @@
 //! Running both functions in the interpreter: to confirm a difference, to look for one, and to make it small.
 
+mod adapter;
 mod compare;
 mod doubts;
 mod generate;
@@ -7,17 +8,20 @@ mod input;
 mod model;
 mod observe;
 mod shrink;
+mod terms;
 
 use liftlab_exec::Machine;
 use liftlab_ir::{Block, Set};
 
+pub(crate) use self::adapter::adapt;
 use self::compare::Difference;
 use self::generate::Generator;
 pub(crate) use self::input::Input;
 pub(crate) use self::model::tidiness;
 use self::observe::{Choices, Ending, Surroundings, observe};
+pub(crate) use self::terms::Terms;
 use crate::Counterexample;
-use crate::symbolic::{Result, Subject, Unmodelled};
+use crate::symbolic::{Result, Subject};
 
 const RUNS: u32 = 400;
 /// The interpreter's steps for all generated runs together, and again for making a counterexample small.
@@ -33,7 +37,7 @@ pub(crate) struct Bench<'m> {
     subjects: [Subject<'m>; 2],
     /// As they are before any run.
     machines: [Machine<'m>; 2],
-    surroundings: Surroundings,
+    surroundings: Surroundings<'m>,
     /// Why a difference would prove nothing, if so.
     pub doubt: Option<String>,
     /// The runs so far on which the source was defined and the target agreed.
@@ -43,14 +47,15 @@ pub(crate) struct Bench<'m> {
     changed: Vec<Block>,
     reached: Set<Block>,
     steps: u64,
+    /// The steps of the source in the last run that agreed.
+    last_length: u64,
 }
 
 impl<'m> Bench<'m> {
-    pub fn new(subjects: [Subject<'m>; 2]) -> Result<Self> {
-        let [source, target] =
-            subjects.map(|subject| Machine::new(subject.module).map_err(|stop| Unmodelled(stop.to_string())));
-        let machines = [source?, target?];
-        let (doubt, surroundings) = (doubts::find(subjects, &machines), Surroundings::new(subjects));
+    pub fn new(subjects: [Subject<'m>; 2], terms: Terms<'m>) -> Result<Self> {
+        let machines = [terms.machine(subjects[0].module)?, terms.machine(subjects[1].module)?];
+        let doubt = doubts::find(subjects, &machines, terms.is_narrowed);
+        let surroundings = Surroundings::new(subjects, terms);
         let (changed, reached) = (changed_blocks(subjects), Set::default());
         Ok(Bench {
             subjects,
@@ -62,6 +67,7 @@ impl<'m> Bench<'m> {
             changed,
             reached,
             steps: 0,
+            last_length: 0,
         })
     }
 
@@ -72,14 +78,16 @@ impl<'m> Bench<'m> {
 
     /// Tries generated inputs. The same functions always get the same ones.
     pub fn search(&mut self) -> Option<Counterexample> {
-        let mut generator = Generator::new(self.subjects).ok()?;
+        let terms = self.surroundings.terms;
+        let mut generator = Generator::new(self.subjects, terms).ok()?;
         for run in 0..RUNS {
             if self.steps > STEPS || (self.has_disagreed && self.doubt.is_some()) {
                 break;
             }
-            if let Some(found) = self.confirm(generator.input(run)) {
+            if let Some(found) = self.confirm(generator.input(if terms.is_narrowed { 2 * run } else { run })) {
                 return Some(found);
             }
+            generator.learn(std::mem::take(&mut self.last_length));
         }
         None
     }
@@ -102,8 +110,14 @@ impl<'m> Bench<'m> {
     fn difference(&mut self, input: &Input) -> Option<Difference> {
         let mut run = |side: usize, choices, fuel| {
             self.steps += input.size() / 4;
-            let seen =
-                observe(self.machines[side].clone(), self.subjects[side], &self.surroundings, input, choices, fuel)?;
+            let seen = observe(
+                self.machines[side].clone(),
+                (self.subjects[side], side == 0),
+                &self.surroundings,
+                input,
+                choices,
+                fuel,
+            )?;
             self.steps += seen.machine.steps() + seen.cost;
             Some(seen)
         };
@@ -113,8 +127,12 @@ impl<'m> Bench<'m> {
         if target.ending == Ending::Unknown || (target.ending == Ending::Running && patience > STEPS / 2) {
             return None;
         }
+        // A register or a stack slot that nobody has written holds anything at all, on either side.
+        if self.surroundings.terms.is_narrowed && target.chosen_bits == u32::MAX {
+            return None;
+        }
         let Some(difference) = compare::difference(&source, &target) else {
-            self.agreed += 1;
+            (self.agreed, self.last_length) = (self.agreed + 1, source.machine.steps());
             self.reached.extend(self.changed.iter().filter(|&&block| target.machine.block_count(block) > 0));
             return None;
         };

@@ -8,6 +8,7 @@ use liftlab_ir::{Int, ModRef, Module, Op, Set, Type};
 
 use super::generate::number;
 use super::input::{Input, Item, assemble};
+use super::terms::Terms;
 use crate::symbolic::{Subject, Unchecked, leaves};
 
 /// Memory is compared at no more calls than this.
@@ -15,7 +16,8 @@ const SNAPSHOTS: usize = 8;
 const MAX_CALLS: usize = 10_000;
 
 /// What the functions that are only declared may do. Both sides get the same, whatever their own attributes say.
-pub(super) struct Surroundings {
+pub(super) struct Surroundings<'a> {
+    pub terms: Terms<'a>,
     /// Those whose calls could be dropped, merged or reordered. What they return depends on their arguments alone.
     quiet: Set<String>,
     /// Those that may not read and write all that they can reach.
@@ -24,9 +26,10 @@ pub(super) struct Surroundings {
     is_open: bool,
 }
 
-impl Surroundings {
-    pub fn new(subjects: [Subject; 2]) -> Self {
-        let mut surroundings = Surroundings { quiet: Set::default(), restricted: Set::default(), is_open: true };
+impl<'a> Surroundings<'a> {
+    pub fn new(subjects: [Subject; 2], terms: Terms<'a>) -> Self {
+        let quiet = terms.interface.unobserved.iter().cloned().collect();
+        let mut surroundings = Surroundings { terms, quiet, restricted: Set::default(), is_open: !terms.is_narrowed };
         let is_about_memory = |promise: &String| {
             ["`memory", "`read", "`write", "`noalias", "`dead", "`byval", "`nosync"]
                 .iter()
@@ -94,6 +97,7 @@ pub(super) struct Observation<'a> {
     pub machine: Machine<'a>,
     pub subject: Subject<'a>,
     pub input: &'a Input,
+    pub terms: Terms<'a>,
     pub starts: Vec<Pointer>,
     pub ending: Ending,
     pub calls: Vec<SeenCall>,
@@ -104,13 +108,14 @@ pub(super) struct Observation<'a> {
 
 pub(super) fn observe<'a>(
     mut machine: Machine<'a>,
-    subject: Subject<'a>,
-    surroundings: &Surroundings,
+    (subject, is_source): (Subject<'a>, bool),
+    surroundings: &Surroundings<'a>,
     input: &'a Input,
     choices: Choices,
     fuel: u64,
 ) -> Option<Observation<'a>> {
-    let (Subject { module, function }, starts) = (subject, input.install(&mut machine)?);
+    let (Subject { module, function }, terms) = (subject, surroundings.terms);
+    let starts = input.install(&mut machine, terms, is_source)?;
     let mut items = input.arguments.iter().cloned();
     let arguments: Vec<Datum> =
         module.args(function).iter().map(|&arg| assemble(module, module.type_of(arg), &starts, &mut items)).collect();
@@ -137,8 +142,9 @@ pub(super) fn observe<'a>(
         host.calls,
         module.globals().iter().map(|&global| module.types.alloc_size(module.global(global).ty)).sum::<u64>(),
     );
-    let cost = 64 * calls.len() as u64 + (1 + calls.len().min(SNAPSHOTS) as u64) * (statics + input.size()) / 32;
-    Some(Observation { machine, subject, input, starts, ending, calls, chosen_bits, cost })
+    let cost = 64 * calls.len() as u64
+        + (1 + calls.len().min(SNAPSHOTS) as u64) * (statics + terms.segment_bytes() + input.size()) / 32;
+    Some(Observation { machine, subject, input, terms, starts, ending, calls, chosen_bits, cost })
 }
 
 fn ending_of(stop: &liftlab_exec::Stop, Subject { module, function }: Subject) -> Ending {
@@ -174,7 +180,7 @@ fn ending_of(stop: &liftlab_exec::Stop, Subject { module, function }: Subject) -
 /// The host of one run.
 struct Stage<'a> {
     module: &'a Module,
-    surroundings: &'a Surroundings,
+    surroundings: &'a Surroundings<'a>,
     input: &'a Input,
     starts: &'a [Pointer],
     choices: Choices,
@@ -204,7 +210,8 @@ impl Host for Stage<'_> {
         };
         let (ty, is_quiet) = (module.type_of(inst), self.surroundings.quiet.contains(&callee));
         let Ok(leaves) = leaves(module, ty) else { return Answer::Unknown };
-        let is_unsure = site.function().is_none() || self.calls.len() >= MAX_CALLS;
+        let is_excluded = self.surroundings.terms.interface.excluded.contains(&callee);
+        let is_unsure = is_excluded || site.function().is_none() || self.calls.len() >= MAX_CALLS;
         if is_unsure || (is_quiet && !leaves.is_empty() && call.arguments.iter().any(Datum::has_poison)) {
             return Answer::Unknown;
         }

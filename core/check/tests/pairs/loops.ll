@@ -317,7 +317,7 @@ define i8 @tgt(i1 %again) {
 entry:
   br label %first
 first:
-  %seven = phi i8 [ 7, %entry ]
+  %seven = add i8 3, 4
   call void @f(i8 0)
   br label %loop
 loop:

@@ -169,6 +169,15 @@ impl Memory {
         Some(Extent { owner: allocation.owner, start, size: allocation.size() })
     }
 
+    /// Whether an address is among those that the machine chooses itself: for globals, the heap and the stack.
+    pub fn has_chosen(&self, address: u64) -> bool {
+        const DEEP_STACK: u64 = 1 << 22;
+        let Addresses { statics, heap, stack, .. } = &self.addresses;
+        let used =
+            [statics.start..statics.free.start, heap.start..heap.free.start, stack.start..stack.start + DEEP_STACK];
+        used.iter().any(|range| range.contains(&address))
+    }
+
     pub(crate) fn pointer_bytes(&self) -> u64 {
         self.pointer_bytes as u64
     }

@@ -3,6 +3,7 @@
 mod convert;
 mod data;
 mod frame;
+mod interface;
 mod names;
 mod peephole;
 mod pointers;
@@ -26,6 +27,8 @@ pub struct Recovery<'a> {
     binary: &'a Binary,
     lifted: &'a Lifted,
     summaries: Summaries<'a>,
+    /// The globals that the last step has made, each with the address that it stands for.
+    placed: std::cell::Cell<Vec<(Global, u64)>>,
 }
 
 #[derive(Debug)]
@@ -128,7 +131,7 @@ struct Subject<'a> {
 impl<'a> Recovery<'a> {
     /// Summarizes the functions, and decides which of them can be recovered.
     pub fn plan(binary: &'a Binary, lifted: &'a Lifted) -> Recovery<'a> {
-        Recovery { binary, lifted, summaries: Summaries::of(binary, lifted) }
+        Recovery { binary, lifted, summaries: Summaries::of(binary, lifted), placed: Default::default() }
     }
 
     fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {

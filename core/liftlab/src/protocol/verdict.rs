@@ -55,12 +55,16 @@ pub struct Judgement {
     pub hint_falls_short: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Counterexample>,
+    /// A sentence for the interface and for each assumption that the verdict rests on. A `proved` has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rests_on: Vec<String>,
 }
 
 impl Judgement {
     pub fn new(name: &str, verdict: Verdict, summary: &str) -> Self {
         let (name, summary) = (name.to_owned(), summary.to_owned());
-        Judgement { name, step: None, verdict, summary, obstacle: None, hint_falls_short: false, counterexample: None }
+        let (step, obstacle, hint_falls_short, counterexample, rests_on) = Default::default();
+        Judgement { name, step, verdict, summary, obstacle, hint_falls_short, counterexample, rests_on }
     }
 }
 

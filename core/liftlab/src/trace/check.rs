@@ -80,7 +80,10 @@ impl Trace {
         let premises = self.part(id).remarks.iter().filter(|remark| is_recovery && remark.outcome == Outcome::Premise);
         let premises: Vec<&str> = premises.map(|remark| remark.message.as_str()).collect();
         if !premises.is_empty() {
-            let why = format!("The checker does not model what this step takes for granted. {}", premises.join(" "));
+            let why = format!(
+                "A recorded step has no certificate; run it again to check it. It assumes: {}",
+                premises.join(" ")
+            );
             return Ok(vec![Claim::Settled(Judgement::new("", Verdict::Unknown, &why))]);
         }
         let (source, target) = (self.text_at(previous)?, self.text_at(id)?);

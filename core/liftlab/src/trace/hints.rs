@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use liftlab_hints::Certificate;
-use liftlab_ir::{Global, Module, Numbering, Printer, referenced_globals};
+use liftlab_ir::{Editor, Global, Module, Numbering, Patch, Printer, referenced_globals};
 
 use super::{Edit, PartId, State, Trace};
+use crate::format::Action;
 use crate::protocol::Place;
 use crate::{Error, ErrorKind, passes};
 
@@ -77,27 +78,50 @@ impl Trace {
             return Ok(Vec::new());
         }
         let timeline = self.seek(id)?;
+        let is_recovery = self.steps[id.step].action == Action::Recover;
         let (editor, part) = (&mut self.timelines[timeline].editor, &mut self.steps[id.step].parts[id.part]);
         let State::Edit(Edit { patch, certificates, .. }) = &mut part.state else { return Ok(Vec::new()) };
-        // A pass's patch is one for each function, end to end. Going over one at a time gives files that differ in
-        // that function alone, even if its callees were changed too.
-        let write = |(index, (function, certificate)): (usize, &(Global, Certificate))| {
-            editor.seek_appended(patch, index + 1);
-            let mut roots = closure(editor, &[*function]);
-            editor.seek_appended(patch, index);
-            roots.extend(closure(editor, &roots));
-            let source = excerpt(editor, &roots);
-            editor.seek_appended(patch, index + 1);
-            let (target, name) = (excerpt(editor, &roots), liftlab_hints::name_of(editor, *function));
-            let hint =
-                liftlab_hints::write_hint(&read_back(&source)?, &read_back(&target)?, &name, &part.title, certificate);
-            let stem = format!("{}.{}", file_stem(&part.title), file_stem(&passes::function_name(editor, *function)));
-            Ok(HintFiles { stem, source, target, hint })
+        let chosen = certificates.iter().enumerate().take(range.end).skip(range.start);
+        let functions = chosen.clone().map(|(index, entry)| (index, entry.0));
+        let texts = match is_recovery {
+            true => texts_at_once(editor, patch, &functions.map(|entry| entry.1).collect::<Vec<_>>()),
+            false => functions.map(|(index, function)| texts_in_turn(editor, patch, index, function)).collect(),
         };
-        let hints = certificates.iter().enumerate().take(range.end).skip(range.start).map(write).collect();
         editor.redo(patch);
-        hints
+        let write =
+            |((_, (function, certificate)), [source, target]): ((usize, &(Global, Certificate)), [String; 2])| {
+                let (old, new, name) =
+                    (read_back(&source)?, read_back(&target)?, liftlab_hints::name_of(editor, *function));
+                let is_present = |name: &str| old.find_global(name).or_else(|| new.find_global(name)).is_some();
+                let interface = certificate.interface.as_ref().map(|whole| whole.restricted_to(is_present).into());
+                let certificate = Certificate { interface, ..certificate.clone() };
+                let hint = liftlab_hints::write_hint(&old, &new, &name, &part.title, &certificate);
+                let stem =
+                    format!("{}.{}", file_stem(&part.title), file_stem(&passes::function_name(editor, *function)));
+                Ok(HintFiles { stem, source, target, hint })
+            };
+        chosen.zip(texts).map(write).collect()
     }
+}
+
+/// A pass's patch is one for each function, end to end. Going over one at a time gives files that differ in that
+/// function alone, even if its callees were changed too.
+fn texts_in_turn(editor: &mut Editor, patch: &mut Patch, index: usize, function: Global) -> [String; 2] {
+    editor.seek_appended(patch, index + 1);
+    let mut roots = closure(editor, &[function]);
+    editor.seek_appended(patch, index);
+    roots.extend(closure(editor, &roots));
+    let source = excerpt(editor, &roots);
+    editor.seek_appended(patch, index + 1);
+    [source, excerpt(editor, &roots)]
+}
+
+/// A step of recovery changes functions together with their callers.
+fn texts_at_once(editor: &mut Editor, patch: &mut Patch, functions: &[Global]) -> Vec<[String; 2]> {
+    editor.undo(patch);
+    let sources: Vec<String> = functions.iter().map(|&function| excerpt(editor, &[function])).collect();
+    editor.redo(patch);
+    sources.into_iter().zip(functions).map(|(source, &function)| [source, excerpt(editor, &[function])]).collect()
 }
 
 fn covers(place: Place, id: PartId) -> bool {

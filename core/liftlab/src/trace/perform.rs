@@ -174,7 +174,7 @@ impl Trace {
         }
         let steps = lifting::recover(editor, &binary, lifted, true)?;
         let part = |step: lifting::RecoveryStep| {
-            let edit = Edit { timeline, patch: step.patch, made_by: step.id, certificates: Vec::new() };
+            let edit = Edit { timeline, patch: step.patch, made_by: step.id, certificates: step.certificates };
             Part::new(step.title, step.remarks, State::Edit(edit))
         };
         Ok(steps.into_iter().map(part).collect())

@@ -33,6 +33,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
     if let Some((problem, subject)) = objects.initialize(edit).zip(recovery.subjects().next()) {
         remarks.push(Remark::warning(subject.code, problem));
     }
+    recovery.placed.set(objects.placed());
     if let Some(hook) = hook.filter(|_| recovery.subjects().count() == recovery.lifted.functions.len()) {
         edit.erase_global(hook);
     }

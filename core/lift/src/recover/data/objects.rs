@@ -77,6 +77,11 @@ impl<'a> Objects<'a> {
         Some((global, start))
     }
 
+    /// Each global with the address at which it starts.
+    pub fn placed(&self) -> Vec<(Global, u64)> {
+        self.globals.iter().map(|(&start, &global)| (global, start)).collect()
+    }
+
     /// Defines every name that other files can see, and the constructors and destructors.
     pub fn export(&mut self, edit: &mut Editor) {
         let is_exported = |symbol: &&Symbol| symbol.binding != Binding::Local && symbol.kind != SymbolKind::Import;
