@@ -18,6 +18,8 @@ pub struct Abi {
     pub float_arguments: &'static [Register],
     /// Floats travel in float registers only until the first integer, and integers skip the places that they cover.
     pub floats_take_integer_places: bool,
+    /// Where a function that returns a large struct is told to put it, unless that is its first argument.
+    pub result_address: Option<Register>,
     pub integer_results: &'static [Register],
     pub float_results: &'static [Register],
     /// What a call leaves as it was, besides the stack pointer.
@@ -29,6 +31,8 @@ pub struct Abi {
     pub flags: Registers,
     /// A vector register of 128 bits is two fields: a float register, and then one of these.
     pub upper_halves: Registers,
+    /// How many registers of both kinds LLVM returns at once.
+    pub most_results: usize,
     /// An `int` result fills its register with its sign.
     pub extends_ints: bool,
     /// State that instructions change without the micro-ops saying so. Code that depends on it is not recovered.

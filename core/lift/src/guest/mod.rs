@@ -2,6 +2,7 @@
 //!
 //! Everything after micro-ops is shared, so a new guest is one folder here and one row of [`GUESTS`].
 
+mod aarch64;
 mod abi;
 mod encoding;
 mod mips;
@@ -17,7 +18,7 @@ use crate::load::Binary;
 use crate::load::relocate::{Fixup, Linker, Unrelocated};
 use crate::micro::Op;
 
-pub static GUESTS: [&Guest; 4] = [&x86::X86_64, &riscv::RISCV64, &riscv::RISCV32, &mips::MIPS];
+pub static GUESTS: [&Guest; 5] = [&x86::X86_64, &aarch64::AARCH64, &riscv::RISCV64, &riscv::RISCV32, &mips::MIPS];
 
 /// Machines that liftlab recognizes in a file, in order to name them: ELF's number, and the name.
 const OTHER_MACHINES: [(u16, &str); 10] = [
@@ -29,7 +30,7 @@ const OTHER_MACHINES: [(u16, &str); 10] = [
     (22, "s390"),
     (40, "32-bit Arm"),
     (62, "x86-64"),
-    (183, "AArch64"),
+    (183, "big-endian AArch64"),
     (258, "LoongArch"),
 ];
 

@@ -96,6 +96,10 @@ impl Registers {
         Registers((u128::MAX / 3 >> (128 - 2 * count as u32)) << first.0)
     }
 
+    pub const fn union(self, other: Registers) -> Registers {
+        Registers(self.0 | other.0)
+    }
+
     pub fn of(registers: &[Register]) -> Registers {
         registers.iter().copied().collect()
     }

@@ -78,6 +78,10 @@ impl Linker<'_> {
         self.binary.global_pointer
     }
 
+    pub fn got_start(&self) -> Option<u64> {
+        self.got.values().next().copied()
+    }
+
     pub fn import_name(&self, fixup: &Fixup) -> Option<&str> {
         self.binary.import_at(fixup.symbol).map(|import| &*import.name)
     }

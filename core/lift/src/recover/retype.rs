@@ -104,7 +104,9 @@ fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
         return false;
     }
     let names: Vec<String> = old_args.iter().map(|&arg| edit.name_text(arg).to_owned()).collect();
+    let attributes = edit.function(function).attributes.params.clone();
     let args = edit.set_signature(function, new, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    edit.update_global(function, |data| data.as_function_mut().expect("it is one").attributes.params = attributes);
     for (old, new) in old_args.into_iter().zip(args) {
         let (ty, start) = (edit.type_of(old), twins::after_definition(edit, function, new.into()));
         let restored = reinterpret(&mut edit.at(start), abi, new.into(), ty);

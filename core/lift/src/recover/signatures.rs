@@ -11,7 +11,7 @@ use crate::state::{Hook, intrinsic, trap};
 use crate::{Function, Remark};
 use liftlab_cpu_state::{Field, StateMap};
 use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Op, Position, Set};
-use liftlab_ir::{Type, TypeData, Value};
+use liftlab_ir::{AttributeSet, AttributeValue, Type, TypeData, Value};
 use std::collections::BTreeMap;
 
 /// The names by which later steps find a function's stack, and the start of its variadic arguments.
@@ -58,7 +58,7 @@ fn slot_type(recovery: &Recovery, edit: &mut Editor, slot: &Slot) -> Type {
     match slot.kind {
         Kind::Word => location_type(recovery, edit, slot.location),
         Kind::Int => Type::I32,
-        Kind::Pointer => Type::PTR,
+        Kind::Pointer | Kind::ResultAddress => Type::PTR,
         Kind::Single => Type::FLOAT,
         Kind::Double => Type::DOUBLE,
     }
@@ -87,13 +87,23 @@ fn declare(recovery: &Recovery, edit: &mut Editor, function: Global, signature: 
     let ty = function_type(recovery, edit, signature);
     let names: Vec<String> = signature.parameters.iter().map(|slot| slot_name(recovery, slot)).collect();
     edit.set_signature(function, ty, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    let result_address = result_address_attributes(edit, signature);
     let extended = edit.make_attributes(&[Attribute::flag("signext")]);
     edit.update_global(function, |data| {
         let attributes = &mut data.as_function_mut().expect("it has a signature").attributes;
         for (set, _) in attributes.params.iter_mut().zip(&signature.parameters).filter(|(_, s)| s.kind == Kind::Int) {
             *set = extended;
         }
+        if let Some(set) = result_address {
+            attributes.params[0] = set;
+        }
     });
+}
+
+/// Those of the first parameter, if it says where the result goes. Nothing tells the size of that.
+fn result_address_attributes(edit: &mut Editor, signature: &Signature) -> Option<AttributeSet> {
+    signature.parameters.first().filter(|slot| slot.kind == Kind::ResultAddress)?;
+    Some(edit.make_attributes(&[Attribute { name: "sret", value: AttributeValue::Type(Type::I8) }]))
 }
 
 /// Where a function keeps its registers.
@@ -324,6 +334,12 @@ impl Rewriter<'_> {
             Some(function) => build.derived_from(old).call(function, &arguments),
             None => build.derived_from(old).call_pointer(ty, callee, &arguments),
         };
+        if let Some(set) = result_address_attributes(self.edit, signature) {
+            let mut site = self.edit.as_call(new).expect("it was just made").site.clone();
+            site.attributes.params[0] = set;
+            let site = self.edit.make_call_site(site);
+            self.edit.set_op(new, Op::Call(site));
+        }
         for (slot, index) in signature.results.iter().zip(0..) {
             let is_only = signature.results.len() == 1;
             let value = if is_only { new.into() } else { self.edit.before(old).extract_value(new.into(), index) };

@@ -1,5 +1,6 @@
 //! The decoder against `llvm-objdump`: on every 16-bit encoding, and on random 32-bit ones.
 
+use crate::targets::aarch64;
 use crate::workshop::Workshop;
 use liftlab_lift::{Guest, Options, flow, open};
 use liftlab_test_tools::Tool;
@@ -87,4 +88,35 @@ fn disassembly_agrees_with_llvm() {
     for guest in ["riscv64", "riscv32"] {
         check(guest);
     }
+}
+
+/// What LLVM shows for each instruction of some assembly.
+fn shown_by_llvm(shop: &Workshop, assembly: &str) -> Option<Vec<String>> {
+    let flags = ["-dz", "--no-show-raw-insn", "--no-print-imm-hex", &shop.assemble(assembly)];
+    let listing = Tool::llvm("llvm-objdump")?.text(&flags, "");
+    let lines = listing.lines().filter(|line| line.starts_with(' '));
+    Some(lines.filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect())
+}
+
+/// Our text, assembled again, is the instruction that LLVM sees in the word. Aliases may so differ, but no operand.
+fn round_trip(shop: &Workshop, prelude: &str, directive: &str, ours: &[(u32, String)]) -> Option<()> {
+    let words: String = ours.iter().map(|(word, _)| format!("{directive} {word:#x}\n")).collect();
+    let expected = shown_by_llvm(shop, &words)?;
+    let all = || ours.iter().zip(&expected);
+    let undefined: Vec<_> = all().filter(|(_, theirs)| theirs.contains("unknown")).map(|(ours, _)| ours).collect();
+    assert!(undefined.is_empty(), "LLVM knows none of {undefined:#x?}");
+    let texts: String = ours.iter().map(|(_, text)| format!("{text}\n")).collect();
+    let actual = shown_by_llvm(shop, &format!("{prelude}\n{texts}"))?;
+    let wrong: Vec<_> = all().zip(&actual).filter(|((_, expected), actual)| expected != actual).collect();
+    assert!(actual.len() == ours.len() && wrong.is_empty(), "{wrong:#x?}");
+    Some(())
+}
+
+#[test]
+fn the_operands_of_aarch64_agree_with_llvm() {
+    let Some(shop) = Workshop::new("aarch64") else { return };
+    let mut ours = aarch64::random_instructions(200_000);
+    // An address that is relative to the instruction is shown whole. The probes and the kernels cover those.
+    ours.retain(|(_, text)| !text.contains(" 0x") || text.starts_with("prf") && text.contains('['));
+    round_trip(&shop, "", ".inst", &ours);
 }

@@ -43,3 +43,8 @@ fn riscv_does_what_qemu_does() {
 fn mips_does_what_qemu_does() {
     check("mips");
 }
+
+#[test]
+fn aarch64_does_what_qemu_does() {
+    check("aarch64");
+}

@@ -44,6 +44,15 @@ fn kernels_for_mips() {
     check_kernels("mips", &[(Gcc, &["-O0"]), (Gcc, &["-O2"]), (Gcc, &fixed), (Clang, &["-O0"]), (Clang, &["-O2"])]);
 }
 
+#[test]
+fn kernels_for_aarch64() {
+    let guarded = ["-O3", "-fno-pic", "-mbranch-protection=standard"];
+    check_kernels(
+        "aarch64",
+        &[(Gcc, &["-O0"]), (Gcc, &["-O2"]), (Gcc, &guarded), (Clang, &["-O0"]), (Clang, &["-O2"])],
+    );
+}
+
 fn check_with_libc(guest: &str, source: &str, partner: Option<&str>) -> Option<()> {
     let shop = Workshop::new(guest)?;
     let gcc = shop.gcc()?;
@@ -80,6 +89,16 @@ fn calling_conventions_of_mips() {
 #[test]
 fn frames_data_and_tables_of_mips() {
     check_with_libc("mips", "memory.c", None);
+}
+
+#[test]
+fn calling_conventions_of_aarch64() {
+    check_with_libc("aarch64", "conventions.c", Some("conventions-caller.c"));
+}
+
+#[test]
+fn frames_data_and_tables_of_aarch64() {
+    check_with_libc("aarch64", "memory.c", None);
 }
 
 #[test]

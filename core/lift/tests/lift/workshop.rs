@@ -89,7 +89,7 @@ impl Workshop {
     pub fn recompile(&self, object: &str) -> String {
         let recovered = recover_file(object);
         assert_eq!(recovered.warnings, [""; 0]);
-        self.compile(None, &self.write("ll", recovered.text), &["-O2", "-fPIC"])
+        self.compile(None, &self.write("ll", recovered.text), &["-O2", "-fPIC", "-mno-outline-atomics"])
     }
 
     /// Links object files without a C library, and gives what they print.

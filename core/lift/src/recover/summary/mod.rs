@@ -60,6 +60,9 @@ pub(crate) struct Site {
     /// Those of them that the caller has written itself, and those that it has not read since.
     written: Registers,
     unread: Registers,
+    /// Whether the register for a result's address may hold one, and whether that is an address in the frame.
+    may_hold_address: bool,
+    holds_frame_address: bool,
     /// The registers that are live after the call, and those of them that an instruction reads.
     live_after: Registers,
     read_after: Registers,

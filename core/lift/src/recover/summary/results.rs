@@ -32,8 +32,12 @@ impl Evidence {
         let settles = is_in(demanded, second_integer | second_float);
         let certain = if settles { demanded } else { self.pointless | demanded };
         let is_certain = |register: Registers| is_in(certain, register);
-        if is_certain(second_float) && !is_in(demanded, integer) {
-            float | second_float
+        // The last step of a float that a loop counts with is as pointless as a result, but seldom beside an integer.
+        let is_stray = is_certain(integer) && !is_certain(float);
+        if is_certain(second_float) && !is_in(demanded, integer) && !is_stray {
+            let may_be_integer = abi.most_results > 2 && !settles && is_in(self.written, integer);
+            let floats = float | (certain & Registers::of(abi.float_results));
+            if may_be_integer { integer | floats } else { floats }
         } else if is_certain(second_integer) && !is_certain(float) {
             integer | second_integer
         } else if is_certain(float) && !is_certain(integer) {
@@ -75,7 +79,7 @@ impl Facts {
     /// A second result does not go round a loop to be an argument unless the first goes with it.
     fn drop_lone_seconds(&mut self, abi: &Abi) {
         for pair in [abi.integer_results, abi.float_results] {
-            if let &[first, second] = pair
+            if let &[first, second, ..] = pair
                 && self.carried.contains(second)
                 && !self.carried.contains(first)
             {

@@ -18,6 +18,8 @@ pub(crate) enum Kind {
     Word,
     Int,
     Pointer,
+    /// A pointer to where the result goes, in a register that is kept for that.
+    ResultAddress,
     Single,
     Double,
 }
@@ -77,7 +79,9 @@ impl Summaries<'_> {
     pub(super) fn results(&self, address: u64, summary: &Summary) -> Registers {
         let abi = self.abi();
         let likely = summary.evidence.results(abi, summary.surely_demanded);
-        if self.private.contains(&address) {
+        if self.result_address(summary).is_some() {
+            Registers::NONE
+        } else if self.private.contains(&address) {
             let plausible =
                 likely | Registers::of(abi.integer_results) | abi.float_results.iter().copied().take(1).collect();
             summary.surely_demanded | (summary.demanded & plausible)
@@ -88,6 +92,13 @@ impl Summaries<'_> {
         } else {
             likely
         }
+    }
+
+    /// LLVM lets a function that takes one return nothing.
+    fn result_address(&self, summary: &Summary) -> Option<Slot> {
+        let is_taken = |&register: &Register| summary.reads.contains(register) && summary.surely_demanded.is_empty();
+        let register = self.abi().result_address.filter(is_taken)?;
+        Some(Slot { location: Location::Register(register), kind: Kind::ResultAddress })
     }
 
     /// The signature of a function that has a summary.
@@ -110,8 +121,11 @@ impl Summaries<'_> {
         let mut parameters = self.register_parameters(summary, used);
         parameters
             .extend((0..on_stack).map(|index| self.integer_slot(abi.integer_arguments.len() + index, Kind::Word)));
+        let result_address = self.result_address(summary);
+        parameters.splice(..0, result_address);
         if is_local && summary.frame.variadic.is_none() {
-            parameters.extend(beyond_abi(summary.reads, abi.arguments()));
+            let usual = abi.arguments() | result_address.iter().filter_map(Slot::register).collect();
+            parameters.extend(beyond_abi(summary.reads, usual));
         }
 
         let returned = self.results(address, summary);
@@ -236,6 +250,14 @@ impl Summaries<'_> {
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
         let wanted = site.live_after & self.returned_by(site).0;
+        if let Some(register) = abi.result_address.filter(|&register| site.written.contains(register)) {
+            let is_prepared = site.may_hold_address && site.unread.contains(register);
+            if (is_prepared && (wanted & site.read_after).is_empty()) || (site.holds_frame_address && wanted.is_empty())
+            {
+                places.slots.insert(0, Slot { location: Location::Register(register), kind: Kind::ResultAddress });
+                return Signature { parameters: places.slots, is_guess: true, ..Signature::default() };
+            }
+        }
         let evidence = super::Evidence { written: wanted, pointless: Registers::NONE };
         let has_floats = !(wanted & abi.float_registers).is_empty();
         let chosen = if has_floats { evidence.results(abi, wanted & site.read_after) } else { wanted };

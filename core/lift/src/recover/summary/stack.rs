@@ -273,6 +273,10 @@ impl Walk<'_> {
         let constants = arguments.into_iter().map(constant).collect();
         let may_pass_floats = self.all.near_floats.contains(&self.function.symbol.address);
         let site = Site { callee, is_tail, may_pass_floats, stack_pointer: pointer, constants, ..Site::default() };
+        let result_address = self.abi.result_address.map(|register| values.register(register));
+        let holds_frame_address = matches!(result_address, Some(Value::Stack(_)));
+        let may_hold_address = result_address.is_some_and(|value| value != Value::Computed);
+        let site = Site { may_hold_address, holds_frame_address, ..site };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }

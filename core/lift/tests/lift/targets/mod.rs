@@ -1,9 +1,10 @@
 //! What the tests need to know about each guest, a file for each.
 
+pub mod aarch64;
 pub mod mips;
 pub mod riscv;
 
-pub const TARGETS: &[&Target] = &[&riscv::RISCV64, &riscv::RISCV32, &mips::MIPS];
+pub const TARGETS: &[&Target] = &[&riscv::RISCV64, &riscv::RISCV32, &mips::MIPS, &aarch64::AARCH64];
 
 /// A probe is a function of one pointer to twelve cells of eight bytes: six of inputs, then six of zeros for its
 /// outputs. It is `enter`, the label `1`, one use of an instruction, the label `2` and `leave`. In all assembly here, a

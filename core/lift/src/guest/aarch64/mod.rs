@@ -1,0 +1,131 @@
+//! AArch64, with the atomics of Armv8.1 and the procedure call standard of Linux.
+//!
+//! `yaxpeax-arm` decodes. `table` gives each opcode its meaning, which `integer`, `memory`, `float` and `vector` spell
+//! out against the operands that `cpu` and `lanes` read and write.
+
+mod cpu;
+mod float;
+mod integer;
+mod lanes;
+mod memory;
+mod permute;
+mod relocations;
+mod table;
+mod vector;
+
+use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
+use cpu::Cpu;
+use yaxpeax_arch::{Decoder, U8Reader};
+use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Operand};
+
+#[rustfmt::skip]
+const X_NAMES: [&str; 32] = [
+    "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
+    "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp",
+];
+
+macro_rules! halves {
+    ($($number:literal)*) => { [$(concat!("v", $number), concat!("v", $number, ".high")),*] };
+}
+const V_NAMES: [&str; 64] =
+    halves!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+
+/// The registers of 64 bits come first, so each lies at eight times its number.
+const BANKS: [Bank; 4] = [
+    Bank { bits: 64, names: &X_NAMES },
+    Bank { bits: 64, names: &V_NAMES },
+    Bank { bits: 64, names: &["tpidr_el0", "reserved_address", "reserved_value"] },
+    Bank { bits: 8, names: &["n", "z", "c", "v"] },
+];
+
+/// Number 31 is the stack pointer.
+const fn x(number: u16) -> Register {
+    Register(number as u8)
+}
+
+/// The lower half of a vector register. The upper half is the next field.
+const fn v(number: u16) -> Register {
+    Register(32 + 2 * (number % 32) as u8)
+}
+
+const LINK: Register = x(30);
+const TPIDR: Register = Register(96);
+const RESERVED_ADDRESS: Register = Register(97);
+const RESERVED_VALUE: Register = Register(98);
+const NZCV: [Register; 4] = [Register(99), Register(100), Register(101), Register(102)];
+
+const AAPCS64: Abi = Abi {
+    stack_pointer: x(31),
+    frame_pointer: x(29),
+    link_register: Some(LINK),
+    thread_pointer: TPIDR,
+    global_pointer: None,
+    entry_address: None,
+    integer_arguments: &[x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)],
+    float_arguments: &[v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)],
+    floats_take_integer_places: false,
+    result_address: Some(x(8)),
+    integer_results: &[x(0), x(1)],
+    float_results: &[v(0), v(1), v(2), v(3)],
+    preserved: Registers::ranges(&[(19, 29), (TPIDR.0, TPIDR.0)]).union(Registers::every_other(v(8), 8)),
+    float_registers: Registers::every_other(v(0), 32),
+    single_upper_half: 0,
+    flags: Registers::ranges(&[(NZCV[0].0, NZCV[3].0)]),
+    upper_halves: Registers::every_other(Register(v(0).0 + 1), 32),
+    most_results: 6,
+    extends_ints: false,
+    unmodelled: Registers::NONE,
+    stack_arguments: 0,
+    stack_alignment: 16,
+    varargs: Varargs::SaveAreas { list_bytes: 32, stack_field: 0 },
+    system_calls: SystemCalls {
+        inputs: &[x(8), x(0), x(1), x(2), x(3), x(4), x(5)],
+        result: x(0),
+        other_results: &[],
+        assembly: "svc #0",
+        constraints: "={x0},{x8},{x0},{x1},{x2},{x3},{x4},{x5},~{memory}",
+    },
+};
+
+pub(super) static AARCH64: Guest = Guest {
+    name: "aarch64",
+    triple: "aarch64-unknown-linux-gnu",
+    data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
+    bits: 64,
+    big_endian: false,
+    state: State { banks: &BANKS },
+    abi: AAPCS64,
+    elf_machine: object::elf::EM_AARCH64.0,
+    has_hard_float: |_| true,
+    objdump_formats: &["elf64-littleaarch64"],
+    instruction_alignment: 4,
+    decode,
+    refine: |_, _| {},
+    disassemble,
+    mnemonics: table::mnemonics,
+    got_entry: relocations::got_entry,
+    relocate: relocations::apply,
+};
+
+fn fetch(bytes: &[u8]) -> Option<Instruction> {
+    InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()
+}
+
+fn decode(bytes: &[u8], address: u64, _: u16) -> Decoded {
+    let ops = fetch(bytes).map(|instruction| {
+        let mut cpu = Cpu::new(instruction, address);
+        table::meaning(&instruction).unwrap_or(Cpu::unsupported)(&mut cpu);
+        cpu.ops.finish()
+    });
+    Decoded { size: bytes.len().min(4) as u8, ops }
+}
+
+/// With the address that a relative operand comes to.
+fn disassemble(bytes: &[u8], address: u64) -> Option<String> {
+    let instruction = fetch(bytes)?;
+    let text = instruction.to_string();
+    Some(match instruction.operands.iter().find(|operand| matches!(operand, Operand::PCOffset(_))) {
+        Some(offset) => text.replace(&offset.to_string(), &format!("{:#x}", Cpu::new(instruction, address).target())),
+        None => text,
+    })
+}
