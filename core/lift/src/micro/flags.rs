@@ -30,15 +30,15 @@ impl Builder {
     pub fn add(&mut self, a: Temp, b: Temp) -> Outcome {
         let sum = self.binary(Add, a, b);
         let result = self.copy(sum);
-        let (zero, carry) = (self.equals(result, 0), self.compare(ULt, result, a));
+        let carry = self.compare(ULt, result, a);
         let negated = b.as_constant().map(|b| a.like(b.wrapping_neg() as i64)).filter(|&negated| negated != b);
         if let Some(negated) = negated {
-            let less = self.compare(SLt, a, negated);
+            let (zero, less) = (self.compare(Eq, a, negated), self.compare(SLt, a, negated));
             return self.outcome(result, zero, carry, less);
         }
         let (fell, should_fall) = (self.compare(SLt, result, a), self.is_negative(b));
         let (negative, overflow) = (self.is_negative(result), self.binary(Xor, fell, should_fall));
-        Outcome { result, zero, negative, carry, overflow }
+        Outcome { result, zero: self.equals(result, 0), negative, carry, overflow }
     }
 
     /// `a + b + carry`, or `a - b - carry`.

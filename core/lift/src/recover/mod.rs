@@ -5,6 +5,7 @@ mod data;
 mod frame;
 mod interface;
 mod names;
+mod parts;
 mod peephole;
 mod pointers;
 mod retype;
@@ -14,6 +15,7 @@ mod switches;
 mod tidy;
 mod twins;
 mod types;
+mod vectors;
 mod widths;
 
 use crate::load::Binary;
@@ -56,7 +58,7 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
     },
     RecoveryStep {
         name: "recover-registers",
-        description: "Turns registers into SSA values, and drops what is computed for nothing",
+        description: "Turns registers into SSA values and flags into comparisons",
         assumptions: &[],
         apply: promote_registers,
     },
@@ -69,6 +71,12 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
              local array are no part of an object that is passed or indexed.",
         ],
         apply: frame::run,
+    },
+    RecoveryStep {
+        name: "recover-vectors",
+        description: "Joins the halves of vector registers into vectors, and names their lanes",
+        assumptions: &[],
+        apply: vectors::run,
     },
     RecoveryStep {
         name: "recover-widths",

@@ -128,9 +128,13 @@ fn value_role(module: &Module, loops: &LoopForest, inst: Inst) -> String {
         Op::ICmp(_) | Op::FCmp(_) => "test",
         Op::Cast(CastOp::ZExt | CastOp::SExt) => "wide",
         Op::Cast(CastOp::Trunc) => "low",
+        Op::Cast(CastOp::BitCast) if module.types.lanes(module.type_of(inst)).is_some() => "lanes",
         Op::Cast(CastOp::BitCast | CastOp::PtrToInt) => "bits",
         Op::Cast(_) => "converted",
         Op::Select => "choice",
+        Op::ExtractElement => "lane",
+        Op::InsertElement => "vector",
+        Op::ShuffleVector => "shuffled",
         Op::ExtractValue => "part",
         Op::InsertValue => "results",
         Op::Call(_) => module

@@ -3,7 +3,7 @@
 use super::convert::reinterpret;
 use super::peephole::{self, cast_of, constant};
 use super::twins::{self, in_order};
-use super::{Recovery, pointers, retype};
+use super::{Recovery, pointers, retype, vectors};
 use crate::Remark;
 use crate::guest::Abi;
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, OrderedSet, Type, Value};
@@ -11,6 +11,9 @@ use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, Or
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
     retype::to_fixed_point(recovery, edit, "find the types in", |edit, function| {
+        if vectors::has_vectors(edit, function) {
+            vectors::name_lanes(edit, function);
+        }
         retype_floats(edit, abi, function);
         retype_pointers(edit, abi, function);
         for inst in in_order(edit, function) {
@@ -43,7 +46,8 @@ fn retype_pointers(edit: &mut Editor, abi: &Abi, function: Global) {
 }
 
 fn is_float_cast(module: &Module, inst: Inst) -> bool {
-    module.op(inst) == Op::Cast(CastOp::BitCast)
+    let is_float = |value: Value| module.types.is_float(module.type_of(value));
+    cast_of(module, inst.into(), CastOp::BitCast).is_some_and(|source| is_float(source) || is_float(inst.into()))
 }
 
 /// The merges that floats pass through, and the loads that are only used as floats.

@@ -6,7 +6,7 @@
 use super::convert::{box_single, upper_half};
 use super::peephole::{self, PARTS, cast_of, constant, extension, fits, with_constant};
 use super::twins::{self, in_order};
-use super::{Recovery, retype};
+use super::{Recovery, parts, retype};
 use crate::Remark;
 use crate::guest::Abi;
 use liftlab_analysis::{LoopForest, known_bits, sign_bits};
@@ -17,10 +17,13 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
     retype::to_fixed_point(recovery, edit, "narrow", |edit, function| {
         drop_box_checks(edit, abi, function);
+        parts::split_phis(edit, function);
         for _ in 0..2 {
             narrow_undemanded(edit, function);
             narrow_extended(edit, abi, function);
-            narrow_bounds(edit, function);
+            if abi.extends_ints {
+                narrow_bounds(edit, function);
+            }
         }
     });
 }
@@ -143,8 +146,11 @@ fn closed_web(
 
 fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
     let integers = PARTS.into_iter().flat_map(|width| [(width, Filling::Sign), (width, Filling::Zeros)]);
-    for (width, filling) in integers.chain([(32, Filling::Box)]) {
-        let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= 64);
+    let flags = (!abi.flags.is_empty()).then_some((1, Filling::Zeros));
+    let boxes = (abi.single_upper_half != 0).then_some((32, Filling::Box));
+    for (width, filling) in flags.into_iter().chain(integers).chain(boxes) {
+        let widest = if width == 1 { 8 } else { 64 };
+        let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= widest);
         let is_merge = |inst: &Inst| merged_inputs(edit, *inst, filling).is_some();
         let merges = edit.body(function).filter(is_wider).filter(is_merge).collect();
         let web = closed_web(edit, merges, filling, |value| is_filled(edit, abi, value, width, filling).is_some());

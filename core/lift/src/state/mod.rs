@@ -6,7 +6,7 @@ mod operations;
 mod packed;
 mod runtime;
 
-pub(crate) use packed::lanes_of;
+pub(crate) use packed::{lanes_of, shuffle};
 pub(crate) use runtime::{Hook, intrinsic, trap};
 
 use crate::flow::{Function, Target};

@@ -6,6 +6,9 @@ use crate::micro::Binary::{self, AShr, Add, And, Mul, Or, SDiv, SMulHigh, SRem, 
 use crate::micro::Condition::{Eq, Ne, UGe};
 use crate::micro::{Atomic, Outcome, Temp, Unary};
 
+/// The offset of the register that stands in for `rdx` beside `al`.
+const AH: i32 = 1;
+
 impl Cpu<'_> {
     pub fn mov(&mut self) {
         let value = if self.moves_address_to_register() { self.read_low(1, 64) } else { self.read(1) };
@@ -158,10 +161,9 @@ impl Cpu<'_> {
         (low, high)
     }
 
-    /// Writes `al` and `ah`, or parts of `rax` and `rdx`.
     fn set_pair(&mut self, low: Temp, high: Temp) {
         self.set(RAX, low);
-        if low.bits == 8 { self.ops.store_state(high, 1) } else { self.set(RDX, high) }
+        if low.bits == 8 { self.ops.store_state(high, AH) } else { self.set(RDX, high) }
     }
 
     pub fn multiply(&mut self, signed: bool) {
@@ -169,7 +171,15 @@ impl Cpu<'_> {
         let a = if last == 0 { self.get(RAX, self.bits(0)) } else { self.read(last - 1) };
         let b = self.read(last);
         let (low, high) = self.product(signed, a, b);
-        if last == 0 { self.set_pair(low, high) } else { self.write(0, low) }
+        match (last, a.bits) {
+            (0, 8) => {
+                let [a, b] = [a, b].map(|factor| self.extend(factor, signed, 16));
+                let product = self.ops.binary(Mul, a, b);
+                self.set(RAX, product);
+            }
+            (0, _) => self.set_pair(low, high),
+            _ => self.write(0, low),
+        }
     }
 
     /// `mulx`.
@@ -184,7 +194,7 @@ impl Cpu<'_> {
     pub fn divide(&mut self, signed: bool) {
         let divisor = self.read(0);
         let low = self.get(RAX, divisor.bits);
-        let high = if divisor.bits == 8 { self.ops.load_state(8, 1) } else { self.get(RDX, divisor.bits) };
+        let high = if divisor.bits == 8 { self.ops.load_state(8, AH) } else { self.get(RDX, divisor.bits) };
         let [quotient, remainder] = if signed {
             self.divide_signed(low, high, divisor)
         } else {

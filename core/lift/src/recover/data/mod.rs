@@ -1,5 +1,6 @@
 //! Turns guest addresses into offsets from globals, so that the module means the same wherever it is linked.
 
+mod literals;
 mod objects;
 
 use super::peephole::{self, with_constant};
@@ -52,6 +53,7 @@ fn resolve(
     let (binary, number, word) = (recovery.binary, edit.operands(call)[1], edit.type_of(call));
     let value = edit.as_int(number).and_then(|number| number.to_u64()).expect("an address is a constant");
     let at = guest_address(edit, call).expect("lifted code has its addresses");
+    literals::fold_loads(binary, edit, call, value);
     for user in edit.uses(call).collect::<Vec<Use>>() {
         let rest = with_constant(edit, user.user.into(), BinaryOp::Add).map(|(_, rest)| rest);
         let rest = rest.filter(|_| !binary.guest.has_whole_addresses());

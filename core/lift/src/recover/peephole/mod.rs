@@ -3,8 +3,15 @@
 //! Unlike `instcombine`, they turn masks and pairs of shifts *into* casts, keep addresses as plain sums, and add no
 //! flags, which is the form that the steps match.
 
+mod conditions;
+mod parts;
+
+pub(super) use parts::{as_insertion, source_of_bits};
+
 use super::twins::in_order;
-use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Int, IntPredicate, Module, Op, Type, Value};
+use crate::state::intrinsic;
+use liftlab_ir::{BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Int, IntPredicate, Module, Op, Type, Value};
+use smallvec::SmallVec;
 
 /// The widths that parts of registers have.
 pub(super) const PARTS: [u32; 3] = [8, 16, 32];
@@ -58,50 +65,145 @@ pub(super) fn fits(number: &Int, width: u32, signed: bool) -> bool {
     *number == if signed { narrow.resize_signed(number.width()) } else { narrow.resize(number.width()) }
 }
 
+/// Whether two values are one, or are computed alike. A machine takes the part of a register anew at each use.
+fn same(module: &Module, a: Value, b: Value) -> bool {
+    fn within(module: &Module, a: Value, b: Value, depth: u32) -> bool {
+        let (Value::Inst(x), Value::Inst(y), true) = (a, b, a != b && depth > 0) else { return a == b };
+        (module.op(x), module.type_of(x)) == (module.op(y), module.type_of(y))
+            && matches!(module.op(x), Op::Cast(_) | Op::Binary(_))
+            && module.operands(x).iter().zip(module.operands(y)).all(|(&a, &b)| within(module, a, b, depth - 1))
+    }
+    within(module, a, b, 3)
+}
+
 fn rewrite(edit: &mut Editor, inst: Inst) -> Option<Value> {
-    let (op, ty, operands) = (edit.op(inst), edit.type_of(inst), edit.operands(inst).to_vec());
+    let (op, ty) = (edit.op(inst), edit.type_of(inst));
     if op == Op::Phi {
         let mut others = edit.incoming(inst).map(|(value, _)| value).filter(|&value| value != inst.into());
         let first = others.next()?;
         return others.all(|value| value == first).then_some(first);
     }
+    let operands: SmallVec<[Value; 3]> = op.is_pure().then(|| edit.operands(inst).into())?;
+    let is_scalar = edit.types.is_int(ty);
     let mut build = edit.before(inst);
     let build = build.derived_from(inst);
     match (op, &operands[..]) {
+        (Op::Cast(CastOp::BitCast), &[value]) => reinterpret(build, value, ty),
+        (Op::Cast(CastOp::Trunc), &[value]) => {
+            cast_of_cast(build, CastOp::Trunc, value, ty).or_else(|| parts::truncate(build, value, ty))
+        }
         (Op::Cast(cast), &[value]) => cast_of_cast(build, cast, value, ty),
         (Op::Binary(op), &[a, b]) if op.is_commutative() && build.edit.as_int(a).is_some() => {
             Some(build.binary(op, b, a))
         }
-        (Op::Binary(op), &[a, b]) => (constant(build.edit, b).and_then(|b| by_constant(build, op, a, b)))
-            .or_else(|| logic_of_extensions(build, op, a, b)),
+        (Op::Binary(op), &[a, b]) if is_scalar => binary(build, op, a, b),
+        (Op::ICmp(predicate), &[a, b]) if is_scalar && same(build.edit, a, b) => {
+            Some(build.edit.bool(predicate.accepts(std::cmp::Ordering::Equal)))
+        }
         (Op::ICmp(predicate), &[a, b]) => compare_extensions(build, predicate, a, b),
+        (Op::Select, &[_, yes, no]) => (yes == no).then_some(yes),
         _ => None,
     }
+}
+
+fn binary(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    use BinaryOp::*;
+    let special = match op {
+        And | Or if a == b => Some(a),
+        Xor if let Some(other) = conditions::cancel(build.edit, a, b) => Some(other),
+        UDiv | URem => divide_extensions(build, op, a, b),
+        _ => None,
+    };
+    special
+        .or_else(|| constant(build.edit, b).and_then(|b| by_constant(build, op, a, b)))
+        .or_else(|| conditions::combine(build, op, a, b))
+        .or_else(|| logic_of_extensions(build, op, a, b))
+        .or_else(|| (op == And).then(|| parts::mask(build, a, b))?)
 }
 
 fn cast_of_cast(build: &mut Builder, outer: CastOp, value: Value, to: Type) -> Option<Value> {
     use CastOp::*;
-    let (inner, _, &[source, ..]) = build.edit.as_operation(value)? else { return None };
+    let (Op::Cast(inner), _, &[source]) = build.edit.as_operation(value)? else { return None };
     match (outer, inner) {
-        (Trunc, Op::Cast(Trunc | ZExt)) | (ZExt | SExt, Op::Cast(ZExt)) => Some(build.resize(source, to, false)),
-        (Trunc | SExt, Op::Cast(SExt)) => Some(build.resize(source, to, true)),
-        (BitCast, Op::Cast(BitCast)) | (IntToPtr, Op::Cast(PtrToInt)) | (PtrToInt, Op::Cast(IntToPtr)) => {
-            (build.edit.type_of(source) == to).then_some(source)
+        (Trunc, Trunc | ZExt) | (ZExt | SExt, ZExt) => Some(build.resize(source, to, false)),
+        (Trunc | SExt, SExt) => Some(build.resize(source, to, true)),
+        (IntToPtr, PtrToInt) | (PtrToInt, IntToPtr) => (build.edit.type_of(source) == to).then_some(source),
+        _ => None,
+    }
+}
+
+/// A `bitcast` of another, of a constant to a vector, or of a float whose sign was changed by logic.
+fn reinterpret(build: &mut Builder, value: Value, to: Type) -> Option<Value> {
+    if let Some(number) = build.edit.as_int(value).cloned() {
+        return vector_constant(build.edit, &number, to);
+    }
+    let (op, _, operands) = build.edit.as_operation(value)?;
+    let (first, mask) = (*operands.first()?, operands.get(1).and_then(|&mask| build.edit.as_int(mask)));
+    match op {
+        Op::Cast(CastOp::BitCast) => Some(build.cast(CastOp::BitCast, first, to)),
+        _ if !build.edit.types.is_float(to) => None,
+        Op::Binary(BinaryOp::Xor) if mask?.is_signed_min() => {
+            let float = build.cast(CastOp::BitCast, first, to);
+            Some(build.value(Op::FNeg, to, &[float]))
         }
-        (Trunc, Op::Binary(BinaryOp::Or)) => {
-            let (_, mask) = with_constant(build.edit, value, BinaryOp::Or)?;
-            (mask.trailing_zeros() >= build.edit.types.int_width(to)?).then(|| build.resize(source, to, false))
+        Op::Binary(BinaryOp::And) if mask?.not().is_signed_min() => {
+            let float = build.cast(CastOp::BitCast, first, to);
+            Some(intrinsic(build, "fabs", &[to], to, &[float]))
         }
         _ => None,
     }
 }
 
+/// Every guest with vectors is little-endian.
+fn vector_constant(edit: &mut Editor, number: &Int, ty: Type) -> Option<Value> {
+    let ((lanes, _), element) = (edit.types.lanes(ty)?, edit.types.scalar(ty));
+    let (width, is_float) = (number.width() / lanes, edit.types.is_float(element));
+    let lane = |index| {
+        let bits = number.lshr(index * width).resize(width);
+        edit.make_constant(element, if is_float { ConstData::Float(bits) } else { ConstData::Int(bits) })
+    };
+    let members: Box<[Value]> = (0..lanes).map(lane).collect();
+    let data = match members.iter().all(|&member| member == members[0]) {
+        true if number.is_zero() => ConstData::Zero,
+        true => ConstData::Splat(members[0]),
+        false => ConstData::Aggregate(members),
+    };
+    Some(edit.make_constant(ty, data))
+}
+
+/// A machine divides a number of twice the width, whose upper half the compiler has cleared.
+fn divide_extensions(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    let (ty, half) = (build.edit.type_of(a), build.edit.width_of(a)? / 2);
+    let is_narrow = |value| match cast_of(build.edit, value, CastOp::ZExt) {
+        Some(narrow) => build.edit.width_of(narrow) <= Some(half),
+        None => build.edit.as_int(value).is_some_and(|number| fits(number, half, false)),
+    };
+    (half >= 32 && is_narrow(a) && is_narrow(b)).then(|| {
+        let [a, b] = [a, b].map(|value| low_part(build, value, half));
+        let narrow = build.binary(op, a, b);
+        build.resize(narrow, ty, false)
+    })
+}
+
+/// An address in the frame, rounded down. The frame is aligned so that this only changes the offset.
+fn realign(build: &mut Builder, address: Value, mask: i64) -> Option<Value> {
+    let (base, offset) = with_constant(build.edit, address, BinaryOp::Add).unwrap_or((address, 0));
+    let (Op::Alloca { align, .. }, ..) = build.edit.as_operation(cast_of(build.edit, base, CastOp::PtrToInt)?)? else {
+        return None;
+    };
+    ((!mask as u64) < align.bytes()).then(|| build.binary_with(BinaryOp::Add, base, offset & mask))
+}
+
 fn by_constant(build: &mut Builder, op: BinaryOp, a: Value, b: i64) -> Option<Value> {
     use BinaryOp::*;
-    let (ty, width) = (build.edit.type_of(a), build.edit.width_of(a).filter(|&width| width <= 64)?);
+    let (ty, width) = (build.edit.type_of(a), build.edit.width_of(a)?);
     let is_count = (0..width.into()).contains(&b);
     match (op, b) {
         (Add | Or | Xor | Shl | LShr | AShr, 0) | (And, -1) => Some(a),
+        (And, 0) | (Or, -1) => Some(build.edit.int(ty, b)),
+        (LShr, _) if let Some(unshifted) = parts::shift_back(build.edit, a, b) => Some(unshifted),
+        _ if width > 64 => None,
+        (And, ..0) => realign(build, a, b),
         (Sub, _) => Some(build.binary_with(Add, a, b.wrapping_neg())),
         (Add, _) => {
             with_constant(build.edit, a, Add).map(|(x, first)| build.binary_with(Add, x, first.wrapping_add(b)))

@@ -1,0 +1,63 @@
+//! Gives the low part of a register phis of its own, where a loop or a branch writes only that part.
+//!
+//! The old phi stays to carry the upper bits. Nothing changes those, so it usually turns out to have one value.
+
+use super::peephole::{self, as_insertion, source_of_bits};
+use super::twins::{self, in_order};
+use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Int, Op, OrderedSet, Position, Type, Value};
+
+pub(super) fn split_phis(edit: &mut Editor, function: Global) {
+    let mut done: OrderedSet<Inst> = OrderedSet::default();
+    for phi in in_order(edit, function) {
+        if edit.op(phi) != Op::Phi || done.contains(&phi) {
+            continue;
+        }
+        let Some((_, part)) = edit.incoming(phi).find_map(|(input, _)| as_insertion(edit, input)) else { continue };
+        let (part, web) = (edit.type_of(part), web_of(edit, phi));
+        let reads_part = |user: Inst| edit.op(user) == Op::Cast(CastOp::Trunc) && edit.type_of(user) == part;
+        if web.iter().any(|&phi| edit.users(phi).any(reads_part)) {
+            split(edit, &web, part);
+        }
+        done.extend(web);
+    }
+    if !done.is_empty() {
+        peephole::run(edit, function);
+    }
+}
+
+/// The phis that one is connected with.
+fn web_of(edit: &Editor, phi: Inst) -> OrderedSet<Inst> {
+    let (mut web, mut next) = (OrderedSet::from_iter([phi]), 0);
+    while let Some(&phi) = web.get_index(next) {
+        let inputs = edit.incoming(phi).filter_map(|(input, _)| input.as_inst());
+        web.extend(inputs.chain(edit.users(phi)).filter(|&inst| edit.op(inst) == Op::Phi));
+        next += 1;
+    }
+    web
+}
+
+fn split(edit: &mut Editor, web: &OrderedSet<Inst>, part: Type) {
+    let whole = edit.type_of(web[0]);
+    let [whole_bits, part_bits] = [whole, part].map(|ty| edit.types.int_width(ty).expect("registers hold integers"));
+    let mut lows = Vec::new();
+    for &phi in web {
+        let (uses, block) = (edit.uses(phi).collect::<Vec<_>>(), edit.block_of(phi));
+        let low = edit.before(phi).derived_from(phi).phi(part, &[]);
+        let mut build = edit.at(Position::after_phis(edit, block));
+        let kept = build.derived_from(phi).binary_with(BinaryOp::And, phi.into(), -1 << part_bits);
+        let new = build.resize(low.into(), whole, false);
+        let merged = build.or(kept, new);
+        uses.into_iter().for_each(|at| edit.set_use(at, merged));
+        lows.push(low);
+    }
+    let upper = Int::low_mask(whole_bits, part_bits).not();
+    let truncate = |build: &mut Builder, value: Value, to| build.resize(value, to, false);
+    for (&phi, low) in web.iter().zip(lows) {
+        for (index, (input, from)) in edit.incoming(phi).collect::<Vec<_>>().into_iter().enumerate() {
+            let narrow = edit.incoming_from(low, from).unwrap_or_else(|| twins::convert(edit, phi, input, part, &truncate));
+            edit.add_incoming(low, narrow, from);
+            let source = source_of_bits(edit, input, &upper);
+            edit.set_operand(phi, 2 * index, source);
+        }
+    }
+}
