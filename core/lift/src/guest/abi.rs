@@ -2,7 +2,7 @@
 
 use super::{Register, Registers};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Abi {
     pub stack_pointer: Register,
     /// What unoptimized code addresses its locals from.
@@ -42,6 +42,24 @@ pub struct Abi {
     pub stack_alignment: u64,
     pub varargs: Varargs,
     pub system_calls: SystemCalls,
+    pub quirks: Quirks,
+}
+
+/// What only some conventions do.
+#[derive(Clone, Copy, Debug)]
+pub struct Quirks {
+    /// The nth argument takes the nth integer register or the nth float register, and the other goes unused.
+    pub positional: bool,
+    /// Two singles of a struct share one float register.
+    pub pairs_singles: bool,
+    /// Where a caller tells a variadic function how many float registers it has filled.
+    pub float_count: Option<Register>,
+    /// A flag that is clear at every call and return.
+    pub always_clear: Option<Register>,
+}
+
+impl Quirks {
+    pub const NONE: Quirks = Quirks { positional: false, pairs_singles: false, float_count: None, always_clear: None };
 }
 
 /// How a variadic function finds its unnamed arguments.
@@ -55,7 +73,7 @@ pub enum Varargs {
 }
 
 /// How Linux is called.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct SystemCalls {
     /// The call's number, then its arguments.
     pub inputs: &'static [Register],
@@ -87,9 +105,19 @@ impl Abi {
         Registers::of(self.integer_results) | Registers::of(self.float_results)
     }
 
+    /// The rest of the vector register that a float register is the lower half of.
+    pub(crate) fn upper_half_of(&self, register: Register) -> Option<Register> {
+        Some(Register(register.0 + 1)).filter(|&upper| self.upper_halves.contains(upper))
+    }
+
+    pub(crate) fn lower_halves(&self, registers: Registers) -> Registers {
+        (registers & self.upper_halves).iter().map(|upper| Register(upper.0 - 1)).collect()
+    }
+
     /// Registers with a role of their own, which never carry an argument or a result.
     pub(crate) fn reserved(&self) -> Registers {
-        let optional = [self.link_register, self.entry_address, self.global_pointer.map(|(register, _)| register)];
+        let global_pointer = self.global_pointer.map(|(register, _)| register);
+        let optional = [self.link_register, self.entry_address, global_pointer, self.quirks.always_clear];
         [self.stack_pointer, self.thread_pointer].into_iter().chain(optional.into_iter().flatten()).collect()
     }
 

@@ -10,7 +10,7 @@ mod riscv;
 mod state;
 mod x86;
 
-pub use abi::{Abi, SystemCalls, Varargs};
+pub use abi::{Abi, Quirks, SystemCalls, Varargs};
 pub use state::{Bank, Register, Registers, State};
 
 use crate::flow::Function;

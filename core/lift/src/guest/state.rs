@@ -14,7 +14,7 @@ pub struct Bank {
 }
 
 /// The banks in order, each at its natural alignment. `env` points at the first.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct State {
     pub banks: &'static [Bank],
 }

@@ -7,7 +7,7 @@ use liftlab_ir::{BinaryOp, Builder, CastOp, Type, Value};
 pub(super) fn from_bits(build: &mut Builder, bits: Value, to: Type) -> Value {
     match to {
         Type::PTR => build.cast(CastOp::IntToPtr, bits, to),
-        Type::DOUBLE => build.cast(CastOp::BitCast, bits, to),
+        _ if to == Type::DOUBLE || build.edit.types.lanes(to).is_some() => build.cast(CastOp::BitCast, bits, to),
         Type::FLOAT => {
             let low = build.resize(bits, Type::I32, false);
             build.cast(CastOp::BitCast, low, to)
@@ -20,7 +20,7 @@ pub(super) fn from_bits(build: &mut Builder, bits: Value, to: Type) -> Value {
 pub(super) fn to_bits(build: &mut Builder, abi: &Abi, value: Value, to: Type) -> Value {
     match build.edit.type_of(value) {
         Type::PTR => build.cast(CastOp::PtrToInt, value, to),
-        Type::DOUBLE => build.cast(CastOp::BitCast, value, to),
+        ty if ty == Type::DOUBLE || build.edit.types.lanes(ty).is_some() => build.cast(CastOp::BitCast, value, to),
         Type::FLOAT => {
             let low = build.cast(CastOp::BitCast, value, Type::I32);
             if to == Type::I32 { low } else { box_single(build, abi, low) }

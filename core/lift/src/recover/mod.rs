@@ -52,6 +52,7 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
             "Exported, imported and indirectly called functions keep to the ABI.",
             "An exported function returns a second register only if it writes it for no other purpose, or a caller in \
              the same file reads it.",
+            "A vector is passed or returned only if it was computed or loaded as one, or is used as one.",
             "A function passes no float to one that is unknown, unless it or a function near it touches a float.",
         ],
         apply: signatures::run,

@@ -3,9 +3,10 @@
 //! Every change keeps a value in the same register with the same bits, so callers in other files cannot tell.
 
 use super::convert::{reinterpret, upper_half};
-use super::peephole::{self, cast_of, fits, with_constant};
+use super::peephole::{self, as_insertion, cast_of, fits, with_constant};
 use super::{Recovery, twins};
 use crate::guest::Abi;
+use crate::state::lanes_of;
 use liftlab_ir::{
     Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Module, Op, OrderedMap, OrderedSet, Type, Value,
 };
@@ -47,58 +48,70 @@ pub(super) fn to_fixed_point(
     }
 }
 
-fn parameter_type(module: &Module, arg: Arg) -> Type {
-    let only_cast = |value: Value, op, to| {
-        module.is_used(value)
-            && module.users(value).all(|user| module.op(user) == Op::Cast(op) && module.type_of(user) == to)
+/// The type that a value is cast to in this way by all of its users.
+fn only_cast(module: &Module, value: Value, op: CastOp) -> Option<Type> {
+    let to = module.type_of(module.users(value).next()?);
+    module.users(value).all(|user| module.op(user) == Op::Cast(op) && module.type_of(user) == to).then_some(to)
+}
+
+/// `pair` is the type of two singles, where those share a register.
+fn parameter_type(module: &Module, arg: Arg, pair: Option<Type>) -> Type {
+    let is_low_half = |value: Value| only_cast(module, value, CastOp::Trunc) == Some(Type::I32);
+    let reads_single = |bits: Inst| {
+        let mut halves = module.users(bits).filter(|&half| module.type_of(half) == Type::I32);
+        halves.any(|half| module.users(half).any(|user| module.type_of(user) == Type::FLOAT))
     };
-    let is_low_half = |value: Value| only_cast(value, CastOp::Trunc, Type::I32);
-    match module.type_of(arg) {
-        Type::DOUBLE
-            if only_cast(arg.into(), CastOp::BitCast, Type::I64)
-                && module.users(arg).all(|bits| is_low_half(bits.into())) =>
-        {
-            Type::FLOAT
-        }
-        Type::I64 if is_low_half(arg.into()) => Type::I32,
+    match (module.type_of(arg), only_cast(module, arg.into(), CastOp::BitCast)) {
+        (Type::DOUBLE, Some(Type::I64)) if module.users(arg).all(|bits| is_low_half(bits.into())) => Type::FLOAT,
+        (Type::DOUBLE, Some(Type::I64)) if module.users(arg).any(reads_single) => pair.unwrap_or(Type::DOUBLE),
+        (_, Some(vector)) if module.types.lanes(vector).is_some() && module.type_of(arg) != Type::I64 => vector,
+        (Type::I64, _) if is_low_half(arg.into()) => Type::I32,
         _ if module.users(arg).any(|user| module.op(user) == Op::Cast(CastOp::IntToPtr)) => Type::PTR,
-        same => same,
+        (same, _) => same,
     }
 }
 
-/// The type that a returned value was converted from.
-fn source_type(module: &Module, abi: &Abi, value: Value) -> Option<Type> {
-    let boxed = || {
-        let (wide, mask) = with_constant(module, cast_of(module, value, CastOp::BitCast)?, BinaryOp::Or)?;
-        let low = cast_of(module, wide, CastOp::ZExt)?;
-        (mask == upper_half(abi) && module.type_of(low) == Type::I32).then_some(Type::FLOAT)
+/// The type that a returned value was converted from. Where two singles share a register, one that is alone in it
+/// cannot be told from the first of two.
+fn source_type(module: &Module, abi: &Abi, value: Value, pair: Option<Type>) -> Option<Type> {
+    let bits = cast_of(module, value, CastOp::BitCast);
+    let single = || {
+        let boxed = with_constant(module, bits?, BinaryOp::Or).filter(|&(_, mask)| mask == upper_half(abi));
+        let wide = boxed.map(|(wide, _)| wide).or(bits.filter(|_| upper_half(abi) == 0))?;
+        let low = cast_of(module, wide, CastOp::ZExt).or(as_insertion(module, wide).map(|(_, low)| low))?;
+        (module.type_of(low) == Type::I32 && module.type_of(value) == Type::DOUBLE).then_some(pair.unwrap_or(Type::FLOAT))
     };
-    let extended = cast_of(module, value, CastOp::SExt).filter(|&narrow| module.type_of(narrow) == Type::I32);
-    extended.or(cast_of(module, value, CastOp::PtrToInt)).map(|source| module.type_of(source)).or_else(boxed)
+    let vector = bits.filter(|&vector| module.types.lanes(module.type_of(vector)).is_some() && module.type_of(value) != Type::I64);
+    let extended = cast_of(module, value, CastOp::SExt);
+    let extended = extended.filter(|&narrow| abi.extends_ints && module.type_of(narrow) == Type::I32);
+    extended.or(vector).or(cast_of(module, value, CastOp::PtrToInt)).map(|source| module.type_of(source)).or_else(single)
 }
 
-fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst]) -> Type {
+fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst], pair: Option<Type>) -> Type {
     let values = || returns.iter().flat_map(|&ret| module.operands(ret).iter().copied());
-    let agrees = |ty: Type, value: Value| match (module.as_int(value), ty) {
+    let agrees = |ty: Type, value: Value| match (module.as_bits(value), ty) {
+        _ if module.types.lanes(ty).is_some() => true,
         (Some(number), Type::I32) => fits(number, 32, true),
         (Some(number), Type::PTR) => number.is_zero(),
-        _ => source_type(module, abi, value) == Some(ty),
+        (Some(bits), Type::FLOAT) => bits.low_u64() >> 32 == u64::from(abi.single_upper_half),
+        _ => source_type(module, abi, value, pair) == Some(ty),
     };
-    let proposed = values().find_map(|value| source_type(module, abi, value));
+    let proposed = values().find_map(|value| source_type(module, abi, value, pair));
     proposed.filter(|&ty| values().all(|value| agrees(ty, value))).unwrap_or(module.result_type(function))
 }
 
 /// Whether there was anything to change.
 fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
     let (old, old_args) = (edit.global(function).ty, edit.args(function).to_vec());
+    let pair = abi.quirks.pairs_singles.then(|| lanes_of(edit, 2, Type::FLOAT));
     let returns: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::Ret).collect();
     // Where floats take the places of integers, a narrower one would move the integers after it.
     let is_float = |&arg: &Arg| matches!(edit.type_of(arg), Type::FLOAT | Type::DOUBLE);
     let floats_are_fixed = abi.floats_take_integer_places && !old_args.iter().all(is_float);
     let new_type =
-        |arg: &Arg| if floats_are_fixed && is_float(arg) { edit.type_of(*arg) } else { parameter_type(edit, *arg) };
+        |arg: &Arg| if floats_are_fixed && is_float(arg) { edit.type_of(*arg) } else { parameter_type(edit, *arg, pair) };
     let params: Vec<Type> = old_args.iter().map(new_type).collect();
-    let result = result_type(edit, abi, function, &returns);
+    let result = result_type(edit, abi, function, &returns, pair);
     let new = edit.function_type(result, &params);
     if new == old || edit.types.signature(old).is_some_and(|(_, _, variadic)| variadic) {
         return false;

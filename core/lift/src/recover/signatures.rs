@@ -5,9 +5,9 @@
 
 use super::convert::{from_bits, to_bits};
 use super::summary::{Kind, Location, Signature, Slot};
-use super::{Recovery, Subject, guest_address};
+use super::{Recovery, Subject, guest_address, vectors};
 use crate::guest::{Abi, Register, Varargs};
-use crate::state::{Hook, intrinsic, trap};
+use crate::state::{Hook, intrinsic, lanes_of, trap};
 use crate::{Function, Remark};
 use liftlab_cpu_state::{Field, StateMap};
 use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Op, Position, Set};
@@ -61,6 +61,7 @@ fn slot_type(recovery: &Recovery, edit: &mut Editor, slot: &Slot) -> Type {
         Kind::Pointer | Kind::ResultAddress => Type::PTR,
         Kind::Single => Type::FLOAT,
         Kind::Double => Type::DOUBLE,
+        Kind::Vector => lanes_of(edit, 2, Type::DOUBLE),
     }
 }
 
@@ -137,7 +138,12 @@ impl Rewriter<'_> {
         let list =
             |slots: &[Slot]| slots.iter().map(|slot| slot_name(self.recovery, slot)).collect::<Vec<_>>().join(", ");
         let (takes, gives) = (list(&signature.parameters), list(&signature.results));
-        remarks.push(Remark::note(subject.code, format!("takes ({takes}) and returns ({gives})")));
+        let mut message = format!("takes ({takes}) and returns ({gives})");
+        for register in self.recovery.summaries.taken_for_scratch(subject.code.symbol.address).iter() {
+            let name = self.recovery.binary.guest.state.name(register);
+            message += &format!("; {name} is taken for scratch, not for the second half of a result");
+        }
+        remarks.push(Remark::note(subject.code, message));
     }
 
     /// A register that is no parameter starts at zero, since the convention leaves it undefined.
@@ -178,8 +184,23 @@ impl Rewriter<'_> {
     }
 
     fn read(&mut self, before: Inst, slot: &Slot) -> Value {
-        let (bits, ty) = (self.read_bits(before, slot.location), slot_type(self.recovery, self.edit, slot));
+        let (mut bits, ty) = (self.read_bits(before, slot.location), slot_type(self.recovery, self.edit, slot));
+        if let Some(upper) = slot.registers().nth(1) {
+            let high = self.read_bits(before, Location::Register(upper));
+            bits = vectors::join(&mut self.edit.before(before), [bits, high]);
+        }
         from_bits(&mut self.edit.before(before), bits, ty)
+    }
+
+    fn write_slot(&mut self, before: Inst, slot: &Slot, value: Value) {
+        if slot.kind != Kind::Vector {
+            return self.write(before, slot.location, value);
+        }
+        let (wide, mut build) = (self.edit.int_type(128), self.edit.before(before));
+        let bits = build.cast(CastOp::BitCast, value, wide);
+        for (register, half) in slot.registers().zip(vectors::split(&mut build, bits)) {
+            self.write(before, Location::Register(register), half);
+        }
     }
 
     fn write(&mut self, before: Inst, location: Location, value: Value) {
@@ -211,9 +232,13 @@ impl Rewriter<'_> {
             }
         }
         self.write(start, Location::Register(abi.stack_pointer), top);
+        if let Some(register) = abi.quirks.float_count.filter(|&register| subject.summary.reads.contains(register)) {
+            let all = self.edit.int(word, abi.float_arguments.len() as i64);
+            self.write(start, Location::Register(register), all);
+        }
 
         for (slot, arg) in signature.parameters.iter().zip(self.edit.args(subject.global).to_vec()) {
-            self.write(start, slot.location, arg.into());
+            self.write_slot(start, slot, arg.into());
         }
         if subject.summary.reads.contains(abi.thread_pointer) {
             let pointer = intrinsic(&mut self.edit.before(start), "thread.pointer", &[Type::PTR], Type::PTR, &[]);
@@ -343,7 +368,7 @@ impl Rewriter<'_> {
         for (slot, index) in signature.results.iter().zip(0..) {
             let is_only = signature.results.len() == 1;
             let value = if is_only { new.into() } else { self.edit.before(old).extract_value(new.into(), index) };
-            self.write(old, slot.location, value);
+            self.write_slot(old, slot, value);
         }
         self.edit.erase(old);
     }

@@ -13,7 +13,7 @@ mod relocations;
 mod table;
 mod vector;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Operand};
@@ -78,6 +78,7 @@ const AAPCS64: Abi = Abi {
     stack_arguments: 0,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 32, stack_field: 0 },
+    quirks: Quirks::NONE,
     system_calls: SystemCalls {
         inputs: &[x(8), x(0), x(1), x(2), x(3), x(4), x(5)],
         result: x(0),

@@ -11,7 +11,7 @@ mod relocations;
 mod syntax;
 mod table;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use processor::{Processor, Word};
 use table::Row;
 
@@ -77,6 +77,7 @@ const ABI: Abi = Abi {
     stack_arguments: 16,
     stack_alignment: 8,
     varargs: Varargs::Contiguous,
+    quirks: Quirks::NONE,
     system_calls: SystemCalls {
         inputs: &[r(2), r(4), r(5), r(6), r(7)],
         result: r(2),

@@ -12,7 +12,7 @@ mod syntax;
 mod table;
 mod word;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use hart::Hart;
 use table::Row;
 use word::Word;
@@ -76,6 +76,7 @@ const ABI: Abi = Abi {
     stack_arguments: 0,
     stack_alignment: 16,
     varargs: Varargs::Contiguous,
+    quirks: Quirks::NONE,
     system_calls: SystemCalls {
         inputs: &[x(17), x(10), x(11), x(12), x(13), x(14), x(15)],
         result: x(10),

@@ -13,7 +13,7 @@ mod packed;
 mod relocations;
 mod table;
 
-use super::{Abi, Bank, Decoded, Guest, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions};
 
@@ -85,6 +85,7 @@ const SYSTEM_V: Abi = Abi {
     stack_arguments: 8,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 24, stack_field: 8 },
+    quirks: Quirks { pairs_singles: true, float_count: Some(RAX), always_clear: Some(DF), ..Quirks::NONE },
     system_calls: SystemCalls {
         inputs: &[RAX, RDI, RSI, RDX, r(10), r(8), r(9)],
         result: RAX,

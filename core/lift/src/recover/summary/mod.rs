@@ -63,6 +63,10 @@ pub(crate) struct Site {
     /// Whether the register for a result's address may hold one, and whether that is an address in the frame.
     may_hold_address: bool,
     holds_frame_address: bool,
+    /// The upper halves that hold a part of a vector.
+    packed: Registers,
+    /// An argument points at the bottom of the frame, so that holds an object and no arguments.
+    passes_bottom: bool,
     /// The registers that are live after the call, and those of them that an instruction reads.
     live_after: Registers,
     read_after: Registers,

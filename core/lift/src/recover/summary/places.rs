@@ -26,11 +26,15 @@ impl Places {
 
     pub fn named(&mut self, kind: Kind) {
         let abi = &self.guest.abi;
+        if abi.quirks.positional {
+            self.floats = self.integers;
+        }
         let may_use_float_register = !abi.floats_take_integer_places || self.slots.len() == self.floats;
         match abi.float_arguments.get(self.floats) {
             Some(&register) if matches!(kind, Kind::Single | Kind::Double) && may_use_float_register => {
                 self.slots.push(Slot { location: Location::Register(register), kind });
                 self.floats += 1;
+                self.integers += usize::from(abi.quirks.positional);
                 if abi.floats_take_integer_places {
                     self.integers =
                         if kind == Kind::Double { self.integers.next_multiple_of(2) + 2 } else { self.integers + 1 };
@@ -53,6 +57,15 @@ impl Places {
         }
         self.slots.push(integer_slot(self.guest, self.integers, kind));
         self.integers += 1;
+    }
+
+    /// One register for each position, where each has its own.
+    pub fn by_position(guest: &'static Guest, count: usize, is_float: impl Fn(Register, Register) -> bool) -> Places {
+        let mut places = Places::new(guest);
+        for (&integer, &float) in guest.abi.integer_arguments.iter().zip(guest.abi.float_arguments).take(count) {
+            places.named(if is_float(integer, float) { Kind::Double } else { Kind::Word });
+        }
+        places
     }
 
     /// The float arguments that come first where they take the places of integers. A float's size shows only in where
@@ -79,4 +92,18 @@ pub(super) fn up_to_last(order: &[Register], used: Registers) -> &[Register] {
 
 pub(super) fn in_order(abi: &Abi, integers: &[Register], floats: &[Register], used: Registers) -> Vec<Slot> {
     up_to_last(integers, used).iter().chain(up_to_last(floats, used)).map(|&register| Slot::of(abi, register)).collect()
+}
+
+/// Makes a vector of each double whose register's upper half is among these.
+pub(super) fn widen(abi: &Abi, slots: &mut [Slot], upper_halves: Registers) {
+    for slot in slots {
+        let upper = slot.register().and_then(|register| abi.upper_half_of(register));
+        if slot.kind == Kind::Double && upper.is_some_and(|upper| upper_halves.contains(upper)) {
+            slot.kind = Kind::Vector;
+        }
+    }
+}
+
+pub(super) fn registers(slots: &[Slot]) -> Registers {
+    slots.iter().flat_map(Slot::registers).collect()
 }

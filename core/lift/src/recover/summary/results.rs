@@ -13,11 +13,27 @@ pub(super) struct Evidence {
     pub written: Registers,
     /// Those that were written for no other visible purpose.
     pub pointless: Registers,
+    /// Those of them with a write that nothing reads on any path, not even a loop's next trip.
+    pub in_vain: Registers,
+    /// Those that are written on the way to every return.
+    pub always: Registers,
+    /// The upper halves that hold a part of a vector.
+    pub packed: Registers,
 }
 
 impl Evidence {
     pub fn merged(self, other: Evidence) -> Evidence {
-        Evidence { written: self.written | other.written, pointless: self.pointless | other.pointless }
+        Evidence {
+            written: self.written | other.written,
+            pointless: self.pointless | other.pointless,
+            in_vain: self.in_vain | other.in_vain,
+            always: self.always | other.always,
+            packed: self.packed | other.packed,
+        }
+    }
+
+    pub fn of_writes(written: Registers) -> Evidence {
+        Evidence { written, always: written, ..Evidence::default() }
     }
 
     /// The first register of each kind is a result unless something speaks against it. A second one is a result only
@@ -28,6 +44,9 @@ impl Evidence {
         let (integer, second_integer) = (nth(abi.integer_results, 0), nth(abi.integer_results, 1));
         let (float, second_float) = (nth(abi.float_results, 0), nth(abi.float_results, 1));
         let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
+        if !abi.upper_halves.is_empty() {
+            return self.any_of(abi, [integer, second_integer, float, second_float], demanded);
+        }
         // What a caller reads settles the matter. Only without that does the function's own code count.
         let settles = is_in(demanded, second_integer | second_float);
         let certain = if settles { demanded } else { self.pointless | demanded };
@@ -48,9 +67,29 @@ impl Evidence {
             integer
         }
     }
+
+    /// A guest with vectors can return all four registers at once, so a doubt about one does not cost another. Its
+    /// result registers are also its first choice for scratch, so a second one must be written on every path.
+    fn any_of(self, abi: &Abi, [integer, second_integer, float, second_float]: [Registers; 4], demanded: Registers) -> Registers {
+        let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
+        let certain = self.pointless | demanded;
+        let seconds = ((self.pointless & self.always) | demanded) & (second_integer | second_float);
+        let vector = self.packed & self.pointless & Registers::of(abi.upper_half_of(abi.float_results[0]).as_slice());
+        let floats = if is_in(self.written | demanded, float) || is_in(seconds, second_float) || !vector.is_empty() {
+            float
+        } else {
+            Registers::NONE
+        };
+        let may_be_passed_on = is_in(abi.arguments(), integer);
+        let yields_to_float = is_in(self.in_vain, float) || (is_in(certain, float) && !is_in(self.always, integer));
+        let has_integer = is_in(certain, integer)
+            || is_in(seconds, second_integer)
+            || ((is_in(self.written, integer) || may_be_passed_on) && !yields_to_float);
+        floats | vector | seconds | if has_integer { integer } else { Registers::NONE }
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Facts {
     /// On every path: not left undefined by a call.
     defined: Registers,
@@ -62,6 +101,10 @@ struct Facts {
     leftover: Registers,
     /// On some path: left over from a call in a loop's last trip.
     carried: Registers,
+    /// On every path: written, and not left undefined since.
+    always: Registers,
+    /// On some path: an upper half that was computed or loaded as a part of a vector.
+    packed: Registers,
 }
 
 impl Facts {
@@ -73,6 +116,8 @@ impl Facts {
             written,
             leftover,
             carried: self.carried | other.carried,
+            always: self.always & other.always,
+            packed: self.packed | other.packed,
         }
     }
 
@@ -93,9 +138,7 @@ impl Facts {
 pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary) -> Evidence {
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
-    let none = Registers::NONE;
-    at_start[0] =
-        Some(Facts { defined: on_entry(all, summary), unread: none, written: none, leftover: none, carried: none });
+    at_start[0] = Some(Facts { defined: on_entry(all, summary), ..Facts::default() });
     let mut pending = BTreeSet::from([0]);
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
@@ -122,10 +165,8 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
         }
     }
     let Some(end) = at_returns.into_iter().flatten().reduce(Facts::join) else { return Evidence::default() };
-    Evidence {
-        written: end.written,
-        pointless: end.unread | super::liveness::dead_but_for_return(all, function, summary),
-    }
+    let in_vain = super::liveness::dead_but_for_return(all, function, summary);
+    Evidence { written: end.written, pointless: end.unread | in_vain, in_vain, always: end.always, packed: end.packed }
 }
 
 /// Unoptimized code takes every argument that it passes on out of its frame again, except a pointer to a struct.
@@ -158,6 +199,11 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     }
     facts.defined |= writes;
     facts.written |= writes;
+    facts.always |= writes;
+    if !(writes & guest.abi.upper_halves).is_empty() {
+        let is_packed = makes_vector(&guest.abi, instruction, reads, facts.packed);
+        facts.packed = if is_packed { facts.packed | (writes & guest.abi.upper_halves) } else { facts.packed - writes };
+    }
     facts.leftover = facts.leftover - writes;
     facts.carried = facts.carried - writes;
 
@@ -165,13 +211,24 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
         facts.drop_lone_seconds(&guest.abi);
         facts.carried = Registers::NONE;
         (site.offered, site.written, site.unread) = (facts.defined, facts.written, facts.unread);
+        site.packed = facts.packed;
         let clobbered = all.clobbers(site.callee);
         let (possible, evidence) = all.returned_by(site);
         facts.defined = (facts.defined - clobbered) | possible;
         facts.leftover = possible;
         facts.written = (facts.written - clobbered) | evidence.written;
+        facts.always = (facts.always - clobbered) | evidence.always;
+        facts.packed = (facts.packed - clobbered) | evidence.packed;
         facts.unread = (facts.unread - clobbered - guest.abi.arguments()) | evidence.pointless;
     }
+}
+
+/// Scalar code also clears upper halves, copies them, and masks them with what it loads.
+fn makes_vector(abi: &Abi, instruction: &Instruction, reads: Registers, packed: Registers) -> bool {
+    let loads = instruction.ops.iter().filter(|op| matches!(op, Op::Load { .. })).count();
+    instruction.ops.iter().any(|op| matches!(op, Op::Packed { .. }))
+        || !(reads & packed).is_empty()
+        || (loads > 1 && (reads & abi.upper_halves).is_empty())
 }
 
 impl Summaries<'_> {
@@ -181,15 +238,16 @@ impl Summaries<'_> {
         if let Some(summary) = self.callee(callee) {
             let doubtful = summary.writes & Registers::of(abi.integer_results) & summary.evidence.written;
             let likely = summary.evidence.results(abi, Registers::NONE);
-            let Evidence { written, pointless } = summary.evidence;
-            return (likely | doubtful, Evidence { written: written & likely, pointless: pointless & likely });
+            let Evidence { written, pointless, always, packed, .. } = summary.evidence;
+            let [written, pointless, always, packed] = [written, pointless, always, packed].map(|set| set & likely);
+            return (likely | doubtful, Evidence { written, pointless, always, packed, in_vain: Registers::NONE });
         }
         if let Some((result, _)) = self.prototype(callee) {
             let results: Registers =
                 super::signature::result_of(abi, result).iter().filter_map(|s| s.register()).collect();
-            return (results, Evidence { written: results, pointless: Registers::NONE });
+            return (results, Evidence::of_writes(results));
         }
         let possible = if site.may_pass_floats { abi.results() } else { Registers::of(abi.integer_results) };
-        (possible, Evidence { written: possible, pointless: Registers::NONE })
+        (possible, Evidence::of_writes(possible))
     }
 }

@@ -1,6 +1,6 @@
 //! From summaries to signatures: where each parameter and result travels, and as what.
 
-use super::places::{Places, in_order, integer_slot, up_to_last};
+use super::places::{Places, in_order, integer_slot, registers, up_to_last, widen};
 use super::{Site, Summaries, Summary};
 use crate::guest::{Abi, Register, Registers, Varargs};
 use crate::load::SectionKind;
@@ -22,6 +22,8 @@ pub(crate) enum Kind {
     ResultAddress,
     Single,
     Double,
+    /// A float register together with its upper half.
+    Vector,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,11 @@ impl Slot {
         Slot { location: Location::Register(register), kind }
     }
 
+    pub fn registers(&self) -> impl Iterator<Item = Register> + use<> {
+        let upper = self.register().filter(|_| self.kind == Kind::Vector).map(|lower| Register(lower.0 + 1));
+        self.register().into_iter().chain(upper)
+    }
+
     pub fn register(&self) -> Option<Register> {
         if let Location::Register(register) = self.location { Some(register) } else { None }
     }
@@ -67,6 +74,12 @@ pub(super) fn result_of(abi: &Abi, letter: &str) -> Vec<Slot> {
     letter.chars().filter(|letter| !"v!".contains(*letter)).map(slot).collect()
 }
 
+impl Site {
+    fn effort(&self, register: Register) -> u8 {
+        u8::from(self.written.contains(register)) + u8::from(self.unread.contains(register))
+    }
+}
+
 impl Summaries<'_> {
     fn abi(&self) -> &'static Abi {
         &self.binary.guest.abi
@@ -79,12 +92,15 @@ impl Summaries<'_> {
     pub(super) fn results(&self, address: u64, summary: &Summary) -> Registers {
         let abi = self.abi();
         let likely = summary.evidence.results(abi, summary.surely_demanded);
+        let upper_halves = abi.float_results.iter().filter_map(|&register| abi.upper_half_of(register)).collect();
+        let likely = likely | (summary.demanded & upper_halves);
         if self.result_address(summary).is_some() {
             Registers::NONE
         } else if self.private.contains(&address) {
             let plausible =
                 likely | Registers::of(abi.integer_results) | abi.float_results.iter().copied().take(1).collect();
-            summary.surely_demanded | (summary.demanded & plausible)
+            // Copying a register reads its upper half, whether or not that matters.
+            (summary.surely_demanded - abi.upper_halves) | (summary.demanded & (plausible | abi.upper_halves))
         } else if summary.writes.is_empty() && !self.code[&address].returns() {
             Registers::NONE
         } else if (likely & abi.float_registers).is_empty() {
@@ -101,6 +117,14 @@ impl Summaries<'_> {
         Some(Slot { location: Location::Register(register), kind: Kind::ResultAddress })
     }
 
+    /// The second result registers that an exported function always writes, but is not taken to return.
+    pub fn taken_for_scratch(&self, address: u64) -> Registers {
+        let (abi, summary) = (self.abi(), &self.found[&address]);
+        let seconds: Registers = [abi.integer_results, abi.float_results].iter().filter_map(|pair| pair.get(1).copied()).collect();
+        let doubtful = (summary.evidence.always & seconds) - self.results(address, summary);
+        if self.private.contains(&address) { Registers::NONE } else { doubtful }
+    }
+
     /// The signature of a function that has a summary.
     pub fn signature(&self, address: u64) -> Signature {
         let (abi, summary) = (self.abi(), &self.found[&address]);
@@ -111,7 +135,7 @@ impl Summaries<'_> {
         };
         let on_stack = summary.frame.incoming.saturating_sub(abi.stack_arguments as u64);
         let on_stack = (on_stack / self.binary.guest.word_bytes()) as usize;
-        let mut used = summary.reads;
+        let mut used = summary.reads | abi.lower_halves(summary.reads);
         if let Some((_, named)) = summary.frame.variadic {
             used = (used - Registers::of(abi.integer_arguments))
                 | abi.integer_arguments.iter().copied().take(named).collect();
@@ -119,18 +143,21 @@ impl Summaries<'_> {
             used |= Registers::of(abi.integer_arguments);
         }
         let mut parameters = self.register_parameters(summary, used);
+        if summary.frame.variadic.is_none() && !abi.quirks.positional {
+            widen(abi, &mut parameters, used);
+        }
         parameters
             .extend((0..on_stack).map(|index| self.integer_slot(abi.integer_arguments.len() + index, Kind::Word)));
         let result_address = self.result_address(summary);
         parameters.splice(..0, result_address);
         if is_local && summary.frame.variadic.is_none() {
-            let usual = abi.arguments() | result_address.iter().filter_map(Slot::register).collect();
-            parameters.extend(beyond_abi(summary.reads, usual));
+            parameters.extend(beyond_abi(summary.reads, abi.arguments() | registers(&parameters)));
         }
 
         let returned = self.results(address, summary);
-        let mut results = in_order(abi, abi.integer_results, abi.float_results, returned);
-        results.extend(beyond_abi(returned, abi.results()));
+        let mut results = in_order(abi, abi.integer_results, abi.float_results, returned | abi.lower_halves(returned));
+        widen(abi, &mut results, returned);
+        results.extend(beyond_abi(returned, registers(&results)));
         let named = summary.frame.variadic.map(|_| parameters.len());
         Signature { parameters, results, named, is_guess: false }
     }
@@ -138,6 +165,11 @@ impl Summaries<'_> {
     fn register_parameters(&self, summary: &Summary, used: Registers) -> Vec<Slot> {
         let (abi, surely) = (self.abi(), summary.surely_reads);
         let (integers, floats) = (abi.integer_arguments, abi.float_arguments);
+        if abi.quirks.positional {
+            let count = up_to_last(integers, used).len().max(up_to_last(floats, used).len());
+            let is_float = |integer, float| used.contains(float) && !surely.contains(integer);
+            return Places::by_position(self.binary.guest, count, is_float).slots;
+        }
         if !abi.floats_take_integer_places {
             return in_order(abi, integers, floats, used);
         }
@@ -179,7 +211,6 @@ impl Summaries<'_> {
     /// The registers that a call may read, and those that it is known to.
     pub(super) fn passed(&self, caller: &Summary, site: &Site) -> (Registers, Registers) {
         let signature = self.signature_at(caller, site);
-        let registers = |slots: &[Slot]| slots.iter().filter_map(Slot::register).collect::<Registers>();
         let all = registers(&signature.parameters);
         let named = signature.named.map_or(all, |named| registers(&signature.parameters[..named]));
         match self.callee(site.callee) {
@@ -242,11 +273,16 @@ impl Summaries<'_> {
 
     fn guess(&self, caller: &Summary, site: &Site) -> Signature {
         let abi = self.abi();
-        let mut places = self.guess_leading_floats(caller, site).unwrap_or(Places::new(self.binary.guest));
+        let places = self.guess_leading_floats(caller, site).or_else(|| self.guess_positions(site));
+        let mut places = places.unwrap_or(Places::new(self.binary.guest));
         places.slots.extend(self.guess_integers(caller, site, places.integers));
-        if !abi.floats_take_integer_places {
+        if !abi.floats_take_integer_places && !abi.quirks.positional {
             places.slots.extend(self.guess_floats(site));
+            widen(abi, &mut places.slots, site.packed);
         }
+        // Called as variadic, it is told how many floats there are, as the caller may have done.
+        let counts_floats = abi.quirks.float_count.is_some_and(|register| site.written.contains(register));
+        let named = (counts_floats && site.offered.contains(abi.float_arguments[0])).then_some(places.slots.len());
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
         let wanted = site.live_after & self.returned_by(site).0;
@@ -258,11 +294,19 @@ impl Summaries<'_> {
                 return Signature { parameters: places.slots, is_guess: true, ..Signature::default() };
             }
         }
-        let evidence = super::Evidence { written: wanted, pointless: Registers::NONE };
+        let evidence = super::Evidence::of_writes(wanted);
         let has_floats = !(wanted & abi.float_registers).is_empty();
         let chosen = if has_floats { evidence.results(abi, wanted & site.read_after) } else { wanted };
-        let results = in_order(abi, abi.integer_results, abi.float_results, chosen & wanted);
-        Signature { parameters: places.slots, results, named: None, is_guess: true }
+        let mut results = in_order(abi, abi.integer_results, abi.float_results, chosen & wanted);
+        widen(abi, &mut results, site.live_after);
+        Signature { parameters: places.slots, results, named, is_guess: true }
+    }
+
+    /// Each position gets the register that the caller has more plainly prepared.
+    fn guess_positions(&self, site: &Site) -> Option<Places> {
+        let abi = Some(self.abi()).filter(|abi| abi.quirks.positional)?;
+        let count = up_to_last(abi.float_arguments, site.written & site.offered).len();
+        Some(Places::by_position(self.binary.guest, count, |integer, float| site.effort(float) > site.effort(integer)))
     }
 
     fn guess_floats(&self, site: &Site) -> impl Iterator<Item = Slot> {
@@ -276,7 +320,7 @@ impl Summaries<'_> {
         let abi = self.abi();
         let (&[float, second_float], true) = (abi.float_arguments, abi.floats_take_integer_places) else { return None };
         let integer = abi.integer_arguments[0];
-        let effort = |register| u8::from(site.written.contains(register)) + u8::from(site.unread.contains(register));
+        let effort = |register| site.effort(register);
         let deals_in_floats = caller.surely_reads.contains(float)
             || (site.read_after.contains(abi.float_results[0]) && !caller.surely_reads.contains(integer));
         let leads = effort(float) > effort(integer) || (effort(integer) == 0 && deals_in_floats);
@@ -293,9 +337,13 @@ impl Summaries<'_> {
             Location::Register(register) => site.offered.contains(register),
             Location::Stack(offset) => {
                 let (at, frame) = (site.stack_pointer + offset, &caller.frame);
-                frame.stored.contains(&at) && (!frame.loaded.contains(&at) || site.is_tail)
+                frame.stored.contains(&at) && (!frame.loaded.contains(&at) || frame.pushed.contains(&at) || site.is_tail)
             }
         };
+        // A struct, or a float too many, goes on the stack while registers are still free. Those are then filled up.
+        let in_registers = self.abi().integer_arguments.len();
+        let skips_registers = self.abi().varargs != Varargs::Contiguous && is_offered(in_registers) && !site.passes_bottom;
+        let is_offered = |index: usize| is_offered(index) || (skips_registers && index < in_registers);
         // An argument of two words skips a place in order to be aligned.
         let is_skipped = |index: usize| index % 2 == 1 && is_offered(index + 1) && is_offered(index + 2);
         let indices = (first..).take_while(|&index| is_offered(index) || is_skipped(index));

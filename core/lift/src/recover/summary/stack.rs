@@ -38,6 +38,8 @@ pub(crate) struct Frame {
     pub spills: BTreeSet<u64>,
     pub(super) stored: BTreeSet<i64>,
     pub(super) loaded: BTreeSet<i64>,
+    /// What is pushed, and is no saved register, is meant for a callee even if it is popped afterwards.
+    pub(super) pushed: BTreeSet<i64>,
     /// The arguments that are stored to the frame as they came.
     pub(super) homed: Registers,
 }
@@ -213,7 +215,13 @@ impl Walk<'_> {
         self.just_stored.insert(offset);
         let guest = self.all.binary.guest;
         let frame = &mut self.summary.frame;
-        frame.stored.extend((offset..offset + i64::from(from.bits / 8)).step_by(guest.word_bytes() as usize));
+        let is_return_address = guest.pushed_by_call() != 0 && instruction.calls();
+        let is_no_argument = matches!(values.get(from), Value::Entry(register) if !self.abi.arguments().contains(register));
+        if !is_return_address && !is_no_argument {
+            frame.stored.extend((offset..offset + i64::from(from.bits / 8)).step_by(guest.word_bytes() as usize));
+            let is_push = instruction.ops.iter().any(|op| effects::writes(guest, op).contains(self.abi.stack_pointer));
+            frame.pushed.extend((is_push && guest.pushed_by_call() != 0).then_some(offset));
+        }
         if let Value::Const(constant) | Value::Spilled(constant) = values.get(from)
             && Some(constant) == self.all.binary.global_pointer
         {
@@ -269,6 +277,7 @@ impl Walk<'_> {
         for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
             self.note_leak(instruction, argument, values);
         }
+        let passes_bottom = arguments.contains(&Value::Stack(pointer + self.abi.stack_arguments));
         let constant = |value| if let Value::Const(constant) = value { Some(constant) } else { None };
         let constants = arguments.into_iter().map(constant).collect();
         let may_pass_floats = self.all.near_floats.contains(&self.function.symbol.address);
@@ -276,7 +285,7 @@ impl Walk<'_> {
         let result_address = self.abi.result_address.map(|register| values.register(register));
         let holds_frame_address = matches!(result_address, Some(Value::Stack(_)));
         let may_hold_address = result_address.is_some_and(|value| value != Value::Computed);
-        let site = Site { may_hold_address, holds_frame_address, ..site };
+        let site = Site { may_hold_address, holds_frame_address, passes_bottom, ..site };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }

@@ -116,11 +116,7 @@ pub(super) fn fuse(edit: &mut Editor, function: Global) {
 impl Fuser<'_> {
     /// Joins two halves, and notes that as work to do.
     fn join(&mut self, before: Inst, halves: [Value; 2]) -> Value {
-        let wide = self.edit.int_type(128);
-        let mut build = self.edit.before(before);
-        let [low, high] = halves.map(|half| build.resize(half, wide, false));
-        let raised = build.binary_with(BinaryOp::Shl, high, HALF);
-        let joined = build.or(low, raised);
+        let joined = join(&mut self.edit.before(before), halves);
         self.joins.push(joined);
         joined
     }
@@ -176,6 +172,13 @@ impl Fuser<'_> {
     }
 }
 
-fn split(build: &mut Builder, whole: Value) -> [Value; 2] {
+pub(crate) fn join(build: &mut Builder, halves: [Value; 2]) -> Value {
+    let wide = build.edit.int_type(128);
+    let [low, high] = halves.map(|half| build.resize(half, wide, false));
+    let raised = build.binary_with(BinaryOp::Shl, high, HALF);
+    build.or(low, raised)
+}
+
+pub(crate) fn split(build: &mut Builder, whole: Value) -> [Value; 2] {
     [whole, build.binary_with(BinaryOp::LShr, whole, HALF)].map(|half| build.resize(half, Type::I64, false))
 }

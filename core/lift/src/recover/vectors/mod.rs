@@ -6,6 +6,7 @@
 mod halves;
 mod lanes;
 
+pub(super) use halves::{join, split};
 pub(super) use lanes::name_lanes;
 
 use super::{Recovery, peephole};
