@@ -54,7 +54,8 @@ fn split(edit: &mut Editor, web: &OrderedSet<Inst>, part: Type) {
     let truncate = |build: &mut Builder, value: Value, to| build.resize(value, to, false);
     for (&phi, low) in web.iter().zip(lows) {
         for (index, (input, from)) in edit.incoming(phi).collect::<Vec<_>>().into_iter().enumerate() {
-            let narrow = edit.incoming_from(low, from).unwrap_or_else(|| twins::convert(edit, phi, input, part, &truncate));
+            let narrow =
+                edit.incoming_from(low, from).unwrap_or_else(|| twins::convert(edit, phi, input, part, &truncate));
             edit.add_incoming(low, narrow, from);
             let source = source_of_bits(edit, input, &upper);
             edit.set_operand(phi, 2 * index, source);

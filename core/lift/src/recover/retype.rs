@@ -79,12 +79,18 @@ fn source_type(module: &Module, abi: &Abi, value: Value, pair: Option<Type>) -> 
         let boxed = with_constant(module, bits?, BinaryOp::Or).filter(|&(_, mask)| mask == upper_half(abi));
         let wide = boxed.map(|(wide, _)| wide).or(bits.filter(|_| upper_half(abi) == 0))?;
         let low = cast_of(module, wide, CastOp::ZExt).or(as_insertion(module, wide).map(|(_, low)| low))?;
-        (module.type_of(low) == Type::I32 && module.type_of(value) == Type::DOUBLE).then_some(pair.unwrap_or(Type::FLOAT))
+        (module.type_of(low) == Type::I32 && module.type_of(value) == Type::DOUBLE)
+            .then_some(pair.unwrap_or(Type::FLOAT))
     };
-    let vector = bits.filter(|&vector| module.types.lanes(module.type_of(vector)).is_some() && module.type_of(value) != Type::I64);
+    let vector = bits
+        .filter(|&vector| module.types.lanes(module.type_of(vector)).is_some() && module.type_of(value) != Type::I64);
     let extended = cast_of(module, value, CastOp::SExt);
     let extended = extended.filter(|&narrow| abi.extends_ints && module.type_of(narrow) == Type::I32);
-    extended.or(vector).or(cast_of(module, value, CastOp::PtrToInt)).map(|source| module.type_of(source)).or_else(single)
+    extended
+        .or(vector)
+        .or(cast_of(module, value, CastOp::PtrToInt))
+        .map(|source| module.type_of(source))
+        .or_else(single)
 }
 
 fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst], pair: Option<Type>) -> Type {
@@ -108,8 +114,9 @@ fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
     // Where floats take the places of integers, a narrower one would move the integers after it.
     let is_float = |&arg: &Arg| matches!(edit.type_of(arg), Type::FLOAT | Type::DOUBLE);
     let floats_are_fixed = abi.floats_take_integer_places && !old_args.iter().all(is_float);
-    let new_type =
-        |arg: &Arg| if floats_are_fixed && is_float(arg) { edit.type_of(*arg) } else { parameter_type(edit, *arg, pair) };
+    let new_type = |arg: &Arg| {
+        if floats_are_fixed && is_float(arg) { edit.type_of(*arg) } else { parameter_type(edit, *arg, pair) }
+    };
     let params: Vec<Type> = old_args.iter().map(new_type).collect();
     let result = result_type(edit, abi, function, &returns, pair);
     let new = edit.function_type(result, &params);

@@ -48,3 +48,8 @@ fn mips_does_what_qemu_does() {
 fn aarch64_does_what_qemu_does() {
     check("aarch64");
 }
+
+#[test]
+fn x86_64_does_what_the_processor_does() {
+    check("x86-64");
+}

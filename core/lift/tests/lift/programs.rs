@@ -53,6 +53,16 @@ fn kernels_for_aarch64() {
     );
 }
 
+#[test]
+fn kernels_for_x86_64() {
+    let small = ["-Os", "-fno-pie", "-fno-omit-frame-pointer"];
+    check_kernels("x86-64", &[(Gcc, &["-O0"]), (Gcc, &["-O3"]), (Gcc, &small)]);
+    check_kernels(
+        "x86-64",
+        &[(Clang, &["-O2"]), (Clang, &["-O2", "-fno-pic", "-msse4.1"]), (Clang, &["-O0", "-fPIC"])],
+    );
+}
+
 fn check_with_libc(guest: &str, source: &str, partner: Option<&str>) -> Option<()> {
     let shop = Workshop::new(guest)?;
     let gcc = shop.gcc()?;
@@ -99,6 +109,17 @@ fn calling_conventions_of_aarch64() {
 #[test]
 fn frames_data_and_tables_of_aarch64() {
     check_with_libc("aarch64", "memory.c", None);
+}
+
+#[test]
+fn calling_conventions_of_x86_64() {
+    check_with_libc("x86-64", "conventions.c", Some("conventions-caller.c"));
+    check_with_libc("x86-64", "system-v.c", Some("system-v-caller.c"));
+}
+
+#[test]
+fn frames_data_and_tables_of_x86_64() {
+    check_with_libc("x86-64", "memory.c", None);
 }
 
 #[test]

@@ -34,6 +34,26 @@ __asm__(".globl _start; _start: call enter");
 static void system_call(long number, long first, const void *second, long third) {
   __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
 }
+
+// What LLVM calls in place of `roundsd`, and of a `div` whose dividend has 128 bits.
+#define ROUND(name, mode)                                                                    \
+  double name(double x) { __asm__("roundsd $" #mode ", %0, %0" : "+x"(x)); return x; } \
+  float name##f(float x) { __asm__("roundss $" #mode ", %0, %0" : "+x"(x)); return x; }
+ROUND(roundeven, 0) ROUND(floor, 1) ROUND(ceil, 2) ROUND(trunc, 3)
+
+typedef unsigned __int128 wide;
+wide __udivti3(wide dividend, wide divisor) {
+  wide quotient = 0;
+  for (int bit = 127; bit >= 0; bit--)
+    if (dividend >> bit >= divisor) dividend -= divisor << bit, quotient |= (wide)1 << bit;
+  return quotient;
+}
+__int128 __divti3(__int128 a, __int128 b) {
+  wide quotient = __udivti3(a < 0 ? -(wide)a : a, b < 0 ? -(wide)b : b);
+  return (a < 0) != (b < 0) ? -quotient : quotient;
+}
+wide __umodti3(wide a, wide b) { return a - __udivti3(a, b) * b; }
+__int128 __modti3(__int128 a, __int128 b) { return a - __divti3(a, b) * b; }
 #endif
 
 static char output[1 << 18];

@@ -33,8 +33,8 @@ fn literal(binary: &Binary, address: u64, bits: u32) -> Option<Int> {
     let nearby = address.saturating_sub(7).max(section.address)..address + bytes.len() as u64;
     let owner = binary.symbols_in(section.address, nearby.end).iter().rfind(|symbol| symbol.size > 0);
     let is_named = owner.is_some_and(|symbol| address < symbol.address.saturating_add(symbol.size));
-    let is_relocated =
-        binary.data_relocations.range(nearby.clone()).next().is_some() || binary.unrelocated.range(nearby).next().is_some();
+    let is_relocated = binary.data_relocations.range(nearby.clone()).next().is_some()
+        || binary.unrelocated.range(nearby).next().is_some();
     if binary.guest.big_endian {
         bytes.reverse();
     }

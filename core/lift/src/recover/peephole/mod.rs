@@ -10,7 +10,9 @@ pub(super) use parts::{as_insertion, source_of_bits};
 
 use super::twins::in_order;
 use crate::state::intrinsic;
-use liftlab_ir::{BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Int, IntPredicate, Module, Op, Type, Value};
+use liftlab_ir::{
+    BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Int, IntPredicate, Module, Op, Type, Value,
+};
 use smallvec::SmallVec;
 
 /// The widths that parts of registers have.

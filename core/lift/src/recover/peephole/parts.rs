@@ -9,12 +9,17 @@ const REACH: usize = 16;
 
 /// The earliest value that agrees with this one in the `wanted` bits.
 pub(crate) fn source_of_bits(edit: &mut Editor, mut value: Value, wanted: &Int) -> Value {
-    let lacks = |module: &Module, value| known_bits(module, value).is_some_and(|known| known.zeros.and(wanted) == *wanted);
+    let lacks =
+        |module: &Module, value| known_bits(module, value).is_some_and(|known| known.zeros.and(wanted) == *wanted);
     for _ in 0..REACH {
         value = match edit.as_operation(value) {
             Some((Op::Binary(BinaryOp::Or), _, &[a, b])) if lacks(edit, b) => a,
             Some((Op::Binary(BinaryOp::Or), _, &[a, b])) if lacks(edit, a) => b,
-            Some((Op::Binary(BinaryOp::And), _, &[a, b])) if edit.as_int(b).is_some_and(|b| b.and(wanted) == *wanted) => a,
+            Some((Op::Binary(BinaryOp::And), _, &[a, b]))
+                if edit.as_int(b).is_some_and(|b| b.and(wanted) == *wanted) =>
+            {
+                a
+            }
             Some((Op::Binary(BinaryOp::And | BinaryOp::Shl) | Op::Cast(CastOp::ZExt), ..)) if lacks(edit, value) => {
                 return edit.zero(edit.type_of(value));
             }

@@ -1,6 +1,6 @@
 //! The registers that a micro-op names.
 
-use crate::flow::Function;
+use crate::flow::{Function, Instruction};
 use crate::guest::{Guest, Register, Registers};
 use crate::imports;
 use crate::load::Binary;
@@ -30,6 +30,12 @@ pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
         Op::SystemCall => guest.abi.system_calls.results().collect(),
         _ => op.result().and_then(register).into_iter().collect(),
     }
+}
+
+/// Compilers pop into any free register just to move the stack pointer, so that says nothing about the register.
+pub(super) fn pops(guest: &Guest, instruction: &Instruction) -> bool {
+    let moves_stack = |op| writes(guest, op).contains(guest.abi.stack_pointer);
+    guest.pushed_by_call() != 0 && instruction.ops.iter().any(moves_stack)
 }
 
 pub(super) fn uses_floats(binary: &Binary, function: &Function) -> bool {

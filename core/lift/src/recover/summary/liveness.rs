@@ -86,7 +86,10 @@ impl Solver<'_> {
                 _ => (op.has_effect() && !is_save) || op.result().is_some_and(feeds),
             } || !((writes - guest.abi.unmodelled) & live.needed).is_empty();
 
-            self.found.unread_until_return |= (writes & live.returned) - live.read;
+            let unread = (writes & live.returned) - live.read;
+            if !unread.is_empty() && !effects::pops(guest, instruction) {
+                self.found.unread_until_return |= unread;
+            }
             live.returned = live.returned - writes;
             live.read = (live.read - writes) | reads;
             // Instructions change this state behind the micro-ops' back, so a write does not settle it.

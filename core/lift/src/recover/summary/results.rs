@@ -70,16 +70,21 @@ impl Evidence {
 
     /// A guest with vectors can return all four registers at once, so a doubt about one does not cost another. Its
     /// result registers are also its first choice for scratch, so a second one must be written on every path.
-    fn any_of(self, abi: &Abi, [integer, second_integer, float, second_float]: [Registers; 4], demanded: Registers) -> Registers {
+    fn any_of(
+        self,
+        abi: &Abi,
+        [integer, second_integer, float, second_float]: [Registers; 4],
+        demanded: Registers,
+    ) -> Registers {
         let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
         let certain = self.pointless | demanded;
         let seconds = ((self.pointless & self.always) | demanded) & (second_integer | second_float);
         let vector = self.packed & self.pointless & Registers::of(abi.upper_half_of(abi.float_results[0]).as_slice());
-        let floats = if is_in(self.written | demanded, float) || is_in(seconds, second_float) || !vector.is_empty() {
-            float
-        } else {
-            Registers::NONE
-        };
+        let was_scratch = is_in(self.in_vain & self.always, integer)
+            && !is_in(certain, float)
+            && (!is_in(self.always, float) || is_in(abi.lower_halves(self.packed), float));
+        let has_float = (is_in(self.written | demanded, float) && !was_scratch) || is_in(seconds, second_float);
+        let floats = if has_float || !vector.is_empty() { float } else { Registers::NONE };
         let may_be_passed_on = is_in(abi.arguments(), integer);
         let yields_to_float = is_in(self.in_vain, float) || (is_in(certain, float) && !is_in(self.always, integer));
         let has_integer = is_in(certain, integer)
@@ -192,14 +197,15 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     // The last step of a counter or a cursor is unread by nature.
     let steps = |op: &Op| matches!(op, Op::Binary { op: Binary::Add, b, .. } if b.as_constant().is_some());
     let stepped = if instruction.ops.iter().any(steps) { reads & writes } else { Registers::NONE };
-    facts.unread = ((facts.unread - reads) | writes) - stepped;
+    let popped = if effects::pops(guest, instruction) { writes } else { Registers::NONE };
+    facts.unread = ((facts.unread - reads) | writes) - stepped - popped;
     // A callee's float result was ignored, not passed back, if an integer one is made after it.
     if !(writes & Registers::of(guest.abi.integer_results)).is_empty() {
         facts.unread = facts.unread - (facts.leftover & guest.abi.float_registers);
     }
     facts.defined |= writes;
     facts.written |= writes;
-    facts.always |= writes;
+    facts.always = (facts.always | writes) - popped;
     if !(writes & guest.abi.upper_halves).is_empty() {
         let is_packed = makes_vector(&guest.abi, instruction, reads, facts.packed);
         facts.packed = if is_packed { facts.packed | (writes & guest.abi.upper_halves) } else { facts.packed - writes };

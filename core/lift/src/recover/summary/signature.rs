@@ -120,7 +120,8 @@ impl Summaries<'_> {
     /// The second result registers that an exported function always writes, but is not taken to return.
     pub fn taken_for_scratch(&self, address: u64) -> Registers {
         let (abi, summary) = (self.abi(), &self.found[&address]);
-        let seconds: Registers = [abi.integer_results, abi.float_results].iter().filter_map(|pair| pair.get(1).copied()).collect();
+        let seconds: Registers =
+            [abi.integer_results, abi.float_results].iter().filter_map(|pair| pair.get(1).copied()).collect();
         let doubtful = (summary.evidence.always & seconds) - self.results(address, summary);
         if self.private.contains(&address) { Registers::NONE } else { doubtful }
     }
@@ -337,12 +338,14 @@ impl Summaries<'_> {
             Location::Register(register) => site.offered.contains(register),
             Location::Stack(offset) => {
                 let (at, frame) = (site.stack_pointer + offset, &caller.frame);
-                frame.stored.contains(&at) && (!frame.loaded.contains(&at) || frame.pushed.contains(&at) || site.is_tail)
+                frame.stored.contains(&at)
+                    && (!frame.loaded.contains(&at) || frame.pushed.contains(&at) || site.is_tail)
             }
         };
         // A struct, or a float too many, goes on the stack while registers are still free. Those are then filled up.
         let in_registers = self.abi().integer_arguments.len();
-        let skips_registers = self.abi().varargs != Varargs::Contiguous && is_offered(in_registers) && !site.passes_bottom;
+        let skips_registers =
+            self.abi().varargs != Varargs::Contiguous && is_offered(in_registers) && !site.passes_bottom;
         let is_offered = |index: usize| is_offered(index) || (skips_registers && index < in_registers);
         // An argument of two words skips a place in order to be aligned.
         let is_skipped = |index: usize| index % 2 == 1 && is_offered(index + 1) && is_offered(index + 2);

@@ -216,7 +216,8 @@ impl Walk<'_> {
         let guest = self.all.binary.guest;
         let frame = &mut self.summary.frame;
         let is_return_address = guest.pushed_by_call() != 0 && instruction.calls();
-        let is_no_argument = matches!(values.get(from), Value::Entry(register) if !self.abi.arguments().contains(register));
+        let is_no_argument =
+            matches!(values.get(from), Value::Entry(register) if !self.abi.arguments().contains(register));
         if !is_return_address && !is_no_argument {
             frame.stored.extend((offset..offset + i64::from(from.bits / 8)).step_by(guest.word_bytes() as usize));
             let is_push = instruction.ops.iter().any(|op| effects::writes(guest, op).contains(self.abi.stack_pointer));

@@ -100,7 +100,8 @@ pub(super) fn fuse(edit: &mut Editor, function: Global) {
 
     let mut fuser = Fuser { edit, halves, joins };
     for pair in stores {
-        let is_computed = |&store: &Inst| fuser.edit.operands(store)[0].as_inst().is_some_and(|v| computed.contains(&v));
+        let is_computed =
+            |&store: &Inst| fuser.edit.operands(store)[0].as_inst().is_some_and(|v| computed.contains(&v));
         if pair.iter().all(|&store| fuser.edit.is_live(store)) && pair.iter().any(is_computed) {
             fuser.fuse_stores(pair);
         }

@@ -33,7 +33,9 @@ pub(super) fn retype(edit: &mut Editor, function: Global) {
     let mut next = 0;
     while let Some((&inst, &ty)) = types.get_index(next) {
         let operands = if carries(edit, inst) { edit.operands(inst).to_vec() } else { Vec::new() };
-        for neighbour in operands.iter().filter_map(|operand| operand.as_inst()).chain(edit.users(inst)).collect::<Vec<_>>() {
+        for neighbour in
+            operands.iter().filter_map(|operand| operand.as_inst()).chain(edit.users(inst)).collect::<Vec<_>>()
+        {
             if carries(edit, neighbour) {
                 types.entry(neighbour).or_insert(ty);
             }
@@ -112,23 +114,25 @@ fn assemble(build: &mut Builder, op: CastOp, bits: Value, to: Type) -> Option<Va
     build.edit.types.lanes(to).filter(|_| op == CastOp::BitCast)?;
     let zero = build.edit.zero(to);
     let low = cast_of(build.edit, bits, CastOp::ZExt).map(|low| (zero, low));
-    let vector = if let Some((old, part)) = low.or(as_insertion(build.edit, bits)).filter(|it| is_lane(build.edit, it.1)) {
-        insert(build, old, part, 0, to)
-    } else {
-        let halves = as_join(build.edit, bits)?.map(|half| build.resize(half, Type::I64, false));
-        if let [Some(low), Some(high)] = halves.map(|half| as_half(build.edit, half)) {
-            let [a, b] = [low.0, high.0].map(|whole| as_lanes(build, whole, 64, to).0);
-            shuffle(build, a, b, &[low.1.into(), 2 + u8::from(high.1)])
+    let vector =
+        if let Some((old, part)) = low.or(as_insertion(build.edit, bits)).filter(|it| is_lane(build.edit, it.1)) {
+            insert(build, old, part, 0, to)
         } else {
-            halves.into_iter().zip(0..).fold(zero, |vector, (half, lane)| insert(build, vector, half, lane, to))
-        }
-    };
+            let halves = as_join(build.edit, bits)?.map(|half| build.resize(half, Type::I64, false));
+            if let [Some(low), Some(high)] = halves.map(|half| as_half(build.edit, half)) {
+                let [a, b] = [low.0, high.0].map(|whole| as_lanes(build, whole, 64, to).0);
+                shuffle(build, a, b, &[low.1.into(), 2 + u8::from(high.1)])
+            } else {
+                halves.into_iter().zip(0..).fold(zero, |vector, (half, lane)| insert(build, vector, half, lane, to))
+            }
+        };
     Some(bitcast(build, vector, to))
 }
 
 /// A cut of a vector's bits that leaves one lane.
 fn take_lane(build: &mut Builder, op: CastOp, source: Value, to: Type) -> Option<Value> {
-    let width = build.edit.types.int_width(to).filter(|width| op == CastOp::Trunc && [8, 16, 32, 64].contains(width))?;
+    let width =
+        build.edit.types.int_width(to).filter(|width| op == CastOp::Trunc && [8, 16, 32, 64].contains(width))?;
     let (bits, shift) = with_constant(build.edit, source, BinaryOp::LShr).unwrap_or((source, 0));
     let vector = cast_of(build.edit, bits, CastOp::BitCast).filter(|&vector| is_vector(build.edit, vector))?;
     (shift % i64::from(width) == 0).then_some(())?;

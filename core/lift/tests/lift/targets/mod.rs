@@ -3,8 +3,9 @@
 pub mod aarch64;
 pub mod mips;
 pub mod riscv;
+pub mod x86;
 
-pub const TARGETS: &[&Target] = &[&riscv::RISCV64, &riscv::RISCV32, &mips::MIPS, &aarch64::AARCH64];
+pub const TARGETS: &[&Target] = &[&x86::X86_64, &riscv::RISCV64, &riscv::RISCV32, &mips::MIPS, &aarch64::AARCH64];
 
 /// A probe is a function of one pointer to twelve cells of eight bytes: six of inputs, then six of zeros for its
 /// outputs. It is `enter`, the label `1`, one use of an instruction, the label `2` and `leave`. In all assembly here, a
