@@ -211,3 +211,42 @@ fn a_trace_gets_a_verdict_for_each_step() {
     assert_eq!(judgements.last().and_then(|last| last.step.as_deref()), Some("loop-unroll"));
     assert!(judgements.iter().all(|judgement| judgement.verdict == Verdict::Proved), "{judgements:?}");
 }
+
+#[test]
+fn the_other_loop_transforms_get_the_verdicts_that_are_due() {
+    let due = [
+        ("float-iv", 1, "float-iv", Verdict::Proved),
+        ("hardware", 3, "hardware-loops", Verdict::Proved),
+        ("bogus", 3, "loop-bogus-cf<seed=7>", Verdict::Proved),
+        ("extract", 3, "loop-extract", Verdict::Proved),
+        ("jam", 1, "loop-unroll-and-jam<count=2>", Verdict::Bounded),
+        ("pipeline", 2, "loop-pipeline", Verdict::Tested),
+    ];
+    for (transform, stride, pipeline, verdict) in due {
+        for (name, steps) in steps_on_kernels(Some(transform), stride, pipeline) {
+            let judgement = steps.iter().rfind(|step| step.stem.ends_with(".kernel")).unwrap().check().unwrap();
+            assert_eq!(judgement.verdict, verdict, "{name} {pipeline}: {judgement:?}");
+        }
+    }
+}
+
+#[test]
+fn an_unrolling_without_its_certificate_is_bounded() {
+    let judgement = check_with(|hint| hint["liftlab"]["certificate"] = json!({})).unwrap();
+    assert_eq!(judgement.verdict, Verdict::Bounded, "{judgement:?}");
+}
+
+#[test]
+fn recovery_is_tested_on_its_own_terms_and_says_so() {
+    let binary = Input::new("sum.o", &include_bytes!("../../static/examples/sum-riscv64.o")[..]).unwrap();
+    let steps = Trace::lift(&binary, &Default::default(), Passes::default()).unwrap().hints().unwrap();
+    for step in &steps {
+        let judgement = step.check().unwrap();
+        let is_plain = judgement.rests_on.is_empty();
+        assert_eq!(judgement.verdict, if is_plain { Verdict::Proved } else { Verdict::Tested }, "{judgement:?}");
+    }
+    let mut signatures = steps.into_iter().find(|step| step.stem.contains("recover-signatures")).unwrap();
+    assert!(signatures.check().unwrap().summary.contains("keep to the ABI"));
+    signatures.target = signatures.target.replace("store i64 %a1, ", "store i64 3, ");
+    assert_eq!(signatures.check().unwrap().verdict, Verdict::Refuted);
+}

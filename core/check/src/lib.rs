@@ -29,6 +29,7 @@
 //! | `following` | Calls that only one side makes, written out |
 //! | `context` | The globals and callees that a proof relies on |
 
+mod budget;
 mod context;
 mod following;
 mod proof;
@@ -39,7 +40,7 @@ use liftlab_hints::Certificate;
 use liftlab_ir::Set;
 
 use self::following::Followed;
-use self::proof::Bounded;
+use self::proof::{Allowance, Bounded, Floats};
 pub use self::symbolic::Subject;
 use self::symbolic::Unmodelled;
 use self::testing::{Bench, Terms};
@@ -104,19 +105,31 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
         };
     }
     let followed = Followed::new(subjects);
-    let in_context = prove_callees(subjects, &followed);
+    let mut allowance = budget::PROOF;
+    let in_context = prove_callees(subjects, &followed, &mut allowance);
     let is_context_proved = in_context.is_ok();
-    match in_context.and_then(|()| prove(&followed, certificate)) {
+    match in_context.and_then(|()| prove(&followed, certificate, Floats::Unknown, &mut allowance)) {
         Ok(()) => Finding::new(Verdict::Proved, None),
         Err(_) if terms.is_narrowed => test_on_terms(subjects, terms),
         Err(obstacle) => {
-            let unroll = || match proof::unroll(followed.subjects(), certificate) {
+            let reason = || match try_harder(&followed, certificate) {
                 Bounded::Complete | Bounded::Within(_) if !is_context_proved => Bounded::Undecided,
                 outcome => outcome,
             };
-            fall_back(Bench::new(subjects, terms).ok(), unroll, obstacle)
+            fall_back(Bench::new(subjects, terms).ok(), reason, obstacle)
         }
     }
+}
+
+/// What is worth its cost only once the generated runs have found nothing: circuits for floats, and unrolling.
+fn try_harder(followed: &Followed, certificate: &Certificate) -> Bounded {
+    let mut allowance = budget::CIRCUITS;
+    if proof::differ_in_floats(followed.subjects())
+        && prove(followed, certificate, Floats::Circuits, &mut allowance).is_ok()
+    {
+        return Bounded::Complete;
+    }
+    proof::unroll(followed.subjects(), certificate)
 }
 
 /// An interface and assumptions have no symbolic meaning, so a claim that rests on them can only be tested.
@@ -132,13 +145,13 @@ fn test_on_terms(subjects: [Subject; 2], terms: Terms) -> Finding {
 }
 
 /// Proves each function that differs between the modules and that a proof relies on.
-fn prove_callees(subjects: [Subject; 2], followed: &Followed) -> Result<(), Obstacle> {
+fn prove_callees(subjects: [Subject; 2], followed: &Followed, allowance: &mut Allowance) -> Result<(), Obstacle> {
     let mut pending = context::changed_callees(subjects, followed.subjects()[1]).map_err(Obstacle::Limit)?;
     let mut seen = Set::from_iter([subjects[1].function]);
     while let Some(pair) = pending.pop() {
         if seen.insert(pair[1].function) {
             let (name, followed) = (pair[0].module.show(pair[0].function), Followed::new(pair));
-            prove(&followed, &Certificate::default())
+            prove(&followed, &Certificate::default(), Floats::Unknown, allowance)
                 .map_err(|obstacle| obstacle.map(|why| format!("{name} has changed too, and there {why}")))?;
             pending.extend(context::changed_callees(pair, followed.subjects()[1]).map_err(Obstacle::Limit)?);
         }
@@ -146,9 +159,15 @@ fn prove_callees(subjects: [Subject; 2], followed: &Followed) -> Result<(), Obst
     Ok(())
 }
 
-fn prove(followed: &Followed, certificate: &Certificate) -> Result<(), Obstacle> {
+fn prove(
+    followed: &Followed,
+    certificate: &Certificate,
+    floats: Floats,
+    allowance: &mut Allowance,
+) -> Result<(), Obstacle> {
     let subjects = followed.subjects();
-    let outcome = proof::of_signatures(subjects).and_then(|()| proof::simulate(subjects, certificate));
+    let outcome =
+        proof::of_signatures(subjects).and_then(|()| proof::simulate(subjects, certificate, floats, allowance));
     outcome.map_err(|Unmodelled(why)| Obstacle::Limit(why))?.map_err(|gap| match &followed.obstacle {
         Some(why) => Obstacle::Limit(format!("a call cannot be followed: {why}")),
         None => Obstacle::Gap(gap),
@@ -156,11 +175,11 @@ fn prove(followed: &Followed, certificate: &Certificate) -> Result<(), Obstacle>
 }
 
 /// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.
-fn fall_back(mut bench: Option<Bench>, unroll: impl FnOnce() -> Bounded, obstacle: Obstacle) -> Finding {
+fn fall_back(mut bench: Option<Bench>, reason: impl FnOnce() -> Bounded, obstacle: Obstacle) -> Finding {
     if let Some(found) = bench.as_mut().and_then(Bench::search) {
         return Finding::new(Verdict::Refuted(found), None);
     }
-    let mut verdict = match unroll() {
+    let mut verdict = match reason() {
         Bounded::Complete => return Finding::new(Verdict::Proved, None),
         Bounded::Within(trips) => Verdict::Bounded { trips },
         Bounded::Suspect(input) => match bench.as_mut().and_then(|bench| bench.confirm(*input)) {

@@ -66,6 +66,11 @@ fn following() {
 }
 
 #[test]
+fn interfaces() {
+    run(include_str!("pairs/interfaces.ll"));
+}
+
+#[test]
 fn a_callee_that_differs_must_be_proved_too() {
     let module = |body: &str, table: u8| {
         let callee = format!("define i8 @g(i8 %x) {{\n  %y = {body}\n  ret i8 %y\n}}\n@t = constant i8 {table}\n");

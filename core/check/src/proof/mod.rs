@@ -20,16 +20,33 @@ mod relation;
 mod segment;
 mod simulation;
 
+use std::collections::BTreeSet;
+
 use liftlab_hints::Certificate;
+use liftlab_ir::meaning::Scalar as Kind;
+use liftlab_ir::{CastOp, Inst, Op, Value};
 
 pub(crate) use self::bounded::{Bounded, unroll};
 use self::claim::Names;
 pub(crate) use self::premises::of_signatures;
 use self::prover::Prover;
-use crate::symbolic::{Program, Result, Subject, World};
+use crate::symbolic::{Leaf, Program, Result, Subject, World};
 
-/// What the solver may spend on a simulation, in conflicts.
-const CONFLICTS: u64 = 60_000;
+/// What some proofs may still spend between them.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// Of the solver.
+    pub conflicts: u64,
+    /// Of symbolic execution.
+    pub steps: usize,
+}
+
+/// What a proof takes float arithmetic for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Floats {
+    Unknown,
+    Circuits,
+}
 
 /// The two functions, ready to be run.
 pub(crate) struct Sides<'m> {
@@ -37,9 +54,9 @@ pub(crate) struct Sides<'m> {
     pub target: Program<'m>,
 }
 
-fn prepare<'m>(subjects: [Subject<'m>; 2]) -> Result<(World, Sides<'m>)> {
+fn prepare<'m>(subjects: [Subject<'m>; 2], steps: usize) -> Result<(World, Sides<'m>)> {
     premises::of_subjects(subjects)?;
-    let mut world = World::new(&subjects)?;
+    let mut world = World::new(&subjects, steps)?;
     let [source, target] = Program::pair(&mut world, subjects)?;
     let sides = Sides { source, target };
     premises::of_programs(&world, &sides)?;
@@ -47,7 +64,34 @@ fn prepare<'m>(subjects: [Subject<'m>; 2]) -> Result<(World, Sides<'m>)> {
 }
 
 /// Proves refinement for any number of trips. The inner error says which step of the proof fails.
-pub(crate) fn simulate(subjects: [Subject; 2], certificate: &Certificate) -> Result<std::result::Result<(), String>> {
-    let (mut world, sides) = prepare(subjects)?;
-    simulation::prove(&mut world, &sides, &Names::new(&sides, certificate), certificate, &mut Prover::new(CONFLICTS))
+pub(crate) fn simulate(
+    subjects: [Subject; 2],
+    certificate: &Certificate,
+    floats: Floats,
+    allowance: &mut Allowance,
+) -> Result<std::result::Result<(), String>> {
+    let (mut world, sides) = prepare(subjects, allowance.steps)?;
+    world.features.has_float_circuits = floats == Floats::Circuits;
+    let mut prover = Prover::new(allowance.conflicts);
+    let outcome = simulation::prove(&mut world, &sides, &Names::new(&sides, certificate), certificate, &mut prover);
+    *allowance = Allowance { conflicts: prover.conflicts_left(), steps: allowance.steps.saturating_sub(world.spent()) };
+    outcome
+}
+
+/// Whether one side has a kind of float operation that the other lacks. If not, circuits would hardly help.
+pub(crate) fn differ_in_floats(subjects: [Subject; 2]) -> bool {
+    let [source, target] = subjects.map(|Subject { module, function }| -> BTreeSet<String> {
+        let is_float =
+            |value: Value| matches!(Leaf::of(module, module.type_of(value)), Ok(Leaf { kind: Kind::Float(_), .. }));
+        let computes = |&inst: &Inst| match module.op(inst) {
+            Op::Cast(op) => op != CastOp::BitCast && (is_float(inst.into()) || is_float(module.operands(inst)[0])),
+            op => matches!(op, Op::Float(_)),
+        };
+        let describe = |inst| {
+            let constants = module.operands(inst).iter().filter(|operand| operand.is_constant());
+            constants.fold(module.op(inst).keyword().to_owned(), |text, &constant| text + &module.show(constant))
+        };
+        module.body(function).filter(computes).map(describe).collect()
+    });
+    source != target
 }

@@ -27,6 +27,10 @@ impl Prover {
         Self { solver: Solver::new(), budget: Budget::new(conflicts), has_given_up: false }
     }
 
+    pub fn conflicts_left(&self) -> u64 {
+        self.budget.conflicts
+    }
+
     pub fn proves(&mut self, world: &mut World, premises: &[Term], goal: Term, effort: Effort) -> bool {
         let fails = world.not(goal);
         self.find(world, premises, fails, effort) == Answer::Unsat

@@ -1,5 +1,5 @@
 //! Floats. Signs, classes and comparisons are exact; arithmetic is an unknown function, unless it is on constants or
-//! on whole numbers.
+//! on whole numbers, or the world asks for circuits.
 
 use liftlab_ir::meaning::{self, Abnormal, FloatClass, Intrinsic, Scalar as Kind};
 use liftlab_ir::{CastOp, Flags, FloatKind, FloatOp, FloatPredicate, Int, Type};
@@ -112,7 +112,7 @@ impl World {
 }
 
 impl Arithmetic {
-    fn evaluate(self, from: Kind, to: Kind, operands: &[Int]) -> Option<std::result::Result<Int, Abnormal>> {
+    pub(super) fn evaluate(self, from: Kind, to: Kind, operands: &[Int]) -> Option<std::result::Result<Int, Abnormal>> {
         match (self, from, operands) {
             (Self::Binary(op), Kind::Float(kind), [a, b]) => {
                 Some(meaning::float_binary(op, Flags::empty(), kind, a, b))
@@ -159,6 +159,11 @@ impl Execution<'_> {
         let (mut bits, mut poison) = match constants.and_then(|constants| op.evaluate(from, to, &constants)) {
             Some(Ok(result)) => (self.world.integer(&result), self.world.no),
             Some(Err(_)) => return self.world.poison(to.width()),
+            None if self.world.features.has_float_circuits
+                && let Some(exact) = self.world.exactly(op, kinds, &inputs) =>
+            {
+                exact
+            }
             None if matches!(op, Arithmetic::Cast(CastOp::FpToSi | CastOp::FpToUi)) => (
                 self.world.uninterpreted(&name, &inputs, to.width()),
                 self.world.uninterpreted(&format!("{name} fails"), &inputs, 1),
@@ -182,6 +187,7 @@ impl Execution<'_> {
             bits = self.with_any_nan(kind, bits, &name, &inputs);
         }
         if self.world.as_constant(bits).is_none()
+            && !self.world.features.has_float_circuits
             && let Some(whole) = self.world.whole_result(op, kinds, &inputs)
         {
             (bits, poison) = (self.world.whole_or(whole, to, bits), self.world.unless(poison, whole.is_exact));
@@ -199,7 +205,7 @@ impl Execution<'_> {
         if is_nan == self.world.no {
             return bits;
         }
-        let chosen = self.choose_result(&format!("NaN of {operation}"), operands, bits);
+        let chosen = self.choose(&format!("NaN of {operation}"), operands, kind.bits(), Some(0)).unwrap_or(bits);
         let is_allowed = self.world.is_of_class(kind, chosen, FloatClass::NAN);
         let both = self.world.and(is_nan, is_allowed);
         self.world.ite(both, chosen, bits)

@@ -15,6 +15,7 @@ mod contract;
 mod execution;
 mod float;
 mod flow;
+mod ieee;
 mod intrinsic;
 mod memory;
 mod object;

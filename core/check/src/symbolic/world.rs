@@ -10,9 +10,6 @@ use super::object::{Objects, PROVENANCE_BITS};
 use super::whole::Whole;
 use super::{Result, Subject, Unmodelled, has_undef, leaves, unmodelled};
 
-/// Instructions run, memory cells visited and terms made, all together.
-const STEPS: usize = 1_500_000;
-
 const FREEING_NOTHING: &[&str] = &["memset", "lifetime", "ssa.copy", "set.loop.iterations", "loop.decrement"];
 
 /// It stands for its [`Terms`] as well.
@@ -35,7 +32,9 @@ pub(crate) struct World {
     summaries: Map<Term, Term>,
     /// What else is true of a variable, should a proof need it.
     details: Map<Term, Vec<Term>>,
+    /// Instructions run and memory cells visited, and how many of those and of terms there may be.
     steps: usize,
+    limit: usize,
 }
 
 /// What any of the functions does. A part of the model that none of them can notice is left out.
@@ -52,6 +51,8 @@ pub(crate) struct Features {
     /// The target has an `undef`. Each is chosen once here, while LLVM chooses at every use and lets nothing branch
     /// on it, so the proof must also hold if all of them, on both sides, are poison.
     pub doubts_undef: bool,
+    /// Float arithmetic is spelt out, and is no unknown function.
+    pub has_float_circuits: bool,
     /// Some argument is `noalias`.
     pub has_restricted: bool,
     /// For the source and the target.
@@ -74,7 +75,7 @@ impl DerefMut for World {
 
 impl World {
     /// For one function, or for a source and a target with the same data layout.
-    pub fn new(subjects: &[Subject]) -> Result<World> {
+    pub fn new(subjects: &[Subject], limit: usize) -> Result<World> {
         let layout = subjects[0].module.layout();
         if layout.index_bits(0) != layout.pointer_bits(0) || !matches!(layout.pointer_bits(0), 16 | 32 | 64) {
             return unmodelled("this data layout's kind of pointer");
@@ -96,12 +97,17 @@ impl World {
             summaries: Map::default(),
             details: Map::default(),
             steps: 0,
+            limit,
         })
+    }
+
+    pub fn spent(&self) -> usize {
+        self.steps + self.terms.count()
     }
 
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps += steps;
-        match self.steps + self.terms.count() > STEPS {
+        match self.spent() > self.limit {
             true => Err(Unmodelled("the symbolic execution used up its budget of steps".to_owned())),
             false => Ok(()),
         }

@@ -3,7 +3,7 @@
 use liftlab_hints::{Convention, Interface, Location};
 use liftlab_ir::meaning::Scalar as Kind;
 use liftlab_ir::{
-    Align, BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, Type, TypeData, Value, referenced_globals,
+    Align, BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, Set, Type, TypeData, Value, referenced_globals,
 };
 
 use crate::symbolic::{Result, Subject, Unmodelled};
@@ -14,6 +14,8 @@ const STACK: [i64; 2] = [1 << 16, 1 << 10];
 /// The source's module, and a function in it with the target's signature.
 pub(crate) fn adapt([source, target]: [Subject; 2], interface: &Interface) -> Result<(Module, Global)> {
     let (mut edit, new) = (Editor::new(source.module.clone()), target.module);
+    let unobserved: Set<Global> =
+        interface.unobserved.iter().filter_map(|name| source.module.find_global(name)).collect();
     let in_reach = referenced_globals(source.module, &[source.function]);
     for function in in_reach.into_iter().filter(|&function| source.module.has_body(function)) {
         let name = source.module.show(function);
@@ -21,6 +23,12 @@ pub(crate) fn adapt([source, target]: [Subject; 2], interface: &Interface) -> Re
         if counterpart.is_some_and(|found| new.types.signature(new.global(found).ty).is_some_and(|parts| parts.2)) {
             return Err(Unmodelled(format!("{name} is variadic, which an interface cannot describe")));
         }
+        let is_unobserved = |&inst: &Inst| {
+            let callee = source.module.as_call(inst).and_then(|call| call.function());
+            let is_plain = matches!(source.module.op(inst), Op::Call(_)) && !source.module.is_used(inst);
+            is_plain && callee.is_some_and(|callee| unobserved.contains(&callee) && !source.module.has_body(callee))
+        };
+        source.module.body(function).filter(is_unobserved).for_each(|call| edit.erase(call));
         let conventions: Vec<&Convention> =
             interface.functions.iter().filter(|convention| convention.caller.as_ref() == Some(&name)).collect();
         for (index, convention) in conventions.iter().enumerate() {

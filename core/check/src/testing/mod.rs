@@ -21,11 +21,10 @@ pub(crate) use self::model::tidiness;
 use self::observe::{Choices, Ending, Surroundings, observe};
 pub(crate) use self::terms::Terms;
 use crate::Counterexample;
+use crate::budget::TESTING as STEPS;
 use crate::symbolic::{Result, Subject};
 
 const RUNS: u32 = 400;
-/// The interpreter's steps for all generated runs together, and again for making a counterexample small.
-const STEPS: u64 = 20_000_000;
 const SOURCE_FUEL: u64 = 200_000;
 /// A target is taken not to end after this many times the source's steps, and this many at least.
 const SLOWDOWN: u64 = 1_000;

@@ -142,7 +142,7 @@ pub(super) fn observe<'a>(
         host.calls,
         module.globals().iter().map(|&global| module.types.alloc_size(module.global(global).ty)).sum::<u64>(),
     );
-    let cost = 64 * calls.len() as u64
+    let cost = 64 * machine.calls().len() as u64
         + (1 + calls.len().min(SNAPSHOTS) as u64) * (statics + terms.segment_bytes() + input.size()) / 32;
     Some(Observation { machine, subject, input, terms, starts, ending, calls, chosen_bits, cost })
 }

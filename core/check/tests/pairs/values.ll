@@ -270,3 +270,45 @@ a:
 b:
   ret i8 0
 }
+
+;; proved: doubling a float is adding it to itself
+define float @src(float %x) {
+  %r = fmul float %x, 2.0
+  ret float %r
+}
+define float @tgt(float %x) {
+  %r = fadd float %x, %x
+  ret float %r
+}
+
+;; proved: a short integer survives being a float
+define i16 @src(i16 %x) {
+  %f = sitofp i16 %x to float
+  %r = fptosi float %f to i16
+  ret i16 %r
+}
+define i16 @tgt(i16 %x) {
+  %r = add i16 %x, 0
+  ret i16 %r
+}
+
+;; refuted: a long one does not
+define i32 @src(i32 %x) {
+  %f = sitofp i32 %x to float
+  %r = fptosi float %f to i32
+  ret i32 %r
+}
+define i32 @tgt(i32 %x) {
+  %r = add i32 %x, 0
+  ret i32 %r
+}
+
+;; refuted: adding zero changes the negative one
+define float @src(float %x) {
+  %r = fadd float %x, 0.0
+  ret float %r
+}
+define float @tgt(float %x) {
+  %r = fadd float %x, -0.0
+  ret float %r
+}

@@ -159,13 +159,13 @@ fn invariants(module: &Module, site: &Site, exiting: Block, count: &TripCount) -
         let is_past_test = header != exiting && site.dominators.dominates(exiting, header);
         let to_come = as_term(module, &left.resize(64, false))
             .binary(BinaryOp::Add, Term::int(&Int::new(64, u64::from(!is_past_test))));
-        let mut facts = vec![Term::CountRegister.compare(IntPredicate::Eq, to_come)];
-        facts.extend(count.invariants.iter().map(|invariant| as_term(module, invariant)));
+        let mut facts: Vec<Term> = count.invariants.iter().map(|invariant| as_term(module, invariant)).collect();
         if is_past_test {
             facts.push(as_term(module, left).compare(IntPredicate::Ne, Term::int(&Int::zero(left.width()))));
         }
         let name = name_of(module, Value::Block(header));
-        Pair::new(name.clone(), name, facts.into_iter().map(Fact::HoldsUnlessPoison).collect())
+        let counts = Fact::Refines(to_come, Term::CountRegister);
+        Pair::new(name.clone(), name, facts.into_iter().map(Fact::HoldsUnlessPoison).chain([counts]).collect())
     };
     headers.map(pair).collect()
 }

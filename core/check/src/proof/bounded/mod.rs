@@ -19,12 +19,10 @@ use super::claim::Names;
 use super::prover::{Effort, Prover};
 use super::refinement::Method;
 use super::segment::Segment;
-use super::{Sides, prepare};
+use super::{Allowance, Sides, prepare};
+use crate::budget;
 use crate::symbolic::{Result, Run, Subject, Way, World};
 use crate::testing::{Input, tidiness};
-
-/// What the solver may spend on each of the two ways of unrolling.
-const CONFLICTS: u64 = 15_000;
 
 pub(crate) enum Bounded {
     /// No run is longer than the bound, so there is no difference at all.
@@ -38,12 +36,12 @@ pub(crate) enum Bounded {
 }
 
 pub(crate) fn unroll(subjects: [Subject; 2], certificate: &Certificate) -> Bounded {
-    let attempt = |search: fn(&mut World, &Sides, &Names, &mut Prover) -> Result<Bounded>| {
-        let (mut world, sides) = prepare(subjects)?;
-        search(&mut world, &sides, &Names::new(&sides, certificate), &mut Prover::new(CONFLICTS))
+    let attempt = |search: fn(&mut World, &Sides, &Names, &mut Prover) -> Result<Bounded>, allowance: Allowance| {
+        let (mut world, sides) = prepare(subjects, allowance.steps)?;
+        search(&mut world, &sides, &Names::new(&sides, certificate), &mut Prover::new(allowance.conflicts))
     };
-    match attempt(cases::search) {
-        Ok(Bounded::Undecided) | Err(_) => attempt(merged::search).unwrap_or(Bounded::Undecided),
+    match attempt(cases::search, budget::CASES) {
+        Ok(Bounded::Undecided) | Err(_) => attempt(merged::search, budget::MERGED).unwrap_or(Bounded::Undecided),
         Ok(outcome) => outcome,
     }
 }

@@ -1,15 +1,39 @@
-//! How long the checker takes for each step on the kernels, reading its three files included: `./x bench`.
+//! How long the checker takes for each step on the kernels, reading its three files included, and for the
+//! hardest pairs that we know: `./x bench`. An argument chooses among the hard pairs alone.
+
+mod hard;
 
 use std::time::Instant;
 
-use liftlab::protocol::Verdict;
+use liftlab::protocol::{Claim, Verdict};
 use liftlab::{Input, Passes, Trace};
 use liftlab_test_tools::{Tool, kernels};
 
-const PIPELINES: &[&str] =
-    &["mem2reg,instcombine,gvn,licm,simplifycfg,dce", "loop-unroll<count=4;remainder=epilog>", "loop-unroll<count=3>"];
+const PIPELINES: &[&str] = &[
+    "mem2reg,instcombine,gvn,licm,simplifycfg,dce",
+    "loop-unroll<count=4;remainder=epilog>",
+    "loop-unroll<count=3>",
+    "loop-extract",
+    "loop-unroll-and-jam<count=4>",
+];
 
 fn main() {
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    for (name, module) in
+        hard::SHAPES.iter().filter(|shape| chosen.as_ref().is_none_or(|words| shape.0.contains(words)))
+    {
+        let [source, target] = [false, true].map(module);
+        let claim = Claim::Bare { source, target, function: Some("f".to_owned()) };
+        let start = Instant::now();
+        let verdict = claim.judge()[0].verdict;
+        println!("{name}: {} in {:.1} s", verdict.word(), start.elapsed().as_secs_f64());
+    }
+    if chosen.is_none() {
+        steps_on_the_kernels();
+    }
+}
+
+fn steps_on_the_kernels() {
     let Some(clang) = Tool::llvm("clang") else { return };
     let modules: Vec<String> = kernels().iter().map(|kernel| clang.emit_ir(&kernel.path, &["-O0"])).collect();
     for pipeline in PIPELINES {

@@ -1,0 +1,14 @@
+//! What each stage of a check may spend. Together they are to end within about five seconds, which the benchmark
+//! `proofs` holds them to.
+
+use crate::proof::Allowance;
+
+/// The proof by simulation, with those of all changed callees.
+pub(crate) const PROOF: Allowance = Allowance { conflicts: 60_000, steps: 1_500_000 };
+/// The second attempt, with circuits for floats.
+pub(crate) const CIRCUITS: Allowance = Allowance { conflicts: 10_000, steps: 200_000 };
+/// Unrolling by cases, and then with all cases merged.
+pub(crate) const CASES: Allowance = Allowance { conflicts: 20_000, steps: 1_500_000 };
+pub(crate) const MERGED: Allowance = Allowance { conflicts: 15_000, steps: 500_000 };
+/// The interpreter's steps for all generated runs together, and again for making a counterexample small.
+pub(crate) const TESTING: u64 = 20_000_000;
