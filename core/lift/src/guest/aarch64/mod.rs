@@ -4,6 +4,7 @@
 //! out against the operands that `cpu` and `lanes` read and write.
 
 mod cpu;
+mod defined;
 mod float;
 mod integer;
 mod lanes;
@@ -109,7 +110,9 @@ pub(super) static AARCH64: Guest = Guest {
 };
 
 fn fetch(bytes: &[u8]) -> Option<Instruction> {
-    InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()
+    let word = u32::from_le_bytes(*bytes.first_chunk()?);
+    let instruction = InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()?;
+    (defined::is_defined(word) || table::meaning(&instruction).is_none()).then_some(instruction)
 }
 
 fn decode(bytes: &[u8], address: u64, _: u16) -> Decoded {

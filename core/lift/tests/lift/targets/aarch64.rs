@@ -34,6 +34,9 @@ pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
         if kind < 4 {
             set(31, 1, 0);
         }
+        if kind == 5 {
+            set(21, 8, random.choice([0b11010_000, 0b11010_110, 0b11110_001, 0b11110_011]).unwrap());
+        }
         set(0, 10, 1 << 5 | 3);
         match random.u8(..4) {
             0 => set(16, 4, random.u32(..2)),
@@ -42,7 +45,8 @@ pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
         }
         match random.u8(..8) {
             0 => set(10, 5, 4),
-            1 => set(10, 6, random.u32(..8)),
+            1 => set(10, 6, random.u32(..12)),
+            2 => set(10, 6, 0),
             _ => {}
         }
         word
@@ -137,7 +141,8 @@ fn uses(mnemonic: &str) -> Vec<String> {
         _ if mnemonic.starts_with("pac") || mnemonic.starts_with("aut") => {
             return vec![format!("pac{0}; aut{0}", &mnemonic[3..])];
         }
-        _ => return memory_uses(mnemonic),
+        _ if ["ld", "st", "cas", "swp"].iter().any(|start| mnemonic.starts_with(start)) => return memory_uses(mnemonic),
+        _ => return vec![format!("never drawn: {mnemonic}")],
     };
     operands.iter().map(|operands| format!("{mnemonic} {operands}")).collect()
 }
