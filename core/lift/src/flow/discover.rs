@@ -194,7 +194,7 @@ impl Explorer<'_> {
 
     fn indirect_jump(&self, function: &Function, value: Value, all_tables: &BTreeSet<u64>) -> Target {
         let may_be_pointer = match value {
-            Value::TableEntry(entry) => match tables::read(self.binary, self.symbol, entry, all_tables) {
+            Value::TableEntry(entry) => match tables::read(self.binary, function, entry, all_tables) {
                 Some(table) => return Target::Table(table),
                 None => entry.addend == 0 && entry.bits == self.binary.guest.bits,
             },

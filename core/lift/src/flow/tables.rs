@@ -5,22 +5,30 @@
 
 use super::values::TableEntry;
 use super::{Function, Instruction, JumpTable, sweep};
+use crate::guest::Registers;
 use crate::load::{Binary, FunctionSymbol};
-use crate::micro::{sign_extend, truncate};
+use crate::micro::Unary::{Mov, Trunc, ZExt};
+use crate::micro::{Condition, Op, Temp, sign_extend, truncate};
 use std::collections::BTreeSet;
+
+/// No compiler makes a table for fewer, so a smaller constant is compared with for another reason.
+const FEWEST_CASES: u64 = 4;
 
 /// `other_tables` are the addresses of the function's tables, at each of which the one before it ends.
 pub(super) fn read(
     binary: &Binary,
-    function: &FunctionSymbol,
+    function: &Function,
     entry: TableEntry,
     other_tables: &BTreeSet<u64>,
 ) -> Option<JumpTable> {
-    let starts = instruction_starts(binary, function);
+    let starts = instruction_starts(binary, &function.symbol);
     let entry_bytes = u64::from(entry.bits / 8);
     let mut targets = Vec::new();
     let mut address = entry.table;
-    while let Some(raw) = binary.read_number(address, entry_bytes as usize) {
+    let last_index = (entry_bytes < 4).then(|| checked_bound(function, entry.load)).flatten().unwrap_or(u64::MAX);
+    while let Some(raw) =
+        binary.read_number(address, entry_bytes as usize).filter(|_| targets.len() as u64 <= last_index)
+    {
         let begins_something = other_tables.contains(&address) || !binary.symbols_at(address).is_empty();
         let extended = if entry.signed { sign_extend(raw, entry.bits) as u64 } else { raw };
         let target = truncate(entry.addend.wrapping_add(extended << entry.shift), binary.guest.bits);
@@ -32,6 +40,34 @@ pub(super) fn read(
         address += entry_bytes;
     }
     (!targets.is_empty()).then_some(JumpTable { address: entry.table, entry_bytes, load: entry.load, targets })
+}
+
+/// Any byte is a plausible distance to a case, so a table of such entries ends only where its bounds check says: the
+/// constant that the index was last compared with, in the one block that leads to the table's load.
+fn checked_bound(function: &Function, load: u64) -> Option<u64> {
+    let block = function.blocks.iter().find(|block| block.instructions.iter().any(|one| one.address == load))?;
+    let mut predecessors = function.blocks.iter().filter(|other| other.successors.contains(&block.address()));
+    let (Some(check), None) = (predecessors.next(), predecessors.next()) else { return None };
+    // The constant, and the registers that hold what was compared with it.
+    let (mut bound, mut index) = (None, Registers::NONE);
+    for instruction in check.instructions.iter().chain(&block.instructions) {
+        let ops = || instruction.ops.iter();
+        let reads: Registers = ops().flat_map(Op::operands).filter_map(Temp::as_register).collect();
+        let writes: Registers = ops().filter_map(Op::result).filter_map(Temp::as_register).collect();
+        let reads_index = !(reads & index).is_empty();
+        if instruction.address == load {
+            return bound.filter(|&bound| reads_index && bound >= FEWEST_CASES - 1);
+        }
+        let limit = |op: &Op| if let Op::Compare { condition: Condition::ULt, b, .. } = op { Some(*b) } else { None };
+        if let Some(limit) =
+            ops().find_map(limit).filter(|_| check.instructions.iter().any(|one| std::ptr::eq(one, instruction)))
+        {
+            (bound, index) = (limit.as_constant(), reads);
+        }
+        let only_copies = ops().all(|op| matches!(op, Op::Start { .. } | Op::Unary { op: Mov | Trunc | ZExt, .. }));
+        index = if reads_index && only_copies { index | writes } else { index - writes };
+    }
+    None
 }
 
 /// A compiler may point the entry of an impossible case at the function's very end.

@@ -272,6 +272,9 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
             TableEntry(self::TableEntry { addend: sum(entry.addend, b), ..entry })
         }
         (BinaryOp::Add, _, Const(base) | Spilled(base)) => Indexed(base),
+        (BinaryOp::Add, Stack(offset), Indexed(bias)) | (BinaryOp::Add, Indexed(bias), Stack(offset)) => {
+            InStack(offset.wrapping_add(sign_extend(bias, bits)))
+        }
         (BinaryOp::Add, Stack(offset), _) | (BinaryOp::Add, _, Stack(offset)) => InStack(offset),
         (BinaryOp::Shl, Const(a), Const(count @ 4..64)) => Const(truncate(a << count, bits)),
         (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {

@@ -1,7 +1,7 @@
 //! The decoder against `llvm-objdump`: on every 16-bit encoding, and on random 32-bit ones.
 
 use crate::targets::aarch64;
-use crate::workshop::Workshop;
+use crate::workshop::{Workshop, with_meaning};
 use liftlab_lift::{Guest, Options, flow, open};
 use liftlab_test_tools::Tool;
 use std::collections::BTreeSet;
@@ -118,5 +118,36 @@ fn the_operands_of_aarch64_agree_with_llvm() {
     let mut ours = aarch64::random_instructions(200_000);
     // An address that is relative to the instruction is shown whole. The probes and the kernels cover those.
     ours.retain(|(_, text)| !text.contains(" 0x") || text.starts_with("prf") && text.contains('['));
+    // No assembler takes a pair or an exclusive store that names a register twice, whose effect is unpredictable.
+    ours.retain(|(word, _)| {
+        word >> 27 & 5 != 0b101 && word >> 24 & 63 != 8
+            || word >> 25 & 1 == 1
+            || word >> 10 & 31 > 3 && word >> 16 & 31 > 3
+    });
     round_trip(&shop, "", ".inst", &ours);
+}
+
+#[test]
+fn the_operands_of_mips_agree_with_llvm() {
+    let Some(shop) = Workshop::new("mips") else { return };
+    let mut random = fastrand::Rng::with_seed(1);
+    // Most encodings have fields of zeros.
+    let mut draw = || {
+        let opcode = random.choice([0, 0, 1, 17, 17, 19, 28, 31, random.clone().u32(..64)]).unwrap();
+        let word = random.u32(..1 << 26) | opcode << 26;
+        [6, 11, 16, 21].into_iter().fold(word, |word, field| word & !(if random.bool() { 31 << field } else { 0 }))
+    };
+    let mut ours = with_meaning("mips", (0..60_000).map(|_| draw()));
+    // Targets are shown whole, and the code that a trap carries not at all. The manual has `clz` name its result twice.
+    let is_compared = |(word, text): &(u32, String)| match text.split(' ').next().unwrap() {
+        "j" | "jal" | "syscall" => false,
+        "clz" | "clo" => word >> 16 & 31 == word >> 11 & 31,
+        "teq" | "tne" | "tge" | "tgeu" | "tlt" | "tltu" => word >> 6 & 1023 == 0,
+        "jalr" => word >> 21 & 31 != word >> 11 & 31,
+        "move" => word & 63 == 0b100101,
+        "li" => word >> 26 == 0b001001,
+        mnemonic => !mnemonic.starts_with('b'),
+    };
+    ours.retain(is_compared);
+    round_trip(&shop, ".set noreorder; .set noat", ".word", &ours);
 }

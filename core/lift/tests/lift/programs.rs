@@ -124,13 +124,15 @@ fn frames_data_and_tables_of_x86_64() {
 
 #[test]
 fn a_shared_library_is_recovered_through_its_stubs_and_its_offset_table() {
-    let Some(shop) = Workshop::new("riscv64") else { return };
-    let Some(gcc) = shop.gcc() else { return };
-    let source = shop.write("c", "int puts(const char *); extern int n; int f(void) { return puts(\"hi\") + n; }");
-    let library = shop.path("so");
-    gcc.bytes(&["-O1", "-fPIC", "-shared", "-nostdlib", &source, "-o", &library], b"");
-    let text = recover_file(&library).text;
-    for expected in ["c\"hi\\00\"", "call i32 @puts(ptr @section.rodata)", "load i32, ptr @n"] {
-        assert!(text.contains(expected), "{expected} in {text}");
+    for guest in ["riscv64", "aarch64", "mips"] {
+        let Some(shop) = Workshop::new(guest) else { return };
+        let Some(gcc) = shop.gcc() else { return };
+        let source = shop.write("c", "int puts(const char *); extern int n; int f(void) { return puts(\"hi\") + n; }");
+        let library = shop.path("so");
+        gcc.bytes(&["-O1", "-fPIC", "-shared", "-nostdlib", &source, "-o", &library], b"");
+        let text = recover_file(&library).text;
+        for expected in ["c\"hi\\00\"", "call i32 @puts(ptr @section.rodata)", "load i32, ptr @n"] {
+            assert!(text.contains(expected), "{expected} in {text}");
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::targets::{TARGETS, Target};
 use liftlab_ir::{Editor, Place, print, verify};
-use liftlab_lift::{Binary, Options, RECOVERY_STEPS, Recovery, Remark};
+use liftlab_lift::{Binary, Guest, Instruction, Options, RECOVERY_STEPS, Recovery, Remark};
 use liftlab_test_tools::{Tool, kernels_folder};
 use std::cell::Cell;
 use std::path::Path;
@@ -40,6 +40,18 @@ pub fn recover(binary: &Binary) -> Recovered {
 
 pub fn recover_file(path: &str) -> Recovered {
     recover(&liftlab_lift::open(&std::fs::read(path).unwrap(), &Options::default()).unwrap())
+}
+
+/// The words that have a meaning on a guest with instructions of four bytes, each with its text.
+pub fn with_meaning(guest: &str, words: impl Iterator<Item = u32>) -> Vec<(u32, String)> {
+    let mut binary = liftlab_lift::open(&[0; 8], &Options { guest: Guest::named(guest), base: None }).unwrap();
+    let describe = |word: u32| {
+        let bytes = if binary.guest.big_endian { word.to_be_bytes() } else { word.to_le_bytes() };
+        binary.sections[0].bytes[..4].copy_from_slice(&bytes);
+        let first = Instruction::decode(&binary, 0).parts().next()?;
+        first.problem.is_none().then(|| (word, first.text(&binary)))
+    };
+    words.filter_map(describe).collect()
 }
 
 pub fn program(name: &str) -> String {

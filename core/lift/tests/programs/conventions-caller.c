@@ -10,6 +10,7 @@ typedef unsigned long long two_words;
 struct pair { long low, high; };
 struct point { double x, y; };
 struct mixed { long count; double mean; };
+struct box { float left, top, right, bottom; };
 struct big { long cells[6]; };
 
 int narrow(signed char, unsigned short, int), report(const char *, ...);
@@ -24,10 +25,14 @@ long many(long, long, long, long, long, long, long, long, int, long), total(int,
 long uses_pair(long), passes_many(long), passes_variadic(long), through(long (*)(long, long, long), long);
 long passes_late(long), ignores_float(double *, long *), then_relays(double *, long *);
 void prints(int, double);
+struct box grow(struct box, float);
+long uses_big(long), picks_from_big(long, struct big);
+double after_float(float, int, double), after_double(double, int);
 
 long elsewhere(long a, long b, long c) { return 100 * a + 10 * b + c; }
 double elsewhere_float(float a, double b) { return a - 2 * b; }
 struct pair elsewhere_pair(long x) { return (struct pair){x + 1, x * 5}; }
+struct big elsewhere_big(long x) { return (struct big){{1, 2, 3, 4, x * 3, 6}}; }
 long elsewhere_many(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) { return h + i * j; }
 
 long elsewhere_variadic(int count, ...) {
@@ -51,6 +56,9 @@ int main(void) {
   printf("%ld %g %ld %ld\n", forwards(1, 2, 3), forwards_float(1, 2), uses_pair(3), passes_many(4));
   printf("%ld %ld %ld\n", passes_late(3), passes_variadic(4), through(elsewhere, 2));
   printf("%ld %ld\n", ignores_float(x, &(long){4}), then_relays(x, &(long){6}));
+  struct box box = grow((struct box){1, 2, 3, 5}, 0.5);
+  printf("%g %g %g %g %ld %ld\n", box.left, box.top, box.right, box.bottom, uses_big(4), picks_from_big(5, spread(2)));
+  printf("%g %g\n", after_float(1.5, 3, 0.25), after_double(2.5, 7));
   report("%d %g %s\n", 1, 2.5, "three");
   prints(-1, 0.125);
   return 0;

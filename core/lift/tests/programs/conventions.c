@@ -10,6 +10,7 @@ typedef unsigned long long two_words;
 struct pair { long low, high; };
 struct point { double x, y; };
 struct mixed { long count; double mean; };
+struct box { float left, top, right, bottom; };
 struct big { long cells[6]; };
 
 long elsewhere(long, long, long);
@@ -76,3 +77,10 @@ long passes_variadic(long x) { return elsewhere_variadic(3, x, 2.5, "s") + total
 long passes_late(long x) { return late(1, 2, 3, 4, 5, 6, 7, 8, x, 10L, 11L, x) + 1; }
 long through(long (*function)(long, long, long), long x) { return function(x, x + 1, 3) * 2; }
 void prints(int i, double d) { printf("%d %5.2f %s %*ld %c %x %u %lu %g\n", i, d, "text", 4, 7L, 'c', 255, 1, 2L, d); }
+
+struct big elsewhere_big(long);
+struct box grow(struct box b, float by) { return (struct box){b.left - by, b.top - by, b.right + by, b.bottom + by}; }
+long uses_big(long x) { return elsewhere_big(x).cells[4] + 1; }
+long picks_from_big(long index, struct big cells) { return cells.cells[index]; }
+double after_float(float a, int n, double b) { return a * n + b; }
+double after_double(double a, int n) { return a * n; }

@@ -61,6 +61,7 @@ static CLASSES: &[(Encoding, bool)] = &[
     defined("000 11111 ........................"),
 
     // Vectors, and scalars in their unit
+    reserved("00. 01110 000 ..... 0 0011 1 .........."),
     defined("0.. 01110 000 ..... 0 .... 1 .........."),      // moves of lanes
     defined("010 11110 000 ..... 0 0000 1 .........."),
     reserved("0.. .1110 .. 0 ..... 0 .... 1 .........."),

@@ -17,7 +17,7 @@ mod vector;
 use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use yaxpeax_arch::{Decoder, U8Reader};
-use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Operand};
+use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand, ShiftStyle, SizeCode};
 
 #[rustfmt::skip]
 const X_NAMES: [&str; 32] = [
@@ -111,7 +111,17 @@ pub(super) static AARCH64: Guest = Guest {
 
 fn fetch(bytes: &[u8]) -> Option<Instruction> {
     let word = u32::from_le_bytes(*bytes.first_chunk()?);
-    let instruction = InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()?;
+    let mut instruction = InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()?;
+    // The decoder calls `uxtw` a shift, even where the sum has 64 bits.
+    if let [
+        _,
+        Operand::RegisterOrSP(SizeCode::X, _),
+        Operand::RegShift(style @ ShiftStyle::LSL, _, SizeCode::W, _),
+        _,
+    ] = &mut instruction.operands
+    {
+        *style = ShiftStyle::UXTW;
+    }
     (defined::is_defined(word) || table::meaning(&instruction).is_none()).then_some(instruction)
 }
 
@@ -127,7 +137,12 @@ fn decode(bytes: &[u8], address: u64, _: u16) -> Decoded {
 /// With the address that a relative operand comes to.
 fn disassemble(bytes: &[u8], address: u64) -> Option<String> {
     let instruction = fetch(bytes)?;
-    let text = instruction.to_string();
+    let mut text = instruction.to_string();
+    if instruction.opcode == Opcode::DUP && text.starts_with("mov v") {
+        text.replace_range(..3, "dup");
+    } else if ["lsr", "asr", "ror"].iter().any(|shift| text.ends_with(shift)) {
+        text += " #0";
+    }
     Some(match instruction.operands.iter().find(|operand| matches!(operand, Operand::PCOffset(_))) {
         Some(offset) => text.replace(&offset.to_string(), &format!("{:#x}", Cpu::new(instruction, address).target())),
         None => text,

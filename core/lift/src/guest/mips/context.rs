@@ -1,6 +1,6 @@
 //! What an instruction means that only its function can tell.
 
-use super::{STATE, f};
+use super::{STATE, f, unaligned};
 use crate::flow::Function;
 use crate::flow::values::{self, Value};
 use crate::load::Binary;
@@ -9,6 +9,7 @@ use crate::micro::{Op, Unary};
 pub(super) fn refine(binary: &Binary, function: &mut Function) {
     fold_got_loads(binary, function);
     keep_odd_registers(function);
+    function.blocks.iter_mut().for_each(|block| unaligned::join_halves(binary, block));
 }
 
 /// Position-independent code loads every address from the global offset table, which it finds from its own address

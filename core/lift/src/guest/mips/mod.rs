@@ -10,6 +10,7 @@ mod processor;
 mod relocations;
 mod syntax;
 mod table;
+mod unaligned;
 
 use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use processor::{Processor, Word};

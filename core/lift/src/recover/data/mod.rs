@@ -6,9 +6,10 @@ mod objects;
 use super::peephole::{self, with_constant};
 use super::{Recovery, Subject, guest_address};
 use crate::load::{Binary, Container, Reference, SectionKind};
+use crate::micro::truncate;
 use crate::state::Hook;
 use crate::{Instruction, Remark};
-use liftlab_ir::{BinaryOp, CastOp, Editor, Inst, Op, Use, Value};
+use liftlab_ir::{BinaryOp, CastOp, Editor, Inst, Module, Op, Set, Use, Value};
 use objects::Objects;
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Remark>) {
@@ -57,14 +58,16 @@ fn resolve(
     for user in edit.uses(call).collect::<Vec<Use>>() {
         let rest = with_constant(edit, user.user.into(), BinaryOp::Add).map(|(_, rest)| rest);
         let rest = rest.filter(|_| !binary.guest.has_whole_addresses());
-        let target = crate::micro::truncate(value.wrapping_add_signed(rest.unwrap_or(0)), binary.guest.bits);
+        let target = truncate(value.wrapping_add_signed(rest.unwrap_or(0)), binary.guest.bits);
         if fold_got_loads(recovery, edit, objects, if rest.is_some() { user.user } else { call }, target) {
             edit.set_use(user, number);
             continue;
         }
         let relocated = reference_of(binary, at, value).filter(|_| binary.global_pointer != Some(value));
-        let reference = relocated.unwrap_or(Reference::to(target));
-        let symbolic = objects.containing(edit, reference).map(|(global, start)| {
+        let completed =
+            if relocated.is_none() && rest.is_none() { complete_page(binary, edit, user, value) } else { Some(target) };
+        let reference = relocated.unwrap_or(Reference::to(completed.unwrap_or(target)));
+        let symbolic = completed.and_then(|_| objects.containing(edit, reference)).map(|(global, start)| {
             let mut build = edit.before(call);
             let base = build.derived_from(call).cast(CastOp::PtrToInt, global.into(), word);
             build.binary_with(BinaryOp::Add, base, value.wrapping_sub(start) as i64)
@@ -77,6 +80,28 @@ fn resolve(
         edit.set_use(user, symbolic.unwrap_or(number));
     }
     edit.erase(call);
+}
+
+/// What an address stands for at a use that adds no constant to it. A page may be merged with others or indexed
+/// before its offset is added. If it is stored or passed on instead, nothing tells which section it leads to.
+fn complete_page(binary: &Binary, module: &Module, first: Use, address: u64) -> Option<u64> {
+    const PAGE: u64 = 4096;
+    if binary.guest.has_whole_addresses() || !address.is_multiple_of(PAGE) || !binary.symbols_at(address).is_empty() {
+        return Some(address);
+    }
+    let (mut pending, mut seen, mut targets) = (vec![first.user], Set::default(), Vec::new());
+    while let Some(inst) = pending.pop() {
+        match (with_constant(module, inst.into(), BinaryOp::Add), module.op(inst)) {
+            (Some((_, rest)), _) => targets.push(truncate(address.wrapping_add_signed(rest), binary.guest.bits)),
+            (_, Op::Cast(CastOp::IntToPtr)) => targets.push(address),
+            (_, Op::Phi | Op::Select | Op::Binary(BinaryOp::Add)) => {
+                pending.extend(module.users(inst).filter(|&user| seen.insert(user)));
+            }
+            _ => return None,
+        }
+    }
+    let target = targets.first().copied().unwrap_or(address);
+    targets.iter().all(|&other| binary.section_index(other) == binary.section_index(target)).then_some(target)
 }
 
 /// The relocation of the instruction at `at`. Of two, it is the one that comes nearer to the address in question.

@@ -73,8 +73,9 @@ fn redirect_varargs(edit: &mut Editor, kind: Varargs, subject: Subject, stack: I
 fn uses_of_arguments(module: &Module, varargs: Varargs, addresses: &Addresses, start: i64) -> Vec<Use> {
     let passed = addresses.passed.iter().copied();
     let indexed = addresses.indexed.iter().copied().zip(addresses.indexed_by.iter().copied());
-    let is_contiguous = varargs == Varargs::Contiguous;
-    let uses = passed.chain(indexed.filter(|&(offset, _)| is_contiguous || offset > start));
+    let ends_at_start = |access: &Access| access.offset + access.size == start;
+    let is_plain = varargs == Varargs::Contiguous || !addresses.accesses.iter().any(ends_at_start);
+    let uses = passed.chain(indexed.filter(|&(offset, _)| is_plain || offset > start));
     let uses: Vec<Use> = uses.filter(|&(offset, _)| offset >= start).map(|(_, at)| at).collect();
     let stored_at =
         |at: &Use| addresses.accesses.iter().find(|access| access.inst == at.user).map(|access| access.offset);
@@ -82,7 +83,7 @@ fn uses_of_arguments(module: &Module, varargs: Varargs, addresses: &Addresses, s
     let ends_area = |at: &Use| {
         matches!(module.op(at.user), Op::Store(_)) && stored_at(at).is_some_and(|field| fields.contains(&(field - 8)))
     };
-    uses.iter().copied().filter(|at| is_contiguous || !ends_area(at)).collect()
+    uses.iter().copied().filter(|at| is_plain || !ends_area(at)).collect()
 }
 
 fn give_own_alloca(edit: &mut Editor, subject: Subject, stack: Inst, slot: &Slot) {

@@ -28,7 +28,9 @@ pub(super) fn choose(module: &Module, frame: &Frame, addresses: &Addresses) -> (
         let lies_below = |escape: Option<i64>| escape.is_none_or(|escape| slot.end <= escape);
         let is_index = slot.accesses.iter().any(|access| indices.contains(&access.inst));
         let is_own_object = !addresses.escapes().any(|at| (slot.start..slot.end).contains(&at));
-        (homes.contains(&slot.start) && lies_below(first_escape_in_homes))
+        // What a variadic function stores and never loads is there for `va_arg`.
+        let is_loaded = slot.accesses.iter().any(|access| matches!(module.op(access.inst), Op::Load(_)));
+        (homes.contains(&slot.start) && (is_loaded || frame.variadic.is_none()) && lies_below(first_escape_in_homes))
             || (is_updated(module, slot) && lies_below(lowest_escape))
             || (is_updated(module, slot) && is_index && is_own_object && lies_below(lowest_passed))
     };

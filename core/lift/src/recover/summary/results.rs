@@ -78,7 +78,11 @@ impl Evidence {
     ) -> Registers {
         let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
         let certain = self.pointless | demanded;
-        let seconds = ((self.pointless & self.always) | demanded) & (second_integer | second_float);
+        let plain = (self.pointless & self.always) | demanded;
+        // A struct of floats may fill more than two registers.
+        let further: Registers = abi.float_results.iter().copied().skip(2).collect();
+        let seconds = (plain & (second_integer | second_float | further))
+            | if is_in(plain, further) { second_float } else { Registers::NONE };
         let vector = self.packed & self.pointless & Registers::of(abi.upper_half_of(abi.float_results[0]).as_slice());
         let was_scratch = is_in(self.in_vain & self.always, integer)
             && !is_in(certain, float)

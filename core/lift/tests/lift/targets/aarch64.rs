@@ -1,7 +1,7 @@
 //! AArch64. What computes on registers is probed in encodings that are drawn at random, and the rest by hand.
 
 use super::Target;
-use liftlab_lift::{Guest, Instruction, Options, flow, open};
+use crate::workshop::with_meaning;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use yaxpeax_arch::{Decoder, U8Reader};
@@ -20,7 +20,7 @@ pub const AARCH64: Target = Target {
 };
 
 /// How many shapes of its operands each opcode is probed in.
-const SHAPES: usize = 4;
+const SHAPES: usize = 400;
 
 /// Random words, with the text of those that have a meaning. The low fields lean to the registers 1 to 4.
 pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
@@ -51,18 +51,7 @@ pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
         }
         word
     };
-    let bytes: Vec<u8> = (0..count).flat_map(|_| draw().to_le_bytes()).collect();
-    // The words take the place of a `ret` once that is opened, so that no function is searched for in noise.
-    let listing = open(b"c0035fd6", &Options { guest: Guest::named("aarch64"), base: None });
-    let mut binary = listing.unwrap();
-    (binary.sections[0].size, binary.sections[0].bytes) = (bytes.len() as u64, bytes);
-    let describe = |instruction: Instruction| {
-        (u32::from_le_bytes(instruction.bytes(&binary).try_into().unwrap()), instruction.text(&binary))
-    };
-    flow::sweep(&binary, 0, 4 * count as u64)
-        .filter(|instruction| instruction.problem.is_none())
-        .map(describe)
-        .collect()
+    with_meaning("aarch64", (0..count).map(|_| draw()))
 }
 
 /// By opcode, and then by the shape of the operands.
@@ -114,7 +103,10 @@ const NOT_COMPARED: [&str; 5] = ["svc", "brk", "udf", "retaa", "retab"];
 /// The inputs are x1 to x4, v1 to v4 and the flags, the outputs x3, v3 and the flags, and x0 points at the inputs.
 fn uses(mnemonic: &str) -> Vec<String> {
     if let Some(shapes) = DRAWN.get(mnemonic) {
-        return shapes.values().step_by(shapes.len().div_ceil(SHAPES)).cloned().collect();
+        let drawn = shapes.values().step_by(shapes.len().div_ceil(SHAPES)).cloned();
+        let extensions = ["uxtb", "uxth 1", "uxtw", "uxtw 2", "sxtb 4", "sxth", "sxtw 3"];
+        let extended = extensions.iter().filter(|_| ["add", "subs"].contains(&mnemonic));
+        return drawn.chain(extended.map(|extension| format!("{mnemonic} x3, x1, w2, {extension}"))).collect();
     }
     let call = |how: &str| vec![format!("str x30, [sp, -16]!; {how}; ldr x30, [sp], 16; mov x0, 0; ret")];
     let operands: &[&str] = match mnemonic {
@@ -124,6 +116,7 @@ fn uses(mnemonic: &str) -> Vec<String> {
             return conditions.map(|condition| format!("b.{condition} 2f; mov x3, 1")).collect();
         }
         "fcmp" | "fcmpe" => &["d1, d2", "s1, s2", "d1, 0.0"],
+        "fccmp" | "fccmpe" => &["d1, d2, 9, lt", "s1, s2, 6, ne"],
         "adr" => &["x3, constant; ldr x3, [x3]"],
         "adrp" => &["x3, constant; ldr x3, [x3, :lo12:constant]"],
         "b" => &["2f; mov x3, 1"],
@@ -141,7 +134,9 @@ fn uses(mnemonic: &str) -> Vec<String> {
         _ if mnemonic.starts_with("pac") || mnemonic.starts_with("aut") => {
             return vec![format!("pac{0}; aut{0}", &mnemonic[3..])];
         }
-        _ if ["ld", "st", "cas", "swp"].iter().any(|start| mnemonic.starts_with(start)) => return memory_uses(mnemonic),
+        _ if ["ld", "st", "cas", "swp"].iter().any(|start| mnemonic.starts_with(start)) => {
+            return memory_uses(mnemonic);
+        }
         _ => return vec![format!("never drawn: {mnemonic}")],
     };
     operands.iter().map(|operands| format!("{mnemonic} {operands}")).collect()

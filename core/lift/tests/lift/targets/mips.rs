@@ -50,7 +50,13 @@ fn uses(mnemonic: &str) -> Vec<String> {
         "mthi" | "mtlo" => vec!["$a1; mfhi $v0; mflo $t0; subu $v0, $v0, $t0".into()],
         "lb" | "lbu" | "lh" | "lhu" | "lw" | "ll" => vec!["$v0, 4($a0)".into()],
         "sb" | "sh" | "sw" => vec!["$a1, 8($a0)".into()],
-        "lwl" | "lwr" | "swl" | "swr" => (4..8).map(|offset| format!("$a2, {offset}($a0); move $v0, $a2")).collect(),
+        "lwr" | "swr" => {
+            let left = mnemonic.replace('r', "l");
+            let pair = |offset: u32| format!("$a2, {}($a0); addiu $a3, $a3, 1; {left} $a2, {offset}($a0)", offset + 3);
+            let operands = (4..8).flat_map(|offset| [format!("$a2, {offset}($a0)"), pair(offset)]);
+            operands.map(|operands| format!("{operands}; move $v0, $a2")).collect()
+        }
+        "lwl" | "swl" => (4..8).map(|offset| format!("$a2, {offset}($a0); move $v0, $a2")).collect(),
         "sc" => return vec!["ll $t0, 4($a0); sc $a2, 4($a0); move $v0, $a2".into()],
         "pref" => vec!["0, 0($a0)".into()],
         "b" | "j" => vec![branch("")],
