@@ -143,8 +143,22 @@ impl Body<'_> {
                 Op::Invoke(_) if index == 1 => {
                     require(first.is_some_and(|pad| pad != Op::CatchPad), "an invoke must unwind to a pad")?;
                 }
+                Op::CatchSwitch { unwinds_to_caller }
+                    if unwinds_to_caller || index + 2 < module.operands(terminator).len() =>
+                {
+                    let is_own = |pad: Inst| {
+                        first == Some(Op::CatchPad) && module.operands(pad).first() == Some(&terminator.into())
+                    };
+                    require(
+                        module.first_non_phi(target).is_some_and(is_own),
+                        "a handler must begin with a `catchpad` of this `catchswitch`",
+                    )?;
+                }
                 Op::CatchSwitch { .. } | Op::CleanupRet => {
-                    require(first.is_some_and(|pad| pad != Op::LandingPad), "this must lead to a funclet's pad")?;
+                    require(
+                        first.is_some_and(|pad| pad != Op::LandingPad && pad != Op::CatchPad),
+                        "this must unwind to a `cleanuppad` or a `catchswitch`",
+                    )?;
                 }
                 _ => require(first.is_none(), "only unwinding may lead to a pad")?,
             }
@@ -189,6 +203,25 @@ impl Body<'_> {
                 require(
                     !bounds.is_empty() && bounds.len().is_multiple_of(2) && bounds.iter().all(fits),
                     "a `!range` has pairs of the result's type",
+                )
+            }
+            "prof" => {
+                let items = &module.node(node).items;
+                let weights = items.iter().filter(|item| matches!(item, Metadata::Value(_))).count();
+                let is_weights =
+                    matches!(items.first(), Some(&Metadata::Text(tag)) if module.text(tag) == "branch_weights");
+                let ways = match module.op(inst) {
+                    Op::CondBr | Op::Switch | Op::IndirectBr => module.successors(module.block_of(inst)).count(),
+                    Op::Select => 2,
+                    _ => weights,
+                };
+                require(!is_weights || weights == ways, "`!prof` has one weight for each way that this can go")
+            }
+            "dereferenceable" | "dereferenceable_or_null" => {
+                let gives_pointer = is_load || module.op(inst) == Op::Cast(crate::CastOp::IntToPtr);
+                require(
+                    gives_pointer && module.types.is_ptr(ty),
+                    "only a load of a pointer or an `inttoptr` can have this metadata",
                 )
             }
             "nonnull" | "align" => {

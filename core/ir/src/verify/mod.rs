@@ -5,11 +5,14 @@
 //! - Each operand is a constant, or belongs to the same function and has not been erased. In reachable code, its
 //!   definition dominates its use, and the result of an `invoke` exists only along its normal edge.
 //! - Each operation has the operands that [`Op`](crate::Op) lists, of fitting types, and only flags that it can have.
-//! - Calls and returns match their signatures, and attributes the types that they describe.
-//! - Unwind edges lead to pads, and no other edge does. A function with pads has a personality.
+//! - Calls and returns match their signatures, and attributes the types that they describe. The intrinsics that liftlab
+//!   knows have their proper types, and inline assembly has a constraint for each argument, result and label.
+//! - Unwind edges lead to pads, and no other edge does. The handlers of a `catchswitch` are its own `catchpad`s. A
+//!   function with pads has a personality.
 //! - A declaration is external, an initializer has its variable's type, and an alias leads to a definition.
 
 mod attributes;
+mod callees;
 mod function;
 mod header;
 mod operation;

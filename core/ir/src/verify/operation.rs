@@ -1,7 +1,6 @@
 //! Whether one operation has the operands and the result type that it needs.
 
-use super::{Check, Fault, attributes, require};
-use crate::meaning::Intrinsic;
+use super::{Check, Fault, attributes, callees, require};
 use crate::{
     Access, AtomicOp, CallSite, CastOp, ConstData, Flags, Module, Op, Ordering, Set, Type, TypeData, Types, Value,
 };
@@ -269,12 +268,17 @@ impl Operation<'_> {
                 self.module.global(global).ty == site.signature,
                 "this call does not match the intrinsic's declaration",
             )?;
-            check_pure_intrinsic(self.module.name_text(global), params, result, arguments)?;
+            let name = &self.module.name_text(global)["llvm.".len()..];
+            callees::check_intrinsic(self.types, name, result, params, arguments)?;
             let params =
                 self.module.global(global).as_function().map_or(&[][..], |function| &function.attributes.params);
             let mut immediate =
                 params.iter().zip(arguments).filter(|(set, _)| self.module.has_attribute(**set, "immarg"));
             require(immediate.all(|(_, argument)| argument.is_constant()), "an `immarg` argument must be a constant")?;
+        }
+        if let Some(&ConstData::Asm { constraints, .. }) = self.module.as_constant(callee) {
+            let labels = if matches!(op, Op::CallBr(_)) { blocks.len().saturating_sub(1) } else { 0 };
+            callees::check_assembly(self.module, self.module.text(constraints), result, count, labels)?;
         }
         let expected_blocks = match op {
             Op::Call(_) => 0..=0,
@@ -323,18 +327,6 @@ impl Operation<'_> {
             _ => Err(Fault::Rule(WRONG_COUNT)),
         }
     }
-}
-
-/// Passes and the interpreter give these a meaning by their names, so their types must be the ones that it assumes.
-fn check_pure_intrinsic(name: &str, params: &[Type], result: Type, arguments: &[Value]) -> Check {
-    use Intrinsic::*;
-    let Some(intrinsic) = name.strip_prefix("llvm.").and_then(Intrinsic::named) else { return Ok(()) };
-    let alike = match (intrinsic, params) {
-        (Abs | Ctlz | Cttz, &[value, flag]) => value == result && flag == Type::I1 && arguments[1].is_constant(),
-        (SCmp | UCmp | FpToSiSat | FpToUiSat, _) => params.iter().all(|&param| param == params[0]),
-        _ => params.iter().all(|&param| param == result),
-    };
-    require(alike && params.len() == intrinsic.arity(), "this intrinsic has other parameters or another result")
 }
 
 const NO_MEMBER: &str = "the type has no member at these indices";
