@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use liftlab::Input;
 use liftlab::protocol::MAX_INPUT_BYTES;
@@ -44,17 +46,24 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
 pub struct Outputs {
     staged: BTreeMap<PathBuf, TempPath>,
     /// Standard output, devices and pipes, which cannot be replaced.
-    streams: Vec<(PathBuf, Vec<u8>)>,
+    streams: Vec<(PathBuf, Vec<String>)>,
 }
 
 impl Outputs {
-    pub fn add(&mut self, path: &Path, bytes: impl Into<Vec<u8>>) -> Result<(), Failure> {
+    pub fn add(&mut self, path: &Path, text: String) -> Result<(), Failure> {
+        self.add_pieces(path, |write| write(text))
+    }
+
+    /// Adds a file whose text `make` hands over in pieces.
+    pub fn add_pieces(&mut self, path: &Path, make: impl FnOnce(&mut dyn FnMut(String))) -> Result<(), Failure> {
         let existing = fs::metadata(path).ok();
         if !is_standard(path) && existing.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(Failure::of_file("write", path, &ErrorKind::IsADirectory.into()));
         }
         if is_standard(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            self.streams.push((path.to_owned(), bytes.into()));
+            let mut pieces = Vec::new();
+            make(&mut |piece| pieces.push(piece));
+            self.streams.push((path.to_owned(), pieces));
             return Ok(());
         }
         // Resolving links means that the file is replaced, and not the link to it.
@@ -62,7 +71,7 @@ impl Outputs {
         if self.staged.contains_key(&place) {
             return Err(Failure::new(format_args!("{} is named for two outputs", path.display())));
         }
-        let staged = stage(&place, existing, &bytes.into()).map_err(|error| Failure::of_file("write", path, &error))?;
+        let staged = stage(&place, existing, make).map_err(|error| Failure::of_file("write", path, &error))?;
         self.staged.insert(place, staged);
         Ok(())
     }
@@ -71,25 +80,42 @@ impl Outputs {
         for (place, staged) in self.staged {
             staged.persist(&place).map_err(|failure| Failure::of_file("write", &place, &failure.error))?;
         }
-        for (path, bytes) in self.streams {
+        for (path, pieces) in self.streams {
             match is_standard(&path) {
-                true => print(bytes)?,
-                false => fs::write(&path, bytes).map_err(|error| Failure::of_file("write", &path, &error))?,
+                true => pieces.iter().try_for_each(print)?,
+                false => File::create(&path)
+                    .and_then(|file| write_all(&file, pieces))
+                    .map_err(|error| Failure::of_file("write", &path, &error))?,
             }
         }
         Ok(())
     }
 }
 
-fn stage(place: &Path, existing: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<TempPath> {
+fn stage(
+    place: &Path,
+    existing: Option<fs::Metadata>,
+    make: impl FnOnce(&mut dyn FnMut(String)),
+) -> io::Result<TempPath> {
     let folder = place.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made like any new file, so that it gets the usual permissions and not those of a temporary one.
-    let mut file = tempfile::Builder::new().prefix(".liftlab").make_in(folder, |path| File::create_new(path))?;
+    let file = tempfile::Builder::new().prefix(".liftlab").make_in(folder, |path| File::create_new(path))?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.write_all(bytes)?;
+    // Another thread writes each piece while this one makes the next.
+    let (sender, pieces) = mpsc::sync_channel(16);
+    thread::scope(|scope| {
+        let writer = thread::Builder::new().spawn_scoped(scope, || write_all(file.as_file(), pieces))?;
+        // Sending fails only after the writer has, whose error is the one to report.
+        make(&mut move |piece| drop(sender.send(piece)));
+        writer.join().expect("writing does not panic")
+    })?;
     Ok(file.into_temp_path())
+}
+
+fn write_all(mut file: &File, pieces: impl IntoIterator<Item = String>) -> io::Result<()> {
+    pieces.into_iter().try_for_each(|piece| file.write_all(piece.as_bytes()))
 }
 
 fn is_standard(path: &Path) -> bool {

@@ -42,15 +42,17 @@ impl Arguments {
     ) -> Result<(), Failure> {
         let pipeline = self.pipeline.as_deref().unwrap_or_default();
         let mut outputs = Outputs::default();
-        let (text, remarks) = if self.hints.is_some() || self.trace.is_some() {
+        let remarks = if self.hints.is_some() || self.trace.is_some() {
             let mut trace = ManuallyDrop::new(trace(Passes::default())?);
             trace.apply(pipeline, functions)?;
             self.write_history(&mut trace, &mut outputs)?;
-            (trace.text()?, trace.remarks())
+            outputs.add(&self.output, trace.text()?)?;
+            trace.remarks()
         } else {
             let mut program = ManuallyDrop::new(program(Passes::default())?);
             program.apply(pipeline, functions)?;
-            (program.text(), program.remarks().to_vec())
+            outputs.add_pieces(&self.output, |write| program.text_in_pieces(|piece| write(piece.to_owned())))?;
+            program.remarks().to_vec()
         };
 
         for remark in remarks
@@ -62,7 +64,6 @@ impl Arguments {
         if let Some(path) = &self.remarks {
             outputs.add(path, serde_json::to_string_pretty(&remarks).expect("remarks have a JSON form") + "\n")?;
         }
-        outputs.add(&self.output, text)?;
         outputs.commit()
     }
 
@@ -80,5 +81,8 @@ impl Arguments {
 fn write_hints(trace: &mut Trace, folder: &Path, outputs: &mut Outputs) -> Result<(), Failure> {
     let hints = trace.hints()?;
     fs::create_dir_all(folder).map_err(|error| Failure::of_file("make the folder", folder, &error))?;
-    hints.iter().flat_map(|hint| hint.files()).try_for_each(|(name, text)| outputs.add(&folder.join(name), text))
+    hints
+        .iter()
+        .flat_map(|hint| hint.files())
+        .try_for_each(|(name, text)| outputs.add(&folder.join(name), text.to_owned()))
 }

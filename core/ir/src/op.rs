@@ -414,13 +414,12 @@ impl Flags {
     }
 
     pub fn keywords(mut self) -> impl Iterator<Item = &'static str> {
-        let words = if self.is_empty() { &[] } else { Self::WORDS };
-        // `fast` takes its parts with it.
-        let unprinted = move |&&(flags, _): &&(Flags, &str)| {
-            let found = self.contains(flags);
-            self.remove(if found { flags } else { Flags::empty() });
-            found
-        };
-        words.iter().filter(unprinted).map(|entry| entry.1)
+        std::iter::from_fn(move || {
+            let words = if self.is_empty() { &[] } else { Self::WORDS };
+            let &(flags, word) = words.iter().find(|entry| self.contains(entry.0))?;
+            // `fast` takes its parts with it.
+            self.remove(flags);
+            Some(word)
+        })
     }
 }

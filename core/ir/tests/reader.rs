@@ -42,6 +42,17 @@ fn nesting_is_refused_at_the_limit() {
 }
 
 #[test]
+fn a_module_printed_in_pieces_is_the_same_text() {
+    let part =
+        |n| format!("@g{n} = global [2 x i8] zeroinitializer\ndefine void @\"é{n}\"([2 x i8] %a) {{ ret void }}\n");
+    let module = read(&(0..4000).map(part).collect::<String>()).unwrap().module;
+    let mut pieces = Vec::new();
+    liftlab_ir::Printer::new(&module, liftlab_ir::Numbering::Consecutive)
+        .module_in_pieces(|piece| pieces.push(piece.to_owned()));
+    assert!(pieces.len() > 3 && pieces.concat() == print(&module));
+}
+
+#[test]
 fn a_long_chain_of_blocks_and_of_metadata_needs_no_stack() {
     let blocks: String = (0..30_000).map(|at| format!("b{at}: br label %b{}\n", at + 1)).collect();
     let nodes: String = (0..30_000).map(|at| format!("!{at} = !{{!{}}}\n", at + 1)).collect();

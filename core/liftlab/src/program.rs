@@ -52,6 +52,11 @@ impl Program {
         liftlab_ir::print(&self.editor)
     }
 
+    /// The same text, handed to `take` a piece at a time, so that it is never all in memory.
+    pub fn text_in_pieces(&self, take: impl FnMut(&str)) {
+        liftlab_ir::Printer::new(&self.editor, liftlab_ir::Numbering::Consecutive).module_in_pieces(take);
+    }
+
     /// What was assumed, done and declined so far, in order.
     pub fn remarks(&self) -> &[Remark] {
         &self.remarks

@@ -4,7 +4,8 @@ use super::{Printer, Subject, Token};
 use crate::{FunctionData, Global, GlobalData, GlobalKind, Linkage, Metadata, Name, OrderedSet, Symbol, Value};
 
 impl Printer<'_> {
-    pub(super) fn write_module(&mut self, globals: &[Global]) {
+    /// `flush` may take away the start of the text after each global.
+    pub(super) fn write_module(&mut self, globals: &[Global], mut flush: impl FnMut(&mut String)) {
         let module = self.module;
         let mut ordered = globals.to_vec();
         ordered.sort_by_key(|&global| match module.global(global).kind {
@@ -22,6 +23,7 @@ impl Printer<'_> {
                 self.blank_line();
             }
             self.write_global(global);
+            flush(&mut self.out.text);
         }
         self.write_groups();
         self.write_named_metadata();

@@ -87,8 +87,8 @@ pub struct Printer<'a> {
     out: Listing,
     /// For consecutive numbering: the numbers that differ from the stable ones.
     renumbered: Map<Value, u32>,
-    /// Where in the text each type has been written.
-    spelt_types: SecondaryMap<Type, Range<usize>>,
+    /// The spelling of each type that has been written, and an empty one for the others.
+    spelt_types: SecondaryMap<Type, Box<str>>,
     /// What has been mentioned, and so must be defined at the end.
     groups: OrderedSet<AttributeSet>,
     nodes: OrderedSet<Node>,
@@ -112,8 +112,23 @@ impl<'a> Printer<'a> {
 
     /// A module with only these globals. It is valid if they include all their [`referenced_globals`].
     pub fn excerpt(mut self, globals: &[Global]) -> Listing {
-        self.write_module(globals);
+        self.write_module(globals, |_| {});
         self.out
+    }
+
+    /// The whole module, a piece at a time, so that its text is never all in memory.
+    pub fn module_in_pieces(mut self, mut take: impl FnMut(&str)) {
+        const PIECE: usize = 1 << 16;
+        self.with_tokens = false;
+        self.write_module(self.module.globals(), |text| {
+            if text.len() > PIECE {
+                // The last line breaks stay, since they tell whether a paragraph has ended.
+                let end = text.floor_char_boundary(text.len() - 2);
+                take(&text[..end]);
+                text.drain(..end);
+            }
+        });
+        take(&self.out.text);
     }
 
     /// One function or variable, without what it refers to.

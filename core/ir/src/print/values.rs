@@ -1,7 +1,6 @@
 //! Printing names, types, constants, attributes and metadata.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use super::{Numbering, Printer, Token};
 use crate::symbols::is_plain;
@@ -86,13 +85,13 @@ impl Printer<'_> {
 
     /// A type is spelt out once, and copied from there afterwards.
     fn repeat_type(&mut self, ty: Type) {
-        match self.spelt_types[ty].clone() {
-            Range { end: 0, .. } => {
+        match &*self.spelt_types[ty] {
+            "" => {
                 let start = self.out.text.len();
                 self.spell_type(ty);
-                self.spelt_types[ty] = start..self.out.text.len();
+                self.spelt_types[ty] = self.out.text[start..].into();
             }
-            earlier => self.out.text.extend_from_within(earlier),
+            earlier => self.out.text.push_str(earlier),
         }
     }
 

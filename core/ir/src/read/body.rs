@@ -186,9 +186,14 @@ impl<'a> Parser<'a> {
     /// An instruction with its name and attachments. A call that is only debug information gives none.
     fn statement(&mut self, block: Block) -> Parse<Option<Inst>> {
         let start = self.token.start;
-        let label = (self.token.kind == Kind::Local).then(|| self.advance());
-        if label.is_some() {
-            self.expect("=")?;
+        let label = (self.token.kind == Kind::Local).then_some(self.token);
+        match label {
+            Some(name) if self.rest()[name.text.len()..].starts_with(b" =") => self.skip(name.text.len() + 2),
+            Some(_) => {
+                self.advance();
+                self.expect("=")?;
+            }
+            None => {}
         }
         self.operands.clear();
         let inst = match self.instruction()? {

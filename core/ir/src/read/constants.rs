@@ -54,7 +54,11 @@ impl<'a> Parser<'a> {
 
     /// Most constants are the same few integers, so those are remembered.
     fn decimal(&mut self, ty: Type) -> Parse<Value> {
-        let key = self.token.text.parse().ok().map(|number| (ty, number));
+        let number = match *self.token.text.as_bytes() {
+            [digit] => Some(i64::from(digit - b'0')),
+            _ => self.token.text.parse().ok(),
+        };
+        let key = number.map(|number| (ty, number));
         if let Some(&known) = key.and_then(|key| self.integers.get(&key)) {
             self.advance();
             return Ok(known);
@@ -120,7 +124,7 @@ impl<'a> Parser<'a> {
             "<" if !is_packed => ">",
             _ => "}",
         };
-        let members = self.constant_list(close)?;
+        let members = self.constant_list(close, self.module.types.member_count(ty))?;
         if is_packed {
             self.expect(">")?;
         }
@@ -139,8 +143,8 @@ impl<'a> Parser<'a> {
         Ok(if members.is_empty() { ConstData::Zero } else { ConstData::Aggregate(members.into()) })
     }
 
-    fn constant_list(&mut self, close: &str) -> Parse<Vec<Value>> {
-        let mut members = Vec::new();
+    fn constant_list(&mut self, close: &str, expected: Option<u64>) -> Parse<Vec<Value>> {
+        let mut members = Vec::with_capacity(expected.unwrap_or(0).min(1024) as usize);
         self.list(close, |parser| parser.typed_constant().map(|member| members.push(member)))?;
         Ok(members)
     }
@@ -169,7 +173,7 @@ impl<'a> Parser<'a> {
             (ConstData::Wrapped(keyword, self.global_handle(ty)?), is_pointer)
         } else if self.eat("ptrauth") {
             self.expect("(")?;
-            (ConstData::PtrAuth(self.constant_list(")")?.into()), is_pointer)
+            (ConstData::PtrAuth(self.constant_list(")", None)?.into()), is_pointer)
         } else {
             return self.expression(Some(ty));
         };

@@ -270,7 +270,23 @@ impl Parser<'_> {
         Ok(Access { scope, ordering: Some(self.ordering()?), ..SOME_ACCESS })
     }
 
+    /// `, align 4` at the end of a line, which is how most instructions end.
+    #[inline]
+    fn usual_alignment(&mut self) -> Option<Align> {
+        let (digit, b'\n') =
+            self.rest().strip_prefix(b", align ")?.first_chunk().map(|&[digit, next]| (digit, next))?
+        else {
+            return None;
+        };
+        let align = Align::new(char::from(digit).to_digit(10)?.into())?;
+        self.skip(", align 4".len());
+        Some(align)
+    }
+
     fn optional_alignment(&mut self) -> Parse<Option<Align>> {
+        if let Some(align) = self.usual_alignment() {
+            return Ok(Some(align));
+        }
         if self.more() { self.expect("align").and_then(|()| self.alignment().map(Some)) } else { Ok(None) }
     }
 

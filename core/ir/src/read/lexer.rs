@@ -69,7 +69,12 @@ fn in_name(byte: u8) -> bool {
 #[inline(always)]
 pub(super) fn token_at(text: &str, from: usize) -> Lexeme<'_> {
     let bytes = text.as_bytes();
-    let start = run(bytes, from, |byte| byte == b' ' || byte == b'\n');
+    let start = match bytes.get(from..).and_then(<[u8]>::first_chunk::<4>) {
+        Some([b'!'..=b'~', ..]) => from,
+        Some([b' ', b'!'..=b'~', ..]) => from + 1,
+        Some([b'\n', b' ', b' ', b'!'..=b'~']) => from + 3,
+        _ => run(bytes, from, |byte| byte == b' ' || byte == b'\n'),
+    };
     let (kind, start, end) = match bytes.get(start) {
         Some(b',' | b'=' | b'(' | b')' | b'[' | b']') => (Kind::Punctuation, start, start + 1),
         Some(&first) => match common(bytes, start, first) {
@@ -90,6 +95,7 @@ fn common(bytes: &[u8], start: usize, first: u8) -> Option<(Kind, usize)> {
         b'0'..=b'9' => (Kind::Integer, run(bytes, start + 1, is_digit)),
         b'%' if bytes.get(start + 1)?.is_ascii_lowercase() => (Kind::Local, run(bytes, start + 2, in_name)),
         b'%' if is_digit(*bytes.get(start + 1)?) => (Kind::Local, run(bytes, start + 2, is_digit)),
+        b'@' if bytes.get(start + 1)?.is_ascii_lowercase() => (Kind::Global, run(bytes, start + 2, in_name)),
         _ => return None,
     };
     let next = *bytes.get(end)?;
@@ -122,6 +128,13 @@ fn any(text: &str, mut start: usize) -> (Kind, usize, usize) {
 /// The end of the run of bytes that `accepts` picks.
 #[inline(always)]
 fn run(bytes: &[u8], mut at: usize, accepts: impl Fn(u8) -> bool) -> usize {
+    // Eight at a time, to test for the end of the text less often.
+    while let Some(eight) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
+        match eight.iter().position(|&byte| !accepts(byte)) {
+            Some(length) => return at + length,
+            None => at += 8,
+        }
+    }
     while bytes.get(at).is_some_and(|&byte| accepts(byte)) {
         at += 1;
     }

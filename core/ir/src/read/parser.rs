@@ -57,6 +57,8 @@ pub(super) struct Parser<'a> {
     pub structs_checked: usize,
     /// The integer constants that have been read, by type and value.
     pub integers: Map<(Type, i64), Value>,
+    /// The short array types that have been read, by their spelling.
+    pub array_types: Map<&'a str, Type>,
     /// Scratch space for the instruction being read.
     pub operands: Vec<Value>,
 }
@@ -81,6 +83,7 @@ impl<'a> Parser<'a> {
             has_retired_expressions: false,
             structs_checked: 0,
             integers: Map::default(),
+            array_types: Map::default(),
             operands: Vec::new(),
         }
     }
@@ -96,6 +99,24 @@ impl<'a> Parser<'a> {
     fn read_token(&mut self) {
         self.previous_end = self.token.end();
         self.token = lexer::token_at(self.text, self.previous_end);
+    }
+
+    /// Consumes this many bytes from the start of the next token. They must end where a token does.
+    #[inline]
+    pub fn skip(&mut self, length: usize) {
+        self.token.text = &self.text[self.token.start..][..length];
+        self.read_token();
+    }
+
+    /// The text from the next token on.
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.token.start..]
+    }
+
+    /// Whether there is room for any type that is spelt in so many bytes.
+    pub fn can_nest(&self, length: usize) -> bool {
+        self.depth + length <= limits::NESTING
     }
 
     /// The token after the next.

@@ -67,11 +67,36 @@ impl Parser<'_> {
             "void" => Type::VOID,
             "metadata" => Type::METADATA,
             "token" => Type::TOKEN,
-            "[" | "<" | "{" => return self.nested(Self::compound_type),
+            "[" => return self.array_type(),
+            "<" | "{" => return self.nested(Self::compound_type),
             _ => return self.rare_type(),
         };
         self.advance();
         Ok(simple)
+    }
+
+    /// The same few array types are spelt out again and again, so each spelling is read once.
+    #[inline(never)]
+    fn array_type(&mut self) -> Parse<Type> {
+        let mut open = 0;
+        let closes = |byte: &u8| {
+            open += i32::from(*byte == b'[') - i32::from(*byte == b']');
+            open == 0
+        };
+        let length = self.rest().iter().take(128).position(closes).map(|last| last + 1);
+        let spelling =
+            length.filter(|&length| self.can_nest(length)).map(|length| &self.text[self.token.start..][..length]);
+        if let Some((spelling, &known)) = spelling.and_then(|spelling| self.array_types.get_key_value(spelling)) {
+            self.skip(spelling.len());
+            return Ok(known);
+        }
+        let start = self.token.start;
+        let ty = self.nested(Self::compound_type)?;
+        // A bracket in a comment or a quoted name makes the guess at its end wrong.
+        self.array_types.extend(
+            spelling.filter(|spelling| spelling.len() == self.since(start).len()).map(|spelling| (spelling, ty)),
+        );
+        Ok(ty)
     }
 
     #[inline(never)]
