@@ -163,7 +163,7 @@ impl Writer<'_> {
 
     fn statements(&mut self, depth: u32) {
         for _ in 0..self.rng.u32(1..4) {
-            let text = match self.rng.u32(..if depth == 0 { 7 } else { 15 }) {
+            let text = match self.rng.u32(..if depth == 0 { 7 } else { 17 }) {
                 0..3 => format!("store i32 {}, ptr %v{}", self.expression(2), self.rng.usize(..VARIABLES)),
                 3 | 4 => format!("store i32 {}, ptr {}", self.expression(1), self.address(1)),
                 5 => format!("call void @bump(ptr {})", self.address(0)),
@@ -176,6 +176,8 @@ impl Writer<'_> {
                     match choice {
                         7 | 8 => self.branch(depth - 1),
                         9 => self.switch(depth - 1),
+                        10 => self.float_loop(depth - 1),
+                        11 => self.nest(),
                         _ => self.counted_loop(depth - 1),
                     }
                     continue;
@@ -225,6 +227,49 @@ impl Writer<'_> {
         self.end_block(format!("br label %{after_first}"), &second);
         self.statements(0);
         self.end_block(format!("br label %{end}"), &end);
+    }
+
+    /// Two loops that add up products into a row of the table, as unroll-and-jam wants them.
+    fn nest(&mut self) {
+        let [before, outer, inner, after, end] =
+            ["before", "outer", "inner", "after", "end"].map(|stem| self.name(stem));
+        let [i, j, next_i, next_j] = ["%i", "%j", "%i", "%j"].map(|stem| self.name(stem));
+        let (factor, rows) = (self.expression(1), self.rng.u32(2..9));
+        self.end_block(format!("br label %{before}"), &before);
+        self.end_block(format!("br label %{outer}"), &outer);
+        self.line(format!("{i} = phi i32 [ 0, %{before} ], [ {next_i}, %{after} ]"));
+        self.end_block(format!("br label %{inner}"), &inner);
+        self.line(format!("{j} = phi i32 [ 0, %{outer} ], [ {next_j}, %{inner} ]"));
+        let slot = self.value(format!("getelementptr i32, ptr @table, i32 {i}"));
+        let [old, term] =
+            [format!("load i32, ptr {slot}"), format!("mul i32 {j}, {factor}")].map(|text| self.value(text));
+        let new = self.value(format!("add i32 {old}, {term}"));
+        self.line(format!("store i32 {new}, ptr {slot}"));
+        for (counter, next, bound, header, exit) in
+            [(&j, &next_j, 3, &inner, &after), (&i, &next_i, rows, &outer, &end)]
+        {
+            self.line(format!("{next} = add i32 {counter}, 1"));
+            let more = self.value(format!("icmp slt i32 {next}, {bound}"));
+            self.end_block(format!("br i1 {more}, label %{header}, label %{exit}"), exit);
+        }
+    }
+
+    /// A `do` loop on a float, which may count in fractions.
+    fn float_loop(&mut self, depth: u32) {
+        let [counter, body, end] = ["%x", "body", "end"].map(|stem| self.name(stem));
+        let (start, step, bound) = (self.rng.i32(-4..4), self.pick(&["1.0", "2.0", "3.0", "1.5"]), self.rng.i32(-4..9));
+        writeln!(self.allocas, "  {counter} = alloca float").expect("it is a string");
+        self.line(format!("store float {start}.0, ptr {counter}"));
+        self.end_block(format!("br label %{body}"), &body);
+        self.statements(depth);
+        let current = self.value(format!("load float, ptr {counter}"));
+        let [next, whole] = [format!("fadd float {current}, {step}"), format!("fptosi float {current} to i32")]
+            .map(|text| self.value(text));
+        self.line(format!("store float {next}, ptr {counter}"));
+        self.line(format!("store i32 {whole}, ptr %v0"));
+        let (predicate, tested) = (self.pick(&["olt", "ole", "ult"]), self.pick(&[&current, &next]));
+        let more = self.value(format!("fcmp {predicate} float {tested}, {bound}.0"));
+        self.end_block(format!("br i1 {more}, label %{body}, label %{end}"), &end);
     }
 
     /// `for` or `do`, up or down, with any predicate that can end it.

@@ -28,10 +28,16 @@ fn transforms_apply_where_expected_and_keep_the_results() {
         ("partial", "loop-unroll<count=3;remainder=none>"),
         ("runtime", "loop-unroll<count=4;remainder=epilog>"),
         ("runtime", "loop-unroll<count=3;remainder=prolog>"),
+        ("jam", "loop-unroll-and-jam<count=3>"),
+        ("float-iv", "float-iv"),
+        ("hardware", "hardware-loops"),
+        ("bogus", "loop-bogus-cf"),
+        ("extract", "loop-extract"),
+        ("pipeline", "loop-pipeline"),
     ];
     let mut rng = Rng::with_seed(1);
     let [a, b] = [(); 2].map(|()| Vec::from_iter((0..32 << 10).map(|_| rng.u8(..))));
-    for kernel in kernels() {
+    for (kernel, turn) in kernels().iter().zip((0..3).cycle()) {
         let text = clang.emit_ir(&kernel.path, &["-O0"]);
         let results = |module: &liftlab_ir::Module| {
             [0, 1, 4, 7].map(|n| {
@@ -40,11 +46,12 @@ fn transforms_apply_where_expected_and_keep_the_results() {
             })
         };
         let expected = results(&editor(&text));
-        for (tag, pipeline) in transforms {
+        for (index, (tag, pipeline)) in transforms.into_iter().enumerate() {
             let mut edit = editor(&text);
             let applied = !apply(&mut edit, pipeline).last().unwrap().changed.is_empty();
             assert!(applied || !kernel.expects(tag), "{pipeline} declined {}", kernel.name);
-            if applied || tag.is_empty() {
+            // Most kernels take most transforms, so the later ones take turns.
+            if tag.is_empty() || (applied && (index < 7 || index % 3 == turn)) {
                 opt.text(&["-passes=verify", "-disable-output"], &print(&edit));
                 assert!(results(&edit) == expected, "{pipeline} changed what {} does", kernel.name);
             }

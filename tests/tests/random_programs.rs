@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use liftlab_ir::{Module, Numbering, Printer, Set, print};
+use liftlab_ir::{Module, Numbering, Printer, Set, Value, print};
 use liftlab_passes::PASSES;
 use liftlab_tests::generator::{BUFFER_BYTES, pipeline, program};
 use liftlab_tests::{Argument, apply, editor, observe, undo};
@@ -62,9 +62,12 @@ fn a_step_gives_the_same_bytes_after_unrelated_work_was_undone() {
         let mut detour = apply(&mut used, &unrelated);
         undo(&mut used, &mut detour);
         let [first, second] = [&mut fresh, &mut used].map(|edit| {
-            let said = apply(edit, &wanted).into_iter().map(|step| (step.remarks, step.certificates));
+            let steps = apply(edit, &wanted);
+            let named = |(function, certificate)| (edit.show(Value::Global(function)), certificate);
+            let said =
+                steps.into_iter().map(|step| (step.remarks, Vec::from_iter(step.certificates.into_iter().map(named))));
             (said.collect::<Vec<_>>(), stable_text(edit))
         });
-        assert_eq!(first, second, "seed {seed}");
+        assert_eq!(first, second, "seed {seed}: {wanted} after {unrelated}");
     }
 }

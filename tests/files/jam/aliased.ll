@@ -1,0 +1,31 @@
+; passes: loop-unroll-and-jam
+; remark: may point into the same array, and `assume<noalias>` promises that they do not
+; unchanged
+
+define void @f(ptr %a, ptr %b, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 1, %entry ], [ %i.next, %after ]
+  %row = mul nsw i64 %i, %n
+  %above = sub nsw i64 %row, %n
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %beside = add nsw i64 %j, 1
+  %from.index = add nsw i64 %above, %beside
+  %from = getelementptr inbounds i32, ptr %b, i64 %from.index
+  %v = load i32, ptr %from
+  %to.index = add nsw i64 %row, %j
+  %to = getelementptr inbounds i32, ptr %a, i64 %to.index
+  store i32 %v, ptr %to
+  %j.next = add nsw i64 %j, 1
+  %j.more = icmp slt i64 %j.next, %n
+  br i1 %j.more, label %inner, label %after
+after:
+  %i.next = add nsw i64 %i, 1
+  %i.more = icmp slt i64 %i.next, 7
+  br i1 %i.more, label %outer, label %end
+end:
+  ret void
+}

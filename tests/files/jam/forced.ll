@@ -1,0 +1,73 @@
+; With `force`, the remark says which test was skipped.
+; passes: loop-unroll-and-jam<count=2;force>
+; remark: forced, although what the store to `%to` writes can be read
+
+define void @f(ptr %a, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 1, %entry ], [ %i.next, %after ]
+  %row = mul nsw i64 %i, %n
+  %above = sub nsw i64 %row, %n
+  br label %inner
+inner:
+  %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+  %beside = add nsw i64 %j, 1
+  %from.index = add nsw i64 %above, %beside
+  %from = getelementptr inbounds i32, ptr %a, i64 %from.index
+  %v = load i32, ptr %from
+  %to.index = add nsw i64 %row, %j
+  %to = getelementptr inbounds i32, ptr %a, i64 %to.index
+  store i32 %v, ptr %to
+  %j.next = add nsw i64 %j, 1
+  %j.more = icmp slt i64 %j.next, %n
+  br i1 %j.more, label %inner, label %after
+after:
+  %i.next = add nsw i64 %i, 1
+  %i.more = icmp slt i64 %i.next, 7
+  br i1 %i.more, label %outer, label %end
+end:
+  ret void
+}
+; becomes:
+; define void @f(ptr %a, i64 %n) {
+; entry:
+;   br label %outer
+;
+; outer:
+;   %i = phi i64 [ 1, %entry ], [ %i.next.1, %after ]
+;   %row = mul nsw i64 %i, %n
+;   %above = sub nsw i64 %row, %n
+;   %i.next = add nsw i64 %i, 1
+;   %row.1 = mul nsw i64 %i.next, %n
+;   %above.1 = sub nsw i64 %row.1, %n
+;   %i.next.1 = add nsw i64 %i.next, 1
+;   br label %inner
+;
+; inner:
+;   %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+;   %beside = add nsw i64 %j, 1
+;   %from.index = add nsw i64 %above, %beside
+;   %from = getelementptr inbounds i32, ptr %a, i64 %from.index
+;   %v = load i32, ptr %from, align 4
+;   %to.index = add nsw i64 %row, %j
+;   %to = getelementptr inbounds i32, ptr %a, i64 %to.index
+;   store i32 %v, ptr %to, align 4
+;   %j.next = add nsw i64 %j, 1
+;   %beside.1 = add nsw i64 %j, 1
+;   %from.index.1 = add nsw i64 %above.1, %beside.1
+;   %from.1 = getelementptr inbounds i32, ptr %a, i64 %from.index.1
+;   %v.1 = load i32, ptr %from.1, align 4
+;   %to.index.1 = add nsw i64 %row.1, %j
+;   %to.1 = getelementptr inbounds i32, ptr %a, i64 %to.index.1
+;   store i32 %v.1, ptr %to.1, align 4
+;   %j.more.1 = icmp slt i64 %j.next, %n
+;   br i1 %j.more.1, label %inner, label %after
+;
+; after:
+;   %i.more.1 = icmp slt i64 %i.next.1, 7
+;   br i1 %i.more.1, label %outer, label %end
+;
+; end:
+;   ret void
+; }
