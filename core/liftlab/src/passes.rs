@@ -91,9 +91,10 @@ pub(crate) fn remarks_of(step: &passes::Step) -> impl Iterator<Item = Remark> {
             passes::Outcome::Applied => Outcome::Applied,
             passes::Outcome::Declined => Outcome::Declined,
             passes::Outcome::Forced => Outcome::Forced,
+            passes::Outcome::Assumed => Outcome::Assumed,
         };
         Remark {
-            function: Some(remark.function.trim_start_matches('@').to_owned()),
+            function: remark.function.strip_prefix('@').map(str::to_owned),
             header: remark.header.clone(),
             culprits: remark.culprits.clone(),
             ..Remark::new(step.invocation.pass.name, outcome, &remark.message)

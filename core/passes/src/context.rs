@@ -63,13 +63,15 @@ pub enum Outcome {
     Declined,
     /// A test of legality failed, and the option `force` skipped it.
     Forced,
+    /// Something that the pass takes for granted.
+    Assumed,
 }
 
 /// What a pass did to a function or loop, or why it did not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remark {
     pub outcome: Outcome,
-    /// With its `@`.
+    /// With its `@`. Empty if the pass took the whole module.
     pub function: String,
     /// The header of the loop, with its `%`.
     #[serde(rename = "loop")]
@@ -88,6 +90,11 @@ impl Context<'_> {
     /// Says why the function, or the loop with this header, is left alone.
     pub fn declined(&mut self, header: Option<Block>, refusal: Refusal) {
         self.remark(Outcome::Declined, header, refusal);
+    }
+
+    /// Says what the pass takes for granted.
+    pub fn assumed(&mut self, premise: impl Into<String>) {
+        self.remark(Outcome::Assumed, None, Refusal::new(premise));
     }
 
     /// Says which test of legality was skipped.

@@ -5,10 +5,12 @@
 
 use liftlab_analysis::LoopForest;
 use liftlab_hints::{Certificate, Term, name_of};
-use liftlab_ir::{Block, DomTree, Editor, Global, Map, Module, Patch, StepId, Value, verify_function};
+use liftlab_ir::{
+    Block, DomTree, Editor, Global, Map, Module, Patch, Set, StepId, Value, closest_name, verify_function,
+};
 
 use crate::rewrite::forget_memory_promises;
-use crate::{Context, Invocation, Pass, Remark};
+use crate::{Context, Invocation, OptionKind, Pass, Remark};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -43,6 +45,8 @@ pub struct Step {
 pub enum PassError {
     #[error("there is no loop with the header `{name}`; {}", known_headers(headers))]
     NoSuchLoop { name: String, headers: Vec<String> },
+    #[error("there is no global `{name}`{advice}")]
+    NoSuchGlobal { name: String, advice: String },
     #[error("`{0}` is needed first, and there is no such pass")]
     NoSuchPrerequisite(&'static str),
     #[error("`{pass}` made invalid IR, which is a fault in that pass: {fault}")]
@@ -63,15 +67,27 @@ pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> R
         steps.push(Step::begin(edit, Pass::named(name).ok_or(PassError::NoSuchPrerequisite(name))?.into(), true));
     }
     steps.push(Step::begin(edit, invocation.clone(), false));
+    check_globals(edit, invocation)?;
+    let outcome = match invocation.pass.takes_whole_module {
+        true => run_on_module(edit, &mut steps, settings),
+        false => run_on_functions(edit, &mut steps, chosen_functions(edit, invocation, settings)?, settings),
+    };
+    if outcome.is_err() {
+        steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
+    }
+    steps.retain(|step| !step.is_prerequisite || !step.changed.is_empty());
+    outcome.map(|()| steps)
+}
+
+fn run_on_functions(
+    edit: &mut Editor,
+    steps: &mut [Step],
+    functions: Vec<(Global, Option<Block>)>,
+    settings: &Settings,
+) -> Result<(), PassError> {
     let mut use_more_memory = Vec::new();
-    for (function, focus) in chosen_functions(edit, invocation, settings)? {
-        match run_chain(edit, &mut steps, function, focus, settings) {
-            Ok(uses_more_memory) => use_more_memory.extend(uses_more_memory.then_some(function)),
-            Err(error) => {
-                steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
-                return Err(error);
-            }
-        }
+    for (function, focus) in functions {
+        use_more_memory.extend(run_chain(edit, steps, function, focus, settings)?.then_some(function));
     }
     if let Some(own) = steps.last_mut().filter(|_| !use_more_memory.is_empty()) {
         // This reaches into callers, so it has to come after every function's prerequisites.
@@ -83,8 +99,49 @@ pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> R
             own.patch.append(patch);
         }
     }
-    steps.retain(|step| !step.is_prerequisite || !step.changed.is_empty());
-    Ok(steps)
+    Ok(())
+}
+
+/// The prerequisites take every function, and then the pass runs once.
+fn run_on_module(edit: &mut Editor, steps: &mut [Step], settings: &Settings) -> Result<(), PassError> {
+    let functions: Vec<Global> = edit.functions().collect();
+    let (Some((own, prerequisites)), Some(&first)) = (steps.split_last_mut(), functions.first()) else { return Ok(()) };
+    let undoable = Settings { history: true, ..settings.clone() };
+    for step in prerequisites.chunks_mut(1) {
+        run_on_functions(edit, step, functions.iter().map(|&function| (function, None)).collect(), &undoable)?;
+    }
+    let Part { patch, remarks, certificate, .. } = run_part(edit, own, first, &mut None, settings.certify);
+    let touched: Set<Global> = patch.touched().into_iter().collect();
+    (own.patch, own.remarks) = (patch, remarks);
+    own.remarks.iter_mut().for_each(|remark| remark.function.clear());
+    own.changed = functions.into_iter().filter(|function| touched.contains(function)).collect();
+    own.certificates.extend(own.changed.iter().filter_map(|&function| Some((function, certificate.clone()?))));
+    if own.patch.is_empty() {
+        for step in prerequisites.iter_mut().rev() {
+            edit.undo(&mut step.patch);
+            step.changed.clear();
+        }
+    }
+    verify_patch(edit, own, &own.patch, settings)
+}
+
+fn verify_patch(module: &Module, step: &Step, patch: &Patch, settings: &Settings) -> Result<(), PassError> {
+    let touched = if settings.verify { patch.touched() } else { Vec::new() };
+    let verified = touched
+        .into_iter()
+        .filter(|&global| module.is_live(global))
+        .try_for_each(|global| verify_function(module, global));
+    verified.map_err(|fault| PassError::InvalidResult { pass: step.invocation.pass.name, fault: fault.report(module) })
+}
+
+/// Requires that the globals which options name are there.
+fn check_globals(module: &Module, invocation: &Invocation) -> Result<(), PassError> {
+    let options = invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Global));
+    let mut names = options.filter_map(|option| invocation.options.name(option.name));
+    let Some(name) = names.find(|name| module.find_global(&name[1..]).is_none()) else { return Ok(()) };
+    let near = closest_name(&name[1..], module.globals().iter().map(|&global| module.name_text(global)));
+    let advice = near.map_or(String::new(), |near| format!("; did you mean `@{near}`?"));
+    Err(PassError::NoSuchGlobal { name: name.to_owned(), advice })
 }
 
 impl Pass {
@@ -149,14 +206,9 @@ fn run_chain(
     let mut result = Ok(false);
     for step in steps.iter() {
         let part = run_part(edit, step, function, &mut focus, settings.certify);
-        let touched = if settings.verify { part.patch.touched() } else { Vec::new() };
-        let fault = touched
-            .into_iter()
-            .filter(|&global| edit.is_live(global))
-            .find_map(|global| verify_function(edit, global).err());
+        result = verify_patch(edit, step, &part.patch, settings).map(|()| false);
         parts.push(part);
-        if let Some(fault) = fault {
-            result = Err(PassError::InvalidResult { pass: step.invocation.pass.name, fault: fault.report(edit) });
+        if result.is_err() {
             break;
         }
     }

@@ -24,6 +24,8 @@ pub enum OptionKind {
     Loop,
     /// One argument of the function, such as `%a`. Without a name, it stands for all that it can apply to.
     Arguments,
+    /// A global, such as `@cpu`.
+    Global,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +46,7 @@ impl Options {
             OptionKind::Flag => Setting::Flag(false),
             OptionKind::Number { default, .. } => Setting::Number(default),
             OptionKind::Choice(choices) => Setting::Choice(choices[0]),
-            OptionKind::Loop => Setting::Name(None),
+            OptionKind::Loop | OptionKind::Global => Setting::Name(None),
             OptionKind::Arguments => Setting::Flag(true),
         };
         Self(specs.iter().map(|spec| (spec.name, default(spec))).collect())
@@ -69,6 +71,7 @@ impl Options {
                 choice.map(|choice| Setting::Choice(choice)).ok_or_else(|| format!("one of {}", choices.join(", ")))
             }
             OptionKind::Loop => name('%').ok_or("a loop's header, such as %for.cond".into()),
+            OptionKind::Global => name('@').ok_or("a global, such as @cpu".into()),
             OptionKind::Arguments if text.is_none() => Ok(Setting::Flag(true)),
             OptionKind::Arguments => name('%').ok_or("an argument, such as %a, or no value".into()),
         }?;

@@ -3,6 +3,7 @@
 use crate::{Context, OptionSpec, Refusal, loops, memory, scalar};
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Pass {
     pub name: &'static str,
     /// One line on what it does.
@@ -12,12 +13,14 @@ pub struct Pass {
     pub prerequisites: &'static [&'static str],
     /// Transforms one function. After a refusal its edits are undone.
     pub run: fn(&mut Context) -> Result<(), Refusal>,
+    /// Whether it runs just once, and changes every function that it has to.
+    pub(crate) takes_whole_module: bool,
 }
 
 impl Pass {
     /// A pass without options or prerequisites.
     pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut Context) -> Result<(), Refusal>) -> Self {
-        Self { name, summary, options: &[], prerequisites: &[], run }
+        Self { name, summary, options: &[], prerequisites: &[], run, takes_whole_module: false }
     }
 
     pub const fn with_options(self, options: &'static [OptionSpec]) -> Self {
@@ -26,6 +29,10 @@ impl Pass {
 
     pub const fn after(self, prerequisites: &'static [&'static str]) -> Self {
         Self { prerequisites, ..self }
+    }
+
+    const fn on_whole_module(self) -> Self {
+        Self { takes_whole_module: true, ..self }
     }
 
     /// The built-in pass of this name.
@@ -85,4 +92,12 @@ pub static PASSES: &[Pass] = &[
         .after(CLOSED),
     Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)
         .with_options(memory::assume::OPTIONS),
+    Pass::new(
+        "map-cpu-state",
+        "Gives each field of an emulator's CPU struct a variable of its own",
+        memory::cpu_state::run,
+    )
+    .with_options(memory::cpu_state::OPTIONS)
+    .after(&["mem2reg"])
+    .on_whole_module(),
 ];

@@ -1,3 +1,4 @@
 //! Passes about pointers and what they point to.
 
 pub mod assume;
+pub mod cpu_state;
