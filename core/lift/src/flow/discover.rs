@@ -74,7 +74,7 @@ impl Explorer<'_> {
 
     /// What a stub in the procedure linkage table leads to. Any other address stands for itself.
     fn through_stub(&self, address: u64) -> u64 {
-        let Some(section) = self.binary.section_at(address).filter(|section| section.name.starts_with(".plt")) else {
+        let Some(section) = self.binary.section_at(address).filter(|section| section.holds_stubs()) else {
             return address;
         };
         let (mut values, mut target) = (Values::on_entry(self.binary), None);

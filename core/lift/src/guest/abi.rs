@@ -50,16 +50,27 @@ pub struct Abi {
 pub struct Quirks {
     /// The nth argument takes the nth integer register or the nth float register, and the other goes unused.
     pub positional: bool,
+    /// The arguments in the place of `...` all go on the stack.
+    pub unnamed_on_stack: bool,
     /// Two singles of a struct share one float register.
     pub pairs_singles: bool,
     /// Where a caller tells a variadic function how many float registers it has filled.
     pub float_count: Option<Register>,
+    /// The bytes below the stack pointer in which a function that calls nothing may keep its variables.
+    pub red_zone: u64,
     /// A flag that is clear at every call and return.
     pub always_clear: Option<Register>,
 }
 
 impl Quirks {
-    pub const NONE: Quirks = Quirks { positional: false, pairs_singles: false, float_count: None, always_clear: None };
+    pub const NONE: Quirks = Quirks {
+        positional: false,
+        unnamed_on_stack: false,
+        pairs_singles: false,
+        float_count: None,
+        red_zone: 0,
+        always_clear: None,
+    };
 }
 
 /// How a variadic function finds its unnamed arguments.

@@ -6,11 +6,13 @@ mod aarch64;
 mod abi;
 mod encoding;
 mod mips;
+mod platforms;
 mod riscv;
 mod state;
 mod x86;
 
 pub use abi::{Abi, Quirks, SystemCalls, Varargs};
+pub(crate) use platforms::{Platform, VARIANTS};
 pub use state::{Bank, Register, Registers, State};
 
 use crate::flow::Function;
@@ -36,6 +38,7 @@ const OTHER_MACHINES: [(u16, &str); 10] = [
 
 pub struct Guest {
     pub name: &'static str,
+    pub(crate) platform: Platform,
     pub triple: &'static str,
     pub data_layout: &'static str,
     /// The width of an address.

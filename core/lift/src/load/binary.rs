@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 pub struct Binary {
     pub guest: &'static Guest,
     pub container: Container,
+    /// Such as `ELF`. Pasted code has none.
+    pub(super) format: &'static str,
     /// In order of address, and disjoint. Relocations have been applied.
     pub sections: Vec<Section>,
     /// In order of address. Imports have addresses of their own, outside every section.
@@ -117,19 +119,18 @@ impl Reference {
     }
 }
 
-impl Container {
-    pub fn description(self) -> &'static str {
-        match self {
-            Container::Relocatable => "ELF object file",
-            Container::Executable => "ELF executable",
-            Container::PositionIndependent => "position-independent ELF file",
-            Container::Raw => "raw code",
-            Container::Listing => "objdump listing",
-        }
+impl FunctionSymbol {
+    fn unnamed(address: u64, size: u64) -> FunctionSymbol {
+        FunctionSymbol { name: format!("sub_{address:x}"), address, size, binding: Binding::Global }
     }
 }
 
 impl Section {
+    /// Whether it holds the stubs through which imports are called.
+    pub(crate) fn holds_stubs(&self) -> bool {
+        self.name.starts_with(".plt") || self.name.starts_with("__stub") || self.name == "__auth_stubs"
+    }
+
     pub(super) fn code(address: u64, bytes: Vec<u8>) -> Section {
         let size = bytes.len() as u64;
         Section { name: ".text".into(), address, size, alignment: 1, kind: SectionKind::Code, bytes }
@@ -145,6 +146,7 @@ impl Binary {
         Binary {
             guest,
             container,
+            format: "",
             sections: Vec::new(),
             symbols: Vec::new(),
             functions: Vec::new(),
@@ -155,6 +157,17 @@ impl Binary {
             references: BTreeMap::new(),
             data_relocations: BTreeMap::new(),
             unrelocated: BTreeMap::new(),
+        }
+    }
+
+    /// What kind of input it was.
+    pub fn description(&self) -> String {
+        match self.container {
+            Container::Relocatable => format!("{} object file", self.format),
+            Container::Executable => format!("{} executable", self.format),
+            Container::PositionIndependent => format!("position-independent {} file", self.format),
+            Container::Raw => "raw code".to_owned(),
+            Container::Listing => "objdump listing".to_owned(),
         }
     }
 
@@ -212,12 +225,7 @@ impl Binary {
 
     /// The function at any address in code, whether or not a symbol is there.
     pub fn function_from(&self, address: u64) -> Option<FunctionSymbol> {
-        let unnamed = || FunctionSymbol {
-            name: format!("sub_{address:x}"),
-            address,
-            size: self.room_for_function(address),
-            binding: Binding::Global,
-        };
+        let unnamed = || FunctionSymbol::unnamed(address, self.room_for_function(address));
         self.function_at(address).cloned().or_else(|| self.is_code(address).then(unnamed))
     }
 
@@ -238,8 +246,8 @@ impl Binary {
         next.map_or(end, |next| next.address.min(end)) - address
     }
 
-    /// Sorts the symbols, and makes the list of functions from them and the entry point.
-    pub(super) fn list_functions(&mut self) {
+    /// Sorts the symbols, and makes the list of functions from them, the entry point, and other known starts and sizes.
+    pub(super) fn list_functions(&mut self, unnamed: &[(u64, u64)]) {
         self.symbols.sort_by(|a, b| (a.address, a.binding, &a.name).cmp(&(b.address, b.binding, &b.name)));
         self.symbols.dedup_by(|a, b| a.address == b.address && a.name == b.name);
         let is_function = |symbol: &&Symbol| match symbol.kind {
@@ -253,6 +261,15 @@ impl Binary {
         if let Some(address) = self.entry.filter(|&entry| self.is_code(entry)) {
             functions.push(FunctionSymbol { name: "_start".into(), address, size: 0, binding: Binding::Global });
         }
+        functions.sort_by_key(|function| function.address);
+        functions.dedup_by_key(|function| function.address);
+        let is_new = |&&(address, _): &&(u64, u64)| {
+            self.section_at(address).is_some_and(|section| section.kind == SectionKind::Code && !section.holds_stubs())
+                && functions.binary_search_by_key(&address, |function| function.address).is_err()
+        };
+        let found: Vec<_> =
+            unnamed.iter().filter(is_new).map(|&(at, size)| FunctionSymbol::unnamed(at, size)).collect();
+        functions.extend(found);
         functions.sort_by_key(|function| function.address);
         functions.dedup_by_key(|function| function.address);
         self.functions = functions;

@@ -3,7 +3,7 @@
 use super::dump::{error_at, hex_bytes, is_hex};
 use super::{Binary, Binding, Container, LoadError, Options, Section, Symbol, SymbolKind};
 use super::{check_guest, checked_end, raw};
-use crate::guest::{GUESTS, Guest};
+use crate::guest::{GUESTS, Guest, Platform, VARIANTS};
 
 /// `objdump` leaves out runs of zeros. A gap up to this size is taken for one.
 const LARGEST_GAP: u64 = 4096;
@@ -30,7 +30,7 @@ fn parse(line: &str) -> Option<Line<'_>> {
     if !first.ends_with(':') {
         return Some(Line::Label { address, name: rest.strip_prefix('<')?.strip_suffix(">:")? });
     }
-    if rest.starts_with("R_") {
+    if ["R_", "IMAGE_REL_", "X86_64_RELOC_", "ARM64_RELOC_"].iter().any(|prefix| rest.starts_with(prefix)) {
         return Some(Line::Relocation { address });
     }
     // A mnemonic such as `fadd` can pass for hex, but follows a tab or several spaces, or differs in length.
@@ -58,7 +58,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Binary, LoadError> {
     let candidates = stated.or(options.guest).map_or(GUESTS.to_vec(), |guest| vec![guest]);
     let readings: Result<Vec<Binary>, _> = candidates.into_iter().map(|guest| read_as(text, guest, options)).collect();
     let mut binary = raw::choose(readings?, stated.or(options.guest).is_some())?;
-    binary.list_functions();
+    binary.list_functions(&[]);
     if binary.functions.is_empty() {
         raw::find_functions(&mut binary);
     }
@@ -66,8 +66,8 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Binary, LoadError> {
 }
 
 fn stated_guest(text: &str) -> Option<Result<&'static Guest, LoadError>> {
-    let format = text.split_once("file format ")?.1.split_whitespace().next()?;
-    let guest = GUESTS.into_iter().find(|guest| guest.objdump_formats.contains(&format));
+    let format = text.split_once("file format ")?.1.lines().next()?.trim();
+    let guest = GUESTS.into_iter().chain(VARIANTS).find(|guest| guest.objdump_formats.contains(&format));
     (format != "binary").then(|| guest.ok_or_else(|| LoadError::UnknownMachine(format.to_owned())))
 }
 
@@ -88,7 +88,10 @@ fn read_as(text: &str, guest: &'static Guest, options: &Options) -> Result<Binar
             return Err(error_at(text, line, format!("this address is out of range for {}", guest.name)));
         }
         match parsed {
-            Line::Label { name, .. } => binary.symbols.push(symbol(name, address)),
+            Line::Label { name, .. } => {
+                let plain = name.strip_prefix('_').filter(|_| guest.platform == Platform::Apple);
+                binary.symbols.push(symbol(plain.unwrap_or(name), address));
+            }
             Line::Relocation { .. } => {
                 let why = "a listing shows its relocation unapplied; open the object file itself";
                 binary.unrelocated.insert(address, why.to_owned());

@@ -3,16 +3,21 @@
 mod binary;
 mod dump;
 mod elf;
+mod layout;
 mod listing;
+mod macho;
 mod mips;
 mod raw;
 pub(crate) mod relocate;
+mod unwind;
+mod windows;
 
 pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKind, Symbol, SymbolKind};
 pub(crate) use binary::{DataRelocation, Reference};
 
 use crate::guest::Guest;
 use liftlab_ir::limits::INPUT_BYTES;
+use object::FileKind;
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,8 +35,8 @@ pub enum LoadError {
     Empty,
     #[error("the input is past the limit of {} MiB", INPUT_BYTES >> 20)]
     TooLarge,
-    #[error("the ELF file is damaged or cut short: {0}")]
-    Damaged(String),
+    #[error("the {format} file is damaged or cut short: {cause}")]
+    Damaged { format: &'static str, cause: String },
     #[error("the file is for {0}, which is not a guest; the guests are {guests}", guests = Guest::names())]
     UnknownMachine(String),
     #[error("this is {name}, which liftlab does not read; {advice}")]
@@ -49,24 +54,49 @@ pub enum LoadError {
     NoCode,
 }
 
-const ELF_ONLY: &str = "give it an ELF file, or the code as hex";
-const OTHER_FORMATS: [(&[u8], &str, &str); 7] = [
+impl From<object::Error> for LoadError {
+    fn from(error: object::Error) -> LoadError {
+        damaged(error.to_string())
+    }
+}
+
+/// [`open`] fills in the format.
+fn damaged(cause: impl Into<String>) -> LoadError {
+    LoadError::Damaged { format: "", cause: cause.into() }
+}
+
+const OTHER_FORMATS: [(&[u8], &str, &str); 4] = [
     (b"!<arch>\n", "an archive", "take an object file out of it with `ar x`"),
-    (b"\xcf\xfa\xed\xfe", "a Mach-O file", ELF_ONLY),
-    (b"\xca\xfe\xba\xbe", "a universal Mach-O file", ELF_ONLY),
-    (b"MZ\x90\0", "a Windows executable", ELF_ONLY),
-    (b"\0asm", "WebAssembly", ELF_ONLY),
+    (b"\0asm", "WebAssembly", "give it an ELF, Mach-O or PE file, or the code as hex"),
     (b"\x1f\x8b\x08", "a gzip file", "unpack it first"),
     (b"BC\xc0\xde", "LLVM bitcode", "turn it into text with `llvm-dis`"),
 ];
 
-/// Reads an ELF file or raw code, as bytes or in any pasted form.
+type Reader = fn(&[u8], &Options) -> Result<Binary, LoadError>;
+
+/// A COFF file has no mark but its machine, and a header of its own size.
+fn format_of(bytes: &[u8]) -> Option<(&'static str, Reader)> {
+    let narrow: Reader = |_, _| Err(LoadError::UnknownMachine("a 32-bit machine".into()));
+    Some(match (bytes, FileKind::parse(bytes)) {
+        ([0x7f, b'E', b'L', b'F', ..], _) => ("ELF", elf::read),
+        ([0xcf, 0xfa, 0xed, 0xfe, ..], _) => ("Mach-O", macho::read),
+        ([0xca, 0xfe, 0xba, 0xbe, ..], _) => ("Mach-O", macho::read_universal),
+        (_, Ok(FileKind::MachO32 | FileKind::Pe32)) => ("32-bit", narrow),
+        ([b'M', b'Z', 0x90 | 0x78, 0, ..], _) | (_, Ok(FileKind::Pe64)) => ("PE", windows::read_image),
+        (_, Ok(FileKind::Coff)) if bytes.get(16..18).is_none_or(|size| size == [0, 0]) => {
+            ("COFF", windows::read_object)
+        }
+        _ => return None,
+    })
+}
+
+/// Reads an ELF, Mach-O, COFF or PE file or raw code, as bytes or in any pasted form.
 pub fn open(input: &[u8], options: &Options) -> Result<Binary, LoadError> {
     if input.len() > INPUT_BYTES {
         return Err(LoadError::TooLarge);
     }
     let Some(text) = as_text(input) else {
-        return open_bytes(dump::Dump::of(input.to_vec()), options);
+        return open_file(input, options).unwrap_or_else(|| open_bytes(dump::Dump::of(input.to_vec()), options));
     };
     if listing::is_listing(&text) {
         return listing::read(&text, options);
@@ -82,12 +112,22 @@ pub fn looks_like_binary(input: &[u8]) -> bool {
     }
 }
 
+/// `None` unless the bytes are in a format that has a reader.
+fn open_file(bytes: &[u8], options: &Options) -> Option<Result<Binary, LoadError>> {
+    let (format, read) = format_of(bytes)?;
+    Some(match read(bytes, options) {
+        Ok(binary) => Ok(Binary { format, ..binary }),
+        Err(LoadError::Damaged { cause, .. }) => Err(LoadError::Damaged { format, cause }),
+        Err(other) => Err(other),
+    })
+}
+
 fn open_bytes(dump: dump::Dump, options: &Options) -> Result<Binary, LoadError> {
     if dump.bytes.is_empty() {
         return Err(LoadError::Empty);
     }
-    if dump.bytes.starts_with(b"\x7fELF") {
-        return elf::read(&dump.bytes, options);
+    if let Some(outcome) = open_file(&dump.bytes, options) {
+        return outcome;
     }
     if let Some(&(_, name, advice)) = OTHER_FORMATS.iter().find(|(magic, ..)| dump.bytes.starts_with(magic)) {
         return Err(LoadError::OtherFormat { name, advice });
@@ -97,7 +137,7 @@ fn open_bytes(dump: dump::Dump, options: &Options) -> Result<Binary, LoadError> 
 
 /// UTF-8, or what a byte-order mark says. Control characters mean that the input is no text.
 fn as_text(input: &[u8]) -> Option<Cow<'_, str>> {
-    if input.starts_with(b"\x7fELF") || input.starts_with(b"!<arch>\n") {
+    if format_of(input).is_some() || input.starts_with(b"!<arch>\n") {
         return None;
     }
     let (text, ..) = encoding_rs::UTF_8.decode(input);

@@ -86,5 +86,5 @@ pub(super) fn find_functions(binary: &mut Binary) {
     let (kind, binding) = (SymbolKind::Function, Binding::Global);
     let name = |address| Symbol { name: format!("sub_{address:x}"), address, size: 0, kind, binding };
     binary.symbols.extend(entries.into_iter().map(name));
-    binary.list_functions();
+    binary.list_functions(&[]);
 }

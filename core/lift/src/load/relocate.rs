@@ -2,6 +2,7 @@
 
 use super::{Binary, DataRelocation, Reference};
 use crate::guest::Guest;
+use object::elf::{self, RelocationType};
 use std::collections::BTreeMap;
 
 /// A relocation whose symbol has been given an address.
@@ -41,7 +42,33 @@ pub(crate) struct Linker<'a> {
 /// The slots of the global offset table, by the address of a symbol and the address near it that the slot holds.
 pub(super) type Got = BTreeMap<(u64, u64), u64>;
 
+/// The type of relocation that puts the low twelve bits of an address in an AArch64 instruction, and by how many bits
+/// those are scaled. Only ELF has a type for each size of access.
+pub(super) fn low_twelve_bits(instruction: u32) -> (RelocationType, u32) {
+    let (is_access, is_quadword) = (instruction & 0x3b00_0000 == 0x3900_0000, instruction & 0x0480_0000 == 0x0480_0000);
+    let scale = if !is_access {
+        0
+    } else if is_quadword {
+        4
+    } else {
+        instruction >> 30
+    };
+    let kinds = [
+        elf::R_AARCH64_LDST8_ABS_LO12_NC,
+        elf::R_AARCH64_LDST16_ABS_LO12_NC,
+        elf::R_AARCH64_LDST32_ABS_LO12_NC,
+        elf::R_AARCH64_LDST64_ABS_LO12_NC,
+        elf::R_AARCH64_LDST128_ABS_LO12_NC,
+    ];
+    (kinds[scale as usize], scale)
+}
+
 impl Fixup {
+    /// One whose symbol is yet to be filled in.
+    pub(super) fn new(kind: RelocationType, place: u64, addend: i64) -> Fixup {
+        Fixup { kind: kind.0, place, symbol: 0, symbol_size: 0, addend }
+    }
+
     pub fn target(&self) -> u64 {
         self.symbol.wrapping_add_signed(self.addend)
     }

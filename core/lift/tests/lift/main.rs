@@ -1,8 +1,10 @@
 //! The lifter against LLVM's disassembler and against QEMU.
 
 mod decoder;
+mod formats;
 mod instructions;
 mod loading;
+mod manual;
 mod programs;
 mod recovery;
 mod targets;

@@ -12,7 +12,7 @@ const LISTED_SYMBOLS: usize = 200;
 /// The container, its sections and symbols, and the bytes of one function or of every section.
 pub(crate) fn bytes(binary: &Binary, function: Option<&str>) -> Listing {
     let mut listing = Listing::new(Language::Bytes);
-    listing.push(format_args!("; {} for {}", binary.container.description(), binary.guest.name));
+    listing.push(format_args!("; {} for {}", binary.description(), binary.guest.name));
     heading(&mut listing, "sections");
     for section in &binary.sections {
         listing.push(format_args!("{:>8x}:  {:<20} {:>8} bytes", section.address, plain(&section.name), section.size));

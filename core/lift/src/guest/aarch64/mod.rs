@@ -14,7 +14,7 @@ mod relocations;
 mod table;
 mod vector;
 
-use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Platform, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use yaxpeax_arch::{Decoder, U8Reader};
 use yaxpeax_arm::armv8::a64::{InstDecoder, Instruction, Opcode, Operand, ShiftStyle, SizeCode};
@@ -91,6 +91,7 @@ const AAPCS64: Abi = Abi {
 
 pub(super) static AARCH64: Guest = Guest {
     name: "aarch64",
+    platform: Platform::Linux,
     triple: "aarch64-unknown-linux-gnu",
     data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32",
     bits: 64,

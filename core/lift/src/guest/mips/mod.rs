@@ -12,7 +12,7 @@ mod syntax;
 mod table;
 mod unaligned;
 
-use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Platform, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use processor::{Processor, Word};
 use table::Row;
 
@@ -91,6 +91,7 @@ const ABI: Abi = Abi {
 
 pub(super) static MIPS: Guest = Guest {
     name: "mips",
+    platform: Platform::Linux,
     triple: "mips-unknown-linux-gnu",
     data_layout: "E-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64",
     bits: 32,

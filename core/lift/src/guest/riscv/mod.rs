@@ -12,7 +12,7 @@ mod syntax;
 mod table;
 mod word;
 
-use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Platform, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use hart::Hart;
 use table::Row;
 use word::Word;
@@ -93,6 +93,7 @@ pub(super) static RISCV32: Guest = guest::<32>("riscv32", "riscv32-unknown-linux
 const fn guest<const XLEN: u8>(name: &'static str, triple: &'static str, data_layout: &'static str) -> Guest {
     Guest {
         name,
+        platform: Platform::Linux,
         triple,
         data_layout,
         bits: XLEN,

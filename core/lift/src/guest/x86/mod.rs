@@ -13,7 +13,7 @@ mod packed;
 mod relocations;
 mod table;
 
-use super::{Abi, Bank, Decoded, Guest, Quirks, Register, Registers, State, SystemCalls, Varargs};
+use super::{Abi, Bank, Decoded, Guest, Platform, Quirks, Register, Registers, State, SystemCalls, Varargs};
 use cpu::Cpu;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions};
 
@@ -85,7 +85,13 @@ const SYSTEM_V: Abi = Abi {
     stack_arguments: 8,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 24, stack_field: 8 },
-    quirks: Quirks { pairs_singles: true, float_count: Some(RAX), always_clear: Some(DF), ..Quirks::NONE },
+    quirks: Quirks {
+        pairs_singles: true,
+        float_count: Some(RAX),
+        red_zone: 128,
+        always_clear: Some(DF),
+        ..Quirks::NONE
+    },
     system_calls: SystemCalls {
         inputs: &[RAX, RDI, RSI, RDX, r(10), r(8), r(9)],
         result: RAX,
@@ -95,8 +101,22 @@ const SYSTEM_V: Abi = Abi {
     },
 };
 
+/// The caller leaves room for the four arguments in registers between the return address and those on the stack.
+pub(super) const WINDOWS_ABI: Abi = Abi {
+    integer_arguments: &[RCX, RDX, r(8), r(9)],
+    float_arguments: &[xmm(0), xmm(1), xmm(2), xmm(3)],
+    integer_results: &[RAX],
+    float_results: &[xmm(0)],
+    preserved: SYSTEM_V.preserved.union(Registers::ranges(&[(RSI.0, RDI.0), (xmm(6).0, xmm(15).0 + 1)])),
+    stack_arguments: 40,
+    varargs: Varargs::Contiguous,
+    quirks: Quirks { positional: true, always_clear: Some(DF), ..Quirks::NONE },
+    ..SYSTEM_V
+};
+
 pub(super) static X86_64: Guest = Guest {
     name: "x86-64",
+    platform: Platform::Linux,
     triple: "x86_64-unknown-linux-gnu",
     data_layout: "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
     bits: 64,

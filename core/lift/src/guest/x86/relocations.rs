@@ -3,15 +3,15 @@
 use crate::load::relocate::{Fixup, Linker, Unrelocated};
 
 const NONE: u32 = 0;
-pub(crate) const ABSOLUTE_64: u32 = 1;
-pub(crate) const PC32: u32 = 2;
-pub(crate) const PLT32: u32 = 4;
+const ABSOLUTE_64: u32 = 1;
+const PC32: u32 = 2;
+const PLT32: u32 = 4;
 const COPY: u32 = 5;
 const GLOB_DAT: u32 = 6;
 const JUMP_SLOT: u32 = 7;
 const RELATIVE: u32 = 8;
-pub(crate) const GOTPCREL: u32 = 9;
-pub(crate) const ABSOLUTE_32: u32 = 10;
+const GOTPCREL: u32 = 9;
+const ABSOLUTE_32: u32 = 10;
 const ABSOLUTE_32_SIGNED: u32 = 11;
 const PC64: u32 = 24;
 const GOTPCRELX: u32 = 41;

@@ -97,17 +97,17 @@ impl<'a> Objects<'a> {
                 edit.add_global(&name, GlobalData { linkage: linkage(symbol.binding), ..alias });
             }
         }
-        self.list_functions(edit, ".init_array", "llvm.global_ctors");
-        self.list_functions(edit, ".fini_array", "llvm.global_dtors");
+        self.list_functions(edit, &[".init_array", "__mod_init_func", ".CRT$XCU"], "llvm.global_ctors");
+        self.list_functions(edit, &[".fini_array", "__mod_term_func", ".CRT$XTX"], "llvm.global_dtors");
     }
 
-    fn list_functions(&mut self, edit: &mut Editor, section_name: &str, list_name: &str) {
+    fn list_functions(&mut self, edit: &mut Editor, section_names: &[&str], list_name: &str) {
         const DEFAULT_PRIORITY: u16 = u16::MAX;
         let element =
             edit.make_type(TypeData::Struct { fields: [Type::I32, Type::PTR, Type::PTR].into(), packed: false });
         let mut entries = Vec::new();
         for section in &self.binary.sections {
-            let Some(suffix) = section.name.strip_prefix(section_name) else { continue };
+            let Some(suffix) = section_names.iter().find_map(|name| section.name.strip_prefix(name)) else { continue };
             let priority = suffix.trim_start_matches('.').parse().unwrap_or(DEFAULT_PRIORITY);
             for (_, word) in self.binary.data_relocations.range(section.address..section.end()) {
                 let Some(function) = self.pointer(edit, word.to) else { continue };

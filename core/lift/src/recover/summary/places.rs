@@ -46,7 +46,18 @@ impl Places {
 
     /// An argument in the place of `...`.
     pub fn unnamed(&mut self, kind: Kind) {
-        if self.guest.abi.varargs == Varargs::Contiguous { self.as_integer(kind) } else { self.named(kind) }
+        self.begin_unnamed();
+        if self.unnamed_use_float_registers() { self.named(kind) } else { self.as_integer(kind) }
+    }
+
+    pub fn begin_unnamed(&mut self) {
+        if self.guest.abi.quirks.unnamed_on_stack {
+            self.integers = self.integers.max(self.guest.abi.integer_arguments.len());
+        }
+    }
+
+    pub fn unnamed_use_float_registers(&self) -> bool {
+        self.guest.abi.varargs != Varargs::Contiguous && !self.guest.abi.quirks.unnamed_on_stack
     }
 
     /// On a guest of 32 bits, a double takes an aligned pair of places.

@@ -45,7 +45,7 @@ impl Evidence {
         let (float, second_float) = (nth(abi.float_results, 0), nth(abi.float_results, 1));
         let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
         if !abi.upper_halves.is_empty() {
-            return self.any_of(abi, [integer, second_integer, float, second_float], demanded);
+            return self.any_of(abi, [integer, second_integer, float], demanded);
         }
         // What a caller reads settles the matter. Only without that does the function's own code count.
         let settles = is_in(demanded, second_integer | second_float);
@@ -68,26 +68,18 @@ impl Evidence {
         }
     }
 
-    /// A guest with vectors can return all four registers at once, so a doubt about one does not cost another. Its
+    /// A guest with vectors can fill all its result registers at once, so a doubt about one does not cost another. Its
     /// result registers are also its first choice for scratch, so a second one must be written on every path.
-    fn any_of(
-        self,
-        abi: &Abi,
-        [integer, second_integer, float, second_float]: [Registers; 4],
-        demanded: Registers,
-    ) -> Registers {
+    fn any_of(self, abi: &Abi, [integer, second_integer, float]: [Registers; 3], demanded: Registers) -> Registers {
         let is_in = |set: Registers, register: Registers| !(set & register).is_empty();
         let certain = self.pointless | demanded;
-        let plain = (self.pointless & self.always) | demanded;
-        // A struct of floats may fill more than two registers.
-        let further: Registers = abi.float_results.iter().copied().skip(2).collect();
-        let seconds = (plain & (second_integer | second_float | further))
-            | if is_in(plain, further) { second_float } else { Registers::NONE };
+        let later_floats = Registers::of(abi.float_results) - float;
+        let seconds = ((self.pointless & self.always) | demanded) & (second_integer | later_floats);
         let vector = self.packed & self.pointless & Registers::of(abi.upper_half_of(abi.float_results[0]).as_slice());
         let was_scratch = is_in(self.in_vain & self.always, integer)
             && !is_in(certain, float)
             && (!is_in(self.always, float) || is_in(abi.lower_halves(self.packed), float));
-        let has_float = (is_in(self.written | demanded, float) && !was_scratch) || is_in(seconds, second_float);
+        let has_float = (is_in(self.written | demanded, float) && !was_scratch) || is_in(seconds, later_floats);
         let floats = if has_float || !vector.is_empty() { float } else { Registers::NONE };
         let may_be_passed_on = is_in(abi.arguments(), integer);
         let yields_to_float = is_in(self.in_vain, float) || (is_in(certain, float) && !is_in(self.always, integer));

@@ -230,8 +230,9 @@ impl Summaries<'_> {
             match letters.ends_with('%').then(format).flatten() {
                 Some(kinds) => kinds.into_iter().for_each(|kind| places.unnamed(kind)),
                 None => {
+                    places.begin_unnamed();
                     places.slots.extend(self.guess_integers(caller, site, places.integers));
-                    if self.abi().varargs != Varargs::Contiguous {
+                    if places.unnamed_use_float_registers() {
                         places.slots.extend(self.guess_floats(site));
                     }
                 }

@@ -4,9 +4,9 @@
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
 use crate::flow::{FallThrough, Function, Instruction, Target};
-use crate::guest::{Abi, Register, Registers, Varargs};
+use crate::guest::{Abi, Platform, Register, Registers, Varargs};
 use crate::imports;
-use crate::load::Container;
+use crate::load::{Binary, Container};
 use crate::micro::{Op, Temp};
 use std::collections::BTreeSet;
 
@@ -53,6 +53,8 @@ struct Walk<'a> {
     just_stored: BTreeSet<i64>,
     reloads: bool,
     has_frame_pointer: bool,
+    /// An array there may be reached only through an index, so all of it counts as used.
+    red_zone: i64,
     /// Stores of an argument register to the place where a variadic function would keep it: its index, and the store.
     spilled_arguments: Vec<(usize, u64)>,
     /// Addresses of stack arguments that go out of sight: the offset, and the instruction.
@@ -64,6 +66,7 @@ struct Walk<'a> {
 pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
     check_code(all, function)?;
     let clobbers = |address| all.clobbers(function.callee_at(address));
+    let is_leaf = !function.instructions().any(Instruction::calls);
     let mut walk = Walk {
         all,
         function,
@@ -72,6 +75,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         just_stored: BTreeSet::new(),
         reloads: false,
         has_frame_pointer: false,
+        red_zone: if is_leaf { all.binary.guest.abi.quirks.red_zone as i64 } else { 0 },
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
         taken: BTreeSet::new(),
@@ -99,7 +103,7 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     let refuse = |address, reason: &str| Err(Refusal { address, reason: reason.to_owned() });
     const UNRELOCATED: &str = "its target looks like a relocation that was never applied (open the object file itself)";
     let is_pasted = matches!(binary.container, Container::Raw | Container::Listing);
-    let has_handlers = binary.sections.iter().any(|section| section.name.starts_with(".gcc_except_table"));
+    let has_handlers = binary.container == Container::Relocatable && has_exception_handlers(binary);
     for instruction in function.instructions() {
         let address = instruction.address;
         let callee = function.callee_at(address);
@@ -111,7 +115,7 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
             return refuse(address, "the targets of the jump are not known");
         } else if callee.and_then(|to| binary.import_at(to)).is_some_and(|to| imports::returns_twice(&to.name)) {
             return refuse(address, "it calls a function that returns twice");
-        } else if has_handlers && instruction.calls() && binary.container == Container::Relocatable {
+        } else if has_handlers && instruction.calls() {
             return refuse(
                 address,
                 "the call may unwind to one of the file's exception handlers, which are not lifted",
@@ -126,6 +130,13 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     }
 }
 
+fn has_exception_handlers(binary: &Binary) -> bool {
+    let is_personality = |name: &str| name.starts_with("__CxxFrameHandler") || name == "__C_specific_handler";
+    binary.sections.iter().any(|section| section.name.contains("gcc_except_tab"))
+        || (binary.guest.platform == Platform::Windows
+            && binary.symbols.iter().any(|symbol| is_personality(&symbol.name)))
+}
+
 fn jumps_to_itself(function: &Function, instruction: &Instruction) -> bool {
     let address = instruction.address;
     let repeats = instruction.branch_targets().any(|to| to == instruction.end());
@@ -138,7 +149,7 @@ impl Walk<'_> {
         let Value::Stack(stack_pointer) = values.register(self.abi.stack_pointer) else {
             return Err("the stack pointer has moved by an amount that is not constant".into());
         };
-        self.reach(stack_pointer, 0)?;
+        self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
         self.has_frame_pointer |= matches!(values.register(self.abi.frame_pointer), Value::Stack(_));
         if let Some((_, alignment)) = values.realignment(op) {
             self.summary.frame.alignment = self.summary.frame.alignment.max(alignment as u64);
@@ -160,6 +171,9 @@ impl Walk<'_> {
             }
             Op::Store { from, address } => self.store(instruction, from, values.get(address), values)?,
             Op::Call { .. } => self.call(instruction, stack_pointer, false, values)?,
+            Op::SystemCall if self.all.binary.guest.platform != Platform::Linux => {
+                return Err("it makes a system call, and only those of Linux are known".into());
+            }
             Op::SystemCall if self.abi.has_home_area() => {
                 let fifth = stack_pointer + self.abi.stack_arguments;
                 if self.just_stored.contains(&fifth) && !self.summary.frame.private.contains(&fifth) {

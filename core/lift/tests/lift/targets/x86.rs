@@ -8,7 +8,7 @@ pub const X86_64: Target = Target {
     emulator: if cfg!(all(target_arch = "x86_64", target_os = "linux")) { "env" } else { "qemu-x86_64" },
     assembler_flags: &[],
     prelude: ".intel_syntax noprefix; .section .rodata; constant: .quad 12345; \
-              .text; .type double, @function; double: add rax, rax; ret",
+              .text; .type twice, @function; twice: add rax, rax; ret",
     enter: "mov r8, rdi; mov rax, [r8]; mov rcx, [r8+8]; mov rdx, [r8+16]; \
             movq xmm0, rax; movhps xmm0, [r8+16]; movq xmm1, rcx; movhps xmm1, [r8+24]; cmp rdx, [r8+24]",
     leave: "mov [r8+48], rax; mov [r8+56], rcx; mov [r8+64], rdx; movups [r8+72], xmm0; ret",
@@ -125,7 +125,7 @@ fn control(mnemonic: &str) -> Option<Vec<String>> {
     Some(match mnemonic {
         "jmp" => once(&["@ 2f; inc A"], ""),
         "jrcxz" | "jecxz" | "loop" => once(&["@ 2f; inc A"], ""),
-        "call" | "ret" => once(&["call double", "lea rsi, [rip+double]; call rsi"], ""),
+        "call" | "ret" => once(&["call twice", "lea rsi, [rip+twice]; call rsi"], ""),
         "push" | "pop" => once(&["push C; push -7; push M; pop A; pop M; pop D"], ""),
         "leave" => once(&["push rbp; mov rbp, rsp; push C; mov A, [rbp-8]; @"], ""),
         "cld" | "std" => once(&["lea rdi, [r8+16]; std; stosb; stosw; cld; stosd"], ""),

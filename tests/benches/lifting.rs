@@ -1,0 +1,117 @@
+//! The lifter's stages on glibc's x86-64 code, beside pypcode's translation of the same bytes: `./x bench`.
+
+use std::hint::black_box;
+use std::process::Command;
+use std::time::Instant;
+
+use liftlab_ir::Editor;
+use liftlab_lift::{Binary, FunctionSymbol, Options, RECOVERY_STEPS, Recovery, flow};
+use liftlab_test_tools::Tool;
+
+const LIBRARIES: [&str; 2] = ["/lib/x86_64-linux-gnu/libc.so.6", "/usr/x86_64-linux-gnu/lib/libc.so.6"];
+const SAMPLE_BYTES: u64 = 200_000;
+const RUNS: usize = 5;
+
+/// Prints the least time that it takes to translate the pieces of code in a file, one on each line in hex.
+const PYPCODE: &str = "
+import sys, time, pypcode
+pieces = [bytes.fromhex(line) for line in open(sys.argv[1])]
+def once():
+    context = pypcode.Context('x86:LE:64:default')
+    start = time.perf_counter()
+    for piece in pieces:
+        context.translate(piece, 0)
+    return time.perf_counter() - start
+print(min(once() for _ in range(int(sys.argv[2]))))
+";
+
+fn least_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
+    let once = |_| {
+        let start = Instant::now();
+        let outcome = black_box(work());
+        let seconds = start.elapsed().as_secs_f64();
+        drop(outcome);
+        seconds
+    };
+    (0..RUNS).map(once).fold(f64::MAX, f64::min)
+}
+
+fn sweep<'a>(binary: &'a Binary, function: &FunctionSymbol) -> impl Iterator<Item = flow::Instruction> + use<'a> {
+    flow::sweep(binary, function.address, function.address + function.size)
+}
+
+/// The first functions in which every instruction has a meaning.
+fn sample(binary: &Binary) -> Vec<&FunctionSymbol> {
+    let mut bytes = 0;
+    let whole = binary.functions.iter().filter(|function| sweep(binary, function).all(|at| at.problem.is_none()));
+    whole
+        .take_while(|function| {
+            bytes += function.size;
+            bytes <= SAMPLE_BYTES
+        })
+        .collect()
+}
+
+fn pypcode_seconds(binary: &Binary, functions: &[&FunctionSymbol]) -> Option<f64> {
+    let line = |function: &&FunctionSymbol| {
+        let bytes = &binary.bytes_from(function.address)[..function.size as usize];
+        bytes.iter().map(|byte| format!("{byte:02x}")).chain(["\n".to_owned()]).collect::<String>()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, functions.iter().map(line).collect::<String>()).unwrap();
+    let output = Command::new("python3").args(["-c", PYPCODE]).arg(file.path()).arg(RUNS.to_string()).output().ok()?;
+    String::from_utf8_lossy(&output.stdout).trim().parse().ok()
+}
+
+/// How many functions stay at state IR.
+fn recover(binary: &Binary, entries: &[u64]) -> (Editor, usize) {
+    let (module, lifted) = liftlab_lift::lift(binary, entries).unwrap();
+    let (recovery, mut edit) = (Recovery::plan(binary, &lifted), Editor::new(module));
+    let remarks: Vec<_> = RECOVERY_STEPS.iter().flat_map(|step| step.run(&recovery, &mut edit)).collect();
+    (edit, remarks.iter().filter(|remark| remark.message.ends_with("stays at state IR")).count())
+}
+
+fn stages(binary: &Binary) {
+    let functions = sample(binary);
+    let entries: Vec<u64> = functions.iter().map(|function| function.address).collect();
+    let decode = || functions.iter().map(|function| sweep(binary, function).map(black_box).count()).sum::<usize>();
+    let (instructions, refused) = (decode(), recover(binary, &entries).1);
+    let theirs = pypcode_seconds(binary, &functions);
+
+    println!(
+        "{instructions} instructions in {} functions of glibc, of which {refused} stay at state IR\n",
+        entries.len()
+    );
+    println!("| To | Instructions a second | Against pypcode |\n|---|---|---|");
+    let row = |stage: &str, seconds: f64| {
+        let ratio = theirs.map_or("`pip install pypcode`".to_owned(), |theirs| format!("{:.2}×", theirs / seconds));
+        println!("| {stage} | {:.0} | {ratio} |", instructions as f64 / seconds);
+    };
+    theirs.into_iter().for_each(|seconds| row("P-code, by pypcode", seconds));
+    row("Micro-ops", least_seconds(decode));
+    row("State IR", least_seconds(|| liftlab_lift::lift(binary, &entries).unwrap()));
+    row("Recovered IR", least_seconds(|| recover(binary, &entries)));
+}
+
+fn listing(clang: &Tool, linker: &Tool) {
+    let function =
+        |number| format!(".globl f{number}; .type f{number}, @function; f{number}: .fill 463, 1, 0x90; ret\n");
+    let (source, folder) = ((0..100_000).map(function).collect::<String>(), tempfile::tempdir().unwrap());
+    let [object, executable] = ["large.o", "large"].map(|name| folder.path().join(name).to_string_lossy().into_owned());
+    clang.bytes(&["--target=x86_64-linux-gnu", "-c", "-x", "assembler", "-", "-o", &object], source.as_bytes());
+    linker.bytes(&["-pie", "-e", "f0", &object, "-o", &executable], b"");
+    let open = || liftlab_lift::open(&std::fs::read(&executable).unwrap(), &Options::default()).unwrap();
+    let megabytes = std::fs::metadata(&executable).unwrap().len() as f64 / 1e6;
+    let milliseconds = 1e3 * least_seconds(open);
+    println!("\nListing the {} functions of a file of {megabytes:.0} MB: {milliseconds:.0} ms", open().functions.len());
+}
+
+fn main() {
+    match LIBRARIES.iter().find_map(|path| std::fs::read(path).ok()) {
+        Some(library) => stages(&liftlab_lift::open(&library, &Options::default()).unwrap()),
+        None => println!("SKIPPED: there is no glibc for x86-64 at {}", LIBRARIES.join(" or ")),
+    }
+    if let [Some(clang), Some(linker)] = ["clang", "ld.lld"].map(Tool::llvm) {
+        listing(&clang, &linker);
+    }
+}
