@@ -3,14 +3,18 @@
 
 use super::values::{self, Value, Values};
 use super::{Block, FallThrough, Function, Instruction, Target, sweep, tables};
+use crate::guest::Platform;
 use crate::imports;
 use crate::load::{Binary, FunctionSymbol};
-use crate::micro::Op;
+use crate::micro::{self, Op, Temp, TempKind};
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each round finds the tables that only the last round's tables lead to. Past this many, what changes is unknown.
 const ROUNDS: usize = 32;
 const LONGEST_STUB: usize = 6;
+
+type Decoded = liftlab_ir::Map<u64, Instruction>;
 
 struct Explorer<'a> {
     binary: &'a Binary,
@@ -21,8 +25,12 @@ struct Explorer<'a> {
 
 pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: &dyn Fn(u64) -> bool) -> Function {
     let mut explorer = Explorer { binary, symbol, never_returns, targets: BTreeMap::new() };
-    let mut function = explorer.explore();
+    let mut function = explorer.explore(Vec::new());
     for round in 0.. {
+        if round == 0 && !function.instructions().any(is_indirect) {
+            function.targets = std::mem::take(&mut explorer.targets);
+            break;
+        }
         let mut found = explorer.resolve(&function);
         if round >= ROUNDS {
             for (address, target) in &mut found {
@@ -37,13 +45,26 @@ pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: 
             function.targets = found;
             break;
         }
-        function = explorer.explore();
+        function = explorer.explore(function.blocks);
     }
     (binary.guest.refine)(binary, &mut function);
     function
 }
 
+fn is_indirect(instruction: &Instruction) -> bool {
+    matches!(instruction.ops.last(), Some(Op::Jump { target } | Op::Call { target }) if target.as_constant().is_none())
+}
+
 impl Explorer<'_> {
+    /// The target of a call or an unconditional jump that has it in its own bytes.
+    fn direct_target(&self, instruction: &Instruction) -> Option<Target> {
+        match instruction.ops.last()? {
+            Op::Call { target } => Some(Target::Function(self.through_stub(target.as_constant()?))),
+            Op::Jump { target } => Some(self.jump_target(target.as_constant()?)),
+            _ => None,
+        }
+    }
+
     fn end(&self) -> u64 {
         self.symbol.address + self.symbol.size
     }
@@ -72,30 +93,63 @@ impl Explorer<'_> {
         if leaves { Target::Function(address) } else { Target::Block(address) }
     }
 
-    /// What a stub in the procedure linkage table leads to. Any other address stands for itself.
+    /// What a stub for an import leads to. Any other address stands for itself. Windows keeps its stubs among the
+    /// functions, which differ from them by doing more than loading a scratch register.
     fn through_stub(&self, address: u64) -> u64 {
-        let Some(section) = self.binary.section_at(address).filter(|section| section.holds_stubs()) else {
+        let (binary, abi) = (self.binary, &self.binary.guest.abi);
+        let may_be_stub = binary.guest.platform == Platform::Windows && binary.function_at(address).is_none();
+        let Some(section) = binary.section_at(address).filter(|section| may_be_stub || section.holds_stubs()) else {
             return address;
         };
-        let (mut values, mut target) = (Values::on_entry(self.binary), None);
-        for instruction in sweep(self.binary, address, section.end()).take(LONGEST_STUB) {
-            values.run(self.binary, &instruction, &|_| self.binary.guest.abi.clobbered(), |op, values| {
-                if let Op::Jump { target: temp } = op {
-                    target = target.or(Some(values.get(*temp)));
+        let (mut values, mut target) = (Values::on_entry(binary), None);
+        for instruction in sweep(binary, address, section.end()).take(LONGEST_STUB) {
+            values.run(binary, &instruction, &|_| abi.clobbered(), |op, values| {
+                let prepares = op.result().and_then(Temp::as_register).is_some_and(|to| abi.arguments().contains(to));
+                match op {
+                    Op::Jump { target: temp } => target = target.or(Some(values.get(*temp))),
+                    Op::Start { .. } => {}
+                    _ if may_be_stub && (prepares || op.has_effect()) => target = target.or(Some(Value::Opaque)),
+                    _ => {}
                 }
             });
         }
-        if let Some(Value::Const(target)) = target { target } else { address }
+        match target {
+            Some(Value::Const(target)) if !may_be_stub || binary.import_at(target).is_some() => target,
+            _ => address,
+        }
+    }
+
+    /// Without symbols, a cold part looks like a function, but few functions are entered on a condition.
+    fn stays_inside(&self, branch_target: u64) -> bool {
+        let is_unnamed =
+            || self.binary.function_at(branch_target).is_some() && self.binary.symbols_at(branch_target).is_empty();
+        self.jump_target(branch_target) == Target::Block(branch_target) || is_unnamed()
+    }
+
+    /// A branch to another function becomes a tail call, which a branch to the next instruction skips.
+    fn decode(&self, address: u64) -> Instruction {
+        let mut instruction = Instruction::decode(self.binary, address);
+        if let Some(&Op::JumpIf { condition, target }) = instruction.ops.last()
+            && !self.stays_inside(target)
+        {
+            let locals = instruction.ops.iter().filter_map(Op::result).count() as u16;
+            let (to, next) = (Temp { kind: TempKind::Local(locals), bits: 1 }, instruction.end());
+            instruction.ops.pop();
+            instruction.ops.extend([
+                Op::Binary { op: micro::Binary::Xor, to, a: condition, b: condition.like(1) },
+                Op::JumpIf { condition: to, target: next },
+                Op::Jump { target: Temp::constant(self.binary.guest.bits, target) },
+            ]);
+        }
+        instruction
     }
 
     /// The blocks of this function that an instruction may jump to.
     fn jumps(&self, instruction: &Instruction) -> Vec<u64> {
-        let direct = instruction.ops.iter().filter_map(|op| match *op {
-            Op::JumpIf { target, .. } => Some(target),
-            Op::Jump { target } => target.as_constant(),
-            _ => None,
-        });
-        let mut jumps: Vec<u64> = direct.filter(|&to| self.jump_target(to) == Target::Block(to)).collect();
+        let mut jumps: Vec<u64> = instruction.branch_targets().filter(|&to| self.stays_inside(to)).collect();
+        if !matches!(instruction.ops.last(), Some(Op::Jump { .. })) {
+            return jumps;
+        }
         match self.targets.get(&instruction.address) {
             Some(Target::Block(target)) => jumps.push(*target),
             Some(Target::Table(table)) => jumps.extend(table.targets.iter().filter(|&&target| target != self.end())),
@@ -127,29 +181,33 @@ impl Explorer<'_> {
         (!is_another).then_some(next)
     }
 
-    fn explore(&self) -> Function {
+    /// Takes what it can from the blocks of an earlier round.
+    fn explore(&mut self, earlier: Vec<Block>) -> Function {
         let entry = self.symbol.address;
-        let mut decoded: BTreeMap<u64, Instruction> = BTreeMap::new();
+        let mut known: Decoded =
+            earlier.into_iter().flat_map(|block| block.instructions).map(|it| (it.address, it)).collect();
+        let mut decoded = Decoded::default();
         let mut leaders = BTreeSet::from([entry]);
         let mut pending = vec![entry];
         while let Some(address) = pending.pop() {
-            if decoded.contains_key(&address) {
+            let Entry::Vacant(place) = decoded.entry(address) else {
                 leaders.insert(address);
                 continue;
-            }
-            let instruction = Instruction::decode(self.binary, address);
+            };
+            let instruction = known.remove(&address).unwrap_or_else(|| self.decode(address));
+            self.targets.extend(self.direct_target(&instruction).map(|target| (address, target)));
             let (jumps, next) = (self.jumps(&instruction), self.next(&instruction));
             leaders.extend(&jumps);
             leaders.extend(next.filter(|_| instruction.branch_targets().next().is_some()));
             pending.extend(jumps.into_iter().chain(next));
-            decoded.insert(address, instruction);
+            place.insert(instruction);
         }
         let order = [entry].into_iter().chain(leaders.iter().copied().filter(|&leader| leader != entry));
         let blocks = order.map(|leader| self.cut_block(leader, &leaders, &mut decoded)).collect();
         Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() }
     }
 
-    fn cut_block(&self, leader: u64, leaders: &BTreeSet<u64>, decoded: &mut BTreeMap<u64, Instruction>) -> Block {
+    fn cut_block(&self, leader: u64, leaders: &BTreeSet<u64>, decoded: &mut Decoded) -> Block {
         let (mut instructions, mut address) = (Vec::new(), leader);
         loop {
             let last = decoded.remove(&address).expect("an instruction with two ways in leads a block");

@@ -21,7 +21,7 @@ pub(super) fn read(
     entry: TableEntry,
     other_tables: &BTreeSet<u64>,
 ) -> Option<JumpTable> {
-    let starts = instruction_starts(binary, &function.symbol);
+    let (starts, referenced) = landmarks(binary, &function.symbol);
     let entry_bytes = u64::from(entry.bits / 8);
     let mut targets = Vec::new();
     let mut address = entry.table;
@@ -29,7 +29,8 @@ pub(super) fn read(
     while let Some(raw) =
         binary.read_number(address, entry_bytes as usize).filter(|_| targets.len() as u64 <= last_index)
     {
-        let begins_something = other_tables.contains(&address) || !binary.symbols_at(address).is_empty();
+        let begins_something =
+            other_tables.contains(&address) || referenced.contains(&address) || !binary.symbols_at(address).is_empty();
         let extended = if entry.signed { sign_extend(raw, entry.bits) as u64 } else { raw };
         let target = truncate(entry.addend.wrapping_add(extended << entry.shift), binary.guest.bits);
         let is_function_pointer = entry.addend == 0 && binary.function_at(target).is_some();
@@ -70,13 +71,16 @@ fn checked_bound(function: &Function, load: u64) -> Option<u64> {
     None
 }
 
-/// A compiler may point the entry of an impossible case at the function's very end.
-fn instruction_starts(binary: &Binary, function: &FunctionSymbol) -> BTreeSet<u64> {
+/// Where the function's instructions start, and the whole addresses that they make. A compiler may point the entry of
+/// an impossible case at the function's very end.
+fn landmarks(binary: &Binary, function: &FunctionSymbol) -> (BTreeSet<u64>, BTreeSet<u64>) {
     let end = function.address + function.size;
-    sweep(binary, function.address, end)
-        .flat_map(|instruction| instruction.starts().collect::<Vec<_>>())
-        .chain([end])
-        .collect()
+    let (mut starts, mut referenced) = (BTreeSet::from([end]), BTreeSet::new());
+    for instruction in sweep(binary, function.address, end) {
+        starts.insert(instruction.address);
+        referenced.extend(instruction.addresses().filter(|_| binary.guest.has_whole_addresses()));
+    }
+    (starts, referenced)
 }
 
 /// The labels inside the function whose addresses are stored in data or made by code.

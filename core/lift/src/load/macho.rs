@@ -10,6 +10,7 @@ use object::{RelocationFlags, RelocationTarget, SectionFlags, SectionIndex, elf,
 
 pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Binary, LoadError> {
     let file = MachOFile64::parse(bytes)?;
+    file.macho_load_commands()?; // Parsing passes over commands that are cut short.
     let is_object = file.kind() == ObjectKind::Relocatable;
     let container = if is_object { Container::Relocatable } else { Container::PositionIndependent };
     let binary =

@@ -2,10 +2,12 @@
 
 use super::{Hook, dead_flags, operations, packed, trap};
 use crate::flow::{self, FallThrough, Function, Instruction, Target};
+use crate::guest::Register;
 use crate::load::Binary;
 use crate::micro::{Op, Temp, TempKind};
-use liftlab_cpu_state::StateMap;
+use liftlab_cpu_state::{Field, StateMap};
 use liftlab_ir::{self as ir, Align, Block, Builder, Editor, Global, Int, Place, Position, Type, Value};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 
 const IN_STATE: &str = "a guest reaches only the integer fields of its own state";
@@ -16,6 +18,10 @@ pub(super) struct Translator<'a> {
     pub state: StateMap,
     pub globals: BTreeMap<u64, Global>,
     pub hooks: BTreeMap<Hook, Global>,
+    /// By register, once it has been used: its variable, with that one's type and alignment.
+    pub variables: Vec<Option<(Value, Type, Align)>>,
+    /// How `@newpc` is called, which is the same each time.
+    pub marker: Option<(ir::Op, Value)>,
 }
 
 struct Body<'a, 'b> {
@@ -27,7 +33,9 @@ struct Body<'a, 'b> {
     /// Where instructions go, or `None` once control has left.
     current: Option<Block>,
     address: u64,
-    locals: BTreeMap<u16, Value>,
+    locals: Vec<Option<Value>>,
+    /// The registers that the current instruction has loaded, and not changed since.
+    loaded: Vec<(Register, Value)>,
     /// The allocas of temporaries that are local to a translation block.
     block_locals: BTreeMap<u16, Value>,
     /// Those of them that the current block has given their first zero.
@@ -44,9 +52,9 @@ impl Translator<'_> {
         self.edit.at_end(entry).for_place(Place::Guest(address)).br(blocks[0]);
 
         let flags = self.binary.guest.abi.flags;
-        let (locals, block_locals, zeroed) = Default::default();
+        let (locals, loaded, block_locals, zeroed) = Default::default();
         let mut body =
-            Body { module: self, code, function, blocks, current: None, address, locals, block_locals, zeroed };
+            Body { module: self, code, function, blocks, current: None, address, locals, loaded, block_locals, zeroed };
         let live_flags = dead_flags::live_after_blocks(code, flags);
         for (index, block) in code.blocks.iter().enumerate() {
             body.block(index, block, &dead_flags::needed_ops(block, flags, live_flags[index]));
@@ -95,8 +103,8 @@ impl Body<'_, '_> {
         match *op {
             Op::Start { address } => {
                 self.address = address;
-                let size = self.module.edit.int(Type::I64, instruction.size_from(address).into());
-                self.call_with_address(Hook::NewPc, &[size]);
+                self.loaded.clear();
+                self.mark(instruction.size_from(address));
             }
             Op::Store { from, address } => {
                 let (value, address) = (self.read(from), self.read(address));
@@ -105,6 +113,7 @@ impl Body<'_, '_> {
             }
             Op::StoreState { from, offset } => {
                 let value = self.read(from);
+                self.loaded.clear();
                 self.store_state(offset.into(), value);
             }
             Op::Fence => _ = self.build().inst(ir::Op::Fence(operations::ordered(1)), Type::VOID, &[]),
@@ -112,8 +121,14 @@ impl Body<'_, '_> {
             Op::Jump { target: temp } => self.jump(temp, target()),
             Op::Call { target: temp } => self.call(temp, target()),
             Op::Return { .. } => self.leave(),
-            Op::SystemCall => _ = self.hook(Hook::SystemCall, &[]),
-            Op::Unsupported => self.call_with_address(Hook::Unsupported, &[]),
+            Op::SystemCall => {
+                self.loaded.clear();
+                self.hook(Hook::SystemCall, &[]);
+            }
+            Op::Unsupported => {
+                let address = self.module.edit.int(Type::I64, self.address as i64);
+                self.hook(Hook::Unsupported, &[address]);
+            }
             Op::TrapIf { condition } => self.trap_if(condition),
             Op::Trap => {
                 trap(&mut self.build());
@@ -136,7 +151,7 @@ impl Body<'_, '_> {
             }
             _ => {}
         }
-        let x: Vec<Value> = op.operands().into_iter().map(|temp| self.read(temp)).collect();
+        let x: SmallVec<[Value; 3]> = op.operands().into_iter().map(|temp| self.read(temp)).collect();
         let ty = self.module.edit.int_type(to.bits.into());
         let build = &mut self.build();
         match *op {
@@ -158,12 +173,13 @@ impl Body<'_, '_> {
     fn read(&mut self, temp: Temp) -> Value {
         match temp.kind {
             TempKind::Const(value) => self.module.edit.make_int(Int::new(temp.bits.into(), value)),
-            TempKind::Local(number) => {
-                *self.locals.get(&number).expect("a local temporary is written before it is read")
-            }
-            TempKind::Global(register) => {
-                self.load_state(self.module.binary.guest.state.offset(register) as i64, temp.bits)
-            }
+            TempKind::Local(number) => self
+                .locals
+                .get(usize::from(number))
+                .copied()
+                .flatten()
+                .expect("a local temporary is written before it is read"),
+            TempKind::Global(register) => self.read_register(register, temp.bits),
             TempKind::Block(number) => {
                 let (ty, slot) = self.block_local(number, temp.bits);
                 self.build().load(ty, slot, Align::ONE)
@@ -175,9 +191,16 @@ impl Body<'_, '_> {
 
     fn write(&mut self, temp: Temp, value: Value) {
         match temp.kind {
-            TempKind::Local(number) => _ = self.locals.insert(number, value),
+            TempKind::Local(number) => {
+                self.locals.resize(self.locals.len().max(usize::from(number) + 1), None);
+                self.locals[usize::from(number)] = Some(value);
+            }
             TempKind::Global(register) => {
-                self.store_state(self.module.binary.guest.state.offset(register) as i64, value)
+                let (variable, ty, align) = self.variable(register);
+                self.loaded.retain(|(known, _)| *known != register);
+                let mut build = self.build();
+                let whole = build.resize(value, ty, false);
+                build.store(whole, variable, align);
             }
             TempKind::Block(number) => {
                 let (_, slot) = self.block_local(number, temp.bits);
@@ -187,16 +210,47 @@ impl Body<'_, '_> {
         }
     }
 
+    fn variable(&mut self, register: Register) -> (Value, Type, Align) {
+        let Translator { edit, binary, state, variables, .. } = &mut *self.module;
+        *variables[usize::from(register.0)].get_or_insert_with(|| {
+            let (offset, bits) = (binary.guest.state.offset(register), binary.guest.state.bits(register));
+            let (variable, ty) =
+                (state.variable(edit, Field { offset, size: u64::from(bits / 8) }), edit.int_type(bits.into()));
+            (variable.into(), ty, edit.types.align(ty))
+        })
+    }
+
+    fn read_register(&mut self, register: Register, bits: u8) -> Value {
+        if let Some(&(_, value)) = self.loaded.iter().find(|(known, _)| *known == register) {
+            return value;
+        }
+        let (variable, ty, align) = self.variable(register);
+        let mut build = self.build();
+        let whole = build.load(ty, variable, align);
+        let value = if bits == 1 { build.resize(whole, Type::I1, false) } else { whole };
+        self.loaded.push((register, value));
+        value
+    }
+
     fn load_state(&mut self, offset: i64, bits: u8) -> Value {
         let (mut build, state) = self.build_with_state();
-        let bytes = state.load(&mut build, offset, bits.div_ceil(8).into()).expect(IN_STATE);
-        if bits == 1 { build.resize(bytes, Type::I1, false) } else { bytes }
+        state.load(&mut build, offset, (bits / 8).into()).expect(IN_STATE)
     }
 
     fn store_state(&mut self, offset: i64, value: Value) {
         let (mut build, state) = self.build_with_state();
-        let bytes = if build.edit.type_of(value) == Type::I1 { build.resize(value, Type::I8, false) } else { value };
-        state.store(&mut build, offset, bytes).expect(IN_STATE);
+        state.store(&mut build, offset, value).expect(IN_STATE);
+    }
+
+    /// Calls `@newpc` for the instruction that begins here.
+    fn mark(&mut self, size: u8) {
+        let [address, size] = [self.address as i64, size.into()].map(|number| self.module.edit.int(Type::I64, number));
+        if let Some((call, function)) = self.module.marker {
+            self.build().inst(call, Type::VOID, &[function, address, size]);
+        } else {
+            let first = self.hook(Hook::NewPc, &[address, size]).as_inst().expect("a call is an instruction");
+            self.module.marker = Some((self.module.edit.op(first), self.module.edit.operands(first)[0]));
+        }
     }
 
     fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
@@ -214,11 +268,6 @@ impl Body<'_, '_> {
     fn hook(&mut self, hook: Hook, arguments: &[Value]) -> Value {
         let function = hook.get(&mut self.module.edit, &mut self.module.hooks);
         self.build().call(function, arguments).into()
-    }
-
-    fn call_with_address(&mut self, hook: Hook, others: &[Value]) {
-        let address = self.module.edit.int(Type::I64, self.address as i64);
-        self.hook(hook, &[&[address], others].concat());
     }
 
     fn call_with_target(&mut self, hook: Hook, target: Value) {

@@ -60,7 +60,8 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let addresses = functions.keys().chain(callees.iter().filter(|callee| !functions.contains_key(callee)));
     let globals = addresses.map(|&address| (address, declare(&mut edit, binary, address))).collect();
 
-    let mut translator = function::Translator { edit, binary, state, globals, hooks: BTreeMap::new() };
+    let (hooks, variables) = (BTreeMap::new(), vec![None; binary.guest.state.count()]);
+    let mut translator = function::Translator { edit, binary, state, globals, hooks, variables, marker: None };
     if binary.global_pointer.is_some() || binary.guest.abi.entry_address.is_some() {
         Hook::Address.get(&mut translator.edit, &mut translator.hooks);
     }

@@ -15,6 +15,14 @@ int choose(int n, int x) {
   case 2: return x - counter;
   case 3: return x ^ 85;
   case 4: return printf("%s %g\n", words[x & 1], scale(x, 1.5, 2));
+  case 6: return x << 3;
+  case 7: return x | 64;
+  case 8: return x & 6;
+  case 9: return x - 99;
+  case 10: return x * 77;
+  case 11: return x >> 1;
+  case 12: return x % 7;
+  case 13: return x ^ n * x;
   default: return counter = 7;
   }
 }

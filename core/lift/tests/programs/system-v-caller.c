@@ -9,7 +9,7 @@ struct three { long a, b, c; };
 struct two nudge(struct two, float), on_axis(const float *);
 four scale(four, four);
 float through_vector(const four *);
-long by_value(int, struct three), passes_struct(long), realigned(long);
+long by_value(int, struct three), passes_struct(long), realigned(long), maybe(const long *, long);
 double passes_floats(double), magnitude(double, double), mean(int, ...);
 int doublings(double, int, double *), guarded(int);
 
@@ -33,5 +33,5 @@ int main(void) {
   printf("%ld %ld %ld %d\n", by_value(3, (struct three){4, 5, 6}), passes_struct(7), realigned(9), guarded(123));
   printf("%g %g %g\n", passes_floats(2), magnitude(-2, 3), mean(10, 1., 2., 3., 4., 5., 6., 7., 8., 9., 15.));
   printf("%d\n", doublings(1.5, 20, &grown));
-  printf("%g\n", grown);
+  printf("%g %ld %ld\n", grown, maybe((long[]){3, 5}, 0), maybe((long[]){3, 5}, 8));
 }

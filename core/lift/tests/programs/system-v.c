@@ -41,6 +41,11 @@ long realigned(long x) {
   return elsewhere_aligned(cells, 64) + cells[1];
 }
 
+long maybe(const long *cells, long n) {
+  if (n) return elsewhere_aligned(cells, n);
+  return elsewhere_aligned(cells + 1, 8) + 1;
+}
+
 __attribute__((stack_protect)) int guarded(int n) {
   char text[40];
   return snprintf(text, sizeof text, "%d", n) + text[0];

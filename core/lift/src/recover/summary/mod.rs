@@ -65,8 +65,8 @@ pub(crate) struct Site {
     holds_frame_address: bool,
     /// The upper halves that hold a part of a vector.
     packed: Registers,
-    /// An argument points at the bottom of the frame, so that holds an object and no arguments.
-    passes_bottom: bool,
+    /// The registers that point at the bottom of the frame. If one is an argument, that holds an object.
+    at_bottom: Registers,
     /// The registers that are live after the call, and those of them that an instruction reads.
     live_after: Registers,
     read_after: Registers,

@@ -144,12 +144,17 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
         let mut facts = at_start[index].expect("a pending block has been reached");
+        let mut before_last = facts;
         for instruction in &block.instructions {
+            before_last = facts;
             step(all, instruction, summary, &mut facts);
         }
         let site = summary.sites.get(&block.last().address);
         if site.is_some_and(|site| site.is_tail) || matches!(block.last().ops.last(), Some(Op::Return { .. })) {
             at_returns[index] = Some(facts);
+        }
+        if site.is_some_and(|site| site.is_tail) {
+            facts = before_last; // What follows a tail call is reached by skipping it.
         }
         // An unknown callee may never return, and then says nothing about the block that happens to follow it.
         if let Some(site) =

@@ -345,8 +345,9 @@ impl Summaries<'_> {
         };
         // A struct, or a float too many, goes on the stack while registers are still free. Those are then filled up.
         let in_registers = self.abi().integer_arguments.len();
-        let skips_registers =
-            self.abi().varargs != Varargs::Contiguous && is_offered(in_registers) && !site.passes_bottom;
+        let skips_registers = self.abi().varargs != Varargs::Contiguous
+            && is_offered(in_registers)
+            && (site.at_bottom & site.unread).is_empty();
         let is_offered = |index: usize| is_offered(index) || (skips_registers && index < in_registers);
         // An argument of two words skips a place in order to be aligned.
         let is_skipped = |index: usize| index % 2 == 1 && is_offered(index + 1) && is_offered(index + 2);

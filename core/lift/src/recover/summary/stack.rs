@@ -292,7 +292,9 @@ impl Walk<'_> {
         for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
             self.note_leak(instruction, argument, values);
         }
-        let passes_bottom = arguments.contains(&Value::Stack(pointer + self.abi.stack_arguments));
+        let is_bottom =
+            |&register: &Register| values.register(register) == Value::Stack(pointer + self.abi.stack_arguments);
+        let at_bottom = self.abi.integer_arguments.iter().copied().filter(is_bottom).collect();
         let constant = |value| if let Value::Const(constant) = value { Some(constant) } else { None };
         let constants = arguments.into_iter().map(constant).collect();
         let may_pass_floats = self.all.near_floats.contains(&self.function.symbol.address);
@@ -300,7 +302,7 @@ impl Walk<'_> {
         let result_address = self.abi.result_address.map(|register| values.register(register));
         let holds_frame_address = matches!(result_address, Some(Value::Stack(_)));
         let may_hold_address = result_address.is_some_and(|value| value != Value::Computed);
-        let site = Site { may_hold_address, holds_frame_address, passes_bottom, ..site };
+        let site = Site { may_hold_address, holds_frame_address, at_bottom, ..site };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }
