@@ -204,6 +204,8 @@ impl<'a: 'f, 'f, File: Format<'a>> Layout<'f, File> {
             let name = Self::name_of(&entry)?;
             // Assemblers mark the start of code and data with `$x` and `$d`, and name their own labels with a space.
             let is_marker = kind == SymbolKind::Label && (name.starts_with('$') || name.ends_with(' '));
+            // The stubs of MIPS have one symbol for all, and no call reaches them once imports are bound.
+            let is_marker = is_marker || name == "_MIPS_STUBS_";
             let is_listed = !name.is_empty() && !is_marker && self.offset_past_its_section(&entry).is_none();
             if let Some(address) = self.address_of(&entry).filter(|_| is_listed) {
                 let mut symbol = Symbol { name, address, size: entry.size(), kind, binding };

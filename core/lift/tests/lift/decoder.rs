@@ -95,7 +95,14 @@ fn shown_by_llvm(shop: &Workshop, assembly: &str) -> Option<Vec<String>> {
     let flags = ["-dz", "--no-show-raw-insn", "--no-print-imm-hex", &shop.assemble(assembly)];
     let listing = Tool::llvm("llvm-objdump")?.text(&flags, "");
     let lines = listing.lines().filter(|line| line.starts_with(' '));
-    Some(lines.filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect())
+    Some(lines.filter_map(|line| Some(without_idle_shifts(line.split_once('\t')?.1))).collect())
+}
+
+/// AArch64 can spell out a shift by nothing, and an extension to the width that a register has anyway.
+fn without_idle_shifts(text: &str) -> String {
+    let is_word = text.contains("\tw") && !text.contains('[');
+    let text = text.replace(if is_word { "uxtw" } else { "uxtx" }, "lsl").replace(" #0]", "]").replace(", lsl]", "]");
+    text.trim_end_matches(", lsl").to_owned()
 }
 
 /// Our text, assembled again, is the instruction that LLVM sees in the word. Aliases may so differ, but no operand.

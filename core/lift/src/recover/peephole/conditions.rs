@@ -4,7 +4,7 @@
 //! comparisons of the same values is the same logic on those sets, and usually gives the set of another predicate.
 
 use super::same;
-use liftlab_ir::{BinaryOp, Builder, FloatPredicate, IntPredicate, Module, Op, Value};
+use liftlab_ir::{BinaryOp, Builder, FloatPredicate, IntPredicate, Module, Op, Type, Value};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 /// How two integers can compare: as signed numbers, and as unsigned ones.
@@ -66,6 +66,25 @@ pub(super) fn combine(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> 
         _ => return None,
     };
     accepting(build, first, set, operands)
+}
+
+/// A conditional comparison gives each flag as a choice between a comparison and a constant. Logic on such flags is
+/// one choice between that logic on the comparisons, which then folds, and on the constants.
+pub(super) fn combine_gated(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    let gated = |value: Value| match build.edit.as_operation(value)? {
+        (Op::Select, _, &[gate, flag, otherwise])
+            if build.edit.type_of(flag) == Type::I1 && otherwise.is_constant() =>
+        {
+            Some((gate, flag, otherwise))
+        }
+        _ => None,
+    };
+    let (gate, flag, otherwise) = gated(a)?;
+    let (other_gate, other_flag, other_otherwise) = if b.is_constant() { (gate, b, b) } else { gated(b)? };
+    (gate == other_gate && matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)).then(|| {
+        let (open, shut) = (build.binary(op, flag, other_flag), build.binary(op, otherwise, other_otherwise));
+        build.select(gate, open, shut)
+    })
 }
 
 /// `x ^ (y ^ x)`, which is how the sign and the overflow together say "less".

@@ -119,6 +119,7 @@ fn binary(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value
     special
         .or_else(|| constant(build.edit, b).and_then(|b| by_constant(build, op, a, b)))
         .or_else(|| conditions::combine(build, op, a, b))
+        .or_else(|| conditions::combine_gated(build, op, a, b))
         .or_else(|| logic_of_extensions(build, op, a, b))
         .or_else(|| (op == And).then(|| parts::mask(build, a, b))?)
 }

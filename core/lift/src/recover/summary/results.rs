@@ -233,9 +233,16 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
 /// Scalar code also clears upper halves, copies them, and masks them with what it loads.
 fn makes_vector(abi: &Abi, instruction: &Instruction, reads: Registers, packed: Registers) -> bool {
     let loads = instruction.ops.iter().filter(|op| matches!(op, Op::Load { .. })).count();
-    instruction.ops.iter().any(|op| matches!(op, Op::Packed { .. }))
+    let clears = |op: &Op| match *op {
+        Op::Unary { to, a, .. } => {
+            a.as_constant() == Some(0) && to.as_register().is_some_and(|to| abi.upper_halves.contains(to))
+        }
+        _ => false,
+    };
+    let is_vector_work = instruction.ops.iter().any(|op| matches!(op, Op::Packed { .. }))
         || !(reads & packed).is_empty()
-        || (loads > 1 && (reads & abi.upper_halves).is_empty())
+        || (loads > 1 && (reads & abi.upper_halves).is_empty());
+    is_vector_work && !instruction.ops.iter().any(clears)
 }
 
 impl Summaries<'_> {

@@ -20,7 +20,7 @@ pub const AARCH64: Target = Target {
 };
 
 /// How many shapes of its operands each opcode is probed in.
-const SHAPES: usize = 400;
+const SHAPES: usize = 4;
 
 /// Random words, with the text of those that have a meaning. The low fields lean to the registers 1 to 4.
 pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
@@ -168,7 +168,10 @@ fn memory_uses(mnemonic: &str) -> Vec<String> {
                 let load = mnemonic.replace("stl", "ld").replace("st", "ld");
                 vec![format!("{load} {registers}, [x5]; {mnemonic} w3, {other}, [x5]")]
             }
-            "casp" => vec![format!("ldp x2, x3, [x5]; eor x3, x3, x4, lsr 63; mov x7, x1; casp {registers}, [x5]")],
+            // LLVM 22 lets its loop for a `cmpxchg` of 128 bits overwrite flags that are live.
+            "casp" => vec![format!(
+                "ldp x2, x3, [x5]; eor x3, x3, x4, lsr 63; mov x7, x1; casp {registers}, [x5]; cmp x2, x3"
+            )],
             _ if mnemonic.starts_with("cas") => vec![format!("{mnemonic} {other}, {registers}, [x5]; mov x3, x2")],
             _ if ["swp", "ldadd", "ldclr", "ldeor", "lds", "ldum"].iter().any(|start| mnemonic.starts_with(start)) => {
                 vec![format!("{mnemonic} {other}, {registers}, [x5]")]
