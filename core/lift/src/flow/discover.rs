@@ -79,6 +79,11 @@ impl Explorer<'_> {
         }
     }
 
+    fn is_callable(&self, address: u64) -> bool {
+        address != self.symbol.address && self.binary.function_at(address).is_some()
+            || self.binary.import_at(address).is_some()
+    }
+
     fn does_not_return(&self, callee: u64) -> bool {
         let import = self.binary.import_at(callee);
         import.is_some_and(|import| imports::never_returns(&import.name)) || (self.never_returns)(callee)
@@ -244,6 +249,9 @@ impl Explorer<'_> {
             (Some(Target::Unknown), _) => (address, Target::Unknown),
             (_, Value::Const(callee)) if is_call => (address, Target::Function(self.through_stub(callee))),
             (_, Value::Const(target)) => (address, self.jump_target(target)),
+            _ if let Some(&callee) = self.binary.stated_callees.get(&address).filter(|&&to| self.is_callable(to)) => {
+                (address, Target::Function(callee))
+            }
             _ if is_call => (address, Target::Pointer),
             _ => (address, self.indirect_jump(function, value, &tables)),
         };

@@ -86,7 +86,9 @@ fn landmarks(binary: &Binary, function: &FunctionSymbol) -> (BTreeSet<u64>, BTre
 /// The labels inside the function whose addresses are stored in data or made by code.
 pub(super) fn taken_labels(binary: &Binary, code: &Function) -> Vec<u64> {
     let function = &code.symbol;
-    let in_data = binary.data_relocations.values().filter(|word| word.minus.is_none()).map(|word| word.to.target);
+    let in_data = (binary.data_relocations.iter())
+        .filter(|(place, word)| word.minus.is_none() && binary.got_entry(**place).is_none())
+        .map(|(_, word)| word.to.target);
     let in_code = binary.references.range(function.address..function.address + function.size).map(|(_, to)| to.target);
     let inside = function.address + 1..function.address + function.size;
     let unrelocated =

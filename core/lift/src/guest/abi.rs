@@ -58,6 +58,8 @@ pub struct Quirks {
     pub float_count: Option<Register>,
     /// The bytes below the stack pointer in which a function that calls nothing may keep its variables.
     pub red_zone: u64,
+    /// A function that calls nothing keeps no frame pointer, even unoptimized.
+    pub leaves_omit_frame_pointer: bool,
     /// A flag that is clear at every call and return.
     pub always_clear: Option<Register>,
 }
@@ -69,6 +71,7 @@ impl Quirks {
         pairs_singles: false,
         float_count: None,
         red_zone: 0,
+        leaves_omit_frame_pointer: false,
         always_clear: None,
     };
 }

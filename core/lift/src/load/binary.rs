@@ -23,6 +23,8 @@ pub struct Binary {
     pub(crate) global_pointer: Option<u64>,
     /// By the address of an instruction that makes an address, or the upper part of one.
     pub(crate) references: BTreeMap<u64, Reference>,
+    /// By the address of a jump through a register, the function that a relocation says it goes to.
+    pub(crate) stated_callees: BTreeMap<u64, u64>,
     pub(crate) data_relocations: BTreeMap<u64, DataRelocation>,
     /// Places whose bytes are not what a linker would put there, and why.
     pub(crate) unrelocated: BTreeMap<u64, String>,
@@ -155,6 +157,7 @@ impl Binary {
             hard_float: true,
             global_pointer: None,
             references: BTreeMap::new(),
+            stated_callees: BTreeMap::new(),
             data_relocations: BTreeMap::new(),
             unrelocated: BTreeMap::new(),
         }

@@ -13,10 +13,10 @@ pub(super) fn is_mips(guest: &Guest) -> bool {
 /// Refuses the variants in which the same bits mean something else.
 pub(super) fn check_flags(flags: u32) -> Result<(), LoadError> {
     let variant = match flags {
+        _ if flags >> 28 >= 9 => "MIPS release 6",
         _ if flags & 0x20 != 0 => "MIPS with the n32 ABI",
         _ if flags & 0x200 != 0 => "MIPS with 64-bit float registers",
         _ if flags & 0x0600_0000 != 0 => "MIPS16 or microMIPS",
-        _ if flags >> 28 >= 9 => "MIPS release 6",
         _ => return Ok(()),
     };
     Err(LoadError::UnknownMachine(variant.to_owned()))

@@ -128,6 +128,11 @@ impl Linker<'_> {
         self.binary.references.insert(fixup.place, fixup.reference());
     }
 
+    /// Records that the jump at the fixup's place goes to its symbol.
+    pub fn callee(&mut self, fixup: &Fixup) {
+        self.binary.stated_callees.insert(fixup.place, fixup.symbol);
+    }
+
     pub fn pointer(&mut self, fixup: &Fixup, size: usize) -> Result<(), Unrelocated> {
         self.update(fixup.place, size, |_| 0)?;
         self.add(fixup, size)

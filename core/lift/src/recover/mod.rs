@@ -68,7 +68,7 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
         description: "Turns stack slots into values, and keeps the rest of the frame as one array",
         assumptions: &[
             "No pointer reaches a saved register or another function's stack arguments.",
-            "In unoptimized code, an argument's slot, a counter below every address that is taken, and the index of a \
+            "In unoptimized code, an argument's slot, a counter or base below every address that is taken, and the index of a \
              local array are no part of an object that is passed or indexed.",
         ],
         apply: frame::run,

@@ -1,10 +1,12 @@
 //! The lifter against LLVM's disassembler and against QEMU.
 
+mod aarch64;
 mod decoder;
 mod formats;
 mod instructions;
 mod loading;
 mod manual;
+mod mips;
 mod programs;
 mod recovery;
 mod targets;

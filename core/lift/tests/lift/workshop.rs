@@ -42,6 +42,24 @@ pub fn recover_file(path: &str) -> Recovered {
     recover(&liftlab_lift::open(&std::fs::read(path).unwrap(), &Options::default()).unwrap())
 }
 
+/// Recovers an exported function `f` with this body, in which a semicolon ends a line.
+fn recover_body(guest: &str, body: &str) -> Option<Recovered> {
+    let order = if guest == "mips" { ".set noreorder" } else { "" };
+    let text = format!("{order}; .globl f; .type f, %function; f: {body}\n").replace(';', "\n");
+    Some(recover_file(&Workshop::new(guest)?.assemble(&text)))
+}
+
+pub fn expect_recovered(guest: &str, body: &str, parts: &[&str]) -> Option<String> {
+    let Recovered { text, warnings } = recover_body(guest, body)?;
+    assert!(warnings.is_empty() && parts.iter().all(|part| text.contains(part)), "{parts:?} in {text}{warnings:?}");
+    Some(text)
+}
+
+pub fn expect_refused(guest: &str, body: &str, reason: &str) {
+    let Some(Recovered { warnings, .. }) = recover_body(guest, body) else { return };
+    assert!(warnings.iter().any(|warning| warning.contains(reason)), "{body}: {warnings:?}");
+}
+
 /// The words that have a meaning on a guest with instructions of four bytes, each with its text.
 pub fn with_meaning(guest: &str, words: impl Iterator<Item = u32>) -> Vec<(u32, String)> {
     let mut binary = liftlab_lift::open(&[0; 8], &Options { guest: Guest::named(guest), base: None }).unwrap();

@@ -35,7 +35,11 @@ pub(super) fn apply(linker: &mut Linker, fixup: &Fixup) -> Result<(), Unrelocate
         };
     }
     match (kind, linker.import_name(fixup)) {
-        (elf::R_MIPS_NONE | elf::R_MIPS_JALR, _) => Ok(()),
+        (elf::R_MIPS_NONE, _) => Ok(()),
+        (elf::R_MIPS_JALR, _) => {
+            linker.callee(fixup);
+            Ok(())
+        }
         (elf::R_MIPS_32 | elf::R_MIPS_REL32 | elf::R_MIPS_JUMP_SLOT, _) => linker.pointer(fixup, 4),
         (elf::R_MIPS_GPREL32, _) => linker.pointer(fixup, 4).and_then(|()| linker.subtract(place, 4, gp?)),
         (elf::R_MIPS_26, _) if target >> 28 != (place + 4) >> 28 => Err(Unrelocated::OutOfRange),

@@ -22,13 +22,20 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
         };
         edit.label(format!("split the frame of @{}", subject.code.symbol.name));
         redirect_varargs(edit, recovery.binary.guest.abi.varargs, subject, stack);
-        let addresses = Addresses::find(edit, subject.global, stack);
+        let mut addresses = Addresses::find(edit, subject.global, stack);
+        let bases = slots::bases(edit, &subject.summary.frame, &addresses);
+        if !bases.is_empty() {
+            bases.iter().for_each(|slot| give_own_alloca(edit, subject, stack, slot));
+            apply(edit, subject.global, &["mem2reg"]);
+            peephole::run(edit, subject.global);
+            addresses = Addresses::find(edit, subject.global, stack);
+        }
         let (values, in_memory) = slots::choose(edit, &subject.summary.frame, &addresses);
         for slot in &values {
             give_own_alloca(edit, subject, stack, slot);
         }
         apply(edit, subject.global, &["dce", "mem2reg"]);
-        let mut message = format!("{} of its stack slots became values", values.len());
+        let mut message = format!("{} of its stack slots became values", bases.len() + values.len());
         if edit.is_live(stack) {
             let size = shrink(edit, subject, stack, &addresses, &in_memory);
             message += &format!("; {size} bytes stay in memory, since an address among them is indexed or passed on");

@@ -41,6 +41,22 @@ pub(super) fn choose(module: &Module, frame: &Frame, addresses: &Addresses) -> (
     })
 }
 
+/// The slots of unoptimized code that only keep an address of the frame, below every address that is taken. clang
+/// reaches distant variables from such a base, so they are known to be accessed only once it has become a value.
+pub(super) fn bases(module: &Module, frame: &Frame, addresses: &Addresses) -> Vec<Slot> {
+    let Some(lowest_escape) = addresses.escapes().min().filter(|_| frame.is_unoptimized) else { return Vec::new() };
+    let keeps_base = |slot: &Slot| {
+        let mut stores = slot.accesses.iter().filter(|access| matches!(module.op(access.inst), Op::Store(_)));
+        let is_only = |store: &Access| addresses.offsets.contains_key(&module.operands(store.inst)[0]);
+        slot.end <= lowest_escape
+            && slot.end - slot.start <= LARGEST_VALUE
+            && slot.accesses.len() > 1
+            && stores.next().is_some_and(is_only)
+            && stores.next().is_none()
+    };
+    overlapping(&addresses.accesses).into_iter().filter(keeps_base).collect()
+}
+
 fn overlapping(accesses: &[Access]) -> Vec<Slot> {
     let mut sorted = accesses.to_vec();
     sorted.sort_by_key(|access| access.offset);

@@ -115,7 +115,7 @@ impl Solver<'_> {
         self.found.unread_until_return |=
             (evidence.pointless & live.returned & self.second_integer_result()) - live.read;
 
-        let clobbered = self.all.clobbers(site.callee);
+        let clobbered = self.all.clobbers(site.callee.or(site.spilled_callee));
         let (passed, surely_passed) = self.all.passed(self.summary, site);
         live.needed = (live.needed - (clobbered - self.all.binary.guest.abi.unmodelled)) | passed;
         live.read = (live.read - clobbered) | surely_passed;

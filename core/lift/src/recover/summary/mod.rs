@@ -48,6 +48,9 @@ pub(crate) struct Summary {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
     pub callee: Option<u64>,
+    /// The function whose address was put in the stack slot that the pointer comes from. The slot may have changed
+    /// since, so this only says which registers the caller may count on keeping.
+    spilled_callee: Option<u64>,
     is_tail: bool,
     /// Whether an unknown callee may take and return floats.
     may_pass_floats: bool,
@@ -223,6 +226,7 @@ impl<'a> Summaries<'a> {
     fn update_reads(&mut self, address: u64) -> Result<bool, Refusal> {
         let found = liveness::solve(self, &self.code[&address], &self.found[&address]);
         self.check_inputs(address, found.on_entry)?;
+        self.check_spilled_callees(address)?;
         let mut grew = false;
         let mut add = |set: &mut Registers, more: Registers| {
             grew |= !(more - *set).is_empty();
@@ -263,6 +267,27 @@ impl<'a> Summaries<'a> {
             Some(register) => {
                 Err(Refusal { address, reason: format!("it uses the value of {}", state.name(register)) })
             }
+            None => Ok(()),
+        }
+    }
+
+    /// A call through a pointer passes only what the ABI provides for.
+    fn check_spilled_callees(&self, address: u64) -> Result<(), Refusal> {
+        let abi = &self.binary.guest.abi;
+        let usual = abi.arguments()
+            | abi.preserved
+            | abi.reserved()
+            | abi.upper_halves
+            | abi.result_address.into_iter().collect();
+        let is_unusual = |site: &Site| {
+            let callee = self.callee(site.spilled_callee).filter(|_| site.callee.is_none());
+            callee.is_some_and(|callee| !(callee.surely_reads - usual).is_empty())
+        };
+        match self.found[&address].sites.iter().find(|(_, site)| is_unusual(site)) {
+            Some((&address, _)) => Err(Refusal {
+                address,
+                reason: "it calls a function with a convention of its own through a pointer".into(),
+            }),
             None => Ok(()),
         }
     }

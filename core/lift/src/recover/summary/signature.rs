@@ -287,7 +287,7 @@ impl Summaries<'_> {
         let named = (counts_floats && site.offered.contains(abi.float_arguments[0])).then_some(places.slots.len());
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
-        let wanted = site.live_after & self.returned_by(site).0;
+        let wanted = site.live_after & self.returned_by(site).0 & self.clobbers(site.spilled_callee);
         if let Some(register) = abi.result_address.filter(|&register| site.written.contains(register)) {
             let is_prepared = site.may_hold_address && site.unread.contains(register);
             if (is_prepared && (wanted & site.read_after).is_empty()) || (site.holds_frame_address && wanted.is_empty())

@@ -302,7 +302,9 @@ impl Walk<'_> {
         let result_address = self.abi.result_address.map(|register| values.register(register));
         let holds_frame_address = matches!(result_address, Some(Value::Stack(_)));
         let may_hold_address = result_address.is_some_and(|value| value != Value::Computed);
-        let site = Site { may_hold_address, holds_frame_address, at_bottom, ..site };
+        let target = instruction.ops.last().and_then(|exit| exit.operands().first().map(|&target| values.get(target)));
+        let spilled_callee = if let Some(Value::Spilled(address)) = target { Some(address) } else { None };
+        let site = Site { spilled_callee, may_hold_address, holds_frame_address, at_bottom, ..site };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }
@@ -363,7 +365,10 @@ impl Walk<'_> {
         let frame = &mut self.summary.frame;
         let is_large = frame.size > LARGE_FRAME;
         // Optimized code reloads too once it runs out of registers, but by then it has saved many.
-        frame.is_unoptimized = self.has_frame_pointer && self.reloads && !is_large && frame.saves.len() <= 4;
+        // A leaf may do without a frame pointer even then, and shows itself by storing its arguments.
+        let is_plain_leaf = self.summary.sites.is_empty() && frame.saves.is_empty() && !frame.homed.is_empty();
+        let is_plain = self.has_frame_pointer || (is_plain_leaf && self.abi.quirks.leaves_omit_frame_pointer);
+        frame.is_unoptimized = is_plain && self.reloads && !is_large && frame.saves.len() <= 4;
         let named = self.first_spilled().map_or_else(|| self.leaked_argument(is_large), |first| Ok(Some(first)))?;
         let variadic = named.map(|named| (self.home_of(named), named));
 
