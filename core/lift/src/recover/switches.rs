@@ -66,7 +66,8 @@ fn index_of(edit: &mut Editor, hook: Option<Global>, load: Inst, table: &JumpTab
     let address = peephole::cast_of(edit, pointer, CastOp::IntToPtr);
     if let Some((fixed, terms)) = address.map(|address| split_sum(edit, hook, address))
         && let (true, &[offset]) = (fixed == table.address, &terms[..])
-        && let Some((index, _)) = with_constant(edit, offset, BinaryOp::Shl).filter(|&(_, count)| count == scale)
+        && let (index, count) = with_constant(edit, offset, BinaryOp::Shl).filter(|_| scale > 0).unwrap_or((offset, 0))
+        && count == scale
     {
         return extension(edit, index).filter(|(_, signed)| !signed).map_or(index, |(narrow, _)| narrow);
     }

@@ -84,9 +84,15 @@ impl Cpu {
         self.set_flags_if(flags);
     }
 
+    /// On the zero register, `csinc` is `cset`.
     pub fn select(&mut self, twist: Twist) {
-        let (holds, a, b) = (self.holds(self.immediate(3) as u8), self.read(1), self.read_twisted(2, twist));
-        let result = self.ops.select(holds, a, b);
+        let (code, a, b) = (self.immediate(3) as u8, self.read(1), self.read_twisted(2, twist));
+        let holds = self.holds(code);
+        let result = if (a.as_constant(), b.as_constant()) == (Some(0), Some(1)) {
+            self.ops.not(holds)
+        } else {
+            self.ops.select(holds, a, b)
+        };
         self.write(0, result);
     }
 

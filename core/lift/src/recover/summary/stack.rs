@@ -90,7 +90,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
             });
             outcome.map_err(|reason| Refusal { address: instruction.address, reason })?;
         }
-        if block.fall_through == FallThrough::Never {
+        if block.fall_through == FallThrough::Never && block.successors != [block.last().end()] {
             walk.just_stored.clear();
         }
     }
