@@ -21,8 +21,7 @@ pub(crate) struct Symbols {
     text: String,
     raw: Vec<Box<[u8]>>,
     entries: Vec<Entry>,
-    /// Each symbol with its hash.
-    table: HashTable<(u32, Symbol)>,
+    table: HashTable<(Key, Symbol)>,
 }
 
 /// Whether a byte can stand in a name without quotes.
@@ -30,13 +29,35 @@ pub(crate) fn is_plain(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-')
 }
 
-fn hash_of(bytes: &[u8]) -> u32 {
-    FxBuildHasher.hash_one(bytes) as u32
+/// Stands for a symbol in the table, so that finding a short one reads no other memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key {
+    /// The bytes from both ends, which are all of a short symbol, or else a hash.
+    ends: [u32; 4],
+    length: u32,
 }
 
-/// The table uses both the highest and the lowest bits.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+impl Key {
+    const SHORT: usize = 16;
+
+    #[inline(always)]
+    fn of(bytes: &[u8]) -> Key {
+        let halves = |word: u64| [word as u32, (word >> 32) as u32];
+        let [first, last] = match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk().zip(bytes.last_chunk())) {
+            _ if bytes.len() > Self::SHORT => [halves(FxBuildHasher.hash_one(bytes)), [0, 0]],
+            (Some((first, last)), _) => [first, last].map(|&word| halves(u64::from_le_bytes(word))),
+            (_, Some((first, last))) => [first, last].map(|&word| [u32::from_le_bytes(word), 0]),
+            _ => [[bytes.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)), 0], [0, 0]],
+        };
+        Key { ends: [first[0], first[1], last[0], last[1]], length: bytes.len() as u32 }
+    }
+
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        let word = |at: usize| u64::from(self.ends[at]) | u64::from(self.ends[at + 1]) << 32;
+        let mixed = u128::from(word(0) ^ 0x9e37_79b9_7f4a_7c15) * u128::from(word(2) ^ u64::from(self.length) ^ 0xd1b5_4a32_d192_ed03);
+        mixed as u64 ^ (mixed >> 64) as u64
+    }
 }
 
 impl Symbols {
@@ -64,21 +85,22 @@ impl Symbols {
     }
 
     pub fn find(&self, bytes: &[u8]) -> Option<Symbol> {
-        self.find_hashed(hash_of(bytes), bytes)
+        self.find_keyed(Key::of(bytes), bytes)
     }
 
     #[inline(always)]
-    fn find_hashed(&self, hash: u32, bytes: &[u8]) -> Option<Symbol> {
-        self.table.find(spread(hash), |entry| entry.0 == hash && self.bytes(entry.1) == bytes).map(|entry| entry.1)
+    fn find_keyed(&self, key: Key, bytes: &[u8]) -> Option<Symbol> {
+        let is_it = |entry: &(Key, Symbol)| entry.0 == key && (bytes.len() <= Key::SHORT || self.bytes(entry.1) == bytes);
+        self.table.find(key.hash(), is_it).map(|entry| entry.1)
     }
 
     pub fn intern_text(&mut self, text: &str) -> Symbol {
-        let hash = hash_of(text.as_bytes());
-        self.find_hashed(hash, text.as_bytes()).unwrap_or_else(|| {
+        let key = Key::of(text.as_bytes());
+        self.find_keyed(key, text.as_bytes()).unwrap_or_else(|| {
             let is_plain = text.starts_with(|first: char| !first.is_ascii_digit()) && text.bytes().all(is_plain);
             let start = self.text.len() as u32;
             self.text.push_str(text);
-            self.add(hash, Entry::Text { start, end: self.text.len() as u32, is_plain })
+            self.add(key, Entry::Text { start, end: self.text.len() as u32, is_plain })
         })
     }
 
@@ -88,14 +110,14 @@ impl Symbols {
         }
         self.find(bytes).unwrap_or_else(|| {
             self.raw.push(bytes.into());
-            self.add(hash_of(bytes), Entry::Raw(self.raw.len() as u32 - 1))
+            self.add(Key::of(bytes), Entry::Raw(self.raw.len() as u32 - 1))
         })
     }
 
-    fn add(&mut self, hash: u32, entry: Entry) -> Symbol {
+    fn add(&mut self, key: Key, entry: Entry) -> Symbol {
         let symbol = Symbol(self.entries.len() as u32);
         self.entries.push(entry);
-        self.table.insert_unique(spread(hash), (hash, symbol), |entry| spread(entry.0));
+        self.table.insert_unique(key.hash(), (key, symbol), |entry| entry.0.hash());
         symbol
     }
 }

@@ -67,12 +67,12 @@ impl Operands {
         self.runs[inst] = Run { start, length, capacity: length };
         for (&operand, slot) in operands.iter().zip(start..) {
             self.values.push(operand);
-            self.links.push(Link { user: inst, previous: NO_SLOT, next: NO_SLOT });
-            if let Some(ends) = self.ends(operand) {
-                let previous = ends.last;
-                self.join(operand, previous, slot);
-                self.join(operand, slot, NO_SLOT);
-            }
+            let previous = self.ends(operand).map_or(NO_SLOT, |ends| {
+                ends.first = ends.first.min(slot);
+                std::mem::replace(&mut ends.last, slot)
+            });
+            self.links.get_mut(previous as usize).into_iter().for_each(|link| link.next = slot);
+            self.links.push(Link { user: inst, previous, next: NO_SLOT });
         }
     }
 

@@ -54,6 +54,17 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         std::iter::successors(self.first(parent), |&item| self.next(item))
     }
 
+    /// Puts an item that is in no list at the end of one.
+    #[inline]
+    pub fn append(&mut self, item: Item, parent: Parent) {
+        let previous = std::mem::replace(&mut self.last[parent], item.into());
+        self.links[item] = Links { parent: parent.into(), previous, next: None.into() };
+        match previous.expand() {
+            Some(previous) => self.links[previous].next = item.into(),
+            None => self.first[parent] = item.into(),
+        }
+    }
+
     /// Puts an item in a slot, or in none, and returns the slot that it was in.
     pub fn place(&mut self, item: Item, slot: Option<Slot<Item, Parent>>) -> Option<Slot<Item, Parent>> {
         let old = self.parent(item).map(|parent| (parent, self.next(item)));

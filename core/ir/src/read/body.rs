@@ -209,7 +209,7 @@ impl<'a> Parser<'a> {
             self.module.insts[inst].definition.attachments = self.module.attachment_lists.intern_list(&attachments);
         }
         self.offsets.insts.push((inst, start as u32));
-        self.module.inst_order.place(inst, Some((block, None)));
+        self.module.inst_order.append(inst, block);
         self.module.operands.fill(inst, &self.operands);
         Ok(Some(inst))
     }

@@ -52,6 +52,7 @@ impl Parser<'_> {
         Ok(self.module.types.intern(TypeData::Ptr(space)))
     }
 
+    #[inline(always)]
     fn base_type(&mut self) -> Parse<Type> {
         let simple = match self.token.text {
             "ptr" => {
