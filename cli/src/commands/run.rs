@@ -2,7 +2,8 @@ use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
-use liftlab::{Console, Ending, Passes, Program, RunOptions};
+use liftlab::protocol::Outcome;
+use liftlab::{Console, Ending, Input, InputKind, LiftOptions, Passes, Program, RunOptions};
 
 use crate::failure::{Failure, remark};
 use crate::files;
@@ -14,16 +15,17 @@ const BROKEN_PIPE: i32 = 141;
 const EXAMPLES: &str = "\
 Examples:
   clang -S -emit-llvm -O2 hello.c -o - | liftlab run -
+  liftlab run a.out --args one,two
   liftlab run gcd.ll -f gcd --args 84,-36
   liftlab run sum.ll -f sum --args i32:1:2:3,3 --fuel 1000
 
 The exit status is the program's own, or 125 if it was stopped.";
 
-/// Runs LLVM IR in the interpreter, which stops at undefined behaviour
+/// Runs LLVM IR or a Linux executable in the interpreter, which stops at undefined behaviour
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// LLVM IR as text, or `-` for standard input
+    /// LLVM IR as text, an executable, any binary with -f, or `-` for standard input
     file: PathBuf,
     /// Calls this function instead of `main`, and prints its result
     #[arg(short, long, value_name = "NAME")]
@@ -41,14 +43,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let program = Program::read(&files::read(&arguments.file)?, Passes::default())?;
-    program.remarks().iter().for_each(|note| remark("input", &note.message));
+    let input = files::read(&arguments.file)?;
     let mut options = RunOptions::default();
     (options.function, options.fuel) = (arguments.function.clone(), arguments.fuel);
     options.arguments = if arguments.args == [""] { Vec::new() } else { arguments.args.clone() };
     options.strict_alignment = arguments.strict_alignment;
     let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal() };
-    let ending = program.run(&options, &mut terminal)?;
+    let ending = match input.kind() {
+        InputKind::Binary if options.function.is_none() => liftlab::run_executable(&input, &options, &mut terminal)?,
+        _ => open(&input)?.run(&options, &mut terminal)?,
+    };
     terminal.flush();
     match ending {
         Ending::Exited(status) => return Ok(ExitCode::from(status as u8)),
@@ -64,6 +68,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         _ => {}
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn open(input: &Input) -> Result<Program, Failure> {
+    let program = match input.kind() {
+        InputKind::Binary => Program::lift(input, &LiftOptions::default(), Passes::default())?,
+        _ => Program::read(input, Passes::default())?,
+    };
+    let notes = program.remarks().iter().filter(|note| note.outcome == Outcome::Assumed);
+    notes.for_each(|note| remark("input", &note.message));
+    Ok(program)
 }
 
 /// The program's streams are ours. Output is flushed whenever someone could tell that it was not.

@@ -43,6 +43,12 @@ pub enum Answer {
     Unwind,
     /// It never returns.
     Diverge,
+    /// This function, which has no parameters and no result, is called instead.
+    Call(Global),
+    /// It is entered in place of the caller, or of all but this many outermost frames.
+    Become { function: Global, frames: Option<usize> },
+    /// The run pauses before the call, so that the module can be added to.
+    Suspend,
     /// The host does not know, which stops the run.
     Unknown,
 }

@@ -60,7 +60,8 @@ mod word;
 
 pub use datum::{Datum, Pointer, Provenance};
 pub use host::{Answer, Choice, ChoiceKind, ExternalCall, Host, NoHost, Stream};
-pub use machine::Machine;
+pub use library::is_in_library;
+pub use machine::{Machine, Parked};
 pub use memory::{Byte, Extent, Memory, Owner};
 pub use stop::{Stop, StopKind};
 pub use timeline::Timeline;

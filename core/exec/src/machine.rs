@@ -8,7 +8,7 @@ use crate::constant::Evaluator;
 use crate::engine::{Engine, Next, State};
 use crate::host::Oracle;
 use crate::library::Task;
-use crate::program::{Program, function_at};
+use crate::program::{Program, Tables, function_at};
 use crate::word::{self, Word};
 use crate::{Datum, ExternalCall, Host, Memory, Pointer, Result, Stop, StopKind, Stream};
 
@@ -20,12 +20,39 @@ pub struct Machine<'m> {
     last_step: u64,
 }
 
+/// A machine that has let go of its module, so that the module can be added to.
+pub struct Parked {
+    tables: Tables,
+    state: State,
+    last_step: u64,
+}
+
+impl Parked {
+    /// The module may have gained globals at its end, and bodies for functions that it declared. Nothing else may differ.
+    pub fn resume(mut self, module: &Module) -> Result<Machine<'_>> {
+        let program = Rc::new(Program::extend(self.tables, module, &mut self.state.memory)?);
+        Ok(Machine { program, state: self.state, last_step: self.last_step })
+    }
+}
+
 impl<'m> Machine<'m> {
     /// Loads a module that has been verified. Its globals have their initializers; no constructor has run.
     pub fn new(module: &'m Module) -> Result<Self> {
         let mut memory = Memory::new(module.layout());
         let program = Rc::new(Program::load(module, &mut memory)?);
         Ok(Machine { program, state: State::new(memory), last_step: limits::RUN_FUEL })
+    }
+
+    /// Lets go of the module, keeping the run. The machine must have no clone.
+    pub fn park(self) -> Parked {
+        let program = Rc::into_inner(self.program).expect("a machine that is parked has no clone");
+        Parked { tables: program.into_tables(), state: self.state, last_step: self.last_step }
+    }
+
+    /// Prepares for code that knows only addresses: every allocation is exposed, and the C library calls the program
+    /// through `gateway`, whose first argument is the address to call.
+    pub fn serve_machine_code(&mut self, gateway: Global) {
+        (self.state.gateway, self.state.memory.exposes_all) = (Some(self.address_of(gateway)), true);
     }
 
     pub fn module(&self) -> &'m Module {

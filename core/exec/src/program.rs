@@ -68,6 +68,16 @@ pub(crate) struct Program<'m> {
     pub convention: Convention,
     functions: Vec<(Source, OnceCell<Result<Function>>)>,
     word_counts: RefCell<Map<Type, u64>>,
+    /// How many of the module's globals are in memory.
+    loaded: usize,
+}
+
+/// A program without its module.
+pub(crate) struct Tables {
+    addresses: SecondaryMap<Global, Pointer>,
+    hidden: Vec<Pointer>,
+    functions: Vec<(Source, OnceCell<Result<Function>>)>,
+    loaded: usize,
 }
 
 impl<'m> Program<'m> {
@@ -77,21 +87,37 @@ impl<'m> Program<'m> {
         if pointer_bits > 64 {
             return Err(Stop::unsupported(format!("pointers have {pointer_bits} bits, and at most 64 can be run")));
         }
-        let (addresses, hidden, functions, word_counts) = Default::default();
-        let mut program =
-            Program { module, addresses, hidden, convention: Convention::of(module), functions, word_counts };
+        let (addresses, hidden, functions, loaded) = Default::default();
+        Self::extend(Tables { addresses, hidden, functions, loaded }, module, memory)
+    }
+
+    /// Takes up a module again, which may have gained globals at its end, and bodies for its declarations.
+    pub fn extend(tables: Tables, module: &'m Module, memory: &mut Memory) -> Result<Self> {
+        let Tables { addresses, hidden, mut functions, loaded } = tables;
+        for (_, cell) in &mut functions {
+            if matches!(cell.get(), Some(Ok(Function { body: Body::Unknown, .. }))) {
+                cell.take();
+            }
+        }
+        let (new, convention) = (&module.globals()[loaded..], Convention::of(module));
+        let (word_counts, loaded) = (RefCell::default(), module.globals().len());
+        let mut program = Program { module, addresses, hidden, convention, functions, word_counts, loaded };
         let naming = |global, stop: Stop| Stop { reason: format!("{}: {}", module.show(global), stop.reason), ..stop };
-        for &global in module.globals() {
+        for &global in new {
             program.addresses[global] = program.place(memory, global).map_err(|stop| naming(global, stop))?;
         }
-        for &routine in library::HIDDEN {
+        for &routine in &library::HIDDEN[program.hidden.len()..] {
             let address = program.place_function(memory, Source::Hidden(routine), 1)?;
             program.hidden.push(address);
         }
-        for &global in module.globals() {
+        for &global in new {
             program.fill(memory, global).map_err(|stop| naming(global, stop))?;
         }
         Ok(program)
+    }
+
+    pub fn into_tables(self) -> Tables {
+        Tables { addresses: self.addresses, hidden: self.hidden, functions: self.functions, loaded: self.loaded }
     }
 
     fn place(&mut self, memory: &mut Memory, global: Global) -> Result<Pointer> {

@@ -16,6 +16,8 @@ pub enum StopKind {
     Unwound,
     /// The host answered that a call never returns.
     Diverged,
+    /// The host has asked for a pause. The run can go on, with the call that it was asked about.
+    Suspended,
     /// The fuel is used up.
     Fuel,
     /// The program needs more than [`liftlab_ir::limits`] allows.
@@ -100,7 +102,7 @@ impl fmt::Display for Stop {
             StopKind::Trap | StopKind::Unwound => "trap: ",
             StopKind::Fuel => "out of fuel: ",
             StopKind::Unsupported => "a limit of the interpreter: ",
-            StopKind::Exit(_) | StopKind::Diverged | StopKind::Limit | StopKind::Misuse => "",
+            StopKind::Exit(_) | StopKind::Diverged | StopKind::Suspended | StopKind::Limit | StopKind::Misuse => "",
         };
         write!(f, "{heading}{}", self.reason)
     }

@@ -150,8 +150,55 @@ impl Convention {
         list.plus(if self.list == List::X86_64 { 8 } else { 0 })
     }
 
-    /// The pointer into the area, given a `va_list` that was passed to a function such as `vprintf`.
-    pub fn passed_cursor(self, memory: &mut Memory, passed: Pointer) -> Result<Pointer> {
-        if self.list == List::Pointer { Ok(passed) } else { memory.load_pointer(self.cursor_in(passed)) }
+    /// The arguments in a `va_list` that was passed to a function such as `vprintf`.
+    pub fn passed_cursor(self, memory: &mut Memory, passed: Pointer) -> Result<Cursor> {
+        if self.list == List::Pointer {
+            return Ok(passed.into());
+        }
+        let mut saved = |count_at: u64, base_at: u64, end: i64| -> Result<Saved> {
+            let offset = i64::from(memory.load_int(passed.plus(count_at), 4)? as i32);
+            let next = memory.load_pointer(passed.plus(base_at))?.plus(offset as u64);
+            Ok(Saved { next, bytes: (end - offset).max(0) as u64 })
+        };
+        let (integers, floats) = match self.list {
+            List::X86_64 => (saved(0, 16, 6 * 8)?, saved(4, 16, 6 * 8 + 8 * 16)?),
+            List::AArch64 => (saved(24, 8, 0)?, saved(28, 16, 0)?),
+            _ => Default::default(),
+        };
+        Ok(Cursor { area: memory.load_pointer(self.cursor_in(passed))?, integers, floats })
+    }
+
+    /// Whether a `long double` travels like other floats.
+    pub fn has_wide_float_registers(self) -> bool {
+        self.list == List::AArch64
+    }
+}
+
+/// The variadic arguments that are still to be taken. Only machine code has any in saved registers.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    pub area: Pointer,
+    pub integers: Saved,
+    pub floats: Saved,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Saved {
+    next: Pointer,
+    bytes: u64,
+}
+
+impl Saved {
+    /// The next register, where each takes this many bytes.
+    pub fn take(&mut self, size: u64) -> Option<Pointer> {
+        self.bytes = self.bytes.checked_sub(size)?;
+        let after = self.next.plus(size);
+        Some(std::mem::replace(&mut self.next, after))
+    }
+}
+
+impl From<Pointer> for Cursor {
+    fn from(area: Pointer) -> Cursor {
+        Cursor { area, ..Cursor::default() }
     }
 }

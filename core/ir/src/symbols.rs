@@ -43,19 +43,21 @@ impl Key {
     #[inline(always)]
     fn of(bytes: &[u8]) -> Key {
         let halves = |word: u64| [word as u32, (word >> 32) as u32];
-        let [first, last] = match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk().zip(bytes.last_chunk())) {
-            _ if bytes.len() > Self::SHORT => [halves(FxBuildHasher.hash_one(bytes)), [0, 0]],
-            (Some((first, last)), _) => [first, last].map(|&word| halves(u64::from_le_bytes(word))),
-            (_, Some((first, last))) => [first, last].map(|&word| [u32::from_le_bytes(word), 0]),
-            _ => [[bytes.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)), 0], [0, 0]],
-        };
+        let [first, last] =
+            match (bytes.first_chunk().zip(bytes.last_chunk()), bytes.first_chunk().zip(bytes.last_chunk())) {
+                _ if bytes.len() > Self::SHORT => [halves(FxBuildHasher.hash_one(bytes)), [0, 0]],
+                (Some((first, last)), _) => [first, last].map(|&word| halves(u64::from_le_bytes(word))),
+                (_, Some((first, last))) => [first, last].map(|&word| [u32::from_le_bytes(word), 0]),
+                _ => [[bytes.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)), 0], [0, 0]],
+            };
         Key { ends: [first[0], first[1], last[0], last[1]], length: bytes.len() as u32 }
     }
 
     #[inline(always)]
     fn hash(self) -> u64 {
         let word = |at: usize| u64::from(self.ends[at]) | u64::from(self.ends[at + 1]) << 32;
-        let mixed = u128::from(word(0) ^ 0x9e37_79b9_7f4a_7c15) * u128::from(word(2) ^ u64::from(self.length) ^ 0xd1b5_4a32_d192_ed03);
+        let mixed = u128::from(word(0) ^ 0x9e37_79b9_7f4a_7c15)
+            * u128::from(word(2) ^ u64::from(self.length) ^ 0xd1b5_4a32_d192_ed03);
         mixed as u64 ^ (mixed >> 64) as u64
     }
 }
@@ -90,7 +92,8 @@ impl Symbols {
 
     #[inline(always)]
     fn find_keyed(&self, key: Key, bytes: &[u8]) -> Option<Symbol> {
-        let is_it = |entry: &(Key, Symbol)| entry.0 == key && (bytes.len() <= Key::SHORT || self.bytes(entry.1) == bytes);
+        let is_it =
+            |entry: &(Key, Symbol)| entry.0 == key && (bytes.len() <= Key::SHORT || self.bytes(entry.1) == bytes);
         self.table.find(key.hash(), is_it).map(|entry| entry.1)
     }
 

@@ -13,6 +13,7 @@ pub mod guest;
 mod imports;
 pub mod load;
 pub mod micro;
+pub mod process;
 mod recover;
 mod remark;
 mod state;

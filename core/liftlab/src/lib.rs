@@ -63,7 +63,7 @@ pub use self::{
     lifting::{LiftOptions, Stage},
     passes::Passes,
     program::Program,
-    running::{Console, Ending, RunOptions},
+    running::{Console, Ending, RunOptions, run_executable},
     session::Session,
     trace::{HintFiles, Trace},
 };

@@ -173,7 +173,7 @@ fn ending_of(stop: &liftlab_exec::Stop, Subject { module, function }: Subject) -
         StopKind::Unwound => Ending::Stopped("throws an exception".to_owned()),
         StopKind::Diverged => Ending::Stopped("makes a call that does not return".to_owned()),
         StopKind::Fuel => Ending::Running,
-        StopKind::Limit | StopKind::Unsupported | StopKind::Misuse => Ending::Unknown,
+        StopKind::Limit | StopKind::Unsupported | StopKind::Misuse | StopKind::Suspended => Ending::Unknown,
     }
 }
 

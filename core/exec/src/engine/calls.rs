@@ -306,7 +306,8 @@ impl<'a> Engine<'a> {
         match reply {
             Reply::Return(words) => state.passed.extend(words),
             Reply::Call { function, arguments, then } => {
-                let id = function_at(&state.memory, function)?;
+                let id = function_at(&state.memory, state.gateway.unwrap_or(function))?;
+                state.passed.extend(state.gateway.map(|_| Word::new(function.address)));
                 check_depth(state.tasks.len(), 0)?;
                 state.passed.extend(arguments);
                 state.tasks.push((state.frames.len(), then));
@@ -324,14 +325,23 @@ impl<'a> Engine<'a> {
         if self.module.name_text(global).starts_with("llvm.") {
             return Err(Stop::unsupported(format!("the intrinsic {} is not known", name())));
         }
-        let State { passed, memory, calls, count_register, .. } = &mut *self.state;
+        let State { passed, memory, calls, count_register, gateway, .. } = &mut *self.state;
         let mut words = &passed[..];
         let arguments = site.params.iter().map(|param| word::unpack(types, param.ty, &mut words)).collect();
         let call = ExternalCall { function: global, inst, arguments };
         let answer = self.oracle.host.call(&call, memory);
-        calls.push(call);
+        // Machine code makes such calls without end, and nobody compares them.
+        calls.extend(gateway.is_none().then_some(call));
         *count_register = None;
         match answer {
+            Answer::Call(function) => Ok(Next::Callback(function_at(memory, self.program.addresses[function])?)),
+            Answer::Become { function, frames } => {
+                let kept = frames.unwrap_or(self.state.frames.len().saturating_sub(1));
+                (kept..self.state.frames.len()).for_each(|_| self.pop_frame());
+                self.state.tasks.retain(|task| task.0 <= kept);
+                Ok(Next::Callback(function_at(&self.state.memory, self.program.addresses[function])?))
+            }
+            Answer::Suspend => Err(Stop::new(StopKind::Suspended, format!("the run is suspended at {}", name()))),
             Answer::Return(value) if site.result.ty == Type::VOID || value.fits(types, site.result.ty) => {
                 passed.clear();
                 word::pack(types, site.result.ty, &value, Word::poison(inst), passed);

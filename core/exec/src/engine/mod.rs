@@ -22,7 +22,7 @@ use crate::library::{Library, Task};
 use crate::memory::StackMark;
 use crate::program::{FunctionId, Program};
 use crate::word::{self, Word};
-use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result, Stop};
+use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result, Stop, StopKind};
 
 #[derive(Clone)]
 pub(crate) struct Frame {
@@ -65,6 +65,8 @@ pub(crate) struct State {
     pub calls: Vec<ExternalCall>,
     /// The first misaligned access that was tolerated.
     pub misaligned: Option<Stop>,
+    /// What the library calls, with the address first, to call what is no function of the module.
+    pub gateway: Option<Pointer>,
 }
 
 impl State {
@@ -85,6 +87,7 @@ impl State {
             counts: SecondaryMap::new(),
             calls: Vec::new(),
             misaligned: None,
+            gateway: None,
         }
     }
 
@@ -112,7 +115,7 @@ impl<'a> Engine<'a> {
         self.state.choices += self.oracle.choices;
         outcome.map_err(|mut stop| {
             stop.backtrace = self.state.backtrace(self.program).collect();
-            self.state.next = Next::Finished;
+            self.state.next = if stop.kind == StopKind::Suspended { Next::Instruction } else { Next::Finished };
             stop
         })
     }

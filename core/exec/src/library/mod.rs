@@ -27,6 +27,7 @@ pub(crate) use self::math::MathFunction;
 pub(crate) use self::process::{JumpPoint, main_arguments};
 use crate::datum::lane_width;
 use crate::program::{Param, Program};
+use crate::variadic::Cursor;
 use crate::word::{self, Word};
 use crate::{Datum, Host, Memory, Owner, Pointer, Result, Stop};
 
@@ -92,6 +93,11 @@ pub(crate) fn find(name: &str) -> Option<Routine> {
     ];
     let plain = tables.iter().find_map(|table| table(name)).map(Routine::Plain);
     plain.or_else(|| characters::find(name)).or_else(|| math::find(name)).or_else(|| cxx::find(name))
+}
+
+/// Whether the C library has a function of this name.
+pub fn is_in_library(name: &str) -> bool {
+    find(name).is_some()
 }
 
 /// The least size of a variable that the library defines, whatever type the module declares it with.
@@ -282,29 +288,38 @@ impl Context<'_> {
     }
 
     /// The arguments behind the `va_list` that an argument is.
-    fn listed(&mut self, index: usize) -> Result<Pointer> {
+    fn listed(&mut self, index: usize) -> Result<Cursor> {
         let list = self.pointer(index)?;
         self.program.convention.passed_cursor(self.memory, list)
     }
 
     /// Takes a variadic argument, and gives its address.
-    fn next_argument(&mut self, cursor: &mut Pointer, size: u64) -> Result<Pointer> {
+    fn next_argument(&mut self, cursor: &mut Cursor, size: u64) -> Result<Pointer> {
+        cursor.integers.take(8).map_or_else(|| self.next_in_area(cursor, size), Ok)
+    }
+
+    fn next_float(&mut self, cursor: &mut Cursor, size: u64) -> Result<Pointer> {
+        let saved = (size == 8 || self.program.convention.has_wide_float_registers()).then(|| cursor.floats.take(16));
+        saved.flatten().map_or_else(|| self.next_in_area(cursor, size), Ok)
+    }
+
+    fn next_in_area(&mut self, cursor: &mut Cursor, size: u64) -> Result<Pointer> {
         if self.program.convention.passes_by_reference(size) {
             return self.next_pointer(cursor);
         }
-        let address = self.program.convention.next_scalar(&self.program.module.types, cursor, size);
+        let address = self.program.convention.next_scalar(&self.program.module.types, &mut cursor.area, size);
         match self.memory.is_dereferenceable(address, size) {
             true => Ok(address),
             false => Err(Stop::undefined("the format asks for more arguments than there are")),
         }
     }
 
-    fn next_int(&mut self, cursor: &mut Pointer, size: u64) -> Result<u64> {
+    fn next_int(&mut self, cursor: &mut Cursor, size: u64) -> Result<u64> {
         let address = self.next_argument(cursor, size)?;
         self.memory.load_int(address, size)
     }
 
-    fn next_pointer(&mut self, cursor: &mut Pointer) -> Result<Pointer> {
+    fn next_pointer(&mut self, cursor: &mut Cursor) -> Result<Pointer> {
         let address = self.next_argument(cursor, self.memory.pointer_bytes())?;
         self.memory.load_pointer(address)
     }

@@ -5,6 +5,7 @@ use liftlab_ir::{FloatKind, Int};
 use super::decimal::{self, Magnitude};
 use super::stdio::check_length;
 use super::{Context, Plain, Reply, int, size};
+use crate::variadic::Cursor;
 use crate::{Pointer, Result, Stop};
 
 /// Where the format is among the arguments, and whether a `va_list` follows it or the arguments themselves.
@@ -21,6 +22,7 @@ pub(super) fn find(name: &str) -> Option<Plain> {
         "printf" => |c| to_descriptor(c, 1, Direct(0)),
         "vprintf" => |c| to_descriptor(c, 1, Listed(0)),
         "dprintf" => |c| to_descriptor(c, c.size(0)?, Direct(1)),
+        "vdprintf" => |c| to_descriptor(c, c.size(0)?, Listed(1)),
         "fprintf" => |c| to_file(c, Direct(1)),
         "vfprintf" => |c| to_file(c, Listed(1)),
         "sprintf" => |c| to_buffer(c, u64::MAX, Direct(1)),
@@ -69,9 +71,9 @@ fn to_heap(c: &mut Context, format: Format) -> Result<Reply> {
 
 impl Format {
     /// The text of the format, and the arguments for it.
-    pub(super) fn open(self, c: &mut Context) -> Result<(Vec<u8>, Pointer)> {
+    pub(super) fn open(self, c: &mut Context) -> Result<(Vec<u8>, Cursor)> {
         match self {
-            Direct(index) => Ok((c.string(index)?, c.rest(index + 1)?)),
+            Direct(index) => Ok((c.string(index)?, c.rest(index + 1)?.into())),
             Listed(index) => Ok((c.string(index)?, c.listed(index + 1)?)),
         }
     }
@@ -149,7 +151,7 @@ pub(super) fn long_double(c: &Context) -> (FloatKind, u64) {
 
 impl Conversion {
     /// Reads the flags, the width and the precision.
-    fn read_options(c: &mut Context, text: &mut &[u8], cursor: &mut Pointer) -> Result<Conversion> {
+    fn read_options(c: &mut Context, text: &mut &[u8], cursor: &mut Cursor) -> Result<Conversion> {
         let flags = take_while(text, |byte| b"-+ #0'".contains(byte));
         let mut number = |text: &mut &[u8]| match text.strip_prefix(b"*") {
             Some(rest) => {
@@ -179,7 +181,7 @@ impl Conversion {
         })
     }
 
-    fn convert(&self, c: &mut Context, length: &[u8], cursor: &mut Pointer) -> Result<Vec<u8>> {
+    fn convert(&self, c: &mut Context, length: &[u8], cursor: &mut Cursor) -> Result<Vec<u8>> {
         Ok(match (self.letter, length) {
             (b'%', _) => vec![b'%'],
             (b'c', b"") => self.pad("", &[c.next_int(cursor, 4)? as u8], false),
@@ -197,11 +199,12 @@ impl Conversion {
             }
             (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', b"L") => {
                 let (kind, bytes) = long_double(c);
-                let place = c.next_argument(cursor, bytes)?;
+                let place = c.next_float(cursor, bytes)?;
                 self.float(kind, &c.memory.load_bits(place, kind.bits())?)
             }
             (b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A', b"" | b"l") => {
-                self.float(FloatKind::Double, &Int::new(64, c.next_int(cursor, 8)?))
+                let place = c.next_float(cursor, 8)?;
+                self.float(FloatKind::Double, &c.memory.load_bits(place, 64)?)
             }
             _ => {
                 let conversion = [length, &[self.letter]].concat().escape_ascii().to_string();

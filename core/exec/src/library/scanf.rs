@@ -8,13 +8,15 @@ use super::printf::Format::{self, Direct, Listed};
 use super::printf::{integer_bytes, long_double, take_number, take_while};
 use super::stdio::EOF;
 use super::{Context, Plain, Reply, int};
-use crate::{Pointer, Result, Stop};
+use crate::variadic::Cursor;
+use crate::{Result, Stop};
 
 pub(super) fn find(name: &str) -> Option<Plain> {
     Some(match name {
         "scanf" => |c| scan(c, None, Direct(0)),
         "vscanf" => |c| scan(c, None, Listed(0)),
         "fscanf" => |c| if c.descriptor(0)? == 0 { scan(c, None, Direct(1)) } else { int(EOF) },
+        "vfscanf" => |c| if c.descriptor(0)? == 0 { scan(c, None, Listed(1)) } else { int(EOF) },
         "sscanf" => |c| c.string(0).and_then(|text| scan(c, Some(text), Direct(1))),
         "vsscanf" => |c| c.string(0).and_then(|text| scan(c, Some(text), Listed(1))),
         _ => return None,
@@ -67,7 +69,7 @@ impl Scanner<'_, '_> {
     }
 
     /// Does the conversion whose `%` has been read, and says whether the input matched.
-    fn conversion(&mut self, format: &mut &[u8], cursor: &mut Pointer) -> Result<bool> {
+    fn conversion(&mut self, format: &mut &[u8], cursor: &mut Cursor) -> Result<bool> {
         let assigns = take_while(format, |&byte| byte == b'*').is_empty();
         let width = usize::try_from(take_number(format)).ok().filter(|&width| width > 0);
         let length = take_while(format, |byte| b"hlLqjzt".contains(byte));

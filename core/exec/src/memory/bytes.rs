@@ -95,7 +95,7 @@ impl Memory {
         Ok(())
     }
 
-    pub(crate) fn write_data(&mut self, to: Pointer, data: &[u8]) -> Result<()> {
+    pub fn write_data(&mut self, to: Pointer, data: &[u8]) -> Result<()> {
         if !data.is_empty() {
             let (index, range) = self.locate(to, data.len() as u64, Use::Write)?;
             self.allocations[index].bytes[range.clone()].copy_from_slice(data);
@@ -105,7 +105,7 @@ impl Memory {
     }
 
     /// Bytes for the C library, which cannot work with poison and takes uninitialized bytes for zero.
-    pub(crate) fn read_data(&mut self, from: Pointer, size: u64) -> Result<&[u8]> {
+    pub fn read_data(&mut self, from: Pointer, size: u64) -> Result<&[u8]> {
         if size == 0 {
             return Ok(&[]);
         }

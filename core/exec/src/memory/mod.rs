@@ -118,6 +118,8 @@ pub struct Memory {
     pub(crate) guesses: u64,
     /// Whether promises of alignment may be broken.
     pub(crate) tolerates_misalignment: bool,
+    /// Whether the heap is exposed from the start.
+    pub(crate) exposes_all: bool,
 }
 
 impl Memory {
@@ -136,6 +138,7 @@ impl Memory {
             poison_sources,
             guesses,
             tolerates_misalignment: false,
+            exposes_all: false,
         }
     }
 
@@ -149,7 +152,33 @@ impl Memory {
     /// Makes an exposed buffer at an address of the caller's choice. It must not overlap any other allocation, now or
     /// later: the lowest eighth of the address space is kept free for this.
     pub fn allocate_at(&mut self, address: u64, contents: &[Byte]) -> Result<Pointer> {
-        let size = contents.len() as u64;
+        let start = self.place(address, contents.len() as u64)?;
+        self.write(start, contents).map(|()| start)
+    }
+
+    /// Like [`Memory::allocate_at`], for bytes that are followed by zeros. Without an address, it starts a page.
+    pub fn map(&mut self, address: Option<u64>, size: u64, bytes: &[u8], is_writable: bool) -> Result<Pointer> {
+        self.check_room(size)?;
+        let address = address.map_or_else(|| self.addresses.take_from_heap(size, 4096), Ok)?;
+        let start = self.place(address, size)?;
+        self.fill(start, size, Byte::Value(0))?;
+        self.write_data(start, bytes)?;
+        self.set_status(start, if is_writable { Status::Writable } else { Status::Constant });
+        Ok(start)
+    }
+
+    /// Frees what was mapped at an address, if this is all of it.
+    pub fn unmap(&mut self, address: u64, size: u64) {
+        let index = self.exposed.get(&address).copied().filter(|_| self.addresses.heap.contains(address));
+        if let Some(index) = index
+            .filter(|&index| (self.allocations[index].owner, self.allocations[index].size()) == (Owner::Host, size))
+        {
+            self.addresses.return_to_heap(address, size);
+            self.destroy(index);
+        }
+    }
+
+    fn place(&mut self, address: u64, size: u64) -> Result<Pointer> {
         let overlaps = |end| {
             let before = self.exposed.range(..end).next_back();
             before.is_some_and(|(&base, &index)| base + self.allocations[index].size().max(1) > address)
@@ -159,7 +188,7 @@ impl Memory {
         }
         let start = self.create(address, size, Owner::Host)?;
         self.expose(start.provenance);
-        self.write(start, contents).map(|()| start)
+        Ok(start)
     }
 
     /// The live allocation that a pointer belongs to.
@@ -198,7 +227,11 @@ impl Memory {
     pub(crate) fn allocate_heap(&mut self, size: u64, align: u64) -> Result<Pointer> {
         self.check_room(size)?;
         let base = self.addresses.take_from_heap(size, align)?;
-        self.create(base, size, Owner::Heap)
+        let start = self.create(base, size, Owner::Heap)?;
+        if self.exposes_all {
+            self.expose(start.provenance);
+        }
+        Ok(start)
     }
 
     #[inline]

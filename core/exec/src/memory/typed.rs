@@ -181,11 +181,11 @@ impl Memory {
     }
 
     /// An unsigned integer of at most 8 bytes.
-    pub(crate) fn load_int(&mut self, from: Pointer, size: u64) -> Result<u64> {
+    pub fn load_int(&mut self, from: Pointer, size: u64) -> Result<u64> {
         self.load_bits(from, 8 * size as u32).map(|bits| bits.low_u64())
     }
 
-    pub(crate) fn store_int(&mut self, to: Pointer, size: u64, value: u64) -> Result<()> {
+    pub fn store_int(&mut self, to: Pointer, size: u64, value: u64) -> Result<()> {
         self.store_bits(to, &Int::new(8 * size as u32, value))
     }
 

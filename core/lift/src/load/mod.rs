@@ -9,6 +9,7 @@ mod macho;
 mod mips;
 mod raw;
 pub(crate) mod relocate;
+pub(crate) mod segments;
 mod unwind;
 mod windows;
 

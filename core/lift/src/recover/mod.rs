@@ -22,6 +22,7 @@ use crate::load::Binary;
 use crate::{Function, Lifted, Remark};
 use liftlab_ir::{Editor, Global, Inst, Module, Place};
 use liftlab_passes::Pass;
+pub(crate) use summary::{Kind, Location, Places, Slot};
 use summary::{Summaries, Summary};
 
 /// What is known about the lifted functions before any of them is edited.

@@ -22,6 +22,8 @@ pub(super) struct Translator<'a> {
     pub variables: Vec<Option<(Value, Type, Align)>>,
     /// How `@newpc` is called, which is the same each time.
     pub marker: Option<(ir::Op, Value)>,
+    /// Whether instructions and addresses are marked. Code that is only run is faster without.
+    pub has_markers: bool,
 }
 
 struct Body<'a, 'b> {
@@ -42,7 +44,12 @@ struct Body<'a, 'b> {
     zeroed: BTreeSet<u16>,
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
+    pub fn new(edit: Editor, binary: &'a Binary, state: StateMap, globals: BTreeMap<u64, Global>) -> Self {
+        let (hooks, variables) = (BTreeMap::new(), vec![None; binary.guest.state.count()]);
+        Translator { edit, binary, state, globals, hooks, variables, marker: None, has_markers: true }
+    }
+
     pub fn translate(&mut self, code: &Function) {
         let (address, function) = (code.symbol.address, self.globals[&code.symbol.address]);
         // The guest may jump back to its first instruction, which LLVM's entry block does not allow.
@@ -104,7 +111,9 @@ impl Body<'_, '_> {
             Op::Start { address } => {
                 self.address = address;
                 self.loaded.clear();
-                self.mark(instruction.size_from(address));
+                if self.module.has_markers {
+                    self.mark(instruction.size_from(address));
+                }
             }
             Op::Store { from, address } => {
                 let (value, address) = (self.read(from), self.read(address));
@@ -147,7 +156,7 @@ impl Body<'_, '_> {
             Op::LoadState { offset, .. } => return self.load_state(offset.into(), to.bits),
             Op::Address { value, .. } => {
                 let value = self.read(Temp::constant(to.bits, value));
-                return self.hook(Hook::Address, &[value]);
+                return if self.module.has_markers { self.hook(Hook::Address, &[value]) } else { value };
             }
             _ => {}
         }

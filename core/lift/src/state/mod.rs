@@ -2,10 +2,12 @@
 
 mod dead_flags;
 mod function;
+mod on_demand;
 mod operations;
 mod packed;
 mod runtime;
 
+pub(crate) use on_demand::OnDemand;
 pub(crate) use packed::{lanes_of, shuffle};
 pub(crate) use runtime::{Hook, intrinsic, trap};
 
@@ -60,8 +62,7 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let addresses = functions.keys().chain(callees.iter().filter(|callee| !functions.contains_key(callee)));
     let globals = addresses.map(|&address| (address, declare(&mut edit, binary, address))).collect();
 
-    let (hooks, variables) = (BTreeMap::new(), vec![None; binary.guest.state.count()]);
-    let mut translator = function::Translator { edit, binary, state, globals, hooks, variables, marker: None };
+    let mut translator = function::Translator::new(edit, binary, state, globals);
     if binary.global_pointer.is_some() || binary.guest.abi.entry_address.is_some() {
         Hook::Address.get(&mut translator.edit, &mut translator.hooks);
     }
@@ -149,15 +150,19 @@ fn state_map(edit: &mut Editor, binary: &Binary) -> StateMap {
 
 /// Declares the function or import at an address, as `void ()`.
 pub(crate) fn declare(edit: &mut Editor, binary: &Binary, address: u64) -> Global {
-    let import = binary.import_at(address);
-    let name = import.map(|import| &import.name).or(binary.function_at(address).map(|function| &function.name));
-    let name = name.map_or_else(|| format!("sub_{address:x}"), |name| global_name(name));
+    let (import, name) = (binary.import_at(address), name_at(binary, address));
     let signature = edit.function_type(Type::VOID, &[]);
     let function = edit.add_function(&name, signature, &[]);
     if import.is_some_and(|import| import.binding == Binding::Weak) {
         edit.update_global(function, |data| data.linkage = Linkage::ExternWeak);
     }
     function
+}
+
+fn name_at(binary: &Binary, address: u64) -> String {
+    let name = binary.import_at(address).map(|import| &import.name);
+    let name = name.or(binary.function_at(address).map(|function| &function.name));
+    name.map_or_else(|| format!("sub_{address:x}"), |name| global_name(name))
 }
 
 /// A symbol's name, unless LLVM or liftlab reserves it.

@@ -10,6 +10,7 @@ mod results;
 mod signature;
 mod stack;
 
+pub(crate) use places::Places;
 pub(crate) use signature::{Kind, Location, Signature, Slot};
 pub(crate) use stack::Frame;
 

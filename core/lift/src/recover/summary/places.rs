@@ -4,7 +4,7 @@ use super::{Kind, Location, Slot};
 use crate::guest::{Abi, Guest, Register, Registers, Varargs};
 
 /// Hands out the places of a call's arguments, from the first to the last.
-pub(super) struct Places {
+pub(crate) struct Places {
     guest: &'static Guest,
     pub slots: Vec<Slot>,
     /// How many places of integers have been used or skipped, on the stack too.

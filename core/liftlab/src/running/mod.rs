@@ -1,10 +1,13 @@
 //! Running a program, or one function of it, in the interpreter.
 
+mod executable;
+mod system_calls;
+
 use liftlab_exec::{Byte, Datum, Host, Machine, Pointer, Stop, StopKind};
 use liftlab_ir::meaning::{self, Scalar};
 use liftlab_ir::{FloatKind, Global, Int, Module, Type, limits};
 
-use crate::{Error, Program};
+use crate::{Error, Input, Program};
 
 /// What to run. The default is the whole program, from `main`.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +50,16 @@ pub enum Ending {
     /// The interpreter stopped the program at undefined behaviour, a trap, a limit or the end of its fuel. The text
     /// says why and where.
     Stopped(String),
+}
+
+/// Runs a Linux executable of any guest from its entry point, lifting each function when it is first called.
+///
+/// To call one function of a binary, lift it with [`Program::lift`] and use [`Program::run`].
+pub fn run_executable(input: &Input, options: &RunOptions, console: &mut dyn Console) -> Result<Ending, Error> {
+    if options.function.is_some() {
+        return Err(Error::request("an executable runs from its entry point; lift it to call one function"));
+    }
+    executable::run(input, options, console)
 }
 
 impl Program {
