@@ -6,6 +6,11 @@ use rustc_hash::FxHashMap;
 
 use crate::{Budget, Exhausted};
 
+/// So many propagations are charged as a conflict, where that comes to more than the conflicts themselves.
+const PROPAGATIONS_PER_CONFLICT: u64 = 300;
+/// The conflicts after which the cost of a search is first looked at.
+const FIRST_STRETCH: u64 = 200;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Gate {
     And(Lit, Lit),
@@ -72,11 +77,26 @@ impl Circuit {
     }
 
     /// Whether the assumptions can all be true.
+    ///
+    /// In a large circuit a conflict takes long to reach, so the search goes in growing stretches, and what one has cost
+    /// decides how long the next may be.
     pub fn solve(&mut self, assumptions: &[Lit], budget: &mut Budget) -> Result<bool, Exhausted> {
-        self.sat.cb_mut().0 = budget.conflicts;
-        let answer = self.sat.solve_limited(assumptions);
-        budget.conflicts = self.sat.cb().0;
-        if answer == lbool::UNDEF { Err(Exhausted::Conflicts) } else { Ok(answer == lbool::TRUE) }
+        let mut stretch = FIRST_STRETCH.min(budget.conflicts);
+        loop {
+            let before = self.sat.num_propagations();
+            self.sat.cb_mut().0 = stretch;
+            let answer = self.sat.solve_limited(assumptions);
+            let propagations = self.sat.num_propagations() - before;
+            let cost = (stretch - self.sat.cb().0).max(propagations / PROPAGATIONS_PER_CONFLICT);
+            budget.conflicts = budget.conflicts.saturating_sub(cost);
+            if answer != lbool::UNDEF {
+                return Ok(answer == lbool::TRUE);
+            }
+            stretch = (4 * stretch).min(budget.conflicts.saturating_mul(stretch) / cost.max(1));
+            if stretch == 0 {
+                return Err(Exhausted::Conflicts);
+            }
+        }
     }
 
     /// The value in the last solution, of a literal that is older than it.

@@ -52,10 +52,10 @@ fn product(is_target: bool) -> String {
 }
 
 fn division(is_target: bool) -> String {
-    let result = if is_target { "%m = mul i256 %q, %b\n%r = sub i256 %a, %m" } else { "%r = urem i256 %a, %b" };
+    let result = if is_target { "%r = udiv i256 %q, %a" } else { "%m = mul i256 %a, %b\n%r = udiv i256 %a, %m" };
     function(&format!(
         "%a = sext i64 %x to i256\n%b = sext i64 %y to i256\n%q = udiv i256 %a, %b\n{result}
-        %s = udiv i256 %r, 7\n%t = trunc i256 %s to i64\nret i64 %t\n"
+        %t = trunc i256 %r to i64\nret i64 %t\n"
     ))
 }
 

@@ -15,6 +15,9 @@ use crate::{Answer, BitVec, Budget, Exhausted, Model, Term, Terms};
 /// A round of refinement costs a conflict for each so many gates, since it assigns them all even if nothing conflicts.
 const GATES_PER_CONFLICT: u64 = 500;
 
+/// Making so many gates takes about as long as a conflict does.
+const NEW_GATES_PER_CONFLICT: u64 = 64;
+
 /// The bits that a variable may use in a small solution.
 const SMALL_WIDTH: usize = 8;
 
@@ -40,7 +43,9 @@ impl Blaster {
         if 2 * reused < self.words.len() || (reused < self.words.len() && self.circuit.size() > budget.gates / 2) {
             *self = Self::default();
         }
-        self.blast(terms, &cone, budget)?;
+        let (size, blasted) = (self.circuit.size(), self.blast(terms, &cone, budget));
+        budget.conflicts = budget.conflicts.saturating_sub((self.circuit.size() - size) / NEW_GATES_PER_CONFLICT);
+        blasted?;
         let assumptions: Vec<Lit> = conditions.iter().map(|condition| self.words[condition][0]).collect();
         let abstracted: Vec<Term> = cone.iter().copied().filter(|&term| starts_abstract(terms.op(term))).collect();
         while self.has_small_solution(terms, &cone, &assumptions, budget) || self.circuit.solve(&assumptions, budget)? {
