@@ -138,7 +138,12 @@ fn test_on_terms(subjects: [Subject; 2], terms: Terms) -> Finding {
         let adapted = [Subject { module: &module, function }, subjects[1]];
         proof::of_signatures(adapted)?;
         let obstacle = Obstacle::Limit("a claim that rests on an interface or an assumption is only tested".to_owned());
-        Ok(fall_back(Some(Bench::new(adapted, terms)?), || Bounded::Undecided, obstacle))
+        match fall_back(Some(Bench::new(adapted, terms)?), || Bounded::Undecided, obstacle.clone()) {
+            Finding { verdict: Verdict::Unknown, obstacle: found, .. } if found == Some(obstacle) => {
+                Err(Unmodelled("the step can only be tested, and no generated run of the source is defined".to_owned()))
+            }
+            finding => Ok(finding),
+        }
     });
     let finding = finding.unwrap_or_else(|Unmodelled(why)| Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))));
     Finding { is_conditional: true, ..finding }

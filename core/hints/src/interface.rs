@@ -49,6 +49,8 @@ pub enum Location {
     Stack(i64),
     /// At this address in a segment.
     Address(u64),
+    /// The low half of the bits in one place, and the high half in another.
+    Halves(Box<[Location; 2]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -81,14 +81,15 @@ impl Circuit {
     /// In a large circuit a conflict takes long to reach, so the search goes in growing stretches, and what one has cost
     /// decides how long the next may be.
     pub fn solve(&mut self, assumptions: &[Lit], budget: &mut Budget) -> Result<bool, Exhausted> {
-        let mut stretch = FIRST_STRETCH.min(budget.conflicts);
+        let dearest_conflict = (self.size() / PROPAGATIONS_PER_CONFLICT).max(1);
+        let mut stretch = FIRST_STRETCH.min(budget.conflicts.div_ceil(dearest_conflict));
         loop {
             let before = self.sat.num_propagations();
             self.sat.cb_mut().0 = stretch;
             let answer = self.sat.solve_limited(assumptions);
             let propagations = self.sat.num_propagations() - before;
             let cost = (stretch - self.sat.cb().0).max(propagations / PROPAGATIONS_PER_CONFLICT);
-            budget.conflicts = budget.conflicts.saturating_sub(cost);
+            budget.charge(cost);
             if answer != lbool::UNDEF {
                 return Ok(answer == lbool::TRUE);
             }

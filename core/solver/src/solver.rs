@@ -6,6 +6,9 @@ use crate::blast::Blaster;
 use crate::equalities::Reduced;
 use crate::{BitVec, Model, Term, Terms, integer};
 
+/// Going over so many of a query's terms takes about as long as a conflict does.
+const TERMS_PER_CONFLICT: u64 = 128;
+
 /// What queries may still spend. It counts steps, so an answer does not depend on the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -13,25 +16,33 @@ pub struct Budget {
     pub conflicts: u64,
     /// The size that the circuit may reach. This bounds memory, and is not used up.
     pub gates: u64,
+    /// What work that could not be stopped in time has cost beyond the conflicts. A lender pays for it.
+    pub overdraft: u64,
 }
 
 impl Budget {
     /// So many conflicts, and half a million gates.
     pub fn new(conflicts: u64) -> Self {
-        Self { conflicts, gates: 500_000 }
+        Self { conflicts, gates: 500_000, overdraft: 0 }
+    }
+
+    /// Pays for work that has been done.
+    pub fn charge(&mut self, conflicts: u64) {
+        self.overdraft += conflicts.saturating_sub(self.conflicts);
+        self.conflicts = self.conflicts.saturating_sub(conflicts);
     }
 
     pub(crate) fn spend(&mut self, conflicts: u64) -> Result<(), Exhausted> {
-        self.conflicts = self.conflicts.saturating_sub(conflicts);
+        self.charge(conflicts);
         if self.conflicts == 0 { Err(Exhausted::Conflicts) } else { Ok(()) }
     }
 
-    /// Lets `work` spend at most `conflicts` of this budget.
+    /// Lets `work` spend `conflicts` of this budget.
     pub fn lend<T>(&mut self, conflicts: u64, work: impl FnOnce(&mut Budget) -> T) -> T {
         let lent = conflicts.min(self.conflicts);
-        let mut share = Self { conflicts: lent, ..*self };
+        let mut share = Self { conflicts: lent, overdraft: 0, ..*self };
         let result = work(&mut share);
-        self.conflicts -= lent.saturating_sub(share.conflicts);
+        self.charge(lent.saturating_sub(share.conflicts) + share.overdraft);
         result
     }
 }
@@ -75,6 +86,7 @@ impl Solver {
     /// Whether these one-bit terms can all be true at once.
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
         assert!(conditions.iter().all(|&condition| terms.width(condition) == 1), "a condition has one bit");
+        budget.charge(terms.cone(conditions).len() as u64 / TERMS_PER_CONFLICT);
         let reduced = Reduced::new(terms, conditions);
         if reduced.conditions.iter().any(|&condition| terms.as_bool(condition) == Some(false)) {
             return Answer::Unsat;

@@ -52,9 +52,9 @@ fn product(is_target: bool) -> String {
 }
 
 fn division(is_target: bool) -> String {
-    let result = if is_target { "%r = udiv i256 %q, %a" } else { "%m = mul i256 %a, %b\n%r = udiv i256 %a, %m" };
+    let result = if is_target { "%r = udiv i256 %q, %b" } else { "%m = mul i256 %b, %b\n%r = udiv i256 %a, %m" };
     function(&format!(
-        "%a = sext i64 %x to i256\n%b = sext i64 %y to i256\n%q = udiv i256 %a, %b\n{result}
+        "%a = sext i64 %x to i256\n%b = zext i64 %y to i256\n%q = udiv i256 %a, %b\n{result}
         %t = trunc i256 %r to i64\nret i64 %t\n"
     ))
 }

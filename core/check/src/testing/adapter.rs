@@ -148,6 +148,9 @@ fn import(edit: &mut Editor, module: &Module, ty: Type) -> Option<Type> {
         TypeData::Function { result, params, variadic } => {
             TypeData::Function { result: all(&[result])?[0], params: all(&params)?.into(), variadic }
         }
+        TypeData::Vector { element, length, scalable } => {
+            TypeData::Vector { element: all(&[element])?[0], length, scalable }
+        }
         data if ty == Type::VOID || Kind::of(&module.types, ty).is_some() => data,
         _ => return None,
     };
@@ -207,7 +210,7 @@ impl Mover<'_> {
     fn locate(&mut self, location: &Location, ty: Type) -> Option<Option<(Value, Type)>> {
         let word = self.word();
         let address = match location {
-            Location::Own => return None,
+            Location::Own | Location::Halves(_) => return None,
             Location::Global(name, offset) => {
                 let Some(global) = self.build.edit.find_global(name) else { return Some(None) };
                 let (own, distance) = (self.build.edit.global(global).ty, self.build.edit.int(word, *offset as i64));
@@ -227,13 +230,35 @@ impl Mover<'_> {
         Some(Some((self.build.cast(CastOp::IntToPtr, address, Type::PTR), if is_wide { ty } else { word })))
     }
 
+    /// The integer type that is as wide as a type, the one that is half as wide, and that width.
+    fn halves(&mut self, ty: Type) -> Option<(Type, Type, i64)> {
+        let bits =
+            self.build.edit.types.bit_size(ty).filter(|bits| (16..=1024).contains(bits) && bits % 16 == 0)? as u32;
+        Some((self.build.edit.int_type(bits), self.build.edit.int_type(bits / 2), i64::from(bits / 2)))
+    }
+
     fn read(&mut self, location: &Location, ty: Type) -> Option<Value> {
+        if let Location::Halves(places) = location {
+            let (whole, half, width) = self.halves(ty)?;
+            let [low, high] = [self.read(&places[0], half)?, self.read(&places[1], half)?];
+            let [low, high] = [low, high].map(|part| self.build.resize(part, whole, false));
+            let high = self.build.binary_with(BinaryOp::Shl, high, width);
+            let bits = self.build.or(low, high);
+            return Some(self.build.cast(CastOp::BitCast, bits, ty));
+        }
         let Some((pointer, kept)) = self.locate(location, ty)? else { return Some(self.build.edit.zero(ty)) };
         let value = self.build.load(kept, pointer, Align::ONE);
         self.convert(value, ty)
     }
 
     fn write(&mut self, location: &Location, value: Value) -> Option<()> {
+        if let Location::Halves(places) = location {
+            let (whole, half, width) = self.halves(self.build.edit.type_of(value))?;
+            let bits = self.build.cast(CastOp::BitCast, value, whole);
+            let high = self.build.binary_with(BinaryOp::LShr, bits, width);
+            let [low, high] = [bits, high].map(|part| self.build.resize(part, half, false));
+            return self.write(&places[0], low).and(self.write(&places[1], high));
+        }
         if let Some((pointer, kept)) = self.locate(location, self.build.edit.type_of(value))? {
             let value = self.convert(value, kept)?;
             self.build.store(value, pointer, Align::ONE);

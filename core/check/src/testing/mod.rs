@@ -126,15 +126,15 @@ impl<'m> Bench<'m> {
         if target.ending == Ending::Unknown || (target.ending == Ending::Running && patience > STEPS / 2) {
             return None;
         }
-        // A register or a stack slot that nobody has written holds anything at all, on either side.
-        if self.surroundings.terms.is_narrowed && target.chosen_bits == u32::MAX {
-            return None;
-        }
         let Some(difference) = compare::difference(&source, &target) else {
             (self.agreed, self.last_length) = (self.agreed + 1, source.machine.steps());
             self.reached.extend(self.changed.iter().filter(|&&block| target.machine.block_count(block) > 0));
             return None;
         };
+        // A register or a stack slot that nobody has written holds anything at all, on either side.
+        if self.surroundings.terms.is_narrowed && target.chosen_bits == u32::MAX {
+            return None;
+        }
         let (mut script, mut bits) = (1, source.chosen_bits);
         while bits <= CHOICE_BITS && script >> bits == 0 {
             let other = run(0, Choices::Scripted(script), SOURCE_FUEL).filter(|other| other.ending.is_defined())?;

@@ -114,7 +114,10 @@ fn describe_state(recovery: &Recovery, module: &Module, interface: &mut Interfac
         None => format!("@_{}", guest.state.name(register)),
     };
     let location = |slot: &Slot| match slot.location {
-        Place::Register(register) => Location::Global(variable(register), 0),
+        Place::Register(low) => match slot.registers().nth(1) {
+            Some(high) => Location::Halves([low, high].map(|half| Location::Global(variable(half), 0)).into()),
+            None => Location::Global(variable(low), 0),
+        },
         Place::Stack(offset) => Location::Stack(offset),
     };
     let convention = |function: Global, caller: Option<Global>, signature: Signature| Convention {

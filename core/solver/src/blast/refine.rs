@@ -44,7 +44,7 @@ impl Blaster {
             *self = Self::default();
         }
         let (size, blasted) = (self.circuit.size(), self.blast(terms, &cone, budget));
-        budget.conflicts = budget.conflicts.saturating_sub((self.circuit.size() - size) / NEW_GATES_PER_CONFLICT);
+        budget.charge((self.circuit.size() - size) / NEW_GATES_PER_CONFLICT);
         blasted?;
         let assumptions: Vec<Lit> = conditions.iter().map(|condition| self.words[condition][0]).collect();
         let abstracted: Vec<Term> = cone.iter().copied().filter(|&term| starts_abstract(terms.op(term))).collect();

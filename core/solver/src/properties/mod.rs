@@ -87,7 +87,7 @@ fn circuits_compute_the_right_value_and_no_other() {
         let right = pin(&mut program, 0..values.len(), &values);
         let right = program.terms.all(&right);
         let mut blaster = Blaster::default();
-        let mut budget = Budget { conflicts: 100_000, gates: 5_000_000 };
+        let mut budget = Budget { gates: 5_000_000, ..Budget::new(100_000) };
         for (claim, expected) in [(program.terms.not(right), false), (right, true)] {
             query.push(claim);
             let found = blaster.solve(&program.terms, &query, &mut budget).map(|model| model.is_some());

@@ -73,7 +73,7 @@ fn a_remainder_is_below_its_divisor_without_a_divider() {
     let mut t = Terms::new();
     let [a, b] = ["a", "b"].map(|name| t.var(name, 64));
     let query = [term!(t, (ne b (int 64 0))), term!(t, (ule b (urem a b)))];
-    assert_eq!(Solver::new().check(&mut t, &query, &mut Budget { conflicts: 100, gates: 2_000 }), Answer::Unsat);
+    assert_eq!(Solver::new().check(&mut t, &query, &mut Budget { gates: 2_000, ..Budget::new(100) }), Answer::Unsat);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn budgets_end_hard_queries() {
     let (mut solver, mut budget) = (Solver::new(), Budget::new(300));
     assert_eq!(solver.check(&mut t, &[wrong_division], &mut budget), Answer::Unknown(Exhausted::Conflicts));
     assert_eq!(budget.conflicts, 0);
-    let mut narrow = Budget { conflicts: 10_000, gates: 2_000 };
+    let mut narrow = Budget { gates: 2_000, ..Budget::new(10_000) };
     assert_eq!(Solver::new().check(&mut t, &[wrong_division], &mut narrow), Answer::Unknown(Exhausted::Gates));
 
     let easy = term!(t, (ult a (and a b)));
