@@ -86,8 +86,9 @@ impl Solver {
     /// Whether these one-bit terms can all be true at once.
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
         assert!(conditions.iter().all(|&condition| terms.width(condition) == 1), "a condition has one bit");
-        budget.charge(terms.cone(conditions).len() as u64 / TERMS_PER_CONFLICT);
-        let reduced = Reduced::new(terms, conditions);
+        let (count, reduced) = (terms.count(), Reduced::new(terms, conditions));
+        let work = terms.cone(conditions).len() * (1 + reduced.round_count()) + 8 * (terms.count() - count);
+        budget.charge(work as u64 / TERMS_PER_CONFLICT);
         if reduced.conditions.iter().any(|&condition| terms.as_bool(condition) == Some(false)) {
             return Answer::Unsat;
         }

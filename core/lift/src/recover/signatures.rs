@@ -215,7 +215,9 @@ impl Rewriter<'_> {
         let abi = &binary.guest.abi;
         let start = self.edit.terminator(self.edit.entry(subject.global));
         let word = self.edit.int_type(binary.guest.bits.into());
-        let array = self.edit.make_type(TypeData::Array { element: Type::I8, length: frame.size + frame.incoming });
+        // A return address that was pushed lies just above the frame, and returning reads it.
+        let above = frame.incoming.max(if abi.link_register.is_none() { binary.guest.word_bytes() } else { 0 });
+        let array = self.edit.make_type(TypeData::Array { element: Type::I8, length: frame.size + above });
         let mut build = self.edit.before(start);
         let stack = build.named(STACK).alloca(array, Align::new(frame.alignment).expect("it is a power of two"));
         let bottom = build.cast(CastOp::PtrToInt, stack.into(), word);

@@ -54,9 +54,12 @@ impl Blaster {
                 return Ok(Some(model));
             }
             budget.spend(1 + self.circuit.size() / GATES_PER_CONFLICT)?;
-            let refined =
-                self.add_congruences(terms, &abstracted, budget)? || self.make_exact(terms, &abstracted, budget)?;
-            assert!(refined, "a solution that respects every operation satisfies the query");
+            let size = self.circuit.size();
+            let refined = self
+                .add_congruences(terms, &abstracted, budget)
+                .and_then(|done| Ok(done || self.make_exact(terms, &abstracted, budget)?));
+            budget.charge((self.circuit.size() - size) / NEW_GATES_PER_CONFLICT);
+            assert!(refined?, "a solution that respects every operation satisfies the query");
         }
         Ok(None)
     }

@@ -21,6 +21,9 @@ const MAX_SPAN: u32 = 32;
 /// Splitting is preferred to a projection of more rows than this, which makes a row for each pair of them.
 const FEW_ROWS: u64 = 4;
 
+/// A row counts once for each so many of its unknowns.
+const SHORT_ROW: u64 = 3;
+
 enum Step {
     Substitute(Unknown, Form),
     Project(Unknown, Occurrences),
@@ -52,7 +55,9 @@ pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<O
             Step::Project(_, occurrences) => rows / 4 + occurrences.rows.pow(2) / 2,
             _ => rows / 2,
         };
-        let Some(left) = fuel.checked_sub(1 + cost) else { return Ok(None) };
+        let entries: u64 = system.rows.keys().map(|form| form.0.len() as u64).sum();
+        let weight = (entries / rows.max(1) / SHORT_ROW).max(1);
+        let Some(left) = fuel.checked_sub(1 + cost * weight) else { return Ok(None) };
         *fuel = left;
         trail.push(match step {
             Step::Substitute(unknown, equation) => system.substitute(unknown, &equation)?,
