@@ -1,5 +1,5 @@
 //! What each stage of a check may spend. Together they are to end within about five seconds, which the benchmark
-//! `proofs` holds them to.
+//! `proofs` measures.
 
 use crate::proof::Allowance;
 

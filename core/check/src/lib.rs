@@ -39,7 +39,7 @@ mod testing;
 use liftlab_hints::Certificate;
 use liftlab_ir::Set;
 
-use self::following::Followed;
+use self::following::{Callees, Followed};
 use self::proof::{Allowance, Bounded, Floats};
 pub use self::symbolic::Subject;
 use self::symbolic::Unmodelled;
@@ -104,12 +104,15 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
             false => Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))),
         };
     }
-    let followed = Followed::new(subjects);
+    let followed = Followed::new(subjects, Callees::OfOneSide);
     let mut allowance = budget::PROOF;
     let in_context = prove_callees(subjects, &followed, &mut allowance);
     let is_context_proved = in_context.is_ok();
     match in_context.and_then(|()| prove(&followed, certificate, Floats::Unknown, &mut allowance)) {
         Ok(()) => Finding::new(Verdict::Proved, None),
+        Err(_) if is_proved_by_following_more(subjects, &followed, certificate, &mut allowance) => {
+            Finding::new(Verdict::Proved, None)
+        }
         Err(_) if terms.is_narrowed => test_on_terms(subjects, terms),
         Err(obstacle) => {
             let reason = || match try_harder(&followed, certificate) {
@@ -119,6 +122,19 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
             fall_back(Bench::new(subjects, terms).ok(), reason, obstacle)
         }
     }
+}
+
+/// One side may have inlined only some of the calls of a function.
+fn is_proved_by_following_more(
+    subjects: [Subject; 2],
+    first: &Followed,
+    certificate: &Certificate,
+    allowance: &mut Allowance,
+) -> bool {
+    let followed = Followed::new(subjects, Callees::Unequal);
+    followed.size() != first.size()
+        && prove_callees(subjects, &followed, allowance).is_ok()
+        && prove(&followed, certificate, Floats::Unknown, allowance).is_ok()
 }
 
 /// What is worth its cost only once the generated runs have found nothing: circuits for floats, and unrolling.
@@ -155,7 +171,7 @@ fn prove_callees(subjects: [Subject; 2], followed: &Followed, allowance: &mut Al
     let mut seen = Set::from_iter([subjects[1].function]);
     while let Some(pair) = pending.pop() {
         if seen.insert(pair[1].function) {
-            let (name, followed) = (pair[0].module.show(pair[0].function), Followed::new(pair));
+            let (name, followed) = (pair[0].module.show(pair[0].function), Followed::new(pair, Callees::OfOneSide));
             prove(&followed, &Certificate::default(), Floats::Unknown, allowance)
                 .map_err(|obstacle| obstacle.map(|why| format!("{name} has changed too, and there {why}")))?;
             pending.extend(context::changed_callees(pair, followed.subjects()[1]).map_err(Obstacle::Limit)?);

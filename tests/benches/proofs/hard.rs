@@ -1,7 +1,9 @@
 //! Pairs of modules that are meant to use up the checker's budgets, each in another way. The function is `@f`.
 
-/// A name, and the module of the source or of the target.
-pub const SHAPES: &[(&str, fn(bool) -> String)] = &[
+/// Gives the target's module, or else the source's.
+type Shape = fn(bool) -> String;
+
+pub const SHAPES: &[(&str, Shape)] = &[
     ("a product taken apart", product),
     ("a wide division", division),
     ("reordered stores", stores),

@@ -15,6 +15,15 @@ const INSTRUCTIONS: usize = 20_000;
 /// Nor are calls followed deeper than this.
 const ROUNDS: usize = 16;
 
+/// Whose calls are followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Callees {
+    /// Those that one side does not call at all. Copying a loop's body changes how often the others are called.
+    OfOneSide,
+    /// Those that one side calls in more places than the other.
+    Unequal,
+}
+
 /// The source and the target, with some calls written out.
 pub(crate) struct Followed<'m> {
     sides: [Copy<'m>; 2],
@@ -32,12 +41,11 @@ struct Copy<'m> {
 }
 
 impl<'m> Followed<'m> {
-    /// Follows the calls of each function that one side calls in more places than the other.
-    pub fn new(subjects: [Subject<'m>; 2]) -> Self {
+    pub fn new(subjects: [Subject<'m>; 2], callees: Callees) -> Self {
         let sides = subjects.map(|original| Copy { original, edit: None, within: Map::default(), written: 0 });
         let mut followed = Followed { sides, obstacle: None };
         for _ in 0..ROUNDS {
-            if !followed.follow_unmatched() {
+            if !followed.follow_unmatched(callees) {
                 break;
             }
         }
@@ -48,16 +56,22 @@ impl<'m> Followed<'m> {
         [self.sides[0].subject(), self.sides[1].subject()]
     }
 
+    /// How many instructions have been written out.
+    pub fn size(&self) -> usize {
+        self.sides[0].written + self.sides[1].written
+    }
+
     /// Returns whether it has followed any call.
-    fn follow_unmatched(&mut self) -> bool {
+    fn follow_unmatched(&mut self, callees: Callees) -> bool {
         let calls = [self.sides[0].calls(), self.sides[1].calls()];
-        let mut balance = Map::<&str, i64>::default();
-        for (calls, weight) in calls.iter().zip([1, -1]) {
-            calls.iter().for_each(|(_, _, name)| *balance.entry(name).or_default() += weight);
+        let mut counts = Map::<&str, [usize; 2]>::default();
+        for (side, calls) in calls.iter().enumerate() {
+            calls.iter().for_each(|(_, _, name)| counts.entry(name).or_default()[side] += 1);
         }
+        let is_unmatched = |[old, new]: [usize; 2]| old != new && (callees == Callees::Unequal || old.min(new) == 0);
         let mut has_followed = false;
         for ((side, calls), is_target) in self.sides.iter_mut().zip(&calls).zip([false, true]) {
-            for (call, callee, name) in calls.iter().filter(|(_, _, name)| balance[name.as_str()] != 0) {
+            for (call, callee, name) in calls.iter().filter(|(_, _, name)| is_unmatched(counts[name.as_str()])) {
                 match side.follow(*call, *callee, is_target) {
                     Ok(()) => has_followed = true,
                     Err(Unmodelled(why)) => drop(self.obstacle.get_or_insert(format!("{name} {why}"))),

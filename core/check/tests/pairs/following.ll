@@ -293,3 +293,19 @@ define void @tgt() {
   call void @g()
   ret void
 }
+
+;; proved: one of two calls is inlined
+define i8 @g(i8 %x) {
+  %y = add i8 %x, 1
+  ret i8 %y
+}
+define i8 @src(i8 %x) {
+  %y = call i8 @g(i8 %x)
+  %z = call i8 @g(i8 %y)
+  ret i8 %z
+}
+define i8 @tgt(i8 %x) {
+  %y = add i8 %x, 1
+  %z = call i8 @g(i8 %y)
+  ret i8 %z
+}
