@@ -110,7 +110,7 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
     let is_context_proved = in_context.is_ok();
     match in_context.and_then(|()| prove(&followed, certificate, Floats::Unknown, &mut allowance)) {
         Ok(()) => Finding::new(Verdict::Proved, None),
-        Err(_) if is_proved_by_following_more(subjects, &followed, certificate, &mut allowance) => {
+        Err(_) if is_proved_by_following_others(subjects, &followed, certificate, &mut allowance) => {
             Finding::new(Verdict::Proved, None)
         }
         Err(_) if terms.is_narrowed => test_on_terms(subjects, terms),
@@ -124,17 +124,19 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
     }
 }
 
-/// One side may have inlined only some of the calls of a function.
-fn is_proved_by_following_more(
+/// One side may have inlined only some of the calls of a function, or made a call direct.
+fn is_proved_by_following_others(
     subjects: [Subject; 2],
     first: &Followed,
     certificate: &Certificate,
     allowance: &mut Allowance,
 ) -> bool {
-    let followed = Followed::new(subjects, Callees::Unequal);
-    followed.size() != first.size()
-        && prove_callees(subjects, &followed, allowance).is_ok()
-        && prove(&followed, certificate, Floats::Unknown, allowance).is_ok()
+    [Callees::None, Callees::Unequal].into_iter().any(|callees| {
+        let followed = Followed::new(subjects, callees);
+        followed.size() != first.size()
+            && prove_callees(subjects, &followed, allowance).is_ok()
+            && prove(&followed, certificate, Floats::Unknown, allowance).is_ok()
+    })
 }
 
 /// What is worth its cost only once the generated runs have found nothing: circuits for floats, and unrolling.

@@ -18,6 +18,8 @@ const ROUNDS: usize = 16;
 /// Whose calls are followed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Callees {
+    /// A call that only one side makes directly may match one that the other makes through a pointer.
+    None,
     /// Those that one side does not call at all. Copying a loop's body changes how often the others are called.
     OfOneSide,
     /// Those that one side calls in more places than the other.
@@ -45,7 +47,7 @@ impl<'m> Followed<'m> {
         let sides = subjects.map(|original| Copy { original, edit: None, within: Map::default(), written: 0 });
         let mut followed = Followed { sides, obstacle: None };
         for _ in 0..ROUNDS {
-            if !followed.follow_unmatched(callees) {
+            if callees == Callees::None || !followed.follow_unmatched(callees) {
                 break;
             }
         }
