@@ -1,11 +1,12 @@
 //! The lifter's stages on glibc's x86-64 code, beside pypcode's translation of the same bytes: `./x bench`.
 
+use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
 
 use liftlab_ir::Editor;
-use liftlab_lift::{Binary, FunctionSymbol, Options, RECOVERY_STEPS, Recovery, flow};
+use liftlab_lift::{Binary, Function, FunctionSymbol, Options, RECOVERY_STEPS, Recovery, flow};
 use liftlab_test_tools::Tool;
 
 const LIBRARIES: [&str; 2] = ["/lib/x86_64-linux-gnu/libc.so.6", "/usr/x86_64-linux-gnu/lib/libc.so.6"];
@@ -40,20 +41,27 @@ fn sweep<'a>(binary: &'a Binary, function: &FunctionSymbol) -> impl Iterator<Ite
     flow::sweep(binary, function.address, function.address + function.size)
 }
 
-/// The first functions in which every instruction has a meaning.
-fn sample(binary: &Binary) -> Vec<&FunctionSymbol> {
-    let mut bytes = 0;
-    let whole = binary.functions.iter().filter(|function| sweep(binary, function).all(|at| at.problem.is_none()));
-    whole
-        .take_while(|function| {
-            bytes += function.size;
-            bytes <= SAMPLE_BYTES
-        })
-        .collect()
+/// The first functions with all that they call, since recovery has to read those too.
+fn sample(binary: &Binary) -> Vec<FunctionSymbol> {
+    let (mut chosen, mut bytes) = (BTreeMap::new(), 0);
+    for first in &binary.functions {
+        let mut pending = vec![first.address];
+        while let Some(address) = pending.pop() {
+            if let Some(symbol) = binary.function_at(address).filter(|_| !chosen.contains_key(&address)) {
+                pending.extend(Function::discover(binary, symbol).callees());
+                chosen.insert(address, symbol.clone());
+                bytes += symbol.size;
+            }
+        }
+        if bytes >= SAMPLE_BYTES {
+            break;
+        }
+    }
+    chosen.into_values().collect()
 }
 
-fn pypcode_seconds(binary: &Binary, functions: &[&FunctionSymbol]) -> Option<f64> {
-    let line = |function: &&FunctionSymbol| {
+fn pypcode_seconds(binary: &Binary, functions: &[FunctionSymbol]) -> Option<f64> {
+    let line = |function: &FunctionSymbol| {
         let bytes = &binary.bytes_from(function.address)[..function.size as usize];
         bytes.iter().map(|byte| format!("{byte:02x}")).chain(["\n".to_owned()]).collect::<String>()
     };

@@ -1,12 +1,14 @@
 //! Finds a function's blocks: decodes what can be reached, works out where its indirect jumps and calls go, and
 //! repeats until that teaches nothing new.
 
+use super::tables::Landmarks;
 use super::values::{self, Value, Values};
 use super::{Block, FallThrough, Function, Instruction, Target, sweep, tables};
 use crate::guest::Platform;
 use crate::imports;
 use crate::load::{Binary, FunctionSymbol};
 use crate::micro::{self, Op, Temp, TempKind};
+use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,10 +23,11 @@ struct Explorer<'a> {
     symbol: &'a FunctionSymbol,
     never_returns: &'a dyn Fn(u64) -> bool,
     targets: BTreeMap<u64, Target>,
+    landmarks: OnceCell<Landmarks>,
 }
 
 pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: &dyn Fn(u64) -> bool) -> Function {
-    let mut explorer = Explorer { binary, symbol, never_returns, targets: BTreeMap::new() };
+    let mut explorer = Explorer { binary, symbol, never_returns, targets: BTreeMap::new(), landmarks: OnceCell::new() };
     let mut function = explorer.explore(Vec::new());
     for round in 0.. {
         if round == 0 && !function.instructions().any(is_indirect) {
@@ -259,8 +262,9 @@ impl Explorer<'_> {
     }
 
     fn indirect_jump(&self, function: &Function, value: Value, all_tables: &BTreeSet<u64>) -> Target {
+        let landmarks = || self.landmarks.get_or_init(|| Landmarks::of(self.binary, self.symbol));
         let may_be_pointer = match value {
-            Value::TableEntry(entry) => match tables::read(self.binary, function, entry, all_tables) {
+            Value::TableEntry(entry) => match tables::read(self.binary, function, entry, all_tables, landmarks()) {
                 Some(table) => return Target::Table(table),
                 None => entry.addend == 0 && entry.bits == self.binary.guest.bits,
             },

@@ -20,8 +20,8 @@ pub(super) fn read(
     function: &Function,
     entry: TableEntry,
     other_tables: &BTreeSet<u64>,
+    Landmarks { starts, referenced }: &Landmarks,
 ) -> Option<JumpTable> {
-    let (starts, referenced) = landmarks(binary, &function.symbol);
     let entry_bytes = u64::from(entry.bits / 8);
     let mut targets = Vec::new();
     let mut address = entry.table;
@@ -71,16 +71,24 @@ fn checked_bound(function: &Function, load: u64) -> Option<u64> {
     None
 }
 
-/// Where the function's instructions start, and the whole addresses that they make. A compiler may point the entry of
-/// an impossible case at the function's very end.
-fn landmarks(binary: &Binary, function: &FunctionSymbol) -> (BTreeSet<u64>, BTreeSet<u64>) {
-    let end = function.address + function.size;
-    let (mut starts, mut referenced) = (BTreeSet::from([end]), BTreeSet::new());
-    for instruction in sweep(binary, function.address, end) {
-        starts.insert(instruction.address);
-        referenced.extend(instruction.addresses().filter(|_| binary.guest.has_whole_addresses()));
+/// What a sweep over a function's bytes shows, whether or not they can be reached.
+pub(super) struct Landmarks {
+    /// Those of its instructions, and its end: a compiler may point the entry of an impossible case there.
+    starts: BTreeSet<u64>,
+    /// The whole addresses that it makes, at each of which a table may begin.
+    referenced: BTreeSet<u64>,
+}
+
+impl Landmarks {
+    pub fn of(binary: &Binary, function: &FunctionSymbol) -> Landmarks {
+        let end = function.address + function.size;
+        let (mut starts, mut referenced) = (Vec::new(), BTreeSet::new());
+        for instruction in sweep(binary, function.address, end) {
+            starts.push(instruction.address);
+            referenced.extend(instruction.addresses().filter(|_| binary.guest.has_whole_addresses()));
+        }
+        Landmarks { starts: starts.into_iter().chain([end]).collect(), referenced }
     }
-    (starts, referenced)
 }
 
 /// The labels inside the function whose addresses are stored in data or made by code.

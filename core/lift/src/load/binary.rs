@@ -19,6 +19,8 @@ pub struct Binary {
     /// What was assumed while reading, for the user.
     pub notes: Vec<String>,
     pub(crate) hard_float: bool,
+    /// A linker has put variables at fixed offsets from the thread pointer.
+    pub(crate) has_thread_locals: bool,
     /// What the guest's global pointer holds, in a linked file that says so.
     pub(crate) global_pointer: Option<u64>,
     /// By the address of an instruction that makes an address, or the upper part of one.
@@ -155,6 +157,7 @@ impl Binary {
             entry: None,
             notes: Vec::new(),
             hard_float: true,
+            has_thread_locals: false,
             global_pointer: None,
             references: BTreeMap::new(),
             stated_callees: BTreeMap::new(),

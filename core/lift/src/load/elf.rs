@@ -35,6 +35,7 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], options: &Options
         (layout.static_fixups()?, Vec::new())
     } else {
         layout.find_entry_and_global_pointer();
+        layout.binary.has_thread_locals = [".tdata", ".tbss"].iter().any(|name| file.section_by_name(name).is_some());
         (layout.dynamic_fixups()?, layout.unwound_functions().unwrap_or_default())
     };
     let mut binary = layout.finish(fixups, &starts)?;

@@ -234,7 +234,7 @@ impl Rewriter<'_> {
             }
         }
         self.write(start, Location::Register(abi.stack_pointer), top);
-        if let Some(register) = abi.quirks.float_count.filter(|&register| subject.summary.reads.contains(register)) {
+        if let Some(register) = abi.quirks.float_count.filter(|_| !(frame.homed & abi.float_registers).is_empty()) {
             let all = self.edit.int(word, abi.float_arguments.len() as i64);
             self.write(start, Location::Register(register), all);
         }

@@ -3,7 +3,7 @@
 use super::{Recovery, apply, twins};
 use crate::Remark;
 use liftlab_analysis::LoopForest;
-use liftlab_ir::{DomTree, Editor, Global, Op, Set, Value, referenced_globals};
+use liftlab_ir::{DomTree, Editor, Global, Op, Position, Set, Value, referenced_globals};
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     for subject in recovery.subjects() {
@@ -11,6 +11,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         for _ in 0..2 {
             apply(edit, subject.global, &["instcombine", "simplifycfg", "gvn", "dce"]);
         }
+        sink_results(edit, subject.global);
     }
     edit.label("drop unused declarations");
     let definitions: Vec<Global> =
@@ -38,6 +39,18 @@ fn hoist_casts(edit: &mut Editor, function: Global) {
         if depth(source) < depth(inst.into()) {
             let position = twins::after_definition(edit, function, source);
             edit.move_inst(inst, position);
+        }
+    }
+}
+
+/// A machine fills a whole register on every trip of a loop, though only the code after it wants the last one.
+fn sink_results(edit: &mut Editor, function: Global) {
+    let loops = LoopForest::new(edit, &DomTree::new(edit, function));
+    for inst in twins::in_order(edit, function).into_iter().rev() {
+        let converts = matches!(edit.op(inst), Op::Cast(_) | Op::ExtractElement) && edit.has_one_use(inst);
+        let Some(user) = edit.users(inst).next().filter(|&user| converts && edit.op(user) != Op::Phi) else { continue };
+        if loops.loop_of(edit.block_of(inst)).is_some() && loops.loop_of(edit.block_of(user)).is_none() {
+            edit.move_inst(inst, Position::Before(user));
         }
     }
 }

@@ -19,10 +19,14 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         drop_box_checks(edit, abi, function);
         parts::split_phis(edit, function);
         for _ in 0..2 {
+            let made = edit.made_in_step();
             narrow_undemanded(edit, function);
             narrow_extended(edit, abi, function);
             if abi.extends_ints {
                 narrow_bounds(edit, function);
+            }
+            if edit.made_in_step() == made {
+                break;
             }
         }
     });
@@ -80,10 +84,11 @@ fn narrow_undemanded(edit: &mut Editor, function: Global) {
         edit.type_of(*inst) == Type::I64
             && demanded.get(inst).is_some_and(|&bits| bits <= 32 && can_be_half(*inst, bits))
     };
-    for inst in order.iter().copied().filter(is_narrow).collect::<Vec<_>>() {
-        twins::retype(edit, inst, Type::I32, &truncate, &truncate);
+    let narrow: Vec<Inst> = order.iter().copied().filter(is_narrow).collect();
+    narrow.iter().for_each(|&inst| twins::retype(edit, inst, Type::I32, &truncate, &truncate));
+    if !narrow.is_empty() {
+        peephole::run(edit, function);
     }
-    peephole::run(edit, function);
 }
 
 /// What fills a value above its low bits.
@@ -144,11 +149,27 @@ fn closed_web(
     web
 }
 
+/// The width that each extension starts from which a merge takes in, and whether it is signed.
+fn merged_extensions(module: &Module, function: Global) -> Set<(u32, bool)> {
+    let is_merge = |user| {
+        matches!(module.op(user), Op::Phi | Op::Select | Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
+    };
+    let describe = |inst: Inst| {
+        let (narrow, signed) = extension(module, inst.into()).filter(|_| module.users(inst).any(is_merge))?;
+        Some((module.width_of(narrow)?, signed))
+    };
+    module.body(function).filter_map(describe).collect()
+}
+
 fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
     let integers = PARTS.into_iter().flat_map(|width| [(width, Filling::Sign), (width, Filling::Zeros)]);
     let flags = (!abi.flags.is_empty()).then_some((1, Filling::Zeros));
     let boxes = (abi.single_upper_half != 0).then_some((32, Filling::Box));
+    let mut extensions = merged_extensions(edit, function);
     for (width, filling) in flags.into_iter().chain(integers).chain(boxes) {
+        if filling != Filling::Box && !extensions.contains(&(width, filling == Filling::Sign)) {
+            continue;
+        }
         let widest = if width == 1 { 8 } else { 64 };
         let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= widest);
         let is_merge = |inst: &Inst| merged_inputs(edit, *inst, filling).is_some();
@@ -174,6 +195,7 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
         chosen.iter().for_each(|&inst| twins::retype(edit, inst, narrow, &truncate, &back));
         if !chosen.is_empty() {
             peephole::run(edit, function);
+            extensions = merged_extensions(edit, function);
         }
     }
 }

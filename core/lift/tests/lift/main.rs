@@ -3,6 +3,7 @@
 mod aarch64;
 mod decoder;
 mod formats;
+mod idioms;
 mod instructions;
 mod loading;
 mod manual;

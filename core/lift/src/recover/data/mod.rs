@@ -6,7 +6,7 @@ mod objects;
 use super::peephole::{self, with_constant};
 use super::{Recovery, Subject, guest_address};
 use crate::load::{Binary, Container, Reference, SectionKind};
-use crate::micro::truncate;
+use crate::micro::{self, truncate};
 use crate::state::Hook;
 use crate::{Instruction, Remark};
 use liftlab_ir::{BinaryOp, CastOp, Editor, Inst, Module, Op, Set, Use, Value};
@@ -16,6 +16,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
     let hook = recovery.lifted.hooks.get(&Hook::Address).copied();
     let mut objects = Objects::new(recovery);
     for subject in recovery.subjects() {
+        remarks.extend(thread_local_access(recovery.binary, subject));
         let is_address =
             |&inst: &Inst| edit.as_call(inst).is_some_and(|call| hook.is_some() && call.function() == hook);
         let addresses: Vec<Inst> = edit.body(subject.global).filter(is_address).collect();
@@ -39,6 +40,21 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
     if let Some(hook) = hook.filter(|_| recovery.subjects().count() == recovery.lifted.functions.len()) {
         edit.erase_global(hook);
     }
+}
+
+/// Thread-local variables have no globals. x86-64 also keeps the stack protector's word there, in a place of its own.
+fn thread_local_access(binary: &Binary, subject: Subject) -> Option<Remark> {
+    const GUARD: u64 = 0x28;
+    let thread_pointer = Some(binary.guest.abi.thread_pointer).filter(|_| binary.has_thread_locals)?;
+    let reaches_variable = |op: &micro::Op| {
+        let operands = op.operands();
+        operands.iter().any(|operand| operand.as_register() == Some(thread_pointer))
+            && !operands.iter().any(|operand| operand.as_constant() == Some(GUARD))
+    };
+    let instruction = subject.code.instructions().find(|instruction| instruction.ops.iter().any(reaches_variable))?;
+    let message =
+        "thread-local variables stay offsets from the thread pointer, so the code only works where it was linked";
+    Some(Remark::warning(subject.code, message).at(instruction.address))
 }
 
 /// An instruction may make only the upper part of an address. A relocation says what the whole stands for. Without

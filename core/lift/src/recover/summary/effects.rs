@@ -1,18 +1,108 @@
-//! The registers that a micro-op names.
+//! What each instruction does to the registers. It is worked out once, and the analyses then need no micro-ops.
 
-use crate::flow::{Function, Instruction};
-use crate::guest::{Guest, Register, Registers};
+use crate::flow::{Block, Function, Instruction};
+use crate::guest::{Guest, Registers};
 use crate::imports;
 use crate::load::Binary;
-use crate::micro::{Op, Temp, TempKind};
+use crate::micro::{self, Op, Temp, TempKind};
+use smallvec::SmallVec;
 
-pub(super) fn register(temp: Temp) -> Option<Register> {
-    if let TempKind::Global(register) = temp.kind { Some(register) } else { None }
+/// Without what a call or a return does, which depends on the functions involved.
+#[derive(Default)]
+pub(super) struct Effect {
+    pub reads: Registers,
+    /// Those of them that it reads before it writes them.
+    pub inputs: Registers,
+    pub writes: Registers,
+    /// The inputs that reach memory or decide where control goes, besides those that are `stored` as they are.
+    pub needs: Registers,
+    pub stored: Registers,
+    /// What it writes, each time with the inputs that the new value is made from.
+    pub outputs: SmallVec<[(Registers, Registers); 2]>,
+    /// It may leave before its last micro-op.
+    pub exits_early: bool,
+    pub calls_or_jumps: bool,
+    pub returns: bool,
+    /// Compilers pop into any free register just to move the stack pointer, so that says nothing about the register.
+    pub pops: bool,
+    pub adds_constant: bool,
+    pub has_lanes: bool,
+    pub clears_upper_half: bool,
+    pub loads: u8,
 }
 
-/// Without what a call or a return reads, which depends on the functions involved.
+/// For each block, the effect of each instruction.
+pub(super) fn of_function(guest: &Guest, function: &Function) -> Vec<Vec<Effect>> {
+    let mut locals = Vec::new();
+    let of_block = |block: &Block| block.instructions.iter().map(|one| Effect::of(guest, one, &mut locals)).collect();
+    function.blocks.iter().map(of_block).collect()
+}
+
+impl Effect {
+    /// `locals` is room for the inputs that each temporary is made from.
+    fn of(guest: &Guest, instruction: &Instruction, locals: &mut Vec<Registers>) -> Effect {
+        let mut effect = Effect::default();
+        for (position, op) in instruction.ops.iter().enumerate() {
+            let (read, written) = (reads(guest, op), writes(guest, op));
+            let stored = if let Op::Store { from, .. } = op { from.as_register() } else { None };
+            let stored = Registers::of(stored.as_slice()) - effect.writes;
+            let mut sources = effect.sources(read - stored);
+            for operand in op.operands() {
+                if let TempKind::Local(number) = operand.kind {
+                    sources |= locals[usize::from(number)];
+                }
+            }
+            effect.reads |= read;
+            effect.inputs |= read - effect.writes;
+            effect.stored |= stored;
+            match op.result().map(|to| to.kind) {
+                Some(TempKind::Local(number)) => {
+                    locals.resize(locals.len().max(usize::from(number) + 1), Registers::NONE);
+                    locals[usize::from(number)] = sources;
+                }
+                Some(TempKind::Block(_)) => effect.needs |= sources,
+                _ => effect.write(written, sources),
+            }
+            match op {
+                Op::Return { .. } => effect.returns = true,
+                Op::StoreState { .. } => {}
+                _ if op.has_effect() => effect.needs |= sources,
+                _ => {}
+            }
+            effect.exits_early |= matches!(op, Op::JumpIf { .. }) && position + 1 < instruction.ops.len();
+            effect.calls_or_jumps |= matches!(op, Op::Call { .. } | Op::Jump { .. });
+            effect.adds_constant |=
+                matches!(op, Op::Binary { op: micro::Binary::Add, b, .. } if b.as_constant().is_some());
+            effect.has_lanes |= matches!(op, Op::Packed { .. });
+            effect.clears_upper_half |= !(written & guest.abi.upper_halves).is_empty()
+                && matches!(op, Op::Unary { a, .. } if a.as_constant() == Some(0));
+            effect.loads += u8::from(matches!(op, Op::Load { .. }));
+        }
+        effect.pops = guest.pushed_by_call() != 0 && effect.writes.contains(guest.abi.stack_pointer);
+        effect
+    }
+
+    /// The inputs that these registers are made from by now.
+    pub fn sources(&self, registers: Registers) -> Registers {
+        let made = self.outputs.iter().filter(|(written, _)| !(*written & registers).is_empty());
+        made.fold(registers - self.writes, |all, (_, sources)| all | *sources)
+    }
+
+    fn write(&mut self, written: Registers, sources: Registers) {
+        if written.is_empty() {
+            return;
+        }
+        self.writes |= written;
+        self.outputs.iter_mut().for_each(|(earlier, _)| *earlier = *earlier - written);
+        match self.outputs.iter_mut().find(|(_, others)| *others == sources) {
+            Some((alike, _)) => *alike |= written,
+            None => self.outputs.push((written, sources)),
+        }
+    }
+}
+
 pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
-    let operands: Registers = op.operands().into_iter().filter_map(register).collect();
+    let operands: Registers = op.operands().into_iter().filter_map(Temp::as_register).collect();
     match *op {
         Op::LoadState { to, offset } => guest.state.overlapping(offset, to.bits).map(|(field, _)| field).collect(),
         Op::StoreState { from, offset } => {
@@ -28,21 +118,14 @@ pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
     match *op {
         Op::StoreState { from, offset } => guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect(),
         Op::SystemCall => guest.abi.system_calls.results().collect(),
-        _ => op.result().and_then(register).into_iter().collect(),
+        _ => op.result().and_then(Temp::as_register).into_iter().collect(),
     }
 }
 
-/// Compilers pop into any free register just to move the stack pointer, so that says nothing about the register.
-pub(super) fn pops(guest: &Guest, instruction: &Instruction) -> bool {
-    let moves_stack = |op| writes(guest, op).contains(guest.abi.stack_pointer);
-    guest.pushed_by_call() != 0 && instruction.ops.iter().any(moves_stack)
-}
-
-pub(super) fn uses_floats(binary: &Binary, function: &Function) -> bool {
-    let guest = binary.guest;
-    let touches = |op: &Op| !((reads(guest, op) | writes(guest, op)) & guest.abi.float_registers).is_empty();
+pub(super) fn uses_floats(binary: &Binary, function: &Function, effects: &[Vec<Effect>]) -> bool {
+    let touches = |effect: &Effect| !((effect.reads | effect.writes) & binary.guest.abi.float_registers).is_empty();
     let prototypes = function.callees().filter_map(|callee| imports::prototype(&binary.import_at(callee)?.name));
     binary.hard_float
-        && (function.instructions().flat_map(|instruction| &instruction.ops).any(touches)
+        && (effects.iter().flatten().any(touches)
             || prototypes.flat_map(|(result, parameters)| [result, parameters]).any(|kinds| kinds.contains(['f', 'd'])))
 }

@@ -1,9 +1,9 @@
-//! Which registers matter where: backward dataflow over micro-ops.
+//! Which registers matter where: backward dataflow over the effects of instructions.
 
-use super::{Summaries, Summary, effects};
-use crate::flow::{Function, Instruction};
-use crate::guest::Registers;
-use crate::micro::{Op, Temp, TempKind};
+use super::effects::Effect;
+use super::{Site, Summaries, Summary};
+use crate::flow::Function;
+use crate::guest::{Abi, Register, Registers};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -24,37 +24,62 @@ pub(super) struct Liveness {
     unread_until_return: Registers,
 }
 
+/// What a call does, by what is known of its callee so far.
+struct Call {
+    is_tail: bool,
+    clobbered: Registers,
+    passed: Registers,
+    surely_passed: Registers,
+    /// A second result that the callee has written for no other purpose.
+    pointless: Registers,
+}
+
 struct Solver<'a> {
-    all: &'a Summaries<'a>,
+    abi: &'a Abi,
     summary: &'a Summary,
-    results: Registers,
+    calls: BTreeMap<u64, Call>,
+    at_return: Live,
     found: Liveness,
 }
 
 pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> Liveness {
-    let none = Registers::NONE;
+    let (abi, none) = (&all.binary.guest.abi, Registers::NONE);
+    let call = |(&address, site): (&u64, &Site)| {
+        let (passed, surely_passed) = all.passed(summary, site);
+        let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
+        let pointless = all.returned_by(site).1.pointless & Registers::of(&abi.integer_results[1..]);
+        (address, Call { is_tail: site.is_tail, clobbered, passed, surely_passed, pointless })
+    };
+    let at_return =
+        Live { needed: all.results(function.symbol.address, summary), read: none, returned: Registers::ALL };
     let found =
         Liveness { on_entry: none, read_on_entry: none, after_calls: BTreeMap::new(), unread_until_return: none };
-    let mut solver = Solver { all, summary, results: all.results(function.symbol.address, summary), found };
-    let mut at_start = vec![Live::default(); function.blocks.len()];
+    let mut solver = Solver { abi, summary, calls: summary.sites.iter().map(call).collect(), at_return, found };
+
+    let effects = &all.effects[&function.symbol.address];
+    // What is live after each block, and before it.
+    let mut states: Vec<Option<(Live, Live)>> = vec![None; function.blocks.len()];
+    let mut unread = vec![none; function.blocks.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        solver.found.unread_until_return = none;
         for (index, block) in function.blocks.iter().enumerate().rev() {
-            let mut live = Live::default();
-            for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
-                live.needed |= at_start[next].needed;
-                live.read |= at_start[next].read;
-                live.returned |= at_start[next].returned;
+            let next = block.successors.iter().filter_map(|&address| states[function.block_index(address)?]);
+            let after = next.fold(Live::default(), |all, (_, before)| all.union(before));
+            if states[index].is_some_and(|(known, _)| known == after) {
+                continue;
             }
-            let after = live;
-            for instruction in block.instructions.iter().rev() {
-                solver.step(instruction, &mut live, after);
+            let mut live = after;
+            for (instruction, effect) in block.instructions.iter().zip(&effects[index]).rev() {
+                solver.step(instruction.address, effect, &mut live, after);
             }
-            changed |= std::mem::replace(&mut at_start[index], live) != live;
+            unread[index] = std::mem::take(&mut solver.found.unread_until_return);
+            states[index] = Some((after, live));
+            changed = true;
         }
     }
-    Liveness { on_entry: at_start[0].needed, read_on_entry: at_start[0].read, ..solver.found }
+    let (_, on_entry) = states[0].expect("every block has been visited");
+    let unread_until_return = unread.into_iter().fold(none, |all, more| all | more);
+    Liveness { on_entry: on_entry.needed, read_on_entry: on_entry.read, unread_until_return, ..solver.found }
 }
 
 /// The registers that some instruction writes in vain, unless the function returns them.
@@ -62,67 +87,50 @@ pub(super) fn dead_but_for_return(all: &Summaries, function: &Function, summary:
     solve(all, function, summary).unread_until_return
 }
 
-impl Solver<'_> {
-    /// `after` is what is live after the instruction's block.
-    fn step(&mut self, instruction: &Instruction, live: &mut Live, after: Live) {
-        let guest = self.all.binary.guest;
-        let mut needed_locals: Vec<Temp> = Vec::new();
-        for op in instruction.ops.iter().rev() {
-            match op {
-                Op::Return { .. } => {
-                    *live = self.at_return();
-                    continue;
-                }
-                Op::Call { .. } | Op::Jump { .. } => self.call(instruction.address, live),
-                Op::JumpIf { .. } => (live.needed, live.read) = (live.needed | after.needed, live.read | after.read),
-                _ => {}
-            }
-            let is_save = matches!(*op, Op::Store { from, .. }
-                if from.as_register().is_some_and(|saved| self.summary.frame.saves.contains(&(instruction.address, saved))));
-            let (reads, writes) = (effects::reads(guest, op), effects::writes(guest, op));
-            let feeds = |to: Temp| matches!(to.kind, TempKind::Block(_)) || needed_locals.contains(&to);
-            let is_needed = match op {
-                Op::StoreState { .. } => false,
-                _ => (op.has_effect() && !is_save) || op.result().is_some_and(feeds),
-            } || !((writes - guest.abi.unmodelled) & live.needed).is_empty();
-
-            let unread = (writes & live.returned) - live.read;
-            if !unread.is_empty() && !effects::pops(guest, instruction) {
-                self.found.unread_until_return |= unread;
-            }
-            live.returned = live.returned - writes;
-            live.read = (live.read - writes) | reads;
-            // Instructions change this state behind the micro-ops' back, so a write does not settle it.
-            live.needed = live.needed - (writes - guest.abi.unmodelled);
-            if is_needed {
-                live.needed |= reads;
-                needed_locals.extend(op.operands());
-            }
+impl Live {
+    fn union(self, other: Live) -> Live {
+        Live {
+            needed: self.needed | other.needed,
+            read: self.read | other.read,
+            returned: self.returned | other.returned,
         }
     }
+}
 
-    fn at_return(&self) -> Live {
-        Live { needed: self.results, read: Registers::NONE, returned: Registers::ALL }
+impl Solver<'_> {
+    /// `after` is what is live after the instruction's block.
+    fn step(&mut self, address: u64, effect: &Effect, live: &mut Live, after: Live) {
+        if effect.returns {
+            *live = self.at_return;
+        } else if effect.calls_or_jumps {
+            self.call(address, live);
+        }
+        // An early exit may come before the instruction's writes, or after them.
+        let early = if effect.exits_early { Live { returned: Registers::NONE, ..after } } else { Live::default() };
+        *live = live.union(early);
+        if !effect.pops {
+            self.found.unread_until_return |= (effect.writes & live.returned) - live.read;
+        }
+        let is_used = |&register: &Register| !self.summary.frame.saves.contains(&(address, register));
+        // Instructions change some state behind the micro-ops' back, so a write does not settle it.
+        let unmodelled = live.needed & self.abi.unmodelled;
+        let stored: Registers = effect.stored.iter().filter(is_used).collect();
+        *live = early.union(Live {
+            needed: effect.sources(live.needed - unmodelled) | unmodelled | effect.needs | stored,
+            read: (live.read - effect.writes) | effect.inputs,
+            returned: live.returned - effect.writes,
+        });
     }
 
     fn call(&mut self, address: u64, live: &mut Live) {
-        let Some(site) = self.summary.sites.get(&address) else { return };
-        if site.is_tail {
-            *live = self.at_return();
+        let Some(call) = self.calls.get(&address) else { return };
+        if call.is_tail {
+            *live = self.at_return;
         }
         self.found.after_calls.insert(address, (live.needed, live.read));
-        let (_, evidence) = self.all.returned_by(site);
-        self.found.unread_until_return |=
-            (evidence.pointless & live.returned & self.second_integer_result()) - live.read;
-
-        let clobbered = self.all.clobbers(site.callee.or(site.spilled_callee));
-        let (passed, surely_passed) = self.all.passed(self.summary, site);
-        live.needed = (live.needed - (clobbered - self.all.binary.guest.abi.unmodelled)) | passed;
-        live.read = (live.read - clobbered) | surely_passed;
-        live.returned = live.returned - clobbered - self.all.binary.guest.abi.arguments();
-    }
-
-    fn second_integer_result(&self) -> Registers {
-        self.all.binary.guest.abi.integer_results.iter().skip(1).copied().collect()
+        self.found.unread_until_return |= (call.pointless & live.returned) - live.read;
+        live.needed = (live.needed - (call.clobbered - self.abi.unmodelled)) | call.passed;
+        live.read = (live.read - call.clobbered) | call.surely_passed;
+        live.returned = live.returned - call.clobbered - self.abi.arguments();
     }
 }

@@ -18,6 +18,7 @@ use crate::flow::{Function, Instruction};
 use crate::guest::Registers;
 use crate::load::{Binary, Binding, Container};
 use crate::{Lifted, imports};
+use effects::Effect;
 use results::Evidence;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -79,6 +80,11 @@ pub(crate) struct Site {
 pub(crate) struct Summaries<'a> {
     binary: &'a Binary,
     code: BTreeMap<u64, Cow<'a, Function>>,
+    effects: BTreeMap<u64, Vec<Vec<Effect>>>,
+    /// Each callee with each of its callers.
+    callers: BTreeSet<(u64, u64)>,
+    /// The functions whose summaries rest on something that has changed since.
+    stale: BTreeSet<u64>,
     found: BTreeMap<u64, Summary>,
     pub refused: BTreeMap<u64, Refusal>,
     /// Functions of which every caller is known.
@@ -90,9 +96,14 @@ pub(crate) struct Summaries<'a> {
 impl<'a> Summaries<'a> {
     pub fn of(binary: &'a Binary, lifted: &'a Lifted) -> Summaries<'a> {
         let code = lifted.functions.iter().map(|(&address, function)| (address, Cow::Borrowed(function))).collect();
-        let (found, refused, private, near_floats) = Default::default();
-        let mut all = Summaries { binary, code, found, refused, private, near_floats };
+        let (effects, callers, stale, found, refused, private, near_floats) = Default::default();
+        let mut all = Summaries { binary, code, effects, callers, stale, found, refused, private, near_floats };
         let order = all.callees_first(lifted);
+        for (&address, function) in &all.code {
+            all.effects.insert(address, effects::of_function(binary.guest, function));
+            let callees = function.callees().filter(|callee| all.code.contains_key(callee));
+            all.callers.extend(callees.map(|callee| (callee, address)));
+        }
         all.found = order.iter().map(|&address| (address, Summary::default())).collect();
         all.near_floats = all.functions_near_floats();
         if lifted.is_whole {
@@ -126,13 +137,13 @@ impl<'a> Summaries<'a> {
     }
 
     fn functions_near_floats(&self) -> BTreeSet<u64> {
-        let calls =
-            self.code.iter().flat_map(|(&caller, function)| function.callees().map(move |callee| (caller, callee)));
-        let down: BTreeSet<(u64, u64)> = calls.filter(|(_, callee)| self.code.contains_key(callee)).collect();
-        let up = down.iter().map(|&(caller, callee)| (callee, caller)).collect();
-        let users = self.code.iter().filter(|(_, function)| effects::uses_floats(self.binary, function));
+        let down = self.callers.iter().map(|&(callee, caller)| (caller, callee)).collect();
+        let uses_floats = |(address, function): &(&u64, &Cow<Function>)| {
+            effects::uses_floats(self.binary, function, &self.effects[address])
+        };
+        let users = self.code.iter().filter(uses_floats);
         let mut near: BTreeSet<u64> = users.map(|(&address, _)| address).collect();
-        for edges in [up, down] {
+        for edges in [&self.callers, &down] {
             let mut pending: Vec<u64> = near.iter().copied().collect();
             while let Some(from) = pending.pop() {
                 pending
@@ -168,20 +179,24 @@ impl<'a> Summaries<'a> {
         private
     }
 
+    /// `update` says whether it has changed something that the function's callers see.
     fn until_stable(&mut self, order: &[u64], update: fn(&mut Self, u64) -> Result<bool, Refusal>) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        self.stale = order.iter().copied().collect();
+        while !self.stale.is_empty() {
             for &address in order {
-                match self.found.contains_key(&address).then(|| update(self, address)) {
-                    Some(Err(refusal)) => {
-                        self.refuse(address, refusal);
-                        changed = true;
-                    }
-                    Some(Ok(grew)) => changed |= grew,
-                    None => {}
+                if !self.stale.remove(&address) || !self.found.contains_key(&address) {
+                    continue;
+                }
+                let outcome = update(self, address).map_err(|refusal| self.refuse(address, refusal));
+                if outcome != Ok(false) {
+                    self.mark_callers_stale(address);
                 }
             }
         }
+    }
+
+    fn mark_callers_stale(&mut self, callee: u64) {
+        self.stale.extend(self.callers.range((callee, 0)..=(callee, u64::MAX)).map(|&(_, caller)| caller));
     }
 
     fn refuse(&mut self, address: u64, refusal: Refusal) {
@@ -220,6 +235,7 @@ impl<'a> Summaries<'a> {
         new.writes |= old.writes;
         new.frame.incoming = new.frame.incoming.max(old.frame.incoming);
         let grew = (new.writes, new.evidence, new.frame.incoming) != (old.writes, old.evidence, old.frame.incoming);
+        self.callers.extend(new.sites.values().filter_map(|site| Some((site.spilled_callee?, address))));
         self.found.insert(address, new);
         Ok(grew)
     }
@@ -228,26 +244,29 @@ impl<'a> Summaries<'a> {
         let found = liveness::solve(self, &self.code[&address], &self.found[&address]);
         self.check_inputs(address, found.on_entry)?;
         self.check_spilled_callees(address)?;
-        let mut grew = false;
-        let mut add = |set: &mut Registers, more: Registers| {
-            grew |= !(more - *set).is_empty();
-            *set |= more;
-        };
+        let add = |set: &mut Registers, more: Registers| std::mem::replace(set, *set | more) != *set;
+        let abi = &self.binary.guest.abi;
         let summary = self.found.get_mut(&address).expect("only summarized functions are updated");
-        add(&mut summary.reads, found.on_entry);
-        add(&mut summary.surely_reads, found.on_entry & found.read_on_entry);
-        let mut demands = Vec::new();
+        let grew = add(&mut summary.reads, found.on_entry)
+            | add(&mut summary.surely_reads, found.on_entry & found.read_on_entry);
+        let (mut demands, mut sites_grew) = (Vec::new(), false);
         for (at, (live, read)) in found.after_calls {
             let site = summary.sites.get_mut(&at).expect("every call has a site");
-            add(&mut site.live_after, live);
-            add(&mut site.read_after, read);
+            sites_grew |= add(&mut site.live_after, live) | add(&mut site.read_after, read);
             demands.extend(site.callee.map(|callee| (callee, live, read)));
         }
+        // On these guests, what a function reads and what is wanted of a call bear on where arguments go.
+        if (grew || sites_grew) && (abi.floats_take_integer_places || abi.result_address.is_some()) {
+            self.stale.insert(address);
+        }
         for (callee, live, read) in demands {
-            if let Some(callee) = self.found.get_mut(&callee) {
-                let demanded = (live & callee.writes) - self.binary.guest.abi.reserved();
-                add(&mut callee.demanded, demanded);
-                add(&mut callee.surely_demanded, demanded & read);
+            let Some(summary) = self.found.get_mut(&callee) else { continue };
+            let demanded = (live & summary.writes) - abi.reserved();
+            if add(&mut summary.demanded, demanded) | add(&mut summary.surely_demanded, demanded & read) {
+                self.stale.insert(callee);
+                if abi.result_address.is_some() {
+                    self.mark_callers_stale(callee);
+                }
             }
         }
         Ok(grew)

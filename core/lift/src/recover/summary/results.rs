@@ -1,10 +1,11 @@
 //! What a function's own code suggests about the two things that only its partners know: which registers it
 //! returns, and which it passes to a callee that is unknown.
 
-use super::{Site, Summaries, Summary, effects};
-use crate::flow::{Function, Instruction};
+use super::effects::Effect;
+use super::{Site, Summaries, Summary};
+use crate::flow::Function;
 use crate::guest::{Abi, Register, Registers};
-use crate::micro::{Binary, Op};
+use crate::micro::Op;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -140,14 +141,14 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
     at_start[0] = Some(Facts { defined: on_entry(all, summary), ..Facts::default() });
-    let mut pending = BTreeSet::from([0]);
+    let (effects, mut pending) = (&all.effects[&function.symbol.address], BTreeSet::from([0]));
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
         let mut facts = at_start[index].expect("a pending block has been reached");
         let mut before_last = facts;
-        for instruction in &block.instructions {
+        for (instruction, effect) in block.instructions.iter().zip(&effects[index]) {
             before_last = facts;
-            step(all, instruction, summary, &mut facts);
+            step(all, instruction.address, effect, summary, &mut facts);
         }
         let site = summary.sites.get(&block.last().address);
         if site.is_some_and(|site| site.is_tail) || matches!(block.last().ops.last(), Some(Op::Return { .. })) {
@@ -188,17 +189,11 @@ fn on_entry(all: &Summaries, summary: &Summary) -> Registers {
     }
 }
 
-fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts: &mut Facts) {
-    let guest = all.binary.guest;
-    let (mut reads, mut writes) = (Registers::NONE, Registers::NONE);
-    for op in &instruction.ops {
-        reads |= effects::reads(guest, op);
-        writes |= effects::writes(guest, op);
-    }
+fn step(all: &Summaries, address: u64, effect: &Effect, summary: &mut Summary, facts: &mut Facts) {
+    let (guest, reads, writes) = (all.binary.guest, effect.reads, effect.writes);
     // The last step of a counter or a cursor is unread by nature.
-    let steps = |op: &Op| matches!(op, Op::Binary { op: Binary::Add, b, .. } if b.as_constant().is_some());
-    let stepped = if instruction.ops.iter().any(steps) { reads & writes } else { Registers::NONE };
-    let popped = if effects::pops(guest, instruction) { writes } else { Registers::NONE };
+    let stepped = if effect.adds_constant { reads & writes } else { Registers::NONE };
+    let popped = if effect.pops { writes } else { Registers::NONE };
     facts.unread = ((facts.unread - reads) | writes) - stepped - popped;
     // A callee's float result was ignored, not passed back, if an integer one is made after it.
     if !(writes & Registers::of(guest.abi.integer_results)).is_empty() {
@@ -208,13 +203,13 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
     facts.written |= writes;
     facts.always = (facts.always | writes) - popped;
     if !(writes & guest.abi.upper_halves).is_empty() {
-        let is_packed = makes_vector(&guest.abi, instruction, reads, facts.packed);
+        let is_packed = makes_vector(&guest.abi, effect, facts.packed);
         facts.packed = if is_packed { facts.packed | (writes & guest.abi.upper_halves) } else { facts.packed - writes };
     }
     facts.leftover = facts.leftover - writes;
     facts.carried = facts.carried - writes;
 
-    if let Some(site) = summary.sites.get_mut(&instruction.address) {
+    if let Some(site) = effect.calls_or_jumps.then(|| summary.sites.get_mut(&address)).flatten() {
         facts.drop_lone_seconds(&guest.abi);
         facts.carried = Registers::NONE;
         (site.offered, site.written, site.unread) = (facts.defined, facts.written, facts.unread);
@@ -231,18 +226,11 @@ fn step(all: &Summaries, instruction: &Instruction, summary: &mut Summary, facts
 }
 
 /// Scalar code also clears upper halves, copies them, and masks them with what it loads.
-fn makes_vector(abi: &Abi, instruction: &Instruction, reads: Registers, packed: Registers) -> bool {
-    let loads = instruction.ops.iter().filter(|op| matches!(op, Op::Load { .. })).count();
-    let clears = |op: &Op| match *op {
-        Op::Unary { to, a, .. } => {
-            a.as_constant() == Some(0) && to.as_register().is_some_and(|to| abi.upper_halves.contains(to))
-        }
-        _ => false,
-    };
-    let is_vector_work = instruction.ops.iter().any(|op| matches!(op, Op::Packed { .. }))
-        || !(reads & packed).is_empty()
-        || (loads > 1 && (reads & abi.upper_halves).is_empty());
-    is_vector_work && !instruction.ops.iter().any(clears)
+fn makes_vector(abi: &Abi, effect: &Effect, packed: Registers) -> bool {
+    let is_vector_work = effect.has_lanes
+        || !(effect.reads & packed).is_empty()
+        || (effect.loads > 1 && (effect.reads & abi.upper_halves).is_empty());
+    is_vector_work && !effect.clears_upper_half
 }
 
 impl Summaries<'_> {

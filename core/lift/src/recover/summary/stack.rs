@@ -41,7 +41,7 @@ pub(crate) struct Frame {
     /// What is pushed, and is no saved register, is meant for a callee even if it is popped afterwards.
     pub(super) pushed: BTreeSet<i64>,
     /// The arguments that are stored to the frame as they came.
-    pub(super) homed: Registers,
+    pub homed: Registers,
 }
 
 struct Walk<'a> {
@@ -249,7 +249,7 @@ impl Walk<'_> {
         frame.homed |= sources.filter_map(unchanged).collect::<Registers>() & self.abi.arguments();
 
         let Value::Entry(register) = values.get(from) else { return Ok(()) };
-        if self.abi.saved().contains(register) && effects::register(from) == Some(register) {
+        if self.abi.saved().contains(register) && from.as_register() == Some(register) {
             frame.saves.insert((instruction.address, register));
             frame.private.insert(offset);
         }
