@@ -15,7 +15,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// An ELF file, raw code, or either as hex or another dump; `-` for standard input
+    /// An ELF, Mach-O, COFF or PE file, raw code, or either as hex or another dump; `-` for standard input
     file: PathBuf,
     /// The guest of raw code
     #[arg(long, value_name = "GUEST")]

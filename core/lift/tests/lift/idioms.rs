@@ -13,6 +13,7 @@ fn from_assembly(body: &str) -> Option<Recovered> {
 fn check(body: &str, lines: &[&str], absent: &[&str]) {
     let Some(Recovered { text, warnings }) = from_assembly(body) else { return };
     assert_eq!(warnings, [""; 0]);
+    let text = &text[text.find("define ").unwrap()..];
     lines.iter().for_each(|line| assert!(text.contains(line), "{line} in {text}"));
     absent.iter().for_each(|word| assert!(!text.contains(word), "no {word} in {text}"));
 }
@@ -78,7 +79,7 @@ fn an_array_in_the_red_zone_is_inside_the_frame() {
 
 #[test]
 fn a_branch_to_an_import_is_a_tail_call_that_gets_its_arguments() {
-    check("test rdi, rdi; jne strlen; mov edi, esi; jmp abs", &["@strlen(ptr %rdi)", "@abs(i32 %rsi)"], &[]);
+    check("test rdi, rdi; jne strlen; mov edi, esi; jmp abs", &["@strlen(ptr %rdi)", "@abs(i32 signext %rsi)"], &[]);
 }
 
 #[test]
