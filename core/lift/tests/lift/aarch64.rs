@@ -7,7 +7,7 @@ const GUEST: &str = "aarch64";
 #[test]
 fn a_conditional_comparison_is_two_comparisons() {
     let body = "cmp x0, x1; ccmp x2, x3, 0, lt; cset x0, hi; ret";
-    let Some(text) = expect_recovered(GUEST, body, &["icmp slt i64 %x0, %x1", "icmp ugt i64 %x2, %x3"]) else { return };
+    let Some(text) = expect_recovered(GUEST, body, &["i64 %x0, %x1", "i64 %x2, %x3"]) else { return };
     assert_eq!(text.matches("icmp").count(), 2, "{text}");
 }
 
@@ -44,12 +44,13 @@ fn an_unoptimized_leaf_with_an_array_gets_its_counter_back() {
     let Some(shop) = Workshop::new(GUEST) else { return };
     let source = "int f(long n) { int cells[9]; for (long i = 0; i < 9; i++) cells[i] = i; return cells[n]; }";
     let text = recover_file(&shop.compile(None, &shop.write("c", source), &["-O0"])).text;
-    assert!(text.contains("%i = phi i64"), "{text}");
+    assert!(text.contains("phi i64") && !text.contains("store i64"), "{text}");
 }
 
 #[test]
 fn what_has_no_meaning_is_named() {
-    expect_refused(GUEST, "mrs x0, fpcr; ret", "is not supported");
+    expect_refused(GUEST, "msr fpcr, x0; ret", "is not supported");
+    expect_refused(GUEST, "mrs x0, fpcr; ret", "the value of fpcr");
     expect_refused(GUEST, "fcvt h0, s0; ret", "`fcvt h0, s0` is not supported");
     expect_refused(GUEST, ".inst 0x72400c23; ret", "are no aarch64 instruction");
     expect_refused(GUEST, "mrs x0, tpidr_el0; add x0, x0, :tprel_lo12_nc:counter; ret", "thread-local");

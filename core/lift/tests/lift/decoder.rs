@@ -26,7 +26,9 @@ fn encodings() -> Vec<u8> {
         bytes.extend(word.to_le_bytes());
     }
     bytes.extend(
-        [0x73, 0x0010_0073, 0x0ff0_000f, 0x0310_000f, 0x8330_000f, 0x100f, 0x0010_2573].map(u32::to_le_bytes).concat(),
+        [0x73, 0x0010_0073, 0x0ff0_000f, 0x0310_000f, 0x8330_000f, 0x100f, 0x0010_2573, 0x0020_2573]
+            .map(u32::to_le_bytes)
+            .concat(),
     );
     bytes
 }
@@ -122,15 +124,23 @@ fn round_trip(shop: &Workshop, prelude: &str, directive: &str, ours: &[(u32, Str
 #[test]
 fn the_operands_of_aarch64_agree_with_llvm() {
     let Some(shop) = Workshop::new("aarch64") else { return };
-    let mut ours = aarch64::random_instructions(200_000);
-    // An address that is relative to the instruction is shown whole. The probes and the kernels cover those.
-    ours.retain(|(_, text)| !text.contains(" 0x") || text.starts_with("prf") && text.contains('['));
-    // No assembler takes a pair or an exclusive store that names a register twice, whose effect is unpredictable.
-    ours.retain(|(word, _)| {
-        word >> 27 & 5 != 0b101 && word >> 24 & 63 != 8
-            || word >> 25 & 1 == 1
-            || word >> 10 & 31 > 3 && word >> 16 & 31 > 3
+    let mut random = fastrand::Rng::with_seed(2);
+    let any_registers = aarch64::random_words(200_000).map(|word| word & !1023 | random.u32(..1024));
+    let system = (0..32).flat_map(|number| [0xd51b_d040, 0xd53b_d040, 0xd53b_4400].map(|word| word | number));
+    let branches = (0..32).flat_map(|number| [0xd61f_0000, 0xd63f_0000, 0xd65f_0000].map(|word| word | number << 5));
+    let mut ours = with_meaning("aarch64", any_registers.chain(system).chain(branches));
+    // No assembler takes a load or a store that names a register twice where the effect of that is unpredictable.
+    ours.retain(|&(word, _)| {
+        let [first, base, second, status] = [0, 5, 10, 16].map(|field| word >> field & 31);
+        let is_transfer = word >> 25 & 5 == 0b100;
+        !is_transfer || (first != base && first != second && base != second && ![first, base].contains(&status))
     });
+    // We show where a relative operand leads to, here from address zero, and an assembler takes its distance.
+    for (_, text) in &mut ours {
+        if let Some((before, target)) = text.rsplit_once(" 0x").filter(|_| !text.contains('[')) {
+            *text = format!("{before} #{}", u64::from_str_radix(target, 16).unwrap() as i64);
+        }
+    }
     round_trip(&shop, "", ".inst", &ours);
 }
 

@@ -66,7 +66,8 @@ fn a_page_in_the_offset_table_is_no_label() {
 
 #[test]
 fn what_has_no_meaning_is_named() {
-    expect_refused(GUEST, "cfc1 $v0, $31; jr $ra; nop", "`cfc1 $v0, $31` is not supported");
+    expect_refused(GUEST, "ctc1 $a0, $31; jr $ra; nop", "`ctc1 $a0, $31` is not supported");
+    expect_refused(GUEST, "cfc1 $v0, $31; jr $ra; nop", "the value of fcsr");
     expect_refused(GUEST, "b 1f; b 1f; 1: jr $ra; nop", "is not supported");
     expect_refused(GUEST, "addiu $sp, $sp, -24; sw $a0, 16($sp); syscall; jr $ra; addiu $sp, $sp, 24", "on the stack");
 }

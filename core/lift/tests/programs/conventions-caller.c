@@ -25,6 +25,8 @@ long many(long, long, long, long, long, long, long, long, int, long), total(int,
 long uses_pair(long), passes_many(long), passes_variadic(long), through(long (*)(long, long, long), long);
 long passes_late(long), ignores_float(double *, long *), then_relays(double *, long *);
 void prints(int, double);
+long ninth(long, long, long, long, long, long, long, long, long), up_to_the_end(long);
+int first_unnamed(int, ...);
 struct box grow(struct box, float);
 long uses_big(long), picks_from_big(long, struct big);
 double after_float(float, int, double), after_double(double, int);
@@ -33,6 +35,7 @@ long elsewhere(long a, long b, long c) { return 100 * a + 10 * b + c; }
 double elsewhere_float(float a, double b) { return a - 2 * b; }
 struct pair elsewhere_pair(long x) { return (struct pair){x + 1, x * 5}; }
 struct big elsewhere_big(long x) { return (struct big){{1, 2, 3, 4, x * 3, 6}}; }
+long elsewhere_pointed(long *p) { return *p * 2; }
 long elsewhere_many(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) { return h + i * j; }
 
 long elsewhere_variadic(int count, ...) {
@@ -59,6 +62,7 @@ int main(void) {
   struct box box = grow((struct box){1, 2, 3, 5}, 0.5);
   printf("%g %g %g %g %ld %ld\n", box.left, box.top, box.right, box.bottom, uses_big(4), picks_from_big(5, spread(2)));
   printf("%g %g\n", after_float(1.5, 3, 0.25), after_double(2.5, 7));
+  printf("%ld %d %ld\n", ninth(1, 2, 3, 4, 5, 6, 7, 8, 9), first_unnamed(3, 40), up_to_the_end(5));
   report("%d %g %s\n", 1, 2.5, "three");
   prints(-1, 0.125);
   return 0;

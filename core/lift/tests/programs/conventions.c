@@ -84,3 +84,22 @@ long uses_big(long x) { return elsewhere_big(x).cells[4] + 1; }
 long picks_from_big(long index, struct big cells) { return cells.cells[index]; }
 double after_float(float a, int n, double b) { return a * n + b; }
 double after_double(double a, int n) { return a * n; }
+
+long elsewhere_pointed(long *);
+long ninth(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+  return elsewhere_pointed(&i) + e + f + g + h;
+}
+
+int first_unnamed(int n, ...) {
+  va_list list;
+  va_start(list, n);
+  n += va_arg(list, int);
+  va_end(list);
+  return n;
+}
+
+long up_to_the_end(long x) {
+  long cells[4] = {x, x + 1, x * x, 9}, sum = 0;
+  for (long *end = cells + 4, *cell = cells; cell != end; cell++) sum += elsewhere_pointed(cell);
+  return sum;
+}

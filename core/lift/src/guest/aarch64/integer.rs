@@ -1,7 +1,7 @@
 //! What the instructions on general registers do, and those that steer control.
 
 use super::cpu::{Cpu, Flags, global};
-use super::{LINK, NZCV, TPIDR};
+use super::{FPCR, LINK, NZCV, TPIDR};
 use crate::micro::Binary::{self, AShr, Add, And, LShr, Mul, Or, RotR, Shl, Sub, Xor};
 use crate::micro::{Condition, Op, Outcome, Sign, Temp, Unary};
 use yaxpeax_arm::armv8::a64::{Opcode, Operand, SizeCode};
@@ -22,8 +22,9 @@ pub(super) enum Twist {
     Negated,
 }
 
-/// The encoding of `tpidr_el0` in `mrs` and `msr`.
+/// The encodings of `tpidr_el0` and `fpcr` in `mrs` and `msr`.
 const THREAD_POINTER: Operand = Operand::SystemReg(0x5e82);
+const FLOAT_CONTROL: Operand = Operand::SystemReg(0x5a20);
 
 fn ones(count: u64) -> i64 {
     (u64::MAX >> (64 - count)) as i64
@@ -281,10 +282,11 @@ impl Cpu {
         self.jump_if(holds);
     }
 
-    /// Of the system registers, only the thread pointer has a meaning.
+    /// Of the system registers, only the thread pointer can be written. The rounding mode can be read too.
     pub fn move_system_register(&mut self) {
         match self.operands {
             [_, THREAD_POINTER, ..] => self.write(0, global(TPIDR)),
+            [_, FLOAT_CONTROL, ..] => self.write(0, global(FPCR)),
             [THREAD_POINTER, Operand::Register(SizeCode::X, number), ..] => {
                 let value = self.register(number, 64);
                 self.ops.mov(global(TPIDR), value);

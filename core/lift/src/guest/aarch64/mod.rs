@@ -35,7 +35,7 @@ const V_NAMES: [&str; 64] =
 const BANKS: [Bank; 4] = [
     Bank { bits: 64, names: &X_NAMES },
     Bank { bits: 64, names: &V_NAMES },
-    Bank { bits: 64, names: &["tpidr_el0", "reserved_address", "reserved_value"] },
+    Bank { bits: 64, names: &["tpidr_el0", "reserved_address", "reserved_value", "fpcr"] },
     Bank { bits: 8, names: &["n", "z", "c", "v"] },
 ];
 
@@ -53,7 +53,8 @@ const LINK: Register = x(30);
 const TPIDR: Register = Register(96);
 const RESERVED_ADDRESS: Register = Register(97);
 const RESERVED_VALUE: Register = Register(98);
-const NZCV: [Register; 4] = [Register(99), Register(100), Register(101), Register(102)];
+const FPCR: Register = Register(99);
+const NZCV: [Register; 4] = [Register(100), Register(101), Register(102), Register(103)];
 
 const AAPCS64: Abi = Abi {
     stack_pointer: x(31),
@@ -75,7 +76,7 @@ const AAPCS64: Abi = Abi {
     upper_halves: Registers::every_other(Register(v(0).0 + 1), 32),
     most_results: 6,
     extends_ints: false,
-    unmodelled: Registers::NONE,
+    unmodelled: Registers::ranges(&[(FPCR.0, FPCR.0)]),
     stack_arguments: 0,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 32, stack_field: 0 },
@@ -113,6 +114,10 @@ pub(super) static AARCH64: Guest = Guest {
 fn fetch(bytes: &[u8]) -> Option<Instruction> {
     let word = u32::from_le_bytes(*bytes.first_chunk()?);
     let mut instruction = InstDecoder::default().decode(&mut U8Reader::new(bytes)).ok()?;
+    // The decoder loses the top bit of the register that `msr` reads.
+    if let [Operand::SystemReg(_), Operand::Register(_, number), ..] = &mut instruction.operands {
+        *number = word as u16 & 31;
+    }
     // The decoder calls `uxtw` a shift, even where the sum has 64 bits.
     if let [
         _,

@@ -3,10 +3,10 @@
 //! The rounding mode is taken to be the default, to nearest even, and nothing that changes it has a meaning.
 
 use super::integer::When;
-use super::processor::Processor;
-use super::{STATE, f, fcc};
+use super::processor::{Processor, global};
+use super::{FCSR, STATE, f, fcc};
 use crate::guest::encoding::bits;
-use crate::micro::Binary::{Add, Or};
+use crate::micro::Binary::{Add, Or, Shl};
 use crate::micro::{Condition, Float, Op, Rounding, Temp, TempKind, Unary};
 
 /// How a load or a store finds its address and names its register.
@@ -110,6 +110,17 @@ impl Processor {
         let low = self.fs(32);
         let whole = self.ops.join(low, self.rt());
         self.write_f(self.word.rd(), whole);
+    }
+
+    /// The rounding mode and the exception flags, with the condition codes at bit 23 and from bit 25 on.
+    pub fn read_control(&mut self) {
+        let mut control = global(FCSR);
+        for code in 0..8 {
+            let bit = self.ops.zext(Temp::flag(fcc(code)), 32);
+            let placed = self.ops.binary_with(Shl, bit, if code == 0 { 23 } else { 24 + i64::from(code) });
+            control = self.ops.binary(Or, control, placed);
+        }
+        self.set_rt(control);
     }
 
     pub fn float_move(&mut self) {

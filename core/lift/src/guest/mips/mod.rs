@@ -30,7 +30,7 @@ const STATE: State = State {
     banks: &[
         Bank { bits: 32, names: &NAMES },
         Bank { bits: 64, names: &F_NAMES },
-        Bank { bits: 32, names: &["hi", "lo", "user_local", "reserved_address", "reserved_value"] },
+        Bank { bits: 32, names: &["hi", "lo", "user_local", "reserved_address", "reserved_value", "fcsr"] },
         Bank { bits: 8, names: &["fcc0", "fcc1", "fcc2", "fcc3", "fcc4", "fcc5", "fcc6", "fcc7"] },
     ],
 };
@@ -44,7 +44,7 @@ const fn f(number: u32) -> Register {
 }
 
 const fn fcc(number: u32) -> Register {
-    Register(53 + number as u8)
+    Register(54 + number as u8)
 }
 
 const RA: u32 = 31;
@@ -53,6 +53,7 @@ const LO: Register = Register(49);
 const USER_LOCAL: Register = Register(50);
 const RESERVED_ADDRESS: Register = Register(51);
 const RESERVED_VALUE: Register = Register(52);
+const FCSR: Register = Register(53);
 
 const ABI: Abi = Abi {
     stack_pointer: r(29),
@@ -74,7 +75,7 @@ const ABI: Abi = Abi {
     upper_halves: Registers::NONE,
     most_results: 4,
     extends_ints: true,
-    unmodelled: Registers::NONE,
+    unmodelled: Registers::ranges(&[(FCSR.0, FCSR.0)]),
     stack_arguments: 16,
     stack_alignment: 8,
     varargs: Varargs::Contiguous,

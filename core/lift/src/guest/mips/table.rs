@@ -178,6 +178,7 @@ static ROWS: &[Row] = &[
     row("010001 00011 ..... ..... 00000 000000", "mfhc1",     "T, X",       |p| p.move_from_high()),
     row("010001 00100 ..... ..... 00000 000000", "mtc1",      "T, X",       |p| p.move_to_float()),
     row("010001 00111 ..... ..... 00000 000000", "mthc1",     "T, X",       |p| p.move_to_high()),
+    row("010001 00010 ..... 11111 00000 000000", "cfc1",      "T, R",       |p| p.read_control()),
     row("010001 00010 ..... ..... 00000 000000", "cfc1",      "T, R",       |p| p.ops.push(Op::Unsupported)),
     row("010001 00110 ..... ..... 00000 000000", "ctc1",      "T, R",       |p| p.ops.push(Op::Unsupported)),
     row("010001 1000. 00000 ..... ..... 000110", "mov.fmt",   "W, X",       |p| p.float_move()),

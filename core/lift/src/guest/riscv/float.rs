@@ -4,7 +4,7 @@
 
 use super::hart::Hart;
 use super::word::{I_TYPE, S_TYPE};
-use super::{FFLAGS, f};
+use super::{FFLAGS, FRM, f};
 use crate::micro::Binary::{Add, And, Or, Shl, Sub, Xor};
 use crate::micro::{Condition, Float, Op, Rounding, Sign, Temp, TempKind};
 
@@ -204,6 +204,10 @@ impl Hart {
     /// Compilers save and restore the exception flags around a comparison that must be quiet.
     pub fn read_flags(&mut self) {
         self.set_rd(self.global(FFLAGS));
+    }
+
+    pub fn read_rounding_mode(&mut self) {
+        self.set_rd(self.global(FRM));
     }
 
     pub fn swap_flags(&mut self) {

@@ -38,16 +38,17 @@ const fn f(number: u32) -> Register {
 
 const RA: u32 = 1;
 const SP: u32 = 2;
-/// The reservation that `lr` makes and `sc` consumes, and the accrued float exceptions.
+/// The reservation that `lr` makes and `sc` consumes, the accrued float exceptions and the rounding mode.
 const RESERVED_ADDRESS: Register = Register(64);
 const RESERVED_VALUE: Register = Register(65);
 const FFLAGS: Register = Register(66);
+const FRM: Register = Register(67);
 
 const fn banks(xlen: u8) -> [Bank; 3] {
     [
         Bank { bits: xlen, names: &X_NAMES },
         Bank { bits: 64, names: &F_NAMES },
-        Bank { bits: xlen, names: &["reserved_address", "reserved_value", "fflags"] },
+        Bank { bits: xlen, names: &["reserved_address", "reserved_value", "fflags", "frm"] },
     ]
 }
 
@@ -72,7 +73,7 @@ const ABI: Abi = Abi {
     upper_halves: Registers::NONE,
     most_results: 2,
     extends_ints: true,
-    unmodelled: Registers::ranges(&[(FFLAGS.0, FFLAGS.0)]),
+    unmodelled: Registers::ranges(&[(FFLAGS.0, FRM.0)]),
     stack_arguments: 0,
     stack_alignment: 16,
     varargs: Varargs::Contiguous,

@@ -83,8 +83,9 @@ static ROWS: &[Row] = &[
     both("0000000 00001 00000 000 00000 1110011", "ebreak",    Bare,        |h| h.ops.push(Op::Trap)),
     both("1100000 00000 00000 001 00000 1110011", "unimp",     Bare,        |h| h.ops.push(Op::Trap)),
 
-    // Zicsr, of which only the float flags have a meaning
+    // Zicsr, of which only the float flags and reading the rounding mode have a meaning
     both("0000000 00001 00000 010 ..... 1110011", "frflags",   Rd,          |h| h.read_flags()),
+    both("0000000 00010 00000 010 ..... 1110011", "frrm",      Rd,          |h| h.read_rounding_mode()),
     both("0000000 00001 ..... 001 ..... 1110011", "fsflags",   Unary,       |h| h.swap_flags()),
     both("....... ..... ..... 001 ..... 1110011", "csrrw",     Csr,         |h| h.ops.push(Op::Unsupported)),
     both("....... ..... ..... 010 ..... 1110011", "csrrs",     Csr,         |h| h.ops.push(Op::Unsupported)),

@@ -214,7 +214,7 @@ fn step(all: &Summaries, address: u64, effect: &Effect, summary: &mut Summary, f
         facts.carried = Registers::NONE;
         (site.offered, site.written, site.unread) = (facts.defined, facts.written, facts.unread);
         site.packed = facts.packed;
-        let clobbered = all.clobbers(site.callee);
+        let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
         let (possible, evidence) = all.returned_by(site);
         facts.defined = (facts.defined - clobbered) | possible;
         facts.leftover = possible;

@@ -8,7 +8,7 @@ use crate::guest::{Abi, Platform, Register, Registers, Varargs};
 use crate::imports;
 use crate::load::{Binary, Container};
 use crate::micro::{Op, Temp};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const LARGEST_FRAME: i64 = 1 << 30;
 /// Past this size, immediates do not reach all of a frame. Compilers then keep base addresses of their own, which may
@@ -59,6 +59,12 @@ struct Walk<'a> {
     spilled_arguments: Vec<(usize, u64)>,
     /// Addresses of stack arguments that go out of sight: the offset, and the instruction.
     leaks: BTreeSet<(i64, u64)>,
+    /// The slots in which an address of the stack is stored, each with that address.
+    pointers: BTreeMap<i64, i64>,
+    /// A call that is passed the stack pointer of the entry, which is the end of the frame or an argument's address.
+    passes_top: Option<u64>,
+    /// Whether an address inside the frame is put in a register or indexed.
+    takes_local: bool,
     /// The offsets above the frame whose addresses are put in a register or indexed.
     taken: BTreeSet<i64>,
 }
@@ -78,6 +84,9 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         red_zone: if is_leaf { all.binary.guest.abi.quirks.red_zone as i64 } else { 0 },
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
+        pointers: BTreeMap::new(),
+        passes_top: None,
+        takes_local: false,
         taken: BTreeSet::new(),
     };
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
@@ -195,20 +204,23 @@ impl Walk<'_> {
     }
 
     fn note_taken(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
-        match *op {
-            Op::Load { address, .. } | Op::Store { address, .. } => {
-                if let Value::InStack(offset @ 0..) = values.get(address) {
-                    self.taken.insert(offset);
-                    self.note_leak(instruction, Value::Stack(offset), values);
-                }
+        let is_general = |to: Register| to != self.abi.stack_pointer && to != self.abi.frame_pointer;
+        let offset = match *op {
+            Op::Load { address, .. } | Op::Store { address, .. }
+                if let Value::InStack(offset) = values.get(address) =>
+            {
+                self.note_leak(instruction, Value::Stack(offset), values);
+                offset
             }
-            _ if op.result().and_then(Temp::as_register).is_some_and(|to| to != self.abi.stack_pointer) => {
-                if let Value::Stack(offset @ 0..) = values.evaluate(self.all.binary, instruction, op) {
-                    self.taken.insert(offset);
-                }
+            _ if op.result().and_then(Temp::as_register).is_some_and(is_general)
+                && let Value::Stack(offset) = values.evaluate(self.all.binary, instruction, op) =>
+            {
+                offset
             }
-            _ => {}
-        }
+            _ => return,
+        };
+        self.takes_local |= offset < 0;
+        self.taken.extend((offset >= 0).then_some(offset));
     }
 
     /// Widens the frame to hold an access.
@@ -227,6 +239,9 @@ impl Walk<'_> {
         let Value::Stack(offset) = address else { return Ok(()) };
         self.reach(offset, from.bits / 8)?;
         self.just_stored.insert(offset);
+        if let Value::Stack(target) = values.get(from) {
+            self.pointers.insert(offset, target);
+        }
         let guest = self.all.binary.guest;
         let frame = &mut self.summary.frame;
         let is_return_address = guest.pushed_by_call() != 0 && instruction.calls();
@@ -292,6 +307,9 @@ impl Walk<'_> {
         for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
             self.note_leak(instruction, argument, values);
         }
+        if arguments.contains(&Value::Stack(0)) && self.abi.stack_arguments == 0 {
+            self.passes_top = Some(instruction.address);
+        }
         let is_bottom =
             |&register: &Register| values.register(register) == Value::Stack(pointer + self.abi.stack_arguments);
         let at_bottom = self.abi.integer_arguments.iter().copied().filter(is_bottom).collect();
@@ -345,19 +363,35 @@ impl Walk<'_> {
     /// Whether or not the function is variadic, `va_start` gives the address of an argument on the stack.
     fn leaked_argument(&self, is_large: bool) -> Result<Option<usize>, Refusal> {
         let (abi, frame, word) = (self.abi, &self.summary.frame, self.all.binary.guest.word_bytes());
+        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
+        let refusal = |address| Refusal { address, reason: "it takes an address in its caller's frame".into() };
+        // No array ends where registers are saved, or in a frame of which no other address is taken.
+        let saves_at_top = [1, 2].into_iter().any(|words| frame.private.contains(&(-words * word as i64)));
+        match self.passes_top {
+            Some(_) if saves_at_top || !self.takes_local => return Ok(Some(abi.integer_arguments.len())),
+            Some(address) if fills(abi.integer_arguments) && self.leaks.is_empty() => return Err(refusal(address)),
+            _ => {}
+        }
         let Some(&(offset, address)) = self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT) else {
             return Ok(None);
         };
+        // In a `va_list` of AAPCS64, the end of a save area follows that address, and a count lies two words later.
+        let slots = || self.pointers.iter().filter(|(_, target)| **target == offset).map(|(slot, _)| *slot);
+        let begins_list = |slot: i64| self.pointers.contains_key(&(slot + 8)) && frame.stored.contains(&(slot + 24));
+        let has_list = abi.varargs != Varargs::Contiguous && slots().any(begins_list);
         let (past_first, incoming) = ((offset - abi.stack_arguments) as u64, frame.incoming.next_multiple_of(word));
-        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
         let has_stack_arguments = frame.incoming > abi.stack_arguments as u64
+            || (has_list && !frame.is_unoptimized)
             || fills(abi.integer_arguments)
             || (abi.varargs != Varargs::Contiguous && fills(abi.float_arguments));
         let is_argument = past_first.is_multiple_of(word) && (past_first == 0 || offset as u64 <= incoming);
         if is_argument && (has_stack_arguments || abi.stack_arguments > 0) {
             Ok(Some(abi.integer_arguments.len() + (past_first / word) as usize))
+        } else if self.leaks.iter().all(|leak| leak.0 == 0) && !has_list && slots().next().is_some() && !saves_at_top {
+            // It keeps the end of the array that lies at the top of its frame.
+            Ok(None)
         } else {
-            Err(Refusal { address, reason: "it takes an address in its caller's frame".into() })
+            Err(refusal(address))
         }
     }
 

@@ -22,10 +22,10 @@ pub const AARCH64: Target = Target {
 /// How many shapes of its operands each opcode is probed in.
 const SHAPES: usize = 4;
 
-/// Random words, with the text of those that have a meaning. The low fields lean to the registers 1 to 4.
-pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
+/// Random words that lean to the crowded parts of the encoding space, and to the registers 1 to 4.
+pub fn random_words(count: usize) -> impl Iterator<Item = u32> {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut draw = || {
+    let draw = move |_| {
         let (mut word, kind) = (random.u32(..), random.u8(..8));
         let mut set = |first: u32, bits: u32, value: u32| word = word & !((1 << bits) - 1 << first) | value << first;
         if kind < 5 {
@@ -51,13 +51,13 @@ pub fn random_instructions(count: usize) -> Vec<(u32, String)> {
         }
         word
     };
-    with_meaning("aarch64", (0..count).map(|_| draw()))
+    (0..count).map(draw)
 }
 
 /// By opcode, and then by the shape of the operands.
 static DRAWN: LazyLock<BTreeMap<String, BTreeMap<String, String>>> = LazyLock::new(|| {
     let mut drawn: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
-    for (word, text) in random_instructions(600_000) {
+    for (word, text) in with_meaning("aarch64", random_words(600_000)) {
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((&text, ""));
         let is_loaded = |operand: &str| {
             let number = operand.trim_start_matches('{').strip_prefix(['x', 'w', 'v', 'q', 'd', 's', 'h', 'b']);

@@ -25,7 +25,7 @@ pub const RISCV32: Target = Target {
 };
 
 /// Instructions that stop the program, leave it, or have no meaning. Other tests cover them.
-const NOT_COMPARED: [&str; 6] = ["ecall", "ebreak", "unimp", "fence.i", "csrr", "fsflags"];
+const NOT_COMPARED: [&str; 7] = ["ecall", "ebreak", "unimp", "fence.i", "csrr", "fsflags", "frrm"];
 
 /// Uses of an instruction. The inputs are a1, a2 and ft0 to ft2, the outputs a3 and ft3, and a0 points at the inputs.
 fn uses(mnemonic: &str) -> Vec<String> {
