@@ -375,19 +375,23 @@ impl Walk<'_> {
         let Some(&(offset, address)) = self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT) else {
             return Ok(None);
         };
-        // In a `va_list` of AAPCS64, the end of a save area follows that address, and a count lies two words later.
+        // gcc begins a `va_list` of AAPCS64 with that address twice, and the end of the floats' save area.
         let slots = || self.pointers.iter().filter(|(_, target)| **target == offset).map(|(slot, _)| *slot);
-        let begins_list = |slot: i64| self.pointers.contains_key(&(slot + 8)) && frame.stored.contains(&(slot + 24));
+        let begins_list =
+            |slot: i64| self.pointers.get(&(slot + 8)) == Some(&offset) && self.pointers.contains_key(&(slot + 16));
         let has_list = abi.varargs != Varargs::Contiguous && slots().any(begins_list);
+        let is_in_list =
+            slots().any(|slot| self.pointers.contains_key(&(slot + 8)) && frame.stored.contains(&(slot + 24)));
         let (past_first, incoming) = ((offset - abi.stack_arguments) as u64, frame.incoming.next_multiple_of(word));
         let has_stack_arguments = frame.incoming > abi.stack_arguments as u64
-            || (has_list && !frame.is_unoptimized)
+            || has_list
             || fills(abi.integer_arguments)
             || (abi.varargs != Varargs::Contiguous && fills(abi.float_arguments));
         let is_argument = past_first.is_multiple_of(word) && (past_first == 0 || offset as u64 <= incoming);
         if is_argument && (has_stack_arguments || abi.stack_arguments > 0) {
             Ok(Some(abi.integer_arguments.len() + (past_first / word) as usize))
-        } else if self.leaks.iter().all(|leak| leak.0 == 0) && !has_list && slots().next().is_some() && !saves_at_top {
+        } else if self.leaks.iter().all(|leak| leak.0 == 0) && !is_in_list && slots().next().is_some() && !saves_at_top
+        {
             // It keeps the end of the array that lies at the top of its frame.
             Ok(None)
         } else {
