@@ -254,7 +254,9 @@ impl Binary {
 
     /// Sorts the symbols, and makes the list of functions from them, the entry point, and other known starts and sizes.
     pub(super) fn list_functions(&mut self, unnamed: &[(u64, u64)]) {
-        self.symbols.sort_by(|a, b| (a.address, a.binding, &a.name).cmp(&(b.address, b.binding, &b.name)));
+        // A linker's label, such as that for the start of the code, gives way to the function that it falls on.
+        let rank = |symbol: &Symbol| (symbol.address, symbol.kind == SymbolKind::Label, symbol.binding);
+        self.symbols.sort_by(|a, b| (rank(a), &a.name).cmp(&(rank(b), &b.name)));
         self.symbols.dedup_by(|a, b| a.address == b.address && a.name == b.name);
         let is_function = |symbol: &&Symbol| match symbol.kind {
             SymbolKind::Function => self.is_code(symbol.address),

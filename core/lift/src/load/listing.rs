@@ -110,6 +110,10 @@ fn read_as(text: &str, guest: &'static Guest, options: &Options) -> Result<Binar
             }
         }
     }
+    // A last delay slot that holds a `nop` is among the zeros that are left out.
+    if let Some(last) = binary.sections.last_mut().filter(|_| guest.big_endian && text.trim_end().ends_with("...")) {
+        append(last, last.end(), &["00000000"], guest);
+    }
     if binary.sections.is_empty() { Err(LoadError::NoCode) } else { Ok(binary) }
 }
 

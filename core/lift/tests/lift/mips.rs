@@ -1,6 +1,6 @@
 //! What MIPS code recovers to, where that is more than running the same.
 
-use crate::workshop::{Workshop, expect_recovered, expect_refused};
+use crate::workshop::{Recovered, Workshop, expect_recovered, expect_refused, program, recover, recover_file};
 use liftlab_lift::{Function, Options, open};
 
 const GUEST: &str = "mips";
@@ -79,4 +79,24 @@ fn a_variant_with_other_meanings_is_refused_by_name() {
         let file = std::fs::read(shop.compile(None, &shop.write("c", "int f(void) { return 1; }"), &[flag])).unwrap();
         assert!(open(&file, &Options::default()).unwrap_err().to_string().contains(name), "{flag}");
     }
+}
+
+#[test]
+fn a_listing_may_leave_out_its_last_slot_but_not_a_relocation() {
+    let listing =
+        |lines: &str| recover(&open(format!("00000000 <f>:\n{lines}").as_bytes(), &Options::default()).unwrap());
+    assert_eq!(listing("   0:\t00801025 \tmove\tv0,a0\n   4:\t03e00008 \tjr\tra\n\t...\n").warnings, [""; 0]);
+    let calls = "   0:\t00801025 \tmove\n   4:\t00801025 \tmove\n   8:\t0c000000 \tjal\t0 <f>\n   c:\t00000000 \tnop\n  \
+                 10:\t03e00008 \tjr\tra\n  14:\t00000000 \tnop\n";
+    assert!(listing(calls).warnings[0].contains("open the object file itself"));
+}
+
+#[test]
+fn an_executable_keeps_its_names_and_its_addresses() {
+    let Some(shop) = Workshop::new(GUEST) else { return };
+    let (Some(gcc), executable) = (shop.gcc(), shop.path("elf")) else { return };
+    gcc.bytes(&["-O2", "-w", &program("memory.c"), "-o", &executable], b"");
+    let Recovered { text, warnings } = recover_file(&executable);
+    assert!(text.contains(" @main(") && !text.contains("@_ftext"), "{text}");
+    assert!(!warnings.iter().any(|warning| warning.contains("@changes_argument")), "{warnings:?}");
 }

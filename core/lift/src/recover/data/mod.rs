@@ -71,6 +71,8 @@ fn resolve(
     let value = edit.as_int(number).and_then(|number| number.to_u64()).expect("an address is a constant");
     let at = guest_address(edit, call).expect("lifted code has its addresses");
     literals::fold_loads(binary, edit, call, value);
+    let first_rest = edit.users(call).find_map(|user| with_constant(edit, user.into(), BinaryOp::Add));
+    let sibling = first_rest.map(|(_, rest)| truncate(value.wrapping_add_signed(rest), binary.guest.bits));
     for user in edit.uses(call).collect::<Vec<Use>>() {
         let rest = with_constant(edit, user.user.into(), BinaryOp::Add).map(|(_, rest)| rest);
         let rest = rest.filter(|_| !binary.guest.has_whole_addresses());
@@ -80,8 +82,10 @@ fn resolve(
             continue;
         }
         let relocated = reference_of(binary, at, value).filter(|_| binary.global_pointer != Some(value));
-        let completed =
-            if relocated.is_none() && rest.is_none() { complete_page(binary, edit, user, value) } else { Some(target) };
+        // A page that is left in a register may be passed to an unknown callee, just in case.
+        let left_over = sibling.filter(|_| edit.as_call(user.user).is_some());
+        let is_complete = relocated.is_some() || rest.is_some();
+        let completed = if is_complete { Some(target) } else { complete_page(binary, edit, user, value).or(left_over) };
         let reference = relocated.unwrap_or(Reference::to(completed.unwrap_or(target)));
         let symbolic = completed.and_then(|_| objects.containing(edit, reference)).map(|(global, start)| {
             let mut build = edit.before(call);

@@ -1,10 +1,12 @@
 //! Follows the stack pointer through a function: the extent of its frame, what it saves there, and whether it visibly
 //! breaks the calling convention.
 
+mod incoming;
+
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
 use crate::flow::{FallThrough, Function, Instruction, Target};
-use crate::guest::{Abi, Platform, Register, Registers, Varargs};
+use crate::guest::{Abi, Platform, Register, Registers};
 use crate::imports;
 use crate::load::{Binary, Container};
 use crate::micro::{Op, Temp};
@@ -14,8 +16,6 @@ const LARGEST_FRAME: i64 = 1 << 30;
 /// Past this size, immediates do not reach all of a frame. Compilers then keep base addresses of their own, which may
 /// point anywhere near it and say nothing about its objects.
 const LARGE_FRAME: u64 = 2000;
-/// In such a function, an address this far above the frame is a base, not an argument's.
-const FARTHEST_ARGUMENT: i64 = 128;
 const MOST_STACK_ARGUMENTS: i64 = 4096;
 
 /// Offsets count from the stack pointer on entry.
@@ -117,7 +117,9 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
         let address = instruction.address;
         let callee = function.callee_at(address);
         let calls_next = |to| binary.guest.has_whole_addresses() && to == instruction.end();
-        let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to) || calls_next(to);
+        // Where calls name their target whole, one that was never filled in goes to zero.
+        let calls_zero = |to| binary.guest.abi.entry_address.is_some() && to == 0;
+        let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to) || calls_next(to) || calls_zero(to);
         if let Some(problem) = &instruction.problem {
             return refuse(address, problem);
         } else if function.targets.get(&address) == Some(&Target::Unknown) {
@@ -203,26 +205,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn note_taken(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
-        let is_general = |to: Register| to != self.abi.stack_pointer && to != self.abi.frame_pointer;
-        let offset = match *op {
-            Op::Load { address, .. } | Op::Store { address, .. }
-                if let Value::InStack(offset) = values.get(address) =>
-            {
-                self.note_leak(instruction, Value::Stack(offset), values);
-                offset
-            }
-            _ if op.result().and_then(Temp::as_register).is_some_and(is_general)
-                && let Value::Stack(offset) = values.evaluate(self.all.binary, instruction, op) =>
-            {
-                offset
-            }
-            _ => return,
-        };
-        self.takes_local |= offset < 0;
-        self.taken.extend((offset >= 0).then_some(offset));
-    }
-
     /// Widens the frame to hold an access.
     fn reach(&mut self, offset: i64, bytes: u8) -> Result<(), String> {
         if !(-LARGEST_FRAME..MOST_STACK_ARGUMENTS).contains(&offset) {
@@ -256,6 +238,7 @@ impl Walk<'_> {
             && Some(constant) == self.all.binary.global_pointer
         {
             frame.private.insert(offset);
+            frame.stored.remove(&offset);
         }
         // A narrow store reads its register in an earlier micro-op.
         let sources = instruction.ops.iter().flat_map(|op| effects::reads(guest, op).iter());
@@ -273,25 +256,6 @@ impl Walk<'_> {
         let is_in_place = |index: &usize| offset == self.home_of(*index);
         self.spilled_arguments.extend(index.filter(is_in_place).map(|index| (index, values.at)));
         Ok(())
-    }
-
-    /// Where the integer argument with this index lies if those in registers are put just below those on the stack.
-    fn home_of(&self, index: usize) -> i64 {
-        let before_stack = self.abi.integer_arguments.len() as i64 - index as i64;
-        self.abi.stack_arguments - before_stack * self.all.binary.guest.word_bytes() as i64
-    }
-
-    /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
-    fn note_leak(&mut self, instruction: &Instruction, value: Value, values: &Values) {
-        let is_frame_pointer = value == values.register(self.abi.frame_pointer);
-        let fills_registers =
-            self.abi.integer_arguments.last().is_some_and(|&last| self.summary.frame.homed.contains(last));
-        if let Value::Stack(offset @ 0..) = value
-            && offset >= self.abi.stack_arguments
-            && (offset > 0 || !is_frame_pointer || fills_registers)
-        {
-            self.leaks.insert((offset, instruction.address));
-        }
     }
 
     fn call(&mut self, instruction: &Instruction, pointer: i64, is_tail: bool, values: &Values) -> Result<(), String> {
@@ -343,60 +307,6 @@ impl Walk<'_> {
         }
         self.summary.writes |= changed;
         Ok(())
-    }
-
-    /// The index of the first unnamed argument, if the function puts the last of its registers next to the stack's
-    /// arguments. A home area serves other ends too, so there an address must be taken of them.
-    fn first_spilled(&self) -> Option<usize> {
-        let count = self.abi.integer_arguments.len();
-        let is_spilled = |index: &usize| self.spilled_arguments.iter().any(|(spilled, _)| spilled == index);
-        let first =
-            (0..count).rev().take_while(is_spilled).last().filter(|_| self.abi.varargs == Varargs::Contiguous)?;
-        if !self.abi.has_home_area() {
-            return Some(first);
-        }
-        let lowest = *self.taken.range(self.home_of(first)..).next()?;
-        let is_exact = self.summary.frame.is_unoptimized;
-        Some(if is_exact { (first..count).rfind(|&index| self.home_of(index) <= lowest)? } else { first })
-    }
-
-    /// Whether or not the function is variadic, `va_start` gives the address of an argument on the stack.
-    fn leaked_argument(&self, is_large: bool) -> Result<Option<usize>, Refusal> {
-        let (abi, frame, word) = (self.abi, &self.summary.frame, self.all.binary.guest.word_bytes());
-        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
-        let refusal = |address| Refusal { address, reason: "it takes an address in its caller's frame".into() };
-        // No array ends where registers are saved, or in a frame of which no other address is taken.
-        let saves_at_top = [1, 2].into_iter().any(|words| frame.private.contains(&(-words * word as i64)));
-        match self.passes_top {
-            Some(_) if saves_at_top || !self.takes_local => return Ok(Some(abi.integer_arguments.len())),
-            Some(address) if fills(abi.integer_arguments) && self.leaks.is_empty() => return Err(refusal(address)),
-            _ => {}
-        }
-        let Some(&(offset, address)) = self.leaks.first().filter(|leak| !is_large || leak.0 < FARTHEST_ARGUMENT) else {
-            return Ok(None);
-        };
-        // gcc begins a `va_list` of AAPCS64 with that address twice, and the end of the floats' save area.
-        let slots = || self.pointers.iter().filter(|(_, target)| **target == offset).map(|(slot, _)| *slot);
-        let begins_list =
-            |slot: i64| self.pointers.get(&(slot + 8)) == Some(&offset) && self.pointers.contains_key(&(slot + 16));
-        let has_list = abi.varargs != Varargs::Contiguous && slots().any(begins_list);
-        let is_in_list =
-            slots().any(|slot| self.pointers.contains_key(&(slot + 8)) && frame.stored.contains(&(slot + 24)));
-        let (past_first, incoming) = ((offset - abi.stack_arguments) as u64, frame.incoming.next_multiple_of(word));
-        let has_stack_arguments = frame.incoming > abi.stack_arguments as u64
-            || has_list
-            || fills(abi.integer_arguments)
-            || (abi.varargs != Varargs::Contiguous && fills(abi.float_arguments));
-        let is_argument = past_first.is_multiple_of(word) && (past_first == 0 || offset as u64 <= incoming);
-        if is_argument && (has_stack_arguments || abi.stack_arguments > 0) {
-            Ok(Some(abi.integer_arguments.len() + (past_first / word) as usize))
-        } else if self.leaks.iter().all(|leak| leak.0 == 0) && !is_in_list && slots().next().is_some() && !saves_at_top
-        {
-            // It keeps the end of the array that lies at the top of its frame.
-            Ok(None)
-        } else {
-            Err(refusal(address))
-        }
     }
 
     fn finish(mut self) -> Result<Summary, Refusal> {
