@@ -93,7 +93,7 @@ impl Registers {
 
     /// This many registers, from the first on, skipping one each time.
     pub const fn every_other(first: Register, count: u8) -> Registers {
-        Registers((u128::MAX / 3 >> (128 - 2 * count as u32)) << first.0)
+        Registers(((u128::MAX / 3) >> (128 - 2 * count as u32)) << first.0)
     }
 
     pub const fn union(self, other: Registers) -> Registers {

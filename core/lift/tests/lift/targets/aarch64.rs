@@ -27,15 +27,16 @@ pub fn random_words(count: usize) -> impl Iterator<Item = u32> {
     let mut random = fastrand::Rng::with_seed(1);
     let draw = move |_| {
         let (mut word, kind) = (random.u32(..), random.u8(..8));
-        let mut set = |first: u32, bits: u32, value: u32| word = word & !((1 << bits) - 1 << first) | value << first;
+        let mut set = |first: u32, bits: u32, value: u32| word = word & !(((1 << bits) - 1) << first) | value << first;
         if kind < 5 {
             set(25, 3, 0b111);
         }
         if kind < 4 {
             set(31, 1, 0);
         }
+        // Carries, the other operations on two registers, and scalar floats are sparse.
         if kind == 5 {
-            set(21, 8, random.choice([0b11010_000, 0b11010_110, 0b11110_001, 0b11110_011]).unwrap());
+            set(21, 8, random.choice([0xd0, 0xd6, 0xf1, 0xf3]).unwrap());
         }
         set(0, 10, 1 << 5 | 3);
         match random.u8(..4) {

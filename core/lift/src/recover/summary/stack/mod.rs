@@ -169,9 +169,8 @@ impl Walk<'_> {
         self.note_taken(instruction, op, values);
         match *op {
             Op::Load { address, .. } if matches!(values.get(address), Value::Stack(at) if (0..pushed).contains(&at)) => {
-                if !matches!(instruction.ops.last(), Some(Op::Return { .. })) {
-                    return Err("it uses its return address".into());
-                }
+                let is_return = matches!(instruction.ops.last(), Some(Op::Return { .. }));
+                return if is_return { Ok(()) } else { Err("it uses its return address".into()) };
             }
             Op::Load { to, address } | Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
                 if let Value::Stack(offset) = values.get(address) {
