@@ -5,8 +5,8 @@ use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
 
-use liftlab_ir::Editor;
-use liftlab_lift::{Binary, Function, FunctionSymbol, Options, RECOVERY_STEPS, Recovery, flow};
+use liftlab_ir::{Editor, Module};
+use liftlab_lift::{Binary, Function, FunctionSymbol, Lifted, Options, RECOVERY_STEPS, Recovery, Remark, flow};
 use liftlab_test_tools::Tool;
 
 const LIBRARIES: [&str; 2] = ["/lib/x86_64-linux-gnu/libc.so.6", "/usr/x86_64-linux-gnu/lib/libc.so.6"];
@@ -71,25 +71,30 @@ fn pypcode_seconds(binary: &Binary, functions: &[FunctionSymbol]) -> Option<f64>
     String::from_utf8_lossy(&output.stdout).trim().parse().ok()
 }
 
-/// How many functions stay at state IR.
-fn recover(binary: &Binary, entries: &[u64]) -> (Editor, usize) {
-    let (module, lifted) = liftlab_lift::lift(binary, entries).unwrap();
+/// Also gives the remarks on functions that stay at state IR.
+fn recover(binary: &Binary, functions: &[FunctionSymbol]) -> (Editor, Vec<Remark>) {
+    let (module, lifted) = lift(binary, functions);
     let (recovery, mut edit) = (Recovery::plan(binary, &lifted), Editor::new(module));
-    let remarks: Vec<_> = RECOVERY_STEPS.iter().flat_map(|step| step.run(&recovery, &mut edit)).collect();
-    (edit, remarks.iter().filter(|remark| remark.message.ends_with("stays at state IR")).count())
+    let remarks = RECOVERY_STEPS.iter().flat_map(|step| step.run(&recovery, &mut edit));
+    let refusals = remarks.filter(|remark| remark.message.ends_with("stays at state IR")).collect();
+    (edit, refusals)
+}
+
+fn lift(binary: &Binary, functions: &[FunctionSymbol]) -> (Module, Lifted) {
+    liftlab_lift::lift(binary, &functions.iter().map(|function| function.address).collect::<Vec<_>>()).unwrap()
 }
 
 fn stages(binary: &Binary) {
-    let functions = sample(binary);
-    let entries: Vec<u64> = functions.iter().map(|function| function.address).collect();
+    // A function that is refused would cost recovery little, and so would its callers. It is left out of every stage.
+    let mut functions = sample(binary);
+    let (sampled, (_, refusals)) = (functions.len(), recover(binary, &functions));
+    let is_at_fault = |name| refusals.iter().any(|it| it.function == name && !it.message.starts_with("it calls @"));
+    functions.retain(|function| !is_at_fault(function.name.clone()));
     let decode = || functions.iter().map(|function| sweep(binary, function).map(black_box).count()).sum::<usize>();
-    let (instructions, refused) = (decode(), recover(binary, &entries).1);
+    let (instructions, left_out) = (decode(), sampled - functions.len());
     let theirs = pypcode_seconds(binary, &functions);
 
-    println!(
-        "{instructions} instructions in {} functions of glibc, of which {refused} stay at state IR\n",
-        entries.len()
-    );
+    println!("{instructions} instructions in {} functions of glibc; {left_out} that stay at state IR are left out\n", functions.len());
     println!("| To | Instructions a second | Against pypcode |\n|---|---|---|");
     let row = |stage: &str, seconds: f64| {
         let ratio = theirs.map_or("`pip install pypcode`".to_owned(), |theirs| format!("{:.2}×", theirs / seconds));
@@ -97,8 +102,8 @@ fn stages(binary: &Binary) {
     };
     theirs.into_iter().for_each(|seconds| row("P-code, by pypcode", seconds));
     row("Micro-ops", least_seconds(decode));
-    row("State IR", least_seconds(|| liftlab_lift::lift(binary, &entries).unwrap()));
-    row("Recovered IR", least_seconds(|| recover(binary, &entries)));
+    row("State IR", least_seconds(|| lift(binary, &functions)));
+    row("Recovered IR", least_seconds(|| recover(binary, &functions)));
 }
 
 fn listing(clang: &Tool, linker: &Tool) {

@@ -30,6 +30,15 @@ fn an_instruction_is_shown_in_intels_syntax_and_its_unread_flags_are_left_out() 
 }
 
 #[test]
+fn the_float_modes_read_as_a_program_starts_with_them() {
+    let binary = open(b"d9 3f  0f ae 1e  c3", &Options::default()).unwrap();
+    let state = liftlab_ir::print(&liftlab_lift::lift(&binary, &[]).unwrap().0);
+    for expected in ["@_float_modes = internal global i64 0", ", 895\n", ", 8064\n"] {
+        assert!(state.contains(expected), "{expected} in {state}");
+    }
+}
+
+#[test]
 fn each_condition_folds_to_one_comparison() {
     let conditions = ["l slt", "le sle", "g sgt", "ge sge", "b ult", "be ule", "a ugt", "ae uge", "e eq", "ne ne"];
     for (code, predicate) in conditions.map(|pair| pair.split_once(' ').unwrap()) {
@@ -89,6 +98,7 @@ fn what_cannot_be_recovered_says_why() {
         ("push rbp; mov rbp, rsp; sub rsp, rdi; leave; ret", "an amount that is not constant"),
         ("mov eax, fs:[errno@tpoff]; ret", "thread-local"),
         ("vaddps ymm0, ymm0, ymm1; ret", "`vaddps ymm0, ymm0, ymm1` is not supported"),
+        ("stmxcsr [rdi]; ret", "it uses the value of float_modes"),
         ("paddb mm0, mm1; ret", "is not supported"),
     ] {
         let Some(Recovered { warnings, .. }) = from_assembly(body) else { return };

@@ -3,7 +3,7 @@
 //! Rounding is taken to be to nearest even: nothing that changes `mxcsr` has a meaning.
 
 use super::cpu::Cpu;
-use super::{CF, PF, ZF};
+use super::{CF, FLOAT_MODES, PF, ZF};
 use crate::micro::Binary::{Or, Xor};
 use crate::micro::Condition::{self, FEq, FLe, FLt, Unordered};
 use crate::micro::{Float, Packed, Rounding, Temp};
@@ -68,6 +68,13 @@ impl Cpu<'_> {
     fn power_of_two(&mut self, format: Format, exponent: u8) -> Temp {
         let exponent = u64::from(exponent);
         self.in_each(format, if format.bits == 32 { (127 + exponent) << 23 } else { (1023 + exponent) << 52 })
+    }
+
+    /// `fnstcw` and `stmxcsr`, by which the C library learns how to round.
+    pub fn store_modes(&mut self, at_start: i64) {
+        let changes = self.get(FLOAT_MODES, self.bits(0));
+        let modes = self.ops.binary_with(Xor, changes, at_start);
+        self.write(0, modes);
     }
 
     /// `movss` and `movsd`. A load clears the rest of the register, and a copy keeps it.

@@ -32,7 +32,7 @@ const VECTOR_NAMES: [&str; 32] = [
 const BANKS: [Bank; 4] = [
     Bank { bits: 64, names: &GENERAL_NAMES },
     Bank { bits: 64, names: &VECTOR_NAMES },
-    Bank { bits: 64, names: &["fs_base"] },
+    Bank { bits: 64, names: &["fs_base", "float_modes"] },
     Bank { bits: 8, names: &["cf", "pf", "zf", "sf", "of", "df"] },
 ];
 
@@ -45,12 +45,14 @@ const RBP: Register = Register(5);
 const RSI: Register = Register(6);
 const RDI: Register = Register(7);
 const FS_BASE: Register = Register(48);
-const CF: Register = Register(49);
-const PF: Register = Register(50);
-const ZF: Register = Register(51);
-const SF: Register = Register(52);
-const OF: Register = Register(53);
-const DF: Register = Register(54);
+/// How the control words of x87 and of SSE differ from those that a program starts with. Nothing writes it.
+const FLOAT_MODES: Register = Register(49);
+const CF: Register = Register(50);
+const PF: Register = Register(51);
+const ZF: Register = Register(52);
+const SF: Register = Register(53);
+const OF: Register = Register(54);
+const DF: Register = Register(55);
 
 const fn r(number: u8) -> Register {
     Register(number)
@@ -81,7 +83,7 @@ const SYSTEM_V: Abi = Abi {
     upper_halves: Registers::every_other(Register(xmm(0).0 + 1), 16),
     most_results: 4,
     extends_ints: false,
-    unmodelled: Registers::NONE,
+    unmodelled: Registers::ranges(&[(FLOAT_MODES.0, FLOAT_MODES.0)]),
     stack_arguments: 8,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 24, stack_field: 8 },

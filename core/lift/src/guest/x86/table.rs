@@ -141,6 +141,8 @@ instructions! {
     Cmpsd               => |c| if c.is_vector(0) { c.compare_to_mask(SD) } else { c.string(Step::Compare) },
 
     // Floats
+    Fnstcw              => |c| c.store_modes(0x37f),
+    Stmxcsr             => |c| c.store_modes(0x1f80),
     Movss               => |c| c.move_scalar(32),
     Addss               => |c| c.float_arithmetic(Float::Add, SS),
     Addsd               => |c| c.float_arithmetic(Float::Add, SD),
