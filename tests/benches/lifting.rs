@@ -94,7 +94,10 @@ fn stages(binary: &Binary) {
     let (instructions, left_out) = (decode(), sampled - functions.len());
     let theirs = pypcode_seconds(binary, &functions);
 
-    println!("{instructions} instructions in {} functions of glibc; {left_out} that stay at state IR are left out\n", functions.len());
+    println!(
+        "{instructions} instructions in {} functions of glibc; {left_out} that stay at state IR are left out\n",
+        functions.len()
+    );
     println!("| To | Instructions a second | Against pypcode |\n|---|---|---|");
     let row = |stage: &str, seconds: f64| {
         let ratio = theirs.map_or("`pip install pypcode`".to_owned(), |theirs| format!("{:.2}×", theirs / seconds));

@@ -6,7 +6,7 @@ pub(crate) mod values;
 
 use crate::load::{Binary, FunctionSymbol};
 use crate::micro::{Op, Unary};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -240,6 +240,16 @@ impl Function {
     pub fn callees(&self) -> impl Iterator<Item = u64> {
         let named = self.targets.keys().filter_map(|&address| self.callee_at(address));
         named.chain(self.blocks.iter().flat_map(|block| self.side_exits(block)))
+    }
+
+    /// Whether it has code that follows a call of one of these.
+    pub(crate) fn goes_on_after(&self, callees: &BTreeSet<u64>) -> bool {
+        self.targets.iter().any(|(&address, target)| {
+            let ends_block =
+                |block: &Block| block.last().address == address && block.fall_through == FallThrough::Never;
+            matches!(target, Target::Function(callee) if callees.contains(callee))
+                && !self.blocks.iter().any(ends_block)
+        })
     }
 
     /// Whether any path may go back to the caller, given the same about the functions that it jumps to.

@@ -131,7 +131,7 @@ fn cut_after_calls_that_never_return(binary: &Binary, functions: &mut BTreeMap<u
             return;
         }
         known.extend(&found);
-        for function in functions.values_mut().filter(|function| function.callees().any(|to| found.contains(&to))) {
+        for function in functions.values_mut().filter(|function| function.goes_on_after(&found)) {
             *function = Function::discover_knowing(binary, &function.symbol, &|callee| known.contains(&callee));
         }
     }
