@@ -5,7 +5,10 @@
 typedef float four __attribute__((vector_size(16)));
 struct two { float x, y; };
 struct three { long a, b, c; };
+typedef int mask __attribute__((vector_size(16)));
+struct large { long cells[40]; };
 
+long elsewhere_large(struct large);
 four elsewhere_vector(four);
 long elsewhere_struct(int, struct three);
 double elsewhere_floats(int, ...);
@@ -17,6 +20,8 @@ four scale(four v, four by) { return v * by + v; }
 float through_vector(const four *v) { return elsewhere_vector(*v + *v)[3]; }
 long by_value(int n, struct three s) { return s.a * n + s.c; }
 long passes_struct(long x) { return elsewhere_struct(2, (struct three){x, x + 1, x * x}) + 1; }
+long passes_large(const struct large *s) { return elsewhere_large(*s) + 1; }
+mask both(mask a, mask b) { return a & b; }
 double passes_floats(double x) { return elsewhere_floats(2, x + 1, x * 3) + 1; }
 double magnitude(double x, double y) { return -__builtin_fabs(x) + __builtin_copysign(y, x); }
 

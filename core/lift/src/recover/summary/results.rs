@@ -199,11 +199,13 @@ fn step(all: &Summaries, address: u64, effect: &Effect, summary: &mut Summary, f
     if !(writes & Registers::of(guest.abi.integer_results)).is_empty() {
         facts.unread = facts.unread - (facts.leftover & guest.abi.float_registers);
     }
+    // C has no logic on two floats, so that on two arguments as they came is on vectors.
+    let mixes_arguments = (reads & facts.written).is_empty() && (reads & guest.abi.upper_halves).iter().count() > 1;
     facts.defined |= writes;
     facts.written |= writes;
     facts.always = (facts.always | writes) - popped;
     if !(writes & guest.abi.upper_halves).is_empty() {
-        let is_packed = makes_vector(&guest.abi, effect, facts.packed);
+        let is_packed = makes_vector(&guest.abi, effect, facts.packed) || mixes_arguments;
         facts.packed = if is_packed { facts.packed | (writes & guest.abi.upper_halves) } else { facts.packed - writes };
     }
     facts.leftover = facts.leftover - writes;

@@ -99,6 +99,10 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
             });
             outcome.map_err(|reason| Refusal { address: instruction.address, reason })?;
         }
+        if let Some(next) = function.block_index(block.last().end()).filter(|_| all.binary.guest.has_whole_addresses())
+        {
+            walk.note_repeated_store(&function.blocks[next].instructions[0], values);
+        }
         if block.fall_through == FallThrough::Never && block.successors != [block.last().end()] {
             walk.just_stored.clear();
         }
@@ -204,6 +208,29 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// An instruction that repeats itself tests its count first. `values` are those on the way to its first step.
+    fn note_repeated_store(&mut self, instruction: &Instruction, mut values: Values) {
+        let (mut count, mut first) = (None, None);
+        if self.function.targets.get(&instruction.address) == Some(&Target::Block(instruction.address)) {
+            values.run(self.all.binary, instruction, &|_| Registers::NONE, |op, values| match *op {
+                Op::Compare { a, .. } => count = count.or(Some(values.get(a))),
+                Op::Store { from, address } => first = Some((values.get(address), u64::from(from.bits / 8))),
+                _ => {}
+            });
+        }
+        if let (Some(Value::Const(count)), Some((start, bytes))) = (count, first) {
+            self.note_copy(start, count.saturating_mul(bytes));
+        }
+    }
+
+    /// A copy into the frame may be that of a struct which is passed on the stack.
+    fn note_copy(&mut self, start: Value, bytes: u64) {
+        if let (Value::Stack(start), true) = (start, bytes < MOST_STACK_ARGUMENTS as u64) {
+            let word = self.all.binary.guest.word_bytes() as usize;
+            self.summary.frame.stored.extend((start..start.saturating_add(bytes as i64)).step_by(word));
+        }
+    }
+
     /// Widens the frame to hold an access.
     fn reach(&mut self, offset: i64, bytes: u8) -> Result<(), String> {
         if !(-LARGEST_FRAME..MOST_STACK_ARGUMENTS).contains(&offset) {
@@ -276,6 +303,10 @@ impl Walk<'_> {
         let is_bottom =
             |&register: &Register| values.register(register) == Value::Stack(pointer + self.abi.stack_arguments);
         let at_bottom = self.abi.integer_arguments.iter().copied().filter(is_bottom).collect();
+        let copies = callee.and_then(|callee| self.all.binary.import_at(callee)).is_some_and(|it| it.name == "memcpy");
+        if let (true, &[start, _, Value::Const(bytes), ..]) = (copies, &arguments[..]) {
+            self.note_copy(start, bytes);
+        }
         let constant = |value| if let Value::Const(constant) = value { Some(constant) } else { None };
         let constants = arguments.into_iter().map(constant).collect();
         let may_pass_floats = self.all.near_floats.contains(&self.function.symbol.address);
