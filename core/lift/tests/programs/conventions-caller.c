@@ -27,6 +27,7 @@ long passes_late(long), ignores_float(double *, long *), then_relays(double *, l
 void prints(int, double);
 long ninth(long, long, long, long, long, long, long, long, long), up_to_the_end(long);
 int first_unnamed(int, ...);
+double alternating(int, ...);
 struct box grow(struct box, float);
 long uses_big(long), picks_from_big(long, struct big);
 double after_float(float, int, double), after_double(double, int);
@@ -63,6 +64,7 @@ int main(void) {
   printf("%g %g %g %g %ld %ld\n", box.left, box.top, box.right, box.bottom, uses_big(4), picks_from_big(5, spread(2)));
   printf("%g %g\n", after_float(1.5, 3, 0.25), after_double(2.5, 7));
   printf("%ld %d %ld\n", ninth(1, 2, 3, 4, 5, 6, 7, 8, 9), first_unnamed(3, 40), up_to_the_end(5));
+  printf("%g\n", alternating(9, 1., 1, 2., 2, 3., 3, 4., 4, 5., 5, 6., 6, 7., 7, 8., 8, 9., 9));
   report("%d %g %s\n", 1, 2.5, "three");
   prints(-1, 0.125);
   return 0;

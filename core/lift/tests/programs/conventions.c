@@ -103,3 +103,15 @@ long up_to_the_end(long x) {
   for (long *end = cells + 4, *cell = cells; cell != end; cell++) sum += elsewhere_pointed(cell);
   return sum;
 }
+
+double alternating(int pairs, ...) {
+  va_list list;
+  va_start(list, pairs);
+  double sum = 0;
+  while (pairs--) {
+    sum = 2 * sum + va_arg(list, double);
+    sum += va_arg(list, int);
+  }
+  va_end(list);
+  return sum;
+}

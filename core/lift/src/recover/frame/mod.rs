@@ -82,7 +82,7 @@ fn uses_of_arguments(module: &Module, varargs: Varargs, addresses: &Addresses, s
     let indexed = addresses.indexed.iter().copied().zip(addresses.indexed_by.iter().copied());
     let ends_at_start = |access: &Access| access.offset + access.size == start;
     let is_plain = varargs == Varargs::Contiguous || !addresses.accesses.iter().any(ends_at_start);
-    let uses = passed.chain(indexed.filter(|&(offset, _)| is_plain || offset > start));
+    let uses = passed.chain(indexed).filter(|(_, at)| is_plain || module.op(at.user) != Op::Binary(BinaryOp::Add));
     let uses: Vec<Use> = uses.filter(|&(offset, _)| offset >= start).map(|(_, at)| at).collect();
     let stored_at =
         |at: &Use| addresses.accesses.iter().find(|access| access.inst == at.user).map(|access| access.offset);
