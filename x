@@ -114,7 +114,8 @@ need_browser() {
 cargo_native() {
   subcommand=$1
   shift
-  cargo "$subcommand" --locked --workspace --exclude liftlab-page --exclude liftlab-worker --exclude liftlab-checker "$@"
+  cargo "$subcommand" --locked --workspace \
+    --exclude liftlab-page --exclude liftlab-worker --exclude liftlab-lifter --exclude liftlab-checker "$@"
 }
 
 # Commands
@@ -156,7 +157,7 @@ lint() {
   say "clippy"
   cargo_native clippy --all-targets -- -D warnings
   # One at a time, so that the page is checked without the compiler that the worker brings in.
-  for package in liftlab-page liftlab-worker liftlab-checker; do
+  for package in liftlab-page liftlab-worker liftlab-lifter liftlab-checker; do
     cargo clippy --locked --package "$package" --target "$WASM" --all-targets -- -D warnings
   done
   say "shellcheck"

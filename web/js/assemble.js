@@ -12,11 +12,8 @@ if (!staging) throw new Error("this script is a hook of Trunk: run ./x build");
 const release = join(staging, "release");
 await mkdir(release);
 
-const glue = {
-  "liftlab-page": join(staging, "liftlab-page.js"),
-  "liftlab-worker": join(staging, "liftlab-worker.js"),
-  "liftlab-checker": join(staging, "liftlab-checker.js"),
-};
+const modules = ["page", "worker", "lifter", "checker"];
+const glue = Object.fromEntries(modules.map((name) => [`liftlab-${name}`, join(staging, `liftlab-${name}.js`)]));
 await build({
   entryPoints: {
     boot: "web/js/boot.ts",
@@ -34,9 +31,7 @@ await build({
 });
 await Promise.all([
   ...Object.values(glue).map((file) => rm(file)),
-  rename(join(staging, "liftlab-page_bg.wasm"), join(release, "page.wasm")),
-  rename(join(staging, "liftlab-worker_bg.wasm"), join(release, "worker.wasm")),
-  rename(join(staging, "liftlab-checker_bg.wasm"), join(release, "checker.wasm")),
+  ...modules.map((name) => rename(join(staging, `liftlab-${name}_bg.wasm`), join(release, `${name}.wasm`))),
   copyFile("static/icon.svg", join(release, "icon.svg")),
   copyFile("node_modules/@fontsource-variable/inter/LICENSE", join(release, "inter.LICENSE.txt")),
   copyFile("node_modules/@fontsource/jetbrains-mono/LICENSE", join(release, "jetbrains-mono.LICENSE.txt")),

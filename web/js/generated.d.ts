@@ -9,7 +9,12 @@ declare module "liftlab-worker" {
 
   export class Session {
     handle(command: string): string;
+    free(): void;
   }
+}
+
+declare module "liftlab-lifter" {
+  export { default, Session } from "liftlab-worker";
 }
 
 declare module "liftlab-checker" {

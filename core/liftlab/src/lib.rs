@@ -29,32 +29,32 @@
 
 pub mod protocol;
 
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod check;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod claim;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod error;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod format;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod input;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod lifting;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod passes;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod program;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod running;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod session;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod trace;
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 mod view;
 
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 pub use self::{
     check::check,
     error::{Error, ErrorKind},
@@ -69,7 +69,7 @@ pub use self::{
 };
 
 /// What a pass of your own is written with. Unlike the rest of this crate, it may change with any release.
-#[cfg(feature = "compiler")]
+#[cfg(feature = "transforms")]
 pub mod extend {
     pub use liftlab_ir as ir;
     pub use liftlab_passes::{Context, OptionKind, OptionSpec, Pass, Refusal};

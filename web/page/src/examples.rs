@@ -23,15 +23,16 @@ macro_rules! example {
 }
 
 /// The first is what a new visitor sees.
-pub static EXAMPLES: [Example; 3] = [
+#[rustfmt::skip]
+pub static EXAMPLES: &[Example] = &[
     example!("Unroll by four", "A sum from clang -O0, with an epilog", "sum.ll", "mem2reg,loop-unroll<count=4>"),
     example!("Unroll fully", "Eight rounds of a CRC, from clang -O0", "crc8.ll", "mem2reg,loop-unroll<full>"),
-    example!(
-        "Lift RISC-V",
-        "An object file from gcc -O1, lifted and unrolled",
-        "sum-riscv64.o",
-        "loop-unroll<count=2>"
-    ),
+    example!("Unroll and jam", "Two rows of a matrix at once", "matvec.ll", "loop-unroll-and-jam<count=2>"),
+    example!("Force a wrong jam", "A stencil, and the input that breaks it", "stencil.ll", "loop-unroll-and-jam<count=2;force>"),
+    example!("Lift x86-64", "An object file from gcc -O1, lifted and unrolled", "sum-x86_64.o", "loop-unroll<count=2>"),
+    example!("Lift AArch64", "The same, with a hardware loop", "sum-aarch64.o", "hardware-loops"),
+    example!("Lift RISC-V", "The same, unrolled", "sum-riscv64.o", "loop-unroll<count=2>"),
+    example!("Lift MIPS", "The same, with a bogus exit", "sum-mips.o", "loop-bogus-cf"),
 ];
 
 impl Example {

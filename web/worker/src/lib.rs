@@ -1,4 +1,6 @@
 //! liftlab's core as a WebAssembly module. `web/js/worker.ts` runs it in a Web Worker.
+//!
+//! It is built twice: here without the lifter, and in `web/lifter` with it.
 
 use wasm_bindgen::prelude::*;
 

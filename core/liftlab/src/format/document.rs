@@ -94,6 +94,10 @@ struct Header {
 }
 
 impl Document {
+    pub(crate) fn begins_with_bytes(&self) -> bool {
+        self.steps.first().is_some_and(|step| matches!(step.command, Action::Load { .. }))
+    }
+
     pub(crate) fn new(input: StoredInput, steps: Vec<StepRecord>, view: View) -> Self {
         Document { format: FORMAT.to_owned(), version: VERSION, input, steps, view }
     }

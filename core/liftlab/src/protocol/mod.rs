@@ -109,6 +109,8 @@ pub enum Reply {
     /// The pipeline was understood and changed nothing. The remarks say why.
     Declined(Vec<Remark>),
     Problem(Problem),
+    /// The input is machine code or a trace of some, and this session was built without the lifter. Nothing has changed.
+    NeedsLifter,
 }
 
 /// A file to save.

@@ -3,6 +3,7 @@
 mod export;
 mod outline;
 
+use crate::lifting::HAS_LIFTER;
 use crate::protocol::{Command, Content, Place, Problem, Reply, Side};
 use crate::trace::PartId;
 use crate::view::{Comparison, Thread};
@@ -67,6 +68,9 @@ impl Session {
             Ok(input) => input,
             Err(error) => return Reply::Problem(error.into()),
         };
+        if !HAS_LIFTER && needs_lifter(&input) {
+            return Reply::NeedsLifter;
+        }
         let opened = Workspace::open(&input, self.passes.clone()).and_then(|mut workspace| {
             let outline = workspace.outline()?;
             self.workspace = Some(workspace);
@@ -182,6 +186,14 @@ impl Workspace {
             Followed { thread, facts }
         });
         Ok(())
+    }
+}
+
+fn needs_lifter(input: &Input) -> bool {
+    match input.kind() {
+        InputKind::Ir => false,
+        InputKind::Binary => true,
+        InputKind::Trace => Document::read(input).is_ok_and(|document| document.begins_with_bytes()),
     }
 }
 
