@@ -1,6 +1,7 @@
 //! Whether two accesses can touch the same memory.
 //!
-//! It reasons from where pointers come from, from `noalias` arguments and from constant offsets. It does not use `!tbaa`.
+//! It reasons from where pointers come from, from `noalias` arguments and from constant offsets. It does not use
+//! `!tbaa`.
 
 use std::cell::RefCell;
 

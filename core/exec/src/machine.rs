@@ -28,7 +28,8 @@ pub struct Parked {
 }
 
 impl Parked {
-    /// The module may have gained globals at its end, and bodies for functions that it declared. Nothing else may differ.
+    /// The module may have gained globals at its end, and bodies for functions that it declared. Nothing else may
+    /// differ.
     pub fn resume(mut self, module: &Module) -> Result<Machine<'_>> {
         let program = Rc::new(Program::extend(self.tables, module, &mut self.state.memory)?);
         Ok(Machine { program, state: self.state, last_step: self.last_step })

@@ -53,8 +53,8 @@ impl Convention {
         Convention { list, slot, greatest_align, has_indirect_scalars, has_indirect_structs }
     }
 
-    /// Where the next argument of this size and alignment goes, if the area is free from `free` on, and where it is free
-    /// after that.
+    /// Where the next argument of this size and alignment goes, if the area is free from `free` on, and where it is
+    /// free after that.
     fn place(self, types: &Types, free: u64, size: u64, align: u64) -> (u64, u64) {
         let start = free.saturating_add(free.wrapping_neg() % align.min(self.greatest_align).max(self.slot));
         let padding = if types.layout().is_big_endian() { self.slot.saturating_sub(size) } else { 0 };
@@ -70,7 +70,8 @@ impl Convention {
         mut words: &[Word],
         at: Option<Inst>,
     ) -> Result<Pointer> {
-        // Where the area goes on from the fixed arguments, as on MIPS, clang pads the others for their place after those.
+        // Where the area goes on from the fixed arguments, as on MIPS, clang pads the others for their place after
+        // those.
         let after =
             |free, param: &Param| self.place(types, free, types.alloc_size(param.ty), types.align(param.ty).bytes()).1;
         let start = fixed.iter().fold(0, after) % self.greatest_align.max(self.slot);

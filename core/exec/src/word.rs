@@ -82,7 +82,8 @@ pub(crate) fn join(width: u32, words: &[Word]) -> Option<Int> {
     })
 }
 
-/// Appends the words of a datum that fits its type. A type without members takes one word, so that every value has a slot.
+/// Appends the words of a datum that fits its type. A type without members takes one word, so that every value has a
+/// slot.
 pub(crate) fn pack(types: &Types, ty: Type, datum: &Datum, poison: Word, out: &mut Vec<Word>) {
     let Some(scalar) = Scalar::of(types, ty) else {
         if types.member_count(ty).unwrap_or(0) == 0 {

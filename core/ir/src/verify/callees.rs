@@ -61,7 +61,8 @@ const SIGNATURES: &[(&[&str], Slot, &[Slot])] = {
     ]
 };
 
-/// Passes, the interpreter and the checker give these a meaning by their names, so their types must be the ones assumed.
+/// Passes, the interpreter and the checker give these a meaning by their names, so their types must be the ones
+/// assumed.
 pub(super) fn check_intrinsic(types: &Types, name: &str, result: Type, params: &[Type], arguments: &[Value]) -> Check {
     let fits = |slot: Slot, ty: Type| match slot {
         Slot::Is(wanted) => ty == wanted,
@@ -70,9 +71,10 @@ pub(super) fn check_intrinsic(types: &Types, name: &str, result: Type, params: &
         Slot::Integers => types.is_int(types.scalar(ty)),
         Slot::Floats => types.is_float(types.scalar(ty)),
         Slot::Same => params.first() == Some(&ty),
-        Slot::WithFlag => {
-            matches!(types.fields(ty), Some([sum, flag]) if params.first() == Some(sum) && types.scalar(*flag) == Type::I1)
-        }
+        Slot::WithFlag => match types.fields(ty) {
+            Some([sum, flag]) => params.first() == Some(sum) && types.scalar(*flag) == Type::I1,
+            _ => false,
+        },
         Slot::Element => params.last().is_some_and(|&last| types.lanes(last).is_some() && types.scalar(last) == ty),
     };
     let is_named = |stem: &&str| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));

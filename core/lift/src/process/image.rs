@@ -99,7 +99,8 @@ impl Process<'_> {
             contents.push((free, argument.as_bytes().to_vec()));
             table.push(free);
         }
-        // The ends of the arguments and of the environment, then pairs: AT_PHDR, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_RANDOM.
+        // The ends of the arguments and of the environment, then pairs: AT_PHDR, AT_PHENT, AT_PHNUM, AT_PAGESZ,
+        // AT_RANDOM.
         let [headers, header_size, header_count] = self.mapping.headers;
         table.extend([0, 0, 3, headers, 4, header_size, 5, header_count, 6, PAGE, 25, random, 0, 0]);
         let table = words(&table);

@@ -37,8 +37,13 @@ const NUMBERS: &[(SystemCall, [&[u64]; 3])] = &[
     (SystemCall::SetThreadPointer, [&[], &[283], &[]]),
     (SystemCall::Signal, [&[234], &[266], &[131]]),
     // mprotect, madvise, rt_sigaction, rt_sigprocmask, set_tid_address, set_robust_list, getpid, gettid
-    (SystemCall::Harmless, [&[10, 28, 13, 14, 218, 273, 39, 186], &[125, 218, 194, 195, 252, 309, 20, 222], &[226, 233, 134, 135, 96, 99, 172, 178]]),
-    // rseq, prlimit64, getrlimit, readlink(at), getrandom, the fstat family, ioctl, lseek, mremap, uname, sysinfo, clock_gettime
+    (SystemCall::Harmless, [
+        &[10, 28, 13, 14, 218, 273, 39, 186],
+        &[125, 218, 194, 195, 252, 309, 20, 222],
+        &[226, 233, 134, 135, 96, 99, 172, 178],
+    ]),
+    // rseq, prlimit64, getrlimit, readlink(at), getrandom, the fstat family, ioctl, lseek, mremap, uname, sysinfo,
+    // clock_gettime
     (SystemCall::Optional, [
         &[334, 302, 97, 89, 267, 318, 5, 262, 332, 16, 8, 25, 63, 99, 228],
         &[367, 338, 76, 85, 298, 353, 215, 293, 366, 54, 19, 140, 167, 122, 116, 263, 403],

@@ -206,7 +206,8 @@ impl System<'_> {
         Ok(())
     }
 
-    /// What follows the call of `setjmp` is lifted as a function of its own, which takes the place of the one that called.
+    /// What follows the call of `setjmp` is lifted as a function of its own, which takes the place of the one that
+    /// called.
     fn long_jump(&self, memory: &mut Memory, buffer: u64) -> Result<Answer, Pause> {
         let unknown =
             || Pause::Stop("undefined behaviour: `longjmp` to a buffer that no `setjmp` has filled".to_owned());

@@ -6,7 +6,8 @@ pub fn is_dead(module: &Module, inst: Inst) -> bool {
     !module.is_used(inst) && !module.has_side_effects(inst)
 }
 
-/// Erases a value if it is a dead instruction, then whatever that leaves dead among the instructions that `within` picks.
+/// Erases a value if it is a dead instruction, then whatever that leaves dead among the instructions that `within`
+/// picks.
 pub fn erase_if_dead(edit: &mut Editor, value: Value, within: impl Fn(&Module, Inst) -> bool) {
     let mut pending = Vec::from_iter(value.as_inst());
     while let Some(inst) = pending.pop() {

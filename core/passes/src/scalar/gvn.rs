@@ -89,7 +89,8 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
 }
 
 impl Scope {
-    /// If one edge of a branch is the only way here, the condition is known, and so is a value found equal to a constant.
+    /// If one edge of a branch is the only way here, the condition is known, and so is a value found equal to a
+    /// constant.
     fn learn_from_branch(&mut self, edit: &mut Editor, block: Block) {
         let Some((condition, yes, _)) = edit.single_predecessor(block).and_then(|from| edit.conditional_branch(from))
         else {

@@ -52,7 +52,8 @@ impl Graph {
         }
     }
 
-    /// A branch controls the blocks that it may or may not lead to. One that can leave the loop controls all later trips.
+    /// A branch controls the blocks that it may or may not lead to. One that can leave the loop controls all later
+    /// trips.
     fn add_control(&mut self, module: &Module, site: &Site) {
         let (the_loop, count) = (site.the_loop, site.the_loop.blocks.len());
         // For each block, the blocks of the same trip that can follow it, and those that surely do.

@@ -24,8 +24,8 @@ pub(super) fn needed_early(module: &Module, site: &Site, sections: &Sections) ->
                 && !sections.before().blocks.contains(&module.block_of(inst));
             if is_late && !module.is_speculatable(inst) {
                 let reason = format!(
-                    "each trip starts from the `{}` of the one before, and that needs {}, which is only known after the \
-                     inner loop",
+                    "each trip starts from the `{}` of the one before, and that needs {}, which is only known after \
+                     the inner loop",
                     module.show(phi),
                     mention(module, inst)
                 );

@@ -60,7 +60,10 @@ fn gather_phis(edit: &mut Editor, section: &Section, chain: &Chain) {
 
 /// Whether a phi of the inner header starts alike and steps by a constant in every copy.
 fn is_common_counter(module: &Module, chain: &Chain, phi: Inst) -> bool {
-    let steps = |value: Value| matches!(module.as_operation(value), Some((Op::Binary(BinaryOp::Add), _, &[base, by])) if base == phi.into() && by.is_constant());
+    let steps = |value: Value| match module.as_operation(value) {
+        Some((Op::Binary(BinaryOp::Add), _, &[base, by])) => base == phi.into() && by.is_constant(),
+        _ => false,
+    };
     let is_same = |value: Value| chain.last().value(value) == value;
     let values = || module.incoming(phi).map(|entry| entry.0);
     values().any(steps) && values().any(is_same)
