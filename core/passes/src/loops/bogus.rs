@@ -96,13 +96,13 @@ fn block_after_header(module: &Module, the_loop: &Loop) -> Result<Block, Refusal
 fn obscure(edit: &mut Editor, function: Global, the_loop: &Loop, body: Block, random: &mut Rng) -> String {
     let header = the_loop.header;
     edit.label(format!("test an opaque predicate after {}", edit.show(header)));
-    let (exit, live) = (way_out(edit, the_loop), live_integers(edit, function, header));
+    let (exit, live) = (way_out(edit, the_loop), live_values(edit, function, header));
     let test = edit.add_block_after(header, &edit.derived_name(header, "bogus"));
     split_predecessors(edit, body, &OrderedSet::from_iter([header]), test, |_, _| false);
     let jump = edit.terminator(test);
     let mut pick = |count: usize| random.u32(..count as u32) as usize;
     let Predicate(truth, compute) = PREDICATES[pick(PREDICATES.len())];
-    let operands = [(); 2].map(|()| if live.is_empty() { edit.poison(Type::I32) } else { live[pick(live.len())] });
+    let operands = [(); 2].map(|()| live[pick(live.len())]);
     let mut build = edit.before(jump);
     let [x, y] = [("x", operands[0]), ("y", operands[1])].map(|(name, value)| frozen_word(&mut build, value, name));
     let holds = compute(&mut build, x, y);
@@ -127,22 +127,26 @@ fn way_out(module: &Module, the_loop: &Loop) -> Option<Block> {
     the_loop.exits(module).into_iter().find(|&exit| !module.is_pad(exit))
 }
 
-/// The numbers that change from trip to trip, or else the function's own.
-fn live_integers(module: &Module, function: Global, header: Block) -> Vec<Value> {
+/// The numbers that change from trip to trip, or else the arguments, or else the function's address. Frozen poison would
+/// do in theory, but LLVM's code generator can give each of its uses another value.
+fn live_values(module: &Module, function: Global, header: Block) -> Vec<Value> {
     let is_number = |value: &Value| {
         let ty = module.type_of(*value);
         (module.types.is_int(ty) && ty != Type::I1) || module.types.is_float(ty)
     };
     let defined = module.insts(header).filter(|&inst| !module.op(inst).is_terminator());
     let in_header: Vec<Value> = defined.map(Value::Inst).filter(is_number).collect();
-    let arguments = module.args(function).iter().map(|&arg| Value::Arg(arg));
-    if in_header.is_empty() { arguments.filter(is_number).collect() } else { in_header }
+    let arguments: Vec<Value> = module.args(function).iter().map(|&arg| Value::Arg(arg)).filter(is_number).collect();
+    [in_header, arguments].into_iter().find(|values| !values.is_empty()).unwrap_or(vec![function.into()])
 }
 
 fn frozen_word(build: &mut Builder, mut value: Value, name: &str) -> Value {
     if let Some(kind) = build.edit.types.float_kind(build.edit.type_of(value)) {
         let bits = build.edit.int_type(kind.bits());
         value = build.cast(CastOp::BitCast, value, bits);
+    }
+    if build.edit.types.is_ptr(build.edit.type_of(value)) {
+        value = build.cast(CastOp::PtrToInt, value, Type::I32);
     }
     let word = build.resize(value, Type::I32, false);
     build.named(name).freeze(word)
