@@ -7,6 +7,7 @@ mod claim;
 mod outline;
 mod passes;
 mod rows;
+mod run;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ pub use claim::Claim;
 pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
 pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
+pub use run::{Buffer, Moment, RunInput, RunReport, Subject, Subjects};
 pub use verdict::{Counterexample, Judgement, Verdict};
 
 /// A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.

@@ -1,0 +1,87 @@
+//! Running one function on an input that a form, a counterexample or a path supplies.
+
+use serde::{Deserialize, Serialize};
+
+/// What a function is given. All of it is text that a user can edit.
+///
+/// A *value* is a number, `true`, `false`, `poison`, `null`, the address of a buffer or a global (`A`, `A+8`,
+/// `@table-4`), which an integer can hold too, or the scalars of a vector or an aggregate in braces: `{1, 2}`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunInput {
+    /// A value for each parameter.
+    pub arguments: Vec<String>,
+    pub buffers: Vec<Buffer>,
+    /// What the calls of functions without a body return, in order. Later calls return zero.
+    pub results: Vec<String>,
+}
+
+/// Memory that the caller provides, or what a global variable starts with.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Buffer {
+    /// A word such as `A`, or a global with its `@`.
+    pub name: String,
+    /// Runs of one type, with `;` between them: `i32: 1, 2, 3; zeros: 16; ptr: B+4; i8: poison, undef; text: hello`.
+    /// `undef` is uninitialized memory. `text:` takes all the rest, and adds a zero.
+    pub contents: String,
+    /// How many bytes past an aligned address it starts.
+    pub skew: u64,
+}
+
+/// A function, and a module that has all that it needs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub module: String,
+    pub function: String,
+}
+
+/// The two sides of a comparison, ready to be run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Subjects {
+    /// `None` if there is no IR before the step, or if the function had other parameters there.
+    pub before: Option<Subject>,
+    pub after: Subject,
+    /// Each as it is declared: `i64 %n`.
+    pub parameters: Vec<String>,
+    /// An input to start from.
+    pub sample: RunInput,
+}
+
+/// What a run did, up to its end or to the step that was asked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunReport {
+    /// How it ended, as words that can follow "it": "returns 6". `None` if it was paused.
+    pub ending: Option<String>,
+    /// Whether it returned or exited, and was not stopped.
+    pub is_complete: bool,
+    pub output: String,
+    /// The calls of functions without a body.
+    pub calls: Vec<String>,
+    /// The buffers and globals that differ from how they began, each with what it holds now.
+    pub memory: Vec<(String, String)>,
+    /// The instructions that it ran, not counting phis.
+    pub steps: u64,
+    /// How many of them were branches, loads, stores and calls, unless it stopped inside a block.
+    pub counts: Vec<(String, u64)>,
+    /// How often each block of the function was entered.
+    pub blocks: Vec<(String, u64)>,
+    /// How often `undef`, `freeze` or uninitialized memory left a choice, for which it took zero.
+    pub choices: u64,
+    /// Where it was paused or stopped.
+    pub moment: Option<Moment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Moment {
+    /// Without its `@`.
+    pub function: String,
+    pub block: String,
+    /// The one that runs next.
+    pub instruction: String,
+    /// The values that are in scope, in the order of the text.
+    pub values: Vec<(String, String)>,
+}
