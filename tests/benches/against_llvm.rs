@@ -112,7 +112,13 @@ fn main() {
 
     println!("\n| Passes | 1,000 loops | 10,000 loops | Growth |\n|---|---|---|---|");
     let inputs = [1_000, 10_000].map(|count| write(at(&format!("{count}.ll")), &chained_loops(count)));
-    for pipeline in ["mem2reg", "mem2reg,instcombine,gvn,licm,simplifycfg,dce", "loop-unroll<count=4>", "hardware-loops", "loop-extract"] {
+    for pipeline in [
+        "mem2reg",
+        "mem2reg,instcombine,gvn,licm,simplifycfg,dce",
+        "loop-unroll<count=4>",
+        "hardware-loops",
+        "loop-extract",
+    ] {
         let [small, large] =
             measure([0, 1].map(|size| liftlab("opt", &inputs[size], &["-p", pipeline]))).map(|cost| 1e3 * cost.seconds);
         println!("| `{pipeline}` | {small:.0} ms | {large:.0} ms | {:.1}× |", large / small);

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use liftlab_ir::{Module, Numbering, Printer, Set, Value, print};
 use liftlab_passes::PASSES;
 use liftlab_tests::generator::{BUFFER_BYTES, pipeline, program};
-use liftlab_tests::{Argument, apply, editor, observe, undo};
+use liftlab_tests::{Argument, Observation, apply, editor, observe, undo};
 
 fn seeds(default: Range<u64>) -> Range<u64> {
     let chosen = std::env::var("SEEDS").ok();
@@ -34,13 +34,17 @@ fn any_order_of_passes_keeps_the_result() {
         let mut steps = apply(&mut edit, &pipeline);
         effective.extend(steps.iter().filter(|step| !step.changed.is_empty()).map(|step| step.invocation.pass.name));
         let target = editor(&print(&edit));
+        // A slice keeps the result, and nothing else.
+        let is_sliced = steps.iter().any(|step| step.invocation.pass.name == "slice" && !step.changed.is_empty());
+        let kept =
+            |seen: Observation| if is_sliced { Observation { buffers: vec![], output: vec![], ..seen } } else { seen };
         for _ in 0..6 {
             let memory: Vec<u8> = (0..BUFFER_BYTES).map(|_| rng.u8(..) >> rng.u32(..8)).collect();
             let arguments = [Argument::Buffer(&memory), Argument::Int(rng.i64(-2..12)), Argument::Int(rng.i64(..))];
             if let Some(expected) = observe(&source, "f", &arguments, 50_000).ok().filter(|seen| seen.is_binding()) {
                 assert_eq!(
-                    observe(&target, "f", &arguments, 500_000).ok(),
-                    Some(expected),
+                    observe(&target, "f", &arguments, 500_000).ok().map(kept),
+                    Some(kept(expected)),
                     "seed {seed}: {pipeline}\n{text}"
                 );
                 compared += 1;

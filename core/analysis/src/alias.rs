@@ -46,10 +46,10 @@ pub enum Aliasing {
 }
 
 /// A pointer as a base, plus constant bytes, plus multiples of indices.
-struct Address {
-    base: Value,
-    constant: i64,
-    scaled: Vec<(Value, u64)>,
+pub(crate) struct Address {
+    pub base: Value,
+    pub constant: i64,
+    pub scaled: Vec<(Value, u64)>,
 }
 
 /// Answers questions about one function. Its answers stay right while no pointer is made to escape.
@@ -65,9 +65,7 @@ impl AliasAnalysis {
     pub fn alias(&self, module: &Module, a: Location, b: Location) -> Aliasing {
         let (first, second) = (decompose(module, a.pointer), decompose(module, b.pointer));
         if first.base != second.base {
-            let apart =
-                self.is_apart(module, first.base, second.base) || self.is_apart(module, second.base, first.base);
-            return if apart { Aliasing::No } else { Aliasing::May };
+            return if self.may_share(module, first.base, second.base) { Aliasing::May } else { Aliasing::No };
         }
         let space = module.types.address_space(module.type_of(a.pointer)).unwrap_or(0);
         let unused_bits = 64u32.saturating_sub(module.layout().index_bits(space));
@@ -86,7 +84,12 @@ impl AliasAnalysis {
     pub fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
         let (firsts, seconds) = (bases(module, a), bases(module, b));
         let mut pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)));
-        pairs.find(|&(a, b)| a == b || !(self.is_apart(module, a, b) || self.is_apart(module, b, a)))
+        pairs.find(|&(a, b)| self.may_share(module, a, b))
+    }
+
+    /// Whether two pointers that are offsets from no other may point into one allocation.
+    pub(crate) fn may_share(&self, module: &Module, a: Value, b: Value) -> bool {
+        a == b || !(self.is_apart(module, a, b) || self.is_apart(module, b, a))
     }
 
     /// Whether an instruction may change a location.
@@ -132,7 +135,7 @@ impl AliasAnalysis {
     }
 
     /// Whether this is an alloca whose address goes nowhere but into accesses.
-    fn is_private(&self, module: &Module, object: Value) -> bool {
+    pub(crate) fn is_private(&self, module: &Module, object: Value) -> bool {
         is_alloca(module, object)
             && !*self.escapes.borrow_mut().entry(object).or_insert_with(|| escapes(module, object))
     }
@@ -174,7 +177,7 @@ impl Address {
     }
 }
 
-fn decompose(module: &Module, pointer: Value) -> Address {
+pub(crate) fn decompose(module: &Module, pointer: Value) -> Address {
     let mut address = Address { base: pointer, constant: 0, scaled: Vec::new() };
     for _ in 0..CHAIN {
         let (inner, (constant, scaled)) = match module.as_operation(address.base) {

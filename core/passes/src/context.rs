@@ -5,6 +5,7 @@ use liftlab_ir::{Block, Editor, Global, Inst, Module};
 use serde::{Deserialize, Serialize};
 
 use crate::Options;
+use crate::survey::Survey;
 
 /// One pass at work on one function.
 pub struct Context<'a> {
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     pub certifies_replacements: bool,
     /// Whether the function now uses memory, or keeps pointers, where its attributes and its callers' may deny it.
     pub(crate) uses_more_memory: bool,
+    pub(crate) survey: &'a mut Survey,
     pub(crate) remarks: Vec<Remark>,
 }
 
@@ -90,6 +92,11 @@ impl Context<'_> {
     /// Says why the function, or the loop with this header, is left alone.
     pub fn declined(&mut self, header: Option<Block>, refusal: Refusal) {
         self.remark(Outcome::Declined, header, refusal);
+    }
+
+    /// Says what an analysis found, and at which instructions.
+    pub(crate) fn found(&mut self, finding: Refusal) {
+        self.remark(Outcome::Applied, None, finding);
     }
 
     /// Says what the pass takes for granted.

@@ -10,6 +10,7 @@ use liftlab_ir::{
 };
 
 use crate::rewrite::forget_memory_promises;
+use crate::survey::Survey;
 use crate::{Context, Invocation, OptionKind, Pass, Remark};
 
 #[derive(Clone, Debug, Default)]
@@ -86,8 +87,9 @@ fn run_on_functions(
     settings: &Settings,
 ) -> Result<(), PassError> {
     let mut use_more_memory = Vec::new();
+    let survey = &mut Survey::of(functions.iter().map(|entry| entry.0).collect());
     for (function, focus) in functions {
-        use_more_memory.extend(run_chain(edit, steps, function, focus, settings)?.then_some(function));
+        use_more_memory.extend(run_chain(edit, steps, function, focus, survey, settings)?.then_some(function));
     }
     if let Some(own) = steps.last_mut().filter(|_| !use_more_memory.is_empty()) {
         // This reaches into callers, so it has to come after every function's prerequisites.
@@ -110,7 +112,8 @@ fn run_on_module(edit: &mut Editor, steps: &mut [Step], settings: &Settings) -> 
     for step in prerequisites.chunks_mut(1) {
         run_on_functions(edit, step, functions.iter().map(|&function| (function, None)).collect(), &undoable)?;
     }
-    let Part { patch, remarks, certificate, .. } = run_part(edit, own, first, &mut None, settings.certify);
+    let Part { patch, remarks, certificate, .. } =
+        run_part(edit, own, first, &mut None, &mut Survey::default(), settings.certify);
     let touched: Set<Global> = patch.touched().into_iter().collect();
     (own.patch, own.remarks) = (patch, remarks);
     own.remarks.iter_mut().for_each(|remark| remark.function.clear());
@@ -148,7 +151,7 @@ impl Pass {
     /// Runs the pass on one function with its default options, as a part of whatever step the editor is in.
     pub fn apply(&self, edit: &mut Editor, function: Global) {
         let step = Step::begin_as(edit.current_step(), (*self).into(), false);
-        run_part(edit, &step, function, &mut None, false);
+        run_part(edit, &step, function, &mut None, &mut Survey::of(vec![function]), false);
     }
 }
 
@@ -172,7 +175,8 @@ fn chosen_functions(
     let functions =
         module.functions().filter(|function| settings.functions.is_empty() || settings.functions.contains(function));
     let Some(name) = invocation.options.name("loop") else {
-        return Ok(functions.map(|function| (function, None)).collect());
+        let functions = with_named_value(module, invocation, functions.collect());
+        return Ok(functions.into_iter().map(|function| (function, None)).collect());
     };
     let (mut chosen, mut headers) = (Vec::new(), Vec::new());
     for function in functions {
@@ -184,6 +188,15 @@ fn chosen_functions(
             .extend(forest.ids().map(|id| format!("{} in {}", module.show(forest[id].header), module.show(function))));
     }
     if chosen.is_empty() { Err(PassError::NoSuchLoop { name: name.to_owned(), headers }) } else { Ok(chosen) }
+}
+
+/// Those of some functions that have the value which an option names. If none has, each is to say so.
+fn with_named_value(module: &Module, invocation: &Invocation, functions: Vec<Global>) -> Vec<Global> {
+    let options = invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Value));
+    let name = options.filter_map(|option| invocation.options.name(option.name)).find(|name| name.starts_with('%'));
+    let has_it = |&function: &Global| name.is_some_and(|name| module.find_local(function, name).is_some());
+    let owners: Vec<Global> = functions.iter().copied().filter(has_it).collect();
+    if owners.is_empty() { functions } else { owners }
 }
 
 /// What one pass did to one function.
@@ -200,12 +213,13 @@ fn run_chain(
     steps: &mut [Step],
     function: Global,
     mut focus: Option<Block>,
+    survey: &mut Survey,
     settings: &Settings,
 ) -> Result<bool, PassError> {
     let mut parts = Vec::new();
     let mut result = Ok(false);
     for step in steps.iter() {
-        let part = run_part(edit, step, function, &mut focus, settings.certify);
+        let part = run_part(edit, step, function, &mut focus, survey, settings.certify);
         result = verify_patch(edit, step, &part.patch, settings).map(|()| false);
         parts.push(part);
         if result.is_err() {
@@ -231,7 +245,14 @@ fn run_chain(
     Ok(uses_more_memory)
 }
 
-fn run_part(edit: &mut Editor, step: &Step, function: Global, focus: &mut Option<Block>, certify: bool) -> Part {
+fn run_part(
+    edit: &mut Editor,
+    step: &Step,
+    function: Global,
+    focus: &mut Option<Block>,
+    survey: &mut Survey,
+    certify: bool,
+) -> Part {
     let source_names = if certify { source_names(edit, function) } else { Map::default() };
     edit.resume_step(step.id);
     let checkpoint = edit.save();
@@ -245,6 +266,7 @@ fn run_part(edit: &mut Editor, step: &Step, function: Global, focus: &mut Option
         certificate,
         certifies_replacements: true,
         uses_more_memory: false,
+        survey,
         remarks: Vec::new(),
     };
     if let Err(refusal) = (step.invocation.pass.run)(&mut context) {

@@ -4,6 +4,7 @@
 //! [`run`] applies one to a module, with its prerequisites, as steps that can be undone.
 
 mod context;
+mod culprits;
 mod driver;
 mod loops;
 mod memory;
@@ -11,6 +12,8 @@ mod options;
 mod pipeline;
 pub mod rewrite;
 mod scalar;
+mod slice;
+mod survey;
 mod table;
 
 pub use context::{Context, Outcome, Refusal, Remark};

@@ -26,6 +26,8 @@ pub enum OptionKind {
     Arguments,
     /// A global, such as `@cpu`.
     Global,
+    /// A value such as `%sum`, a function such as `@f`, or the word `ret`.
+    Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,7 @@ impl Options {
             OptionKind::Flag => Setting::Flag(false),
             OptionKind::Number { default, .. } => Setting::Number(default),
             OptionKind::Choice(choices) => Setting::Choice(choices[0]),
-            OptionKind::Loop | OptionKind::Global => Setting::Name(None),
+            OptionKind::Loop | OptionKind::Global | OptionKind::Value => Setting::Name(None),
             OptionKind::Arguments => Setting::Flag(true),
         };
         Self(specs.iter().map(|spec| (spec.name, default(spec))).collect())
@@ -72,6 +74,9 @@ impl Options {
             }
             OptionKind::Loop => name('%').ok_or("a loop's header, such as %for.cond".into()),
             OptionKind::Global => name('@').ok_or("a global, such as @cpu".into()),
+            OptionKind::Value if text == Some("ret") => Ok(Setting::Name(Some("ret".into()))),
+            OptionKind::Value => name(if text.is_some_and(|text| text.starts_with('@')) { '@' } else { '%' })
+                .ok_or("a value, such as %v".into()),
             OptionKind::Arguments if text.is_none() => Ok(Setting::Flag(true)),
             OptionKind::Arguments => name('%').ok_or("an argument, such as %a, or no value".into()),
         }?;

@@ -1,6 +1,6 @@
 //! The one table of passes. It feeds the command line's help, the page's palette, the manual and the tests.
 
-use crate::{Context, OptionSpec, Refusal, loops, memory, scalar};
+use crate::{Context, OptionSpec, Refusal, loops, memory, scalar, slice};
 
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -90,6 +90,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new("loop-pipeline", "Splits a loop into stages that feed one another through queues", loops::pipeline::run)
         .with_options(loops::pipeline::OPTIONS)
         .after(CLOSED),
+    Pass::new("slice", "Keeps only what a value depends on, or reports what it can affect", slice::run)
+        .with_options(slice::OPTIONS),
     Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)
         .with_options(memory::assume::OPTIONS),
     Pass::new(

@@ -17,7 +17,7 @@ use liftlab_ir::{
 };
 
 use super::{Site, count, form, inside_out, transform_each};
-use crate::rewrite::{Expander, as_term, erase_if_dead};
+use crate::rewrite::{Expander, as_term, erase_if_dead, intrinsic};
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
@@ -140,14 +140,8 @@ fn only_feeds_itself(module: &Module, phi: Inst) -> bool {
 }
 
 fn declare(edit: &mut Editor, name: &str, result: Type) -> Global {
-    let signature = edit.function_type(result, &[Type::I64]);
-    let intrinsic = edit.declare(name, signature);
     let promises = ["nocallback", "noduplicate", "nofree", "nosync", "nounwind", "willreturn"].map(Attribute::flag);
-    let promises = edit.make_attributes(&promises);
-    edit.update_global(intrinsic, |data| {
-        data.as_function_mut().into_iter().for_each(|f| f.attributes.function = promises)
-    });
-    intrinsic
+    intrinsic(edit, name, result, &[Type::I64], &promises)
 }
 
 /// At the header, and at those of inner loops, the register holds the number of tests that are still to come.

@@ -2,7 +2,6 @@
 
 pub mod bogus;
 mod count;
-mod culprits;
 pub mod extract;
 pub mod float_iv;
 mod form;

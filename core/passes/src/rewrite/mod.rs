@@ -4,6 +4,7 @@ mod clone;
 mod dead;
 mod edges;
 mod expand;
+mod intrinsics;
 mod outline;
 mod promises;
 mod speculate;
@@ -15,7 +16,8 @@ pub use dead::{
 };
 pub use edges::{can_split_edges, jump_to, merge_into_predecessor, split_off_phis, split_predecessors};
 pub use expand::{Expander, as_term};
+pub use intrinsics::intrinsic;
 pub use outline::{can_outline, may_outline, outline};
-pub use promises::forget_memory_promises;
+pub use promises::{forget_memory_promises, update_attributes, update_call_attributes};
 pub use speculate::prepare_to_speculate;
 pub use ssa::{only_value_of_phi, repair_ssa, value_on_entry};

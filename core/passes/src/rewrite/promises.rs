@@ -12,14 +12,9 @@ pub fn forget_memory_promises(edit: &mut Editor, functions: &[Global]) {
     let (mut affected, mut next) = (OrderedSet::from_iter(functions.iter().copied()), 0);
     while let Some(&function) = affected.get_index(next) {
         next += 1;
-        let attributes = weakened(edit, edit.function(function).attributes.clone());
-        edit.update_global(function, |data| data.as_function_mut().expect("it has a body").attributes = attributes);
+        update_attributes(edit, function, weaken);
         for &call in calls.get(&function).into_iter().flatten() {
-            let mut site = edit.as_call(call).expect("it is a call").site.clone();
-            site.attributes = weakened(edit, site.attributes);
-            let site = edit.make_call_site(site);
-            let op = if matches!(edit.op(call), Op::Invoke(_)) { Op::Invoke(site) } else { Op::Call(site) };
-            edit.set_op(call, op);
+            update_call_attributes(edit, call, weaken);
             // What the call was known not to touch, it may now reach through a global.
             edit.retain_attachments(call, |kind| !matches!(kind, "noalias" | "alias.scope" | "tbaa"));
             affected.extend(edit.function_of(call));
@@ -27,10 +22,24 @@ pub fn forget_memory_promises(edit: &mut Editor, functions: &[Global]) {
     }
 }
 
-fn weakened(edit: &mut Editor, mut attributes: Attributes) -> Attributes {
+fn weaken(edit: &mut Editor, attributes: &mut Attributes) {
     attributes.function = edit.without_attributes(attributes.function, &["memory", "speculatable"]);
     for set in &mut attributes.params {
         *set = edit.without_attributes(*set, &["captures"]);
     }
-    attributes
+}
+
+pub fn update_attributes(edit: &mut Editor, function: Global, update: impl FnOnce(&mut Editor, &mut Attributes)) {
+    let mut attributes = edit.function(function).attributes.clone();
+    update(edit, &mut attributes);
+    edit.update_global(function, |data| data.as_function_mut().expect("it is a function").attributes = attributes);
+}
+
+/// For a `call` or an `invoke`.
+pub fn update_call_attributes(edit: &mut Editor, call: Inst, update: impl FnOnce(&mut Editor, &mut Attributes)) {
+    let mut site = edit.as_call(call).expect("it is a call").site.clone();
+    update(edit, &mut site.attributes);
+    let site = edit.make_call_site(site);
+    let op = if matches!(edit.op(call), Op::Invoke(_)) { Op::Invoke(site) } else { Op::Call(site) };
+    edit.set_op(call, op);
 }

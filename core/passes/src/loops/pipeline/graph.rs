@@ -1,7 +1,7 @@
 //! The dependence graph of a loop without inner cycles. An edge says that one instruction may not be in a later stage
 //! than another.
 
-use liftlab_analysis::{Dependences, Direction};
+use liftlab_analysis::{Dependences, Direction, strong_components};
 use liftlab_ir::{Inst, ModRef, Module, Op, OrderedSet, limits};
 
 use super::queues::can_travel;
@@ -100,31 +100,6 @@ impl Graph {
 
     /// The strongly connected components, each after all that it depends on, and otherwise in the order of the text.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        // Kosaraju's algorithm: finish the nodes depth first, then search backwards from the last one finished.
-        let (mut finished, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
-        let mut stack: Vec<(usize, bool)> = (0..self.nodes.len()).map(|node| (node, false)).collect();
-        while let Some((node, is_done)) = stack.pop() {
-            if is_done {
-                finished.push(node);
-            } else if !std::mem::replace(&mut seen[node], true) {
-                stack.push((node, true));
-                stack.extend(self.edges[node].iter().filter(|&&next| !seen[next]).map(|&next| (next, false)));
-            }
-        }
-        let mut sources = vec![Vec::new(); self.nodes.len()];
-        self.edges.iter().enumerate().for_each(|(from, edges)| edges.iter().for_each(|&to| sources[to].push(from)));
-        let mut components = Vec::new();
-        for root in finished.into_iter().rev() {
-            let (mut component, mut pending) = (Vec::new(), vec![root]);
-            while let Some(node) = pending.pop() {
-                if std::mem::replace(&mut seen[node], false) {
-                    component.push(node);
-                    pending.extend(&sources[node]);
-                }
-            }
-            component.sort_unstable();
-            components.extend((!component.is_empty()).then_some(component));
-        }
-        components
+        strong_components(&self.edges)
     }
 }

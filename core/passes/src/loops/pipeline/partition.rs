@@ -4,7 +4,7 @@ use liftlab_ir::{BinaryOp, Inst, Module, Op, OrderedMap};
 
 use super::graph::Graph;
 use crate::Refusal;
-use crate::loops::culprits::mention;
+use crate::culprits::mention;
 
 /// How many instructions a remark names for one stage or cycle.
 const NAMED: usize = 8;

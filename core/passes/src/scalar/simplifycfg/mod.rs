@@ -8,7 +8,7 @@ mod forwarding;
 mod selects;
 
 use liftlab_analysis::cycle_headers;
-use liftlab_ir::{Block, DomTree, Editor};
+use liftlab_ir::{Block, DomTree, Editor, Global};
 
 use crate::context::counted;
 use crate::rewrite::{erase_unreachable_blocks, merge_into_predecessor};
@@ -21,6 +21,7 @@ struct Simplification {
     at_headers: bool,
 }
 
+/// The last is the only one that runs an instruction where it did not run before.
 const SIMPLIFICATIONS: &[Simplification] = &[
     Simplification { label: "drop phis of one value", apply: branches::drop_trivial_phis, at_headers: true },
     Simplification { label: "decide constant branches", apply: branches::decide, at_headers: true },
@@ -40,23 +41,32 @@ const SIMPLIFICATIONS: &[Simplification] = &[
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let before = cx.edit.blocks(cx.function).count();
-    loop {
-        cx.edit.label("delete blocks that nothing reaches");
-        erase_unreachable_blocks(cx.edit, cx.function);
-        if !sweep(cx.edit, &DomTree::new(cx.edit, cx.function)) {
-            break;
-        }
-    }
+    simplify(cx.edit, cx.function, SIMPLIFICATIONS);
     let after = cx.edit.blocks(cx.function).count();
     cx.applied(None, format!("{} became {after}", counted(before, "block")));
     Ok(())
 }
 
-fn sweep(edit: &mut Editor, dominators: &DomTree) -> bool {
+/// Clears away empty blocks and needless edges for another pass, and leaves every `if` an `if`.
+pub(crate) fn straighten(edit: &mut Editor, function: Global) {
+    simplify(edit, function, &SIMPLIFICATIONS[..SIMPLIFICATIONS.len() - 1]);
+}
+
+fn simplify(edit: &mut Editor, function: Global, simplifications: &[Simplification]) {
+    loop {
+        edit.label("delete blocks that nothing reaches");
+        erase_unreachable_blocks(edit, function);
+        if !sweep(edit, &DomTree::new(edit, function), simplifications) {
+            break;
+        }
+    }
+}
+
+fn sweep(edit: &mut Editor, dominators: &DomTree, simplifications: &[Simplification]) -> bool {
     let headers = cycle_headers(edit, dominators);
     let mut changed = false;
     for &block in dominators.reverse_postorder() {
-        for simplification in SIMPLIFICATIONS.iter().filter(|entry| entry.at_headers || !headers.contains(&block)) {
+        for simplification in simplifications.iter().filter(|entry| entry.at_headers || !headers.contains(&block)) {
             // A block that has just lost its last way in is left for the next round to erase.
             if !edit.is_live(block) || (dominators.idom(block).is_some() && is_cut_off(edit, block, dominators)) {
                 break;

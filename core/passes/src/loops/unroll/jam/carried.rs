@@ -7,8 +7,8 @@ use liftlab_ir::{Editor, Inst, Module, Op, OrderedSet, Position, Use};
 
 use super::sections::Sections;
 use crate::Refusal;
+use crate::culprits::mention;
 use crate::loops::Site;
-use crate::loops::culprits::mention;
 use crate::rewrite::prepare_to_speculate;
 
 /// The instructions that have to move before the inner loop, in their order.

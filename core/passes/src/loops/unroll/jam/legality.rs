@@ -5,7 +5,7 @@ use liftlab_ir::{Inst, Module, Op, Set, Value, limits};
 
 use super::sections::Sections;
 use crate::Refusal;
-use crate::loops::culprits::mention;
+use crate::culprits::mention;
 use crate::loops::{Site, count};
 
 pub(super) fn check(module: &Module, site: &Site, sections: &Sections, copies: u32) -> Result<(), Refusal> {
