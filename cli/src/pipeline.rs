@@ -55,10 +55,11 @@ impl Arguments {
             program.remarks().to_vec()
         };
 
-        for remark in remarks
-            .iter()
-            .filter(|remark| matches!(remark.outcome, Outcome::Declined | Outcome::Forced | Outcome::Assumed))
-        {
+        // What was done shows in the output. What was only found, such as a forward slice, points at instructions.
+        for remark in remarks.iter().filter(|remark| {
+            matches!(remark.outcome, Outcome::Declined | Outcome::Forced | Outcome::Assumed)
+                || !remark.culprits.is_empty()
+        }) {
             failure::remark(&remark.pass, &remark.to_string());
         }
         if let Some(path) = &self.remarks {

@@ -48,6 +48,9 @@ fn report_forward(cx: &mut Context, value: Option<Value>) -> Result<(), Refusal>
     let module = cx.edit.module();
     let mut affected = slice(module, cx.function, Criterion::Value(value), Direction::Forward);
     affected.retain(|&inst| value != inst.into() && module.op(inst) != Op::Br);
+    if affected.is_empty() {
+        return Err(Refusal::new(format!("`{}` affects nothing", module.show(value))));
+    }
     let is_effect = |&inst: &Inst| module.has_side_effects(inst) && !module.op(inst).is_terminator();
     let effects: Vec<Inst> = affected.iter().copied().filter(is_effect).collect();
     let mut named: Vec<String> = effects.iter().take(NAMED).map(|&inst| mention(module, inst)).collect();

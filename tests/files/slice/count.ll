@@ -27,3 +27,20 @@ done:
 }
 @step = global i32 1
 ; becomes:
+; @step = global i32 1
+;
+; define i32 @f(i32 %n) {
+; entry:
+;   br label %loop
+;
+; loop:
+;   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+;   %sum = phi i32 [ 0, %entry ], [ %sum.next, %loop ]
+;   %sum.next = add i32 %sum, %i
+;   %next = add i32 %i, 1
+;   %again = icmp slt i32 %next, %n
+;   br i1 %again, label %loop, label %done
+;
+; done:
+;   ret i32 %sum.next
+; }

@@ -21,3 +21,19 @@ define i32 @f(i32 %x) {
   ret i32 %result
 }
 ; becomes:
+; @pair = global [2 x i32] zeroinitializer
+; @other = global i32 0
+;
+; define i32 @f(i32 %x) {
+; 0:
+;   %pointer = alloca ptr, align 8
+;   store ptr @pair, ptr %pointer, align 8
+;   %next = add i32 %x, 1
+;   store i32 %next, ptr @pair, align 4
+;   %base = load ptr, ptr %pointer, align 8
+;   %index = and i32 %x, 1
+;   %some = getelementptr i32, ptr %base, i32 %index
+;   store i32 9, ptr %some, align 4
+;   %result = load i32, ptr @pair, align 4
+;   ret i32 %result
+; }
