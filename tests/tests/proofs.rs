@@ -59,6 +59,16 @@ fn unrolling_the_kernels_is_proved() {
 }
 
 #[test]
+fn unrolling_an_outer_loop_is_proved() {
+    let Some(clang) = Tool::llvm("clang") else { return };
+    for kernel in kernels().iter().filter(|kernel| ["row-sums", "insertion-sort"].contains(&&*kernel.name)) {
+        let steps = hints(&clang.emit_ir(&kernel.path, &["-O0"]), "loop-unroll<count=4;loop=%for.cond>");
+        assert!(steps.iter().any(|step| step.stem.contains("loop-unroll")), "{}", kernel.name);
+        assert_proved(&kernel.name, &steps);
+    }
+}
+
+#[test]
 fn crellvms_facts_alone_carry_a_proof() {
     for mut step in hints(SUM, SCALAR) {
         let mut hint: Json = serde_json::from_str(&step.hint).unwrap();

@@ -41,6 +41,11 @@ fn values() {
 }
 
 #[test]
+fn undef() {
+    run(include_str!("pairs/undef.ll"));
+}
+
+#[test]
 fn memory() {
     run(include_str!("pairs/memory.ll"));
 }

@@ -8,6 +8,8 @@ use crate::{Budget, Exhausted};
 
 /// So many propagations are charged as a conflict, where that comes to more than the conflicts themselves.
 const PROPAGATIONS_PER_CONFLICT: u64 = 300;
+/// Propagating gets slower as a circuit outgrows the caches: by its first cost again for each so many gates.
+const CACHED_GATES: u64 = 100_000;
 /// The conflicts after which the cost of a search is first looked at.
 const FIRST_STRETCH: u64 = 200;
 
@@ -81,14 +83,15 @@ impl Circuit {
     /// In a large circuit a conflict takes long to reach, so the search goes in growing stretches, and what one has cost
     /// decides how long the next may be.
     pub fn solve(&mut self, assumptions: &[Lit], budget: &mut Budget) -> Result<bool, Exhausted> {
-        let dearest_conflict = (self.size() / PROPAGATIONS_PER_CONFLICT).max(1);
+        let rate = (PROPAGATIONS_PER_CONFLICT * CACHED_GATES / (CACHED_GATES + self.size())).max(1);
+        let dearest_conflict = (self.size() / rate).max(1);
         let mut stretch = FIRST_STRETCH.min(budget.conflicts.div_ceil(dearest_conflict));
         loop {
             let before = self.sat.num_propagations();
             self.sat.cb_mut().0 = stretch;
             let answer = self.sat.solve_limited(assumptions);
             let propagations = self.sat.num_propagations() - before;
-            let cost = (stretch - self.sat.cb().0).max(propagations / PROPAGATIONS_PER_CONFLICT);
+            let cost = (stretch - self.sat.cb().0).max(propagations / rate);
             budget.charge(cost);
             if answer != lbool::UNDEF {
                 return Ok(answer == lbool::TRUE);

@@ -32,10 +32,6 @@ impl Reduced {
         Self { conditions, rounds }
     }
 
-    pub fn round_count(&self) -> usize {
-        self.rounds.len()
-    }
-
     /// Extends a model of the reduced conditions to the eliminated variables.
     pub fn complete(&self, terms: &Terms, model: &mut Model) {
         for round in self.rounds.iter().rev() {

@@ -76,11 +76,13 @@ mod model;
 mod print;
 mod rewrite;
 mod solver;
+mod substitution;
 mod term;
 
 pub use bitvec::BitVec;
 pub use model::Model;
 pub use solver::{Answer, Budget, Exhausted, Solver};
+pub use substitution::Substitution;
 pub use term::{Function, Term, Terms};
 
 #[cfg(test)]

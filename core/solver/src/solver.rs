@@ -6,8 +6,10 @@ use crate::blast::Blaster;
 use crate::equalities::Reduced;
 use crate::{BitVec, Model, Term, Terms, integer};
 
-/// Going over so many of a query's terms takes about as long as a conflict does.
-const TERMS_PER_CONFLICT: u64 = 128;
+/// So many steps of a walk over terms, with what is done at each, take about as long as a conflict does.
+const VISITS_PER_CONFLICT: u64 = 768;
+/// And so does making this many terms.
+const NEW_TERMS_PER_CONFLICT: u64 = 16;
 
 /// What queries may still spend. It counts steps, so an answer does not depend on the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,8 @@ pub enum Answer {
 #[derive(Default)]
 pub struct Solver {
     blaster: Blaster,
+    /// The visits of terms that have been paid for.
+    paid_visits: u64,
 }
 
 impl Solver {
@@ -87,8 +91,8 @@ impl Solver {
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
         assert!(conditions.iter().all(|&condition| terms.width(condition) == 1), "a condition has one bit");
         let (count, reduced) = (terms.count(), Reduced::new(terms, conditions));
-        let work = terms.cone(conditions).len() * (1 + reduced.round_count()) + 8 * (terms.count() - count);
-        budget.charge(work as u64 / TERMS_PER_CONFLICT);
+        budget.charge((terms.count() - count) as u64 / NEW_TERMS_PER_CONFLICT);
+        self.pay_for_visits(terms, budget);
         if reduced.conditions.iter().any(|&condition| terms.as_bool(condition) == Some(false)) {
             return Answer::Unsat;
         }
@@ -99,7 +103,15 @@ impl Solver {
             reduced.complete(terms, model);
             assert!(model.satisfies(terms, conditions), "substituting equalities keeps the models of a query");
         }
+        self.pay_for_visits(terms, budget);
         answer
+    }
+
+    /// This includes the walks between queries, such as a caller's evaluations under a model.
+    fn pay_for_visits(&mut self, terms: &Terms, budget: &mut Budget) {
+        let due = terms.visits().saturating_sub(self.paid_visits) / VISITS_PER_CONFLICT;
+        self.paid_visits += due * VISITS_PER_CONFLICT;
+        budget.charge(due);
     }
 
     /// Looks for a counterexample: `Unsat` means that the conclusion follows from the premises.

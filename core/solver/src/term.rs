@@ -1,10 +1,13 @@
 //! The arena of hash-consed terms, and walks over it.
 
+use std::cell::Cell;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::BitVec;
+use crate::Substitution;
 use crate::known_bits::possible_ones;
 
 /// A handle to a term in a [`Terms`]. Equal handles mean equal values; unequal handles mean nothing.
@@ -80,6 +83,8 @@ pub struct Terms {
     pub(crate) extractions: FxHashMap<(Term, u32, u32), Term>,
     /// How many rewrites that descend into operands are under way.
     pub(crate) nesting: u32,
+    /// The steps of all walks over terms so far, which a solver charges to its budget.
+    visits: Cell<u64>,
 }
 
 impl Terms {
@@ -162,18 +167,14 @@ impl Terms {
 
     /// Replaces, all at once, each first term of a pair by the second, and rewrites what is built on them.
     pub fn substitute(&mut self, roots: &[Term], replacements: &[(Term, Term)]) -> Vec<Term> {
-        let mut image = FxHashMap::default();
         for &(old, new) in replacements {
             self.common_width(old, new);
-            image.insert(old, new);
         }
-        for term in self.cone_until(roots, |term| image.contains_key(&term)) {
-            let old = self.operands(term);
-            let new: Operands = old.iter().map(|operand| image[operand]).collect();
-            let rebuilt = if *new == *old { term } else { self.rebuild(term, &new) };
-            image.insert(term, rebuilt);
-        }
-        roots.iter().map(|root| image[root]).collect()
+        Substitution::new(replacements).apply_all(self, roots)
+    }
+
+    pub(crate) fn visits(&self) -> u64 {
+        self.visits.get()
     }
 
     pub(crate) fn node(&self, term: Term) -> &Node {
@@ -222,6 +223,7 @@ impl Terms {
         let mut cone = Vec::new();
         let mut stack = roots.to_vec();
         while let Some(term) = stack.pop() {
+            self.visits.set(self.visits.get() + 1);
             if !done(term) && seen.insert(term) {
                 cone.push(term);
                 stack.extend(self.operands(term));

@@ -71,8 +71,8 @@ pub(super) struct Schedule {
     pub usual_laps: u32,
     pub laps: Map<Block, u32>,
     pub halts: Map<Block, Halt>,
-    /// The block that the run starts at, and how many trips it makes before it may stop there again.
-    pub start: Option<(Block, u32)>,
+    /// For the block that the run starts at and the headers around it, the trips before it may stop there.
+    pub trips_due: Map<Block, u32>,
 }
 
 /// A source block that is part of a cut.
@@ -91,7 +91,7 @@ impl Guide for Schedule {
 
     fn stops(&mut self, world: &mut World, Arrival { block, lap, started_inside }: Arrival) -> Term {
         let Some(halt) = self.halts.get(&block) else { return world.no };
-        let trips_due = self.start.filter(|start| start.0 == block && started_inside).map(|start| start.1);
+        let trips_due = self.trips_due.get(&block).copied().filter(|_| started_inside);
         if trips_due.is_some_and(|trips| lap < trips) || !halt.may_pass {
             return world.bool(trips_due.is_none_or(|trips| lap >= trips));
         }

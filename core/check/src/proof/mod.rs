@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `premises` | What must be so of the two headers and bodies before anything is run |
 //! | `relation` | Where both sides are cut, and the candidates for what holds there |
+//! | `liveness` | Which of the source's values and variables need candidates |
 //! | `simulation` | Drops candidates until the rest are inductive, and sees whether they suffice |
 //! | `bounded` | Both sides unrolled from their entries |
 //! | `segment` | One run of each side, and what must be true of the two |
@@ -13,6 +14,7 @@
 mod bounded;
 mod claim;
 mod guides;
+mod liveness;
 mod premises;
 mod prover;
 mod refinement;

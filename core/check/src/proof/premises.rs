@@ -1,9 +1,9 @@
 //! What the symbolic meaning leaves out, and so must be ruled out before a proof can count.
 
-use liftlab_ir::{Block, CastOp, Inst, Metadata, Module, Op, OrderedSet, Set, Use};
+use liftlab_ir::{Block, CastOp, Metadata, Module, Op, Set, Use};
 
 use super::Sides;
-use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, has_undef, leaves, stem};
+use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, leaves, open_values, stem};
 
 fn refuse(why: impl Into<String>) -> Result<()> {
     Err(Unmodelled(why.into()))
@@ -136,18 +136,4 @@ fn of_undef([source, target]: [Subject; 2]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The instructions that depend on `undef`, or on one that `is_open`, other than through `freeze`.
-fn open_values(Subject { module, function }: Subject, is_open: impl Fn(Inst) -> bool) -> OrderedSet<Inst> {
-    let passes_on = |inst: &Inst| module.op(*inst) != Op::Freeze && module.name(*inst).is_some();
-    let is_seed =
-        |&inst: &Inst| is_open(inst) || module.operands(inst).iter().any(|&operand| has_undef(module, operand));
-    let mut open: OrderedSet<Inst> = module.body(function).filter(is_seed).filter(passes_on).collect();
-    let mut next = 0;
-    while let Some(&inst) = open.get_index(next) {
-        next += 1;
-        open.extend(module.users(inst).filter(passes_on));
-    }
-    open
 }

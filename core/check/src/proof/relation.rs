@@ -10,6 +10,7 @@ use liftlab_solver::Term;
 
 use super::Sides;
 use super::claim::{Claim, Expr, Names, Side};
+use super::liveness::live_values;
 use super::refinement::{self, Method, Visible};
 use crate::symbolic::{
     Chunk, Effects, Execution, Guide, Home, Lanes, Node, Program, Result, State, Unguided, Unmodelled, World,
@@ -90,24 +91,6 @@ pub(super) fn cuts(sides: &Sides, names: &Names, certificate: &Certificate) -> R
         cut
     };
     Ok(points.into_iter().map(cut).collect())
-}
-
-/// For each of some blocks, the instructions whose values are still to be used after its phis.
-fn live_values(program: &Program, blocks: &Set<Block>) -> Map<Block, Vec<Inst>> {
-    let (module, mut live) = (program.module, Map::<Block, Vec<Inst>>::default());
-    for inst in module.body(program.function).filter(|_| !blocks.is_empty()) {
-        let (home, mut seen) = (module.block_of(inst), Set::default());
-        let mut pending: Vec<Block> = module.uses(inst).map(|at| module.block_of_use(at)).collect();
-        while let Some(block) = pending.pop() {
-            if seen.insert(block) {
-                if blocks.contains(&block) && program.is_available(inst.into(), block) {
-                    live.entry(block).or_default().push(inst);
-                }
-                pending.extend(module.predecessors(block).filter(|_| block != home));
-            }
-        }
-    }
-    live
 }
 
 impl Cut {
@@ -219,6 +202,14 @@ impl Cut {
                 by_bits.entry(only.bits).or_default().push(Expr::Value(Side::Target, value));
             }
         }
+        // A phi that stands for a variable is usually named after it: `%x.0` for `%x`.
+        let variables: Map<&str, Inst> = sides.source.locals.keys().map(|&inst| (old.name_text(inst), inst)).collect();
+        let variable_of = |candidate: &Expr| match *candidate {
+            Expr::Value(_, Value::Inst(phi)) if new.op(phi) == Op::Phi => {
+                Some((*variables.get(new.name_text(phi).rsplit_once('.')?.0)?, new.block_of(phi)))
+            }
+            _ => None,
+        };
         for binding in &mut self.bindings {
             let bits = match binding.slot {
                 Slot::Value(inst) if !is_repeatable(old, inst) || old.op(inst) == Op::Freeze => {
@@ -231,13 +222,12 @@ impl Cut {
                 _ => None,
             };
             let Some(bits) = bits else { continue };
-            let same = by_bits
-                .get(&bits)
-                .into_iter()
-                .flatten()
-                .take(MOST)
-                .cloned()
-                .chain(world.as_integer(bits).map(Expr::Int));
+            let mut same: Vec<&Expr> = by_bits.get(&bits).into_iter().flatten().collect();
+            if let Slot::Cell(alloca) = binding.slot {
+                same.retain(|&found| variable_of(found).is_none_or(|(own, at)| own == alloca || at != self.target));
+                same.sort_by_key(|&found| variable_of(found).is_none_or(|(own, _)| own != alloca));
+            }
+            let same = same.into_iter().take(MOST).cloned().chain(world.as_integer(bits).map(Expr::Int));
             let fresh: Vec<Expr> = same.filter(|candidate| !binding.candidates.contains(candidate)).collect();
             binding.candidates.extend(fresh);
         }
@@ -252,8 +242,7 @@ impl Cut {
             *is_dormant = if local.is_marked { world.var("dormant", 1) } else { world.no };
         }
         let mut execution = Execution::new(world, program, guide, State::new(effects), false)?;
-        execution
-            .restore(self.target, &mut |world, inst, is_needed| arbitrary(world, program.module, inst, is_needed))?;
+        execution.restore(self.target, &mut |world, inst, is_needed| arbitrary(world, program, inst, is_needed))?;
         execution.assume_branches_to(self.target)?;
         Ok((execution.state, execution.run.assumptions))
     }
@@ -301,7 +290,7 @@ impl Cut {
             match (bound.remove(&inst), actual) {
                 (Some(value), _) => Ok(Some(value)),
                 (None, Some(state)) if is_needed => program.value_in(world, state, inst.into()).map(Some),
-                (None, _) => arbitrary(world, program.module, inst, is_needed),
+                (None, _) => arbitrary(world, program, inst, is_needed),
             }
         })?;
         execution.assume_branches_to(self.source)?;
@@ -398,10 +387,17 @@ fn unknown_effects(world: &mut World, program: &Program, side: &str) -> Effects 
     effects
 }
 
-fn arbitrary(world: &mut World, module: &Module, inst: Inst, is_needed: bool) -> Result<Option<Lanes>> {
-    Ok(if is_needed {
-        Some(world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?))
-    } else {
-        None
-    })
+fn arbitrary(world: &mut World, program: &Program, inst: Inst, is_needed: bool) -> Result<Option<Lanes>> {
+    if !is_needed {
+        return Ok(None);
+    }
+    let module = program.module;
+    let mut lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
+    if world.features.doubts_undef && (!program.is_target || program.open.contains(&inst)) {
+        for lane in &mut lanes {
+            let is_open = world.var("open", 1);
+            lane.poison = world.or_open(lane.poison, is_open);
+        }
+    }
+    Ok(Some(lanes))
 }

@@ -170,11 +170,32 @@ impl Simulation<'_> {
             }
         }
         if let Some(cut) = start.map(|index| &self.cuts[index]) {
-            schedule.start = Some((cut.source, cut.source_trips));
+            schedule.trips_due.insert(cut.source, cut.source_trips);
             let header = self.sides.source.flow.headers_around(cut.source).last().unwrap_or(cut.source);
             *schedule.laps.entry(header).or_insert(1) += cut.source_trips;
+            for (header, trips) in self.trips_around(cut) {
+                schedule.trips_due.entry(header).or_insert(trips);
+                *schedule.laps.entry(header).or_insert(1) += trips;
+            }
         }
         schedule
+    }
+
+    /// For each unrolled loop around a cut, its header in the source and the copies of the body that are still to be
+    /// finished. Each of those has a cut for the same source block.
+    fn trips_around(&self, inner: &Cut) -> Vec<(Block, u32)> {
+        let flow = &self.sides.target.flow;
+        let trips = |outer: &Cut| {
+            let (body, here) = (flow.component(outer.target)?, flow.position(inner.target));
+            let is_ahead =
+                |cut: &&Cut| cut.source == inner.source && (here..body.end).contains(&flow.position(cut.target));
+            body.contains(&here).then(|| (outer.source, self.cuts.iter().filter(is_ahead).count() as u32))
+        };
+        self.cuts
+            .iter()
+            .filter(|outer| outer.source_trips > 1 && outer.source != inner.source)
+            .filter_map(trips)
+            .collect()
     }
 
     /// Each cut at which both sides may stop, with their states.

@@ -224,7 +224,7 @@ impl Execution<'_> {
         if chunk.marks.iter().any(|mark| mark.uninitialized != self.world.no) {
             let chosen = self.choose("uninitialized", &[cell.address], 8 * cell.size, lane).unwrap_or(bits);
             bits = self.world.fill_gaps(chunk, chosen);
-            let is_strict = if is_noundef { self.world.yes } else { self.world.is_uninitialized_poison() };
+            let is_strict = if is_noundef { self.world.yes } else { self.world.is_second_reading() };
             poison.extend(chunk.marks.iter().map(|mark| self.world.and(is_strict, mark.uninitialized)));
         }
         let world = &mut *self.world;

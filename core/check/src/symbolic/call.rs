@@ -160,8 +160,9 @@ impl<'a> Execution<'a> {
         let (mut inputs, effects) = (Vec::new(), self.state.effects.clone());
         for &scalar in site.callee.iter().chain(site.arguments.iter().flatten()) {
             let poison = self.world.poison(self.world.width(scalar.bits));
-            let canonical = self.world.choose_scalar(scalar.poison, poison, scalar);
-            inputs.extend([canonical.bits, scalar.poison, canonical.provenance]);
+            let is_poison = self.world.sealed(scalar.poison);
+            let canonical = self.world.choose_scalar(is_poison, poison, scalar);
+            inputs.extend([canonical.bits, is_poison, canonical.provenance]);
         }
         let reads = !self.memory_effects(site).overall().is_empty();
         inputs.push(self.world.int(32, if reads { i128::from(effects.shared.0) } else { -1 }));

@@ -1,11 +1,11 @@
 //! The values of constants, and the contents of constant globals.
 
-use liftlab_ir::{ConstData, Global, Module, Value};
+use liftlab_ir::{ConstData, Global, Value};
 use liftlab_solver::Term;
 
 use super::operation::Operation;
 use super::value::lane_count;
-use super::{Execution, Lanes, Memory, Node, Result, Scalar, leaves, unmodelled};
+use super::{Execution, Lanes, Memory, Node, Result, Scalar, has_undef, leaves, unmodelled};
 
 impl Execution<'_> {
     /// The reader limits how deep constants nest.
@@ -30,7 +30,7 @@ impl Execution<'_> {
                     let chosen = (*data == ConstData::Undef).then(|| self.choose("undef", &[], leaf.width(), None));
                     let bits = chosen.flatten().unwrap_or_else(|| self.world.int(leaf.width(), 0));
                     let is_doubted = *data == ConstData::Undef && self.world.features.doubts_undef;
-                    let poison = if is_doubted { self.world.is_uninitialized_poison() } else { self.world.no };
+                    let poison = if is_doubted { self.world.is_second_reading() } else { self.world.no };
                     Scalar { bits, poison, provenance: provenance(self, leaf.is_pointer) }
                 };
                 leaves.iter().map(scalar).collect()
@@ -90,11 +90,4 @@ impl Execution<'_> {
         self.world.objects.known[&provenance].contents = Some(contents);
         contents
     }
-}
-
-/// Whether any part of a constant is `undef`.
-pub(crate) fn has_undef(module: &Module, value: Value) -> bool {
-    module.as_constant(value).is_some_and(|data| {
-        *data == ConstData::Undef || data.parts().iter().any(|&part| part.is_constant() && has_undef(module, part))
-    })
 }

@@ -49,7 +49,7 @@ impl Execution<'_> {
         let scalars: Option<Vec<Scalar>> =
             arguments.iter().map(|lanes| lanes.first().copied().filter(|_| lanes.len() == 1)).collect();
         let nothing = |()| Lanes::new();
-        let value = match (scalars.as_deref(), arguments) {
+        let mut value = match (scalars.as_deref(), arguments) {
             _ if is_among(call, WITHOUT_EFFECT) => Lanes::new(),
             (_, [first, ..]) if is_among(call, IDENTITIES) => first.clone(),
             (Some(&[condition]), _) if call.is_intrinsic("assume") => {
@@ -70,6 +70,9 @@ impl Execution<'_> {
                 None => return Ok(None),
             },
         };
+        if self.world.features.doubts_undef && !is_among(call, IDENTITIES) {
+            self.compute_lanes(name, &arguments.iter().flatten().copied().collect::<Lanes>(), &mut value);
+        }
         self.check_use_of_intrinsic(inst, call, value).map(Some)
     }
 

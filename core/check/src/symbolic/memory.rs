@@ -257,7 +257,10 @@ impl World {
     /// The bytes from an offset in memory on.
     fn slice(&mut self, chunk: &Chunk, offset: u32, size: u32) -> Chunk {
         let low = if self.big_endian { chunk.marks.len() as u32 - offset - size } else { offset };
-        let marks = chunk.marks[low as usize..][..size as usize].into();
+        let mut marks: SmallVec<[Mark; 4]> = chunk.marks[low as usize..][..size as usize].into();
+        for mark in marks.iter_mut().filter(|_| (size as usize) < chunk.marks.len()) {
+            mark.poison = self.computed(&|| format!("reading {size} bytes from {low}"), &[chunk.bits], mark.poison);
+        }
         Chunk { bits: self.extract(chunk.bits, 8 * low, 8 * size), marks }
     }
 
@@ -306,11 +309,15 @@ impl World {
     fn unknown_byte(&mut self, name: &str, at: [Term; 2], is_private: bool) -> Chunk {
         let (features, exposed, no, provenance_bits) = (self.features, self.exposed, self.no, self.width(self.exposed));
         let mut part = |part: &str, width| self.uninterpreted(&format!("{name}.{part}"), &at, width);
-        let mark = Mark {
+        let may_be_open = features.stores_undef || (features.doubts_undef && is_private);
+        let is_open = may_be_open.then(|| part("open", 1));
+        let mut mark = Mark {
             poison: part("poison", 1),
             uninitialized: if is_private || features.shares_uninitialized { part("uninitialized", 1) } else { no },
             provenance: if features.moves_pointers { part("provenance", provenance_bits) } else { exposed },
         };
-        Chunk { bits: part("bits", 8), marks: smallvec![mark] }
+        let bits = part("bits", 8);
+        mark.poison = is_open.map_or(mark.poison, |is_open| self.or_open(mark.poison, is_open));
+        Chunk { bits, marks: smallvec![mark] }
     }
 }

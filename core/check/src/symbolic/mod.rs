@@ -22,13 +22,13 @@ mod object;
 mod operation;
 mod program;
 mod state;
+mod undef;
 mod value;
 mod whole;
 mod world;
 
 pub(crate) use self::arithmetic::{binary, compare};
 pub(crate) use self::call::Event;
-pub(crate) use self::constant::has_undef;
 pub(crate) use self::contract::{Unchecked, is_modelled, unmodelled_metadata};
 pub(crate) use self::execution::{Arrival, Choice, Execution, Exit, Guide, History, Run, Unguided, Way};
 pub(crate) use self::float::RELAXING;
@@ -39,6 +39,7 @@ pub(crate) use self::operation::is_repeatable;
 pub use self::program::Subject;
 pub(crate) use self::program::{Program, escapes, header_obstacle, stem};
 pub(crate) use self::state::{Effects, State};
+pub(crate) use self::undef::{has_undef, open_values};
 pub(crate) use self::value::{Lanes, Leaf, Scalar, leaves};
 pub(crate) use self::world::World;
 

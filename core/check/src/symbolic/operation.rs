@@ -5,6 +5,7 @@ use liftlab_ir::{CastOp, ConstData, Flags, Inst, Module, Op, Type, Value};
 
 use super::arithmetic::{self, binary, compare};
 use super::float::Arithmetic;
+use super::undef::is_wholly_undef;
 use super::value::{Leaf, lane_count};
 use super::{Execution, Lanes, Result, Scalar, leaves, unmodelled};
 
@@ -15,6 +16,16 @@ pub(super) struct Operation<'a> {
     pub flags: Flags,
     pub ty: Type,
     pub operands: &'a [Value],
+}
+
+impl Operation<'_> {
+    /// The same words in either module.
+    fn describe(&self, module: &Module) -> String {
+        match self.op {
+            Op::Gep(source) => format!("getelementptr {}", module.show_type(source)),
+            op => format!("{op:?} to {}", module.show_type(self.ty)),
+        }
+    }
 }
 
 /// Whether an instruction's value depends on nothing but its operands and its choices.
@@ -55,7 +66,8 @@ impl Execution<'_> {
                 // A pointer that is made up cannot access anything.
                 let provenance = if leaf.is_pointer { self.world.nowhere } else { self.world.exposed };
                 let kept = Scalar { poison: self.world.no, ..*scalar };
-                *scalar = self.world.choose_scalar(scalar.poison, Scalar { bits, provenance, ..kept }, kept);
+                let is_chosen = self.world.sealed(scalar.poison);
+                *scalar = self.world.choose_scalar(is_chosen, Scalar { bits, provenance, ..kept }, kept);
             }
         }
         Ok(value)
@@ -67,6 +79,7 @@ impl Execution<'_> {
             return self.shuffle(operands);
         }
         let inputs: Vec<Lanes> = operands.iter().map(|&operand| self.value(operand)).collect::<Result<_>>()?;
+        let stays_open = !self.program.is_target && is_wholly_undef(module, op, operands);
         Ok(match (op, &inputs[..]) {
             (Op::ExtractElement, [vector, index]) => {
                 let mut found = self.world.poison(self.world.width(vector[0].bits));
@@ -74,12 +87,14 @@ impl Execution<'_> {
                     let is_it = self.is_lane(index[0], lane);
                     found = self.world.choose_scalar(is_it, element, found);
                 }
-                Lanes::from_elem(self.world.poisoned_if(found, index[0].poison), 1)
+                let is_spoilt = self.choice_poison(op, index[0], vector);
+                Lanes::from_elem(self.world.poisoned_if(found, is_spoilt), 1)
             }
             (Op::InsertElement, [vector, element, index]) => {
                 let hits: Vec<_> = (0..vector.len()).map(|lane| self.is_lane(index[0], lane)).collect();
                 let is_inside = self.world.any(&hits);
-                let is_spoilt = self.world.implies(is_inside, index[0].poison);
+                let is_spoilt = self.choice_poison(op, index[0], &[&vector[..], element].concat());
+                let is_spoilt = self.world.implies(is_inside, is_spoilt);
                 let lane = |(&old, is_it)| {
                     let new = self.world.choose_scalar(is_it, element[0], old);
                     self.world.poisoned_if(new, is_spoilt)
@@ -98,23 +113,42 @@ impl Execution<'_> {
                 let lane = |lane: usize| {
                     let condition = condition[lane % condition.len()];
                     let chosen = self.world.choose_scalar(condition.bits, then[lane], otherwise[lane]);
-                    self.world.poisoned_if(chosen, condition.poison)
+                    let is_spoilt = self.choice_poison(op, condition, &[then[lane], otherwise[lane]]);
+                    self.world.poisoned_if(chosen, is_spoilt)
                 };
                 let chosen = (0..then.len()).map(lane).collect();
                 self.keep_float_promises(flags, ty, chosen)?
             }
             (Op::Cast(CastOp::BitCast), [value]) => match Leaf::of(module, ty)? {
                 Leaf { is_pointer: true, .. } => value.clone(),
-                leaf => self.world.regroup(value, leaf.width()),
+                leaf => {
+                    let mut lanes = self.world.regroup(value, leaf.width());
+                    if !stays_open && lanes.len() != value.len() {
+                        self.compute_lanes(&format!("bitcast to {}", leaf.width()), value, &mut lanes);
+                    }
+                    lanes
+                }
             },
             _ => {
                 let lane = |lane: usize| {
                     let scalars: Lanes = inputs.iter().map(|input| input[lane % input.len()]).collect();
-                    self.operate_on_lane(operation, &scalars)
+                    let mut result = self.operate_on_lane(operation, &scalars)?;
+                    if !stays_open {
+                        result.poison = self.computed(&|| operation.describe(module), &scalars, result.poison);
+                    }
+                    Ok(result)
                 };
                 (0..lane_count(module, ty)).map(lane).collect::<Result<_>>()?
             }
         })
+    }
+
+    /// When the result is poison for the sake of the operand that chooses among the others.
+    fn choice_poison(&mut self, op: Op, chooser: Scalar, others: &[Scalar]) -> liftlab_solver::Term {
+        if self.world.sealed(chooser.poison) == chooser.poison {
+            return chooser.poison;
+        }
+        self.computed(&|| op.keyword().to_owned(), &[&[chooser], others].concat(), chooser.poison)
     }
 
     fn operate_on_lane(&mut self, operation: Operation, x: &[Scalar]) -> Result<Scalar> {
@@ -124,6 +158,7 @@ impl Execution<'_> {
             (Op::Binary(op), _) => {
                 if op.is_division() {
                     let fails = arithmetic::division_fails(self.world, op, x[0], x[1]);
+                    let fails = self.computed(&|| format!("the test of {}", op.keyword()), x, fails);
                     self.undefined_if(fails);
                 }
                 binary(self.world, op, flags, x[0], x[1])

@@ -1,13 +1,14 @@
 //! A function made ready to be run: its blocks in order, and its arguments and allocas given their places.
 
 use liftlab_ir::{
-    AttributeValue, Block, CastOp, Flags, Global, Inst, Map, ModRef, Module, Op, OrderedMap, Set, Type, Value,
+    AttributeValue, Block, CastOp, Flags, Global, Inst, Map, ModRef, Module, Op, OrderedMap, OrderedSet, Set, Type,
+    Value,
 };
 use liftlab_solver::Term;
 
 use super::flow::Flow;
 use super::object::Class;
-use super::{Execution, Home, Lanes, Result, Scalar, State, Unguided, World, leaves, unmodelled};
+use super::{Execution, Home, Lanes, Result, Scalar, State, Unguided, World, leaves, open_values, unmodelled};
 
 /// A function with a body.
 #[derive(Clone, Copy)]
@@ -23,6 +24,9 @@ pub(crate) struct Program<'m> {
     /// As the caller passes them, before any attribute has had its effect.
     pub arguments: Vec<Lanes>,
     pub locals: OrderedMap<Inst, Local>,
+    pub is_target: bool,
+    /// In a target, the instructions whose values may depend on an `undef` of its own.
+    pub open: OrderedSet<Inst>,
     /// Where each reachable instruction's value is in a state: the depth of its block, and its index in that.
     slots: Map<Inst, (usize, usize)>,
 }
@@ -57,6 +61,9 @@ impl<'m> Program<'m> {
         let arguments = world.arguments(subjects[0])?;
         let mut source = Program::new(world, subjects[0], arguments.clone())?;
         let mut target = Program::new(world, subjects[1], arguments)?;
+        let is_load = |inst| matches!(subjects[1].module.op(inst), Op::Load(_));
+        target.open = open_values(subjects[1], |inst| world.features.stores_undef && is_load(inst));
+        target.is_target = true;
         let (mut olds, mut homes) = (source.shapes()?, 0);
         for new in target.shapes()? {
             let old = partner(&source, &olds, &target, &new).map(|index| olds.remove(index));
@@ -87,7 +94,8 @@ impl<'m> Program<'m> {
                 }
             }
         }
-        Ok(Program { module, function, flow, arguments, locals: OrderedMap::default(), slots })
+        let (locals, open) = Default::default();
+        Ok(Program { module, function, flow, arguments, locals, is_target: false, open, slots })
     }
 
     pub fn slot(&self, inst: Inst) -> Option<(usize, usize)> {

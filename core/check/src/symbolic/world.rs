@@ -3,10 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use liftlab_ir::{CastOp, FloatKind, Map, ModRef, Op, Set, TypeData};
-use liftlab_solver::{Function, Term, Terms};
+use liftlab_solver::{Function, Substitution, Term, Terms};
 
 use super::memory::Memories;
 use super::object::{Objects, PROVENANCE_BITS};
+use super::undef::stores_undef;
 use super::whole::Whole;
 use super::{Result, Subject, Unmodelled, has_undef, leaves, unmodelled};
 
@@ -27,6 +28,8 @@ pub(crate) struct World {
     pub(super) objects: Objects,
     pub(super) memories: Memories,
     pub(super) wholes: Map<(FloatKind, Term), Whole>,
+    /// Takes terms to what they are if nothing is open.
+    pub(super) first_reading: Option<Substitution>,
     functions: Map<(String, Vec<u32>, u32), Function>,
     /// The variable that stands for each summarized term.
     summaries: Map<Term, Term>,
@@ -48,9 +51,9 @@ pub(crate) struct Features {
     pub may_free: bool,
     /// An allocation may be at address zero, so that `null` is a pointer made from an integer like any other.
     pub is_null_valid: bool,
-    /// The target has an `undef`. Each is chosen once here, while LLVM chooses at every use and lets nothing branch
-    /// on it, so the proof must also hold if all of them, on both sides, are poison.
+    /// The target has an `undef`, and may write it to memory. The module `undef` says what follows from that.
     pub doubts_undef: bool,
+    pub stores_undef: bool,
     /// Float arithmetic is spelt out, and is no unknown function.
     pub has_float_circuits: bool,
     /// Some argument is `noalias`.
@@ -93,6 +96,7 @@ impl World {
             objects: Objects::default(),
             memories: Memories::default(),
             wholes: Map::default(),
+            first_reading: None,
             functions: Map::default(),
             summaries: Map::default(),
             details: Map::default(),
@@ -119,11 +123,6 @@ impl World {
         let entry = self.functions.entry((name.to_owned(), widths, width));
         let function = *entry.or_insert_with_key(|(_, widths, _)| self.terms.function(name, widths, width));
         self.terms.apply(function, arguments)
-    }
-
-    /// LLVM is moving from `undef` to poison for uninitialized bytes, so a proof has to hold for both.
-    pub fn is_uninitialized_poison(&mut self) -> Term {
-        self.uninterpreted("uninitialized is poison", &[self.no], 1)
     }
 
     /// A variable in place of a term that both sides usually share whole, such as the validity of an access. Most
@@ -191,6 +190,7 @@ impl Features {
                 }
             }
         }
+        features.stores_undef = features.doubts_undef && stores_undef(subjects[1]);
         features
     }
 }

@@ -16,7 +16,7 @@ use crate::{Answer, BitVec, Budget, Exhausted, Model, Term, Terms};
 const GATES_PER_CONFLICT: u64 = 500;
 
 /// Making so many gates takes about as long as a conflict does.
-const NEW_GATES_PER_CONFLICT: u64 = 64;
+const NEW_GATES_PER_CONFLICT: u64 = 32;
 
 /// The bits that a variable may use in a small solution.
 const SMALL_WIDTH: usize = 8;

@@ -58,17 +58,20 @@ impl Source {
         remainder: Option<&Remainder>,
         certificate: &mut Certificate,
     ) {
-        for copy in chain.copies.iter().chain(remainder.map(|remainder| &remainder.copy)) {
-            certificate
-                .pairs
-                .extend(self.inner_headers.iter().filter_map(|&header| pair(module, header, &self.values, copy)));
+        let (unrolled_facts, remainder_facts) = self.counting_facts(module, plan, remainder, 0);
+        let in_chain = (0..).zip(&chain.copies).filter(|_| !self.inner_headers.is_empty());
+        let in_chain = in_chain.map(|(number, copy)| (copy, self.counting_facts(module, plan, remainder, number).0));
+        for (copy, facts) in in_chain.chain(remainder.map(|remainder| (&remainder.copy, remainder_facts.clone()))) {
+            for mut pair in self.inner_headers.iter().filter_map(|&header| pair(module, header, &self.values, copy)) {
+                pair.facts.extend(self.invariants.iter().chain(&facts).cloned());
+                certificate.pairs.push(pair);
+            }
         }
         if plan.shape == Shape::Full || plan.unrolls_remainder {
             let trips = plan.copies - u32::from(plan.unrolls_remainder);
             certificate.unrolled.push(Unrolled { header: self.header.clone(), trips });
         }
         let header = plan.the_loop.header;
-        let (unrolled_facts, remainder_facts) = self.counting_facts(module, plan, remainder);
         if let Some(mut pair) = pair(module, header, &self.phis, &Copy::default()).filter(|_| plan.shape != Shape::Full)
         {
             pair.facts.extend(self.invariants.iter().cloned().chain(unrolled_facts));
@@ -83,10 +86,17 @@ impl Source {
         }
     }
 
-    /// What holds at the unrolled header, and at the remainder's.
-    fn counting_facts(&self, module: &Module, plan: &Plan, remainder: Option<&Remainder>) -> (Vec<Fact>, Vec<Fact>) {
+    /// What holds in a copy of the unrolled body, and in the remainder's.
+    fn counting_facts(
+        &self,
+        module: &Module,
+        plan: &Plan,
+        remainder: Option<&Remainder>,
+        copy: u64,
+    ) -> (Vec<Fact>, Vec<Fact>) {
         let Some((left, width)) = &self.left else { return Default::default() };
         let number = |value: u64| Term::int(&Int::new(*width, value));
+        let left = if copy == 0 { left.clone() } else { left.clone().binary(Add, number(copy)) };
         let factor = u64::from(plan.copies);
         let leaves = |term: Term, divisor: u64, rest: u64| term.binary(URem, number(divisor)).compare(Eq, number(rest));
         let Some(remainder) = remainder else {
