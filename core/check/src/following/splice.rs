@@ -122,8 +122,9 @@ impl Splice<'_> {
             self.copies.insert(block.into(), copy.into());
             for inst in self.edit.insts(block).collect::<Vec<_>>() {
                 let is_alloca = matches!(self.edit.op(inst), Op::Alloca { .. });
-                let (position, name) = (if is_alloca { top } else { Position::End(copy) }, self.edit.name_text(inst));
-                let new = self.edit.clone_inst(inst, position, &name.to_owned(), 0, |operand| operand);
+                let position = if is_alloca { top } else { Position::End(copy) };
+                let name = self.edit.name_text(inst).to_owned();
+                let new = self.edit.clone_inst(inst, position, &name, 0, |operand| operand);
                 self.copies.insert(inst.into(), new.into());
                 body.push(new);
                 let starts = |user| self.edit.as_call(user).is_some_and(|call| call.is_intrinsic("lifetime.start"));
