@@ -29,6 +29,7 @@ enum Command {
     Lift(commands::lift::Arguments),
     Run(commands::run::Arguments),
     Check(commands::check::Arguments),
+    Explore(commands::explore::Arguments),
     Trace(commands::trace::Arguments),
     Passes(commands::passes::Arguments),
     Completions(commands::completions::Arguments),
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => {
             return commands::check::run(&arguments).unwrap_or_else(|failure| failure.report());
         }
+        Command::Explore(arguments) => commands::explore::run(&arguments),
         Command::Trace(arguments) => commands::trace::run(&arguments),
         Command::Passes(arguments) => commands::passes::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),

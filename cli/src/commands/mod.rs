@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod completions;
+pub mod explore;
 pub mod lift;
 pub mod opt;
 pub mod passes;

@@ -12,3 +12,9 @@ pub(crate) const CASES: Allowance = Allowance { conflicts: 20_000, steps: 1_500_
 pub(crate) const MERGED: Allowance = Allowance { conflicts: 15_000, steps: 500_000 };
 /// The interpreter's steps for all generated runs together, and again for making a counterexample small.
 pub(crate) const TESTING: u64 = 20_000_000;
+
+/// All walks and queries of one exploration, and what one walk and one query may take of that.
+pub(crate) const EXPLORING: Allowance = Allowance { conflicts: 100_000, steps: 4_000_000 };
+pub(crate) const ONE_PATH: Allowance = Allowance { conflicts: 20_000, steps: 1_000_000 };
+/// The conflicts for making its inputs easy to read.
+pub(crate) const TIDYING: u64 = 16_000;

@@ -27,10 +27,12 @@
 //! | `proof` | Simulation proofs, and bounded unrolling |
 //! | `testing` | Runs in the interpreter, which alone can refute |
 //! | `following` | Calls that only one side makes, written out |
+//! | [`explore`] | Concolic execution of one function |
 //! | `context` | The globals and callees that a proof relies on |
 
 mod budget;
 mod context;
+pub mod explore;
 mod following;
 mod proof;
 mod symbolic;
@@ -44,6 +46,7 @@ use self::proof::{Allowance, Bounded, Floats};
 pub use self::symbolic::Subject;
 use self::symbolic::Unmodelled;
 use self::testing::{Bench, Terms};
+pub use self::testing::{Buffer, Recipe};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -59,7 +62,7 @@ pub enum Verdict {
         reached: usize,
         changed: usize,
     },
-    Refuted(Counterexample),
+    Refuted(Box<Counterexample>),
     Unknown,
 }
 
@@ -68,6 +71,7 @@ pub enum Verdict {
 pub struct Counterexample {
     /// A line for each argument, each buffer and each call that matters.
     pub input: Vec<String>,
+    pub recipe: Recipe,
     /// What each side does, as words that can follow "it".
     pub source: String,
     pub target: String,
@@ -200,13 +204,13 @@ fn prove(
 /// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.
 fn fall_back(mut bench: Option<Bench>, reason: impl FnOnce() -> Bounded, obstacle: Obstacle) -> Finding {
     if let Some(found) = bench.as_mut().and_then(Bench::search) {
-        return Finding::new(Verdict::Refuted(found), None);
+        return Finding::new(Verdict::Refuted(found.into()), None);
     }
     let mut verdict = match reason() {
         Bounded::Complete => return Finding::new(Verdict::Proved, None),
         Bounded::Within(trips) => Verdict::Bounded { trips },
         Bounded::Suspect(input) => match bench.as_mut().and_then(|bench| bench.confirm(*input)) {
-            Some(found) => return Finding::new(Verdict::Refuted(found), None),
+            Some(found) => return Finding::new(Verdict::Refuted(found.into()), None),
             None => Verdict::Unknown,
         },
         Bounded::Undecided => Verdict::Unknown,

@@ -190,6 +190,11 @@ impl<'m> Machine<'m> {
         self.state.counts[block]
     }
 
+    /// Sets the count of each block back to zero.
+    pub fn forget_counts(&mut self) {
+        self.state.counts.clear();
+    }
+
     /// How many choices have been made. While this is 0, no other behaviour was possible. It includes the times that
     /// the C library took uninitialized bytes for zero, which the host is not asked about.
     pub fn choices(&self) -> u64 {

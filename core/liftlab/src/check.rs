@@ -1,11 +1,11 @@
 //! Checking that a target refines its source.
 
-use liftlab_check::{Finding, Obstacle, Subject, Verdict as Found};
+use liftlab_check::{Finding, Obstacle, Recipe, Subject, Verdict as Found};
 use liftlab_hints::{Certificate, Hint, HintError};
 use liftlab_ir::{Global, Module};
 
 use crate::program::read_module;
-use crate::protocol::{Counterexample, Judgement, Verdict};
+use crate::protocol::{Buffer, Counterexample, Judgement, RunInput, Verdict};
 use crate::{Error, ErrorKind, HintFiles, Input, passes};
 
 /// Judges each function that both inputs define, or only the one that the hint is about. Without a target, it compares
@@ -127,12 +127,20 @@ pub(crate) fn judge(source: Subject, target: Subject, hint: Option<&Hint>) -> Ju
         Obstacle::Limit(why) => format!("There is no proof, because {why}."),
     });
     let counterexample = match verdict {
-        Found::Refuted(found) => {
-            Some(Counterexample { input: found.input, source: found.source, target: found.target })
-        }
+        Found::Refuted(found) => Some(Counterexample {
+            input: found.input,
+            run: run_input(found.recipe),
+            source: found.source,
+            target: found.target,
+        }),
         _ => None,
     };
     Judgement { obstacle, hint_falls_short, counterexample, rests_on, ..Judgement::new(&name, word, &summary) }
+}
+
+pub(crate) fn run_input(Recipe { arguments, buffers, results }: Recipe) -> RunInput {
+    let buffer = |liftlab_check::Buffer { name, contents, skew }| Buffer { name, contents, skew };
+    RunInput { arguments, buffers: buffers.into_iter().map(buffer).collect(), results }
 }
 
 fn conditions(certificate: &Certificate) -> Vec<String> {

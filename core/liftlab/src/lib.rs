@@ -6,6 +6,7 @@
 //! | Run a program or a function | [`Program::run`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
+//! | Find an input for each path | [`explore`] and [`Program::explore`] |
 //! | Read or write a trace file or a link | [`Document`] |
 //! | Build a front end | [`Session`] and [`protocol`] |
 //! | Add a pass | [`Passes::register`] and [`extend`], as in `examples/own_pass.rs` |
@@ -36,6 +37,8 @@ mod claim;
 #[cfg(feature = "transforms")]
 mod error;
 #[cfg(feature = "transforms")]
+mod explore;
+#[cfg(feature = "transforms")]
 mod format;
 #[cfg(feature = "transforms")]
 mod input;
@@ -58,6 +61,7 @@ mod view;
 pub use self::{
     check::check,
     error::{Error, ErrorKind},
+    explore::{explore, segments},
     format::Document,
     input::{Input, InputKind},
     lifting::{LiftOptions, Stage},

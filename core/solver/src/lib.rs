@@ -74,13 +74,15 @@ mod integer;
 mod known_bits;
 mod model;
 mod print;
+mod range;
 mod rewrite;
 mod solver;
 mod substitution;
 mod term;
 
 pub use bitvec::BitVec;
-pub use model::Model;
+pub use model::{Evaluation, Model};
+pub use range::Progression;
 pub use solver::{Answer, Budget, Exhausted, Solver};
 pub use substitution::Substitution;
 pub use term::{Function, Term, Terms};

@@ -40,17 +40,21 @@ impl Model {
 
     /// Evaluates several terms, and what they share only once.
     pub fn eval_all(&self, terms: &Terms, roots: &[Term]) -> Vec<BitVec> {
-        evaluate(terms, roots, |term, arguments| match terms.op(term) {
+        evaluate(terms, roots, &mut Values::default(), |term, arguments| self.look_up(terms, term, arguments))
+    }
+
+    fn look_up(&self, terms: &Terms, term: Term, arguments: &[BitVec]) -> Option<BitVec> {
+        match terms.op(term) {
             Op::Apply(function) => self.tables.get(function)?.get(arguments).cloned(),
             _ => self.variables.get(&term).cloned(),
-        })
+        }
     }
 
     /// The model that gives the variables and applications in `roots` the values proposed for them, as far as that is
     /// possible: of applications to equal arguments, the first decides.
     pub(crate) fn proposed(terms: &Terms, roots: &[Term], propose: impl Fn(Term) -> Option<BitVec>) -> Self {
         let mut model = Self::new();
-        evaluate(terms, roots, |term, arguments| {
+        evaluate(terms, roots, &mut Values::default(), |term, arguments| {
             let value = propose(term).unwrap_or_else(|| BitVec::zero(terms.width(term)));
             let kept = match *terms.op(term) {
                 Op::Apply(function) => {
@@ -69,10 +73,33 @@ impl Model {
     }
 }
 
+type Values = FxHashMap<Term, BitVec>;
+
+/// Evaluates many terms under one model, and none of their parts twice.
+pub struct Evaluation<'a> {
+    model: &'a Model,
+    values: Values,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, values: Values::default() }
+    }
+
+    pub fn eval(&mut self, terms: &Terms, term: Term) -> BitVec {
+        let free = |term, arguments: &[BitVec]| self.model.look_up(terms, term, arguments);
+        evaluate(terms, &[term], &mut self.values, free).swap_remove(0)
+    }
+}
+
 /// `free` gives the value of a variable, or of an application to these arguments. `None` stands for zero.
-fn evaluate(terms: &Terms, roots: &[Term], mut free: impl FnMut(Term, &[BitVec]) -> Option<BitVec>) -> Vec<BitVec> {
-    let mut values: FxHashMap<Term, BitVec> = FxHashMap::default();
-    for term in terms.cone(roots) {
+fn evaluate(
+    terms: &Terms,
+    roots: &[Term],
+    values: &mut Values,
+    mut free: impl FnMut(Term, &[BitVec]) -> Option<BitVec>,
+) -> Vec<BitVec> {
+    for term in terms.cone_until(roots, |term| values.contains_key(&term)) {
         let node = terms.node(term);
         let operands: Vec<BitVec> = node.operands.iter().map(|operand| values[operand].clone()).collect();
         let value = match node.op {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::term::{Node, Op};
 use crate::{BitVec, Term, Terms};
@@ -13,10 +13,24 @@ const MAX_REPEATED: usize = 16;
 /// A subterm with a longer text than this always gets a name, which keeps the output and the work linear.
 const MAX_INLINE: usize = 120;
 
+const MAX_DECIMAL: u128 = 10_000_000;
+
 impl Terms {
     /// Shows a term as `i + 1 <s n`. Long parts are named after it: `$1 * $1 where $1 = …`. A slice is `x[high:low]`.
     pub fn display(&self, term: Term) -> impl Display {
         fmt::from_fn(move |f| print(self, term, f))
+    }
+
+    /// The same, unless it has more than `length` bytes. A large term is given up on quickly.
+    pub fn display_within(&self, term: Term, length: usize) -> Option<String> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![term]);
+        while let Some(part) = pending.pop() {
+            if seen.len() > length {
+                return None;
+            }
+            pending.extend(self.operands(part).iter().filter(|&&operand| seen.insert(operand)));
+        }
+        Some(self.display(term).to_string()).filter(|text| text.len() <= length)
     }
 }
 
@@ -54,6 +68,15 @@ fn print(terms: &Terms, root: Term, f: &mut Formatter) -> fmt::Result {
     if definitions.is_empty() { Ok(()) } else { write!(f, " where {}", definitions.join(", ")) }
 }
 
+/// A few bits have no sign, and a large number is more likely a pattern than a count.
+fn number(value: &BitVec) -> String {
+    match (value.to_u128(), value.to_i128()) {
+        (Some(unsigned), _) if (2..8).contains(&value.width()) => unsigned.to_string(),
+        (Some(unsigned), Some(signed)) if signed.unsigned_abs() > MAX_DECIMAL => format!("{unsigned:#x}"),
+        _ => value.to_string(),
+    }
+}
+
 impl Printer<'_> {
     fn operand(&self, term: Term, at_least: Level) -> String {
         let (text, level) = &self.texts[&term];
@@ -73,7 +96,7 @@ impl Printer<'_> {
         match op {
             _ if let Some(inverted) = self.terms.as_not(term) => self.negation(inverted),
             _ if let Some(narrow) = self.terms.as_zext(term) => call(&format!("zext{width}"), &[narrow]),
-            Op::Const(value) => atom(value.to_string()),
+            Op::Const(value) => atom(number(value)),
             Op::Var(_) => atom(self.terms.var_name(term).unwrap_or_default().to_owned()),
             Op::Apply(function) => call(self.terms.function_name(*function), x),
             Op::Sum { constant, .. } if *width == 1 => {

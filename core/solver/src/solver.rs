@@ -87,6 +87,11 @@ impl Solver {
         Self::default()
     }
 
+    /// Drops the circuits and clauses of earlier queries.
+    pub fn forget(&mut self) {
+        self.blaster = Blaster::default();
+    }
+
     /// Whether these one-bit terms can all be true at once.
     pub fn check(&mut self, terms: &mut Terms, conditions: &[Term], budget: &mut Budget) -> Answer {
         assert!(conditions.iter().all(|&condition| terms.width(condition) == 1), "a condition has one bit");

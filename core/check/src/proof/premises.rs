@@ -62,7 +62,10 @@ pub(super) fn of_programs(world: &World, sides: &Sides) -> Result<()> {
         casts.count()
     };
     let has_shared = |paired: bool| {
-        sides.source.locals.values().any(|local| local.home == Home::Shared && local.is_paired == paired)
+        // No access can reach an alloca of no bytes.
+        let has_bytes = |provenance| world.known_size(provenance) != Some(0);
+        let mut locals = sides.source.locals.values().filter(|local| has_bytes(local.pointer.provenance));
+        locals.any(|local| local.home == Home::Shared && local.is_paired == paired)
     };
     let loses_one = has_shared(false)
         || (has_shared(true)

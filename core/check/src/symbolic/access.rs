@@ -153,7 +153,7 @@ impl Execution<'_> {
         let (mut valid, is_exposed) = (world.all(&needs), world.is_exposed(provenance));
         if is_exposed != world.no || world.memory_key(provenance) != provenance {
             // Whatever an ordinary pointer reaches, one that was made from its address reaches too.
-            let is_reachable = world.uninterpreted(&format!("reachable for {access:?}"), &circumstances, 1);
+            let is_reachable = world.presumed(&format!("reachable for {access:?}"), &circumstances, access.is_empty());
             valid = world.or(valid, is_exposed);
             let is_needed = if world.memory_key(provenance) == provenance { is_exposed } else { world.yes };
             let is_met = world.implies(is_needed, is_reachable);
@@ -241,8 +241,7 @@ impl Execution<'_> {
                 let padding = world.extract(bits, width, 8 * cell.size - width);
                 is_plain.push(world.equals(padding, 0));
             }
-            let (is_plain, is_strict) =
-                (world.all(&is_plain), world.uninterpreted("punning is poison", &[world.no], 1));
+            let (is_plain, is_strict) = (world.all(&is_plain), world.presumed("punning is poison", &[world.no], false));
             poison.push(world.unless(is_strict, is_plain));
         }
         Scalar { bits: world.trunc(bits, width), poison: world.any(&poison), provenance }
@@ -350,7 +349,7 @@ impl World {
         let ends = [self.is_within(from, zero), self.is_within(to, zero)];
         let mut stays = self.all(&ends);
         if is_exposed != self.no {
-            let shares_an_allocation = self.uninterpreted("in one allocation", &[from.bits, to.bits], 1);
+            let shares_an_allocation = self.presumed("in one allocation", &[from.bits, to.bits], true);
             stays = self.ite(is_exposed, shares_an_allocation, stays);
         }
         let moves = self.ne(from.bits, to.bits);

@@ -35,7 +35,31 @@ struct Site<'m> {
     arguments: Vec<Lanes>,
 }
 
+/// How far a call has got in a closed world.
+pub(crate) enum Started {
+    /// It was of an intrinsic, and has this result.
+    Done(Lanes),
+    /// These are the callee and the arguments.
+    Entering(Scalar, Vec<Lanes>),
+}
+
 impl<'a> Execution<'a> {
+    /// The part of a call that comes before the callee runs.
+    pub fn start_call(&mut self, inst: Inst) -> Result<Started> {
+        let site = self.site(inst)?;
+        match (self.intrinsic(inst, &site.call, &site.arguments)?, site.callee) {
+            (Some(mut value), _) => self.receive_result(&site, &mut value).map(|()| Started::Done(value)),
+            (None, Some(callee)) => Ok(Started::Entering(callee, site.arguments)),
+            (None, None) => unmodelled(format_args!("`{}`", self.module.show(site.call.callee))),
+        }
+    }
+
+    /// The part that comes after.
+    pub fn finish_call(&mut self, inst: Inst, value: &mut Lanes) -> Result<()> {
+        let site = self.site_without_arguments(inst)?;
+        self.receive_result(&site, value)
+    }
+
     pub(super) fn call(&mut self, inst: Inst) -> Result<Lanes> {
         let site = self.site(inst)?;
         let mut value = match self.intrinsic(inst, &site.call, &site.arguments)? {
@@ -61,7 +85,7 @@ impl<'a> Execution<'a> {
         Ok((value, returns))
     }
 
-    fn site(&mut self, inst: Inst) -> Result<Site<'a>> {
+    fn site_without_arguments(&mut self, inst: Inst) -> Result<Site<'a>> {
         let module = self.module;
         let call = module.as_call(inst).expect("the instruction is a call");
         let is_address = call.intrinsic().is_none()
@@ -72,12 +96,15 @@ impl<'a> Execution<'a> {
         let function = call.function().or_else(|| self.global_of(pointed_to?.provenance));
         let declared = function.map(|function| module.global(function)).filter(|data| data.ty == call.site.signature);
         let attributes = [Some(&call.site.attributes), declared.and_then(|data| Some(&data.as_function()?.attributes))];
-        let mut site =
-            Site { inst, call, attributes: attributes.into_iter().flatten().collect(), callee, arguments: Vec::new() };
+        Ok(Site { inst, call, attributes: attributes.into_iter().flatten().collect(), callee, arguments: Vec::new() })
+    }
+
+    fn site(&mut self, inst: Inst) -> Result<Site<'a>> {
+        let (module, mut site) = (self.module, self.site_without_arguments(inst)?);
         if self.has(&site, "returns_twice") {
             return unmodelled("a call that returns twice");
         }
-        for (index, &argument) in call.arguments.iter().enumerate() {
+        for (index, &argument) in site.call.arguments.iter().enumerate() {
             let ty = module.type_of(argument);
             let mut value = Lanes::new();
             if ty != liftlab_ir::Type::METADATA {

@@ -233,9 +233,8 @@ impl Execution<'_> {
         Ok(())
     }
 
-    pub(super) fn receive_arguments(&mut self, is_entry: bool) -> Result<Vec<Lanes>> {
-        let (module, mut arguments) = (self.module, self.program.arguments.clone());
-        let path = std::mem::take(&mut self.state.path);
+    pub fn hold_arguments(&mut self, mut arguments: Vec<Lanes>, is_entry: bool) -> Result<Vec<Lanes>> {
+        let (module, path) = (self.module, std::mem::take(&mut self.state.path));
         for (&arg, value) in module.args(self.program.function).iter().zip(&mut arguments) {
             let mut contract = Contract::default().with_attributes(module, module.arg_attributes(arg));
             if !is_entry && self.world.features.may_free {
@@ -248,7 +247,7 @@ impl Execution<'_> {
         Ok(arguments)
     }
 
-    pub(super) fn hand_back(&mut self, value: &mut [Scalar]) -> Result<()> {
+    pub fn hand_back(&mut self, value: &mut [Scalar]) -> Result<()> {
         let (module, function) = (self.module, self.program.function);
         if self.program.has_attribute("noreturn") {
             self.undefined_if(self.world.yes);
@@ -260,6 +259,9 @@ impl Execution<'_> {
     /// Metadata such as `!tbaa` is an unknown condition on the access. The target can meet it only where the source
     /// has made the same access with the same metadata.
     pub(super) fn demand_unmodelled_metadata(&mut self, inst: Inst, operands: &[Term]) {
+        if self.world.features.is_closed {
+            return;
+        }
         for promise in unmodelled_metadata(self.module, inst) {
             let is_kept = self.world.uninterpreted(&promise, operands, 1);
             let is_kept = self.world.summarize(is_kept);

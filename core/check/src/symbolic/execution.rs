@@ -117,6 +117,8 @@ pub(crate) struct Execution<'a> {
     pub(super) guide: &'a mut dyn Guide,
     pub(super) inst: Option<Inst>,
     arguments: Vec<Lanes>,
+    /// Values that take the place of those in the state.
+    pub(super) given: &'a [(Value, Lanes)],
     /// The states that wait at each position of the order.
     pending: Vec<Vec<State>>,
     /// The states that return and those that unwind, each with its value as its only one.
@@ -144,15 +146,17 @@ impl<'a> Execution<'a> {
         state: State,
         is_entry: bool,
     ) -> Result<Self> {
-        let (module, pending) = (program.module, Vec::new());
-        let (run, arguments, leaving) = Default::default();
-        let mut execution =
-            Execution { world, state, run, program, module, guide, inst: None, arguments, pending, leaving };
-        execution.arguments = execution.receive_arguments(is_entry)?;
+        let mut execution = Execution::idle(world, program, guide, state);
+        execution.arguments = execution.hold_arguments(program.arguments.clone(), is_entry)?;
         if !is_entry {
             execution.assume_defined();
         }
         Ok(execution)
+    }
+
+    pub(super) fn idle(world: &'a mut World, program: &'a Program<'a>, guide: &'a mut dyn Guide, state: State) -> Self {
+        let (module, (run, inst, arguments, given, pending, leaving)) = (program.module, Default::default());
+        Execution { world, state, run, program, module, guide, inst, arguments, given, pending, leaving }
     }
 
     /// Takes it that the undefined behaviour so far has not happened.
@@ -207,6 +211,7 @@ impl<'a> Execution<'a> {
 
     pub fn value(&mut self, value: Value) -> Result<Lanes> {
         match value {
+            _ if let Some((_, lanes)) = self.given.iter().find(|given| given.0 == value) => Ok(lanes.clone()),
             Value::Inst(_) => self.program.value_in(self.world, &self.state, value),
             Value::Arg(arg) => Ok(self.arguments[self.module.arg_index(arg)].clone()),
             _ => self.constant(value),

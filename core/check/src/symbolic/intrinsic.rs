@@ -99,10 +99,10 @@ impl Execution<'_> {
         };
         terms.promises.retain(|promise| !is_innate(promise));
         if !terms.promises.is_empty() {
-            let is_kept = self.world.uninterpreted(
+            let is_kept = self.world.presumed(
                 &format!("{} {:?}", module.show(call.callee), terms.promises),
                 &[self.world.no],
-                1,
+                true,
             );
             self.undefined_unless(is_kept);
         }
@@ -225,21 +225,26 @@ impl Execution<'_> {
         }
         self.undefined_if(length.poison);
         let length = self.world.zext(length.bits, width);
+        self.transfer_bytes([to, from], length, call.is_intrinsic("memcpy"));
+        self.demand_unmodelled_metadata(inst, &[to.bits, if is_fill { to.bits } else { from.bits }, length]);
+        Ok(())
+    }
+
+    /// Copies from a pointer, or fills with a byte.
+    pub fn transfer_bytes(&mut self, [to, from]: [Scalar; 2], length: Term, must_be_apart: bool) {
         let mut needs = vec![self.is_accessible(to, length, 1, ModRef::WRITE)];
-        let (contents, origin) = if is_fill {
+        let (contents, origin) = if self.world.width(from.bits) == 8 {
             let byte = self.world.encode(from);
             (self.world.memory(Node::Uniform(byte)), to)
         } else {
             needs.push(self.is_accessible(from, length, 1, ModRef::READ));
-            needs.extend(call.is_intrinsic("memcpy").then(|| self.are_apart_or_equal(to, from, length)));
+            needs.extend(must_be_apart.then(|| self.are_apart_or_equal(to, from, length)));
             (self.memory_at(from), from)
         };
         let (is_valid, is_empty) = (self.world.all(&needs), self.world.equals(length, 0));
         let is_defined = self.world.or(is_valid, is_empty);
         self.undefined_unless(is_defined);
-        self.demand_unmodelled_metadata(inst, &[to.bits, origin.bits, length]);
         self.copy(to, length, contents, origin);
-        Ok(())
     }
 
     fn are_apart_or_equal(&mut self, a: Scalar, b: Scalar, length: Term) -> Term {

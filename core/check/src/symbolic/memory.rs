@@ -2,11 +2,13 @@
 //!
 //! Histories are stored once, like terms, so two sides that write the same have the same [`Memory`].
 
+use std::rc::Rc;
+
 use liftlab_ir::{Map, OrderedSet};
 use liftlab_solver::Term;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Result, Scalar, World};
+use super::{Result, Scalar, Table, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Memory(pub(super) u32);
@@ -56,6 +58,7 @@ pub(crate) enum Node {
     },
     /// This byte everywhere.
     Uniform(Chunk),
+    Table(Rc<Table>),
     Store {
         before: Memory,
         place: Place,
@@ -140,6 +143,12 @@ impl World {
         let mut waiting = vec![(memory, place)];
         while let Some(&query) = waiting.last() {
             self.spend(1)?;
+            if let Node::Table(table) = self.node(query.0)
+                && self.recall(query).is_err()
+            {
+                let chunk = self.read_table(&table.clone(), query.1)?;
+                self.memories.reads.insert(query, chunk);
+            }
             match self.recall(query).or_else(|_| self.attempt(query)) {
                 Ok(chunk) => {
                     self.memories.reads.insert(query, chunk);
@@ -165,7 +174,9 @@ impl World {
                 self.by_bytes(place, |world, byte| Ok(world.unknown_byte(&name, [index, byte.address], is_private)))
             }
             Node::Uniform(byte) => self.by_bytes(place, |_, _| Ok(byte.clone())),
+            Node::Table(_) => unreachable!("a table is read at once"),
             Node::Store { before, place: written, chunk } => {
+                let before = self.past_other_stores(before, place);
                 self.read_over_store((memory, place), before, written, chunk)
             }
             Node::Copy { before, span, from, origin } => {
@@ -180,6 +191,20 @@ impl World {
                 self.read_either(condition, (then, place), (otherwise, place))
             }
         }
+    }
+
+    /// In a closed world most addresses are known and none wraps, so the stores that miss a place are quick to skip.
+    fn past_other_stores(&mut self, mut memory: Memory, place: Place) -> Memory {
+        let Some(start) = self.as_u64(place.address).filter(|_| self.features.is_closed) else { return memory };
+        let mut skipped = 0;
+        while let &Node::Store { before, place: written, .. } = self.node(memory)
+            && let Some(other) = self.as_u64(written.address)
+            && (other.saturating_add(written.size.into()) <= start || start.saturating_add(place.size.into()) <= other)
+        {
+            (memory, skipped) = (before, skipped + 1);
+        }
+        self.charge(skipped / 64);
+        memory
     }
 
     fn read_either(&mut self, condition: Term, then: Query, otherwise: Query) -> Attempt {

@@ -57,11 +57,11 @@ pub(super) struct Object {
 pub(super) struct Objects {
     /// By provenance.
     pub known: OrderedMap<Term, Object>,
-    globals: Map<String, Term>,
+    pub globals: Map<String, Term>,
     extents: Map<Term, Extent>,
     /// The allocations that the functions mention themselves.
     notable: Vec<Term>,
-    numbers: u32,
+    pub numbers: u32,
     /// The provenance of each pointer argument, and whether attributes let the function read through it.
     pub arguments: OrderedMap<Term, bool>,
     /// What the function's attributes allow on memory that it does not reach through an argument.
@@ -174,6 +174,10 @@ impl World {
         self.objects.known.get(&provenance)?.name.as_deref()
     }
 
+    pub fn known_size(&self, provenance: Term) -> Option<u64> {
+        self.as_u64(self.objects.known.get(&provenance)?.extent.size)
+    }
+
     /// The provenance and the extent of each global and alloca so far.
     pub fn known_objects(&self) -> Vec<(Term, Extent)> {
         self.objects.known.iter().map(|(&provenance, object)| (provenance, object.extent)).collect()
@@ -204,6 +208,10 @@ impl World {
         }
         if let Some(&extent) = self.objects.extents.get(&provenance) {
             return extent;
+        }
+        if self.features.is_closed {
+            let (base, size) = (self.address(0), self.address(0));
+            return Extent { base, size, is_lasting: self.yes, is_readable: self.no, is_writable: self.no };
         }
         let mut extent = self.unknown_extent(provenance);
         for known in self.objects.notable.clone() {

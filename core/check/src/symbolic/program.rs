@@ -78,8 +78,15 @@ impl<'m> Program<'m> {
         Ok([source, target])
     }
 
+    /// Prepares a function for a closed world, where its arguments and allocas are new in each call.
+    pub fn alone(world: &mut World, subject: Subject<'m>) -> Result<Self> {
+        Program::new(world, subject, Vec::new())
+    }
+
     fn new(world: &mut World, Subject { module, function }: Subject<'m>, arguments: Vec<Lanes>) -> Result<Self> {
-        header_obstacle(Subject { module, function })?;
+        if !world.features.is_closed {
+            header_obstacle(Subject { module, function })?;
+        }
         let flow = Flow::new(world, module, function)?;
         let mut slots = Map::default();
         for &block in &flow.order {

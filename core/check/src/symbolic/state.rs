@@ -39,15 +39,15 @@ impl Effects {
             super::Home::Private(index) => Some(index + 1),
             super::Home::Shared => None,
         });
-        let (zero, uninitialized) = (world.int(CALL_BITS, 0), world.uninitialized_memory());
-        Effects {
-            shared: world.memory(Node::Initial),
-            private: vec![uninitialized; homes.max().unwrap_or(0)],
-            dormant: program.locals.values().map(|local| world.bool(local.starts_dormant)).collect(),
-            calls: zero,
-            era: zero,
-            counter: world.poison(64),
-        }
+        let private = vec![world.uninitialized_memory(); homes.max().unwrap_or(0)];
+        let dormant = program.locals.values().map(|local| world.bool(local.starts_dormant)).collect();
+        Effects { dormant, ..Effects::of_allocations(world, private) }
+    }
+
+    /// Before anything has happened, with these private memories.
+    pub fn of_allocations(world: &mut World, private: Vec<Memory>) -> Effects {
+        let (zero, shared) = (world.int(CALL_BITS, 0), world.memory(Node::Initial));
+        Effects { shared, private, dormant: Vec::new(), calls: zero, era: zero, counter: world.poison(64) }
     }
 
     fn choose(&mut self, world: &mut World, condition: Term, otherwise: &Effects) {

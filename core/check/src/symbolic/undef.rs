@@ -60,7 +60,7 @@ impl World {
     /// Selects the second reading. LLVM is moving from `undef` to poison for uninitialized bytes, so there they are open
     /// too, whether or not the target has an `undef`.
     pub fn is_second_reading(&mut self) -> Term {
-        self.uninterpreted("undef is poison", &[self.no], 1)
+        self.presumed("undef is poison", &[self.no], false)
     }
 
     /// The part of a condition for poison that holds on either reading.

@@ -35,6 +35,8 @@ pub(crate) struct World {
     summaries: Map<Term, Term>,
     /// What else is true of a variable, should a proof need it.
     details: Map<Term, Vec<Term>>,
+    /// How often an unknown function has been applied.
+    pub applications: usize,
     /// Instructions run and memory cells visited, and how many of those and of terms there may be.
     steps: usize,
     limit: usize,
@@ -58,6 +60,8 @@ pub(crate) struct Features {
     pub has_float_circuits: bool,
     /// Some argument is `noalias`.
     pub has_restricted: bool,
+    /// See the module `closed`.
+    pub is_closed: bool,
     /// For the source and the target.
     pub has_inttoptr: [bool; 2],
 }
@@ -100,6 +104,7 @@ impl World {
             functions: Map::default(),
             summaries: Map::default(),
             details: Map::default(),
+            applications: 0,
             steps: 0,
             limit,
         })
@@ -109,8 +114,13 @@ impl World {
         self.steps + self.terms.count()
     }
 
-    pub fn spend(&mut self, steps: usize) -> Result<()> {
+    /// Counts steps, which the next [`World::spend`] holds against the limit.
+    pub fn charge(&mut self, steps: usize) {
         self.steps += steps;
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        self.charge(steps);
         match self.spent() > self.limit {
             true => Err(Unmodelled("the symbolic execution used up its budget of steps".to_owned())),
             false => Ok(()),
@@ -119,6 +129,7 @@ impl World {
 
     /// Applies the unknown function of this name and shape.
     pub fn uninterpreted(&mut self, name: &str, arguments: &[Term], width: u32) -> Term {
+        self.applications += 1;
         let widths: Vec<u32> = arguments.iter().map(|&argument| self.width(argument)).collect();
         let entry = self.functions.entry((name.to_owned(), widths, width));
         let function = *entry.or_insert_with_key(|(_, widths, _)| self.terms.function(name, widths, width));
@@ -128,7 +139,7 @@ impl World {
     /// A variable in place of a term that both sides usually share whole, such as the validity of an access. Most
     /// proofs never look inside; the others ask for its [`World::details`].
     pub fn summarize(&mut self, exact: Term) -> Term {
-        if self.as_constant(exact).is_some() {
+        if self.features.is_closed || self.as_constant(exact).is_some() {
             return exact;
         }
         if let Some(&known) = self.summaries.get(&exact) {

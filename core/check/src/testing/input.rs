@@ -14,6 +14,10 @@ pub(super) const SPACING: u64 = 1 << 20;
 /// The first multiple is clear of where programs are loaded, and the sum of two addresses is in no buffer.
 const FIRST_BUFFER: u64 = 0x110;
 
+pub(crate) fn buffer_address(number: usize) -> u64 {
+    (FIRST_BUFFER + number as u64) * SPACING
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Input {
     /// The scalars of all arguments.
@@ -51,10 +55,10 @@ impl Input {
     /// Puts the regions into a machine, and gives their addresses. A global that it lacks is at null.
     pub(super) fn install(&self, machine: &mut Machine, terms: Terms, is_source: bool) -> Option<Vec<Pointer>> {
         let (module, mut starts) = (machine.module(), Vec::new());
-        for (region, number) in self.regions.iter().zip(FIRST_BUFFER..) {
+        for (number, region) in self.regions.iter().enumerate() {
             let global = region.global.as_ref();
             starts.push(match global {
-                None => machine.memory_mut().allocate_at(number * SPACING + region.skew, &region.bytes).ok()?,
+                None => machine.memory_mut().allocate_at(buffer_address(number) + region.skew, &region.bytes).ok()?,
                 Some(name) => terms.address_of(machine, name, is_source),
             });
             if let Some(&start) = starts.last().filter(|start| global.is_some() && !start.is_null()) {

@@ -7,6 +7,7 @@ mod generate;
 mod input;
 mod model;
 mod observe;
+mod recipe;
 mod shrink;
 mod terms;
 
@@ -16,9 +17,11 @@ use liftlab_ir::{Block, Set};
 pub(crate) use self::adapter::adapt;
 use self::compare::Difference;
 use self::generate::Generator;
-pub(crate) use self::input::Input;
+pub(crate) use self::input::{Input, buffer_address};
 pub(crate) use self::model::tidiness;
 use self::observe::{Choices, Ending, Surroundings, observe};
+pub use self::recipe::{Buffer, Recipe};
+pub(crate) use self::recipe::{buffer_name, spell_number};
 pub(crate) use self::terms::Terms;
 use crate::Counterexample;
 use crate::budget::TESTING as STEPS;
@@ -98,7 +101,11 @@ impl<'m> Bench<'m> {
         let small = shrink::shrink(input, &mut |smaller| {
             (self.steps < STEPS).then(|| self.difference(smaller).map(|found| difference = found).is_some())
         });
+        let source = (self.subjects[0], true);
+        let seen =
+            observe(self.machines[0].clone(), source, &self.surroundings, &small, Choices::Scripted(0), SOURCE_FUEL)?;
         Some(Counterexample {
+            recipe: small.recipe(self.subjects[0], &seen.starts, &seen.answers),
             input: small.describe(self.subjects[0], &difference.calls),
             source: difference.source,
             target: difference.target,

@@ -101,6 +101,8 @@ pub(super) struct Observation<'a> {
     pub starts: Vec<Pointer>,
     pub ending: Ending,
     pub calls: Vec<SeenCall>,
+    /// What every call of a function without a body returned, observable or not.
+    pub answers: Vec<(Datum, Type)>,
     pub chosen_bits: u32,
     /// The work that is not counted in the machine's steps.
     pub cost: u64,
@@ -130,6 +132,7 @@ pub(super) fn observe<'a>(
         asked: 0,
         chosen_bits: 0,
         calls: Vec::new(),
+        answers: Vec::new(),
     };
     machine.set_fuel(fuel);
     let ending = match machine.call(function, &arguments, &mut host) {
@@ -138,13 +141,14 @@ pub(super) fn observe<'a>(
     };
     // The C library may have guessed at uninitialized bytes.
     let chosen_bits = if machine.choices() > host.asked { u32::MAX } else { host.chosen_bits };
-    let (calls, statics) = (
+    let (calls, answers, statics) = (
         host.calls,
+        host.answers,
         module.globals().iter().map(|&global| module.types.alloc_size(module.global(global).ty)).sum::<u64>(),
     );
     let cost = 64 * machine.calls().len() as u64
         + (1 + calls.len().min(SNAPSHOTS) as u64) * (statics + terms.segment_bytes() + input.size()) / 32;
-    Some(Observation { machine, subject, input, terms, starts, ending, calls, chosen_bits, cost })
+    Some(Observation { machine, subject, input, terms, starts, ending, calls, answers, chosen_bits, cost })
 }
 
 fn ending_of(stop: &liftlab_exec::Stop, Subject { module, function }: Subject) -> Ending {
@@ -188,6 +192,7 @@ struct Stage<'a> {
     asked: u64,
     chosen_bits: u32,
     calls: Vec<SeenCall>,
+    answers: Vec<(Datum, Type)>,
 }
 
 impl Host for Stage<'_> {
@@ -231,6 +236,7 @@ impl Host for Stage<'_> {
         });
         let given = self.input.results.get(&self.calls.len()).filter(|_| !is_quiet).cloned();
         let result = assemble(module, ty, self.starts, &mut given.unwrap_or_else(|| made_up.collect()).into_iter());
+        self.answers.extend((self.answers.len() < MAX_CALLS).then(|| (result.clone(), ty)));
         if !is_quiet {
             let is_free = self.surroundings.is_open && !self.surroundings.restricted.contains(&callee);
             let arguments = call

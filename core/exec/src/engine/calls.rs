@@ -64,7 +64,9 @@ impl<'a> Engine<'a> {
             self.pass_source(source, param.words, inst)?;
         }
         let function = self.program.function(id, &self.state.memory)?;
-        if site.interface.signature != function.interface.signature && !matches!(function.body, Body::Library(_)) {
+        if site.interface.signature != function.interface.signature
+            && !matches!(function.body, Body::Library(_) | Body::Unknown)
+        {
             self.check_signature(&site.interface, function)?;
         }
         if site.replaces_caller && matches!(function.body, Body::Code(_)) {

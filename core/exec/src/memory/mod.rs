@@ -44,6 +44,7 @@ pub struct Extent {
     pub owner: Owner,
     pub start: Pointer,
     pub size: u64,
+    pub is_writable: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -195,7 +196,14 @@ impl Memory {
     pub fn extent(&self, pointer: Pointer) -> Option<Extent> {
         let allocation = &self.allocations[self.find(pointer)?];
         let start = Pointer { address: allocation.base, provenance: allocation.provenance };
-        Some(Extent { owner: allocation.owner, start, size: allocation.size() })
+        let is_writable = allocation.status == Status::Writable;
+        Some(Extent { owner: allocation.owner, start, size: allocation.size(), is_writable })
+    }
+
+    /// What the host has allocated or mapped, in order of address.
+    pub fn mapped(&self) -> impl Iterator<Item = Extent> {
+        let extents = self.exposed.keys().filter_map(|&base| self.extent(Pointer::from_address(base)));
+        extents.filter(|extent| extent.owner == Owner::Host)
     }
 
     /// Whether an address is among those that the machine chooses itself: for globals, the heap and the stack.
@@ -211,7 +219,8 @@ impl Memory {
         self.pointer_bytes as u64
     }
 
-    pub(crate) fn used(&self) -> u64 {
+    /// How many bytes count against the limit.
+    pub fn used(&self) -> u64 {
         self.used
     }
 
@@ -290,7 +299,7 @@ impl Memory {
     /// The size of the heap block that starts at a pointer.
     pub(crate) fn heap_block_size(&self, pointer: Pointer) -> Result<u64> {
         match self.extent(pointer) {
-            Some(Extent { owner: Owner::Heap | Owner::Host, start, size }) if start.address == pointer.address => {
+            Some(Extent { owner: Owner::Heap | Owner::Host, start, size, .. }) if start.address == pointer.address => {
                 Ok(size)
             }
             Some(Extent { owner: Owner::Heap, .. }) => {

@@ -6,6 +6,7 @@
 mod claim;
 mod outline;
 mod passes;
+mod paths;
 mod rows;
 mod run;
 mod verdict;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use claim::Claim;
 pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
 pub use passes::{OptionInfo, OptionKind, PassInfo};
+pub use paths::{Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
 pub use run::{Buffer, Moment, RunInput, RunReport, Subject, Subjects};
 pub use verdict::{Counterexample, Judgement, Verdict};

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::RunInput;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -72,6 +74,9 @@ impl Judgement {
 pub struct Counterexample {
     /// A line for each argument, buffer and call that matters.
     pub input: Vec<String>,
+    /// The same as the page runs it.
+    #[serde(default)]
+    pub run: RunInput,
     /// What each side does with it: "returns 3".
     pub source: String,
     pub target: String,

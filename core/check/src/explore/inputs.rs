@@ -1,0 +1,96 @@
+//! The variables of a search: arguments, the elements of buffers, and the results of functions without a body.
+
+use liftlab_ir::{Global, Map, Module, Set, Type};
+use liftlab_solver::Term;
+
+use crate::symbolic::{Lanes, Leaf, Result, Subject, World, leaves};
+
+/// What a parameter is given. Only walks can tell: lifted code holds pointers in integers, and no pointer has a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Parameter {
+    Plain,
+    Buffer {
+        /// The type of the first access.
+        element: Option<Type>,
+        /// Whether the code compares it with null.
+        may_be_null: bool,
+    },
+}
+
+impl Parameter {
+    pub const UNUSED_BUFFER: Parameter = Parameter::Buffer { element: None, may_be_null: false };
+
+    pub fn all_of(Subject { module, function }: Subject) -> Vec<Parameter> {
+        let guess = |&arg| if module.types.is_ptr(module.type_of(arg)) { Self::UNUSED_BUFFER } else { Self::Plain };
+        module.args(function).iter().map(guess).collect()
+    }
+}
+
+pub(super) struct Argument {
+    pub parameter: Parameter,
+    pub name: String,
+    /// One for each scalar of a plain argument, or for each element of a buffer.
+    pub variables: Vec<Term>,
+    pub element: Type,
+    pub is_null: Term,
+}
+
+/// A function without a body, the number of one of its calls, and the type that this expects.
+type Call = (Global, usize, Type);
+
+pub(super) struct Inputs {
+    pub arguments: Vec<Argument>,
+    characters: Set<Term>,
+    results: Map<Call, Lanes>,
+}
+
+impl Inputs {
+    pub fn new(world: &mut World, subject: Subject, parameters: &[Parameter], length: usize) -> Result<Inputs> {
+        let (module, mut arguments, mut characters) = (subject.module, Vec::new(), Set::default());
+        for (&arg, &parameter) in module.args(subject.function).iter().zip(parameters) {
+            let name = module.show(arg);
+            let (element, is_null, widths) = match parameter {
+                Parameter::Plain => {
+                    let ty = module.type_of(arg);
+                    (ty, world.no, leaves(module, ty)?.into_iter().map(Leaf::width).collect())
+                }
+                Parameter::Buffer { element, may_be_null } => {
+                    let is_null = if may_be_null { world.var(format!("is_null({name})"), 1) } else { world.no };
+                    let element = element.unwrap_or(Type::I8);
+                    (element, is_null, vec![Leaf::of(module, element)?.width(); length])
+                }
+            };
+            let is_scalar = parameter == Parameter::Plain && widths.len() == 1;
+            let label = |index| if is_scalar { name.clone() } else { format!("{name}[{index}]") };
+            let variables: Vec<Term> =
+                widths.iter().zip(0..).map(|(&width, index)| world.var(label(index), width)).collect();
+            characters.extend(variables.iter().filter(|_| parameter != Parameter::Plain && element == Type::I8));
+            arguments.push(Argument { parameter, name, variables, element, is_null });
+        }
+        Ok(Inputs { arguments, characters, results: Map::default() })
+    }
+
+    pub fn is_character(&self, variable: Term) -> bool {
+        self.characters.contains(&variable)
+    }
+
+    /// What a call of a function without a body returns. A pointer is null.
+    pub fn result(&mut self, world: &mut World, module: &Module, call @ (function, number, ty): Call) -> Result<Lanes> {
+        let leaves = leaves(module, ty)?;
+        let scalar = |leaf: &Leaf| {
+            let bits = match leaf.is_pointer {
+                true => world.address(0),
+                false => world.var(format!("{}#{}", module.show(function), number + 1), leaf.width()),
+            };
+            world.number(bits)
+        };
+        Ok(self.results.entry(call).or_insert_with(|| leaves.iter().map(scalar).collect()).clone())
+    }
+
+    pub fn assumptions(&self) -> impl Iterator<Item = String> {
+        let buffers = self.arguments.iter().filter(|argument| argument.parameter != Parameter::Plain);
+        buffers.map(|Argument { name, variables, .. }| {
+            format!("{name} points to a buffer of its own, with at most {} elements.", variables.len())
+        })
+    }
+}

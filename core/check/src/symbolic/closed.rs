@@ -1,0 +1,98 @@
+//! A closed world, in which one instruction is run at a time: every allocation has a known address and a memory of its
+//! own, nothing is summarized, and each rule that a proof leaves open is settled as the interpreter settles it.
+
+use liftlab_ir::{Global, Inst, Module, Op, Value};
+use liftlab_solver::Term;
+
+use super::object::{Class, Extent, Object};
+use super::world::Features;
+use super::{
+    Choice, Effects, Execution, Guide, Home, Lanes, Program, Result, Scalar, State, Subject, World, unmodelled,
+};
+
+/// Lets every choice have its most ordinary outcome.
+pub(crate) struct Ordinary;
+
+impl Guide for Ordinary {
+    fn choose(&mut self, _: &mut World, _: Choice) -> Option<Term> {
+        None
+    }
+}
+
+impl World {
+    pub fn closed(subject: Subject, limit: usize) -> Result<World> {
+        let mut world = World::new(&[subject], limit)?;
+        world.features =
+            Features { is_closed: true, has_float_circuits: true, is_null_valid: true, ..Features::default() };
+        Ok(world)
+    }
+
+    /// A condition that is not modelled. In a closed world it has its usual value.
+    pub(super) fn presumed(&mut self, name: &str, arguments: &[Term], usual: bool) -> Term {
+        if self.features.is_closed { self.bool(usual) } else { self.uninterpreted(name, arguments, 1) }
+    }
+
+    /// Adds an allocation, whose contents are the next private memory. Gives a pointer to its start.
+    pub fn add_allocation(&mut self, base: u64, size: u64, is_writable: bool) -> Result<Scalar> {
+        let (base, size) = (self.address(base), self.size_term(size)?);
+        let is_writable = self.bool(is_writable);
+        let extent = Extent { base, size, is_lasting: self.yes, is_readable: self.yes, is_writable };
+        let (provenance, home) = (self.new_provenance(Class::Local)?, Home::Private(self.objects.known.len()));
+        let object = Object { extent, home, name: None, contents: Some(None), is_distinct: true };
+        self.objects.known.insert(provenance, object);
+        Ok(Scalar { bits: base, poison: self.no, provenance })
+    }
+
+    /// Makes an allocation that of a global.
+    pub fn name_allocation(&mut self, start: Scalar, module: &Module, global: Global) {
+        self.objects.globals.insert(module.show(global), start.provenance);
+    }
+
+    /// The index of an allocation, which is also that of its private memory.
+    pub fn allocation_index(&self, provenance: Term) -> Option<usize> {
+        self.objects.known.get_index_of(&provenance)
+    }
+
+    /// Begins or ends the life of a writable allocation.
+    pub fn set_alive(&mut self, index: usize, is_alive: bool) {
+        let is_alive = self.bool(is_alive);
+        let extent = &mut self.objects.known[index].extent;
+        (extent.is_readable, extent.is_writable) = (is_alive, is_alive);
+    }
+
+    /// Forgets all but the first allocations. The next ones get the same provenances again.
+    pub fn keep_allocations(&mut self, count: usize) {
+        self.objects.known.truncate(count);
+        self.objects.numbers = count as u32;
+    }
+
+    pub fn address(&mut self, address: u64) -> Term {
+        self.terms.int(self.pointer_bits, address.into())
+    }
+}
+
+impl<'a> Execution<'a> {
+    /// Ready to run one instruction, whose operands have these values unless they are constants.
+    pub fn at(
+        world: &'a mut World,
+        program: &'a Program<'a>,
+        guide: &'a mut Ordinary,
+        effects: Effects,
+        (inst, given): (Inst, &'a [(Value, Lanes)]),
+    ) -> Self {
+        let mut execution = Execution::idle(world, program, guide, State::new(effects));
+        (execution.inst, execution.given) = (Some(inst), given);
+        execution
+    }
+
+    /// Runs anything but a phi, a terminator, an alloca or a call. No other thread and no device shares the memory.
+    pub fn step(&mut self, inst: Inst) -> Result<Lanes> {
+        match self.module.op(inst) {
+            Op::Load(access) => self.load(inst, access.align),
+            Op::Store(access) => self.store(inst, access.align).map(|()| Lanes::new()),
+            Op::Fence(_) => Ok(Lanes::new()),
+            op if op.is_pure() || op == Op::Freeze => self.evaluate(inst),
+            op => unmodelled(format_args!("`{}`", op.keyword())),
+        }
+    }
+}

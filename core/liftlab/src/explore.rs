@@ -1,0 +1,164 @@
+//! Finding an input for each path through a function.
+
+use std::collections::BTreeSet;
+
+use liftlab_check::Subject;
+use liftlab_check::explore::{self as search, Bounds, Ending};
+use liftlab_exec::Machine;
+use liftlab_ir::{Block, Global, Module};
+
+use liftlab_lift::{Container, SectionKind};
+
+use crate::check::run_input;
+use crate::program::read_module;
+use crate::protocol::{Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
+use crate::{Error, Input, LiftOptions, Passes, Program, lifting, passes};
+
+const MAX_BUFFER: usize = 4096;
+/// A path lists no more of its blocks than this.
+const MAX_BLOCKS: usize = 10_000;
+
+/// Explores a function of a module that is given as text.
+///
+/// ```
+/// use liftlab::protocol::{ExploreOptions, PathEnding};
+///
+/// let text = "define i8 @f(i8 %x) {\n  %d = add i8 %x, -7\n  %q = udiv i8 100, %d\n  ret i8 %q\n}";
+/// let found = liftlab::explore(text, "f", &ExploreOptions::default())?;
+/// assert!(found.complete);
+/// assert_eq!((found.paths[1].ending, &*found.paths[1].args[0]), (PathEnding::Undefined, "7"));
+/// # Ok::<(), liftlab::Error>(())
+/// ```
+pub fn explore(text: &str, function: &str, options: &ExploreOptions) -> Result<Exploration, Error> {
+    explore_module(&read_module(&Input::new("module", text)?)?.0, function, options)
+}
+
+impl Program {
+    /// Lifts the functions that are named with all that they call, and gives the name that the first has in the IR.
+    pub fn lift_with_callees(
+        input: &Input,
+        options: &LiftOptions,
+        passes: Passes,
+    ) -> Result<(Self, Option<String>), Error> {
+        let (binary, _) = lifting::load(input, options.guest.as_deref(), options.base)?;
+        let named = options.functions.iter().map(|name| lifting::find_function(&binary, name));
+        let mut pending = named.collect::<Result<Vec<_>, _>>()?;
+        let (first, mut addresses) = (pending.first().map(|symbol| symbol.name.clone()), BTreeSet::new());
+        loop {
+            while let Some(symbol) = pending.pop() {
+                if addresses.insert(symbol.address) {
+                    let function = liftlab_lift::Function::discover(&binary, &symbol);
+                    pending.extend(function.callees().filter_map(|callee| binary.function_from(callee)));
+                }
+            }
+            let functions = addresses.iter().map(|address| format!("{address:#x}")).collect();
+            let program = Program::lift(input, &LiftOptions { functions, ..options.clone() }, passes.clone())?;
+            // Only the IR shows which functions are reached through pointers.
+            let module = program.module();
+            let declared = module.globals().iter().filter(|&&global| !module.has_body(global));
+            pending
+                .extend(declared.filter_map(|&global| lifting::find_function(&binary, module.name_text(global)).ok()));
+            pending.retain(|symbol| !addresses.contains(&symbol.address));
+            if pending.is_empty() {
+                return Ok((program, first));
+            }
+        }
+    }
+
+    /// Explores a function as it is now. If it was lifted, the options need the binary's [`segments`].
+    pub fn explore(&self, function: &str, options: &ExploreOptions) -> Result<Exploration, Error> {
+        explore_module(self.module(), function, options)
+    }
+}
+
+/// What a binary has in memory. Lifted code reads some of it by address.
+pub fn segments(input: &Input, options: &LiftOptions) -> Result<Vec<Segment>, Error> {
+    let (binary, _) = lifting::load(input, options.guest.as_deref(), options.base)?;
+    // An object file starts at zero only because it has not been linked, and null must point to nothing.
+    let is_unlinked = binary.container == Container::Relocatable;
+    let sections =
+        binary.sections.into_iter().filter(|section| section.size > 0 && !(is_unlinked && section.address == 0));
+    let segments = sections.map(|section| {
+        let is_writable = section.kind == SectionKind::Data;
+        Segment { address: section.address, size: section.size, bytes: section.bytes, is_writable }
+    });
+    Ok(segments.collect())
+}
+
+fn explore_module(module: &Module, name: &str, options: &ExploreOptions) -> Result<Exploration, Error> {
+    let function = find_function(module, name)?;
+    let refusal = |why: String| Error::request(format!("{} cannot be explored, because {why}", module.show(function)));
+    let (bounds, mut assumptions) = (bounds(options)?, Vec::new());
+    let mut machine = Machine::new(module).map_err(|stop| refusal(stop.to_string()))?;
+    for &Segment { address, size, ref bytes, is_writable } in &options.segments {
+        if let Err(stop) = machine.memory_mut().map(Some(address), size, bytes, is_writable) {
+            assumptions.push(format!("The segment at {address:#x} is taken to be unused: {}.", stop.reason));
+        }
+    }
+    let found = search::explore(Subject { module, function }, machine, bounds).map_err(refusal)?;
+    let (complete, gaps) = (found.gaps.is_empty(), found.gaps);
+    let unwinding = match found.paths.iter().any(|path| matches!(path.ending, Ending::Unwound(_))) {
+        true => Unwinding::Fails,
+        false if complete => Unwinding::Holds,
+        false => Unwinding::Unknown,
+    };
+    assumptions.extend(found.assumptions);
+    let paths = found.paths.into_iter().map(|path| convert(module, path)).collect();
+    Ok(Exploration { function: passes::function_name(module, function), paths, complete, unwinding, gaps, assumptions })
+}
+
+fn find_function(module: &Module, name: &str) -> Result<Global, Error> {
+    match module.find_global(name).filter(|&global| module.global(global).as_function().is_some()) {
+        Some(function) if module.has_body(function) => Ok(function),
+        Some(function) => Err(Error::request(format!("{} has no body to explore", module.show(function)))),
+        None => Err(Error::no_function(name.trim_start_matches('@'), module.functions().map(|f| module.name_text(f)))),
+    }
+}
+
+fn bounds(&ExploreOptions { paths, depth, unwind, buffer, .. }: &ExploreOptions) -> Result<Bounds, Error> {
+    if paths == 0 {
+        return Err(Error::request("the bound on paths must be 1 at least"));
+    }
+    if buffer > MAX_BUFFER {
+        return Err(Error::limit(format!("a buffer of {buffer} elements is past the limit of {MAX_BUFFER}")));
+    }
+    Ok(Bounds { paths, depth, unwind, buffer })
+}
+
+fn convert(module: &Module, path: search::Path) -> Path {
+    let label = |block: Block| module.show(block)[1..].to_owned();
+    let result = if let Ending::Returned(result) = &path.ending { result.clone() } else { None };
+    let (ending, summary) = match path.ending {
+        Ending::Returned(None) => (PathEnding::Returned, "returns".to_owned()),
+        Ending::Returned(Some(result)) => (PathEnding::Returned, format!("returns {result}")),
+        Ending::ReturnedPoison => (PathEnding::Returned, "returns poison".to_owned()),
+        Ending::Undefined(why) => (PathEnding::Undefined, format!("has undefined behaviour: {why}")),
+        Ending::FailedAssertion(why) => (PathEnding::FailedAssertion, format!("stops, because {why}")),
+        Ending::Trapped(why) => (PathEnding::Trap, format!("stops, because {why}")),
+        Ending::Exited(status) => (PathEnding::Exit, format!("exits with the status {status}")),
+        Ending::Unwound(why) | Ending::Cut(why) => (PathEnding::Cut, format!("is cut off, because {why}")),
+    };
+    let fork = |search::Fork { inst, position, condition, other }| Fork {
+        function: module.function_of(inst).map(|function| passes::function_name(module, function)).unwrap_or_default(),
+        block: label(module.block_of(inst)),
+        position,
+        condition,
+        other: match other {
+            search::OtherSide::Path(index) => OtherSide::Path(index),
+            search::OtherSide::Infeasible => OtherSide::Infeasible,
+            search::OtherSide::Undecided => OtherSide::Undecided,
+            search::OtherSide::NotTried => OtherSide::NotTried,
+        },
+    };
+    Path {
+        args: path.arguments,
+        input: path.input,
+        run: run_input(path.recipe),
+        ending,
+        summary,
+        result,
+        more_blocks: path.blocks.len().saturating_sub(MAX_BLOCKS),
+        blocks: path.blocks.into_iter().take(MAX_BLOCKS).map(label).collect(),
+        branches: path.forks.into_iter().map(fork).collect(),
+    }
+}

@@ -1,0 +1,129 @@
+//! The paths through a function, each with an input that takes it.
+
+use serde::{Deserialize, Serialize};
+
+use super::RunInput;
+
+/// How far to explore.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ExploreOptions {
+    /// The most paths to report.
+    pub paths: usize,
+    /// The most branches that the input may decide on one path.
+    pub depth: usize,
+    /// How often the input may make a loop repeat, or a function call itself.
+    pub unwind: u32,
+    /// The most elements of the buffer that a pointer argument gets.
+    pub buffer: usize,
+    /// What lifted code expects to find at fixed addresses.
+    pub segments: Vec<Segment>,
+}
+
+impl Default for ExploreOptions {
+    fn default() -> Self {
+        ExploreOptions { paths: 100, depth: 200, unwind: 16, buffer: 64, segments: Vec::new() }
+    }
+}
+
+/// A part of a binary, as it is in memory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Segment {
+    pub address: u64,
+    pub size: u64,
+    /// Those at its start. The rest are zero.
+    #[serde(with = "super::base64_text")]
+    pub bytes: Vec<u8>,
+    pub is_writable: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Exploration {
+    /// Without its `@`.
+    pub function: String,
+    /// In the order in which they were found.
+    pub paths: Vec<Path>,
+    /// Whether every input within the assumptions takes one of these paths to its end.
+    pub complete: bool,
+    pub unwinding: Unwinding,
+    /// A sentence for each reason why it is not complete.
+    pub gaps: Vec<String>,
+    /// A sentence for each thing that was taken for granted.
+    pub assumptions: Vec<String>,
+}
+
+/// The unwinding assertion: that no input takes a loop or a recursion past the bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unwinding {
+    Holds,
+    /// The bound has cut a path off.
+    Fails,
+    /// It has cut off no path that was found, but there may be others.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Path {
+    /// As `liftlab run --args` takes them: `5`, `text:abc`, `i32:1:2`. Integers have no sign.
+    pub args: Vec<String>,
+    /// The same as a line for each argument, and for each call of a function without a body.
+    pub input: Vec<String>,
+    /// And as the page runs it.
+    pub run: RunInput,
+    pub ending: PathEnding,
+    /// How it ends, as words that can follow "it": "returns 3".
+    pub summary: String,
+    /// What it returns, with its sign, unless that is nothing or poison.
+    pub result: Option<String>,
+    /// The blocks of the function in order, without their `%`. Those of its callees are left out.
+    pub blocks: Vec<String>,
+    /// How many more it goes through, past the limit of that list.
+    pub more_blocks: usize,
+    /// Those that the input decides, in order. Their conditions together are the path's.
+    pub branches: Vec<Fork>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PathEnding {
+    Returned,
+    Undefined,
+    FailedAssertion,
+    Trap,
+    Exit,
+    /// A bound, or something that is not modelled, has cut it off.
+    Cut,
+}
+
+/// A branch or a switch, as one path passes it. A result with only a few values, as in `return a == b`, is one too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fork {
+    /// The function and the block that have it, without their sigils.
+    pub function: String,
+    pub block: String,
+    /// The index among the path's blocks of that block, or of the one whose call leads there.
+    pub position: usize,
+    /// What holds of the input on this side: `%x + 1 <u %y`.
+    pub condition: String,
+    pub other: OtherSide,
+}
+
+/// What comes of going the same way up to a branch, and then not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OtherSide {
+    /// The path with this index does. Doing so again and again goes round the sides of a switch.
+    Path(usize),
+    /// No input does.
+    Infeasible,
+    /// The solver has found no input that does, and has not ruled one out.
+    Undecided,
+    /// The search has ended first.
+    NotTried,
+}
