@@ -99,6 +99,13 @@ impl Context<'_> {
         self.remark(Outcome::Applied, None, finding);
     }
 
+    /// Says that the function has nothing for the pass, if it is the only one. Of many, most have nothing.
+    pub(crate) fn found_nothing(&mut self, message: impl Into<String>) {
+        if self.survey.has_one_function() {
+            self.declined(None, Refusal::new(message));
+        }
+    }
+
     /// Says what the pass takes for granted.
     pub fn assumed(&mut self, premise: impl Into<String>) {
         self.remark(Outcome::Assumed, None, Refusal::new(premise));

@@ -6,11 +6,13 @@
 use liftlab_analysis::LoopForest;
 use liftlab_hints::{Certificate, Term, name_of};
 use liftlab_ir::{
-    Block, DomTree, Editor, Global, Map, Module, Patch, Set, StepId, Value, closest_name, verify_function,
+    Block, DomTree, Editor, Global, Map, Module, Patch, Set, StepId, Value, closest_name, referenced_globals,
+    verify_function,
 };
 
 use crate::rewrite::forget_memory_promises;
 use crate::survey::Survey;
+use crate::table::Scope;
 use crate::{Context, Invocation, OptionKind, Pass, Remark};
 
 #[derive(Clone, Debug, Default)]
@@ -69,9 +71,10 @@ pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> R
     }
     steps.push(Step::begin(edit, invocation.clone(), false));
     check_globals(edit, invocation)?;
-    let outcome = match invocation.pass.takes_whole_module {
-        true => run_on_module(edit, &mut steps, settings),
-        false => run_on_functions(edit, &mut steps, chosen_functions(edit, invocation, settings)?, settings),
+    let outcome = match invocation.pass.scope {
+        Scope::Function => run_on_functions(edit, &mut steps, chosen_functions(edit, invocation, settings)?, settings),
+        Scope::Callees => run_with_callees(edit, &mut steps, chosen_functions(edit, invocation, settings)?, settings),
+        Scope::Module => run_on_module(edit, &mut steps, settings),
     };
     if outcome.is_err() {
         steps.iter_mut().rev().for_each(|step| edit.undo(&mut step.patch));
@@ -102,6 +105,41 @@ fn run_on_functions(
         }
     }
     Ok(())
+}
+
+/// The prerequisites take all that the functions may call. They stay only where the pass changed or copied something.
+fn run_with_callees(
+    edit: &mut Editor,
+    steps: &mut [Step],
+    functions: Vec<(Global, Option<Block>)>,
+    settings: &Settings,
+) -> Result<(), PassError> {
+    let Some((own, prerequisites)) = steps.split_last_mut() else { return Ok(()) };
+    let functions: Vec<Global> = functions.into_iter().map(|entry| entry.0).collect();
+    let (survey, mut prepared, mut outcome) = (&mut Survey::of(functions.clone()), Vec::new(), Ok(()));
+    for function in
+        referenced_globals(edit, &functions).into_iter().filter(|&global| edit.has_body(global)).collect::<Vec<_>>()
+    {
+        for (index, step) in prerequisites.iter().enumerate() {
+            let part = run_part(edit, step, function, &mut None, survey, settings.certify);
+            outcome = outcome.and_then(|()| verify_patch(edit, step, &part.patch, settings));
+            prepared.push((index, function, part));
+        }
+    }
+    let (chosen, order) = (Set::from_iter(functions), survey.call_graph(edit).bottom_up().to_vec());
+    for function in order.into_iter().filter(|function| chosen.contains(function)) {
+        if outcome.is_ok() {
+            let part = run_part(edit, own, function, &mut None, survey, settings.certify);
+            outcome = verify_patch(edit, own, &part.patch, settings);
+            own.record(function, part, settings);
+        }
+    }
+    survey.relied_on.extend(&own.changed);
+    let (kept, needless): (Vec<_>, Vec<_>) =
+        prepared.into_iter().partition(|entry| survey.relied_on.contains(&entry.1));
+    needless.into_iter().rev().for_each(|(_, _, mut part)| edit.undo(&mut part.patch));
+    kept.into_iter().for_each(|(index, function, part)| prerequisites[index].record(function, part, settings));
+    outcome
 }
 
 /// The prerequisites take every function, and then the pass runs once.
@@ -139,9 +177,12 @@ fn verify_patch(module: &Module, step: &Step, patch: &Patch, settings: &Settings
 
 /// Requires that the globals which options name are there.
 fn check_globals(module: &Module, invocation: &Invocation) -> Result<(), PassError> {
-    let options = invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Global));
+    let options =
+        invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Global | OptionKind::Value));
     let mut names = options.filter_map(|option| invocation.options.name(option.name));
-    let Some(name) = names.find(|name| module.find_global(&name[1..]).is_none()) else { return Ok(()) };
+    let Some(name) = names.find(|name| name.starts_with('@') && module.find_global(&name[1..]).is_none()) else {
+        return Ok(());
+    };
     let near = closest_name(&name[1..], module.globals().iter().map(|&global| module.name_text(global)));
     let advice = near.map_or(String::new(), |near| format!("; did you mean `@{near}`?"));
     Err(PassError::NoSuchGlobal { name: name.to_owned(), advice })
@@ -158,6 +199,17 @@ impl Pass {
 impl Step {
     fn begin(edit: &mut Editor, invocation: Invocation, is_prerequisite: bool) -> Self {
         Self::begin_as(edit.begin_step(), invocation, is_prerequisite)
+    }
+
+    fn record(&mut self, function: Global, part: Part, settings: &Settings) {
+        self.remarks.extend(part.remarks);
+        if !part.patch.is_empty() {
+            self.changed.push(function);
+            self.certificates.extend(part.certificate.map(|certificate| (function, certificate)));
+            if settings.history {
+                self.patch.append(part.patch);
+            }
+        }
     }
 
     fn begin_as(id: StepId, invocation: Invocation, is_prerequisite: bool) -> Self {
@@ -235,12 +287,7 @@ fn run_chain(
     }
     let uses_more_memory = parts.iter().any(|part| part.uses_more_memory);
     for (step, part) in steps.iter_mut().zip(parts).filter(|(_, part)| !part.patch.is_empty()) {
-        step.changed.push(function);
-        step.remarks.extend(part.remarks);
-        step.certificates.extend(part.certificate.map(|certificate| (function, certificate)));
-        if settings.history {
-            step.patch.append(part.patch);
-        }
+        step.record(function, part, settings);
     }
     Ok(uses_more_memory)
 }

@@ -3,6 +3,7 @@
 //! A pass is a function from a [`Context`] (an editor, one function, options) to edits, remarks and a certificate.
 //! [`run`] applies one to a module, with its prerequisites, as steps that can be undone.
 
+mod calls;
 mod context;
 mod culprits;
 mod driver;

@@ -13,7 +13,9 @@ use liftlab_ir::{Attribute, Block, Direction, Editor, Flags, Global, Inst, Map, 
 
 use crate::context::counted;
 use crate::culprits::{find_value, mention};
-use crate::rewrite::{drop_alias_scopes, erase_unreachable_blocks, intrinsic, update_attributes, value_on_entry};
+use crate::rewrite::{
+    drop_alias_scopes, erase_unreachable_blocks, intrinsic, replace_with_jump, update_attributes, value_on_entry,
+};
 use crate::scalar::simplifycfg::straighten;
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
@@ -125,12 +127,9 @@ fn bypass_branches(edit: &mut Editor, function: Global, kept: &Set<Inst>) {
     edit.label("jump past the branches that decide nothing in the slice");
     let ways = ways_out(edit, function);
     for block in edit.blocks(function).collect::<Vec<_>>() {
-        let (branch, mut targets) = (edit.terminator(block), edit.successors(block).collect::<Vec<_>>());
-        if !targets.is_empty() && edit.op(branch) != Op::Br && !kept.contains(&branch) {
-            let way = targets.remove(targets.iter().position(|target| Some(target) == ways.get(&block)).unwrap_or(0));
-            targets.into_iter().for_each(|other| edit.remove_phi_edge(other, block));
-            edit.before(branch).derived_from(branch).br(way);
-            edit.erase(branch);
+        let (branch, way) = (edit.terminator(block), ways.get(&block).copied().or(edit.successors(block).next()));
+        if let Some(way) = way.filter(|_| edit.op(branch) != Op::Br && !kept.contains(&branch)) {
+            replace_with_jump(edit, branch, way);
         }
     }
 }

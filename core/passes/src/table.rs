@@ -1,6 +1,6 @@
 //! The one table of passes. It feeds the command line's help, the page's palette, the manual and the tests.
 
-use crate::{Context, OptionSpec, Refusal, loops, memory, scalar, slice};
+use crate::{Context, OptionSpec, Refusal, calls, loops, memory, scalar, slice};
 
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -13,14 +13,23 @@ pub struct Pass {
     pub prerequisites: &'static [&'static str],
     /// Transforms one function. After a refusal its edits are undone.
     pub run: fn(&mut Context) -> Result<(), Refusal>,
-    /// Whether it runs just once, and changes every function that it has to.
-    pub(crate) takes_whole_module: bool,
+    pub(crate) scope: Scope,
+}
+
+/// How far a pass looks beyond the function that it is given.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scope {
+    Function,
+    /// It reads the bodies of callees, so they get the prerequisites too, and are transformed before their callers.
+    Callees,
+    /// It runs just once, and changes every function that it has to.
+    Module,
 }
 
 impl Pass {
     /// A pass without options or prerequisites.
     pub const fn new(name: &'static str, summary: &'static str, run: fn(&mut Context) -> Result<(), Refusal>) -> Self {
-        Self { name, summary, options: &[], prerequisites: &[], run, takes_whole_module: false }
+        Self { name, summary, options: &[], prerequisites: &[], run, scope: Scope::Function }
     }
 
     pub const fn with_options(self, options: &'static [OptionSpec]) -> Self {
@@ -31,8 +40,8 @@ impl Pass {
         Self { prerequisites, ..self }
     }
 
-    const fn on_whole_module(self) -> Self {
-        Self { takes_whole_module: true, ..self }
+    const fn over(self, scope: Scope) -> Self {
+        Self { scope, ..self }
     }
 
     /// The built-in pass of this name.
@@ -90,6 +99,34 @@ pub static PASSES: &[Pass] = &[
     Pass::new("loop-pipeline", "Splits a loop into stages that feed one another through queues", loops::pipeline::run)
         .with_options(loops::pipeline::OPTIONS)
         .after(CLOSED),
+    Pass::new(
+        "flatten-cfg",
+        "Merges branches into one, on the `and` or `or` of their conditions",
+        scalar::flatten::run,
+    )
+    .with_options(&[loops::FORCE])
+    .after(&["mem2reg"]),
+    Pass::new("inline", "Puts each callee's body in the place of its call", calls::inline::run)
+        .with_options(calls::OPTIONS)
+        .after(&["mem2reg"])
+        .over(Scope::Callees),
+    Pass::new(
+        "specialize",
+        "Copies a callee for each set of constant arguments, and folds them",
+        calls::specialize::run,
+    )
+    .with_options(calls::OPTIONS)
+    .after(&["mem2reg"])
+    .over(Scope::Callees),
+    Pass::new(
+        "fold-const-loads",
+        "Folds loads from constant globals, and removes calls that do nothing",
+        memory::const_loads::run,
+    )
+    .with_options(&[loops::FORCE])
+    .after(&["mem2reg"])
+    .over(Scope::Callees),
+    Pass::new("lower-gep", "Spells out `getelementptr` as arithmetic on integers", memory::lower_gep::run),
     Pass::new("slice", "Keeps only what a value depends on, or reports what it can affect", slice::run)
         .with_options(slice::OPTIONS),
     Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)
@@ -101,5 +138,5 @@ pub static PASSES: &[Pass] = &[
     )
     .with_options(memory::cpu_state::OPTIONS)
     .after(&["mem2reg"])
-    .on_whole_module(),
+    .over(Scope::Module),
 ];

@@ -1,6 +1,12 @@
 //! Splitting edges, deciding branches and merging blocks.
 
-use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Position, Value};
+use liftlab_ir::{Block, DomTree, Editor, Global, Inst, Module, Op, OrderedSet, Position, Use, Value};
+
+/// For each phi of `target`: the operand that names `block`, and the value that goes with it.
+pub fn entries_for(module: &Module, block: Block, target: Block) -> Vec<(Use, Value)> {
+    let entries = module.uses(block).filter(|at| module.op(at.user) == Op::Phi && module.block_of(at.user) == target);
+    entries.map(|at| (at, module.operands(at.user)[at.index as usize - 1])).collect()
+}
 
 /// Whether a block can be put on the edges from `predecessors` to `block`.
 pub fn can_split_edges(module: &Module, block: Block, predecessors: &OrderedSet<Block>) -> bool {
@@ -49,15 +55,43 @@ pub fn split_off_phis(edit: &mut Editor, block: Block, suffix: &str) -> Block {
     head
 }
 
+/// Where a conditional branch or a switch goes for a condition, if that is a number.
+pub fn target_for(module: &Module, terminator: Inst, condition: Value) -> Option<Block> {
+    let (number, mut targets) = (module.as_int(condition)?, module.successors(module.block_of(terminator)));
+    match module.op(terminator) {
+        Op::Switch => module.cases(terminator).find(|case| case.0 == condition).map(|case| case.1).or(targets.next()),
+        Op::CondBr => targets.nth(number.is_zero().into()),
+        _ => None,
+    }
+}
+
 /// Ends a block with a jump to one of its successors, and drops the entries of phis for its other edges.
 pub fn jump_to(edit: &mut Editor, block: Block, target: Block) {
     let terminator = edit.terminator(block);
-    let mut others: Vec<Block> = edit.successors(block).collect();
-    others.remove(others.iter().position(|&other| other == target).expect("the target is a successor"));
-    others.into_iter().for_each(|other| edit.remove_phi_edge(other, block));
+    drop_other_edges(edit, block, target);
     edit.set_operands(terminator, &[target.into()]);
     edit.set_op(terminator, Op::Br);
     edit.retain_attachments(terminator, |kind| kind == "llvm.loop");
+}
+
+/// The same for a terminator that may have a result, as an `invoke` does. Its users are the caller's to mend.
+pub fn replace_with_jump(edit: &mut Editor, terminator: Inst, target: Block) {
+    drop_other_edges(edit, edit.block_of(terminator), target);
+    edit.before(terminator).derived_from(terminator).br(target);
+    edit.erase(terminator);
+}
+
+fn drop_other_edges(edit: &mut Editor, block: Block, target: Block) {
+    let mut others: Vec<Block> = edit.successors(block).collect();
+    others.remove(others.iter().position(|&other| other == target).expect("the target is a successor"));
+    others.into_iter().for_each(|other| edit.remove_phi_edge(other, block));
+}
+
+/// Appends each block that `may_go` to its predecessor, where it can be. From the entry on, none is moved twice.
+pub fn merge_chains(edit: &mut Editor, function: Global, may_go: impl Fn(Block) -> bool) {
+    for &block in DomTree::new(edit, function).reverse_postorder().iter().filter(|&&block| may_go(block)) {
+        merge_into_predecessor(edit, block);
+    }
 }
 
 /// Appends a block to its predecessor, if that is the only one and leads nowhere else. Returns the predecessor.

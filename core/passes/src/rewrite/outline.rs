@@ -5,7 +5,8 @@
 
 use liftlab_hints::name_of;
 use liftlab_ir::{
-    Attribute, Block, Editor, Flags, Global, Inst, Linkage, Map, Module, Name, Op, OrderedSet, Type, TypeData, Value,
+    Attribute, Block, Call, Editor, Flags, Global, Inst, Linkage, Map, Module, Name, Op, OrderedSet, Type, TypeData,
+    Value,
 };
 
 use super::{drop_lifetime_markers, split_off_phis};
@@ -42,20 +43,16 @@ pub fn can_outline(module: &Module, blocks: &OrderedSet<Block>) -> Result<(), Re
     })
 }
 
+/// Whether a call is of an intrinsic that means something else in any other frame.
+pub fn speaks_of_frame(call: &Call) -> bool {
+    let of_addresses = ["returnaddress", "addressofreturnaddress", "frameaddress", "sponentry", "localescape"];
+    let of_runtimes = ["gcroot", "coro", "eh.sjlj", "eh.return", "eh.dwarf", "eh.unwind"];
+    of_addresses.iter().chain(&of_runtimes).any(|name| call.is_intrinsic(name))
+}
+
 /// Refuses a region that could mean something else in another function.
 pub fn may_outline(module: &Module, blocks: &OrderedSet<Block>) -> Result<(), Refusal> {
-    let of_the_frame = [
-        "returnaddress",
-        "addressofreturnaddress",
-        "frameaddress",
-        "sponentry",
-        "stacksave",
-        "stackrestore",
-        "localescape",
-        "eh",
-        "gcroot",
-        "coro",
-    ];
+    let of_the_function = ["stacksave", "stackrestore", "eh"];
     Refusal::if_any(module, insts(module, blocks), |inst| match (module.op(inst), module.as_call(inst)) {
         (Op::Alloca { .. }, _) => Some("an `alloca`, whose memory would end with the new function"),
         (_, Some(call)) if call.has_attribute("returns_twice") => {
@@ -64,7 +61,7 @@ pub fn may_outline(module: &Module, blocks: &OrderedSet<Block>) -> Result<(), Re
         (_, Some(call)) if call.has_attribute("convergent") => {
             Some("a `convergent` call, which must keep its conditions")
         }
-        (_, Some(call)) if of_the_frame.iter().any(|name| call.is_intrinsic(name)) => {
+        (_, Some(call)) if speaks_of_frame(&call) || of_the_function.iter().any(|name| call.is_intrinsic(name)) => {
             Some("an intrinsic that speaks of this function's frame")
         }
         _ => None,

@@ -1,6 +1,7 @@
 //! Passes that tidy code without changing the shape of its loops.
 
 pub mod dce;
+pub mod flatten;
 pub mod gvn;
 pub mod instcombine;
 pub mod licm;

@@ -2,7 +2,7 @@
 
 use liftlab_ir::{Block, Editor, Inst, IntPredicate, Op};
 
-use crate::rewrite::{erase_if_dead, erase_orphans, jump_to, only_value_of_phi};
+use crate::rewrite::{erase_if_dead, erase_orphans, jump_to, only_value_of_phi, target_for};
 
 pub(super) fn drop_trivial_phis(edit: &mut Editor, block: Block) -> bool {
     let mut changed = false;
@@ -18,15 +18,13 @@ pub(super) fn drop_trivial_phis(edit: &mut Editor, block: Block) -> bool {
 /// A branch on a constant, or with one target, becomes a jump.
 pub(super) fn decide(edit: &mut Editor, block: Block) -> bool {
     let terminator = edit.terminator(block);
-    let (op @ (Op::CondBr | Op::Switch), Some(first)) = (edit.op(terminator), edit.successors(block).next()) else {
+    let (Op::CondBr | Op::Switch, Some(first)) = (edit.op(terminator), edit.successors(block).next()) else {
         return false;
     };
     let condition = edit.operands(terminator)[0];
     let value = condition.as_inst().and_then(|inst| edit.fold_inst(inst)).unwrap_or(condition);
-    let target = match edit.as_int(value) {
-        Some(_) if op == Op::Switch => edit.cases(terminator).find(|case| case.0 == value).map_or(first, |case| case.1),
-        Some(holds) if holds.is_zero() => edit.successors(block).next_back().unwrap_or(first),
-        Some(_) => first,
+    let target = match target_for(edit, terminator, value) {
+        Some(target) => target,
         None if edit.successors(block).all(|other| other == first) => first,
         None => return false,
     };

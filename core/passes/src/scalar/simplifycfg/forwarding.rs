@@ -2,6 +2,8 @@
 
 use liftlab_ir::{Block, Editor, Inst, Module, Op, Use, Value};
 
+use crate::rewrite::entries_for;
+
 /// A block of nothing but phis and a jump is skipped, if the phis after it can tell its predecessors apart.
 pub(super) fn skip_empty_block(edit: &mut Editor, block: Block) -> bool {
     let jump = edit.terminator(block);
@@ -62,12 +64,6 @@ fn is_only_phis(module: &Module, block: Block) -> bool {
     module.first_non_phi(block) == Some(module.terminator(block))
         && !module.is_address_taken(block)
         && module.phis(block).all(is_local)
-}
-
-/// For each phi of `target`: the operand that names `block`, and the value that goes with it.
-fn entries_for(module: &Module, block: Block, target: Block) -> Vec<(Use, Value)> {
-    let entries = module.uses(block).filter(|at| module.op(at.user) == Op::Phi && module.block_of(at.user) == target);
-    entries.map(|at| (at, module.operands(at.user)[at.index as usize - 1])).collect()
 }
 
 /// What a value at the end of `block` is, if control came from `from`.
