@@ -12,6 +12,35 @@ pub const BUFFER_BYTES: usize = 64;
 const VARIABLES: usize = 4;
 const PREDICATES: &[&str] = &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 
+/// Functions whose first argument may be a constant, and a constant object that points to them.
+const CALLEES: &str = "
+@digits = constant [4 x i16] [i16 3, i16 -1, i16 4, i16 259]
+@class = constant { ptr, ptr, ptr } { ptr @digits, ptr @mix, ptr @rest }
+define internal i32 @rest(i32 %mode, i32 %x) {
+  ret i32 %x
+}
+define internal i32 @mix(i32 %mode, i32 %x) {
+entry:
+  %cell = alloca [2 x i32]
+  store i32 %x, ptr %cell
+  switch i32 %mode, label %loop [ i32 0, label %done  i32 1, label %bump  i32 2, label %done ]
+bump:
+  call void @bump(ptr %cell)
+  %bumped = load i32, ptr %cell
+  ret i32 %bumped
+loop:
+  %left = phi i32 [ %mode, %entry ], [ %less, %loop ]
+  %sum = phi i32 [ %x, %entry ], [ %more, %loop ]
+  %more = add i32 %sum, %left
+  %less = lshr i32 %left, 7
+  %again = icmp ne i32 %less, 0
+  br i1 %again, label %loop, label %done
+done:
+  %result = phi i32 [ %x, %entry ], [ %x, %entry ], [ %more, %loop ]
+  ret i32 %result
+}
+";
+
 /// Some passes of the table, in any order and with any options. So a new pass is tested as soon as it is listed.
 pub fn pipeline(rng: &mut Rng) -> String {
     let invocation = |_| {
@@ -42,6 +71,7 @@ pub fn program(rng: &mut Rng) -> String {
     }
     format!(
         "@table = global [16 x i32] zeroinitializer, align 4\n\
+         {CALLEES}\
          declare i32 @putchar(i32)\n\
          define void @bump(ptr %p) {{\n  %old = load i32, ptr %p\n  %new = add i32 %old, 1\n  store i32 %new, ptr %p\n  ret void\n}}\n\
          define i32 @f(ptr %memory, i32 %a, i32 %b) {{\nentry:\n\
@@ -112,7 +142,7 @@ impl Writer<'_> {
     }
 
     fn expression(&mut self, depth: u32) -> String {
-        let text = match self.rng.u32(..if depth == 0 { 4 } else { 12 }) {
+        let text = match self.rng.u32(..if depth == 0 { 4 } else { 13 }) {
             0 => return self.pick(&[0, 1, 2, 3, 8, 255, -1, i32::MIN]).to_string(),
             1 if !self.loops.is_empty() => {
                 let Open { counter, ty, .. } = &self.loops[self.rng.usize(..self.loops.len())];
@@ -137,12 +167,44 @@ impl Writer<'_> {
                 self.expression(0),
                 self.expression(0)
             ),
+            9 => self.through_class(depth - 1),
             _ => {
                 let op = self.pick(&["add", "add", "add nsw", "sub", "mul", "and", "or", "xor"]);
                 format!("{op} i32 {}, {}", self.expression(depth - 1), self.expression(depth - 1))
             }
         };
         self.value(text)
+    }
+
+    /// A load or a call, by way of the constant object or not.
+    fn through_class(&mut self, depth: u32) -> String {
+        let field = self.rng.u32(..3);
+        let slot = self.value(format!("getelementptr ptr, ptr @class, i32 {field}"));
+        let pointer = self.value(format!("load ptr, ptr {slot}"));
+        if field == 0 {
+            let offset = self.rng.u32(..5);
+            return format!(
+                "load i32, ptr {}, align 1",
+                self.value(format!("getelementptr i8, ptr {pointer}, i32 {offset}"))
+            );
+        }
+        let callee = self.pick(&[&pointer, "@mix", "@mix"]);
+        format!("call i32 {callee}(i32 {}, i32 {})", self.expression(0), self.expression(depth))
+    }
+
+    /// Two `if`s with the same body, one after the other or one in the other's `else`.
+    fn twin_branches(&mut self) {
+        let (value, pointer) = (self.expression(0), self.address(0));
+        let (variable, end) = (self.rng.usize(..VARIABLES), self.name("endif"));
+        let (pointer, is_else) = (self.pick(&[&pointer, &format!("%v{variable}")]).clone(), self.rng.bool());
+        for is_last in [false, true] {
+            let (condition, then) = (self.condition(1), self.name("then"));
+            let next = if is_last { end.clone() } else { self.name("next") };
+            let [yes, no] = self.pick(&[[&then, &next], [&next, &then]]);
+            self.end_block(format!("br i1 {condition}, label %{yes}, label %{no}"), &then);
+            self.line(format!("store i32 {value}, ptr {pointer}"));
+            self.end_block(format!("br label %{}", if is_else { &end } else { &next }), &next);
+        }
     }
 
     fn condition(&mut self, depth: u32) -> String {
@@ -163,7 +225,7 @@ impl Writer<'_> {
 
     fn statements(&mut self, depth: u32) {
         for _ in 0..self.rng.u32(1..4) {
-            let text = match self.rng.u32(..if depth == 0 { 7 } else { 17 }) {
+            let text = match self.rng.u32(..if depth == 0 { 7 } else { 18 }) {
                 0..3 => format!("store i32 {}, ptr %v{}", self.expression(2), self.rng.usize(..VARIABLES)),
                 3 | 4 => format!("store i32 {}, ptr {}", self.expression(1), self.address(1)),
                 5 => format!("call void @bump(ptr {})", self.address(0)),
@@ -178,6 +240,7 @@ impl Writer<'_> {
                         9 => self.switch(depth - 1),
                         10 => self.float_loop(depth - 1),
                         11 => self.nest(),
+                        12 => self.twin_branches(),
                         _ => self.counted_loop(depth - 1),
                     }
                     continue;

@@ -126,7 +126,8 @@ pub static PASSES: &[Pass] = &[
     .with_options(&[loops::FORCE])
     .after(&["mem2reg"])
     .over(Scope::Callees),
-    Pass::new("lower-gep", "Spells out `getelementptr` as arithmetic on integers", memory::lower_gep::run),
+    Pass::new("lower-gep", "Spells out `getelementptr` as arithmetic on integers", memory::lower_gep::run)
+        .after(&["mem2reg"]),
     Pass::new("slice", "Keeps only what a value depends on, or reports what it can affect", slice::run)
         .with_options(slice::OPTIONS),
     Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)

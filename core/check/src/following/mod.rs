@@ -3,6 +3,7 @@
 //! A copy of the source refines the source, and a copy of the target is refined by the target, so a proof about the
 //! copies is one about the originals. This is trusted, and shares nothing with the pass `inline`.
 
+mod pointers;
 mod promises;
 mod splice;
 
@@ -65,7 +66,7 @@ impl<'m> Followed<'m> {
 
     /// Returns whether it has followed any call.
     fn follow_unmatched(&mut self, callees: Callees) -> bool {
-        let calls = [self.sides[0].calls(), self.sides[1].calls()];
+        let calls = [self.sides[0].calls(false), self.sides[1].calls(true)];
         let mut counts = Map::<&str, [usize; 2]>::default();
         for (side, calls) in calls.iter().enumerate() {
             calls.iter().for_each(|(_, _, name)| counts.entry(name).or_default()[side] += 1);
@@ -89,10 +90,13 @@ impl Copy<'_> {
         Subject { module: self.edit.as_deref().unwrap_or(self.original.module), function: self.original.function }
     }
 
-    /// Each direct call of a function with a body, with the callee and its name.
-    fn calls(&self) -> Vec<(Inst, Global, String)> {
+    /// Each call of a known function with a body, with the callee and its name. A pointer may be poison, so only the
+    /// source is seen through one.
+    fn calls(&self, is_target: bool) -> Vec<(Inst, Global, String)> {
         let Subject { module, function } = self.subject();
-        let direct = module.body(function).filter_map(|inst| Some((inst, module.as_call(inst)?.function()?)));
+        let callee =
+            |inst| if is_target { module.as_call(inst)?.function() } else { pointers::constant_callee(module, inst) };
+        let direct = module.body(function).filter_map(|inst| Some((inst, callee(inst)?)));
         let defined = direct.filter(|&(_, callee)| module.has_body(callee));
         defined.map(|(inst, callee)| (inst, callee, module.show(callee))).collect()
     }

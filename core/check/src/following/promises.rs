@@ -51,7 +51,7 @@ pub(super) fn can_follow(caller: Subject, call: Inst, callee: Global, is_target:
     if !is_plain {
         return refuse("is called in a way that is not modelled");
     }
-    if let Some(inst) = module.body(callee).find(|&inst| needs_own_frame(caller, call, callee, inst)) {
+    if let Some(inst) = module.body(callee).find(|&inst| needs_own_frame(caller, call, callee, inst, is_target)) {
         return refuse(format!("needs a frame of its own for `{}`", module.show_inst(inst)));
     }
     if !is_target {
@@ -68,11 +68,22 @@ fn has(module: &Module, function: Global, name: &str) -> bool {
     module.has_attribute(module.function(function).attributes.function, name)
 }
 
-fn needs_own_frame(Subject { module, function }: Subject, call: Inst, callee: Global, inst: Inst) -> bool {
+fn needs_own_frame(
+    Subject { module, function }: Subject,
+    call: Inst,
+    callee: Global,
+    inst: Inst,
+    is_target: bool,
+) -> bool {
     match (module.op(inst), module.as_call(inst)) {
         (Op::Alloca { .. }, _) => {
             let is_fixed = module.operands(inst).iter().all(|count| count.is_constant());
             !is_fixed || module.block_of(inst) != module.entry(callee)
+        }
+        // LLVM allows a landing pad to be entered for its caller's clauses too, so the source may be taken to do so.
+        (Op::LandingPad | Op::Resume, _) if !is_target => {
+            let personality = module.function(function).personality;
+            personality.is_some() && personality != module.function(callee).personality
         }
         (op, _) if op.is_pad() || op == Op::Resume => {
             let personality = module.function(function).personality;

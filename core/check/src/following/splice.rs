@@ -5,7 +5,7 @@
 
 use liftlab_ir::{
     Align, Attribute, AttributeSet, AttributeValue, Attributes, Block, CallSiteData, Editor, Flags, Global, Inst, Map,
-    Op, Position, Type, Value,
+    Op, OrderedSet, Position, Type, Value,
 };
 
 use crate::symbolic::is_modelled;
@@ -40,12 +40,49 @@ pub(super) fn write_out(edit: &mut Editor, call: Inst, callee: Global, is_target
     splice.clobber_count_register(call);
     splice.receive_result(&body, after);
 
-    let calls: Vec<Inst> = body.into_iter().filter(|&inst| splice.edit.as_call(inst).is_some()).collect();
+    let calls: Vec<Inst> = body.iter().copied().filter(|&inst| edit.as_call(inst).is_some()).collect();
+    if body.iter().any(|&inst| matches!(edit.op(inst), Op::LandingPad | Op::Resume)) {
+        let personality = edit.function(callee).personality;
+        edit.update_global(caller, |data| data.as_function_mut().expect("it has a body").personality = personality);
+    }
     if let Some(pad) = pad {
+        share_handler(edit, &body, pad, after);
         calls.iter().for_each(|&inner| unwind_to(edit, inner, pad, after));
         edit.remove_phi_edge(pad, after);
     }
     calls
+}
+
+/// Makes the landing pads of a body catch what `pad` does too, and its `resume`s go on after that one's `landingpad`.
+fn share_handler(edit: &mut Editor, body: &[Inst], pad: Block, like: Block) {
+    let outer = edit.first_non_phi(pad).expect("a pad has a landingpad");
+    let with_op = |op| body.iter().copied().filter(|&inst| edit.op(inst) == op).collect::<Vec<_>>();
+    let (inners, resumes) = (with_op(Op::LandingPad), with_op(Op::Resume));
+    for inner in inners {
+        let clauses: OrderedSet<Value> = edit.operands(inner).iter().chain(edit.operands(outer)).copied().collect();
+        edit.set_operands(inner, &Vec::from_iter(clauses));
+        edit.set_flags(inner, edit.flags(inner) | edit.flags(outer));
+    }
+    if resumes.is_empty() {
+        return;
+    }
+    let handler = edit.split_block(edit.next_inst(outer).expect("a landingpad ends no block"), "handler");
+    let mut merges = Vec::new();
+    for old in edit.phis(pad).chain([outer]).collect::<Vec<_>>() {
+        let (top, ty) = (Position::start(edit, handler), edit.type_of(old));
+        let merge = edit.at(top).named("caught or resumed").phi(ty, &[]);
+        edit.replace_uses(old, merge.into());
+        edit.add_incoming(merge, old.into(), pad);
+        merges.push((old, merge));
+    }
+    for resume in resumes {
+        for &(old, merge) in &merges {
+            let value = if old == outer { Some(edit.operands(resume)[0]) } else { edit.incoming_from(old, like) };
+            edit.add_incoming(merge, value.expect("a phi has an entry for each edge"), edit.block_of(resume));
+        }
+        edit.set_operands(resume, &[handler.into()]);
+        edit.set_op(resume, Op::Br);
+    }
 }
 
 /// Turns a call that may unwind into an `invoke`, whose pad's phis get what they get from the block `like`.

@@ -10,11 +10,14 @@ fn refuse(why: impl Into<String>) -> Result<()> {
 }
 
 pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
+    // A function without a personality has no `invoke` that one of the other's could match.
+    let both_handle_exceptions = subjects.iter().all(|side| side.module.function(side.function).personality.is_some());
     let [source, target] = subjects.map(|Subject { module, function }| {
         let (data, mut unchecked) = (module.function(function), Unchecked::default());
         unchecked.add(module, &data.attributes);
         unchecked.conventions.extend(data.convention.map(|convention| module.text(convention).to_owned()));
-        unchecked.conventions.extend(module.global(function).constants().map(|constant| module.show(constant)));
+        let constants = [data.prefix, data.prologue, data.personality.filter(|_| both_handle_exceptions)];
+        unchecked.conventions.extend(constants.into_iter().flatten().map(|constant| module.show(constant)));
         unchecked
     });
     if source.conventions != target.conventions {

@@ -115,5 +115,6 @@ fn copy_bytes(edit: &mut Editor, to: Value, from: Value, size: u64, before: Inst
     let (params, promises) = ([Type::PTR, Type::PTR, word, Type::I1], returns_quietly(Some("argmem: readwrite")));
     let memcpy = intrinsic(edit, &format!("llvm.memcpy.p0.p0.i{bits}"), Type::VOID, &params, &promises);
     let arguments = [to, from, edit.int(word, size as i64), edit.bool(false)];
-    edit.before(before).derived_from(before).call(memcpy, &arguments);
+    let signature = edit.global(memcpy).ty;
+    edit.before(before).derived_from(before).call_pointer(signature, memcpy.into(), &arguments);
 }
