@@ -34,6 +34,11 @@ fn transforms_apply_where_expected_and_keep_the_results() {
         ("bogus", "loop-bogus-cf"),
         ("extract", "loop-extract"),
         ("pipeline", "loop-pipeline"),
+        ("inline", "inline"),
+        ("specialize", "specialize"),
+        ("flatten", "flatten-cfg"),
+        ("const-loads", "fold-const-loads"),
+        ("lower-gep", "lower-gep"),
     ];
     let mut rng = Rng::with_seed(1);
     let [a, b] = [(); 2].map(|()| Vec::from_iter((0..32 << 10).map(|_| rng.u8(..))));

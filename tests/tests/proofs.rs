@@ -223,7 +223,7 @@ fn a_trace_gets_a_verdict_for_each_step() {
 }
 
 #[test]
-fn the_other_loop_transforms_get_the_verdicts_that_are_due() {
+fn the_other_transforms_get_the_verdicts_that_are_due() {
     let due = [
         ("float-iv", 1, "float-iv", Verdict::Proved),
         ("hardware", 3, "hardware-loops", Verdict::Proved),
@@ -231,6 +231,12 @@ fn the_other_loop_transforms_get_the_verdicts_that_are_due() {
         ("extract", 3, "loop-extract", Verdict::Proved),
         ("jam", 1, "loop-unroll-and-jam<count=2>", Verdict::Bounded),
         ("pipeline", 2, "loop-pipeline", Verdict::Tested),
+        ("inline", 1, "inline", Verdict::Proved),
+        ("specialize", 1, "specialize", Verdict::Proved),
+        ("flatten", 1, "flatten-cfg", Verdict::Proved),
+        ("const-loads", 1, "fold-const-loads", Verdict::Proved),
+        ("lower-gep", 1, "lower-gep", Verdict::Proved),
+        ("slice", 1, "slice", Verdict::NotApplicable),
     ];
     for (transform, stride, pipeline, verdict) in due {
         for (name, steps) in steps_on_kernels(Some(transform), stride, pipeline) {
@@ -238,6 +244,26 @@ fn the_other_loop_transforms_get_the_verdicts_that_are_due() {
             assert_eq!(judgement.verdict, verdict, "{name} {pipeline}: {judgement:?}");
         }
     }
+}
+
+#[test]
+fn inlining_through_an_invoke_is_proved_only_if_the_handler_is_kept() {
+    let mut steps = hints(include_str!("../files/inline/invoke.ll"), "inline");
+    assert_proved("invoke", &steps);
+    let right = steps[0].target.clone();
+    for (old, new) in [("cleanup\n          catch ptr @type", "cleanup"), ("[ 20, %cleanup ]", "[ 10, %cleanup ]")] {
+        assert!(right.contains(old), "{right}");
+        steps[0].target = right.replace(old, new);
+        assert_ne!(steps[0].check().unwrap().verdict, Verdict::Proved, "{new}");
+    }
+}
+
+#[test]
+fn a_call_through_a_pointer_is_followed_only_if_the_pointer_is_constant() {
+    let class = include_str!("../files/const-loads/class.ll");
+    assert_proved("class", &hints(class, "fold-const-loads"));
+    let forced = hints(&class.replace("@root = constant", "@root = global"), "fold-const-loads<force>").pop().unwrap();
+    assert_ne!(forced.check().unwrap().verdict, Verdict::Proved);
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub(super) enum Expr {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Claim {
     Refines(Expr, Expr),
+    /// The second pointer refines the first, or has its address and was made from an integer.
+    StandsFor(Expr, Expr),
     Holds {
         condition: Expr,
         unless_poison: bool,
@@ -264,7 +266,7 @@ impl Expr {
 impl Claim {
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Claim::Refines(a, b) | Claim::InMemory { pointer: a, value: b } => vec![a, b],
+            Claim::Refines(a, b) | Claim::StandsFor(a, b) | Claim::InMemory { pointer: a, value: b } => vec![a, b],
             Claim::Holds { condition, .. } => vec![condition],
         }
     }
@@ -274,6 +276,11 @@ impl Claim {
         let values: Option<Vec<Lanes>> = self.exprs().iter().map(|expr| expr.evaluate(world, sides, states)).collect();
         Ok(match (self, values.as_deref()) {
             (Claim::Refines(..), Some([old, new])) => refinement::values(world, old, new),
+            (Claim::StandsFor(..), Some([old, new])) if old.len() == 1 && new.len() == 1 => {
+                let either = [old[0], Scalar { provenance: world.exposed, ..old[0] }];
+                let either = either.map(|old| refinement::values(world, &[old], new));
+                world.any(&either)
+            }
             (&Claim::Holds { unless_poison, .. }, Some([value]))
                 if value.len() == 1 && world.width(value[0].bits) == 1 =>
             {

@@ -5,7 +5,7 @@
 //! defined value can only do less, and it makes the terms of both sides the same from there on.
 
 use liftlab_hints::Certificate;
-use liftlab_ir::{Align, Block, ConstData, Inst, Map, Module, Op, OrderedMap, OrderedSet, Set, Value};
+use liftlab_ir::{Align, Block, CastOp, ConstData, Inst, Map, Module, Op, OrderedMap, OrderedSet, Set, Value};
 use liftlab_solver::Term;
 
 use super::Sides;
@@ -152,6 +152,23 @@ impl Cut {
         };
         self.bindings = slots.into_iter().map(binding).collect();
         self.propose_loads(sides, names);
+        self.propose_addresses(sides, names, live);
+    }
+
+    /// Where the target computes addresses in integers, a pointer that it carries may have lost its provenance.
+    fn propose_addresses(&mut self, sides: &Sides, names: &Names, live: &[Inst]) {
+        let casts = |Program { module, function, .. }: &Program| {
+            module.body(*function).filter(|&inst| module.op(inst) == Op::Cast(CastOp::IntToPtr)).count()
+        };
+        let module = sides.source.module;
+        let is_carried = |&&inst: &&Inst| module.op(inst) == Op::Phi && module.types.is_ptr(module.type_of(inst));
+        let pointers: Vec<Inst> = live.iter().filter(is_carried).copied().collect();
+        if !pointers.is_empty() && casts(&sides.target) > casts(&sides.source) {
+            for old in pointers {
+                let new = names.counterparts(old).first().filter(|new| self.knows(sides, new));
+                self.claims.extend(new.map(|new| Claim::StandsFor(Expr::Value(Side::Source, old.into()), new.clone())));
+            }
+        }
     }
 
     /// Where the target has read ahead of time what the source is still to load, memory must still hold that.

@@ -11,8 +11,7 @@
 //!
 //! The arithmetic wraps, so `inbounds` is given up. An address that has become an integer counts as captured.
 
-use liftlab_hints::{Fact, Term};
-use liftlab_ir::{Builder, CastOp, ConstData, Editor, Global, Inst, Module, Op, Type, TypeData, Value, limits};
+use liftlab_ir::{Builder, CastOp, ConstData, Editor, Inst, Module, Op, Type, TypeData, Value, limits};
 
 use crate::context::counted;
 use crate::rewrite::erase_if_dead;
@@ -42,22 +41,11 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     }
     if lowered > 0 {
         cx.uses_more_memory = true;
-        let function = cx.function;
-        cx.certify(|module, certificate| certificate.anywhere.extend(same_addresses(module, function)));
         cx.applied(None, format!("lowered {}", counted(lowered, "`getelementptr`")));
     } else if geps.is_empty() {
         cx.found_nothing("not lowered: it has no `getelementptr`");
     }
     Ok(())
-}
-
-/// A pointer that a loop carries may now be made from an integer. Its provenance is then another, but not its address.
-fn same_addresses(module: &Module, function: Global) -> impl Iterator<Item = Fact> {
-    let phis = module.blocks(function).flat_map(|block| module.phis(block));
-    phis.filter(|&phi| module.type_of(phi) == Type::PTR).map(|phi| {
-        let address = |pointer: Term| pointer.cast(CastOp::PtrToInt, module.layout().pointer_bits(0));
-        Fact::Refines(address(Term::source(module, phi)), address(Term::target(module, phi)))
-    })
 }
 
 /// What one index adds to the address.
