@@ -299,6 +299,17 @@ impl Cut {
                 }
             }
         }
+        // A pointer that another stands for has that one's address, unless it is poison, whose bits mean nothing.
+        for claim in self.claims.iter().filter(|_| actual.is_none()) {
+            if let Claim::StandsFor(Expr::Value(_, Value::Inst(old)), new) = claim
+                && let Some(&[new]) = new.evaluate(world, sides, [target, target]).as_deref()
+                && let Some(mut own) = arbitrary(world, program.module, *old, !bound.contains_key(old))?
+                && world.width(own[0].bits) == world.width(new.bits)
+            {
+                own[0].bits = new.bits;
+                bound.insert(*old, own);
+            }
+        }
         let mut guide = Unguided;
         let mut execution = Execution::new(world, program, &mut guide, State::new(effects), false)?;
         execution.restore(self.source, &mut |world, inst, is_needed| {
