@@ -303,7 +303,7 @@ impl Cut {
         for claim in self.claims.iter().filter(|_| actual.is_none()) {
             if let Claim::StandsFor(Expr::Value(_, Value::Inst(old)), new) = claim
                 && let Some(&[new]) = new.evaluate(world, sides, [target, target]).as_deref()
-                && let Some(mut own) = arbitrary(world, program.module, *old, !bound.contains_key(old))?
+                && let Some(mut own) = arbitrary(world, program, *old, !bound.contains_key(old))?
                 && world.width(own[0].bits) == world.width(new.bits)
             {
                 own[0].bits = new.bits;
