@@ -155,20 +155,33 @@ fn try_harder(followed: &Followed, certificate: &Certificate) -> Bounded {
 }
 
 /// An interface and assumptions have no symbolic meaning, so a claim that rests on them can only be tested.
-fn test_on_terms(subjects: [Subject; 2], terms: Terms) -> Finding {
+fn test_on_terms(subjects @ [_, target]: [Subject; 2], terms: Terms) -> Finding {
     let finding = testing::adapt(subjects, terms.interface).and_then(|(module, function)| {
-        let adapted = [Subject { module: &module, function }, subjects[1]];
+        let fixed = testing::with_fixed_parameters(target);
+        let target = fixed.as_ref().map_or(target, |(module, function)| Subject { module, function: *function });
+        let adapted = [Subject { module: &module, function }, target];
         proof::of_signatures(adapted)?;
-        let obstacle = Obstacle::Limit("a claim that rests on an interface or an assumption is only tested".to_owned());
-        match fall_back(Some(Bench::new(adapted, terms)?), || Bounded::Undecided, obstacle.clone()) {
-            Finding { verdict: Verdict::Unknown, obstacle: found, .. } if found == Some(obstacle) => {
-                Err(Unmodelled("the step can only be tested, and no generated run of the source is defined".to_owned()))
-            }
-            finding => Ok(finding),
-        }
+        test(adapted, terms)?.or_else(|| test_without_indirect_calls(adapted, terms)).ok_or_else(|| {
+            Unmodelled("the step can only be tested, and no generated run of the source is defined".to_owned())
+        })
     });
     let finding = finding.unwrap_or_else(|Unmodelled(why)| Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))));
     Finding { is_conditional: true, ..finding }
+}
+
+/// `None` if no run counts.
+fn test(subjects: [Subject; 2], terms: Terms) -> Result<Option<Finding>, Unmodelled> {
+    let obstacle = Obstacle::Limit("a claim that rests on an interface or an assumption is only tested".to_owned());
+    let finding = fall_back(Some(Bench::new(subjects, terms)?), || Bounded::Undecided, obstacle.clone());
+    Ok((finding != Finding::new(Verdict::Unknown, Some(obstacle))).then_some(finding))
+}
+
+/// Lifted code calls guest addresses, at which there is no function. Such calls can still be compared, but a
+/// difference shows nothing, since one side may know the callee.
+fn test_without_indirect_calls(subjects: [Subject; 2], terms: Terms) -> Option<Finding> {
+    let [old, new] = subjects.map(|subject| testing::without_indirect_calls(subject.module));
+    let direct = [Subject { module: &old?, ..subjects[0] }, Subject { module: &new?, ..subjects[1] }];
+    test(direct, terms).ok()?.filter(|finding| matches!(finding.verdict, Verdict::Tested { .. }))
 }
 
 /// Proves each function that differs between the modules and that a proof relies on.

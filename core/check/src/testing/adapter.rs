@@ -6,12 +6,13 @@ use liftlab_ir::{
     Align, BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, Set, Type, TypeData, Value, referenced_globals,
 };
 
+use super::wrapping::{extra_types, is_variadic, with_fixed_parameters};
 use crate::symbolic::{Result, Subject, Unmodelled};
 
 /// The bytes of the source's stack below the stack pointer, and above it.
 const STACK: [i64; 2] = [1 << 16, 1 << 10];
 
-/// The source's module, and a function in it with the target's signature.
+/// The source's module, and a function in it with the target's signature, as [`with_fixed_parameters`] leaves that.
 pub(crate) fn adapt([source, target]: [Subject; 2], interface: &Interface) -> Result<(Module, Global)> {
     let (mut edit, new) = (Editor::new(source.module.clone()), target.module);
     let unobserved: Set<Global> =
@@ -20,8 +21,10 @@ pub(crate) fn adapt([source, target]: [Subject; 2], interface: &Interface) -> Re
     for function in in_reach.into_iter().filter(|&function| source.module.has_body(function)) {
         let name = source.module.show(function);
         let counterpart = new.find_global(&name).filter(|&found| new.has_body(found));
-        if counterpart.is_some_and(|found| new.types.signature(new.global(found).ty).is_some_and(|parts| parts.2)) {
-            return Err(Unmodelled(format!("{name} is variadic, which an interface cannot describe")));
+        if counterpart.is_some_and(|function| is_variadic(Subject { module: new, function }))
+            && !is_variadic(Subject { module: source.module, function })
+        {
+            return Err(Unmodelled(format!("{name} becomes variadic, which an interface cannot describe")));
         }
         let is_unobserved = |&inst: &Inst| {
             let callee = source.module.as_call(inst).and_then(|call| call.function());
@@ -53,7 +56,8 @@ pub(crate) fn adapt([source, target]: [Subject; 2], interface: &Interface) -> Re
         None => source.function,
     };
     liftlab_ir::verify(&edit).map_err(|_| misfit(&name))?;
-    Ok((edit.into_module(), function))
+    let fixed = with_fixed_parameters(Subject { module: &edit, function });
+    Ok(fixed.unwrap_or_else(|| (edit.into_module(), function)))
 }
 
 fn misfit(function: &str) -> Unmodelled {
@@ -69,7 +73,12 @@ fn wrap(
     target: Subject,
 ) -> Option<Global> {
     let (new, parameters) = (target.module, target.module.args(target.function));
-    let ty = import(edit, new, new.global(target.function).ty)?;
+    let mut ty = import(edit, new, new.global(target.function).ty)?;
+    if is_variadic(target) {
+        let extra = extra_types(edit);
+        let (result, types, _) = edit.types.signature(ty)?;
+        ty = edit.function_type(result, &[types, &extra].concat());
+    }
     let names: Vec<&str> = parameters.iter().map(|&arg| new.name_text(arg)).collect();
     let outer = edit.add_function("adapted", ty, &names);
     let (entry, values, result) =
@@ -78,7 +87,7 @@ fn wrap(
     let mut mover = Mover { build: edit.at_end(entry), interface };
     mover.prepare()?;
     let mut arguments = Vec::new();
-    for (location, value) in convention.arguments.iter().zip(values) {
+    for (location, value) in convention.arguments.iter().zip(values.iter().copied()) {
         match location {
             Location::Own => arguments.push(mover.convert(value.into(), *own_types.get(arguments.len())?)?),
             _ => mover.write(location, value.into())?,
@@ -87,6 +96,7 @@ fn wrap(
     if convention.arguments.len() != parameters.len() || arguments.len() != own_types.len() {
         return None;
     }
+    arguments.extend(values[parameters.len()..].iter().map(|&extra| Value::from(extra)));
     let own = mover.build.call(inner, &arguments).into();
     let (own, types) = (mover.members(own), members(mover.build.edit, result));
     let member = |(index, (location, &ty)): (usize, (&Location, &Type))| match location {

@@ -10,6 +10,7 @@ mod observe;
 mod recipe;
 mod shrink;
 mod terms;
+mod wrapping;
 
 use liftlab_exec::Machine;
 use liftlab_ir::{Block, Set};
@@ -23,6 +24,7 @@ use self::observe::{Choices, Ending, Surroundings, observe};
 pub use self::recipe::{Buffer, Recipe};
 pub(crate) use self::recipe::{buffer_name, spell_number};
 pub(crate) use self::terms::Terms;
+pub(crate) use self::wrapping::{with_fixed_parameters, without_indirect_calls};
 use crate::Counterexample;
 use crate::budget::TESTING as STEPS;
 use crate::symbolic::{Result, Subject};

@@ -138,3 +138,77 @@ define void @tgt() {
   store i8 1, ptr @g
   ret void
 }
+
+;; tested: a variadic function is given more arguments
+;; certificate: {"interface": {"unobserved": ["@g"]}}
+@g = global i64 0
+declare void @llvm.va_start.p0(ptr)
+define i64 @src(i64 %n, ...) {
+  %list = alloca [4 x i64]
+  call void @llvm.va_start.p0(ptr %list)
+  %x = va_arg ptr %list, i64
+  store i64 1, ptr @g
+  %r = add i64 %x, %n
+  ret i64 %r
+}
+define i64 @tgt(i64 %n, ...) {
+  %list = alloca [4 x i64]
+  call void @llvm.va_start.p0(ptr %list)
+  %x = va_arg ptr %list, i64
+  store i64 2, ptr @g
+  %r = add i64 %x, %n
+  ret i64 %r
+}
+
+;; refuted: and they matter
+;; certificate: {"interface": {"unobserved": ["@g"]}}
+@g = global i64 0
+declare void @llvm.va_start.p0(ptr)
+define i64 @src(i64 %n, ...) {
+  %list = alloca [4 x i64]
+  call void @llvm.va_start.p0(ptr %list)
+  %x = va_arg ptr %list, i64
+  store i64 1, ptr @g
+  %r = add i64 %x, %n
+  ret i64 %r
+}
+define i64 @tgt(i64 %n, ...) {
+  %list = alloca [4 x i64]
+  call void @llvm.va_start.p0(ptr %list)
+  %x = va_arg ptr %list, i64
+  store i64 2, ptr @g
+  %r = or i64 %x, %n
+  ret i64 %r
+}
+
+;; tested: calls of a guest address are compared
+;; certificate: {"interface": {"unobserved": ["@g"]}}
+@g = global i64 0
+define i64 @src(i64 %x) {
+  store i64 1, ptr @g
+  %f = inttoptr i64 64 to ptr
+  %r = call i64 %f(i64 %x)
+  ret i64 %r
+}
+define i64 @tgt(i64 %x) {
+  store i64 2, ptr @g
+  %f = inttoptr i64 64 to ptr
+  %r = call i64 %f(i64 %x)
+  ret i64 %r
+}
+
+;; unknown: and must agree
+;; certificate: {"interface": {"unobserved": ["@g"]}}
+@g = global i64 0
+define i64 @src(i64 %x) {
+  store i64 1, ptr @g
+  %f = inttoptr i64 64 to ptr
+  %r = call i64 %f(i64 %x)
+  ret i64 %r
+}
+define i64 @tgt(i64 %x) {
+  store i64 2, ptr @g
+  %f = inttoptr i64 64 to ptr
+  %r = call i64 %f(i64 0)
+  ret i64 %r
+}

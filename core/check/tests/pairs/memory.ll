@@ -325,3 +325,16 @@ define void @tgt(ptr noalias %p, ptr dereferenceable(2) %q) {
   store i8 2, ptr %r
   ret void
 }
+
+;; refuted: a counterexample comes with a recipe for running it
+;; says: arguments: ["A"]
+;; says: contents: "i32: 0, 77"
+define i1 @src(ptr noundef %p) {
+  %q = getelementptr i32, ptr %p, i64 1
+  %x = load i32, ptr %q, !noundef !{}
+  %r = icmp eq i32 %x, 77
+  ret i1 %r
+}
+define i1 @tgt(ptr noundef %p) {
+  ret i1 false
+}
