@@ -277,9 +277,11 @@ impl Claim {
         Ok(match (self, values.as_deref()) {
             (Claim::Refines(..), Some([old, new])) => refinement::values(world, old, new),
             (Claim::StandsFor(..), Some([old, new])) if old.len() == 1 && new.len() == 1 => {
-                let either = [old[0], Scalar { provenance: world.exposed, ..old[0] }];
-                let either = either.map(|old| refinement::values(world, &[old], new));
-                world.any(&either)
+                let ([old, new], provenance) = ([old[0], new[0]], new[0].provenance);
+                let same_address = refinement::values(world, &[Scalar { provenance, ..old }], &[new]);
+                let either = [old.poison, world.eq(old.provenance, provenance), world.is_exposed(provenance)];
+                let reaches_as_much = world.any(&either);
+                world.and(same_address, reaches_as_much)
             }
             (&Claim::Holds { unless_poison, .. }, Some([value]))
                 if value.len() == 1 && world.width(value[0].bits) == 1 =>
