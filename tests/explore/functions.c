@@ -111,6 +111,14 @@ int follows_null(int x) {
   return *pointer;
 }
 
+// frees_its_argument: 0 1 2 complete
+int frees_its_argument(int *cell) {
+  int value = *cell;
+  free(cell);
+  if (value == 5) return 1;
+  return value == 6 ? 2 : 0;
+}
+
 int sensor(void);
 
 // asks: 0 1 complete lifted

@@ -156,6 +156,15 @@ fn an_integer_that_is_an_address_gets_a_buffer() {
 }
 
 #[test]
+fn what_is_no_input_is_stated() {
+    let text = "@mode = global i32 0\ndeclare i32 @getchar()
+        define i32 @f() {\n%a = load i32, ptr @mode\n%b = call i32 @getchar()\nret i32 %b\n}";
+    let found = liftlab::explore(text, "f", &ExploreOptions::default()).unwrap();
+    assert_eq!(found.paths[0].result.as_deref(), Some("-1"));
+    assert!(found.assumptions[0].contains("@mode") && found.assumptions[1].contains("@getchar"), "{found:?}");
+}
+
+#[test]
 fn a_bad_request_names_its_fault() {
     let refusal = |name, buffer| {
         let mut options = ExploreOptions::default();

@@ -26,6 +26,11 @@ const PRINTING: &[&str] = &[
 ];
 /// Nor do these read what their argument points to.
 const FREEING: &[&str] = &["free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"];
+/// What these give is no input of a path.
+const SENSING: &[&str] = &[
+    "getchar", "getc", "fgetc", "fgets", "fread", "getline", "read", "fopen", "getenv", "rand", "random", "time",
+    "clock",
+];
 const EXITING: &[&str] = &["exit", "_exit", "_Exit", "abort", "__assert_fail", "__stack_chk_fail"];
 /// Each maps a character to a number.
 const CLASSIFYING: &[&str] = &[
@@ -135,6 +140,12 @@ impl<'m> Walk<'_, 'm> {
         scalars.truncate(types.len());
         if is_variadic || !fits || ![Type::VOID, result_type].contains(&module.type_of(self.record.last)) {
             return Err(not_followed());
+        }
+        if SENSING.contains(&name) {
+            let callee = module.show(function);
+            self.stage
+                .assumptions
+                .insert(format!("{callee} gives what it does in `liftlab run`, with no standard input."));
         }
         self.fix(scalars.iter_mut().map(|scalar| &mut scalar.bits), SAMPLE);
         let (mut arguments, mut shared) = (Vec::new(), Vec::new());

@@ -33,6 +33,8 @@ pub(super) struct Allocation {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Function(Global),
+    /// A global that is not constant.
+    Variable(Global),
     /// That of the argument with this index.
     Buffer(usize),
     Data,
@@ -56,6 +58,7 @@ impl Statics {
                 Owner::Global(owner) if matches!(module.global(owner).kind, GlobalKind::Function(_)) => {
                     Role::Function(owner)
                 }
+                Owner::Global(owner) if extent.is_writable => Role::Variable(owner),
                 _ => Role::Data,
             };
             let start = statics.add(world, extent, role)?;
@@ -91,6 +94,8 @@ impl Statics {
     /// Forgets what the last walk did.
     pub fn renew(&self, world: &mut World) -> (Vec<Allocation>, Effects) {
         world.keep_allocations(self.allocations.len());
+        let buffers = self.allocations.iter().enumerate().filter(|entry| matches!(entry.1.role, Role::Buffer(_)));
+        buffers.for_each(|(index, _)| world.set_alive(index, true));
         (self.allocations.clone(), Effects::of_allocations(world, self.contents.clone()))
     }
 }
@@ -352,6 +357,9 @@ impl Walk<'_, '_> {
             return Ok(());
         };
         check_size(size)?;
+        if let Role::Variable(global) = self.allocations[index].role {
+            self.stage.variables.insert(global);
+        }
         self.stage.world.spend(size as usize / 256)?;
         let machine = self.machine.as_ref().unwrap_or(&self.stage.machine);
         let bytes = machine.memory().read(start, size).map_err(|stop| Halt::Cut(format!("of a {}", stop.reason)))?;

@@ -45,8 +45,9 @@ pub(super) fn search<'m>(subject: Subject<'m>, mut machine: Machine<'m>, bounds:
         let (mut world, mut with_buffers) = (World::closed(subject, steps)?, machine.clone());
         let inputs = Inputs::new(&mut world, subject, &parameters, bounds.buffer)?;
         let statics = Statics::new(&mut world, subject, &mut with_buffers, &inputs)?;
-        let (programs, assumptions) = Default::default();
-        let stage = Stage { world, subject, bounds, inputs, statics, machine: with_buffers, programs, assumptions };
+        let (programs, assumptions, variables) = Default::default();
+        let stage =
+            Stage { world, subject, bounds, inputs, statics, machine: with_buffers, programs, assumptions, variables };
         let (solver, paths, known, gaps) = Default::default();
         let (machine, tidying) = (machine.clone(), Budget::new(TIDYING));
         let mut search = Search { stage, machine, tree: Tree::new(), solver, budget, tidying, paths, known, gaps };
@@ -193,7 +194,11 @@ impl Search<'_> {
         };
         let paths =
             paths.into_iter().map(|(path, nodes)| Path { forks: nodes.into_iter().map(&mut fork).collect(), ..path });
-        let assumptions = stage.inputs.assumptions().chain(stage.assumptions.iter().cloned()).collect();
+        let variables: Vec<String> = stage.variables.iter().map(|&variable| module.show(variable)).collect();
+        let unchanged = (!variables.is_empty())
+            .then(|| format!("Nothing has written to {} before the call.", variables.join(", ")));
+        let assumptions =
+            stage.inputs.assumptions().chain(unchanged).chain(stage.assumptions.iter().cloned()).collect();
         Exploration { paths: paths.collect(), gaps: gaps.into_iter().collect(), assumptions }
     }
 }

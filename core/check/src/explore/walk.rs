@@ -29,6 +29,8 @@ pub(super) struct Stage<'m> {
     pub machine: Machine<'m>,
     pub programs: Map<Global, Rc<Program<'m>>>,
     pub assumptions: OrderedSet<String>,
+    /// The variables that some walk has accessed.
+    pub variables: OrderedSet<Global>,
 }
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ mod reference;
 use self::program::Program;
 use self::reference::Value;
 use crate::blast::Blaster;
-use crate::{Answer, Budget, Solver, Term, Terms, integer};
+use crate::{Answer, Budget, Progression, Solver, Term, Terms, integer};
 
 const SMALL: [&[u32]; 9] = [&[1, 1, 1, 1], &[2, 2, 2], &[3, 3], &[4, 3], &[5, 2], &[6, 1], &[7], &[8], &[9]];
 const WIDE: [&[u32]; 6] = [&[8, 8, 8], &[32, 32, 8], &[64, 64, 32], &[65, 65], &[128, 128, 64], &[200, 129]];
@@ -29,6 +29,11 @@ fn check_rewrites(seed: u64, program: &Program, inputs: &[Value]) {
         );
         let possible = program.terms.possible_ones(program.results[step]);
         assert_eq!(actual[step].and(possible), actual[step], "seed {seed}: known bits of {}", program.describe(step));
+        if let Some(value) = actual[step].to_u128().filter(|_| actual[step].width() <= 64) {
+            let Progression { low, high, stride } = program.terms.progression(program.results[step]);
+            let is_within = (low..=high).contains(&(value as u64)) && (value as u64 - low).trailing_zeros() >= stride;
+            assert!(is_within, "seed {seed}: the range of {}", program.describe(step));
+        }
     }
 }
 
@@ -37,6 +42,22 @@ fn rewrites_keep_every_value_at_small_widths() {
     for (seed, mut program) in programs(500, &SMALL, false) {
         program.condition(3);
         program.all_inputs().iter().for_each(|inputs| check_rewrites(seed, &program, inputs));
+    }
+}
+
+#[test]
+fn no_term_has_more_values_than_are_counted() {
+    for (seed, mut program) in programs(200, &SMALL, false) {
+        program.condition(3);
+        let runs: Vec<Vec<Value>> = program.all_inputs().iter().map(|inputs| program.run(inputs)).collect();
+        for (step, &term) in program.results.iter().enumerate() {
+            let values: std::collections::BTreeSet<_> = runs.iter().map(|run| run[step].to_bitvec()).collect();
+            assert!(
+                values.len() <= program.terms.count_values(term) as usize,
+                "seed {seed}: {}",
+                program.describe(step)
+            );
+        }
     }
 }
 
