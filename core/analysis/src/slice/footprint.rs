@@ -102,8 +102,9 @@ impl<'a> Regions<'a> {
     }
 
     fn add_call(&mut self, footprint: &mut Footprint, call: &Call, access: ModRef) {
-        // No value comes from a marker, so no slice needs one.
-        if ["lifetime", "assume", "experimental.noalias.scope.decl"].iter().any(|name| call.is_intrinsic(name)) {
+        // No load gets its value from one of these.
+        let markers = ["lifetime", "assume", "experimental.noalias.scope.decl", "stacksave", "stackrestore"];
+        if markers.iter().any(|name| call.is_intrinsic(name)) {
             return;
         }
         if call.is_intrinsic("set.loop.iterations") || call.is_intrinsic("loop.decrement") {

@@ -30,6 +30,10 @@ pub fn slice(module: &Module, function: Global, criterion: Criterion, direction:
         control: Control::new(module, function),
         memory: Memory::new(module, function, criterion == Criterion::ResultAndEffects),
         resumes: module.body(function).filter(|&inst| module.op(inst) == Op::Resume).collect(),
+        restores: module
+            .body(function)
+            .filter(|&inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic("stackrestore")))
+            .collect(),
         insts: Set::default(),
         blocks: Set::default(),
         pending: Vec::new(),
@@ -59,8 +63,9 @@ struct Slicer<'a> {
     module: &'a Module,
     control: Control,
     memory: Memory<'a>,
-    /// Those that are not in the slice yet.
+    /// The `resume`s and the calls of `llvm.stackrestore` that are not in the slice yet.
     resumes: Vec<Inst>,
+    restores: Vec<Inst>,
     insts: Set<Inst>,
     /// The blocks whose control dependences have been followed.
     blocks: Set<Block>,
@@ -80,6 +85,11 @@ impl Slicer<'_> {
             // Which entry a phi takes is a matter of which predecessor ran.
             Op::Phi => module.predecessors(block).for_each(|from| self.add_branches_to(from)),
             Op::Invoke(_) => self.add(module.successors(block).next_back().and_then(|pad| module.first_non_phi(pad))),
+            // Without them, an alloca in a loop would use up the stack.
+            Op::Alloca { .. } if module.predecessors(block).next().is_some() => {
+                let restores = std::mem::take(&mut self.restores);
+                self.add(restores);
+            }
             // An exception that is caught here comes from some `invoke`, and may have to go on its way.
             Op::LandingPad => {
                 let resumes = std::mem::take(&mut self.resumes);

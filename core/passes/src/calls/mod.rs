@@ -123,6 +123,8 @@ impl Agenda {
             cx.survey.relied_on.insert(callee);
             let pruning = match (folded, dead_blocks) {
                 (0, 0) => String::new(),
+                (_, 0) => format!(", folding {}", counted(folded, "instruction")),
+                (0, _) => format!(", leaving out {}", counted(dead_blocks, "block")),
                 _ => format!(
                     ", folding {} and leaving out {}",
                     counted(folded, "instruction"),

@@ -13,7 +13,6 @@ mod frame;
 mod setting;
 mod unwind;
 
-use liftlab_analysis::CallGraph;
 use liftlab_ir::{Block, Editor, Flags, Global, Inst, Map, Op, Position, Set, Value};
 
 use self::frame::Frame;
@@ -58,7 +57,11 @@ impl Inliner {
     fn schedule(&mut self, edit: &mut Editor, from: Global, calls: &[Inst]) {
         edit.label("end a block at each call");
         for &call in calls.iter().rev() {
-            if let Some((callee, next)) = CallGraph::callee(edit, call).zip(edit.next_inst(call)) {
+            // A pointer may turn out to be a function, once the call that returns it is inlined.
+            let callee = edit.operands(call)[0];
+            if let Some(next) =
+                edit.next_inst(call).filter(|_| callee.as_global().is_none_or(|known| edit.has_body(known)))
+            {
                 edit.split_block(next, &edit.derived_name(callee, "exit"));
             }
         }

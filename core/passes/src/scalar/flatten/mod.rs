@@ -79,7 +79,10 @@ struct Test {
 
 impl Test {
     fn both_ways(module: &Module, block: Block) -> impl Iterator<Item = Test> + use<> {
-        let branch = module.conditional_branch(block).filter(|&(_, yes, no)| yes != no);
+        // A hardware loop's branch must stay on its count alone.
+        let counts = |inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic("loop.decrement"));
+        let branch =
+            module.conditional_branch(block).filter(|&(on, yes, no)| yes != no && !on.as_inst().is_some_and(counts));
         branch.into_iter().flat_map(move |(_, yes, no)| {
             [Test { block, when: true, target: yes, other: no }, Test { block, when: false, target: no, other: yes }]
         })
