@@ -202,7 +202,7 @@ fn each_rule_that_we_emit_follows_from_its_premises() {
             let premises = Vec::from_iter(inference.premises.iter().map(|premise| meaning.equal(premise)));
             for conclusion in &inference.conclusions {
                 let (conclusion, mut budget) =
-                    (meaning.equal(conclusion), Budget { conflicts: 100_000, gates: 1 << 20 });
+                    (meaning.equal(conclusion), Budget { gates: 1 << 20, ..Budget::new(100_000) });
                 let answer = Solver::default().refute(&mut meaning.terms, &premises, conclusion, &mut budget);
                 assert!(matches!(answer, Answer::Unsat), "{rule}");
             }

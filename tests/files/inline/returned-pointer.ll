@@ -15,3 +15,20 @@ define i32 @f(i32 %x) {
   ret i32 %next
 }
 ; becomes:
+; define internal i32 @twice(i32 %x) {
+; 0:
+;   %doubled = shl i32 %x, 1
+;   ret i32 %doubled
+; }
+;
+; define internal ptr @choose() {
+; 0:
+;   ret ptr @twice
+; }
+;
+; define i32 @f(i32 %x) {
+; 0:
+;   %doubled = shl i32 %x, 1
+;   %next = add i32 %doubled, 1
+;   ret i32 %next
+; }
