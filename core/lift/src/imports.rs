@@ -1,5 +1,8 @@
 //! The prototypes of the C library's functions, as far as registers can tell them apart.
 
+use liftlab_ir::Map;
+use std::sync::LazyLock;
+
 /// A result, a colon and the parameters. The letters are `i` for `int`, `l` for `long`, `p` for a pointer, `f` and `d`
 /// for `float` and `double`, and `v` for `void`. `!` does not return, `.` stands for further arguments, and `%` is a
 /// format of `printf` with its arguments.
@@ -98,8 +101,10 @@ const RETURN_TWICE: [&str; 6] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"
 
 /// The letters of an import's result and of its parameters.
 pub(crate) fn prototype(name: &str) -> Option<(&'static str, &'static str)> {
-    let (letters, _) = PROTOTYPES.iter().find(|(_, names)| names.split(' ').any(|known| known == name))?;
-    letters.split_once(':')
+    static BY_NAME: LazyLock<Map<&str, &str>> = LazyLock::new(|| {
+        PROTOTYPES.iter().flat_map(|&(letters, names)| names.split(' ').map(move |name| (name, letters))).collect()
+    });
+    BY_NAME.get(name)?.split_once(':')
 }
 
 pub(crate) fn never_returns(name: &str) -> bool {

@@ -41,6 +41,7 @@ impl Position {
 
 impl Editor {
     /// A builder whose instructions serve the same part of the user's program as their neighbour.
+    #[inline]
     pub fn at(&mut self, position: Position) -> Builder<'_> {
         let neighbour = match position {
             Position::Before(inst) => Some(inst),
@@ -51,10 +52,12 @@ impl Editor {
         Builder { edit: self, position, origin, name: String::new(), flags: Flags::empty() }
     }
 
+    #[inline]
     pub fn before(&mut self, inst: Inst) -> Builder<'_> {
         self.at(Position::Before(inst))
     }
 
+    #[inline]
     pub fn at_end(&mut self, block: Block) -> Builder<'_> {
         self.at(Position::End(block))
     }
@@ -91,12 +94,14 @@ impl Builder<'_> {
     }
 
     /// Records `parent` as what the following instructions come from.
+    #[inline]
     pub fn derived_from(&mut self, parent: Inst) -> &mut Self {
         self.origin = Origin { parent: Some(parent), copy: 0, ..self.edit.origin(parent) };
         self
     }
 
     /// Records the guest address or source line behind the following instructions.
+    #[inline]
     pub fn for_place(&mut self, place: Place) -> &mut Self {
         self.origin.place = place;
         self

@@ -18,6 +18,10 @@ impl Editor {
         let inst = self.module.new_inst(InstData { definition, name: None });
         self.module.origins[inst] = Origin { step: self.step, ..origin };
         self.step_sizes[self.step.0 as usize] += 1;
+        if self.is_unwatched() {
+            self.create_unwatched(inst, position, operands, name);
+            return inst;
+        }
         self.module.operands.reserve(inst, operands.len() as u32);
         self.perform(Change::InstSlot(inst, Some(position.slot(self))));
         for &operand in operands {
@@ -27,6 +31,19 @@ impl Editor {
             self.module.insts[inst].name = Some(self.claim_name(self.function_of(inst), name, inst.into()));
         }
         inst
+    }
+
+    /// The same changes, made directly. A lifter makes millions of instructions that nobody will undo.
+    fn create_unwatched(&mut self, inst: Inst, position: Position, operands: &[Value], name: &str) {
+        let slot = position.slot(self);
+        match slot {
+            (block, None) => self.module.inst_order.append(inst, block),
+            _ => _ = self.module.inst_order.place(inst, Some(slot)),
+        }
+        self.module.operands.fill(inst, operands);
+        if self.type_of(inst) != crate::Type::VOID {
+            self.module.insts[inst].name = Some(self.claim_name(self.function_of(slot.0), name, inst.into()));
+        }
     }
 
     /// Makes copy number `copy` of an instruction, whose operands are the original's passed through `map`.

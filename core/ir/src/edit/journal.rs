@@ -1,7 +1,7 @@
 //! Checkpoints, and the patches that undo and redo what happened between them.
 
 use super::change::Change;
-use crate::{Editor, Global, OrderedSet, Value};
+use crate::{Editor, Global, Inst, OrderedSet, Value};
 
 /// The changes since the outermost open checkpoint. With none open, nothing is kept.
 #[derive(Default)]
@@ -138,6 +138,27 @@ impl Editor {
         self.journal.changes.len() > checkpoint.changes
     }
 
+    /// The instructions that were made, changed or moved since a checkpoint that is still open, and those that lost a
+    /// use. Both lists are in the order of the edits, and may have repeats and erased instructions.
+    pub fn affected_since(&self, checkpoint: &Checkpoint) -> (Vec<Inst>, Vec<Inst>) {
+        let (mut changed, mut abandoned) = (Vec::new(), Vec::new());
+        for change in &self.journal.changes[checkpoint.changes..] {
+            match *change {
+                Change::Operand(at, (old, _)) => {
+                    changed.push(at.user);
+                    abandoned.extend(old.as_inst());
+                }
+                Change::LastOperand(inst, old) => {
+                    changed.push(inst);
+                    abandoned.extend(old.and_then(|(old, _)| old.as_inst()));
+                }
+                Change::Definition(inst, _) | Change::InstSlot(inst, _) => changed.push(inst),
+                _ => {}
+            }
+        }
+        (changed, abandoned)
+    }
+
     pub fn undo(&mut self, patch: &mut Patch) {
         self.seek(patch, 0);
     }
@@ -175,6 +196,11 @@ impl Editor {
     /// Starts a group of edits, which the page plays as one: "clone the body, copy 2".
     pub fn label(&mut self, label: impl Into<std::borrow::Cow<'static, str>>) {
         self.journal.next_label = Some(label.into());
+    }
+
+    /// Whether there is neither a checkpoint nor an observer to tell of a change.
+    pub(super) fn is_unwatched(&self) -> bool {
+        self.journal.open == 0 && self.observers.is_empty()
     }
 
     /// Makes a change and journals it. Every edit ends here.

@@ -106,8 +106,15 @@ impl Editor {
         self.module.types.intern(data)
     }
 
+    #[inline]
     pub fn int_type(&mut self, width: u32) -> Type {
-        self.make_type(TypeData::Int(width))
+        match width {
+            1 => Type::I1,
+            8 => Type::I8,
+            32 => Type::I32,
+            64 => Type::I64,
+            _ => self.make_type(TypeData::Int(width)),
+        }
     }
 
     /// The type of a function with a fixed number of parameters.

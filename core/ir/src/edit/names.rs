@@ -23,7 +23,10 @@ impl Editor {
 
     /// A name for `value` that no value of the scope has or had: `stem`, or else `stem.1`, `stem.2` and so on.
     pub(super) fn claim_name(&mut self, scope: Option<Global>, stem: &str, value: Value) -> Name {
-        if stem.is_empty() {
+        if stem.is_empty() && self.is_unwatched() {
+            let next = self.module.scope_mut(scope).counters.entry(None).or_default();
+            return Name::Number(std::mem::replace(next, *next + 1));
+        } else if stem.is_empty() {
             let number = self.counter(scope, None);
             self.perform(Change::NameCounter(scope, None, number + 1));
             return Name::Number(number);

@@ -12,6 +12,7 @@ impl Module {
         self.block_order.first(function).expect("the function has a body")
     }
 
+    #[inline]
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.block_order.next(block)
     }
@@ -30,14 +31,17 @@ impl Module {
         self.inst_order.parent(inst).expect("the instruction has not been erased")
     }
 
+    #[inline]
     pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
         self.inst_order.next(inst)
     }
 
+    #[inline]
     pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
         self.inst_order.previous(inst)
     }
 
+    #[inline]
     pub fn last_inst(&self, block: Block) -> Option<Inst> {
         self.inst_order.last(block)
     }

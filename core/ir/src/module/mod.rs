@@ -184,6 +184,7 @@ impl Module {
         &self.global_order
     }
 
+    #[inline]
     pub fn global(&self, global: Global) -> &GlobalData {
         &self.globals[global].data
     }
@@ -234,6 +235,7 @@ impl Module {
         self.attachments(inst).iter().find(|entry| self.bytes(entry.0) == kind.as_bytes()).map(|entry| entry.1)
     }
 
+    #[inline]
     pub fn origin(&self, inst: Inst) -> Origin {
         self.origins[inst]
     }
@@ -244,6 +246,7 @@ impl Module {
         if self.insts.len().is_multiple_of(BATCH) {
             self.inst_order.make_room(self.insts.len() + BATCH);
             self.operands.make_room(self.insts.len() + BATCH);
+            self.origins.resize(self.insts.len() + BATCH);
         }
         self.insts.push(data)
     }

@@ -129,6 +129,7 @@ impl Module {
         &self.constants[constant].1
     }
 
+    #[inline]
     pub fn as_constant(&self, value: Value) -> Option<&ConstData> {
         value.as_const().map(|constant| self.constant(constant))
     }
@@ -152,6 +153,7 @@ impl Module {
     }
 
     /// The operation behind an instruction or a constant expression.
+    #[inline]
     pub fn as_operation(&self, value: Value) -> Option<(Op, Flags, &[Value])> {
         match (value, self.as_constant(value)) {
             (Value::Inst(inst), _) => Some((self.op(inst), self.flags(inst), self.operands(inst))),

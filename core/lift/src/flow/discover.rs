@@ -6,17 +6,22 @@ use super::values::{self, Value, Values};
 use super::{Block, FallThrough, Function, Instruction, Target, sweep, tables};
 use crate::guest::Platform;
 use crate::imports;
-use crate::load::{Binary, FunctionSymbol};
+use crate::load::{Binary, FunctionSymbol, SymbolKind};
 use crate::micro::{self, Op, Temp, TempKind};
+use liftlab_ir::{Map, Set};
+use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// Each round finds the tables that only the last round's tables lead to. Past this many, what changes is unknown.
 const ROUNDS: usize = 32;
 const LONGEST_STUB: usize = 6;
 
-type Decoded = liftlab_ir::Map<u64, Instruction>;
+/// By address, each instruction with the one that follows it within the function.
+type Decoded = Map<u64, (Instruction, Option<u64>)>;
+type Addresses = SmallVec<[u64; 2]>;
 
 struct Explorer<'a> {
     binary: &'a Binary,
@@ -24,10 +29,13 @@ struct Explorer<'a> {
     never_returns: &'a dyn Fn(u64) -> bool,
     targets: BTreeMap<u64, Target>,
     landmarks: OnceCell<Landmarks>,
+    /// Code that belongs to this function, and in which no other function, import or stub begins.
+    own: Range<u64>,
 }
 
 pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: &dyn Fn(u64) -> bool) -> Function {
-    let mut explorer = Explorer { binary, symbol, never_returns, targets: BTreeMap::new(), landmarks: OnceCell::new() };
+    let (targets, landmarks, own) = (BTreeMap::new(), OnceCell::new(), own_code(binary, symbol));
+    let mut explorer = Explorer { binary, symbol, never_returns, targets, landmarks, own };
     let mut function = explorer.explore(Vec::new());
     for round in 0.. {
         if round == 0 && !function.instructions().any(is_indirect) {
@@ -52,6 +60,15 @@ pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: 
     }
     (binary.guest.refine)(binary, &mut function);
     function
+}
+
+fn own_code(binary: &Binary, symbol: &FunctionSymbol) -> Range<u64> {
+    let (start, end) = (symbol.address, symbol.address + symbol.size.min(binary.room_for_function(symbol.address)));
+    let is_plain = binary.guest.platform != Platform::Windows
+        && binary.is_code(start)
+        && binary.section_at(start).is_some_and(|section| !section.holds_stubs())
+        && binary.symbols_in(start, end).iter().all(|symbol| symbol.kind != SymbolKind::Import);
+    start..if is_plain { end } else { start }
 }
 
 fn is_indirect(instruction: &Instruction) -> bool {
@@ -94,6 +111,9 @@ impl Explorer<'_> {
 
     /// Where a jump to an address goes. The cold part that gcc splits off a function still belongs to it.
     fn jump_target(&self, address: u64) -> Target {
+        if self.own.contains(&address) {
+            return Target::Block(address);
+        }
         let address = self.through_stub(address);
         let is_other_function = address != self.symbol.address
             && self.binary.function_at(address).is_some_and(|function| !function.name.contains(".cold"));
@@ -153,15 +173,15 @@ impl Explorer<'_> {
     }
 
     /// The blocks of this function that an instruction may jump to.
-    fn jumps(&self, instruction: &Instruction) -> Vec<u64> {
-        let mut jumps: Vec<u64> = instruction.branch_targets().filter(|&to| self.stays_inside(to)).collect();
+    fn jumps(&self, instruction: &Instruction) -> Addresses {
+        let mut jumps: Addresses = instruction.branch_targets().filter(|&to| self.stays_inside(to)).collect();
         if !matches!(instruction.ops.last(), Some(Op::Jump { .. })) {
             return jumps;
         }
         match self.targets.get(&instruction.address) {
             Some(Target::Block(target)) => jumps.push(*target),
-            Some(Target::Table(table)) => jumps.extend(table.targets.iter().filter(|&&target| target != self.end())),
-            Some(Target::Labels(labels)) => jumps.extend(labels),
+            Some(Target::Table(table)) => jumps.extend(table.targets.iter().copied().filter(|&to| to != self.end())),
+            Some(Target::Labels(labels)) => jumps.extend_from_slice(labels),
             _ => {}
         }
         jumps
@@ -192,41 +212,52 @@ impl Explorer<'_> {
     /// Takes what it can from the blocks of an earlier round.
     fn explore(&mut self, earlier: Vec<Block>) -> Function {
         let entry = self.symbol.address;
-        let mut known: Decoded =
+        let mut known: Map<u64, Instruction> =
             earlier.into_iter().flat_map(|block| block.instructions).map(|it| (it.address, it)).collect();
         let mut decoded = Decoded::default();
-        let mut leaders = BTreeSet::from([entry]);
+        decoded.reserve(self.symbol.size.min(u16::MAX.into()) as usize / 3);
+        let mut leaders = vec![entry];
         let mut pending = vec![entry];
         while let Some(address) = pending.pop() {
             let Entry::Vacant(place) = decoded.entry(address) else {
-                leaders.insert(address);
+                leaders.push(address);
                 continue;
             };
             let instruction = known.remove(&address).unwrap_or_else(|| self.decode(address));
-            self.targets.extend(self.direct_target(&instruction).map(|target| (address, target)));
-            let (jumps, next) = (self.jumps(&instruction), self.next(&instruction));
-            leaders.extend(&jumps);
-            leaders.extend(next.filter(|_| instruction.branch_targets().next().is_some()));
-            pending.extend(jumps.into_iter().chain(next));
-            place.insert(instruction);
+            let is_control = instruction.ops.iter().any(Op::is_control);
+            if is_control {
+                self.targets.extend(self.direct_target(&instruction).map(|target| (address, target)));
+                let jumps = self.jumps(&instruction);
+                leaders.extend_from_slice(&jumps);
+                pending.extend_from_slice(&jumps);
+            }
+            let next = self.next(&instruction);
+            leaders.extend(next.filter(|_| is_control && instruction.branch_targets().next().is_some()));
+            pending.extend(next);
+            place.insert((instruction, next));
         }
-        let order = [entry].into_iter().chain(leaders.iter().copied().filter(|&leader| leader != entry));
-        let blocks = order.map(|leader| self.cut_block(leader, &leaders, &mut decoded)).collect();
+        leaders.sort_unstable_by_key(|&leader| (leader != entry, leader));
+        leaders.dedup();
+        let starts: Set<u64> = leaders.iter().copied().collect();
+        let blocks = leaders.iter().map(|&leader| self.cut_block(leader, &starts, &mut decoded)).collect();
         Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() }
     }
 
-    fn cut_block(&self, leader: u64, leaders: &BTreeSet<u64>, decoded: &mut Decoded) -> Block {
+    fn cut_block(&self, leader: u64, leaders: &Set<u64>, decoded: &mut Decoded) -> Block {
         let (mut instructions, mut address) = (Vec::new(), leader);
         loop {
-            let last = decoded.remove(&address).expect("an instruction with two ways in leads a block");
-            let next = self.next(&last);
+            let (last, next) = decoded.remove(&address).expect("an instruction with two ways in leads a block");
             if let Some(next) = next.filter(|next| !leaders.contains(next)) {
                 instructions.push(last);
                 address = next;
                 continue;
             }
-            let mut seen = BTreeSet::new();
-            let successors = self.jumps(&last).into_iter().chain(next).filter(|&to| seen.insert(to)).collect();
+            let mut successors: Vec<u64> = self.jumps(&last).into_iter().chain(next).collect();
+            successors.dedup();
+            if successors.len() > 2 {
+                let mut seen = Set::default();
+                successors.retain(|&to| seen.insert(to));
+            }
             let fall_through = self.fall_through(&last);
             instructions.push(last);
             return Block { instructions, successors, fall_through };
@@ -238,12 +269,22 @@ impl Explorer<'_> {
         let clobbers = |_| self.binary.guest.abi.clobbered();
         let mut exits: Vec<(u64, bool, Value)> = Vec::new();
         for (block, mut values) in function.blocks.iter().zip(values::analyse(self.binary, function, &clobbers)) {
+            let exit = |instruction: &Instruction| match instruction.ops.last() {
+                Some(&Op::Jump { target }) => Some((instruction.address, false, target)),
+                Some(&Op::Call { target }) => Some((instruction.address, true, target)),
+                _ => None,
+            };
+            let needs_values = block.instructions.iter().any(is_indirect);
             for instruction in &block.instructions {
-                values.run(self.binary, instruction, &clobbers, |op, values| {
-                    if let Op::Jump { target } | Op::Call { target } = *op {
-                        exits.push((instruction.address, matches!(op, Op::Call { .. }), values.get(target)));
-                    }
-                });
+                if needs_values {
+                    values.run(self.binary, instruction, &clobbers, |op, values| {
+                        if let Op::Jump { target } | Op::Call { target } = *op {
+                            exits.push((instruction.address, matches!(op, Op::Call { .. }), values.get(target)));
+                        }
+                    });
+                } else if let Some((address, is_call, target)) = exit(instruction) {
+                    exits.push((address, is_call, values.get(target)));
+                }
             }
         }
         let table_of = |exit: &(u64, bool, Value)| if let Value::TableEntry(e) = exit.2 { Some(e.table) } else { None };

@@ -1,6 +1,7 @@
 //! Stages 2 and 3: a function's instructions, their micro-ops, and the blocks that they form.
 
 mod discover;
+mod registers;
 mod tables;
 pub(crate) mod values;
 
@@ -73,7 +74,7 @@ impl Instruction {
     /// Whatever lies at the address. Where that is no instruction, the result has a `problem`.
     pub fn decode(binary: &Binary, address: u64) -> Instruction {
         let guest = binary.guest;
-        let bytes = if binary.is_code(address) { binary.bytes_from(address) } else { &[] };
+        let bytes = binary.code_from(address);
         let meaningless = |size, problem| Instruction {
             address,
             size,
@@ -95,10 +96,12 @@ impl Instruction {
         if let Some((_, why)) = binary.unrelocated.range(address..instruction.end()).next() {
             return meaningless(size, format!("`{}` is incomplete: {why}", instruction.text(binary)));
         }
-        if instruction.ops.contains(&Op::Unsupported) {
+        if instruction.ops.iter().any(|op| matches!(op, Op::Unsupported)) {
             return meaningless(size, format!("`{}` is not supported", instruction.text(binary)));
         }
-        instruction.mark_addresses(binary);
+        if relocated != 0 {
+            instruction.mark_addresses(binary);
+        }
         instruction
     }
 
@@ -167,6 +170,33 @@ impl Instruction {
     /// The addresses that it may jump to on a condition.
     pub(crate) fn branch_targets(&self) -> impl Iterator<Item = u64> {
         self.ops.iter().filter_map(|op| if let Op::JumpIf { target, .. } = op { Some(*target) } else { None })
+    }
+}
+
+/// The indices of the blocks that a forward analysis has yet to visit. It sweeps over them in order and then begins
+/// again, so that a loop's many back edges are taken together.
+pub(crate) struct Worklist {
+    is_pending: Vec<bool>,
+    count: usize,
+    next: usize,
+}
+
+impl Worklist {
+    pub fn with_entry(function: &Function) -> Worklist {
+        let mut list = Worklist { is_pending: vec![false; function.blocks.len()], count: 0, next: 0 };
+        list.insert(0);
+        list
+    }
+
+    pub fn insert(&mut self, index: usize) {
+        self.count += usize::from(!std::mem::replace(&mut self.is_pending[index], true));
+    }
+
+    pub fn pop(&mut self) -> Option<usize> {
+        self.count = self.count.checked_sub(1)?;
+        let index = (self.next..self.is_pending.len()).chain(0..self.next).find(|&index| self.is_pending[index])?;
+        (self.is_pending[index], self.next) = (false, index + 1);
+        Some(index)
     }
 }
 

@@ -53,7 +53,7 @@ fn checked_bound(function: &Function, load: u64) -> Option<u64> {
     let (mut bound, mut index) = (None, Registers::NONE);
     for instruction in check.instructions.iter().chain(&block.instructions) {
         let ops = || instruction.ops.iter();
-        let reads: Registers = ops().flat_map(Op::operands).filter_map(Temp::as_register).collect();
+        let reads: Registers = ops().fold(Registers::NONE, |all, op| all | op.register_operands());
         let writes: Registers = ops().filter_map(Op::result).filter_map(Temp::as_register).collect();
         let reads_index = !(reads & index).is_empty();
         if instruction.address == load {

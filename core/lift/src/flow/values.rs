@@ -1,10 +1,11 @@
 //! What registers and stack slots hold, as far as finding targets and frames needs: a forward dataflow analysis.
 
-use super::{Function, Instruction};
+use super::registers::RegisterValues;
+use super::{Function, Instruction, Worklist};
 use crate::guest::{Register, Registers};
 use crate::load::{Binary, SectionKind};
-use crate::micro::{Binary as BinaryOp, Op, Temp, TempKind, Unary, sign_extend, truncate};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::micro::{Binary as BinaryOp, Constant, Op, Temp, TempKind, Unary, sign_extend, truncate};
+use smallvec::SmallVec;
 
 const LARGEST_ALIGNMENT: i64 = 4096;
 
@@ -43,7 +44,7 @@ pub(crate) struct TableEntry {
 }
 
 impl Value {
-    fn join(self, other: Value) -> Value {
+    pub(super) fn join(self, other: Value) -> Value {
         let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_) | Value::InStack(_));
         let is_relative = |value| matches!(value, Value::TableEntry(entry) if entry.addend != 0);
         match (self, other) {
@@ -58,10 +59,11 @@ impl Value {
 /// The values at one point of a function.
 #[derive(Clone, Debug)]
 pub(crate) struct Values {
-    registers: Vec<Value>,
-    /// By offset from the stack pointer on entry: the width and value of what was stored there.
-    slots: BTreeMap<i64, (u8, Value)>,
-    locals: Vec<Value>,
+    registers: RegisterValues,
+    /// In order of their offsets from the stack pointer on entry: the width and value of what was stored there.
+    slots: Vec<(i64, u8, Value)>,
+    /// The temporaries of the running instruction that are anything but `Computed`.
+    locals: SmallVec<[(u16, Value); 4]>,
     /// The address of the machine instruction that is running, which may be a delay slot.
     pub at: u64,
 }
@@ -72,38 +74,46 @@ pub(crate) type Clobbers<'a> = &'a dyn Fn(u64) -> Registers;
 impl Values {
     pub fn on_entry(binary: &Binary) -> Values {
         let guest = binary.guest;
-        let mut registers: Vec<Value> = guest.state.registers().map(Value::Entry).collect();
-        registers[usize::from(guest.abi.stack_pointer.0)] = Value::Stack(0);
-        let pushed = guest.abi.link_register.is_none().then_some((0, (guest.bits, Value::ReturnAddress)));
-        Values { registers, slots: pushed.into_iter().collect(), locals: Vec::new(), at: 0 }
+        let mut registers = RegisterValues::unchanged(guest.state.registers().collect());
+        registers.set(guest.abi.stack_pointer, Value::Stack(0));
+        let pushed = guest.abi.link_register.is_none().then_some((0, guest.bits, Value::ReturnAddress));
+        Values { registers, slots: pushed.into_iter().collect(), locals: SmallVec::new(), at: 0 }
+    }
+
+    fn slot(&self, offset: i64) -> Option<(u8, Value)> {
+        let (_, bits, value) = self.slots[self.slots.binary_search_by_key(&offset, |slot| slot.0).ok()?];
+        Some((bits, value))
     }
 
     /// What the stack pointer pointed at on entry.
     pub fn top_of_stack(&self) -> Value {
-        self.slots.get(&0).map_or(Value::Opaque, |slot| slot.1)
+        self.slot(0).map_or(Value::Opaque, |slot| slot.1)
     }
 
+    #[inline]
     pub fn register(&self, register: Register) -> Value {
-        self.registers[usize::from(register.0)]
+        self.registers.get(register)
     }
 
+    #[inline]
     pub fn get(&self, temp: Temp) -> Value {
         match temp.kind {
-            TempKind::Const(value) => Value::Const(value),
+            TempKind::Const(Constant(value)) => Value::Const(value),
             TempKind::Global(register) => self.register(register),
-            TempKind::Local(number) => self.locals.get(usize::from(number)).copied().unwrap_or(Value::Computed),
+            TempKind::Local(number) => self.locals.iter().find(|it| it.0 == number).map_or(Value::Computed, |it| it.1),
             TempKind::Block(_) | TempKind::Env => Value::Computed,
         }
     }
 
+    #[inline]
     fn set(&mut self, temp: Temp, value: Value) {
         match temp.kind {
-            TempKind::Global(register) => self.registers[usize::from(register.0)] = value,
-            TempKind::Local(number) => {
-                let index = usize::from(number);
-                self.locals.resize(self.locals.len().max(index + 1), Value::Computed);
-                self.locals[index] = value;
-            }
+            TempKind::Global(register) => self.registers.set(register, value),
+            TempKind::Local(number) => match self.locals.iter_mut().find(|local| local.0 == number) {
+                Some(local) => local.1 = value,
+                None if matches!(value, Value::Computed) => {}
+                None => self.locals.push((number, value)),
+            },
             _ => {}
         }
     }
@@ -116,9 +126,14 @@ impl Values {
         clobbers: Clobbers,
         mut visit: impl FnMut(&Op, &Values),
     ) {
+        self.locals.clear();
         for op in &instruction.ops {
             visit(op, self);
             if let Some(to) = op.result() {
+                if to.bits == 1 {
+                    self.set(to, Value::Computed);
+                    continue;
+                }
                 self.set(to, self.evaluate(binary, instruction, op));
             }
             match *op {
@@ -128,41 +143,33 @@ impl Values {
                     self.store(address, to.bits, Value::Opaque);
                 }
                 Op::StoreState { from, offset } => {
-                    self.forget(binary.guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect());
+                    self.registers
+                        .forget(binary.guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect());
                 }
                 Op::Call { .. } => {
-                    self.forget(clobbers(instruction.address) - reloaded(binary));
-                    if let Value::Stack(offset) = &mut self.registers[usize::from(binary.guest.abi.stack_pointer.0)] {
-                        *offset = offset.wrapping_add(binary.guest.pushed_by_call());
+                    self.registers.forget(clobbers(instruction.address) - reloaded(binary));
+                    let pointer = binary.guest.abi.stack_pointer;
+                    if let Value::Stack(offset) = self.register(pointer) {
+                        self.registers.set(pointer, Value::Stack(offset.wrapping_add(binary.guest.pushed_by_call())));
                     }
                 }
-                Op::SystemCall => self.forget(binary.guest.abi.system_calls.results().collect()),
+                Op::SystemCall => self.registers.forget(binary.guest.abi.system_calls.results().collect()),
                 _ => {}
-            }
-        }
-    }
-
-    fn forget(&mut self, registers: Registers) {
-        for (value, number) in self.registers.iter_mut().zip(0..) {
-            if registers.contains(Register(number)) {
-                *value = Value::Opaque;
             }
         }
     }
 
     fn store(&mut self, address: Temp, bits: u8, value: Value) {
         let Value::Stack(offset) = self.get(address) else { return };
-        let end = offset.saturating_add(i64::from(bits / 8));
-        let before = self.slots.range(offset.saturating_sub(16)..end);
-        let overlapped = before.filter(|(start, (bits, _))| start.saturating_add(i64::from(bits / 8)) > offset);
-        for start in overlapped.map(|(start, _)| *start).collect::<Vec<i64>>() {
-            self.slots.remove(&start);
-        }
+        let end = |start: i64, bits: u8| start.saturating_add(i64::from(bits / 8));
+        let first = self.slots.partition_point(|slot| end(slot.0, slot.1) <= offset);
+        let overlapped = self.slots[first..].iter().take_while(|slot| slot.0 < end(offset, bits)).count();
+        self.slots.drain(first..first + overlapped);
         match value {
-            Value::Const(constant) => self.slots.insert(offset, (bits, Value::Spilled(constant))),
-            Value::Spilled(_) | Value::Entry(_) => self.slots.insert(offset, (bits, value)),
-            _ => None,
-        };
+            Value::Const(constant) => self.slots.insert(first, (offset, bits, Value::Spilled(constant))),
+            Value::Spilled(_) | Value::Entry(_) => self.slots.insert(first, (offset, bits, value)),
+            _ => {}
+        }
     }
 
     /// The offset that a micro-op rounds down, and to what multiple. Recovery places the frame so that the stack
@@ -196,9 +203,7 @@ impl Values {
     fn load(&self, binary: &Binary, address: Value, bits: u8) -> Value {
         let kind = |address| binary.section_at(address).map(|section| section.kind);
         match address {
-            Value::Stack(offset) => {
-                self.slots.get(&offset).filter(|slot| slot.0 == bits).map_or(Value::Opaque, |s| s.1)
-            }
+            Value::Stack(offset) => self.slot(offset).filter(|slot| slot.0 == bits).map_or(Value::Opaque, |it| it.1),
             Value::Const(slot) | Value::Spilled(slot) => binary.got_entry(slot).map_or(Value::Opaque, Value::Const),
             Value::Indexed(table) if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) => {
                 Value::TableEntry(TableEntry { load: self.at, table, bits, signed: false, shift: 0, addend: 0 })
@@ -209,13 +214,10 @@ impl Values {
 
     /// Whether anything changed.
     fn join(&mut self, other: &Values) -> bool {
-        let mut changed = false;
-        for (mine, &theirs) in self.registers.iter_mut().zip(&other.registers) {
-            let joined = mine.join(theirs);
-            changed |= std::mem::replace(mine, joined) != joined;
+        let (changed, known) = (self.registers.join(&other.registers), self.slots.len());
+        if self.slots != other.slots {
+            self.slots.retain(|&(offset, bits, value)| other.slot(offset) == Some((bits, value)));
         }
-        let known = self.slots.len();
-        self.slots.retain(|offset, slot| other.slots.get(offset) == Some(slot));
         changed || self.slots.len() != known
     }
 }
@@ -289,10 +291,10 @@ pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) 
     let mut at_start: Vec<Option<Values>> = vec![None; function.blocks.len()];
     let entry = at_start[0].insert(Values::on_entry(binary));
     if let Some(register) = binary.guest.abi.entry_address {
-        entry.registers[usize::from(register.0)] = Value::Const(function.symbol.address);
+        entry.registers.set(register, Value::Const(function.symbol.address));
     }
-    let mut pending = BTreeSet::from([0]);
-    while let Some(index) = pending.pop_first() {
+    let mut pending = Worklist::with_entry(function);
+    while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
         let mut values = at_start[index].clone().expect("a pending block has been reached");
         // An instruction may leave before its end: a likely branch skips its slot, and a repeat its last trip.

@@ -143,6 +143,10 @@ impl Section {
     pub fn end(&self) -> u64 {
         self.address + self.size
     }
+
+    fn bytes_from(&self, address: u64) -> &[u8] {
+        usize::try_from(address - self.address).ok().and_then(|start| self.bytes.get(start..)).unwrap_or_default()
+    }
 }
 
 impl Binary {
@@ -188,8 +192,13 @@ impl Binary {
 
     /// The bytes from an address to the end of its section.
     pub fn bytes_from(&self, address: u64) -> &[u8] {
-        let rest = |section: &'_ Section| usize::try_from(address - section.address).ok();
-        self.section_at(address).and_then(|section| section.bytes.get(rest(section)?..)).unwrap_or_default()
+        self.section_at(address).map_or(&[], |section| section.bytes_from(address))
+    }
+
+    /// The same, or nothing unless the section holds code.
+    pub(crate) fn code_from(&self, address: u64) -> &[u8] {
+        let section = self.section_at(address).filter(|section| section.kind == SectionKind::Code);
+        section.map_or(&[], |section| section.bytes_from(address))
     }
 
     pub(crate) fn read_number(&self, address: u64, size: usize) -> Option<u64> {
@@ -246,7 +255,7 @@ impl Binary {
             .filter(|&address| self.is_code(address))
     }
 
-    fn room_for_function(&self, address: u64) -> u64 {
+    pub(crate) fn room_for_function(&self, address: u64) -> u64 {
         let next = self.functions.get(self.functions.partition_point(|function| function.address <= address));
         let end = self.section_at(address).map_or(address, Section::end);
         next.map_or(end, |next| next.address.min(end)) - address

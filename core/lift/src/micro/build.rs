@@ -2,6 +2,10 @@
 
 use super::{Atomic, Binary, Condition, Float, Op, Packed, Temp, TempKind, Unary, sign_extend};
 
+/// Room for a move or an access, and for arithmetic with its flags.
+const FEW_OPS: usize = 5;
+const MANY_OPS: usize = 16;
+
 /// Collects the micro-ops of one instruction. Each method that computes something returns a fresh local temporary.
 #[derive(Debug)]
 pub struct Builder {
@@ -11,7 +15,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(address: u64) -> Builder {
-        let mut ops = Vec::with_capacity(8);
+        let mut ops = Vec::with_capacity(FEW_OPS);
         ops.push(Op::Start { address });
         Builder { ops, locals: 0 }
     }
@@ -20,14 +24,18 @@ impl Builder {
         self.ops
     }
 
+    #[inline]
     pub fn push(&mut self, op: Op) {
+        if self.ops.len() == FEW_OPS {
+            self.ops.reserve_exact(MANY_OPS - FEW_OPS);
+        }
         self.ops.push(op);
     }
 
     fn define(&mut self, bits: u8, op: impl FnOnce(Temp) -> Op) -> Temp {
         let to = Temp { kind: TempKind::Local(self.locals), bits };
         self.locals += 1;
-        self.ops.push(op(to));
+        self.push(op(to));
         to
     }
 

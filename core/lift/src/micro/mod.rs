@@ -13,8 +13,8 @@ pub use build::Builder;
 pub use flags::Outcome;
 pub use idioms::{Reservation, Sign};
 
-use crate::guest::Register;
-use smallvec::{SmallVec, smallvec};
+use crate::guest::{Register, Registers};
+use smallvec::SmallVec;
 
 /// An operand or a result, of a fixed width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +34,19 @@ pub enum TempKind {
     /// The fixed pointer into the CPU state.
     Env,
     /// Zero-extended to the width, or cut to it.
-    Const(u64),
+    Const(Constant),
 }
+
+/// A number that is not aligned. That halves the size of a micro-op, and a binary has millions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed(2))]
+pub struct Constant(pub u64);
 
 impl Temp {
     pub const ENV: Temp = Temp { kind: TempKind::Env, bits: 64 };
 
-    pub fn constant(bits: u8, value: u64) -> Temp {
-        Temp { kind: TempKind::Const(truncate(value, bits)), bits }
+    pub const fn constant(bits: u8, value: u64) -> Temp {
+        Temp { kind: TempKind::Const(Constant(truncate(value, bits))), bits }
     }
 
     pub const fn flag(register: Register) -> Temp {
@@ -59,13 +64,13 @@ impl Temp {
 
     pub fn as_constant(self) -> Option<u64> {
         match self.kind {
-            TempKind::Const(value) => Some(value),
+            TempKind::Const(Constant(value)) => Some(value),
             _ => None,
         }
     }
 }
 
-pub(crate) fn truncate(value: u64, bits: u8) -> u64 {
+pub(crate) const fn truncate(value: u64, bits: u8) -> u64 {
     if bits >= 64 { value } else { value & ((1 << bits) - 1) }
 }
 
@@ -341,23 +346,42 @@ impl Op {
     }
 
     pub fn operands(&self) -> SmallVec<[Temp; 3]> {
-        match *self {
-            Op::Unary { a, .. } => smallvec![a],
-            Op::Binary { a, b, .. } | Op::Compare { a, b, .. } => smallvec![a, b],
-            Op::Select { condition, a, b, .. } => smallvec![condition, a, b],
-            Op::Float { ref operands, .. } | Op::Packed { ref operands, .. } => SmallVec::from_slice(operands),
-            Op::LoadState { .. } => smallvec![Temp::ENV],
-            Op::StoreState { from, .. } => smallvec![from, Temp::ENV],
-            Op::Load { address, .. } => smallvec![address],
-            Op::Store { from, address } => smallvec![from, address],
-            Op::Atomic { address, operand, .. } => smallvec![address, operand],
-            Op::CompareExchange { address, expected, new, .. } => smallvec![address, expected, new],
-            Op::JumpIf { condition, .. } | Op::TrapIf { condition } => smallvec![condition],
-            Op::Jump { target } | Op::Call { target } | Op::Return { target } => smallvec![target],
-            Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => {
-                SmallVec::new()
-            }
-        }
+        let mut operands = SmallVec::new();
+        self.for_each_operand(|operand| operands.push(operand));
+        operands
+    }
+
+    #[inline]
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(Temp)) {
+        let operands: &[Temp] = match *self {
+            Op::Unary { a, .. } => &[a],
+            Op::Binary { a, b, .. } | Op::Compare { a, b, .. } => &[a, b],
+            Op::Select { condition, a, b, .. } => &[condition, a, b],
+            Op::Float { ref operands, .. } | Op::Packed { ref operands, .. } => operands,
+            Op::LoadState { .. } => &[Temp::ENV],
+            Op::StoreState { from, .. } => &[from, Temp::ENV],
+            Op::Load { address, .. } => &[address],
+            Op::Store { from, address } => &[from, address],
+            Op::Atomic { address, operand, .. } => &[address, operand],
+            Op::CompareExchange { address, expected, new, .. } => &[address, expected, new],
+            Op::JumpIf { condition, .. } | Op::TrapIf { condition } => &[condition],
+            Op::Jump { target } | Op::Call { target } | Op::Return { target } => &[target],
+            Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => &[],
+        };
+        operands.iter().for_each(|&operand| visit(operand));
+    }
+
+    /// The registers among its operands.
+    pub(crate) fn register_operands(&self) -> Registers {
+        let mut registers = Registers::NONE;
+        self.for_each_operand(|operand| operand.as_register().into_iter().for_each(|it| registers.insert(it)));
+        registers
+    }
+
+    /// Whether control may go anywhere but to the next micro-op.
+    pub(crate) fn is_control(&self) -> bool {
+        use Op::*;
+        matches!(self, JumpIf { .. } | Jump { .. } | Call { .. } | Return { .. } | SystemCall | Trap | Unsupported)
     }
 
     /// Whether the micro-op matters even if its result is not used.

@@ -80,8 +80,8 @@ impl Temp {
             TempKind::Block(number) => format!("loc{number}"),
             TempKind::Global(register) => guest.state.name(register).to_owned(),
             TempKind::Env => "env".to_owned(),
-            TempKind::Const(value) if self.bits == 1 => value.to_string(),
-            TempKind::Const(value) => match sign_extend(value, self.bits) {
+            TempKind::Const(constant) if self.bits == 1 => { constant.0 }.to_string(),
+            TempKind::Const(super::Constant(value)) => match sign_extend(value, self.bits) {
                 small @ -4096..=4096 if small >= 0 || self.bits <= 64 => small.to_string(),
                 _ => format!("{value:#x}"),
             },

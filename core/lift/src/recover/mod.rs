@@ -153,7 +153,7 @@ impl<'a> Recovery<'a> {
 
 fn promote_registers(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     for subject in recovery.subjects() {
-        apply(edit, subject.global, &["mem2reg", "dce"]);
+        apply(edit, subject.global, &["mem2reg"]);
         peephole::run(edit, subject.global);
     }
 }

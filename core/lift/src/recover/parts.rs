@@ -2,7 +2,7 @@
 //!
 //! The old phi stays to carry the upper bits. Nothing changes those, so it usually turns out to have one value.
 
-use super::peephole::{self, as_insertion, source_of_bits};
+use super::peephole::{as_insertion, source_of_bits};
 use super::twins::{self, in_order};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Int, Op, OrderedSet, Position, Type, Value};
 
@@ -19,9 +19,6 @@ pub(super) fn split_phis(edit: &mut Editor, function: Global) {
             split(edit, &web, part);
         }
         done.extend(web);
-    }
-    if !done.is_empty() {
-        peephole::run(edit, function);
     }
 }
 

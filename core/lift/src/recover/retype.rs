@@ -30,9 +30,13 @@ pub(super) fn to_fixed_point(
             edit.label(format!("{verb} {}", edit.show(function)));
             improve(edit, function);
             let old = edit.global(function).ty;
-            if change_signature(edit, abi, function) {
+            peephole::after(edit, |edit| change_signature(edit, abi, function));
+            if edit.global(function).ty != old {
                 old_types.insert(function, old);
             }
+        }
+        if old_types.is_empty() {
+            return;
         }
         let is_stale = |&inst: &Inst| {
             edit.as_call(inst).is_some_and(|call| {
@@ -42,9 +46,8 @@ pub(super) fn to_fixed_point(
         let calls: Vec<Inst> = edit.functions().flat_map(|function| edit.body(function)).filter(is_stale).collect();
         let callers = calls.iter().filter_map(|&call| edit.function_of(call));
         let touched: OrderedSet<Global> = old_types.keys().copied().chain(callers).collect();
-        calls.into_iter().for_each(|call| adapt_call(edit, abi, call));
+        peephole::after(edit, |edit| calls.into_iter().for_each(|call| adapt_call(edit, abi, call)));
         pending = all.iter().copied().filter(|function| touched.contains(function)).collect();
-        pending.iter().for_each(|&function| peephole::run(edit, function));
     }
 }
 
@@ -106,8 +109,7 @@ fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst], p
     proposed.filter(|&ty| values().all(|value| agrees(ty, value))).unwrap_or(module.result_type(function))
 }
 
-/// Whether there was anything to change.
-fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
+fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) {
     let (old, old_args) = (edit.global(function).ty, edit.args(function).to_vec());
     let pair = abi.quirks.pairs_singles.then(|| lanes_of(edit, 2, Type::FLOAT));
     let returns: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::Ret).collect();
@@ -121,7 +123,7 @@ fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
     let result = result_type(edit, abi, function, &returns, pair);
     let new = edit.function_type(result, &params);
     if new == old || edit.types.signature(old).is_some_and(|(_, _, variadic)| variadic) {
-        return false;
+        return;
     }
     let names: Vec<String> = old_args.iter().map(|&arg| edit.name_text(arg).to_owned()).collect();
     let attributes = edit.function(function).attributes.params.clone();
@@ -141,7 +143,6 @@ fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) -> bool {
         let extended = edit.make_attributes(&[Attribute::flag("signext")]);
         edit.update_global(function, |data| data.as_function_mut().expect("it is one").attributes.result = extended);
     }
-    true
 }
 
 fn adapt_call(edit: &mut Editor, abi: &Abi, call: Inst) {

@@ -9,7 +9,14 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     for subject in recovery.subjects() {
         hoist_casts(edit, subject.global);
         for _ in 0..2 {
-            apply(edit, subject.global, &["instcombine", "simplifycfg", "gvn", "dce"]);
+            apply(edit, subject.global, &["instcombine"]);
+            let checkpoint = edit.save();
+            apply(edit, subject.global, &["simplifycfg", "gvn", "dce"]);
+            let is_settled = !edit.changed_since(&checkpoint);
+            edit.accept(checkpoint);
+            if is_settled {
+                break;
+            }
         }
         sink_results(edit, subject.global);
     }

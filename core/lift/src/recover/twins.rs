@@ -3,13 +3,26 @@
 //! Its twin takes converted operands, and its users get the twin converted back. Where two neighbours are both
 //! retyped, the conversions between them cancel, so a web of values can be retyped in any order.
 
-use liftlab_ir::{Builder, DomTree, Editor, Global, Inst, Module, Op, Position, Type, Value};
+use liftlab_ir::{Builder, Editor, Global, Inst, Module, Op, Position, Set, Type, Value};
 
 pub(super) type Conversion<'a> = &'a dyn Fn(&mut Builder, Value, Type) -> Value;
 
 /// The reachable instructions of a function, each after those that it uses, phis aside.
 pub(super) fn in_order(module: &Module, function: Global) -> Vec<Inst> {
-    DomTree::new(module, function).reverse_postorder().iter().flat_map(|&block| module.insts(block)).collect()
+    let (mut postorder, mut seen) = (Vec::new(), Set::default());
+    seen.reserve(module.blocks(function).count());
+    let mut pending = vec![(module.entry(function), false)];
+    while let Some((block, is_finished)) = pending.pop() {
+        if is_finished {
+            postorder.push(block);
+        } else if seen.insert(block) {
+            pending.push((block, true));
+            pending.extend(module.successors(block).map(|next| (next, false)));
+        }
+    }
+    let mut order = Vec::with_capacity(8 * postorder.len());
+    postorder.into_iter().rev().for_each(|block| order.extend(module.insts(block)));
+    order
 }
 
 /// The first place where a value can be used. A conversion that goes there runs no more often than the value changes.

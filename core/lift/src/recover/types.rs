@@ -14,12 +14,13 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         if vectors::has_vectors(edit, function) {
             vectors::name_lanes(edit, function);
         }
-        retype_floats(edit, abi, function);
-        retype_pointers(edit, abi, function);
-        for inst in in_order(edit, function) {
-            drop_conversions(edit, inst);
-        }
-        peephole::run(edit, function);
+        peephole::after(edit, |edit| {
+            retype_floats(edit, abi, function);
+            retype_pointers(edit, abi, function);
+        });
+        peephole::after(edit, |edit| {
+            in_order(edit, function).into_iter().for_each(|inst| drop_conversions(edit, inst))
+        });
     });
 }
 
@@ -42,7 +43,6 @@ fn retype_pointers(edit: &mut Editor, abi: &Abi, function: Global) {
             _ => {}
         }
     }
-    peephole::run(edit, function);
 }
 
 fn is_float_cast(module: &Module, inst: Inst) -> bool {
@@ -52,6 +52,9 @@ fn is_float_cast(module: &Module, inst: Inst) -> bool {
 
 /// The merges that floats pass through, and the loads that are only used as floats.
 fn retype_floats(edit: &mut Editor, abi: &Abi, function: Global) {
+    if !edit.body(function).any(|inst| is_float_cast(edit, inst)) {
+        return;
+    }
     let is_bits = |inst: &Inst| matches!(edit.type_of(*inst), Type::I32 | Type::I64);
     let is_merge = |inst: &Inst| is_bits(inst) && matches!(edit.op(*inst), Op::Phi | Op::Select);
     let neighbours =

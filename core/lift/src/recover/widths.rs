@@ -12,18 +12,19 @@ use crate::guest::Abi;
 use liftlab_analysis::{LoopForest, known_bits, sign_bits};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, IntPredicate, Map, Module, Op, OrderedSet, Set};
 use liftlab_ir::{Block, DomTree, Type, Value};
+use smallvec::SmallVec;
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
     retype::to_fixed_point(recovery, edit, "narrow", |edit, function| {
         drop_box_checks(edit, abi, function);
-        parts::split_phis(edit, function);
+        peephole::after(edit, |edit| parts::split_phis(edit, function));
         for _ in 0..2 {
             let made = edit.made_in_step();
             narrow_undemanded(edit, function);
             narrow_extended(edit, abi, function);
             if abi.extends_ints {
-                narrow_bounds(edit, function);
+                peephole::after(edit, |edit| narrow_bounds(edit, function));
             }
             if edit.made_in_step() == made {
                 break;
@@ -56,13 +57,19 @@ fn demand_on_operand(module: &Module, inst: Inst, index: usize, wanted: u32) -> 
 fn demanded_bits(module: &Module, order: &[Inst]) -> Map<Inst, u32> {
     let is_root = |&inst: &Inst| module.width_of(inst).is_none() || module.has_side_effects(inst);
     let mut pending: Vec<Inst> = order.iter().copied().filter(is_root).collect();
-    let mut demanded: Map<Inst, u32> = pending.iter().map(|&root| (root, u32::MAX)).collect();
+    let mut demanded: Map<Inst, u32> = Map::default();
+    demanded.reserve(order.len());
+    demanded.extend(pending.iter().map(|&root| (root, u32::MAX)));
     while let Some(inst) = pending.pop() {
+        let wanted = demanded[&inst];
         for (index, operand) in module.operands(inst).iter().enumerate() {
-            let (Some(source), Some(width)) = (operand.as_inst(), module.width_of(*operand)) else { continue };
-            let bits = demand_on_operand(module, inst, index, demanded[&inst]).clamp(1, width);
-            if demanded.get(&source).is_none_or(|&known| known < bits) {
-                demanded.insert(source, bits);
+            let Some((source, width)) = operand.as_inst().and_then(|it| Some((it, module.width_of(it)?))) else {
+                continue;
+            };
+            let (bits, known) =
+                (demand_on_operand(module, inst, index, wanted).clamp(1, width), demanded.entry(source).or_default());
+            if *known < bits {
+                *known = bits;
                 pending.push(source);
             }
         }
@@ -85,10 +92,9 @@ fn narrow_undemanded(edit: &mut Editor, function: Global) {
             && demanded.get(inst).is_some_and(|&bits| bits <= 32 && can_be_half(*inst, bits))
     };
     let narrow: Vec<Inst> = order.iter().copied().filter(is_narrow).collect();
-    narrow.iter().for_each(|&inst| twins::retype(edit, inst, Type::I32, &truncate, &truncate));
-    if !narrow.is_empty() {
-        peephole::run(edit, function);
-    }
+    peephole::after(edit, |edit| {
+        narrow.iter().for_each(|&inst| twins::retype(edit, inst, Type::I32, &truncate, &truncate));
+    });
 }
 
 /// What fills a value above its low bits.
@@ -119,12 +125,12 @@ fn is_filled(module: &Module, abi: &Abi, value: Value, width: u32, filling: Fill
 }
 
 /// The inputs of an instruction that passes a filling on.
-fn merged_inputs(module: &Module, inst: Inst, filling: Filling) -> Option<Vec<Value>> {
+fn merged_inputs(module: &Module, inst: Inst, filling: Filling) -> Option<SmallVec<[Value; 4]>> {
     match module.op(inst) {
         Op::Phi => Some(module.incoming(inst).map(|(value, _)| value).collect()),
-        Op::Select => Some(module.operands(inst)[1..].to_vec()),
+        Op::Select => Some(module.operands(inst)[1..].into()),
         Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) if filling != Filling::Box => {
-            Some(module.operands(inst).to_vec())
+            Some(module.operands(inst).into())
         }
         _ => None,
     }
@@ -192,9 +198,8 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
             _ => build.resize(value, to, filling == Filling::Sign),
         };
         let narrow = edit.int_type(width);
-        chosen.iter().for_each(|&inst| twins::retype(edit, inst, narrow, &truncate, &back));
-        if !chosen.is_empty() {
-            peephole::run(edit, function);
+        if peephole::after(edit, |edit| chosen.iter().for_each(|&it| twins::retype(edit, it, narrow, &truncate, &back)))
+        {
             extensions = merged_extensions(edit, function);
         }
     }
@@ -223,7 +228,6 @@ fn narrow_bounds(edit: &mut Editor, function: Global) {
             }
         }
     }
-    peephole::run(edit, function);
 }
 
 /// Reading a single checks that its register holds one. That is certain for what the function boxed itself, and the
@@ -232,8 +236,8 @@ fn drop_box_checks(edit: &mut Editor, abi: &Abi, function: Global) {
     let is_check = |&inst: &Inst| {
         edit.op(inst) == Op::ICmp(IntPredicate::Uge) && constant(edit, edit.operands(inst)[1]) == Some(upper_half(abi))
     };
-    let checks: Vec<Inst> = edit.body(function).filter(is_check).collect();
-    if checks.is_empty() || abi.single_upper_half == 0 {
+    let checks: Vec<Inst> = edit.body(function).take_while(|_| abi.single_upper_half != 0).filter(is_check).collect();
+    if checks.is_empty() {
         return;
     }
     let is_passed = |float: Value| match edit.as_operation(float) {

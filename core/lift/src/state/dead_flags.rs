@@ -6,6 +6,7 @@
 use crate::flow::{Block, Function, Target};
 use crate::guest::Registers;
 use crate::micro::{Op, Temp, TempKind};
+use smallvec::SmallVec;
 
 /// The flags that may be read after each block.
 pub(super) fn live_after_blocks(function: &Function, flags: Registers) -> Vec<Registers> {
@@ -19,10 +20,12 @@ pub(super) fn live_after_blocks(function: &Function, flags: Registers) -> Vec<Re
         return after;
     }
     let effects: Vec<(Registers, Registers)> = function.blocks.iter().map(|block| effect(block, flags)).collect();
+    let successors = |block: &Block| block.successors.iter().filter_map(|&to| function.block_index(to)).collect();
+    let successors: Vec<SmallVec<[usize; 2]>> = function.blocks.iter().map(successors).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for (index, block) in function.blocks.iter().enumerate().rev() {
-            for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+        for (index, successors) in successors.iter().enumerate().rev() {
+            for &next in successors {
                 let (read, written) = effects[next];
                 let live = after[index] | read | (after[next] - written);
                 changed |= std::mem::replace(&mut after[index], live) != live;
@@ -37,6 +40,9 @@ fn effect(block: &Block, flags: Registers) -> (Registers, Registers) {
     let (mut read, mut written) = (Registers::NONE, Registers::NONE);
     let mut may_have_left = false;
     for op in block.instructions.iter().flat_map(|instruction| &instruction.ops) {
+        if written == flags {
+            break;
+        }
         read |= reads(op, flags) - written;
         may_have_left |= matches!(op, Op::JumpIf { .. });
         if !may_have_left {
@@ -49,36 +55,41 @@ fn effect(block: &Block, flags: Registers) -> (Registers, Registers) {
 fn reads(op: &Op, flags: Registers) -> Registers {
     match op {
         Op::Call { .. } | Op::SystemCall | Op::Unsupported => flags,
-        _ => op.operands().into_iter().filter_map(Temp::as_register).collect::<Registers>() & flags,
+        _ => op.register_operands() & flags,
     }
 }
 
-/// For each micro-op of a block in order, whether state IR needs it.
-pub(super) fn needed_ops(block: &Block, flags: Registers, live_after: Registers) -> Vec<bool> {
-    let (mut needed, mut live, mut used_locals) = (Vec::new(), live_after, Vec::new());
+/// Lists for each micro-op of a block, from the last to the first, whether state IR needs it.
+pub(super) fn list_needed_ops(block: &Block, flags: Registers, live_after: Registers, needed: &mut Vec<bool>) {
+    let mut live = live_after;
     for instruction in block.instructions.iter().rev() {
-        used_locals.clear();
+        // Temporaries whose numbers are 64 apart share a bit, which at worst keeps a micro-op.
+        let (mut used_locals, bit) = (0u64, |number: u16| 1u64 << (number % 64));
         for op in instruction.ops.iter().rev() {
-            let is_pure = !flags.is_empty() && !op.has_effect() && !matches!(op, Op::Load { .. });
-            let is_dead = match op.result().map(|to| to.kind) {
+            let is_unused = match op.result().map(|to| to.kind) {
                 Some(TempKind::Global(flag)) if flags.contains(flag) => {
-                    let is_dead = !live.contains(flag);
+                    let is_unused = !live.contains(flag);
                     live.remove(flag);
-                    is_dead
+                    is_unused
                 }
-                Some(local @ TempKind::Local(_)) => !used_locals.contains(&local),
+                Some(TempKind::Local(number)) => used_locals & bit(number) == 0 && !flags.is_empty(),
                 _ => false,
             };
-            needed.push(!(is_pure && is_dead));
-            if !(is_pure && is_dead) {
-                used_locals.extend(op.operands().into_iter().map(|operand| operand.kind));
-                live |= reads(op, flags);
+            let is_needed = !is_unused || op.has_effect() || matches!(op, Op::Load { .. });
+            needed.push(is_needed);
+            if !is_needed {
+                continue;
             }
-            if matches!(op, Op::JumpIf { .. }) {
-                live |= live_after;
+            op.for_each_operand(|operand| match operand.kind {
+                TempKind::Local(number) => used_locals |= bit(number),
+                TempKind::Global(register) => live.insert(register),
+                _ => {}
+            });
+            match op {
+                Op::Call { .. } | Op::SystemCall | Op::Unsupported => live |= flags,
+                Op::JumpIf { .. } => live |= live_after,
+                _ => {}
             }
         }
     }
-    needed.reverse();
-    needed
 }

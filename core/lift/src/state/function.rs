@@ -4,9 +4,9 @@ use super::{Hook, dead_flags, operations, packed, trap};
 use crate::flow::{self, FallThrough, Function, Instruction, Target};
 use crate::guest::Register;
 use crate::load::Binary;
-use crate::micro::{Op, Temp, TempKind};
+use crate::micro::{Constant, Op, Temp, TempKind, Unary};
 use liftlab_cpu_state::{Field, StateMap};
-use liftlab_ir::{self as ir, Align, Block, Builder, Editor, Global, Int, Place, Position, Type, Value};
+use liftlab_ir::{self as ir, Align, Block, Builder, Editor, Global, Int, Map, Place, Position, Type, Value};
 use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,8 +20,12 @@ pub(super) struct Translator<'a> {
     pub hooks: BTreeMap<Hook, Global>,
     /// By register, once it has been used: its variable, with that one's type and alignment.
     pub variables: Vec<Option<(Value, Type, Align)>>,
-    /// How `@newpc` is called, which is the same each time.
-    pub marker: Option<(ir::Op, Value)>,
+    /// How each function is called, which is the same each time, and the type of its result.
+    pub calls: Map<Global, (ir::Op, Type)>,
+    /// `llvm.ctpop.i8`, which most arithmetic on x86-64 needs.
+    pub popcount: Option<Global>,
+    /// The constants that have been made, by width and value.
+    pub constants: Map<(u8, u64), Value>,
     /// Whether instructions and addresses are marked. Code that is only run is faster without.
     pub has_markers: bool,
 }
@@ -47,7 +51,8 @@ struct Body<'a, 'b> {
 impl<'a> Translator<'a> {
     pub fn new(edit: Editor, binary: &'a Binary, state: StateMap, globals: BTreeMap<u64, Global>) -> Self {
         let (hooks, variables) = (BTreeMap::new(), vec![None; binary.guest.state.count()]);
-        Translator { edit, binary, state, globals, hooks, variables, marker: None, has_markers: true }
+        let (calls, popcount, constants) = Default::default();
+        Translator { edit, binary, state, globals, hooks, variables, calls, popcount, constants, has_markers: true }
     }
 
     pub fn translate(&mut self, code: &Function) {
@@ -62,9 +67,10 @@ impl<'a> Translator<'a> {
         let (locals, loaded, block_locals, zeroed) = Default::default();
         let mut body =
             Body { module: self, code, function, blocks, current: None, address, locals, loaded, block_locals, zeroed };
-        let live_flags = dead_flags::live_after_blocks(code, flags);
+        let (live_flags, mut needed) = (dead_flags::live_after_blocks(code, flags), Vec::new());
         for (index, block) in code.blocks.iter().enumerate() {
-            body.block(index, block, &dead_flags::needed_ops(block, flags, live_flags[index]));
+            dead_flags::list_needed_ops(block, flags, live_flags[index], &mut needed);
+            body.block(index, block, &mut needed);
         }
     }
 }
@@ -80,15 +86,14 @@ impl Body<'_, '_> {
         (build, &mut self.module.state)
     }
 
-    fn block(&mut self, index: usize, block: &flow::Block, needed: &[bool]) {
-        let mut needed = needed.iter();
+    fn block(&mut self, index: usize, block: &flow::Block, needed: &mut Vec<bool>) {
         self.current = Some(self.blocks[index]);
         self.zeroed.clear();
         for instruction in &block.instructions {
             self.locals.clear();
             for (position, op) in instruction.ops.iter().enumerate() {
                 let is_last = std::ptr::eq(instruction, block.last()) && position + 1 == instruction.ops.len();
-                if needed.next() == Some(&true) {
+                if needed.pop() == Some(true) {
                     self.op(instruction, op, is_last.then_some(block.fall_through));
                 }
             }
@@ -158,9 +163,12 @@ impl Body<'_, '_> {
                 let value = self.read(Temp::constant(to.bits, value));
                 return if self.module.has_markers { self.hook(Hook::Address, &[value]) } else { value };
             }
+            Op::Unary { op: Unary::Mov, a, .. } => return self.read(a),
+            Op::Unary { op: Unary::Parity, a, .. } => return self.parity(a),
             _ => {}
         }
-        let x: SmallVec<[Value; 3]> = op.operands().into_iter().map(|temp| self.read(temp)).collect();
+        let mut x: SmallVec<[Value; 3]> = SmallVec::new();
+        op.for_each_operand(|temp| x.push(self.read(temp)));
         let ty = self.module.edit.int_type(to.bits.into());
         let build = &mut self.build();
         match *op {
@@ -179,9 +187,27 @@ impl Body<'_, '_> {
         }
     }
 
+    fn parity(&mut self, temp: Temp) -> Value {
+        let Translator { edit, popcount, .. } = &mut *self.module;
+        let popcount = *popcount.get_or_insert_with(|| {
+            let signature = edit.function_type(Type::I8, &[Type::I8]);
+            edit.declare("llvm.ctpop.i8", signature)
+        });
+        let value = self.read(temp);
+        let byte = self.build().resize(value, Type::I8, false);
+        let (ones, yes) = (self.call_function(popcount, &[byte]), self.constant(1, 1));
+        let is_odd = self.build().resize(ones, Type::I1, false);
+        self.build().xor(is_odd, yes)
+    }
+
+    fn constant(&mut self, bits: u8, value: u64) -> Value {
+        let Translator { edit, constants, .. } = &mut *self.module;
+        *constants.entry((bits, value)).or_insert_with(|| edit.make_int(Int::new(bits.into(), value)))
+    }
+
     fn read(&mut self, temp: Temp) -> Value {
         match temp.kind {
-            TempKind::Const(value) => self.module.edit.make_int(Int::new(temp.bits.into(), value)),
+            TempKind::Const(Constant(value)) => self.constant(temp.bits, value),
             TempKind::Local(number) => self
                 .locals
                 .get(usize::from(number))
@@ -253,13 +279,8 @@ impl Body<'_, '_> {
 
     /// Calls `@newpc` for the instruction that begins here.
     fn mark(&mut self, size: u8) {
-        let [address, size] = [self.address as i64, size.into()].map(|number| self.module.edit.int(Type::I64, number));
-        if let Some((call, function)) = self.module.marker {
-            self.build().inst(call, Type::VOID, &[function, address, size]);
-        } else {
-            let first = self.hook(Hook::NewPc, &[address, size]).as_inst().expect("a call is an instruction");
-            self.module.marker = Some((self.module.edit.op(first), self.module.edit.operands(first)[0]));
-        }
+        let arguments = [self.module.edit.int(Type::I64, self.address as i64), self.constant(64, size.into())];
+        self.hook(Hook::NewPc, &arguments);
     }
 
     fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
@@ -276,7 +297,18 @@ impl Body<'_, '_> {
 
     fn hook(&mut self, hook: Hook, arguments: &[Value]) -> Value {
         let function = hook.get(&mut self.module.edit, &mut self.module.hooks);
-        self.build().call(function, arguments).into()
+        self.call_function(function, arguments)
+    }
+
+    fn call_function(&mut self, function: Global, arguments: &[Value]) -> Value {
+        if let Some(&(call, result)) = self.module.calls.get(&function) {
+            let mut operands: SmallVec<[Value; 3]> = SmallVec::from_slice(&[function.into()]);
+            operands.extend_from_slice(arguments);
+            return self.build().inst(call, result, &operands).into();
+        }
+        let first = self.build().call(function, arguments);
+        self.module.calls.insert(function, (self.module.edit.op(first), self.module.edit.type_of(first)));
+        first.into()
     }
 
     fn call_with_target(&mut self, hook: Hook, target: Value) {
@@ -313,7 +345,7 @@ impl Body<'_, '_> {
 
     fn tail_call(&mut self, address: u64) {
         let callee = self.module.globals[&address];
-        self.build().call(callee, &[]);
+        self.call_function(callee, &[]);
         self.leave();
     }
 
@@ -343,7 +375,7 @@ impl Body<'_, '_> {
     fn call(&mut self, temp: Temp, target: &Target) {
         if let Target::Function(callee) = target {
             let callee = self.module.globals[callee];
-            self.build().call(callee, &[]);
+            self.call_function(callee, &[]);
         } else {
             let value = self.read(temp);
             self.call_with_target(Hook::Call, value);

@@ -91,49 +91,55 @@ pub fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Functi
         let whole = binary.functions.iter().filter(|function| !function.name.contains(".cold"));
         pending.extend(whole.map(|function| function.address));
     }
-    let mut functions = BTreeMap::new();
-    let mut instructions = 0;
+    let (mut functions, mut never_return) = (BTreeMap::new(), BTreeSet::new());
+    let (wanted, mut instructions): (BTreeSet<u64>, _) = (entries.iter().copied().collect(), 0);
     while let Some(address) = pending.pop() {
         if functions.contains_key(&address) {
             continue;
         }
-        let function = Function::discover(binary, &binary.function_from(address).ok_or(LiftError::NoCode(address))?);
+        let symbol = binary.function_from(address).ok_or(LiftError::NoCode(address))?;
+        let function = Function::discover_knowing(binary, &symbol, &|callee| never_return.contains(&callee));
         instructions += function.instructions().map(|instruction| instruction.ops.len() as u64).sum::<u64>();
         if instructions > limits::STEP_INSTRUCTIONS {
             return Err(LiftError::TooLarge);
         }
-        if entries.is_empty() {
-            pending.extend(function.callees().filter(|&callee| binary.has_body(callee)));
-        }
+        // Its callees come next, so that few functions are decoded before it is known which of those never return.
+        let is_wanted =
+            |callee: &u64| if entries.is_empty() { binary.has_body(*callee) } else { wanted.contains(callee) };
+        pending.extend(function.callees().filter(is_wanted));
+        never_return.extend(never_returns(binary, &function, &never_return).then_some(address));
         functions.insert(address, function);
     }
     if functions.is_empty() {
         return Err(LiftError::NoFunctions);
     }
-    cut_after_calls_that_never_return(binary, &mut functions);
+    cut_after_calls_that_never_return(binary, &mut functions, never_return);
     Ok(functions)
 }
 
 /// A weak function may be replaced by one that does return.
-fn cut_after_calls_that_never_return(binary: &Binary, functions: &mut BTreeMap<u64, Function>) {
+fn never_returns(binary: &Binary, function: &Function, known: &BTreeSet<u64>) -> bool {
+    let is_known = |callee| {
+        known.contains(&callee) || binary.import_at(callee).is_some_and(|import| imports::never_returns(&import.name))
+    };
+    function.symbol.binding != Binding::Weak && !function.may_return(&is_known)
+}
+
+fn cut_after_calls_that_never_return(
+    binary: &Binary,
+    functions: &mut BTreeMap<u64, Function>,
+    mut found: BTreeSet<u64>,
+) {
     let mut known = BTreeSet::new();
-    loop {
-        let never_returns = |known: &BTreeSet<u64>, callee| {
-            known.contains(&callee)
-                || binary.import_at(callee).is_some_and(|import| imports::never_returns(&import.name))
-        };
-        let found: BTreeSet<u64> = (functions.iter())
-            .filter(|(address, function)| !known.contains(*address) && function.symbol.binding != Binding::Weak)
-            .filter(|(_, function)| !function.may_return(&|callee| never_returns(&known, callee)))
-            .map(|(&address, _)| address)
-            .collect();
-        if found.is_empty() {
-            return;
-        }
+    while !found.is_empty() {
         known.extend(&found);
         for function in functions.values_mut().filter(|function| function.goes_on_after(&found)) {
             *function = Function::discover_knowing(binary, &function.symbol, &|callee| known.contains(&callee));
         }
+        let is_new = |(address, function): &(&u64, &Function)| {
+            !known.contains(*address) && never_returns(binary, function, &known)
+        };
+        found = functions.iter().filter(is_new).map(|(&address, _)| address).collect();
     }
 }
 

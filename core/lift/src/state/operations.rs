@@ -24,12 +24,7 @@ pub(super) fn unary(build: &mut Builder, op: Unary, a: Value, to: Type) -> Value
         Unary::ByteSwap => uniform(build, "bswap", &[a]),
         Unary::BitReverse => uniform(build, "bitreverse", &[a]),
         Unary::Abs => uniform(build, "abs", &[a, makes_poison]),
-        Unary::Parity => {
-            let byte = build.resize(a, Type::I8, false);
-            let ones = uniform(build, "ctpop", &[byte]);
-            let is_odd = build.resize(ones, Type::I1, false);
-            build.binary_with(BinaryOp::Xor, is_odd, -1)
-        }
+        Unary::Parity => unreachable!("no guest takes the parity of lanes, and that of a scalar is made apart"),
     }
 }
 

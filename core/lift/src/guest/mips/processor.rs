@@ -134,7 +134,7 @@ impl Processor {
 
         match (condition, exit) {
             _ if self.branch.is_some() => self.ops.push(Op::Unsupported),
-            (Some(condition), Op::Jump { target: Temp { kind: TempKind::Const(target), .. } }) => {
+            (Some(condition), Op::Jump { target }) if let Some(target) = target.as_constant() => {
                 self.ops.push(Op::JumpIf { condition, target });
             }
             (Some(taken), call) => {

@@ -8,7 +8,7 @@ use crate::micro::{Outcome, Temp, Unary};
 use iced_x86::ConditionCode;
 
 /// Also what a flag becomes where the architecture leaves it undefined.
-pub(super) const CLEAR: Temp = Temp { kind: crate::micro::TempKind::Const(0), bits: 1 };
+pub(super) const CLEAR: Temp = Temp::constant(1, 0);
 
 impl Cpu<'_> {
     pub fn set_flag(&mut self, flag: Register, value: Temp) {

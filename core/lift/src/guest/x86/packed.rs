@@ -8,7 +8,7 @@ use super::{CF, ZF};
 use crate::micro::Binary::{self, AShr, Add, And, LShr, Mul, Or, SMax, SMin, Shl, Sub, UMax, UMin, Xor};
 use crate::micro::{Condition, Packed, Temp, Unary};
 
-const ZERO: Temp = Temp { kind: crate::micro::TempKind::Const(0), bits: 128 };
+const ZERO: Temp = Temp::constant(128, 0);
 
 impl Cpu<'_> {
     pub fn move_vector(&mut self) {

@@ -24,10 +24,9 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
             continue;
         }
         edit.label(format!("resolve the addresses in @{}", subject.code.symbol.name));
-        for address in addresses {
-            resolve(recovery, edit, &mut objects, subject, address, remarks);
-        }
-        peephole::run(edit, subject.global);
+        peephole::after(edit, |edit| {
+            addresses.into_iter().for_each(|address| resolve(recovery, edit, &mut objects, subject, address, remarks));
+        });
     }
     edit.label("define the data");
     if recovery.lifted.is_whole && recovery.binary.container == Container::Relocatable {

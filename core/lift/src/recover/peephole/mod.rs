@@ -4,6 +4,7 @@
 //! flags, which is the form that the steps match.
 
 mod conditions;
+mod dead;
 mod parts;
 
 pub(super) use parts::{as_insertion, source_of_bits};
@@ -11,32 +12,66 @@ pub(super) use parts::{as_insertion, source_of_bits};
 use super::twins::in_order;
 use crate::state::intrinsic;
 use liftlab_ir::{
-    BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Int, IntPredicate, Module, Op, Type, Value,
+    BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Int, IntPredicate, Module, Op, OrderedSet, Type, Value,
 };
 use smallvec::SmallVec;
 
 /// The widths that parts of registers have.
 pub(super) const PARTS: [u32; 3] = [8, 16, 32];
 
+/// Rewrites a whole function, and erases what is dead in it.
 pub(super) fn run(edit: &mut Editor, function: Global) {
-    let mut pending = in_order(edit, function);
+    let order = in_order(edit, function);
+    let mut abandoned = dead::erase_unused(edit, &order);
+    simplify(edit, order, &mut abandoned);
+    dead::erase_unneeded(edit, abandoned);
+}
+
+/// Makes some edits, and rewrites just what they have touched. Says whether there were any.
+pub(super) fn after(edit: &mut Editor, work: impl FnOnce(&mut Editor)) -> bool {
+    let checkpoint = edit.save();
+    work(edit);
+    let (changed, mut abandoned) = edit.affected_since(&checkpoint);
+    edit.accept(checkpoint);
+    let mut nearby: OrderedSet<Inst> = changed.iter().copied().filter(|&inst| edit.is_live(inst)).collect();
+    abandoned.extend(nearby.iter().filter(|&&inst| !edit.is_used(inst)));
+    // A rewrite looks at operands of operands.
+    let mut first = 0;
+    for _ in 0..2 {
+        for index in std::mem::replace(&mut first, nearby.len())..first {
+            nearby.extend(edit.users(nearby[index]));
+        }
+    }
+    simplify(edit, nearby.into_iter().collect(), &mut abandoned);
+    dead::erase_unneeded(edit, abandoned);
+    !changed.is_empty()
+}
+
+/// Adds to `abandoned` the instructions that may have become dead.
+fn simplify(edit: &mut Editor, mut pending: Vec<Inst>, abandoned: &mut Vec<Inst>) {
     pending.reverse();
     while let Some(inst) = pending.pop() {
         if !edit.is_live(inst) || !edit.is_used(inst) {
             continue;
         }
         let before = edit.previous_inst(inst);
-        let Some(simpler) = edit.fold_inst(inst).or_else(|| rewrite(edit, inst)) else { continue };
-        pending.extend(edit.users(inst));
+        let may_fold = edit.operands(inst).first().is_some_and(|first| first.is_constant());
+        let may_fold = may_fold || matches!(edit.op(inst), Op::Cast(_));
+        let simpler = may_fold.then(|| edit.fold_inst(inst)).flatten().or_else(|| rewrite(edit, inst));
         let made = std::iter::successors(edit.previous_inst(inst), |&next| edit.previous_inst(next));
-        pending.extend(made.take_while(|&new| Some(new) != before));
-        let name = edit.name_text(inst).to_owned();
+        let made: SmallVec<[Inst; 4]> = made.take_while(|&new| Some(new) != before).collect();
+        abandoned.extend_from_slice(&made);
+        let Some(simpler) = simpler else { continue };
+        pending.extend(edit.users(inst));
+        pending.extend(made);
+        abandoned.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+        let is_nameless = simpler.as_inst().is_some_and(|new| edit.name_text(new).is_empty());
+        let name = if is_nameless { edit.name_text(inst).to_owned() } else { String::new() };
         edit.replace(inst, simpler);
-        if !name.is_empty() && simpler.as_inst().is_some_and(|new| edit.name_text(new).is_empty()) {
+        if !name.is_empty() {
             edit.set_name(simpler, &name);
         }
     }
-    super::apply(edit, function, &["dce"]);
 }
 
 pub(super) fn constant(module: &Module, value: Value) -> Option<i64> {
@@ -85,7 +120,7 @@ fn rewrite(edit: &mut Editor, inst: Inst) -> Option<Value> {
         let first = others.next()?;
         return others.all(|value| value == first).then_some(first);
     }
-    let operands: SmallVec<[Value; 3]> = op.is_pure().then(|| edit.operands(inst).into())?;
+    let operands: SmallVec<[Value; 3]> = op.is_pure().then(|| SmallVec::from_slice(edit.operands(inst)))?;
     let is_scalar = edit.types.is_int(ty);
     let mut build = edit.before(inst);
     let build = build.derived_from(inst);

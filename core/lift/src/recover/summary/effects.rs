@@ -47,11 +47,11 @@ impl Effect {
             let stored = if let Op::Store { from, .. } = op { from.as_register() } else { None };
             let stored = Registers::of(stored.as_slice()) - effect.writes;
             let mut sources = effect.sources(read - stored);
-            for operand in op.operands() {
+            op.for_each_operand(|operand| {
                 if let TempKind::Local(number) = operand.kind {
                     sources |= locals[usize::from(number)];
                 }
-            }
+            });
             effect.reads |= read;
             effect.inputs |= read - effect.writes;
             effect.stored |= stored;
@@ -102,7 +102,7 @@ impl Effect {
 }
 
 pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
-    let operands: Registers = op.operands().into_iter().filter_map(Temp::as_register).collect();
+    let operands = op.register_operands();
     match *op {
         Op::LoadState { to, offset } => guest.state.overlapping(offset, to.bits).map(|(field, _)| field).collect(),
         Op::StoreState { from, offset } => {

@@ -14,14 +14,15 @@ pub(crate) use places::Places;
 pub(crate) use signature::{Kind, Location, Signature, Slot};
 pub(crate) use stack::Frame;
 
-use crate::flow::{Function, Instruction};
+use crate::flow::{Function, Instruction, Target};
 use crate::guest::Registers;
 use crate::load::{Binary, Binding, Container};
 use crate::{Lifted, imports};
 use effects::Effect;
 use results::Evidence;
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// Why a function stays at state IR.
 #[derive(Clone, Debug)]
@@ -98,6 +99,7 @@ impl<'a> Summaries<'a> {
         let code = lifted.functions.iter().map(|(&address, function)| (address, Cow::Borrowed(function))).collect();
         let (effects, callers, stale, found, refused, private, near_floats) = Default::default();
         let mut all = Summaries { binary, code, effects, callers, stale, found, refused, private, near_floats };
+        all.add_callees();
         let order = all.callees_first(lifted);
         for (&address, function) in &all.code {
             all.effects.insert(address, effects::of_function(binary.guest, function));
@@ -119,18 +121,41 @@ impl<'a> Summaries<'a> {
         self.found.get(&address)
     }
 
-    /// Decodes the callees that were not lifted, and gives all functions in postorder of the call graph.
-    fn callees_first(&mut self, lifted: &Lifted) -> Vec<u64> {
+    /// Decodes the callees that were not lifted, nearest first. Further off than those that are called directly, one
+    /// that calls anything unknown may change every register anyway. Its callees are left unknown too, which keeps one
+    /// function of a large library from drawing in the rest.
+    fn add_callees(&mut self) {
+        let binary = self.binary;
+        let mut pending: VecDeque<(u64, u32)> = self.code.keys().map(|&address| (address, 0)).collect();
+        while let Some((address, distance)) = pending.pop_front() {
+            let function = &self.code[&address];
+            let callees: Vec<u64> = function.callees().collect();
+            let calls_unknown = || {
+                function.targets.values().any(|target| *target == Target::Pointer)
+                    || callees.iter().any(|&callee| !binary.has_body(callee))
+            };
+            if distance > 1 && calls_unknown() {
+                continue;
+            }
+            for symbol in callees.iter().filter(|&&to| binary.has_body(to)).filter_map(|&to| binary.function_from(to)) {
+                if let Entry::Vacant(place) = self.code.entry(symbol.address) {
+                    place.insert(Cow::Owned(Function::discover(binary, &symbol)));
+                    pending.push_back((symbol.address, distance + 1));
+                }
+            }
+        }
+    }
+
+    /// All functions in postorder of the call graph.
+    fn callees_first(&self, lifted: &Lifted) -> Vec<u64> {
         let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
         let mut pending: Vec<(u64, bool)> = lifted.functions.keys().rev().map(|&address| (address, false)).collect();
         while let Some((address, is_finished)) = pending.pop() {
             if is_finished {
                 order.push(address);
-            } else if let Some(symbol) = self.binary.function_from(address).filter(|_| seen.insert(address)) {
-                let discover = || Cow::Owned(Function::discover(self.binary, &symbol));
-                let callees = self.code.entry(address).or_insert_with(discover).callees();
+            } else if let Some(function) = self.code.get(&address).filter(|_| seen.insert(address)) {
                 pending.push((address, true));
-                pending.extend(callees.filter(|&callee| self.binary.has_body(callee)).map(|callee| (callee, false)));
+                pending.extend(function.callees().map(|callee| (callee, false)));
             }
         }
         order

@@ -3,10 +3,9 @@
 
 use super::effects::Effect;
 use super::{Site, Summaries, Summary};
-use crate::flow::Function;
+use crate::flow::{Function, Worklist};
 use crate::guest::{Abi, Register, Registers};
 use crate::micro::Op;
-use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Evidence {
@@ -141,8 +140,8 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
     at_start[0] = Some(Facts { defined: on_entry(all, summary), ..Facts::default() });
-    let (effects, mut pending) = (&all.effects[&function.symbol.address], BTreeSet::from([0]));
-    while let Some(index) = pending.pop_first() {
+    let (effects, mut pending) = (&all.effects[&function.symbol.address], Worklist::with_entry(function));
+    while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
         let mut facts = at_start[index].expect("a pending block has been reached");
         let mut before_last = facts;

@@ -53,20 +53,21 @@ pub(super) fn retype(edit: &mut Editor, function: Global) {
 
 /// Builds vectors with `insertelement` and `shufflevector`, and takes them apart with `extractelement`.
 pub(crate) fn name_lanes(edit: &mut Editor, function: Global) {
+    peephole::after(edit, |edit| {
+        let shuffles: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::ShuffleVector).collect();
+        shuffles.into_iter().for_each(|inst| use_whole_operands(edit, inst));
+        rewrite_casts(edit, function, assemble);
+    });
+    peephole::after(edit, |edit| rewrite_casts(edit, function, take_lane));
+}
+
+fn rewrite_casts(edit: &mut Editor, function: Global, rewrite: fn(&mut Builder, CastOp, Value, Type) -> Option<Value>) {
     for inst in in_order(edit, function) {
-        if edit.op(inst) == Op::ShuffleVector {
-            use_whole_operands(edit, inst);
+        let (Op::Cast(op), &[source]) = (edit.op(inst), edit.operands(inst)) else { continue };
+        let to = edit.type_of(inst);
+        if let Some(value) = rewrite(edit.before(inst).derived_from(inst), op, source, to) {
+            edit.replace(inst, value);
         }
-    }
-    for rewrite in [assemble, take_lane] {
-        for inst in in_order(edit, function) {
-            let (Op::Cast(op), &[source]) = (edit.op(inst), edit.operands(inst)) else { continue };
-            let to = edit.type_of(inst);
-            if let Some(value) = rewrite(edit.before(inst).derived_from(inst), op, source, to) {
-                edit.replace(inst, value);
-            }
-        }
-        peephole::run(edit, function);
     }
 }
 

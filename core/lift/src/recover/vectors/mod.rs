@@ -17,10 +17,8 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     for subject in recovery.subjects() {
         if has_vectors(edit, subject.global) {
             edit.label(format!("find the vectors of @{}", subject.code.symbol.name));
-            halves::fuse(edit, subject.global);
-            peephole::run(edit, subject.global);
-            lanes::retype(edit, subject.global);
-            peephole::run(edit, subject.global);
+            peephole::after(edit, |edit| halves::fuse(edit, subject.global));
+            peephole::after(edit, |edit| lanes::retype(edit, subject.global));
             name_lanes(edit, subject.global);
         }
     }
