@@ -11,11 +11,24 @@ pub struct Remark {
     pub message: String,
     /// Something could not be done, as opposed to an account of what was.
     pub is_warning: bool,
+    /// The binary leaves something open, and the result is wrong unless this holds.
+    pub is_assumption: bool,
 }
 
 impl Remark {
     pub(crate) fn note(function: &Function, message: impl Into<String>) -> Remark {
-        Remark { function: function.symbol.name.clone(), address: None, message: message.into(), is_warning: false }
+        Remark { function: function.symbol.name.clone(), is_assumption: false, ..Remark::assumption(message) }
+    }
+
+    /// It concerns the functions that its message names.
+    pub(crate) fn assumption(message: impl Into<String>) -> Remark {
+        Remark {
+            function: String::new(),
+            address: None,
+            message: message.into(),
+            is_warning: false,
+            is_assumption: true,
+        }
     }
 
     pub(crate) fn warning(function: &Function, message: impl Into<String>) -> Remark {
@@ -29,6 +42,9 @@ impl Remark {
 
 impl std::fmt::Display for Remark {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.function.is_empty() {
+            return f.write_str(&self.message);
+        }
         let place = self.address.map(|address| format!(" at {address:#x}")).unwrap_or_default();
         write!(f, "@{}{place}: {}", self.function.escape_debug(), self.message)
     }

@@ -127,7 +127,11 @@ pub(crate) fn recover(
 }
 
 fn convert(stage: &str, remark: &liftlab_lift::Remark) -> Remark {
-    let outcome = if remark.is_warning { Outcome::Declined } else { Outcome::Applied };
+    let outcome = match (remark.is_warning, remark.is_assumption) {
+        (true, _) => Outcome::Declined,
+        (_, true) => Outcome::Assumed,
+        _ => Outcome::Applied,
+    };
     let place = remark.address.map(|address| format!("at {address:#x}: ")).unwrap_or_default();
     let function = Some(remark.function.clone()).filter(|name| !name.is_empty());
     Remark { function, ..Remark::new(stage, outcome, &format!("{place}{}", remark.message)) }

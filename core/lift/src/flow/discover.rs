@@ -260,7 +260,7 @@ impl Explorer<'_> {
             }
             let fall_through = self.fall_through(&last);
             instructions.push(last);
-            return Block { instructions, successors, fall_through };
+            return Block { address: leader, instructions, successors, fall_through };
         }
     }
 

@@ -20,6 +20,7 @@ pub struct Instruction {
 
 #[derive(Clone, Debug)]
 pub struct Block {
+    address: u64,
     /// Never empty. Only the last one jumps, but any may call.
     pub instructions: Vec<Instruction>,
     /// Addresses of blocks of the same function, without repeats.
@@ -208,7 +209,7 @@ pub fn sweep(binary: &Binary, start: u64, end: u64) -> impl Iterator<Item = Inst
 
 impl Block {
     pub fn address(&self) -> u64 {
-        self.instructions[0].address
+        self.address
     }
 
     pub fn last(&self) -> &Instruction {

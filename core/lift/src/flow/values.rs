@@ -8,6 +8,8 @@ use crate::micro::{Binary as BinaryOp, Constant, Op, Temp, TempKind, Unary, sign
 use smallvec::SmallVec;
 
 const LARGEST_ALIGNMENT: i64 = 4096;
+/// Offsets above the frame. A cursor that stays among them is followed, since it reads a struct that was passed there.
+const ARGUMENTS: std::ops::Range<i64> = 1..4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Value {
@@ -50,6 +52,11 @@ impl Value {
         match (self, other) {
             _ if self == other => self,
             (Value::Const(a) | Value::Spilled(a), Value::Const(b) | Value::Spilled(b)) if a == b => Value::Spilled(a),
+            (Value::Stack(a) | Value::InStack(a), Value::Stack(b) | Value::InStack(b))
+                if ARGUMENTS.contains(&a) && ARGUMENTS.contains(&b) =>
+            {
+                Value::InStack(a.min(b))
+            }
             _ if [self, other].into_iter().any(|value| is_arithmetic(value) || is_relative(value)) => Value::Computed,
             _ => Value::Opaque,
         }
@@ -138,7 +145,7 @@ impl Values {
             }
             match *op {
                 Op::Start { address } => self.at = address,
-                Op::Store { from, address } => self.store(address, from.bits, storable(binary, self.get(from))),
+                Op::Store { from, address } => self.store(address, from.bits, self.storable(binary, self.get(from))),
                 Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
                     self.store(address, to.bits, Value::Opaque);
                 }
@@ -159,6 +166,16 @@ impl Values {
         }
     }
 
+    /// A slot may be changed through a pointer, unless it is where a register is saved. That includes a copy of the
+    /// stack pointer, through which unoptimized code stores arguments.
+    fn storable(&self, binary: &Binary, value: Value) -> Value {
+        match value {
+            Value::Entry(register) if !binary.guest.abi.saved().contains(register) => Value::Opaque,
+            Value::Stack(_) if value != self.register(binary.guest.abi.stack_pointer) => Value::Opaque,
+            _ => value,
+        }
+    }
+
     fn store(&mut self, address: Temp, bits: u8, value: Value) {
         let Value::Stack(offset) = self.get(address) else { return };
         let end = |start: i64, bits: u8| start.saturating_add(i64::from(bits / 8));
@@ -167,7 +184,7 @@ impl Values {
         self.slots.drain(first..first + overlapped);
         match value {
             Value::Const(constant) => self.slots.insert(first, (offset, bits, Value::Spilled(constant))),
-            Value::Spilled(_) | Value::Entry(_) => self.slots.insert(first, (offset, bits, value)),
+            Value::Spilled(_) | Value::Entry(_) | Value::Stack(_) => self.slots.insert(first, (offset, bits, value)),
             _ => {}
         }
     }
@@ -229,14 +246,6 @@ fn reloaded(binary: &Binary) -> Registers {
     abi.entry_address.and(abi.global_pointer).map(|(register, _)| register).into_iter().collect()
 }
 
-/// A slot may be changed through a pointer, unless it is where a register is saved.
-fn storable(binary: &Binary, value: Value) -> Value {
-    match value {
-        Value::Entry(register) if !binary.guest.abi.saved().contains(register) => Value::Opaque,
-        _ => value,
-    }
-}
-
 fn jumps_to(instruction: &Instruction, temp: Temp) -> bool {
     let exit = instruction.ops.last();
     matches!(exit, Some(Op::Jump { target } | Op::Call { target } | Op::Return { target }) if *target == temp)
@@ -278,6 +287,9 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u8) -> Value {
             InStack(offset.wrapping_add(sign_extend(bias, bits)))
         }
         (BinaryOp::Add, Stack(offset), _) | (BinaryOp::Add, _, Stack(offset)) => InStack(offset),
+        (BinaryOp::Add, InStack(offset), _) | (BinaryOp::Add, _, InStack(offset)) if ARGUMENTS.contains(&offset) => {
+            InStack(offset)
+        }
         (BinaryOp::Shl, Const(a), Const(count @ 4..64)) => Const(truncate(a << count, bits)),
         (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {
             TableEntry(self::TableEntry { shift: shift as u8, ..entry })

@@ -60,6 +60,8 @@ pub struct Quirks {
     pub red_zone: u64,
     /// A function that calls nothing keeps no frame pointer, even unoptimized.
     pub leaves_omit_frame_pointer: bool,
+    /// Compilers copy a float without the rest of its register, so a copy of all of it is a vector's.
+    pub copies_scalars_alone: bool,
     /// A flag that is clear at every call and return.
     pub always_clear: Option<Register>,
 }
@@ -72,6 +74,7 @@ impl Quirks {
         float_count: None,
         red_zone: 0,
         leaves_omit_frame_pointer: false,
+        copies_scalars_alone: false,
         always_clear: None,
     };
 }

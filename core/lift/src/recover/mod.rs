@@ -2,6 +2,7 @@
 
 mod convert;
 mod data;
+mod doubts;
 mod frame;
 mod interface;
 mod names;
@@ -12,6 +13,7 @@ mod retype;
 mod signatures;
 mod summary;
 mod switches;
+mod thunks;
 mod tidy;
 mod twins;
 mod types;
@@ -51,8 +53,8 @@ pub static RECOVERY_STEPS: &[RecoveryStep] = &[
         assumptions: &[
             "The code does not modify itself.",
             "Exported, imported and indirectly called functions keep to the ABI.",
-            "An exported function returns a second register only if it writes it for no other purpose, or a caller in \
-             the same file reads it.",
+            "An exported function returns a second register only if it writes it for no other purpose, treats it as \
+             one of a pair, or gets it from a callee, or if a caller in the same file reads it.",
             "A vector is passed or returned only if it was computed or loaded as one, or is used as one.",
             "A function passes no float to one that is unknown, unless it or a function near it touches a float.",
         ],

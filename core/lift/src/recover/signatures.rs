@@ -33,6 +33,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
         let registers = Storage::Local { entry: edit.entry(subject.global), allocas: BTreeMap::new() };
         Rewriter { recovery, edit, registers }.recover(subject, &mut declared, remarks);
     }
+    remarks.extend(super::doubts::remarks(recovery));
     for (address, code) in &recovery.lifted.functions {
         if let Some(refusal) = recovery.summaries.refused.get(address) {
             let message = format!("{}, so the function stays at state IR", refusal.reason);
@@ -138,12 +139,7 @@ impl Rewriter<'_> {
         let list =
             |slots: &[Slot]| slots.iter().map(|slot| slot_name(self.recovery, slot)).collect::<Vec<_>>().join(", ");
         let (takes, gives) = (list(&signature.parameters), list(&signature.results));
-        let mut message = format!("takes ({takes}) and returns ({gives})");
-        for register in self.recovery.summaries.taken_for_scratch(subject.code.symbol.address).iter() {
-            let name = self.recovery.binary.guest.state.name(register);
-            message += &format!("; {name} is taken for scratch, not for the second half of a result");
-        }
-        remarks.push(Remark::note(subject.code, message));
+        remarks.push(Remark::note(subject.code, format!("takes ({takes}) and returns ({gives})")));
     }
 
     /// A register that is no parameter starts at zero, since the convention leaves it undefined.

@@ -1,6 +1,6 @@
 //! Leaves the rest to the ordinary scalar passes.
 
-use super::{Recovery, apply, twins};
+use super::{Recovery, apply, thunks, twins};
 use crate::Remark;
 use liftlab_analysis::LoopForest;
 use liftlab_ir::{DomTree, Editor, Global, Op, Position, Set, Value, referenced_globals};
@@ -11,15 +11,18 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         for _ in 0..2 {
             apply(edit, subject.global, &["instcombine"]);
             let checkpoint = edit.save();
-            apply(edit, subject.global, &["simplifycfg", "gvn", "dce"]);
+            apply(edit, subject.global, &["simplifycfg", "gvn"]);
             let is_settled = !edit.changed_since(&checkpoint);
             edit.accept(checkpoint);
             if is_settled {
                 break;
             }
         }
+        apply(edit, subject.global, &["dce"]);
         sink_results(edit, subject.global);
     }
+    edit.label("mark the functions whose calls have a guessed type");
+    thunks::mark(edit);
     edit.label("drop unused declarations");
     let definitions: Vec<Global> =
         edit.globals().iter().copied().filter(|&global| !is_declaration(edit, global)).collect();

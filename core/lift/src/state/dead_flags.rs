@@ -1,15 +1,44 @@
 //! Finds the micro-ops that only compute flags which are overwritten before anything can read them.
 //!
-//! That is most of what arithmetic does on a guest with flags. Wherever control leaves the function, or runs an
-//! instruction without a meaning, every flag counts as read.
+//! That is most of what arithmetic does on a guest with flags. Wherever control leaves for code that is not known, or
+//! runs an instruction without a meaning, every flag counts as read.
 
-use crate::flow::{Block, Function, Target};
+use crate::flow::{Block, Function, Instruction, Target, sweep};
 use crate::guest::Registers;
+use crate::load::Binary;
 use crate::micro::{Op, Temp, TempKind};
+use liftlab_ir::{Map, Set};
 use smallvec::SmallVec;
 
+/// How far into a callee the search for a write of the flags goes.
+const PROLOGUE: usize = 16;
+
+/// The addresses of a function's calls that overwrite the flags unread. `known` remembers that for each callee.
+pub(super) fn overwriting_calls(binary: &Binary, function: &Function, known: &mut Map<u64, bool>) -> Set<u64> {
+    let flags = binary.guest.abi.flags;
+    let overwrites = |callee: u64| {
+        let (mut read, mut written) = (Registers::NONE, Registers::NONE);
+        let ops = sweep(binary, callee, u64::MAX).take(PROLOGUE).flat_map(|instruction| instruction.ops);
+        binary.import_at(callee).is_some()
+            || ops.take_while(|op| !op.is_control()).any(|op| {
+                read |= reads(&op, flags) - written;
+                written |= writes(&op, flags);
+                written == flags && read.is_empty()
+            })
+    };
+    let is_overwriting = |at: &u64| {
+        let callee = function.callee_at(*at).filter(|_| !flags.is_empty());
+        callee.is_some_and(|callee| *known.entry(callee).or_insert_with(|| overwrites(callee)))
+    };
+    function.targets.keys().copied().filter(is_overwriting).collect()
+}
+
+fn is_overwriting_call(op: &Op, instruction: &Instruction, overwriting: &Set<u64>) -> bool {
+    matches!(op, Op::Call { .. }) && overwriting.contains(&instruction.address)
+}
+
 /// The flags that may be read after each block.
-pub(super) fn live_after_blocks(function: &Function, flags: Registers) -> Vec<Registers> {
+pub(super) fn live_after_blocks(function: &Function, flags: Registers, overwriting: &Set<u64>) -> Vec<Registers> {
     let leaves = |block: &Block| {
         let stays = matches!(function.targets.get(&block.last().address), None | Some(Target::Block(_)));
         !stays || block.successors.is_empty() || function.side_exits(block).next().is_some()
@@ -19,7 +48,8 @@ pub(super) fn live_after_blocks(function: &Function, flags: Registers) -> Vec<Re
     if flags.is_empty() {
         return after;
     }
-    let effects: Vec<(Registers, Registers)> = function.blocks.iter().map(|block| effect(block, flags)).collect();
+    let effects: Vec<(Registers, Registers)> =
+        function.blocks.iter().map(|block| effect(block, flags, overwriting)).collect();
     let successors = |block: &Block| block.successors.iter().filter_map(|&to| function.block_index(to)).collect();
     let successors: Vec<SmallVec<[usize; 2]>> = function.blocks.iter().map(successors).collect();
     let mut changed = true;
@@ -36,20 +66,26 @@ pub(super) fn live_after_blocks(function: &Function, flags: Registers) -> Vec<Re
 }
 
 /// The flags that a block may read before it writes them, and those that it surely writes.
-fn effect(block: &Block, flags: Registers) -> (Registers, Registers) {
+fn effect(block: &Block, flags: Registers, overwriting: &Set<u64>) -> (Registers, Registers) {
     let (mut read, mut written) = (Registers::NONE, Registers::NONE);
     let mut may_have_left = false;
-    for op in block.instructions.iter().flat_map(|instruction| &instruction.ops) {
-        if written == flags {
-            break;
-        }
-        read |= reads(op, flags) - written;
-        may_have_left |= matches!(op, Op::JumpIf { .. });
-        if !may_have_left {
-            written |= op.result().into_iter().filter_map(Temp::as_register).collect::<Registers>() & flags;
+    for instruction in &block.instructions {
+        for op in &instruction.ops {
+            if written == flags || (!may_have_left && is_overwriting_call(op, instruction, overwriting)) {
+                return (read, flags);
+            }
+            read |= reads(op, flags) - written;
+            may_have_left |= matches!(op, Op::JumpIf { .. });
+            if !may_have_left {
+                written |= writes(op, flags);
+            }
         }
     }
     (read, written)
+}
+
+fn writes(op: &Op, flags: Registers) -> Registers {
+    Registers::of(op.result().and_then(Temp::as_register).as_slice()) & flags
 }
 
 fn reads(op: &Op, flags: Registers) -> Registers {
@@ -60,7 +96,13 @@ fn reads(op: &Op, flags: Registers) -> Registers {
 }
 
 /// Lists for each micro-op of a block, from the last to the first, whether state IR needs it.
-pub(super) fn list_needed_ops(block: &Block, flags: Registers, live_after: Registers, needed: &mut Vec<bool>) {
+pub(super) fn list_needed_ops(
+    block: &Block,
+    flags: Registers,
+    overwriting: &Set<u64>,
+    live_after: Registers,
+    needed: &mut Vec<bool>,
+) {
     let mut live = live_after;
     for instruction in block.instructions.iter().rev() {
         // Temporaries whose numbers are 64 apart share a bit, which at worst keeps a micro-op.
@@ -86,6 +128,7 @@ pub(super) fn list_needed_ops(block: &Block, flags: Registers, live_after: Regis
                 _ => {}
             });
             match op {
+                _ if is_overwriting_call(op, instruction, overwriting) => live = Registers::NONE,
                 Op::Call { .. } | Op::SystemCall | Op::Unsupported => live |= flags,
                 Op::JumpIf { .. } => live |= live_after,
                 _ => {}

@@ -26,6 +26,8 @@ pub(super) struct Translator<'a> {
     pub popcount: Option<Global>,
     /// The constants that have been made, by width and value.
     pub constants: Map<(u8, u64), Value>,
+    /// By callee, whether it is known to overwrite the flags before it reads them.
+    pub overwrites_flags: Map<u64, bool>,
     /// Whether instructions and addresses are marked. Code that is only run is faster without.
     pub has_markers: bool,
 }
@@ -51,8 +53,20 @@ struct Body<'a, 'b> {
 impl<'a> Translator<'a> {
     pub fn new(edit: Editor, binary: &'a Binary, state: StateMap, globals: BTreeMap<u64, Global>) -> Self {
         let (hooks, variables) = (BTreeMap::new(), vec![None; binary.guest.state.count()]);
-        let (calls, popcount, constants) = Default::default();
-        Translator { edit, binary, state, globals, hooks, variables, calls, popcount, constants, has_markers: true }
+        let (calls, popcount, constants, overwrites_flags) = Default::default();
+        Translator {
+            edit,
+            binary,
+            state,
+            globals,
+            hooks,
+            variables,
+            calls,
+            popcount,
+            constants,
+            overwrites_flags,
+            has_markers: true,
+        }
     }
 
     pub fn translate(&mut self, code: &Function) {
@@ -64,12 +78,13 @@ impl<'a> Translator<'a> {
         self.edit.at_end(entry).for_place(Place::Guest(address)).br(blocks[0]);
 
         let flags = self.binary.guest.abi.flags;
+        let overwriting = dead_flags::overwriting_calls(self.binary, code, &mut self.overwrites_flags);
         let (locals, loaded, block_locals, zeroed) = Default::default();
         let mut body =
             Body { module: self, code, function, blocks, current: None, address, locals, loaded, block_locals, zeroed };
-        let (live_flags, mut needed) = (dead_flags::live_after_blocks(code, flags), Vec::new());
+        let (live_flags, mut needed) = (dead_flags::live_after_blocks(code, flags, &overwriting), Vec::new());
         for (index, block) in code.blocks.iter().enumerate() {
-            dead_flags::list_needed_ops(block, flags, live_flags[index], &mut needed);
+            dead_flags::list_needed_ops(block, flags, &overwriting, live_flags[index], &mut needed);
             body.block(index, block, &mut needed);
         }
     }

@@ -11,7 +11,7 @@ fn from_assembly(body: &str) -> Option<Recovered> {
 /// The function has these lines, and none of these words.
 #[track_caller]
 fn check(body: &str, lines: &[&str], absent: &[&str]) {
-    let Some(Recovered { text, warnings }) = from_assembly(body) else { return };
+    let Some(Recovered { text, warnings, .. }) = from_assembly(body) else { return };
     assert_eq!(warnings, [""; 0]);
     let text = &text[text.find("define ").unwrap()..];
     lines.iter().for_each(|line| assert!(text.contains(line), "{line} in {text}"));

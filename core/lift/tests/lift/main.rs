@@ -3,6 +3,7 @@
 mod aarch64;
 mod decoder;
 mod formats;
+mod guesses;
 mod idioms;
 mod instructions;
 mod loading;

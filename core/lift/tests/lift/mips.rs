@@ -96,7 +96,7 @@ fn an_executable_keeps_its_names_and_its_addresses() {
     let Some(shop) = Workshop::new(GUEST) else { return };
     let (Some(gcc), executable) = (shop.gcc(), shop.path("elf")) else { return };
     gcc.bytes(&["-O2", "-w", &program("memory.c"), "-o", &executable], b"");
-    let Recovered { text, warnings } = recover_file(&executable);
+    let Recovered { text, warnings, .. } = recover_file(&executable);
     assert!(text.contains(" @main(") && !text.contains("@_ftext"), "{text}");
     assert!(!warnings.iter().any(|warning| warning.contains("@changes_argument")), "{warnings:?}");
 }

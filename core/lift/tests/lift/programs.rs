@@ -64,6 +64,10 @@ fn kernels_for_x86_64() {
 }
 
 fn check_with_libc(guest: &str, source: &str, partner: Option<&str>) -> Option<()> {
+    check_with_flags(guest, source, partner, &[["-O0", "-fPIE"], ["-O1", "-fno-pic"], ["-O2", "-fPIC"]])
+}
+
+fn check_with_flags(guest: &str, source: &str, partner: Option<&str>, ways: &[[&str; 2]]) -> Option<()> {
     let shop = Workshop::new(guest)?;
     let gcc = shop.gcc()?;
     let partner = partner.map(|partner| shop.compile(Some(&gcc), &program(partner), &["-O1"]));
@@ -73,9 +77,9 @@ fn check_with_libc(guest: &str, source: &str, partner: Option<&str>) -> Option<(
         shop.run(&executable)
     };
     for compiler in [Some(&gcc), None] {
-        for flags in [["-O0", "-fPIE"], ["-O1", "-fno-pic"], ["-O2", "-fPIC"]] {
-            let object = shop.compile(compiler, &program(source), &flags);
-            assert_eq!(run(&shop.recompile(&object))?, run(&object)?, "{compiler:?} {flags:?}");
+        for flags in ways {
+            let object = shop.compile(compiler, &program(source), flags);
+            assert_eq!(run(&shop.recompile(&object))?, run(&object)?, "{guest} {compiler:?} {flags:?}");
         }
     }
     Some(())
@@ -120,6 +124,13 @@ fn calling_conventions_of_x86_64() {
 #[test]
 fn frames_data_and_tables_of_x86_64() {
     check_with_libc("x86-64", "memory.c", None);
+}
+
+#[test]
+fn callbacks_and_structs_on_the_stack() {
+    for guest in ["x86-64", "aarch64", "riscv64", "mips"] {
+        check_with_flags(guest, "callbacks.c", None, &[["-O0", "-fPIE"], ["-O2", "-fPIE"]]);
+    }
 }
 
 #[test]

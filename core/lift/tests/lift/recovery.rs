@@ -79,7 +79,7 @@ fn code_that_breaks_an_assumption_stays_at_state_ir_and_says_why() {
         ("tail setjmp", "returns twice"),
     ];
     for (body, reason) in cases {
-        let Some(Recovered { text, warnings }) = from_assembly(body) else { return };
+        let Some(Recovered { text, warnings, .. }) = from_assembly(body) else { return };
         let explains =
             |warning: &String| warning.starts_with("@f at") && warning.contains(reason) && warning.contains("state IR");
         assert!(warnings.iter().any(explains), "{body}: {warnings:?}");

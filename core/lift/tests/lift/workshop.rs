@@ -17,6 +17,7 @@ pub struct Workshop {
 pub struct Recovered {
     pub text: String,
     pub warnings: Vec<String>,
+    pub assumptions: Vec<String>,
 }
 
 /// Lifts everything, and checks that each step leaves a valid module and that no instruction loses its address.
@@ -35,7 +36,8 @@ pub fn recover(binary: &Binary) -> Recovered {
         assert_eq!(lost.map(|inst| edit.show_inst(inst)), None, "every instruction has a guest address");
     }
     let warnings = remarks.iter().filter(|remark| remark.is_warning).map(Remark::to_string).collect();
-    Recovered { text: print(&edit), warnings }
+    let assumptions = remarks.iter().filter(|remark| remark.is_assumption).map(Remark::to_string).collect();
+    Recovered { text: print(&edit), warnings, assumptions }
 }
 
 pub fn recover_file(path: &str) -> Recovered {
@@ -50,7 +52,7 @@ fn recover_body(guest: &str, body: &str) -> Option<Recovered> {
 }
 
 pub fn expect_recovered(guest: &str, body: &str, parts: &[&str]) -> Option<String> {
-    let Recovered { text, warnings } = recover_body(guest, body)?;
+    let Recovered { text, warnings, .. } = recover_body(guest, body)?;
     assert!(warnings.is_empty() && parts.iter().all(|part| text.contains(part)), "{parts:?} in {text}{warnings:?}");
     Some(text)
 }

@@ -30,6 +30,8 @@ int first_unnamed(int, ...);
 double alternating(int, ...);
 struct box grow(struct box, float);
 long uses_big(long), picks_from_big(long, struct big);
+long long next_random(long long *), successor(long long);
+struct pair moved(struct pair *, long), relays_pair(long);
 double after_float(float, int, double), after_double(double, int);
 
 long elsewhere(long a, long b, long c) { return 100 * a + 10 * b + c; }
@@ -65,6 +67,8 @@ int main(void) {
   printf("%g %g\n", after_float(1.5, 3, 0.25), after_double(2.5, 7));
   printf("%ld %d %ld\n", ninth(1, 2, 3, 4, 5, 6, 7, 8, 9), first_unnamed(3, 40), up_to_the_end(5));
   printf("%g\n", alternating(9, 1., 1, 2., 2, 3., 3, 4., 4, 5., 5, 6., 6, 7., 7, 8., 8, 9., 9));
+  printf("%llx %llx\n", next_random(&(long long){0x123456789}), successor(0x500000003));
+  printf("%ld %ld\n", moved(&pair, 7).high, relays_pair(6).high);
   report("%d %g %s\n", 1, 2.5, "three");
   prints(-1, 0.125);
   return 0;

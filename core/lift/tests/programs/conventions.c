@@ -115,3 +115,10 @@ double alternating(int pairs, ...) {
   va_end(list);
   return sum;
 }
+
+// Results of two registers whose second half the function also uses, or only hands on.
+int calls;
+long long next_random(long long *state) { return *state = *state * 25214903917 + 11; }
+long long successor(long long x) { return x + 1; }
+struct pair moved(struct pair *p, long by) { p->low += by; p->high -= by; return *p; }
+struct pair relays_pair(long x) { struct pair pair = elsewhere_pair(x); calls++; return pair; }

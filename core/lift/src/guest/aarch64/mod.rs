@@ -80,7 +80,7 @@ const AAPCS64: Abi = Abi {
     stack_arguments: 0,
     stack_alignment: 16,
     varargs: Varargs::SaveAreas { list_bytes: 32, stack_field: 0 },
-    quirks: Quirks { leaves_omit_frame_pointer: true, ..Quirks::NONE },
+    quirks: Quirks { leaves_omit_frame_pointer: true, copies_scalars_alone: true, ..Quirks::NONE },
     system_calls: SystemCalls {
         inputs: &[x(8), x(0), x(1), x(2), x(3), x(4), x(5)],
         result: x(0),

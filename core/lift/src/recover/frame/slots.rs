@@ -35,7 +35,9 @@ pub(super) fn choose(module: &Module, frame: &Frame, addresses: &Addresses) -> (
             || (is_updated(module, slot) && is_index && is_own_object && lies_below(lowest_passed))
     };
     overlapping(&addresses.accesses).into_iter().partition(|slot| {
-        let is_private = frame.private.contains(&(slot.start - frame.size as i64));
+        let offset = slot.start - frame.size as i64;
+        let may_be_copied_to = frame.outgoing.contains(&offset) && lowest_escape.is_some_and(|at| at < slot.end);
+        let is_private = frame.private.contains(&offset) && !may_be_copied_to;
         slot.end - slot.start <= LARGEST_VALUE
             && (lowest_escape.is_none() || is_private || (frame.is_unoptimized && is_set_apart(slot)))
     })

@@ -1,5 +1,6 @@
 //! What each instruction does to the registers. It is worked out once, and the analyses then need no micro-ops.
 
+use super::pairs::Hints;
 use crate::flow::{Block, Function, Instruction};
 use crate::guest::{Guest, Registers};
 use crate::imports;
@@ -29,6 +30,7 @@ pub(super) struct Effect {
     pub has_lanes: bool,
     pub clears_upper_half: bool,
     pub loads: u8,
+    pub hints: Hints,
 }
 
 /// For each block, the effect of each instruction.
@@ -41,7 +43,7 @@ pub(super) fn of_function(guest: &Guest, function: &Function) -> Vec<Vec<Effect>
 impl Effect {
     /// `locals` is room for the inputs that each temporary is made from.
     fn of(guest: &Guest, instruction: &Instruction, locals: &mut Vec<Registers>) -> Effect {
-        let mut effect = Effect::default();
+        let mut effect = Effect { hints: Hints::of(instruction), ..Effect::default() };
         for (position, op) in instruction.ops.iter().enumerate() {
             let (read, written) = (reads(guest, op), writes(guest, op));
             let stored = if let Op::Store { from, .. } = op { from.as_register() } else { None };

@@ -3,26 +3,29 @@
 //! They are found on micro-ops, callees first and to a fixed point. The ABI is trusted only where the other side of a
 //! call is unknown: for imports, for calls through pointers, and for what an exported function returns.
 
+mod call_graph;
+mod doubts;
 mod effects;
 mod liveness;
+mod pairs;
 mod places;
 mod results;
 mod signature;
 mod stack;
 
+pub(crate) use doubts::Doubt;
 pub(crate) use places::Places;
 pub(crate) use signature::{Kind, Location, Signature, Slot};
 pub(crate) use stack::Frame;
 
-use crate::flow::{Function, Instruction, Target};
-use crate::guest::Registers;
+use crate::flow::Function;
+use crate::guest::{Register, Registers};
 use crate::load::{Binary, Binding, Container};
 use crate::{Lifted, imports};
 use effects::Effect;
 use results::Evidence;
 use std::borrow::Cow;
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Why a function stays at state IR.
 #[derive(Clone, Debug)]
@@ -46,6 +49,8 @@ pub(crate) struct Summary {
     demanded: Registers,
     surely_demanded: Registers,
     evidence: Evidence,
+    /// Something shows that it is told where to put its result, though it may only pass that on.
+    is_given_result_address: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,6 +78,8 @@ pub(crate) struct Site {
     packed: Registers,
     /// The registers that point at the bottom of the frame. If one is an argument, that holds an object.
     at_bottom: Registers,
+    /// The bottom of the frame may have been filled with a struct that is too large to pass, or of unknown size.
+    may_pass_block: bool,
     /// The registers that are live after the call, and those of them that an instruction reads.
     live_after: Registers,
     read_after: Registers,
@@ -90,6 +97,9 @@ pub(crate) struct Summaries<'a> {
     pub refused: BTreeMap<u64, Refusal>,
     /// Functions of which every caller is known.
     private: BTreeSet<u64>,
+    /// Functions whose address is taken, and the result registers that are read after some call through a pointer.
+    pointed_to: BTreeSet<u64>,
+    read_through_pointers: Registers,
     /// Functions that touch a float register, with all that call them and all that those call.
     near_floats: BTreeSet<u64>,
 }
@@ -97,8 +107,19 @@ pub(crate) struct Summaries<'a> {
 impl<'a> Summaries<'a> {
     pub fn of(binary: &'a Binary, lifted: &'a Lifted) -> Summaries<'a> {
         let code = lifted.functions.iter().map(|(&address, function)| (address, Cow::Borrowed(function))).collect();
-        let (effects, callers, stale, found, refused, private, near_floats) = Default::default();
-        let mut all = Summaries { binary, code, effects, callers, stale, found, refused, private, near_floats };
+        let mut all = Summaries {
+            binary,
+            code,
+            effects: BTreeMap::new(),
+            callers: BTreeSet::new(),
+            stale: BTreeSet::new(),
+            found: BTreeMap::new(),
+            refused: BTreeMap::new(),
+            private: BTreeSet::new(),
+            pointed_to: BTreeSet::new(),
+            read_through_pointers: Registers::NONE,
+            near_floats: BTreeSet::new(),
+        };
         all.add_callees();
         let order = all.callees_first(lifted);
         for (&address, function) in &all.code {
@@ -108,8 +129,12 @@ impl<'a> Summaries<'a> {
         }
         all.found = order.iter().map(|&address| (address, Summary::default())).collect();
         all.near_floats = all.functions_near_floats();
-        if lifted.is_whole {
-            all.private = all.private_functions();
+        let calls = all.direct_calls();
+        all.pointed_to = all.functions_pointed_to(&calls);
+        // Only an object file shows every place where a function's address is taken.
+        if lifted.is_whole && binary.container == Container::Relocatable {
+            let is_local = |callee: &u64| binary.function_at(*callee).is_some_and(|it| it.binding == Binding::Local);
+            all.private = calls.into_values().filter(is_local).filter(|it| !all.pointed_to.contains(it)).collect();
         }
         all.until_stable(&order, Self::update_writes);
         all.until_stable(&order, Self::update_reads);
@@ -119,89 +144,6 @@ impl<'a> Summaries<'a> {
 
     pub fn get(&self, address: u64) -> Option<&Summary> {
         self.found.get(&address)
-    }
-
-    /// Decodes the callees that were not lifted, nearest first. Further off than those that are called directly, one
-    /// that calls anything unknown may change every register anyway. Its callees are left unknown too, which keeps one
-    /// function of a large library from drawing in the rest.
-    fn add_callees(&mut self) {
-        let binary = self.binary;
-        let mut pending: VecDeque<(u64, u32)> = self.code.keys().map(|&address| (address, 0)).collect();
-        while let Some((address, distance)) = pending.pop_front() {
-            let function = &self.code[&address];
-            let callees: Vec<u64> = function.callees().collect();
-            let calls_unknown = || {
-                function.targets.values().any(|target| *target == Target::Pointer)
-                    || callees.iter().any(|&callee| !binary.has_body(callee))
-            };
-            if distance > 1 && calls_unknown() {
-                continue;
-            }
-            for symbol in callees.iter().filter(|&&to| binary.has_body(to)).filter_map(|&to| binary.function_from(to)) {
-                if let Entry::Vacant(place) = self.code.entry(symbol.address) {
-                    place.insert(Cow::Owned(Function::discover(binary, &symbol)));
-                    pending.push_back((symbol.address, distance + 1));
-                }
-            }
-        }
-    }
-
-    /// All functions in postorder of the call graph.
-    fn callees_first(&self, lifted: &Lifted) -> Vec<u64> {
-        let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
-        let mut pending: Vec<(u64, bool)> = lifted.functions.keys().rev().map(|&address| (address, false)).collect();
-        while let Some((address, is_finished)) = pending.pop() {
-            if is_finished {
-                order.push(address);
-            } else if let Some(function) = self.code.get(&address).filter(|_| seen.insert(address)) {
-                pending.push((address, true));
-                pending.extend(function.callees().map(|callee| (callee, false)));
-            }
-        }
-        order
-    }
-
-    fn functions_near_floats(&self) -> BTreeSet<u64> {
-        let down = self.callers.iter().map(|&(callee, caller)| (caller, callee)).collect();
-        let uses_floats = |(address, function): &(&u64, &Cow<Function>)| {
-            effects::uses_floats(self.binary, function, &self.effects[address])
-        };
-        let users = self.code.iter().filter(uses_floats);
-        let mut near: BTreeSet<u64> = users.map(|(&address, _)| address).collect();
-        for edges in [&self.callers, &down] {
-            let mut pending: Vec<u64> = near.iter().copied().collect();
-            while let Some(from) = pending.pop() {
-                pending
-                    .extend(edges.range((from, 0)..=(from, u64::MAX)).map(|edge| edge.1).filter(|&to| near.insert(to)));
-            }
-        }
-        near
-    }
-
-    /// Only an object file shows every place where a function's address is taken.
-    fn private_functions(&self) -> BTreeSet<u64> {
-        if self.binary.container != Container::Relocatable {
-            return BTreeSet::new();
-        }
-        let calls: BTreeMap<u64, u64> = (self.code.values())
-            .flat_map(|function| function.targets.keys().filter_map(|&at| Some((at, function.callee_at(at)?))))
-            .collect();
-        let is_local = |callee: &u64| self.binary.function_at(*callee).is_some_and(|f| f.binding == Binding::Local);
-        let mut private: BTreeSet<u64> = calls.values().copied().filter(is_local).collect();
-        if self.binary.guest.has_whole_addresses() {
-            for address in self.code.values().flat_map(|code| code.instructions().flat_map(Instruction::addresses)) {
-                private.remove(&address);
-            }
-        }
-        for word in self.binary.data_relocations.values() {
-            private.remove(&word.to.target);
-        }
-        for (&place, reference) in &self.binary.references {
-            if calls.get(&(place + 4)) != Some(&reference.target) {
-                private.remove(&reference.target);
-            }
-        }
-        private
     }
 
     /// `update` says whether it has changed something that the function's callers see.
@@ -256,6 +198,7 @@ impl<'a> Summaries<'a> {
         let function = &self.code[&address];
         let mut new = stack::walk(self, function)?;
         let old = &self.found[&address];
+        new.is_given_result_address = self.spares_result_address(address, &new);
         new.evidence = results::gather(self, function, &mut new).merged(old.evidence);
         new.writes |= old.writes;
         new.frame.incoming = new.frame.incoming.max(old.frame.incoming);
@@ -265,10 +208,38 @@ impl<'a> Summaries<'a> {
         Ok(grew)
     }
 
+    /// clang takes the register for a result's address as its first scratch register. If it begins with the next one
+    /// instead, the first is in use. Realigning the stack is the exception.
+    fn spares_result_address(&self, address: u64, summary: &Summary) -> bool {
+        let abi = &self.binary.guest.abi;
+        let Some(register) = abi.result_address else { return false };
+        let written = self.effects[&address].iter().flatten().fold(Registers::NONE, |all, one| all | one.writes);
+        !written.contains(register)
+            && written.contains(Register(register.0 + 1))
+            && summary.frame.alignment == abi.stack_alignment
+    }
+
+    /// Tells the callees to which a function gives an address for their result.
+    fn note_result_addresses(&mut self, address: u64) {
+        let (abi, summary) = (&self.binary.guest.abi, &self.found[&address]);
+        let Some(register) = abi.result_address else { return };
+        let gives_address = |site: &&Site| {
+            let is_prepared = site.may_hold_address && site.unread.contains(register);
+            (is_prepared || site.forwards(summary, register)) && (site.read_after & abi.results()).is_empty()
+        };
+        for callee in summary.sites.values().filter(gives_address).filter_map(|site| site.callee).collect::<Vec<_>>() {
+            let Some(summary) = self.found.get_mut(&callee) else { continue };
+            if !std::mem::replace(&mut summary.is_given_result_address, true) {
+                self.stale.insert(callee);
+            }
+        }
+    }
+
     fn update_reads(&mut self, address: u64) -> Result<bool, Refusal> {
         let found = liveness::solve(self, &self.code[&address], &self.found[&address]);
         self.check_inputs(address, found.on_entry)?;
         self.check_spilled_callees(address)?;
+        self.check_blocks(address)?;
         let add = |set: &mut Registers, more: Registers| std::mem::replace(set, *set | more) != *set;
         let abi = &self.binary.guest.abi;
         let summary = self.found.get_mut(&address).expect("only summarized functions are updated");
@@ -279,6 +250,9 @@ impl<'a> Summaries<'a> {
             let site = summary.sites.get_mut(&at).expect("every call has a site");
             sites_grew |= add(&mut site.live_after, live) | add(&mut site.read_after, read);
             demands.extend(site.callee.map(|callee| (callee, live, read)));
+            if site.callee.is_none() && add(&mut self.read_through_pointers, live & read & abi.results()) {
+                self.stale.extend(&self.pointed_to);
+            }
         }
         // On these guests, what a function reads and what is wanted of a call bear on where arguments go.
         if (grew || sites_grew) && (abi.floats_take_integer_places || abi.result_address.is_some()) {
@@ -294,6 +268,7 @@ impl<'a> Summaries<'a> {
                 }
             }
         }
+        self.note_result_addresses(address);
         Ok(grew)
     }
 
@@ -335,6 +310,29 @@ impl<'a> Summaries<'a> {
             }),
             None => Ok(()),
         }
+    }
+
+    /// Only a summary says how much of the stack a callee reads. A block whose address is passed is no argument.
+    fn check_blocks(&self, address: u64) -> Result<(), Refusal> {
+        let abi = &self.binary.guest.abi;
+        let passes_block = |site: &Site| {
+            let is_variadic = self.callee(site.callee).is_some_and(|callee| callee.frame.variadic.is_some());
+            let fills_registers = abi.integer_arguments.last().is_some_and(|&last| site.unread.contains(last));
+            site.may_pass_block
+                && (is_variadic || self.is_unknown(site))
+                && (site.at_bottom & site.unread).is_empty()
+                && (fills_registers || !abi.has_home_area())
+        };
+        match self.found[&address].sites.iter().find(|(_, site)| passes_block(site)) {
+            Some((&address, _)) => {
+                Err(Refusal { address, reason: "it seems to pass a large struct on the stack".into() })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn is_unknown(&self, site: &Site) -> bool {
+        self.callee(site.callee).is_none() && self.prototype(site.callee).is_none()
     }
 
     /// The summary of what a call runs, if that is certain. A weak function may be replaced by one that does more,

@@ -2,6 +2,7 @@
 //! returns, and which it passes to a callee that is unknown.
 
 use super::effects::Effect;
+use super::pairs::Pairs;
 use super::{Site, Summaries, Summary};
 use crate::flow::{Function, Worklist};
 use crate::guest::{Abi, Register, Registers};
@@ -19,6 +20,8 @@ pub(super) struct Evidence {
     pub always: Registers,
     /// The upper halves that hold a part of a vector.
     pub packed: Registers,
+    /// Those that come from an unknown callee at some return, or may be wanted by an unknown caller.
+    pub forwarded: Registers,
 }
 
 impl Evidence {
@@ -29,16 +32,34 @@ impl Evidence {
             in_vain: self.in_vain | other.in_vain,
             always: self.always | other.always,
             packed: self.packed | other.packed,
+            forwarded: self.forwarded | other.forwarded,
         }
+    }
+
+    /// What is known of a callee that may return anything in these registers.
+    pub fn of_unknown(possible: Registers) -> Evidence {
+        Evidence { forwarded: possible, ..Evidence::of_writes(possible) }
     }
 
     pub fn of_writes(written: Registers) -> Evidence {
         Evidence { written, always: written, ..Evidence::default() }
     }
 
+    /// What an unknown callee has left behind a result goes with it, as far as LLVM has room.
+    pub fn results(self, abi: &Abi, demanded: Registers) -> Registers {
+        let mut results = self.own_results(abi, demanded);
+        for pair in [abi.integer_results, abi.float_results].into_iter().flat_map(|all| all.windows(2)) {
+            let has_room = (results & abi.results()).iter().count() < abi.most_results;
+            if has_room && results.contains(pair[0]) && pair.iter().all(|&it| self.forwarded.contains(it)) {
+                results.insert(pair[1]);
+            }
+        }
+        results
+    }
+
     /// The first register of each kind is a result unless something speaks against it. A second one is a result only
     /// if it has no other purpose or a caller reads it, since compilers use it for scratch too.
-    pub fn results(self, abi: &Abi, demanded: Registers) -> Registers {
+    fn own_results(self, abi: &Abi, demanded: Registers) -> Registers {
         let nth =
             |registers: &[Register], index: usize| registers.get(index).copied().into_iter().collect::<Registers>();
         let (integer, second_integer) = (nth(abi.integer_results, 0), nth(abi.integer_results, 1));
@@ -106,6 +127,9 @@ struct Facts {
     always: Registers,
     /// On some path: an upper half that was computed or loaded as a part of a vector.
     packed: Registers,
+    /// On some path: as an unknown callee left it.
+    forwarded: Registers,
+    pairs: Pairs,
 }
 
 impl Facts {
@@ -119,6 +143,8 @@ impl Facts {
             carried: self.carried | other.carried,
             always: self.always & other.always,
             packed: self.packed | other.packed,
+            forwarded: self.forwarded | other.forwarded,
+            pairs: self.pairs.join(other.pairs),
         }
     }
 
@@ -139,7 +165,8 @@ impl Facts {
 pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary) -> Evidence {
     let mut at_start: Vec<Option<Facts>> = vec![None; function.blocks.len()];
     let mut at_returns: Vec<Option<Facts>> = at_start.clone();
-    at_start[0] = Some(Facts { defined: on_entry(all, summary), ..Facts::default() });
+    let result_address = all.binary.guest.abi.result_address.into_iter().collect();
+    at_start[0] = Some(Facts { defined: on_entry(all, summary) | result_address, ..Facts::default() });
     let (effects, mut pending) = (&all.effects[&function.symbol.address], Worklist::with_entry(function));
     while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
@@ -157,9 +184,7 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
             facts = before_last; // What follows a tail call is reached by skipping it.
         }
         // An unknown callee may never return, and then says nothing about the block that happens to follow it.
-        if let Some(site) =
-            site.filter(|site| all.callee(site.callee).is_none() && all.prototype(site.callee).is_none())
-        {
+        if let Some(site) = site.filter(|site| all.is_unknown(site)) {
             facts.defined |= site.offered;
         }
         for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
@@ -172,7 +197,9 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     }
     let Some(end) = at_returns.into_iter().flatten().reduce(Facts::join) else { return Evidence::default() };
     let in_vain = super::liveness::dead_but_for_return(all, function, summary);
-    Evidence { written: end.written, pointless: end.unread | in_vain, in_vain, always: end.always, packed: end.packed }
+    let Facts { written, always, packed, forwarded, .. } = end;
+    let pointless = end.unread | in_vain | end.pairs.paired(&all.binary.guest.abi);
+    Evidence { written, pointless, in_vain, always, packed, forwarded }
 }
 
 /// Unoptimized code takes every argument that it passes on out of its frame again, except a pointer to a struct.
@@ -209,6 +236,8 @@ fn step(all: &Summaries, address: u64, effect: &Effect, summary: &mut Summary, f
     }
     facts.leftover = facts.leftover - writes;
     facts.carried = facts.carried - writes;
+    facts.forwarded = facts.forwarded - writes;
+    facts.pairs.step(guest, effect);
 
     if let Some(site) = effect.calls_or_jumps.then(|| summary.sites.get_mut(&address)).flatten() {
         facts.drop_lone_seconds(&guest.abi);
@@ -222,13 +251,19 @@ fn step(all: &Summaries, address: u64, effect: &Effect, summary: &mut Summary, f
         facts.written = (facts.written - clobbered) | evidence.written;
         facts.always = (facts.always - clobbered) | evidence.always;
         facts.packed = (facts.packed - clobbered) | evidence.packed;
+        facts.forwarded = (facts.forwarded - clobbered) | evidence.forwarded;
+        facts.pairs = Pairs::default();
         facts.unread = (facts.unread - clobbered - guest.abi.arguments()) | evidence.pointless;
     }
 }
 
 /// Scalar code also clears upper halves, copies them, and masks them with what it loads.
 fn makes_vector(abi: &Abi, effect: &Effect, packed: Registers) -> bool {
+    let fills_upper_half = (abi.lower_halves(effect.writes) & effect.writes).is_empty();
+    let copies_whole = effect.loads == 0 && (effect.reads & abi.upper_halves).iter().count() == 1;
     let is_vector_work = effect.has_lanes
+        || fills_upper_half
+        || (copies_whole && abi.quirks.copies_scalars_alone)
         || !(effect.reads & packed).is_empty()
         || (effect.loads > 1 && (effect.reads & abi.upper_halves).is_empty());
     is_vector_work && !effect.clears_upper_half
@@ -241,9 +276,10 @@ impl Summaries<'_> {
         if let Some(summary) = self.callee(callee) {
             let doubtful = summary.writes & Registers::of(abi.integer_results) & summary.evidence.written;
             let likely = summary.evidence.results(abi, Registers::NONE);
-            let Evidence { written, pointless, always, packed, .. } = summary.evidence;
+            let Evidence { written, pointless, always, packed, forwarded, .. } = summary.evidence;
             let [written, pointless, always, packed] = [written, pointless, always, packed].map(|set| set & likely);
-            return (likely | doubtful, Evidence { written, pointless, always, packed, in_vain: Registers::NONE });
+            let (in_vain, forwarded) = (Registers::NONE, forwarded & likely);
+            return (likely | doubtful, Evidence { written, pointless, always, packed, in_vain, forwarded });
         }
         if let Some((result, _)) = self.prototype(callee) {
             let results: Registers =
@@ -251,6 +287,6 @@ impl Summaries<'_> {
             return (results, Evidence::of_writes(results));
         }
         let possible = if site.may_pass_floats { abi.results() } else { Registers::of(abi.integer_results) };
-        (possible, Evidence::of_writes(possible))
+        (possible, Evidence::of_unknown(possible))
     }
 }

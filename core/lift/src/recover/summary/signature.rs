@@ -75,6 +75,11 @@ pub(super) fn result_of(abi: &Abi, letter: &str) -> Vec<Slot> {
 }
 
 impl Site {
+    /// Whether the caller's own address for a result is still in its register.
+    pub(super) fn forwards(&self, caller: &Summary, register: Register) -> bool {
+        caller.is_given_result_address && self.offered.contains(register) && !self.written.contains(register)
+    }
+
     fn effort(&self, register: Register) -> u8 {
         u8::from(self.written.contains(register)) + u8::from(self.unread.contains(register))
     }
@@ -91,7 +96,11 @@ impl Summaries<'_> {
 
     pub(super) fn results(&self, address: u64, summary: &Summary) -> Registers {
         let abi = self.abi();
-        let likely = summary.evidence.results(abi, summary.surely_demanded);
+        let mut evidence = summary.evidence;
+        if self.pointed_to.contains(&address) {
+            evidence.forwarded |= self.read_through_pointers;
+        }
+        let likely = evidence.results(abi, summary.surely_demanded);
         let upper_halves = abi.float_results.iter().filter_map(|&register| abi.upper_half_of(register)).collect();
         let likely = likely | (summary.demanded & upper_halves);
         if self.result_address(summary).is_some() {
@@ -115,15 +124,6 @@ impl Summaries<'_> {
         let is_taken = |&register: &Register| summary.reads.contains(register) && summary.surely_demanded.is_empty();
         let register = self.abi().result_address.filter(is_taken)?;
         Some(Slot { location: Location::Register(register), kind: Kind::ResultAddress })
-    }
-
-    /// The second result registers that an exported function always writes, but is not taken to return.
-    pub fn taken_for_scratch(&self, address: u64) -> Registers {
-        let (abi, summary) = (self.abi(), &self.found[&address]);
-        let seconds: Registers =
-            [abi.integer_results, abi.float_results].iter().filter_map(|pair| pair.get(1).copied()).collect();
-        let doubtful = (summary.evidence.always & seconds) - self.results(address, summary);
-        if self.private.contains(&address) { Registers::NONE } else { doubtful }
     }
 
     /// The signature of a function that has a summary.
@@ -153,6 +153,7 @@ impl Summaries<'_> {
         parameters.splice(..0, result_address);
         if is_local && summary.frame.variadic.is_none() {
             parameters.extend(beyond_abi(summary.reads, abi.arguments() | registers(&parameters)));
+            parameters.extend(self.arguments_in_home_area(summary));
         }
 
         let returned = self.results(address, summary);
@@ -161,6 +162,18 @@ impl Summaries<'_> {
         results.extend(beyond_abi(returned, registers(&results)));
         let named = summary.frame.variadic.map(|_| parameters.len());
         Signature { parameters, results, named, is_guess: false }
+    }
+
+    /// Between local functions, clang passes arguments where the ABI leaves room for the callee's own use.
+    fn arguments_in_home_area(&self, summary: &Summary) -> impl Iterator<Item = Slot> {
+        let (guest, frame, word) = (self.binary.guest, &summary.frame, self.binary.guest.word_bytes() as i64);
+        let is_read_only = move |&offset: &i64| {
+            frame.loaded.range(offset..offset + word).next().is_some()
+                && frame.stored.range(offset..offset + word).next().is_none()
+                && !frame.private.contains(&offset)
+        };
+        let offsets = (guest.pushed_by_call()..guest.abi.stack_arguments).step_by(word as usize);
+        offsets.filter(is_read_only).map(|offset| Slot { location: Location::Stack(offset), kind: Kind::Word })
     }
 
     fn register_parameters(&self, summary: &Summary, used: Registers) -> Vec<Slot> {
@@ -288,17 +301,19 @@ impl Summaries<'_> {
 
         // The convention returns at most two registers. What an instruction reads goes before what may be passed on.
         let wanted = site.live_after & self.returned_by(site).0 & self.clobbers(site.spilled_callee);
-        if let Some(register) = abi.result_address.filter(|&register| site.written.contains(register)) {
-            let is_prepared = site.may_hold_address && site.unread.contains(register);
-            if (is_prepared && (wanted & site.read_after).is_empty()) || (site.holds_frame_address && wanted.is_empty())
-            {
+        if let Some(register) = abi.result_address {
+            let is_prepared =
+                (site.may_hold_address && site.unread.contains(register)) || site.forwards(caller, register);
+            let is_in_frame = site.holds_frame_address && site.written.contains(register);
+            if (is_prepared && (wanted & site.read_after).is_empty()) || (is_in_frame && wanted.is_empty()) {
                 places.slots.insert(0, Slot { location: Location::Register(register), kind: Kind::ResultAddress });
                 return Signature { parameters: places.slots, is_guess: true, ..Signature::default() };
             }
         }
-        let evidence = super::Evidence::of_writes(wanted);
+        let evidence = super::Evidence::of_unknown(wanted);
+        let surely = wanted & (site.read_after | caller.surely_demanded);
         let has_floats = !(wanted & abi.float_registers).is_empty();
-        let chosen = if has_floats { evidence.results(abi, wanted & site.read_after) } else { wanted };
+        let chosen = if has_floats { evidence.results(abi, surely) } else { wanted };
         let mut results = in_order(abi, abi.integer_results, abi.float_results, chosen & wanted);
         widen(abi, &mut results, site.live_after);
         Signature { parameters: places.slots, results, named, is_guess: true }

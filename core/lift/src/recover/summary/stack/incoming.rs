@@ -3,7 +3,7 @@
 use super::{Refusal, Walk};
 use crate::flow::Instruction;
 use crate::flow::values::{Value, Values};
-use crate::guest::{Register, Varargs};
+use crate::guest::{Register, Registers, Varargs};
 use crate::micro::{Op, Temp};
 
 /// In a function with a large frame, an address this far above the frame is a base, not an argument's.
@@ -16,8 +16,14 @@ impl Walk<'_> {
             Op::Load { address, .. } | Op::Store { address, .. }
                 if let Value::InStack(offset) = values.get(address) =>
             {
-                self.note_leak(instruction, Value::Stack(offset), values);
+                let word = self.all.binary.guest.word_bytes() as i64;
+                self.note_leak(instruction, Value::Stack(if offset > 0 { offset & -word } else { offset }), values);
                 offset
+            }
+            Op::Load { address, .. } | Op::Store { address, .. }
+                if matches!(values.get(address), Value::Stack(..0)) =>
+            {
+                return self.note_base(instruction, values);
             }
             _ if op.result().and_then(Temp::as_register).is_some_and(is_general)
                 && let Value::Stack(offset) = values.evaluate(self.all.binary, instruction, op) =>
@@ -26,8 +32,20 @@ impl Walk<'_> {
             }
             _ => return,
         };
-        self.takes_local |= offset < 0;
-        self.taken.extend((offset >= 0).then_some(offset));
+        if offset < 0 { &mut self.taken_locals } else { &mut self.taken }.insert(offset);
+    }
+
+    /// An address above the frame from which an instruction reaches into it is a base, and no argument's.
+    fn note_base(&mut self, instruction: &Instruction, values: &Values) {
+        let stored = |op: &Op| if let Op::Store { from, .. } = op { from.as_register() } else { None };
+        let sources = instruction.ops.iter().fold(Registers::NONE, |all, op| all | op.register_operands());
+        let mut addresses =
+            (sources - instruction.ops.iter().filter_map(stored).collect()).iter().filter_map(|register| {
+                if let Value::Stack(offset) = values.register(register) { Some(offset) } else { None }
+            });
+        if let (Some(base @ 1..), None) = (addresses.next(), addresses.next()) {
+            self.bases.insert(base);
+        }
     }
 
     /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
@@ -72,7 +90,7 @@ impl Walk<'_> {
         // No array ends where registers are saved, or in a frame of which no other address is taken.
         let saves_at_top = [1, 2].into_iter().any(|words| frame.private.contains(&(-words * word as i64)));
         match self.passes_top {
-            Some(_) if saves_at_top || !self.takes_local => return Ok(Some(abi.integer_arguments.len())),
+            Some(_) if saves_at_top || self.taken_locals.is_empty() => return Ok(Some(abi.integer_arguments.len())),
             Some(address) if fills(abi.integer_arguments) && self.leaks.is_empty() => return Err(refusal(address)),
             _ => {}
         }

@@ -2,6 +2,7 @@
 //! breaks the calling convention.
 
 mod incoming;
+mod outgoing;
 
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
@@ -28,6 +29,8 @@ pub(crate) struct Frame {
     pub alignment: u64,
     /// Slots that belong to no variable: saved registers, and the stack arguments of known callees.
     pub private: BTreeSet<i64>,
+    /// Those of them that are arguments. A copy of a struct may fill these through a pointer.
+    pub outgoing: BTreeSet<i64>,
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
     pub is_unoptimized: bool,
     /// Where the unnamed arguments of a variadic function begin, and how many integer ones are named.
@@ -59,12 +62,18 @@ struct Walk<'a> {
     spilled_arguments: Vec<(usize, u64)>,
     /// Addresses of stack arguments that go out of sight: the offset, and the instruction.
     leaks: BTreeSet<(i64, u64)>,
+    /// Addresses above the frame that only serve to reach its top.
+    bases: BTreeSet<i64>,
     /// The slots in which an address of the stack is stored, each with that address.
     pointers: BTreeMap<i64, i64>,
     /// A call that is passed the stack pointer of the entry, which is the end of the frame or an argument's address.
     passes_top: Option<u64>,
-    /// Whether an address inside the frame is put in a register or indexed.
-    takes_local: bool,
+    /// The offsets inside the frame whose addresses are put in a register or indexed.
+    taken_locals: BTreeSet<i64>,
+    /// Where a copy has begun since the last call that is too large to be passed word by word.
+    large_copy: Option<i64>,
+    /// Where the global pointer's own register is kept over calls.
+    global_pointer_slot: Option<i64>,
     /// The offsets above the frame whose addresses are put in a register or indexed.
     taken: BTreeSet<i64>,
 }
@@ -84,9 +93,12 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
         red_zone: if is_leaf { all.binary.guest.abi.quirks.red_zone as i64 } else { 0 },
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
+        bases: BTreeSet::new(),
         pointers: BTreeMap::new(),
         passes_top: None,
-        takes_local: false,
+        taken_locals: BTreeSet::new(),
+        large_copy: None,
+        global_pointer_slot: None,
         taken: BTreeSet::new(),
     };
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
@@ -208,29 +220,6 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// An instruction that repeats itself tests its count first. `values` are those on the way to its first step.
-    fn note_repeated_store(&mut self, instruction: &Instruction, mut values: Values) {
-        let (mut count, mut first) = (None, None);
-        if self.function.targets.get(&instruction.address) == Some(&Target::Block(instruction.address)) {
-            values.run(self.all.binary, instruction, &|_| Registers::NONE, |op, values| match *op {
-                Op::Compare { a, .. } => count = count.or(Some(values.get(a))),
-                Op::Store { from, address } => first = Some((values.get(address), u64::from(from.bits / 8))),
-                _ => {}
-            });
-        }
-        if let (Some(Value::Const(count)), Some((start, bytes))) = (count, first) {
-            self.note_copy(start, count.saturating_mul(bytes));
-        }
-    }
-
-    /// A copy into the frame may be that of a struct which is passed on the stack.
-    fn note_copy(&mut self, start: Value, bytes: u64) {
-        if let (Value::Stack(start), true) = (start, bytes < MOST_STACK_ARGUMENTS as u64) {
-            let word = self.all.binary.guest.word_bytes() as usize;
-            self.summary.frame.stored.extend((start..start.saturating_add(bytes as i64)).step_by(word));
-        }
-    }
-
     /// Widens the frame to hold an access.
     fn reach(&mut self, offset: i64, bytes: u8) -> Result<(), String> {
         if !(-LARGEST_FRAME..MOST_STACK_ARGUMENTS).contains(&offset) {
@@ -265,6 +254,8 @@ impl Walk<'_> {
         {
             frame.private.insert(offset);
             frame.stored.remove(&offset);
+            let is_own_register = from.as_register() == self.abi.global_pointer.map(|(register, _)| register);
+            self.global_pointer_slot = self.global_pointer_slot.or(is_own_register.then_some(offset));
         }
         // A narrow store reads its register in an earlier micro-op.
         let sources = instruction.ops.iter().flat_map(|op| effects::reads(guest, op).iter());
@@ -291,6 +282,7 @@ impl Walk<'_> {
         for offset in (0..self.all.callee(callee).map_or(0, |callee| callee.frame.incoming)).step_by(word as usize) {
             self.reach(pointer + offset as i64, word as u8)?;
             self.summary.frame.private.insert(pointer + offset as i64);
+            self.summary.frame.outgoing.insert(pointer + offset as i64);
         }
         let arguments: Vec<Value> =
             self.abi.integer_arguments.iter().map(|&register| values.register(register)).collect();
@@ -304,6 +296,7 @@ impl Walk<'_> {
             |&register: &Register| values.register(register) == Value::Stack(pointer + self.abi.stack_arguments);
         let at_bottom = self.abi.integer_arguments.iter().copied().filter(is_bottom).collect();
         let copies = callee.and_then(|callee| self.all.binary.import_at(callee)).is_some_and(|it| it.name == "memcpy");
+        let may_pass_block = self.large_copy.take() == Some(pointer + self.abi.stack_arguments);
         if let (true, &[start, _, Value::Const(bytes), ..]) = (copies, &arguments[..]) {
             self.note_copy(start, bytes);
         }
@@ -316,7 +309,7 @@ impl Walk<'_> {
         let may_hold_address = result_address.is_some_and(|value| value != Value::Computed);
         let target = instruction.ops.last().and_then(|exit| exit.operands().first().map(|&target| values.get(target)));
         let spilled_callee = if let Some(Value::Spilled(address)) = target { Some(address) } else { None };
-        let site = Site { spilled_callee, may_hold_address, holds_frame_address, at_bottom, ..site };
+        let site = Site { spilled_callee, may_hold_address, holds_frame_address, at_bottom, may_pass_block, ..site };
         self.summary.sites.insert(instruction.address, site);
         Ok(())
     }
@@ -340,6 +333,8 @@ impl Walk<'_> {
     }
 
     fn finish(mut self) -> Result<Summary, Refusal> {
+        self.note_copying_loops();
+        self.leaks.retain(|(offset, _)| !self.bases.contains(offset));
         let frame = &mut self.summary.frame;
         let is_large = frame.size > LARGE_FRAME;
         // Optimized code reloads too once it runs out of registers, but by then it has saved many.
