@@ -16,12 +16,12 @@ test("an object file is lifted, unrolled, undone, downloaded and shared", async 
   expect(recovered).not.toMatch(/@newpc|@_a0/);
 
   await test.step("the result can be read by itself", async () => {
-    await page.getByLabel("Diff").click();
+    await playground.button("Result only").click();
     await expect(playground.pane("Before")).toBeHidden();
     await expect(playground.lines("After", ".gap")).toHaveCount(0);
     await playground.picture("result-only");
-    await page.getByLabel("Diff").click();
-    await expect(playground.line("Before", "@newpc")).toBeVisible();
+    await playground.button("Side by side").click();
+    await expect(playground.line("Before", /\blw\b/)).toBeVisible();
   });
 
   await test.step("follow a load from its bytes to the recovered function", async () => {
@@ -31,7 +31,7 @@ test("an object file is lifted, unrolled, undone, downloaded and shared", async 
     await playground.picture("bytes");
 
     await page.keyboard.press("ArrowRight");
-    await playground.line("After", /\blw\b/).click();
+    await playground.follow("After", /\blw\b/);
     await expect(playground.origin).toContainText("guest address");
     await playground.picture("instructions");
 

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 
-import { example, expect, ROOT, test } from "./playground.ts";
+import { example, expect, Playground, ROOT, test } from "./playground.ts";
 
 test("an error in pasted IR is marked, the text stays, and it can be mended", async ({ playground, page }) => {
   await playground.visit();
@@ -102,10 +102,76 @@ test("work survives a reload", async ({ playground, page }) => {
   await expect(playground.current).toContainText("count=7");
 });
 
+test("a large input survives a reload too", async ({ playground, page }) => {
+  await playground.visit();
+  const comments = "; ballast\n".repeat(700_000);
+  await playground.drop("large.ll", Buffer.concat([Buffer.from(comments), await example("sum.ll")]));
+  await expect(playground.steps).toHaveText(["input"]);
+  await playground.apply("loop-unroll<count=7>");
+  await page.reload();
+  await expect(playground.current).toContainText("count=7");
+});
+
+test("two tabs keep their own work", async ({ playground, page, context, faults }) => {
+  const other = new Playground(await context.newPage(), playground.site, faults);
+  await playground.visit();
+  await other.visit();
+  await playground.apply("loop-bogus-cf");
+  await other.apply("loop-extract");
+  await Promise.all([page.reload(), other.page.reload()]);
+  await expect(playground.current).toContainText("loop-bogus-cf");
+  await expect(other.current).toContainText("loop-extract");
+});
+
+const STORAGE_FAULTS = {
+  full: () => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  },
+  "switched off": () => {
+    Object.defineProperty(window, "sessionStorage", {
+      get: () => {
+        throw new DOMException("denied", "SecurityError");
+      },
+    });
+  },
+};
+for (const [name, fault] of Object.entries(STORAGE_FAULTS)) {
+  test(`storage that is ${name} gets a message, and the work can go on and be saved`, async ({ playground, page }) => {
+    await page.addInitScript(fault);
+    await playground.visit();
+    await expect(page.getByRole("complementary", { name: "Storage" })).toContainText("a reload would lose this work");
+    await playground.apply("loop-bogus-cf");
+    expect((await playground.save("Save it as a file")).toString()).toContain("loop-bogus-cf");
+  });
+}
+
+test("a run that never ends is out of fuel, or can be stopped", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.paste("define void @f() {\ne:\n  br label %l\nl:\n  br label %l\n}\n");
+  await expect(playground.steps).toHaveText(["input"]);
+  await playground.tab("Run");
+  await playground.button("Run both").click();
+  await expect(playground.results("result")).toContainText("out of fuel");
+
+  await page.workers().at(-1)?.evaluate(() => {
+    self.postMessage = () => undefined;
+  });
+  await playground.button("Step back").click();
+  await playground.button("Stop").click();
+  await expect(playground.alert).toContainText("Cancelled");
+  await playground.button("To the start").click();
+  await expect(page.locator(".next-instruction")).toHaveText("br label %l");
+});
+
 test("names are text, never markup", async ({ playground, page }) => {
   const markup = "<img src=x id=injected>";
   await playground.visit();
-  await playground.drop(markup, Buffer.from(`define void @"${markup}"() {\n  ret void\n}\n`));
+  await playground.drop(markup, Buffer.from(`define void @"${markup}"() {\n"${markup}":\n  ret void\n}\n`));
   await expect(playground.line("Input", "define")).toContainText(markup);
+  await expect(page.locator(".node-label")).toContainText("<img");
   await expect(page.locator("#injected")).toHaveCount(0);
+  const count = (svg: string) => new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("img, parsererror").length;
+  expect(await page.evaluate(count, (await playground.save("SVG")).toString())).toBe(0);
 });

@@ -8,7 +8,7 @@ import { example, expect, test } from "./playground.ts";
 const MAIN = "int main(int count) { int numbers[] = {count, 2, 3}; return sum(numbers, count); }";
 
 for (const machine of ["x86_64", "aarch64", "riscv64", "mips"]) {
-  test(`a gcc -O2 executable for ${machine} is lifted and unrolled`, async ({ playground, page }, info) => {
+  test(`a gcc -O2 executable for ${machine} is lifted and unrolled`, async ({ playground }, info) => {
     const [source, path] = [(await example("sum.c")).toString() + MAIN, info.outputPath("a.out")];
     const flags = ["-O2", "-fno-inline", "-w", "-x", "c", "-", "-o", path];
     const gcc = spawnSync(`${machine}-linux-gnu-gcc`, flags, { input: source });
@@ -18,7 +18,7 @@ for (const machine of ["x86_64", "aarch64", "riscv64", "mips"]) {
     await playground.visit();
     await playground.drop("a.out", await readFile(path));
     await expect(playground.current).toContainText("recover");
-    await page.getByLabel("Function").selectOption("@sum");
+    await playground.choose("@sum");
     await playground.apply("loop-unroll<count=2>");
     await expect(playground.remarks).toContainText("unrolled by 2");
     await expect(playground.pane("After")).not.toContainText("@newpc");

@@ -112,9 +112,11 @@ test("dce removes what nothing uses, and then says that it has nothing to do", a
 
 test("a line is followed to each of its copies", async ({ playground }) => {
   await playground.visit();
-  await playground.line("Before", "load i32").click();
+  await playground.follow("Before", "load i32");
   await expect(playground.lines("After", ".followed", "load i32")).toHaveCount(5);
   await expect(playground.origin).toContainText("source line 4");
+  await expect(playground.node("%for.body")).toHaveClass(/followed/);
+  await expect((await playground.tab("Source")).locator(".followed")).toContainText("total += x[i]");
   await playground.show("input");
   await expect(playground.lines("Input", ".followed")).toHaveText([/load i32, ptr %arrayidx/]);
 });

@@ -1,7 +1,7 @@
 // Light and dark, on a projector and on a phone: nothing overflows, and axe finds no fault.
 import { AxeBuilder } from "@axe-core/playwright";
 
-import { expect, test } from "./playground.ts";
+import { expect, type Playground, test } from "./playground.ts";
 
 const SCREENS = [
   { name: "projector", colorScheme: "light", viewport: { width: 1280, height: 720 } },
@@ -9,25 +9,46 @@ const SCREENS = [
   { name: "phone", colorScheme: "light", viewport: { width: 390, height: 800 } },
 ] as const;
 
+async function inspect(playground: Playground, what: string): Promise<void> {
+  const { page } = playground;
+  await playground.picture(what);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize()?.width);
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect.soft(violations.map(({ id, nodes }) => `${what}, ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
+}
+
 for (const { name, colorScheme, viewport } of SCREENS) {
   test.describe(name, () => {
     test.use({ colorScheme, viewport });
 
     test("the page and its dialogs fit and are accessible", async ({ playground, page }) => {
-      const inspect = async (what: string) => {
-        await playground.picture(what);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
-      };
       await playground.visit();
       await playground.checked();
-      await inspect("page");
-      for (const dialog of ["Open", "Transform…", "Share"]) {
+      await inspect(playground, "page");
+      for (const dialog of ["Open", "Transform…", "Share", "@sum", "Edit by hand", "Loop %for.body"]) {
         await playground.button(dialog).click();
         await expect(page.getByRole("dialog")).toBeVisible();
-        await inspect(dialog.replace("…", ""));
+        await playground.idle();
+        await inspect(playground, dialog.replace(/\W/g, ""));
         await page.keyboard.press("Escape");
+      }
+      await playground.button("Examples").click();
+      await inspect(playground, "examples");
+    });
+
+    test("each pane of the inspector fits and is accessible", async ({ playground }) => {
+      await playground.visit();
+      await playground.openExample("Lift x86-64", "sum-x86_64.o");
+      await playground.checked();
+      const actions = { CPU: "Next guest instruction", Run: "Run both", Paths: "Explore", Proof: "", Source: "" };
+      for (const [tab, action] of Object.entries(actions)) {
+        const pane = await playground.tab(tab);
+        if (action) await playground.button(action).click();
+        if (tab === "Paths") await pane.locator(".choice").nth(2).click();
+        if (tab === "Run") await playground.button("Step back").click();
+        await playground.idle();
+        await pane.scrollIntoViewIfNeeded();
+        await inspect(playground, tab);
       }
     });
   });

@@ -17,7 +17,34 @@ test("a jam that is refused can be forced, and is then refuted", async ({ playgr
   await playground.picture("jam-forced");
 });
 
-test("a pipelined loop shows what each stage has", async ({ playground, page }) => {
+test("a loop's menu has its trip count, the reason against a jam, and a way to force it", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.paste((await example("stencil.ll")).toString());
+  await expect(playground.steps).toHaveCount(1);
+  await playground.line("Input", "for.cond:").scrollIntoViewIfNeeded();
+  await playground.button("Loop %for.cond").click();
+  await expect(page.locator(".trips")).toContainText(/it makes %n/);
+  const jam = page.locator(".offer", { hasText: "Unroll and jam" });
+  await expect(jam.locator(".remark-culprit")).toHaveText([/store/, /load/]);
+  await expect(jam.getByRole("button")).toHaveText(["Force"]);
+  await playground.picture("loop-menu");
+  await jam.getByRole("button").click();
+
+  await playground.button("Run the counterexample").click();
+  await expect(page.getByRole("rowheader", { name: "memory ≠" })).toBeVisible();
+  await playground.picture("counterexample-run");
+});
+
+test("a lifted product is refused for want of a promise, which the menu offers", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.drop("matmul.o", await example("matmul-x86_64.o"));
+  await expect(playground.current).toContainText("recover");
+  await page.locator(".loop-box text").nth(1).click();
+  await playground.button("Assume no overlap: Unroll and jam by two").click();
+  await expect(playground.steps.last()).toHaveText("loop-unroll-and-jam");
+});
+
+test("a pipelined loop shows what each stage has", async ({ playground }) => {
   await playground.visit();
   await playground.paste((await example("sum.ll")).toString());
   await expect(playground.steps).toHaveCount(1);
@@ -26,7 +53,7 @@ test("a pipelined loop shows what each stage has", async ({ playground, page }) 
   await playground.checked();
   await playground.picture("pipelined");
 
-  await page.getByLabel("Function").selectOption("@sum.stage2");
+  await playground.choose("@sum.stage2");
   await expect(playground.line("After", "@liftlab.consume").first()).toBeVisible();
   await playground.picture("pipeline-stage");
 });

@@ -3,12 +3,12 @@ import { join } from "node:path";
 
 import { expect, ROOT, test } from "./playground.ts";
 
-test.use({ viewport: { width: 1440, height: 760 }, deviceScaleFactor: 1.5 });
+test.use({ viewport: { width: 1680, height: 900 }, deviceScaleFactor: 1.25 });
 
 test("the first screen, following one load", async ({ playground, page }) => {
   await playground.visit();
   await playground.checked();
-  await playground.line("Before", "load i32").click();
+  await playground.follow("Before", "load i32");
   await expect(playground.origin).toContainText("source line");
   await page.screenshot({ path: join(ROOT, "docs/playground.png") });
 });

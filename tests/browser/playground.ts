@@ -53,6 +53,11 @@ export class Playground {
     await expect(this.page.getByRole("img", { name: "checking" })).toHaveCount(0, { timeout: 60_000 });
   }
 
+  /** Waits until nothing is under way that the user asked for. */
+  async idle(): Promise<void> {
+    await expect(this.page.getByRole("main", { includeHidden: true })).toHaveAttribute("aria-busy", "false");
+  }
+
   /** The verdict's badge on a step, or on a part that is unfolded. */
   badge(title: string): Locator {
     return this.page.locator(".step-button, .step-part", { hasText: new RegExp(`^${title}(?!-)`) }).getByRole("img");
@@ -79,6 +84,49 @@ export class Playground {
   async show(title: string): Promise<void> {
     await this.steps.getByText(title, { exact: true }).click();
     await expect(this.current).toContainText(title);
+  }
+
+  /** Follows a whole line, rather than a value in it. */
+  async follow(side: Side, text: string | RegExp): Promise<void> {
+    await this.line(side, text).locator(".gutter").click();
+    await expect(this.button("Stop following")).toBeVisible();
+  }
+
+  async choose(name: string): Promise<void> {
+    await this.page.getByTitle("Choose a function").click();
+    await this.page.getByLabel("Search the functions").fill(name);
+    await this.page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+    await expect(this.page.getByTitle("Choose a function")).toHaveText(name);
+  }
+
+  async openExample(title: string, file: string): Promise<void> {
+    await this.button("Examples").click();
+    await this.page.locator(".choice-title").getByText(title, { exact: true }).click();
+    await expect(this.page.locator(".subject-name")).toHaveText(file);
+  }
+
+  /** Opens a tab of the inspector, and gives its pane. */
+  async tab(name: string): Promise<Locator> {
+    await this.page.getByRole("tab", { name }).click();
+    return this.page.getByRole("tabpanel", { name });
+  }
+
+  /** A block of the graph. */
+  node(block: string): Locator {
+    return this.page.locator(`.node[data-block="${block}"]`);
+  }
+
+  /** The cells of a row of the run's results. */
+  results(row: string): Locator {
+    const header = this.page.getByRole("rowheader", { name: row });
+    return this.page.getByRole("row").filter({ has: header }).getByRole("cell");
+  }
+
+  /** The file that a click on a button saves. */
+  async save(button: string | RegExp): Promise<Buffer> {
+    const download = this.page.waitForEvent("download");
+    await this.button(button).click();
+    return readFile(await (await download).path());
   }
 
   async paste(text: string): Promise<void> {
@@ -110,10 +158,8 @@ export class Playground {
   }
 
   async download(item: string): Promise<Buffer> {
-    const download = this.page.waitForEvent("download");
     await this.button("Download").click();
-    await this.button(new RegExp(`^${item}`)).click();
-    return readFile(await (await download).path());
+    return this.save(new RegExp(`^${item} `));
   }
 
   /** The files of a downloaded zip, in order. */

@@ -78,14 +78,14 @@ test("a recovery is as weak as its weakest part, and the stages before it claim 
   await playground.picture("recovery");
 });
 
-test("verdicts belong to the function that is chosen", async ({ playground, page }) => {
+test("verdicts belong to the function that is chosen", async ({ playground }) => {
   const body = "(i8 %x) {\n  %dead = add i8 %x, 1\n  ret i8 %x\n}\n";
   await playground.visit();
   await playground.drop("two.ll", Buffer.from(`define i8 @f${body}define i8 @g${body}`));
   await expect(playground.steps).toHaveText(["input"]);
   await playground.apply("dce");
   await expect(playground.badge("dce")).toHaveAccessibleName("proved");
-  await page.getByRole("combobox").selectOption({ label: "@g" });
+  await playground.choose("@g");
   await expect(playground.badge("dce")).toHaveCount(0);
 });
 

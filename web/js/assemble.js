@@ -22,7 +22,7 @@ await build({
     style: "static/styles/index.css",
   },
   outdir: release,
-  alias: glue,
+  alias: { ...glue, "liftlab-shelf": "./web/js/shelf.ts" },
   bundle: true,
   minify: true,
   format: "esm",

@@ -1,6 +1,6 @@
-// The second Web Worker, which judges claims.
-import start, { judge } from "liftlab-checker";
+// The second Web Worker, which does jobs: checking, running and exploring.
+import start, { perform } from "liftlab-checker";
 
 import { answerWith } from "./answer.ts";
 
-answerWith(start({ module_or_path: new URL("checker.wasm", import.meta.url) }).then(() => judge));
+answerWith(start({ module_or_path: new URL("checker.wasm", import.meta.url) }).then(() => perform));

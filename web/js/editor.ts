@@ -9,7 +9,7 @@ import { irColours } from "./ir-colours.ts";
 const INVITATION = `Paste any of these; the kind is detected.
 
 LLVM IR                  clang -S -emit-llvm -O0 -g file.c -o -
-A RISC-V 64 object file  drop it here, or paste its hex: xxd file.o
+Machine code             drop a binary here, or paste xxd or objdump -d output
 A liftlab link or trace file`;
 
 const theme = EditorView.theme({

@@ -20,5 +20,5 @@ declare module "liftlab-lifter" {
 declare module "liftlab-checker" {
   export default function start(options: { module_or_path: URL }): Promise<unknown>;
 
-  export function judge(claims: string): string;
+  export function perform(job: string): string;
 }

@@ -28,3 +28,9 @@ pub const FRAME_WORDS: u32 = 1 << 22;
 pub const RUN_FUEL: u64 = 10_000_000_000;
 /// Aliases of aliases that the interpreter follows.
 pub const ALIAS_CHAIN: usize = 8;
+/// Nodes of a graph that is laid out. A larger one can still be exported as DOT.
+pub const DRAWN_NODES: usize = 2_000;
+/// Instructions of a loop whose dependence graph is drawn.
+pub const DRAWN_DEPENDENCES: u64 = 150;
+/// Instructions that a run in the page executes.
+pub const EXPERIMENT_FUEL: u64 = 100_000_000;

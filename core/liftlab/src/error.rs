@@ -60,6 +60,21 @@ impl Error {
         Error { kind, ..self }
     }
 
+    /// The same with the file's name, the line and the caret in its message, for where no editor shows the place.
+    pub(crate) fn placed(self) -> Self {
+        match self.place {
+            Some(place) => Error::new(self.kind, place.report),
+            None => self,
+        }
+    }
+
+    /// The same for a text that is these lines, counted from 0, of the one that was read.
+    pub(crate) fn within(mut self, lines: std::ops::Range<usize>) -> Self {
+        self.place = self.place.filter(|place| lines.contains(&(place.position.line - 1)));
+        self.place.iter_mut().for_each(|place| place.position.line -= lines.start);
+        self
+    }
+
     pub(crate) fn input(message: impl fmt::Display) -> Self {
         Error::new(ErrorKind::Input, message)
     }

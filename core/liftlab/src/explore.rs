@@ -6,8 +6,7 @@ use liftlab_check::Subject;
 use liftlab_check::explore::{self as search, Bounds, Ending};
 use liftlab_exec::Machine;
 use liftlab_ir::{Block, Global, Module};
-
-use liftlab_lift::{Container, SectionKind};
+use liftlab_lift::{Binary, Container, SectionKind};
 
 use crate::check::run_input;
 use crate::program::read_module;
@@ -73,16 +72,20 @@ impl Program {
 
 /// What a binary has in memory. Lifted code reads some of it by address.
 pub fn segments(input: &Input, options: &LiftOptions) -> Result<Vec<Segment>, Error> {
-    let (binary, _) = lifting::load(input, options.guest.as_deref(), options.base)?;
+    Ok(segments_of(&lifting::load(input, options.guest.as_deref(), options.base)?.0, u64::MAX))
+}
+
+/// A section of code that has more bytes than `most_code` is left out.
+pub(crate) fn segments_of(binary: &Binary, most_code: u64) -> Vec<Segment> {
     // An object file starts at zero only because it has not been linked, and null must point to nothing.
     let is_unlinked = binary.container == Container::Relocatable;
-    let sections =
-        binary.sections.into_iter().filter(|section| section.size > 0 && !(is_unlinked && section.address == 0));
-    let segments = sections.map(|section| {
-        let is_writable = section.kind == SectionKind::Data;
-        Segment { address: section.address, size: section.size, bytes: section.bytes, is_writable }
-    });
-    Ok(segments.collect())
+    let sections = binary.sections.iter().filter(|section| section.size > 0 && !(is_unlinked && section.address == 0));
+    let segments =
+        sections.filter(|section| section.kind != SectionKind::Code || section.size <= most_code).map(|section| {
+            let is_writable = section.kind == SectionKind::Data;
+            Segment { address: section.address, size: section.size, bytes: section.bytes.clone(), is_writable }
+        });
+    segments.collect()
 }
 
 fn explore_module(module: &Module, name: &str, options: &ExploreOptions) -> Result<Exploration, Error> {

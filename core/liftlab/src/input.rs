@@ -67,8 +67,8 @@ impl Input {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
-    pub(crate) fn stored(&self) -> StoredInput {
-        StoredInput { name: self.file_name().to_owned(), content: self.content.clone() }
+    pub(crate) fn stored(&self, source: Option<String>) -> StoredInput {
+        StoredInput { name: self.file_name().to_owned(), content: self.content.clone(), source }
     }
 
     pub(crate) fn not_a(&self, expected: InputKind) -> Error {

@@ -41,7 +41,11 @@ mod explore;
 #[cfg(feature = "transforms")]
 mod format;
 #[cfg(feature = "transforms")]
+mod graph;
+#[cfg(feature = "transforms")]
 mod input;
+#[cfg(feature = "transforms")]
+mod job;
 #[cfg(feature = "transforms")]
 mod lifting;
 #[cfg(feature = "transforms")]

@@ -42,15 +42,17 @@ pub(crate) struct RecoveryStep {
     pub remarks: Vec<Remark>,
 }
 
-/// Without the lifter, nothing refers to its code, which the linker then leaves out.
+/// Each way into the lifter tests this constant itself, so that without the lifter nothing refers to its code.
 pub(crate) const HAS_LIFTER: bool = cfg!(feature = "compiler");
 
-fn require_lifter() -> Result<(), Error> {
-    if HAS_LIFTER { Ok(()) } else { Err(Error::request("this build of liftlab has no lifter")) }
+fn no_lifter() -> Error {
+    Error::request("this build of liftlab has no lifter")
 }
 
 pub(crate) fn load(input: &Input, guest: Option<&str>, base: Option<u64>) -> Result<(Binary, Vec<Remark>), Error> {
-    require_lifter()?;
+    if !HAS_LIFTER {
+        return Err(no_lifter());
+    }
     let options = liftlab_lift::Options { guest: guest.map(find_guest).transpose()?, base };
     let binary = liftlab_lift::open(input.bytes(), &options).map_err(|error| explain(input, error))?;
     let remarks = binary.notes.iter().map(|note| Remark::new(BYTES, Outcome::Assumed, note)).collect();
@@ -93,13 +95,17 @@ fn entries(binary: &Binary, names: &[String]) -> Result<Vec<u64>, Error> {
 
 /// The named functions, or all if none is named, in order of address.
 pub(crate) fn disassemble(binary: &Binary, names: &[String]) -> Result<Vec<Function>, Error> {
-    require_lifter()?;
+    if !HAS_LIFTER {
+        return Err(no_lifter());
+    }
     let functions = liftlab_lift::discover(binary, &entries(binary, names)?).map_err(Error::input)?;
     Ok(functions.into_values().collect())
 }
 
 pub(crate) fn state_ir(binary: &Binary, names: &[String]) -> Result<(Module, Lifted, Vec<Remark>), Error> {
-    require_lifter()?;
+    if !HAS_LIFTER {
+        return Err(no_lifter());
+    }
     let (module, lifted) = liftlab_lift::lift(binary, &entries(binary, names)?).map_err(Error::input)?;
     let remarks = lifted.remarks.iter().map(|remark| convert(STATE_IR, remark)).collect();
     Ok((module, lifted, remarks))
@@ -111,7 +117,9 @@ pub(crate) fn recover(
     lifted: &Lifted,
     history: bool,
 ) -> Result<Vec<RecoveryStep>, Error> {
-    require_lifter()?;
+    if !HAS_LIFTER {
+        return Err(no_lifter());
+    }
     let recovery = Recovery::plan(binary, lifted);
     let run = |step: &liftlab_lift::RecoveryStep| {
         let (id, checkpoint) = (edit.begin_step(), history.then(|| edit.save()));

@@ -78,3 +78,16 @@ fn a_text_that_cannot_be_read_is_unknown() {
     assert_eq!(judgements[0].verdict, Verdict::Unknown);
     assert!(judgements[0].summary.starts_with("The text after the step cannot be read"));
 }
+
+#[test]
+fn a_pass_over_the_whole_module_claims_something_of_the_text_before_it() {
+    let (mut session, _) = open(include_str!("../../../static/examples/emulator.ll"));
+    let shown = outline(&mut session, Command::Apply { pipeline: "map-cpu-state<state=@cpu>".into() });
+    let (step, part) = (shown.place.step, *shown.steps.last().unwrap().claims.last().unwrap());
+    let Reply::Claim(Some(claim)) = session.handle(Command::Claim { step, part, function: None, index: 0 }) else {
+        panic!()
+    };
+    let Claim::Hinted { source, target, .. } = &claim else { panic!("{claim:?}") };
+    assert!(source.contains("@cpu") && !source.contains("@_state") && target.contains("@_state"));
+    assert_eq!(claim.judge()[0].verdict, Verdict::Tested);
+}

@@ -19,6 +19,7 @@ mod table;
 
 pub use context::{Context, Outcome, Refusal, Remark};
 pub use driver::{PassError, Settings, Step, run};
+pub use loops::survey::{Bond, COUNT_TRIPS, LoopDependences};
 pub use options::{OptionKind, OptionSpec, Options};
 pub use pipeline::{Invocation, parse_pipeline};
 pub use scalar::instcombine::{Rule, rules as instcombine_rules};

@@ -52,7 +52,7 @@ impl Pass {
 
 const SIMPLIFIED: &[&str] = &["mem2reg", "loop-simplify"];
 const CLOSED: &[&str] = &["mem2reg", "loop-simplify", "lcssa"];
-const ROTATED: &[&str] = &["mem2reg", "loop-simplify", "lcssa", "loop-rotate"];
+pub(crate) const ROTATED: &[&str] = &["mem2reg", "loop-simplify", "lcssa", "loop-rotate"];
 
 pub static PASSES: &[Pass] = &[
     Pass::new("mem2reg", "Turns local variables in memory into SSA values", scalar::mem2reg::run),

@@ -1,15 +1,11 @@
-//! The browser's services: the address, the tab's storage, files and the clipboard.
+//! The browser's services: the address, files and the clipboard.
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
 use liftlab::protocol::File;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Document, HtmlAnchorElement, Storage, Url, Window};
-
-const HISTORY_KEY: &str = "liftlab-history";
-/// Storage is written after every step, on the main thread, and browsers allow it about five megabytes.
-const MAX_STORED_BYTES: usize = 2 << 20;
+use web_sys::{Blob, Document, HtmlAnchorElement, Url, Window};
 
 pub fn window() -> Window {
     web_sys::window().expect("the page runs in a window")
@@ -53,24 +49,6 @@ pub fn forget_link() {
     }
 }
 
-/// Each tab has a storage of its own, so two tabs do not overwrite each other.
-fn storage() -> Option<Storage> {
-    window().session_storage().ok().flatten()
-}
-
-pub fn load_history() -> String {
-    storage().and_then(|storage| storage.get_item(HISTORY_KEY).ok().flatten()).unwrap_or_default()
-}
-
-/// Keeps the history for a reload if it fits, and otherwise keeps none rather than an old one.
-pub fn store_history(commands: &[String]) {
-    let Some(storage) = storage() else { return };
-    let fits = commands.iter().map(String::len).sum::<usize>() <= MAX_STORED_BYTES;
-    if !fits || storage.set_item(HISTORY_KEY, &commands.join("\n")).is_err() {
-        storage.remove_item(HISTORY_KEY).ok();
-    }
-}
-
 pub async fn read(file: &web_sys::File) -> Result<Vec<u8>, JsValue> {
     Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await?).to_vec())
 }
@@ -96,4 +74,32 @@ pub async fn copy(text: &str) -> bool {
 /// Whether some text is selected, in which case a click was the end of a drag.
 pub fn has_selection() -> bool {
     window().get_selection().ok().flatten().is_some_and(|selection| !selection.is_collapsed())
+}
+
+pub fn width() -> i32 {
+    document().document_element().map_or(0, |root| root.client_width())
+}
+
+/// The content security policy forbids `style` attributes, but not setting properties.
+pub fn set_length(element: &yew::NodeRef, property: &str, pixels: usize) {
+    if let Some(element) = element.cast::<web_sys::HtmlElement>() {
+        element.style().set_property(property, &format!("{pixels}px")).ok();
+    }
+}
+
+/// The nearest element around an event's target that matches a selector.
+pub fn closest(event: &web_sys::Event, selector: &str) -> Option<web_sys::Element> {
+    event.target()?.dyn_into::<web_sys::Element>().ok()?.closest(selector).ok()?
+}
+
+/// What the field holds that an event comes from.
+pub fn value_of(event: &web_sys::Event) -> String {
+    let value = event.target().and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok());
+    value.and_then(|value| value.as_string()).unwrap_or_default()
+}
+
+pub fn scroll_into_view(element: &web_sys::Element) {
+    let options = web_sys::ScrollIntoViewOptions::new();
+    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
 }

@@ -7,22 +7,27 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use liftlab::protocol::{Claim, Command, Judgement, Outline, Reply, Verdict};
+use gloo_timers::callback::Timeout;
+use liftlab::protocol::{Answer, Claim, Command, Job, Judgement, Outline, Reply, Verdict};
 use wasm_bindgen_futures::spawn_local;
 use yew::UseReducerDispatcher;
 
 use crate::browser;
-use crate::checker::Checker;
 use crate::engine::Engine;
+use crate::jobs::Jobs;
 use crate::state::{Event, State};
 use crate::verdicts::{PartKey, Verdicts};
+use crate::worker::Stopped;
 
 /// After the first lines are painted, their typefaces have this long before the checker's download competes.
 const HEAD_START_MS: i32 = 1000;
 
+/// The checker's own budget ends a check far sooner, but a worker that the browser kills sends no word of it.
+const PATIENCE_MS: u32 = 60_000;
+
 pub struct Checking {
     engine: Rc<Engine>,
-    checker: Checker,
+    checker: Jobs,
     state: UseReducerDispatcher<State>,
     agenda: RefCell<Agenda>,
     has_begun: Cell<bool>,
@@ -62,7 +67,7 @@ impl Checking {
         let subject = Subject { input: self.engine.inputs_opened(), function: outline.function.clone() };
         if self.agenda.borrow().subject != subject {
             self.agenda.replace(Agenda { subject, ..Agenda::default() });
-            self.checker.abandon();
+            self.checker.cancel();
             self.state.dispatch(Event::Verdicts(Verdicts::default()));
         }
         self.agenda.borrow_mut().wanted = in_order(outline);
@@ -94,7 +99,7 @@ impl Checking {
             let answer = match self.claim(&subject, part, index).await {
                 _ if is_stale() => continue,
                 Ok(Some(Claim::Settled(judgement))) => Ok(Some(vec![judgement])),
-                Ok(Some(claim)) => self.checker.judge(claim).await.map(Some).map_err(str::to_owned),
+                Ok(Some(claim)) => self.judge(claim).await.map(Some).map_err(str::to_owned),
                 Ok(None) => Ok(None),
                 Err(why) => Err(why),
             };
@@ -103,6 +108,18 @@ impl Checking {
             }
         }
         self.is_running.set(false);
+    }
+
+    /// An error is a sentence on why there is no answer.
+    async fn judge(self: &Rc<Self>, claim: Claim) -> Result<Vec<Judgement>, &'static str> {
+        let checking = self.clone();
+        let _watchdog = Timeout::new(PATIENCE_MS, move || checking.checker.cancel());
+        match self.checker.perform(&Job::Judge(vec![claim])).await {
+            Ok(Answer::Judgements(judgements)) => Ok(judgements),
+            Err(Stopped::Cancelled) => Err("The checker gave no answer within a minute."),
+            Err(Stopped::NeverStarted) => Err("The checker's files could not be loaded. Reload the page to try again."),
+            _ => Err("The checker stopped on this step: it ran out of memory, or met a fault of its own."),
+        }
     }
 
     fn next(&self) -> Option<(Subject, PartKey, usize)> {

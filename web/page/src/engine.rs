@@ -6,26 +6,31 @@
 use std::cell::{Cell, RefCell};
 
 use liftlab::protocol::{Command, Reply};
+use wasm_bindgen_futures::spawn_local;
+use yew::Callback;
 
 use crate::browser;
+use crate::storage::{self, Entry, Unavailable};
 use crate::worker::{Stopped, Worker};
 
 pub struct Engine {
     worker: RefCell<Option<Worker<Reply>>>,
-    /// Commands in their JSON form, which has no line breaks.
-    history: RefCell<Vec<String>>,
+    history: RefCell<Vec<Entry>>,
     inputs_opened: Cell<usize>,
+    /// Is told `true` when the history cannot be kept for a reload, and `false` when a new one begins.
+    on_unsaved: Callback<bool>,
 }
 
 impl Engine {
-    /// Takes up what this tab was doing before it was reloaded, if anything.
-    pub fn resume() -> Self {
-        let history = browser::load_history().lines().map(str::to_owned).collect();
-        Engine { worker: RefCell::default(), history: RefCell::new(history), inputs_opened: Cell::new(0) }
+    pub fn new(on_unsaved: Callback<bool>) -> Self {
+        Engine { worker: RefCell::default(), history: RefCell::default(), inputs_opened: Cell::new(0), on_unsaved }
     }
 
-    pub fn has_history(&self) -> bool {
-        !self.history.borrow().is_empty()
+    /// Takes up what this tab was doing before it was reloaded, and says whether there was anything. It must come
+    /// before the first command.
+    pub async fn resume(&self) -> Result<bool, Unavailable> {
+        self.history.replace(storage::load().await?);
+        Ok(!self.history.borrow().is_empty())
     }
 
     /// Tells one trace from the next, even if their inputs have the same name.
@@ -37,15 +42,25 @@ impl Engine {
         let json = serde_json::to_string(&command).expect("a command has a JSON form");
         let reply = self.post(&json)?.await?;
         if command.is_history() && matches!(reply, Reply::Outline(_)) {
-            let mut history = self.history.borrow_mut();
-            if matches!(command, Command::Open { .. }) {
-                history.clear();
-                self.inputs_opened.update(|count| count + 1);
-            }
-            history.push(json);
-            browser::store_history(&history);
+            self.remember(Entry::new(json), matches!(command, Command::Open { .. }));
         }
         Ok(reply)
+    }
+
+    fn remember(&self, entry: Entry, is_first: bool) {
+        let (mut history, on_unsaved) = (self.history.borrow_mut(), self.on_unsaved.clone());
+        if is_first {
+            history.clear();
+            self.inputs_opened.update(|count| count + 1);
+            on_unsaved.emit(false);
+        }
+        history.push(entry.clone());
+        let stored = storage::store(&history);
+        spawn_local(async move {
+            if stored.and(entry.shelve_if_long().await).is_err() {
+                on_unsaved.emit(true);
+            }
+        });
     }
 
     /// Gives up the commands that are under way.
@@ -66,8 +81,8 @@ impl Engine {
 
     fn take_over(&self) -> Result<Worker<Reply>, Stopped> {
         let worker = Worker::start(&browser::script_url("worker"))?;
-        for command in self.history.borrow().iter() {
-            drop(worker.post(command));
+        for entry in self.history.borrow().iter() {
+            drop(worker.post(&entry.json));
         }
         Ok(worker)
     }

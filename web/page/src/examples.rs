@@ -2,44 +2,117 @@
 
 use liftlab::protocol::{Command, Content};
 
+use crate::state::Tab;
+
 pub struct Example {
     pub title: &'static str,
     pub summary: &'static str,
+    /// The pane that shows it best.
+    pub tab: Tab,
     file: &'static str,
     bytes: &'static [u8],
+    source: &'static str,
+    /// Empty for the first.
+    function: &'static str,
     pipeline: &'static str,
 }
 
 macro_rules! example {
-    ($title:literal, $summary:literal, $file:literal, $pipeline:literal) => {
+    ($title:literal, $summary:literal; $source:literal => $file:literal $(@ $function:literal)?, $pipeline:literal, $tab:ident) => {
         Example {
             title: $title,
             summary: $summary,
+            tab: Tab::$tab,
             file: $file,
             bytes: include_bytes!(concat!("../../../static/examples/", $file)),
+            source: include_str!(concat!("../../../static/examples/", $source)),
+            function: concat!($($function)?),
             pipeline: $pipeline,
         }
     };
 }
 
-/// The first is what a new visitor sees.
 #[rustfmt::skip]
-pub static EXAMPLES: &[Example] = &[
-    example!("Unroll by four", "A sum from clang -O0, with an epilog", "sum.ll", "mem2reg,loop-unroll<count=4>"),
-    example!("Unroll fully", "Eight rounds of a CRC, from clang -O0", "crc8.ll", "mem2reg,loop-unroll<full>"),
-    example!("Unroll and jam", "Two rows of a matrix at once", "matvec.ll", "loop-unroll-and-jam<count=2>"),
-    example!("Force a wrong jam", "A stencil, and the input that breaks it", "stencil.ll", "loop-unroll-and-jam<count=2;force>"),
-    example!("Lift x86-64", "An object file from gcc -O1, lifted and unrolled", "sum-x86_64.o", "loop-unroll<count=2>"),
-    example!("Lift AArch64", "The same, with a hardware loop", "sum-aarch64.o", "hardware-loops"),
-    example!("Lift RISC-V", "The same, unrolled", "sum-riscv64.o", "loop-unroll<count=2>"),
-    example!("Lift MIPS", "The same, with a bogus exit", "sum-mips.o", "loop-bogus-cf"),
+pub static GROUPS: &[(&str, &[Example])] = &[
+    ("Loops", &[
+        example!("Unroll by four", "A sum from clang -O0, with an epilog";
+            "sum.c" => "sum.ll", "mem2reg,loop-unroll<count=4>", Graph),
+        example!("Unroll fully", "Eight rounds of a CRC";
+            "crc8.c" => "crc8.ll", "mem2reg,loop-unroll<full>", Source),
+        example!("Unroll and jam", "Two rows of a matrix at once";
+            "matvec.c" => "matvec.ll", "loop-unroll-and-jam<count=2>", Graph),
+        example!("Force a wrong jam", "A stencil, and the input that breaks it";
+            "stencil.c" => "stencil.ll", "loop-unroll-and-jam<count=2;force>", Source),
+        example!("Count in integers", "A float counter whose values are exact";
+            "integrate.c" => "integrate.ll", "float-iv", Proof),
+        example!("Hardware loop", "A count register in place of the counter";
+            "sum.c" => "sum.ll", "hardware-loops", Proof),
+        example!("Bogus control flow", "An exit that is never taken";
+            "sum.c" => "sum.ll", "loop-bogus-cf", Graph),
+        example!("Extract a loop", "Into a function of its own";
+            "crc8.c" => "crc8.ll", "loop-extract", Source),
+        example!("Pipeline a loop", "One stage walks a list, one works";
+            "list.c" => "list.ll", "loop-pipeline", Source),
+        example!("Canonical forms", "Simplify, close and rotate a nest";
+            "matvec.c" => "matvec.ll", "mem2reg,loop-simplify,lcssa,loop-rotate", Graph),
+    ]),
+    ("Other transforms", &[
+        example!("Scalar passes", "Six passes tidy clang -O0";
+            "tidy.c" => "tidy.ll", "mem2reg,dce,instcombine,gvn,licm,simplifycfg", Source),
+        example!("Inline", "Through an invoke, in C++";
+            "guard.cpp" => "guard.ll" @ "half_or_negated", "inline", Graph),
+        example!("Specialize", "A copy for each constant argument";
+            "modes.c" => "modes.ll" @ "blend", "specialize", Source),
+        example!("Flatten branches", "One chain merges, and one may not";
+            "inside.c" => "inside.ll" @ "inside", "flatten-cfg", Graph),
+        example!("Fold constant loads", "Through a table of pointers";
+            "shapes.c" => "shapes.ll" @ "measure", "fold-const-loads", Source),
+        example!("Lower getelementptr", "Addresses as plain arithmetic";
+            "grid.c" => "grid.ll" @ "weight", "lower-gep", Source),
+        example!("Slice", "Only what the result depends on";
+            "wc.c" => "wc.ll" @ "count_lines", "slice<on=ret>", Source),
+        example!("Map a CPU struct", "An emulator's fields become variables";
+            "emulator.c" => "emulator.ll", "map-cpu-state<state=@cpu>", Source),
+    ]),
+    ("Lifting", &[
+        example!("Lift x86-64", "An object file from gcc -O1, unrolled";
+            "sum.c" => "sum-x86_64.o", "loop-unroll<count=2>", Cpu),
+        example!("Lift AArch64", "The same, with a hardware loop";
+            "sum.c" => "sum-aarch64.o", "hardware-loops", Cpu),
+        example!("Lift RISC-V 64", "The same, unrolled";
+            "sum.c" => "sum-riscv64.o", "loop-unroll<count=2>", Cpu),
+        example!("Lift RISC-V 32", "The same from clang, extracted";
+            "sum.c" => "sum-riscv32.o", "loop-extract", Cpu),
+        example!("Lift MIPS", "The same, with a bogus exit";
+            "sum.c" => "sum-mips.o", "loop-bogus-cf", Cpu),
+        example!("Recover a switch", "A jump table in an interpreter";
+            "machine.c" => "machine-x86_64.o", "", Graph),
+        example!("Assume no overlap", "A lifted matrix product then jams";
+            "matmul.c" => "matmul-x86_64.o", "assume<noalias>,loop-unroll-and-jam<count=2>", Graph),
+    ]),
+    ("Find a password", &[
+        example!("In x86-64", "A stripped check, to explore"; "password.c" => "password-x86_64.elf", "", Paths),
+        example!("In AArch64", "The same check"; "password.c" => "password-aarch64.elf", "", Paths),
+        example!("In RISC-V 64", "The same check"; "password.c" => "password-riscv64.elf", "", Paths),
+        example!("In RISC-V 32", "The same check"; "password.c" => "password-riscv32.elf", "", Paths),
+        example!("In MIPS", "The same check"; "password.c" => "password-mips.elf", "", Paths),
+    ]),
 ];
 
+/// What a new visitor sees.
+pub fn first() -> &'static Example {
+    &GROUPS[0].1[0]
+}
+
 impl Example {
-    pub fn commands(&self) -> [Command; 2] {
-        [
+    pub fn commands(&self) -> Vec<Command> {
+        let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+        let mut commands = vec![
             Command::Open { name: self.file.to_owned(), content: Content::Bytes(self.bytes.to_vec()) },
-            Command::Apply { pipeline: self.pipeline.to_owned() },
-        ]
+            Command::Attach { source: self.source.to_owned() },
+        ];
+        commands.extend(given(self.function).map(|name| Command::Choose { function: Some(name) }));
+        commands.extend(given(self.pipeline).map(|pipeline| Command::Apply { pipeline }));
+        commands
     }
 }

@@ -3,11 +3,14 @@
 use gloo_events::{EventListener, EventListenerOptions};
 use liftlab::protocol::Command;
 use wasm_bindgen::JsCast;
-use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, KeyboardEvent};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Event, KeyboardEvent};
 
 use crate::browser;
 use crate::playground::Playground;
 use crate::state::{DialogKind, Draft};
+
+/// Where keys and pasted text belong to what has the focus.
+const TYPING: &str = "dialog, input, select, textarea";
 
 /// The gestures work for as long as the listeners are kept.
 pub fn listen(playground: &Playground) -> Vec<EventListener> {
@@ -26,22 +29,29 @@ pub fn listen(playground: &Playground) -> Vec<EventListener> {
 }
 
 fn press(playground: &Playground, event: &KeyboardEvent) {
-    if event.alt_key() || is_inside(event, "dialog") {
+    if event.alt_key() || event.default_prevented() || is_inside(event, TYPING) {
         return;
     }
     let (control, shift) = (event.ctrl_key() || event.meta_key(), event.shift_key());
-    let plain = !control && !shift && !is_inside(event, "select");
-    let vertical = plain && !is_inside(event, "[data-scrolls]");
-    match event.key().to_lowercase().as_str() {
-        "z" if control && shift => playground.perform(Command::Redo),
-        "z" if control => playground.perform(Command::Undo),
-        "y" if control => playground.perform(Command::Redo),
-        "arrowleft" if plain => playground.perform(Command::Undo),
-        "arrowright" if plain => playground.perform(Command::Redo),
-        "arrowup" if vertical => playground.perform(Command::Undo),
-        "arrowdown" if vertical => playground.perform(Command::Redo),
-        "t" if plain => playground.show_dialog(Some(DialogKind::Transform)),
-        "o" if plain => playground.show_dialog(Some(DialogKind::Open)),
+    let vertical = !shift && !is_inside(event, "[data-scrolls]");
+    let show = |dialog| playground.show_dialog(Some(dialog));
+    match (event.key().to_lowercase().as_str(), control) {
+        ("z", true) if shift => playground.perform(Command::Redo),
+        ("z", true) => playground.perform(Command::Undo),
+        ("y", true) => playground.perform(Command::Redo),
+        (_, true) => return,
+        ("arrowleft", _) if !shift => playground.perform(Command::Undo),
+        ("arrowright", _) if !shift => playground.perform(Command::Redo),
+        ("arrowup", _) if vertical => playground.perform(Command::Undo),
+        ("arrowdown", _) if vertical => playground.perform(Command::Redo),
+        ("[", _) => playground.play_by(-1),
+        ("]", _) => playground.play_by(1),
+        ("escape", _) => playground.perform(Command::Unfollow),
+        ("t", _) => show(DialogKind::Transform),
+        ("o", _) => show(DialogKind::Open),
+        ("f", _) => show(DialogKind::Functions),
+        ("e", _) => show(DialogKind::Edit),
+        ("?", _) => show(DialogKind::Keys),
         _ => return,
     }
     event.prevent_default();
@@ -59,12 +69,12 @@ fn drop_on(playground: &Playground, event: &DragEvent) {
     }
 }
 
-/// A file is opened wherever it lands. Text is, unless a dialog has a field for it.
+/// A file is opened wherever it lands. Text is, unless it lands in a field.
 fn receive(playground: &Playground, event: &Event, data: &DataTransfer) {
     let text = data.get_data("text/plain").unwrap_or_default();
     if let Some(file) = data.files().and_then(|files| files.get(0)) {
         playground.open_file(file);
-    } else if !text.is_empty() && !is_inside(event, "dialog") {
+    } else if !text.is_empty() && !is_inside(event, TYPING) {
         playground.open_draft(Draft { name: None, text: text.into() });
     } else {
         return;
@@ -73,6 +83,5 @@ fn receive(playground: &Playground, event: &Event, data: &DataTransfer) {
 }
 
 fn is_inside(event: &Event, selector: &str) -> bool {
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+    browser::closest(event, selector).is_some()
 }

@@ -1,19 +1,22 @@
 //! The playground's page. It is a view: it sends commands to a worker, and draws the replies.
 //!
-//! - `worker` and `engine` carry commands, and replace a worker that is lost.
-//! - `checking` takes each step's claims to the `checker`, a second worker, and collects the `verdicts`.
-//! - `state` is all that is drawn, and `playground` all that a user can do to it.
+//! - `worker` and `engine` carry commands, and replace a worker that is lost; `storage` keeps them for a reload.
+//! - `jobs` are done by other workers: `checking` collects `verdicts` from one, and an `experiment` uses another.
+//! - `state` is all that is drawn, `playground` all that a user can do to it, and `questions` how a pane asks for more.
 //! - `components` draw, one to a file.
 
 mod browser;
-mod checker;
 mod checking;
 mod components;
 mod engine;
 mod examples;
+mod experiment;
 mod gestures;
+mod jobs;
 mod playground;
+mod questions;
 mod state;
+mod storage;
 mod verdicts;
 mod worker;
 

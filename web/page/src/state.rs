@@ -1,8 +1,9 @@
 //! Everything that the page draws.
 
+use std::ops::Deref;
 use std::rc::Rc;
 
-use liftlab::protocol::{Outline, PassInfo, Position};
+use liftlab::protocol::{Outline, PassInfo, Place, Position, Rows, RunInput};
 use yew::Reducible;
 
 use crate::verdicts::Verdicts;
@@ -10,22 +11,74 @@ use crate::verdicts::Verdicts;
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
     /// `None` until an input has been opened.
-    pub outline: Option<Rc<Outline>>,
+    pub scene: Option<Scene>,
     pub verdicts: Rc<Verdicts>,
     pub passes: Rc<[PassInfo]>,
     pub dialog: Option<DialogKind>,
     pub draft: Draft,
+    /// A change by hand that is not a step yet, and what it is a change of.
+    pub edit: Option<(Topic, Rc<str>)>,
     /// What went wrong last. An open dialog shows it in place of the banner.
     pub notice: Option<Notice>,
-    /// How many commands are under way.
-    pub busy: usize,
+    /// Whether the browser has refused to store the work on this input.
+    pub is_unsaved: bool,
+    /// What is under way, oldest first.
+    pub busy: Vec<&'static str>,
+    pub tab: Tab,
+    pub is_inspector_closed: bool,
+    /// The input that the function was last run on. It is run again at each step.
+    pub run_input: Option<Rc<RunInput>>,
+    pub selected_block: Option<Rc<str>>,
+    /// A row to scroll to. Each request is a new allocation, so asking twice scrolls twice.
+    pub reveal: Option<Same<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A shared value that equals only itself.
+#[derive(Debug)]
+pub struct Same<T>(Rc<T>);
+
+/// A reply to a command: the outline, and the rows in view.
+pub type Scene = Same<SceneData>;
+
+pub struct SceneData {
+    pub outline: Rc<Outline>,
+    pub topic: Topic,
+    pub rows: Rc<Rows>,
+    /// The row to put at the top, unless the panes are to stay where they are.
+    pub top: Option<usize>,
+}
+
+/// Which code is shown, however it is laid out or marked.
+#[derive(Clone, Default, PartialEq)]
+pub struct Topic {
+    /// Tells one trace from the next, even if their inputs have the same name.
+    pub input: usize,
+    pub function: Option<String>,
+    pub place: Place,
+    pub base: Option<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
 pub enum DialogKind {
     Open,
+    Functions,
     Transform,
+    Loop { function: String, header: String },
+    Edit,
+    Check,
     Share,
+    Keys,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Graph,
+    Run,
+    Proof,
+    Paths,
+    Cpu,
+    Source,
 }
 
 /// The text that was last pasted or typed, which no failure takes away.
@@ -39,7 +92,7 @@ pub struct Draft {
 pub struct Notice {
     pub title: String,
     pub details: Vec<String>,
-    /// The place of the fault in the draft.
+    /// The place of the fault in the text that is being edited.
     pub position: Option<Position>,
 }
 
@@ -49,15 +102,48 @@ impl Notice {
     }
 }
 
+impl<T> Same<T> {
+    pub fn new(value: T) -> Self {
+        Same(Rc::new(value))
+    }
+}
+
+impl<T> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Same(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Same<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 pub enum Event {
-    Started,
-    Finished,
+    Started(&'static str),
+    Finished(&'static str),
     Passes(Vec<PassInfo>),
-    Outline(Box<Outline>),
+    Scene(Scene),
     Verdicts(Verdicts),
     Dialog(Option<DialogKind>),
     Draft(Draft),
+    Edit(Topic, Rc<str>),
     Notice(Option<Notice>),
+    Unsaved(bool),
+    /// `None` closes the inspector.
+    Tab(Option<Tab>),
+    Run(RunInput),
+    Select(Rc<str>),
+    Reveal(usize),
 }
 
 impl Reducible for State {
@@ -66,14 +152,29 @@ impl Reducible for State {
     fn reduce(self: Rc<Self>, event: Event) -> Rc<Self> {
         let mut state = Rc::unwrap_or_clone(self);
         match event {
-            Event::Started => state.busy += 1,
-            Event::Finished => state.busy -= 1,
+            Event::Started(work) => state.busy.push(work),
+            Event::Finished(work) => {
+                let index = state.busy.iter().position(|&other| other == work);
+                index.into_iter().for_each(|index| _ = state.busy.remove(index));
+            }
             Event::Passes(passes) => state.passes = passes.into(),
-            Event::Outline(outline) => state.outline = Some(outline.into()),
+            Event::Scene(scene) => {
+                let subject = |scene: &Scene| (scene.topic.input, scene.topic.function.clone());
+                if state.scene.as_ref().map(subject) != Some(subject(&scene)) {
+                    (state.run_input, state.selected_block) = (None, None);
+                }
+                state.scene = Some(scene);
+            }
             Event::Verdicts(verdicts) => state.verdicts = verdicts.into(),
             Event::Dialog(dialog) => (state.dialog, state.notice) = (dialog, None),
             Event::Draft(draft) => state.draft = draft,
+            Event::Edit(topic, text) => state.edit = Some((topic, text)),
             Event::Notice(notice) => state.notice = notice,
+            Event::Unsaved(is_unsaved) => state.is_unsaved = is_unsaved,
+            Event::Tab(tab) => (state.tab, state.is_inspector_closed) = (tab.unwrap_or(state.tab), tab.is_none()),
+            Event::Run(input) => state.run_input = Some(input.into()),
+            Event::Select(block) => state.selected_block = Some(block),
+            Event::Reveal(row) => state.reveal = Some(Same::new(row)),
         }
         Rc::new(state)
     }

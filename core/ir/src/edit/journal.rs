@@ -79,6 +79,11 @@ impl Patch {
         })
     }
 
+    /// How many patches were appended to this one.
+    pub fn appended_count(&self) -> usize {
+        self.appended.len()
+    }
+
     /// Adds later edits to this patch. Both must be fully applied.
     pub fn append(&mut self, mut later: Patch) {
         assert!(self.applied == self.changes.len() && later.applied == later.changes.len(), "both are applied");

@@ -76,19 +76,39 @@ const OTHER_FORMATS: [(&[u8], &str, &str); 4] = [
 type Reader = fn(&[u8], &Options) -> Result<Binary, LoadError>;
 
 /// A COFF file has no mark but its machine, and a header of its own size.
-fn format_of(bytes: &[u8]) -> Option<(&'static str, Reader)> {
-    let narrow: Reader = |_, _| Err(LoadError::UnknownMachine("a 32-bit machine".into()));
+fn format_of(bytes: &[u8]) -> Option<Format> {
     Some(match (bytes, FileKind::parse(bytes)) {
-        ([0x7f, b'E', b'L', b'F', ..], _) => ("ELF", elf::read),
-        ([0xcf, 0xfa, 0xed, 0xfe, ..], _) => ("Mach-O", macho::read),
-        ([0xca, 0xfe, 0xba, 0xbe, ..], _) => ("Mach-O", macho::read_universal),
-        (_, Ok(FileKind::MachO32 | FileKind::Pe32)) => ("32-bit", narrow),
-        ([b'M', b'Z', 0x90 | 0x78, 0, ..], _) | (_, Ok(FileKind::Pe64)) => ("PE", windows::read_image),
-        (_, Ok(FileKind::Coff)) if bytes.get(16..18).is_none_or(|size| size == [0, 0]) => {
-            ("COFF", windows::read_object)
-        }
+        ([0x7f, b'E', b'L', b'F', ..], _) => Format::Elf,
+        ([0xcf, 0xfa, 0xed, 0xfe, ..], _) => Format::MachO,
+        ([0xca, 0xfe, 0xba, 0xbe, ..], _) => Format::Universal,
+        (_, Ok(FileKind::MachO32 | FileKind::Pe32)) => Format::Narrow,
+        ([b'M', b'Z', 0x90 | 0x78, 0, ..], _) | (_, Ok(FileKind::Pe64)) => Format::Pe,
+        (_, Ok(FileKind::Coff)) if bytes.get(16..18).is_none_or(|size| size == [0, 0]) => Format::Coff,
         _ => return None,
     })
+}
+
+/// A format is told without reference to its reader, so a build that only sorts inputs holds no reader.
+enum Format {
+    Elf,
+    MachO,
+    Universal,
+    Narrow,
+    Pe,
+    Coff,
+}
+
+impl Format {
+    fn reader(self) -> (&'static str, Reader) {
+        match self {
+            Format::Elf => ("ELF", elf::read),
+            Format::MachO => ("Mach-O", macho::read),
+            Format::Universal => ("Mach-O", macho::read_universal),
+            Format::Narrow => ("32-bit", |_, _| Err(LoadError::UnknownMachine("a 32-bit machine".into()))),
+            Format::Pe => ("PE", windows::read_image),
+            Format::Coff => ("COFF", windows::read_object),
+        }
+    }
 }
 
 /// Reads an ELF, Mach-O, COFF or PE file or raw code, as bytes or in any pasted form.
@@ -115,7 +135,7 @@ pub fn looks_like_binary(input: &[u8]) -> bool {
 
 /// `None` unless the bytes are in a format that has a reader.
 fn open_file(bytes: &[u8], options: &Options) -> Option<Result<Binary, LoadError>> {
-    let (format, read) = format_of(bytes)?;
+    let (format, read) = format_of(bytes)?.reader();
     Some(match read(bytes, options) {
         Ok(binary) => Ok(Binary { format, ..binary }),
         Err(LoadError::Damaged { cause, .. }) => Err(LoadError::Damaged { format, cause }),

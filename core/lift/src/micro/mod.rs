@@ -4,11 +4,13 @@
 //! exit or at the bottom. All values are bit patterns, floats included. An operation has no corner cases of its own;
 //! where one has a precondition, the guest spells out what its hardware does instead.
 
+mod accesses;
 mod build;
 mod flags;
 mod idioms;
 mod print;
 
+pub use accesses::StateAccess;
 pub use build::Builder;
 pub use flags::Outcome;
 pub use idioms::{Reservation, Sign};

@@ -29,6 +29,9 @@ pub(crate) struct StoredInput {
     pub name: String,
     #[serde(flatten)]
     pub content: Content,
+    /// The source code that it was compiled from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +76,11 @@ pub(crate) enum Action {
     Pass {
         pass: String,
         functions: Vec<String>,
+    },
+    /// Puts a text in the place of one function, or of the whole module.
+    Edit {
+        function: Option<String>,
+        text: String,
     },
     /// A command of a later release. It is kept as it is, and its record is shown.
     #[serde(untagged)]

@@ -4,6 +4,9 @@
 //! place in the view, so a front end needs no knowledge of the compiler.
 
 mod claim;
+mod details;
+mod drawing;
+mod job;
 mod outline;
 mod passes;
 mod paths;
@@ -14,7 +17,12 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 pub use claim::Claim;
-pub use outline::{Branch, Comparison, Outcome, Outline, PartEntry, Place, Remark, StepEntry, Tally};
+pub use details::{CpuAccess, CpuField, CpuView, Invariant, LoopReport, Mentions, Offer, ProofView};
+pub use drawing::{Drawing, Edge, EdgeKind, GraphKind, LoopBox, Node, Rect};
+pub use job::{Answer, Job};
+pub use outline::{
+    Branch, Comparison, Followed, Layout, Outcome, Outline, PartEntry, Place, Play, Remark, StepEntry, Tally,
+};
 pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use paths::{Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
@@ -28,8 +36,12 @@ pub use verdict::{Counterexample, Judgement, Verdict};
 pub enum Command {
     /// Starts over with IR, a binary, a trace file or a link; which it is, is detected.
     Open { name: String, content: Content },
+    /// Keeps the source code that the input was compiled from with the trace.
+    Attach { source: String },
     /// Runs a pipeline on the chosen function of the step that is shown. After an undo, this starts a branch.
     Apply { pipeline: String },
+    /// Makes a step of a text that [`Command::Editable`] gave and the user has changed.
+    Edit { text: String },
     /// Runs the command of a step that is shown from its record again, as a new branch.
     Rerun,
     /// Goes to the previous step.
@@ -40,14 +52,41 @@ pub enum Command {
     Show { place: Place },
     /// Narrows the view and later passes to one function, or with `None` widens them to the module.
     Choose { function: Option<String> },
-    /// Shows each step's result by itself, or beside what came before it.
-    Layout { result_only: bool },
-    /// Marks, at every step, what a line came from and what it became. Following a marked line clears the marks.
-    Follow { side: Side, row: usize },
+    /// Chooses how the two sides are shown.
+    Layout { layout: Layout },
+    /// Compares each step with this place, on any branch, or with `None` with what came just before it.
+    Compare { with: Option<Place> },
+    /// Shows one of the step's groups of edits, or with `None` all of them.
+    Play { group: Option<usize> },
+    /// Marks, at every step, what a line came from and what it became. If the span with this index is a byte or a
+    /// value, that is followed instead. Following the same again clears the marks.
+    Follow { side: Side, row: usize, span: Option<usize> },
+    /// Follows the guest instruction that is so many after the one in the [`CpuView`].
+    FollowGuest { by: isize },
+    /// Marks what the followed instruction depends on, or what it can affect.
+    Slice { forward: bool },
+    /// Clears the marks.
+    Unfollow,
     /// Asks for the [`Outline`].
     Outline,
     /// Asks for a window of the comparison that the outline describes.
     Rows { first: usize, count: usize },
+    /// Asks where the value in a span is defined and used.
+    Mentions { side: Side, row: usize, span: usize },
+    /// Asks for the row at which a block of the result begins.
+    Find { block: String },
+    /// Asks for the text of the chosen function, or of the module, to edit.
+    Editable,
+    /// Tries each transform on the loop with this header, and changes nothing.
+    Loop { function: String, header: String },
+    /// Asks for a graph of the chosen function.
+    Graph { kind: GraphKind },
+    /// Asks for the guest instruction that is followed, or else the function's first.
+    Cpu,
+    /// Asks for the step's certificate for the chosen function.
+    Proof,
+    /// Asks for the chosen function on both sides, for a [`Job`].
+    Subjects,
     /// Asks for one of the claims that a part makes about a function, or about all. They are numbered from 0.
     Claim { step: usize, part: usize, function: Option<String>, index: usize },
     /// Asks for the table of passes.
@@ -62,7 +101,20 @@ impl Command {
     /// Whether a new session must be given this command again to take over from one that was lost.
     pub fn is_history(&self) -> bool {
         use Command::*;
-        matches!(self, Open { .. } | Apply { .. } | Rerun | Undo | Redo | Show { .. } | Choose { .. } | Layout { .. })
+        matches!(
+            self,
+            Open { .. }
+                | Attach { .. }
+                | Apply { .. }
+                | Edit { .. }
+                | Rerun
+                | Undo
+                | Redo
+                | Show { .. }
+                | Choose { .. }
+                | Layout { .. }
+                | Compare { .. }
+        )
     }
 }
 
@@ -84,7 +136,7 @@ impl Content {
 }
 
 /// The files that a session can write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Export {
@@ -96,6 +148,10 @@ pub enum Export {
     AllHints,
     /// The trace file.
     Trace,
+    /// A graph as it is drawn.
+    Svg(GraphKind),
+    /// A graph with all its instructions, for Graphviz.
+    Dot(GraphKind),
 }
 
 /// The answer to a [`Command`].
@@ -105,6 +161,16 @@ pub enum Export {
 pub enum Reply {
     Outline(Box<Outline>),
     Rows(Rows),
+    /// `None` if the span is no value.
+    Mentions(Option<Mentions>),
+    Row(Option<usize>),
+    Text(String),
+    Loop(LoopReport),
+    Graph(Drawing),
+    Cpu(CpuView),
+    /// `None` if the step has no certificate for the function.
+    Proof(Option<ProofView>),
+    Subjects(Subjects),
     Passes(Vec<PassInfo>),
     /// `None` past the last.
     Claim(Option<Claim>),

@@ -47,8 +47,45 @@ pub struct Outline {
     pub note: Option<String>,
     /// Why the step is shown from its record, if running it today gives something else.
     pub recorded: Option<String>,
-    /// What is known about the line that is being followed, a fact to an entry.
-    pub followed: Vec<String>,
+    pub followed: Option<Followed>,
+    pub play: Play,
+    /// Whether the input is machine code.
+    pub is_lifted: bool,
+    /// The source code of the input, if it was attached.
+    pub source: Option<String>,
+}
+
+/// What is known about the line that is being followed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Followed {
+    pub facts: Vec<String>,
+    pub source_line: Option<usize>,
+    /// Whether it is an instruction or an argument of the step that is shown.
+    pub can_slice: bool,
+    /// The pipeline that keeps just its backward slice, if there is one.
+    pub slice_step: Option<String>,
+}
+
+/// The labelled groups of edits within the step.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Play {
+    pub groups: usize,
+    /// The one that is shown, from 0, and its label.
+    pub at: Option<(usize, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Layout {
+    #[default]
+    SideBySide,
+    /// Each row has one line, of either side.
+    Unified,
+    /// The result by itself.
+    Result,
 }
 
 /// A step in the list.
@@ -93,7 +130,9 @@ pub struct Comparison {
     /// The title of the left side. The input has none, nor has a result that is shown by itself.
     pub before: Option<String>,
     pub after: String,
-    pub result_only: bool,
+    pub layout: Layout,
+    /// The place on the left, if the user chose it.
+    pub base: Option<Place>,
     pub rows: usize,
     /// The row to bring into view: the first that is followed, or else the first that changed.
     pub focus: usize,

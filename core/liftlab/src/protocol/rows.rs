@@ -44,7 +44,16 @@ pub struct Line {
     /// Whether it came from, or became, the line that is being followed.
     pub followed: bool,
     /// Which copy it is, if this step made it by copying.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy: Option<String>,
+    /// The block that it is in, or is the label of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_label: bool,
+    /// If it is the label of a loop's header in the result, the function that has that loop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub loop_of: Option<String>,
 }
 
 /// What a step did to a line.
@@ -65,7 +74,8 @@ pub enum Mark {
 pub struct Span {
     pub text: String,
     pub style: Style,
-    /// Whether the facing line lacks it.
+    /// Whether the facing line lacks it, or in a dump whether it is a byte that is followed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub differs: bool,
 }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Segment;
+
 /// What a function is given. All of it is text that a user can edit.
 ///
 /// A *value* is a number, `true`, `false`, `poison`, `null`, the address of a buffer or a global (`A`, `A+8`,
@@ -34,6 +36,9 @@ pub struct Buffer {
 pub struct Subject {
     pub module: String,
     pub function: String,
+    /// What lifted code expects to find at fixed addresses.
+    #[serde(default)]
+    pub segments: Vec<Segment>,
 }
 
 /// The two sides of a comparison, ready to be run.

@@ -1,12 +1,18 @@
 //! Running a program, or one function of it, in the interpreter.
 
 mod executable;
+pub(crate) mod experiment;
+mod sample;
+mod setting;
 mod system_calls;
+mod values;
 
 use liftlab_exec::{Byte, Datum, Host, Machine, Pointer, Stop, StopKind};
-use liftlab_ir::meaning::{self, Scalar};
-use liftlab_ir::{FloatKind, Global, Int, Module, Type, limits};
+use liftlab_ir::meaning::Scalar;
+use liftlab_ir::{Global, Module, Type, limits};
 
+pub(crate) use self::sample::sample_input;
+use self::values::{ELEMENTS, read_scalar, show};
 use crate::{Error, Input, Program};
 
 /// What to run. The default is the whole program, from `main`.
@@ -124,8 +130,6 @@ enum Argument {
     Array(Type, Vec<Datum>),
 }
 
-/// The element types of arrays.
-const ELEMENTS: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::I128, Type::FLOAT, Type::DOUBLE];
 /// Enough for any vector that compiled code may expect its buffers to be aligned for.
 const BUFFER_ALIGN: u64 = 64;
 
@@ -166,20 +170,6 @@ fn call(machine: &mut Machine, function: Global, arguments: &[Argument], host: &
         }
     }
     Ok(Ending::Returned { result: if ty == Type::VOID { String::new() } else { show(module, ty, &result) }, arrays })
-}
-
-fn show(module: &Module, ty: Type, value: &Datum) -> String {
-    match (value, module.types.float_kind(ty)) {
-        (Datum::Bits(bits), Some(FloatKind::Float)) => format!("{:?}", f32::from_bits(bits.low_u64() as u32)),
-        (Datum::Bits(bits), Some(kind)) => {
-            format!("{:?}", f64::from_bits(meaning::convert_float(kind, FloatKind::Double, bits).0.low_u64()))
-        }
-        (Datum::Aggregate(members), _) => {
-            let member = |(value, index)| show(module, module.types.member(ty, index).unwrap_or(ty), value);
-            format!("{{{}}}", members.iter().zip(0..).map(member).collect::<Vec<_>>().join(", "))
-        }
-        _ => value.to_string(),
-    }
 }
 
 fn read_arguments(module: &Module, function: Global, texts: &[String]) -> Result<Vec<Argument>, Error> {
@@ -224,25 +214,4 @@ fn read_argument(module: &Module, ty: Type, text: &str) -> Option<Argument> {
         }
         None => Argument::Value(read_scalar(module, ty, text)?),
     })
-}
-
-fn read_scalar(module: &Module, ty: Type, text: &str) -> Option<Datum> {
-    let text = text.trim().to_lowercase();
-    let (negative, digits) = text.strip_prefix('-').map_or((false, &*text), |digits| (true, digits));
-    match (Scalar::of(&module.types, ty)?, &*text) {
-        (_, "poison") => Some(Datum::Poison),
-        (_, pointer) if module.types.is_ptr(ty) => matches!(pointer, "null" | "0").then_some(Pointer::NULL.into()),
-        (Scalar::Int(1), "true" | "false") => Some(Int::from_bool(text == "true").into()),
-        _ if digits.starts_with(['-', '+']) => None,
-        (Scalar::Float(kind), _) => meaning::parse_float(kind, digits, negative).map(|(bits, _)| bits.into()),
-        (Scalar::Int(width), _) => {
-            // Any value that fits as a signed or as an unsigned number will do.
-            let room = width + 4 * digits.len().min(limits::LITERAL_DIGITS) as u32;
-            let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
-            let magnitude = Int::parse(room, digits, radix).filter(|_| digits.len() <= limits::LITERAL_DIGITS)?;
-            let value = if negative { magnitude.neg() } else { magnitude };
-            let bits = value.resize(width);
-            (value == if negative { bits.resize_signed(room) } else { bits.resize(room) }).then(|| bits.into())
-        }
-    }
 }

@@ -23,6 +23,8 @@ impl Workspace {
             }
             Export::StepHints => (format!("{input}.{step}.hints.zip"), zip(&self.trace.hints_of(Some(place))?)?),
             Export::AllHints => (format!("{input}.hints.zip"), zip(&self.trace.hints()?)?),
+            Export::Svg(kind) => (format!("{input}.{step}.svg"), self.drawing(&kind)?.to_svg().into_bytes()),
+            Export::Dot(kind) => (format!("{input}.{step}.dot"), self.graph(&kind)?.to_dot().into_bytes()),
             Export::Trace => {
                 let document = self.trace.document_of(true, self.function.clone())?;
                 (format!("{input}.trace.json"), document.to_json().into_bytes())

@@ -1,12 +1,16 @@
 //! A trace and a view of it, driven by commands. This is all that a front end needs.
 
+mod cpu;
 mod export;
+mod follow;
+mod inspect;
 mod outline;
 
+use self::follow::Following;
 use crate::lifting::HAS_LIFTER;
-use crate::protocol::{Command, Content, Place, Problem, Reply, Side};
-use crate::trace::PartId;
-use crate::view::{Comparison, Thread};
+use crate::protocol::{Command, Content, Layout, Place, Problem, Reply};
+use crate::trace::{PartId, Viewpoint};
+use crate::view::Comparison;
 use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Stage, Trace};
 
 /// A binary with more code than this is lifted a function at a time, as they are chosen.
@@ -23,15 +27,12 @@ pub struct Session {
 struct Workspace {
     trace: Trace,
     function: Option<String>,
-    result_only: bool,
-    followed: Option<Followed>,
-    /// The comparison that was last asked for, and what it is of.
-    shown: Option<(Place, Option<String>, Comparison)>,
-}
-
-struct Followed {
-    thread: Thread,
-    facts: Vec<String>,
+    layout: Layout,
+    base: Option<Place>,
+    group: Option<usize>,
+    following: Option<Following>,
+    /// The comparison that was last asked for.
+    shown: Option<(Viewpoint, Comparison)>,
 }
 
 impl Session {
@@ -97,40 +98,72 @@ impl Workspace {
                 (Trace::replay(&document, passes)?, Some(document.view.function))
             }
         };
-        let mut workspace = Workspace { trace, function: None, result_only: false, followed: None, shown: None };
+        let (layout, base, group, following, shown) = Default::default();
+        let mut workspace = Workspace { trace, function: None, layout, base, group, following, shown };
         workspace.function = function.unwrap_or_else(|| workspace.trace.functions().into_iter().next());
         Ok(workspace)
     }
 
     fn handle(&mut self, command: Command) -> Result<Reply, Error> {
+        let (place, function) = (self.place(), self.function.clone());
         match command {
+            Command::Attach { source } => self.trace.source = Some(source),
             Command::Apply { pipeline } => {
-                let functions = Vec::from_iter(self.function.clone());
-                if let Some(remarks) = self.trace.apply_or_decline(&pipeline, &functions)? {
+                if let Some(remarks) = self.trace.apply_or_decline(&pipeline, &Vec::from_iter(function.clone()))? {
                     return Ok(Reply::Declined(remarks));
                 }
+                self.base = None;
+            }
+            Command::Edit { text } => {
+                self.trace.edit(function.as_deref(), &text)?;
+                self.base = None;
             }
             Command::Rerun => self.trace.rerun()?,
             Command::Undo => _ = self.trace.undo(),
             Command::Redo => _ = self.trace.redo(),
             Command::Show { place } => self.trace.go_to(place)?,
             Command::Choose { function } => self.choose(function)?,
-            Command::Layout { result_only } => (self.result_only, self.shown) = (result_only, None),
-            Command::Follow { side, row } => self.follow(side, row)?,
-            Command::Rows { first, count } => {
-                let thread = self.thread();
-                return Ok(Reply::Rows(self.comparison()?.window(first, count, thread.as_ref())));
+            Command::Layout { layout } => self.layout = layout,
+            Command::Compare { with } => {
+                with.map(|place| self.trace.require(place)).transpose()?;
+                (self.base, self.group) = (with, None);
             }
-            Command::Claim { step, part, function, index } => {
-                return self.trace.claim_at(PartId { step, part }, function.as_deref(), index).map(Reply::Claim);
-            }
-            Command::Export { what } => return self.export(what).map(Reply::File),
-            Command::Link { site, other_branches } => {
-                return self.trace.document_of(other_branches, self.function.clone())?.to_link(&site).map(Reply::Link);
-            }
-            Command::Outline | Command::Passes | Command::Open { .. } => {}
+            Command::Play { group } => self.group = group.filter(|&group| group < self.trace.groups(place).count()),
+            Command::Follow { side, row, span } => self.follow(side, row, span)?,
+            Command::FollowGuest { by } => self.follow_guest(by)?,
+            Command::Slice { forward } => self.slice(forward)?,
+            Command::Unfollow => self.following = None,
+            Command::Outline => {}
+            question => return self.answer(question),
+        }
+        if (self.place(), &self.function) != (place, &function) {
+            self.group = None;
         }
         self.outline()
+    }
+
+    /// The commands that change nothing.
+    fn answer(&mut self, question: Command) -> Result<Reply, Error> {
+        let (place, chosen, thread) = (self.place(), self.function.clone(), self.thread());
+        Ok(match question {
+            Command::Rows { first, count } => Reply::Rows(self.comparison()?.window(first, count, thread.as_ref())),
+            Command::Mentions { side, row, span } => Reply::Mentions(self.comparison()?.mentions(side, row, span)),
+            Command::Find { block } => Reply::Row(self.comparison()?.row_of_block(&block)),
+            Command::Editable => Reply::Text(self.trace.editable(chosen.as_deref())?),
+            Command::Loop { function, header } => Reply::Loop(self.trace.survey_loop(&function, &header)?),
+            Command::Graph { kind } => Reply::Graph(self.drawing(&kind)?),
+            Command::Cpu => Reply::Cpu(self.cpu()?),
+            Command::Proof => Reply::Proof(self.trace.proof(place, chosen.as_deref())?),
+            Command::Subjects => Reply::Subjects(self.subjects()?),
+            Command::Claim { step, part, function, index } => {
+                Reply::Claim(self.trace.claim_at(PartId { step, part }, function.as_deref(), index)?)
+            }
+            Command::Export { what } => Reply::File(self.export(what)?),
+            Command::Link { site, other_branches } => {
+                Reply::Link(self.trace.document_of(other_branches, chosen)?.to_link(&site)?)
+            }
+            _ => unreachable!("every other command is handled before"),
+        })
     }
 
     /// The place that is shown: steps without effect are passed over.
@@ -138,17 +171,14 @@ impl Workspace {
         self.trace.settle(self.trace.place())
     }
 
-    fn thread(&self) -> Option<Thread> {
-        self.followed.as_ref().map(|followed| followed.thread.clone())
-    }
-
     fn comparison(&mut self) -> Result<&Comparison, Error> {
-        let (place, function) = (self.place(), self.function.clone());
+        let Workspace { layout, base, group, .. } = *self;
+        let view = Viewpoint { place: self.place(), function: self.function.clone(), layout, base, group };
         let comparison = match self.shown.take() {
-            Some((at, of, comparison)) if (at, &of) == (place, &function) => comparison,
-            _ => self.trace.compare(place, function.as_deref(), self.result_only)?,
+            Some((known, comparison)) if known == view => comparison,
+            _ => self.trace.compare(&view)?,
         };
-        Ok(&self.shown.insert((place, function, comparison)).2)
+        Ok(&self.shown.insert((view, comparison)).1)
     }
 
     /// A function of a binary that this branch has not lifted is found on another, or else lifted on a new one.
@@ -165,26 +195,6 @@ impl Workspace {
             }
         }
         self.function = function;
-        Ok(())
-    }
-
-    fn follow(&mut self, side: Side, row: usize) -> Result<(), Error> {
-        let current = self.thread();
-        let line = self.comparison()?.line(side, row);
-        let line = line.filter(|(listing, line)| !current.is_some_and(|thread| thread.holds(listing, line)));
-        let found =
-            line.and_then(|(listing, line)| Some((Thread::of(listing, line)?, listing.module.zip(line.inst()))));
-        self.followed = found.map(|(thread, inst)| {
-            let mut facts = Vec::new();
-            if let Thread::Guest(addresses) = &thread {
-                facts.push(format!("guest address {:#x}", addresses.start));
-            }
-            facts.extend(inst.into_iter().flat_map(|(timeline, inst)| self.trace.describe(timeline, inst)));
-            if facts.is_empty() {
-                facts.push("from the input".to_owned());
-            }
-            Followed { thread, facts }
-        });
         Ok(())
     }
 }

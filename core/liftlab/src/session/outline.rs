@@ -5,7 +5,7 @@ use liftlab_ir::OrderedSet;
 use super::Workspace;
 use crate::Error;
 use crate::format::Action;
-use crate::protocol::{Branch, Comparison, Outline, PartEntry, Place, Remark, Reply, StepEntry};
+use crate::protocol::{Branch, Comparison, Layout, Outcome, Outline, PartEntry, Place, Play, Remark, Reply, StepEntry};
 use crate::trace::{PartId, Step};
 
 impl Workspace {
@@ -18,11 +18,21 @@ impl Workspace {
         let shown = self.comparison()?;
         let (rows, focus, tally) = (shown.len(), shown.focus(thread.as_ref()), shown.tally());
 
+        let followed = self.followed();
         let (trace, place) = (&self.trace, self.place());
         let step = trace.step(place.step);
         let liftable =
             trace.binary().into_iter().flat_map(|binary| &binary.functions).map(|symbol| symbol.name.clone());
-        let before = trace.before(place).filter(|_| !self.result_only).map(|id| self.title(self.name_of(id)));
+        let at = self.group.and_then(|group| Some((group, trace.groups(place).nth(group)?.2.to_owned())));
+        let (before, after) = match (self.group, self.base) {
+            (Some(group), _) => {
+                let title = |edits: usize| format!("{}, {edits} of its edits", self.title(place));
+                (Some(title(group)), title(group + 1))
+            }
+            (None, Some(base)) => (Some(self.full_title(base)), self.full_title(place)),
+            (None, None) => (trace.before(place).map(|id| self.title(self.name_of(id))), self.title(place)),
+        };
+        let before = before.filter(|_| self.layout != Layout::Result);
         Ok(Reply::Outline(Box::new(Outline {
             name: trace.input().file_name().to_owned(),
             functions: liftable.chain(present).collect::<OrderedSet<_>>().into_iter().collect(),
@@ -34,18 +44,14 @@ impl Workspace {
             can_transform: trace.is_ir(place.step),
             has_step_hints: trace.has_hints(place),
             has_hints: trace.branch().any(|step| trace.has_hints(Place::after(step))),
-            comparison: Comparison {
-                before,
-                after: self.title(place),
-                result_only: self.result_only,
-                rows,
-                focus,
-                tally,
-            },
+            comparison: Comparison { before, after, layout: self.layout, base: self.base, rows, focus, tally },
             remarks: self.remarks(place),
             note: step.note.clone(),
             recorded: step.recorded.clone(),
-            followed: self.followed.as_ref().map(|followed| followed.facts.clone()).unwrap_or_default(),
+            followed,
+            play: Play { groups: trace.groups(place).count(), at },
+            is_lifted: trace.binary().is_some(),
+            source: trace.source.clone(),
         })))
     }
 
@@ -99,10 +105,19 @@ impl Workspace {
         }
     }
 
+    /// With the step's options, which tell it from its namesake on another branch.
+    fn full_title(&self, place: Place) -> String {
+        let detail = if place.part.is_none() { self.detail(self.trace.step(place.step)) } else { String::new() };
+        format!("{} {detail}", self.title(place)).trim_end().to_owned()
+    }
+
     fn detail(&self, step: &Step) -> String {
         let mut words = match &step.action {
             Action::Load { guest, .. } => Vec::from_iter(guest.clone()),
             Action::Disassemble { functions } => functions.iter().map(|name| format!("@{name}")).collect(),
+            Action::Edit { function, .. } => {
+                function.iter().filter(|_| *function != self.function).map(|name| format!("on @{name}")).collect()
+            }
             Action::Pass { pass, functions } => {
                 let others = functions.iter().filter(|&name| Some(name) != self.function.as_ref());
                 self.trace
@@ -126,6 +141,20 @@ impl Workspace {
         let first = if step.action == Action::Recover && place.part.is_none() { 0 } else { id.part };
         let concerns =
             |remark: &&Remark| self.function.is_none() || remark.function.is_none() || remark.function == self.function;
-        step.parts[first..=id.part].iter().flat_map(|part| &part.remarks).filter(concerns).cloned().collect()
+        let lesson = lesson(&step.action).map(|text| Remark::new(&step.parts[0].title, Outcome::Applied, text));
+        let remarks = step.parts[first..=id.part].iter().flat_map(|part| &part.remarks).filter(concerns).cloned();
+        lesson.into_iter().chain(remarks).collect()
     }
+}
+
+/// What a stage is, since it has no pass to speak for it.
+fn lesson(action: &Action) -> Option<&'static str> {
+    Some(match action {
+        Action::Read => "The input as it was read. Debug information is kept as provenance, and is not printed.",
+        Action::Load { .. } => "The file's sections and functions. Click a byte of code to follow its instruction.",
+        Action::Disassemble { .. } => "The instructions that control can reach from the function's start.",
+        Action::Translate => "What each instruction does, in a small language that all guests share.",
+        Action::MapState => "The micro-ops as LLVM IR, with a global for each field of the CPU struct that they use.",
+        _ => return None,
+    })
 }

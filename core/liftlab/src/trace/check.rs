@@ -43,8 +43,7 @@ impl Trace {
 
     /// Whether a part turns IR into other IR. No other part claims a refinement.
     pub(crate) fn changes_ir(&self, id: PartId) -> bool {
-        let is_edit =
-            matches!(self.part(id).state, State::Edit(_) | State::Recorded { .. }) && !self.part(id).is_idle();
+        let is_edit = !matches!(self.part(id).state, State::Stage) && !self.part(id).is_idle();
         is_edit && self.is_ir(id.step) && self.previous(id).is_some_and(|previous| self.is_ir(previous.step))
     }
 
@@ -55,9 +54,7 @@ impl Trace {
         function: Option<&str>,
         index: usize,
     ) -> Result<Option<Claim>, Error> {
-        if self.steps.get(id.step).is_none_or(|step| id.part >= step.parts.len()) {
-            return Err(Error::request("the trace has no such step"));
-        }
+        self.require(id.into())?;
         let claims = self.claims(id, function, index..index.saturating_add(1));
         let shown = self.resolve(self.place);
         if matches!(self.part(shown).state, State::Module { .. } | State::Edit(_)) {
@@ -86,7 +83,11 @@ impl Trace {
             );
             return Ok(vec![Claim::Settled(Judgement::new("", Verdict::Unknown, &why))]);
         }
-        let (source, target) = (self.text_at(previous)?, self.text_at(id)?);
+        let (source, target) = match self.part(id).state {
+            State::Recorded { .. } => (self.text_at(previous)?, self.text_at(id)?),
+            // Without a hint, values correspond by name, so they keep their numbers.
+            _ => (self.stable_text(previous)?, self.stable_text(id)?),
+        };
         Ok(vec![Claim::Bare { source, target, function: function.map(str::to_owned) }])
     }
 

@@ -6,7 +6,6 @@ use liftlab_hints::Certificate;
 use liftlab_ir::{Editor, Global, Module, Numbering, Patch, Printer, referenced_globals};
 
 use super::{Edit, PartId, State, Trace};
-use crate::format::Action;
 use crate::protocol::Place;
 use crate::{Error, ErrorKind, passes};
 
@@ -78,12 +77,11 @@ impl Trace {
             return Ok(Vec::new());
         }
         let timeline = self.seek(id)?;
-        let is_recovery = self.steps[id.step].action == Action::Recover;
         let (editor, part) = (&mut self.timelines[timeline].editor, &mut self.steps[id.step].parts[id.part]);
         let State::Edit(Edit { patch, certificates, .. }) = &mut part.state else { return Ok(Vec::new()) };
         let chosen = certificates.iter().enumerate().take(range.end).skip(range.start);
         let functions = chosen.clone().map(|(index, entry)| (index, entry.0));
-        let texts = match is_recovery {
+        let texts = match patch.appended_count() < certificates.len() {
             true => texts_at_once(editor, patch, &functions.map(|entry| entry.1).collect::<Vec<_>>()),
             false => functions.map(|(index, function)| texts_in_turn(editor, patch, index, function)).collect(),
         };
@@ -116,7 +114,7 @@ fn texts_in_turn(editor: &mut Editor, patch: &mut Patch, index: usize, function:
     [source, excerpt(editor, &roots)]
 }
 
-/// A step of recovery changes functions together with their callers.
+/// A step of recovery, or a pass over the whole module, changes functions together in one patch.
 fn texts_at_once(editor: &mut Editor, patch: &mut Patch, functions: &[Global]) -> Vec<[String; 2]> {
     editor.undo(patch);
     let sources: Vec<String> = functions.iter().map(|&function| excerpt(editor, &[function])).collect();

@@ -4,8 +4,11 @@
 //! that edits IR keeps the editor's patch, so going anywhere in the tree is undoing and redoing patches.
 
 mod check;
+mod edit;
 mod hints;
+mod offers;
 mod perform;
+mod proof;
 mod record;
 mod timeline;
 mod views;
@@ -19,7 +22,9 @@ use liftlab_lift::{Binary, Function};
 
 pub use self::hints::HintFiles;
 pub(crate) use self::hints::file_stem;
+pub(crate) use self::offers::excerpt;
 use self::timeline::Timeline;
+pub(crate) use self::views::Viewpoint;
 use crate::format::{Action, TextPatch};
 use crate::protocol::{Place, Remark};
 use crate::{Error, Input, Passes};
@@ -27,6 +32,8 @@ use crate::{Error, Input, Passes};
 /// An input and everything that was done to it, with undo, branches and hints.
 pub struct Trace {
     input: Input,
+    /// The source code that the input was compiled from.
+    pub(crate) source: Option<String>,
     passes: Passes,
     binary: Option<Rc<Binary>>,
     /// A step comes after the one that it starts from.
@@ -94,11 +101,16 @@ impl Trace {
         self.place
     }
 
+    pub(crate) fn require(&self, place: Place) -> Result<(), Error> {
+        match self.steps.get(place.step) {
+            Some(step) if place.part.is_none_or(|part| part < step.parts.len()) => Ok(()),
+            _ => Err(Error::request("the trace has no such step")),
+        }
+    }
+
     /// Goes to any place, on any branch. From then on redo leads back to it.
     pub fn go_to(&mut self, place: Place) -> Result<(), Error> {
-        if self.steps.get(place.step).is_none_or(|step| place.part.is_some_and(|part| part >= step.parts.len())) {
-            return Err(Error::request("the trace has no such step"));
-        }
+        self.require(place)?;
         let mut child = place.step;
         while let Some(from) = self.steps[child].from {
             self.steps[from.step].next = Some(child);
@@ -187,7 +199,8 @@ impl Trace {
     }
 
     fn empty(input: Input, passes: Passes) -> Self {
-        Trace { input, passes, binary: None, steps: Vec::new(), timelines: Vec::new(), place: Place::default() }
+        let (source, binary, steps, timelines, place) = Default::default();
+        Trace { input, source, passes, binary, steps, timelines, place }
     }
 
     /// Adds a step and goes to it.

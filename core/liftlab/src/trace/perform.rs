@@ -89,7 +89,7 @@ impl Trace {
     }
 
     /// Performs actions one after another, or else none of them.
-    fn perform_all(&mut self, mut from: Place, actions: Vec<Action>) -> Result<(), Error> {
+    pub(super) fn perform_all(&mut self, mut from: Place, actions: Vec<Action>) -> Result<(), Error> {
         let (first, place, tip) = (self.steps.len(), self.place, self.tip());
         for action in actions {
             self.perform(Some(from), action).inspect_err(|_| self.take_back(first, tip, place))?;
@@ -128,6 +128,7 @@ impl Trace {
             }
             (Action::Recover, Some(from)) => self.recover(from)?,
             (Action::Pass { pass, functions }, Some(from)) => self.run_pass(from, pass, functions)?,
+            (Action::Edit { function, text }, Some(from)) => vec![self.read_edit(from, function.as_deref(), text)?],
             _ => return Err(Error::request("the command is not known")),
         };
         let step = self.steps.len();
@@ -166,7 +167,7 @@ impl Trace {
 
     fn recover(&mut self, from: Place) -> Result<Vec<Part>, Error> {
         let (binary, timeline) = (self.loaded()?, self.seek(self.resolve(from))?);
-        let Timeline { editor, lifted: Some(lifted), applied } = &mut self.timelines[timeline] else {
+        let Timeline { editor, lifted: Some(lifted), applied, .. } = &mut self.timelines[timeline] else {
             return Err(Error::request("recovery needs state IR that was lifted here"));
         };
         if !applied.is_empty() {

@@ -11,6 +11,7 @@ impl Trace {
     /// all, keeps its record, and later steps go on from that.
     pub fn replay(document: &Document, passes: Passes) -> Result<Self, Error> {
         let mut trace = Trace::empty(Input::new(&document.input.name, document.input.content.as_bytes())?, passes);
+        trace.source = document.input.source.clone();
         let mut text = document.text_at(None)?.into_owned();
         for (index, record) in document.steps.iter().enumerate() {
             if record.from != index.checked_sub(1).map(Place::after) {
@@ -47,7 +48,7 @@ impl Trace {
             let Step { from, action, note, .. } = &self.steps[index];
             steps.push(StepRecord { from: from.map(renumber), command: action.clone(), parts, note: note.clone() });
         }
-        Ok(Document::new(self.input.stored(), steps, View { at: renumber(self.place), function }))
+        Ok(Document::new(self.input.stored(self.source.clone()), steps, View { at: renumber(self.place), function }))
     }
 
     /// The text that a record of this part holds. Bytes are their own record, so theirs is empty.

@@ -1,28 +1,36 @@
 //! Moving a module through the tree of steps.
 
-use liftlab_ir::{Editor, Module};
+use liftlab_ir::{Editor, Inst, Map, Module};
 use liftlab_lift::Lifted;
 
 use super::{PartId, State, Step, Trace};
 use crate::Error;
+use crate::view::Heritage;
 
-/// One module, which many parts share. A trace has one for each time that a module was read or lifted.
+/// One module, which many parts share. A trace has one for each time that a module was read, lifted or edited.
 pub(super) struct Timeline {
     pub editor: Editor,
     /// The parts whose patches the module now has, in order.
     pub applied: Vec<PartId>,
     /// What ties the module to the binary, if it was lifted.
     pub lifted: Option<Lifted>,
+    /// If it was read from an edited text, what its instructions were before that.
+    pub inherited: Map<Inst, Heritage>,
 }
 
 impl Trace {
     pub(super) fn begin_timeline(&mut self, module: Module, lifted: Option<Lifted>) -> usize {
-        self.timelines.push(Timeline { editor: Editor::new(module), applied: Vec::new(), lifted });
+        self.timelines.push(Timeline {
+            editor: Editor::new(module),
+            applied: Vec::new(),
+            lifted,
+            inherited: Map::default(),
+        });
         self.timelines.len() - 1
     }
 
     /// Puts a module into the state after a part, and says which timeline has it. It costs the patches in between.
-    pub(super) fn seek(&mut self, id: PartId) -> Result<usize, Error> {
+    pub(crate) fn seek(&mut self, id: PartId) -> Result<usize, Error> {
         let index = self.timeline_of(id)?;
         let mut wanted: Vec<PartId> =
             self.ancestry(id).take_while(|&id| matches!(self.part(id).state, State::Edit(_))).collect();
@@ -44,6 +52,12 @@ impl Trace {
     pub(crate) fn module_at(&mut self, id: PartId) -> Result<&Module, Error> {
         let timeline = self.seek(id)?;
         Ok(self.timelines[timeline].editor.module())
+    }
+
+    /// What the lifter made of the function at an address.
+    pub(crate) fn lifting_of(&self, address: u64) -> Option<&Lifted> {
+        let mut liftings = self.timelines.iter().filter_map(|timeline| timeline.lifted.as_ref());
+        liftings.find(|lifted| lifted.functions.contains_key(&address))
     }
 
     /// Takes away the steps from `first` on, as if they had never been made, and goes to where `first` started.
@@ -79,7 +93,7 @@ impl Trace {
     }
 }
 
-fn patch_of(steps: &mut [Step], id: PartId) -> &mut liftlab_ir::Patch {
+pub(super) fn patch_of(steps: &mut [Step], id: PartId) -> &mut liftlab_ir::Patch {
     match &mut steps[id.step].parts[id.part].state {
         State::Edit(edit) => &mut edit.patch,
         _ => unreachable!("only edits are applied"),

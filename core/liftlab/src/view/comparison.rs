@@ -1,32 +1,36 @@
-//! Two listings side by side, served in windows of rows.
-
-use std::ops::Range;
+//! Two listings as rows: which line faces which, and what the step did to each.
 
 use liftlab_ir::{Inst, Map, Set};
 
+use super::Thread;
 use super::align::{Leftovers, Pair, align};
 use super::listing::{Identity, Line, Listing};
-use crate::protocol::{self, Mark, Row, Rows, Side, Span, Style, Tally};
-
-/// No screen shows more rows than this.
-const MAX_WINDOW: usize = 10_000;
-/// A longer line, which is an initializer as a rule, is cut in the view. Downloads have all of it.
-const MAX_LINE_BYTES: usize = 2_000;
+use crate::protocol::{Layout, Mark, Side, Tally};
 
 pub(crate) struct Comparison {
-    before: Listing,
-    after: Listing,
-    rows: Vec<(Pair, Mark, Mark)>,
-    is_diff: bool,
+    pub(super) before: Listing,
+    pub(super) after: Listing,
+    pub(super) rows: Vec<Entry>,
+    /// `None` unless both sides are in one language.
+    tally: Option<Tally>,
 }
 
-/// What is followed from step to step.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Thread {
-    /// Everything that serves these guest addresses.
-    Guest(Range<u64>),
-    /// An instruction of one module, and all that was derived from it.
-    Lineage { module: usize, root: Inst },
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub pair: Pair,
+    pub left: Mark,
+    pub right: Mark,
+    /// The one side that is shown, in a unified layout.
+    pub only: Option<Side>,
+}
+
+/// How the two sides are related.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kinship {
+    /// One was made from the other, so a new instruction is new whatever it looks like.
+    Step,
+    /// Each may have made its own copy of the same thing.
+    Any,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -40,23 +44,46 @@ enum Key<'a> {
 }
 
 impl Comparison {
-    pub(crate) fn alone(after: Listing) -> Self {
-        let row = |line| (Pair { before: None, after: Some(line), matched: false }, Mark::Same, Mark::Same);
-        let rows = (0..after.lines.len() as u32).map(row).collect();
-        Comparison { before: Listing::new(after.language), after, rows, is_diff: false }
+    /// Aligns by identity within one module, by guest address between two languages, and otherwise by name and text.
+    pub(crate) fn new(before: Option<Listing>, after: Listing, layout: Layout, kinship: Kinship) -> Self {
+        let same = |pair| Entry { pair, left: Mark::Same, right: Mark::Same, only: None };
+        let Some(before) = before.filter(|_| layout != Layout::Result) else {
+            let alone = |line| same(Pair { before: None, after: Some(line), matched: false });
+            let rows = (0..after.lines.len() as u32).map(alone).collect();
+            return Comparison { before: Listing::new(after.language), after, rows, tally: None };
+        };
+        let is_diff = before.language == after.language;
+        let rows: Vec<Entry> = match is_diff {
+            true => diff(&before, &after, kinship),
+            false => {
+                align(address_keys(&before), address_keys(&after), Leftovers::Apart).into_iter().map(same).collect()
+            }
+        };
+        let count = |mark| rows.iter().filter(|row| row.right == mark).count();
+        let removed = rows.iter().filter(|row| row.left == Mark::Removed).count();
+        let (added, changed, moved) = (count(Mark::Added), count(Mark::Changed), count(Mark::Moved));
+        let tally = is_diff.then_some(Tally { added, removed, changed, moved });
+        let mut comparison = Comparison { before, after, rows, tally };
+        if layout == Layout::Unified {
+            comparison.unify();
+        }
+        comparison
     }
 
-    /// Aligns by identity within one module, by guest address between two languages, and otherwise by text.
-    pub(crate) fn new(before: Listing, after: Listing) -> Self {
-        let is_diff = before.language == after.language;
-        let rows = if is_diff {
-            let by_identity = before.module.is_some() && before.module == after.module;
-            diff(&before, &after, by_identity)
-        } else {
-            let pairs = align(address_keys(&before), address_keys(&after), Leftovers::Apart);
-            pairs.into_iter().map(|pair| (pair, Mark::Same, Mark::Same)).collect()
+    /// Gives each line a row of its own, and a line that stayed just one. In a run of changes the old lines come first.
+    fn unify(&mut self) {
+        let has_stayed = |row: &Entry| {
+            let texts = self.line_in(row, Side::Before).zip(self.line_in(row, Side::After));
+            texts.is_some_and(|(old, new)| row.pair.matched && old.0.text_of(old.1) == new.0.text_of(new.1))
         };
-        Comparison { before, after, rows, is_diff }
+        let mut rows = Vec::with_capacity(self.rows.len());
+        for run in self.rows.chunk_by(|a, b| !a.pair.matched && !b.pair.matched) {
+            let is_old = |row: &&Entry| row.pair.before.is_some() && !has_stayed(row);
+            rows.extend(run.iter().filter(is_old).map(|&row| Entry { only: Some(Side::Before), ..row }));
+            let new = run.iter().filter(|row| row.pair.after.is_some());
+            rows.extend(new.map(|&row| Entry { only: Some(Side::After), ..row }));
+        }
+        self.rows = rows;
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -64,94 +91,100 @@ impl Comparison {
     }
 
     pub(crate) fn tally(&self) -> Option<Tally> {
-        let count = |mark| self.rows.iter().filter(|row| row.2 == mark).count();
-        let removed = self.rows.iter().filter(|row| row.1 == Mark::Removed).count();
-        let (added, changed, moved) = (count(Mark::Added), count(Mark::Changed), count(Mark::Moved));
-        self.is_diff.then_some(Tally { added, removed, changed, moved })
+        self.tally
     }
 
     /// The first row that is followed, or else the first that is worth a look.
     pub(crate) fn focus(&self, thread: Option<&Thread>) -> usize {
-        let followed = |side, row| self.line(side, row).is_some_and(|(listing, line)| follows(thread, listing, line));
-        let first_followed = |side| (0..self.len()).find(|&row| followed(side, row));
-        let is_notable = |&(pair, before, after): &(Pair, Mark, Mark)| match self.is_diff {
-            true => before != Mark::Same || after != Mark::Same,
-            false => pair.matched,
+        let first_followed = |side| {
+            let thread = thread?;
+            (0..self.len()).find(|&row| self.line(side, row).is_some_and(|(listing, line)| thread.holds(listing, line)))
+        };
+        let is_notable = |row: &Entry| match self.tally {
+            Some(_) => row.left != Mark::Same || row.right != Mark::Same,
+            None => row.pair.matched,
         };
         let followed = first_followed(Side::After).or_else(|| first_followed(Side::Before));
         followed.or_else(|| self.rows.iter().position(is_notable)).unwrap_or(0)
     }
 
     pub(crate) fn line(&self, side: Side, row: usize) -> Option<(&Listing, &Line)> {
-        let (pair, ..) = self.rows.get(row)?;
+        self.line_in(self.rows.get(row).filter(|row| row.only.is_none_or(|only| only == side))?, side)
+    }
+
+    fn line_in(&self, row: &Entry, side: Side) -> Option<(&Listing, &Line)> {
         let (listing, index) = match side {
-            Side::Before => (&self.before, pair.before?),
-            Side::After => (&self.after, pair.after?),
+            Side::Before => (&self.before, row.pair.before?),
+            Side::After => (&self.after, row.pair.after?),
         };
         Some((listing, &listing.lines[index as usize]))
     }
 
-    pub(crate) fn window(&self, first: usize, count: usize, thread: Option<&Thread>) -> Rows {
-        let rows = self.rows.iter().skip(first).take(count.min(MAX_WINDOW)).map(|&(pair, left, right)| {
-            let mut before = pair.before.map(|index| present(&self.before, index, left, thread));
-            let mut after = pair.after.map(|index| present(&self.after, index, right, thread));
-            if let (Some(before), Some(after), Mark::Changed) = (&mut before, &mut after, right) {
-                mark_differences(&mut before.spans, &mut after.spans);
+    /// Each instruction of the result, with the one that it faces.
+    pub(crate) fn counterparts(&self) -> impl Iterator<Item = (Inst, Inst)> {
+        let inst = |row, side| self.line_in(row, side)?.1.inst();
+        self.rows
+            .iter()
+            .filter(|row| row.pair.matched)
+            .filter_map(move |row| inst(row, Side::After).zip(inst(row, Side::Before)))
+    }
+
+    pub(crate) fn row_of_block(&self, name: &str) -> Option<usize> {
+        let first = self.after.blocks.iter().find(|block| block.name == name)?.first_line as u32;
+        self.rows.iter().position(|row| row.pair.after == Some(first) && row.only != Some(Side::Before))
+    }
+
+    /// For each block of the result, what the step did to it, and its instructions that are followed.
+    pub(crate) fn blocks(&self, thread: Option<&Thread>) -> Map<&str, (Mark, Vec<Option<Inst>>)> {
+        let mut blocks: Map<&str, (Mark, Vec<Option<Inst>>)> = Map::default();
+        for row in &self.rows {
+            let Some((listing, line)) = self.line_in(row, Side::After) else { continue };
+            let Some(block) = line.block else { continue };
+            let first = if row.right == Mark::Added { Mark::Added } else { Mark::Same };
+            let (mark, followed) = blocks.entry(&listing.blocks[block as usize].name).or_insert((first, Vec::new()));
+            if *mark == Mark::Same && (row.left, row.right) != (Mark::Same, Mark::Same) {
+                *mark = Mark::Changed;
             }
-            Row { before, after }
-        });
-        Rows { first, rows: rows.collect() }
-    }
-}
-
-impl Thread {
-    pub(crate) fn of(listing: &Listing, line: &Line) -> Option<Self> {
-        if !line.addresses.is_empty() {
-            return Some(Thread::Guest(line.addresses.clone()));
+            followed.extend(thread.filter(|thread| thread.holds(listing, line)).map(|_| line.inst()));
         }
-        Some(Thread::Lineage { module: listing.module?, root: line.root? })
-    }
-
-    pub(crate) fn holds(&self, listing: &Listing, line: &Line) -> bool {
-        match *self {
-            Thread::Guest(ref range) => range.start.max(line.addresses.start) < range.end.min(line.addresses.end),
-            Thread::Lineage { module, root } => listing.module == Some(module) && line.root == Some(root),
-        }
+        blocks
     }
 }
 
-fn follows(thread: Option<&Thread>, listing: &Listing, line: &Line) -> bool {
-    thread.is_some_and(|thread| thread.holds(listing, line))
-}
-
-fn diff(before: &Listing, after: &Listing, by_identity: bool) -> Vec<(Pair, Mark, Mark)> {
-    fn keys(listing: &Listing, by_identity: bool) -> impl Iterator<Item = Key<'_>> {
-        let identity = move |line: &Line| line.identity.filter(|_| by_identity).map(Key::Identity);
-        listing.lines.iter().map(move |line| identity(line).unwrap_or(Key::Text(listing.text_of(line))))
-    }
+fn diff(before: &Listing, after: &Listing, kinship: Kinship) -> Vec<Entry> {
+    let is_one_module = before.module.is_some() && before.module == after.module;
     let identities = |listing: &Listing| -> Set<Identity> {
-        listing.lines.iter().filter_map(|line| line.identity.filter(|_| by_identity)).collect()
+        listing.lines.iter().filter(|_| is_one_module).filter_map(|line| line.identity).collect()
     };
     let (in_before, in_after) = (identities(before), identities(after));
-    let unmatched = |listing: &Listing, index: Option<u32>, elsewhere: &Set<Identity>, otherwise| match index
+    let sides = [(before, &in_after), (after, &in_before)];
+    let [old_keys, new_keys] = sides.map(|(listing, elsewhere)| {
+        listing.lines.iter().map(move |line| match line.identity {
+            Some(identity) if is_one_module && kinship == Kinship::Step => Key::Identity(identity),
+            Some(identity) if elsewhere.contains(&identity) => Key::Identity(identity),
+            // What a line defines says more about which line it is than the rest of it does.
+            Some(_) => Key::Text(listing.text_of(line).split(" = ").next().unwrap_or_default()),
+            None => Key::Text(listing.text_of(line)),
+        })
+    });
+    let unmatched = |(listing, elsewhere): (&Listing, &Set<Identity>), index: Option<u32>, otherwise| match index
         .map(|index| &listing.lines[index as usize])
     {
         Some(line) if line.identity.is_some_and(|identity| elsewhere.contains(&identity)) => Mark::Moved,
         Some(line) if !listing.text_of(line).is_empty() => otherwise,
         _ => Mark::Same,
     };
-    let text = |listing: &'_ Listing, index: Option<u32>| index.map(|index| listing.lines[index as usize].text.clone());
     let marked = |pair: Pair| {
-        if !pair.matched {
-            let removed = unmatched(before, pair.before, &in_after, Mark::Removed);
-            return (pair, removed, unmatched(after, pair.after, &in_before, Mark::Added));
-        }
-        let is_same = text(before, pair.before).map(|range| &before.text[range])
-            == text(after, pair.after).map(|range| &after.text[range]);
-        let mark = if is_same { Mark::Same } else { Mark::Changed };
-        (pair, mark, mark)
+        let (left, right) = match pair {
+            Pair { before: Some(old), after: Some(new), matched: true } => {
+                let is_same = before.text_of(&before.lines[old as usize]) == after.text_of(&after.lines[new as usize]);
+                if is_same { (Mark::Same, Mark::Same) } else { (Mark::Changed, Mark::Changed) }
+            }
+            _ => (unmatched(sides[0], pair.before, Mark::Removed), unmatched(sides[1], pair.after, Mark::Added)),
+        };
+        Entry { pair, left, right, only: None }
     };
-    align(keys(before, by_identity), keys(after, by_identity), Leftovers::SideBySide).into_iter().map(marked).collect()
+    align(old_keys, new_keys, Leftovers::SideBySide).into_iter().map(marked).collect()
 }
 
 fn address_keys(listing: &Listing) -> impl Iterator<Item = Key<'_>> {
@@ -160,32 +193,4 @@ fn address_keys(listing: &Listing) -> impl Iterator<Item = Key<'_>> {
         Some(address) => Key::Address(address, *seen.entry(address).and_modify(|count| *count += 1).or_default()),
         None => Key::Text(listing.text_of(line)),
     })
-}
-
-fn present(listing: &Listing, index: u32, mark: Mark, thread: Option<&Thread>) -> protocol::Line {
-    let line = &listing.lines[index as usize];
-    let mut spans = Vec::new();
-    let mut room = MAX_LINE_BYTES;
-    for (style, text) in listing.spans_of(line) {
-        let shown = &text[..text.floor_char_boundary(room)];
-        spans.push(Span { text: shown.to_owned(), style, differs: false });
-        room -= shown.len();
-        if shown.len() < text.len() {
-            spans.push(Span { text: " … (cut here)".to_owned(), style: Style::Aside, differs: false });
-            break;
-        }
-    }
-    let copy = (mark == Mark::Added && line.copy > 0).then(|| format!("copy {}", line.copy));
-    protocol::Line { number: index as usize + 1, spans, mark, followed: follows(thread, listing, line), copy }
-}
-
-fn mark_differences(before: &mut [Span], after: &mut [Span]) {
-    let pairs = align(before.iter().map(|span| &*span.text), after.iter().map(|span| &*span.text), Leftovers::Apart);
-    for pair in pairs.into_iter().filter(|pair| !pair.matched) {
-        let span = match (pair.before, pair.after) {
-            (Some(index), _) => &mut before[index as usize],
-            (_, index) => &mut after[index.expect("a row has a line") as usize],
-        };
-        span.differs = span.style != Style::Plain;
-    }
 }

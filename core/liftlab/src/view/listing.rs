@@ -3,8 +3,10 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use liftlab_ir::{self as ir, Global, Inst, Module, Numbering, Printer, Subject, Token, Value};
+use liftlab_analysis::LoopForest;
+use liftlab_ir::{self as ir, DomTree, Global, Inst, Map, Module, Numbering, Printer, Subject, Token, Value};
 
+use super::Heritage;
 use super::colour::colour;
 use crate::protocol::Style;
 
@@ -26,6 +28,22 @@ pub(crate) struct Listing {
     /// Which of the trace's modules it was printed from. Handles mean something only within one.
     pub module: Option<usize>,
     tokens: Vec<ir::Span>,
+    pub(super) blocks: Vec<Section>,
+}
+
+/// The lines of one block.
+pub(super) struct Section {
+    pub name: String,
+    pub first_line: usize,
+    /// Its function, if it heads a loop.
+    pub loop_of: Option<String>,
+}
+
+/// A part of a line in one style.
+pub(super) struct Piece<'a> {
+    pub style: Style,
+    pub text: &'a str,
+    pub value: Option<Value>,
 }
 
 #[derive(Default)]
@@ -35,33 +53,67 @@ pub(crate) struct Line {
     pub(super) identity: Option<Identity>,
     /// The guest addresses that it stands for or serves.
     pub addresses: Range<u64>,
-    /// The earliest instruction that this one descends from.
-    pub(super) root: Option<Inst>,
+    /// The earliest instruction that this one descends from, with its module.
+    pub(super) root: Option<(usize, Inst)>,
     pub(super) copy: u32,
+    /// An index into the listing's blocks.
+    pub(super) block: Option<u32>,
 }
 
 impl Listing {
     pub(crate) fn new(language: Language) -> Self {
-        Listing { language, text: String::new(), lines: Vec::new(), module: None, tokens: Vec::new() }
+        let (text, lines, module, tokens, blocks) = Default::default();
+        Listing { language, text, lines, module, tokens, blocks }
     }
 
     /// One function of a module, or all of the module, with the numbers that values keep from step to step.
-    pub(crate) fn of_module(module: &Module, id: usize, function: Option<Global>) -> Self {
+    pub(crate) fn of_module(
+        module: &Module,
+        id: usize,
+        inherited: &Map<Inst, Heritage>,
+        function: Option<Global>,
+    ) -> Self {
         let printer = Printer::new(module, Numbering::Stable).with_tokens();
         let printed = match function {
             Some(function) => printer.global(function),
             None => printer.module(),
         };
-        let mut lines: Vec<Line> = Vec::with_capacity(printed.lines.len());
+        let (mut lines, mut blocks) = (Vec::<Line>::with_capacity(printed.lines.len()), Vec::new());
         for line in printed.lines {
             let repeated = lines.last().and_then(|last| last.identity).filter(|last| last.0 == line.subject);
             let identity =
                 (line.subject != Subject::Other).then(|| (line.subject, repeated.map_or(0, |last| last.1 + 1)));
-            let provenance =
-                if let Subject::Inst(inst) = line.subject { provenance(module, inst) } else { Line::default() };
-            lines.push(Line { text: line.range, tokens: line.spans, identity, ..provenance });
+            let mut entry = Line { text: line.range, tokens: line.spans, identity, ..Line::default() };
+            match line.subject {
+                Subject::Block(block) => {
+                    blocks.push(Section { name: module.show(block), first_line: lines.len(), loop_of: None });
+                }
+                Subject::Inst(inst) => {
+                    let Heritage { root, place } = Heritage::of(module, id, inherited, inst);
+                    (entry.root, entry.copy) = (Some(root), module.origin(inst).copy);
+                    if let ir::Place::Guest(address) = place {
+                        entry.addresses = address..address.saturating_add(1);
+                    }
+                }
+                _ => {}
+            }
+            let is_in_block = matches!(line.subject, Subject::Block(_) | Subject::Inst(_));
+            lines.push(Line { block: (blocks.len() as u32).checked_sub(1).filter(|_| is_in_block), ..entry });
         }
-        Listing { language: Language::Ir, text: printed.text, lines, module: Some(id), tokens: printed.spans }
+        Listing { language: Language::Ir, text: printed.text, lines, module: Some(id), tokens: printed.spans, blocks }
+    }
+
+    /// Notes which blocks head a loop. The module is the one that was listed, and is valid.
+    pub(crate) fn find_loops(&mut self, module: &Module) {
+        let mut known: Option<(Global, LoopForest)> = None;
+        for section in &mut self.blocks {
+            let Some((Subject::Block(block), _)) = self.lines[section.first_line].identity else { continue };
+            let Some(function) = module.function_of(block) else { continue };
+            known.take_if(|known| known.0 != function);
+            let find = || (function, LoopForest::new(module, &DomTree::new(module, function)));
+            let (_, forest) = known.get_or_insert_with(find);
+            section.loop_of = forest.with_header(block).map(|_| crate::passes::function_name(module, function));
+        }
     }
 
     /// A recorded text. Of IR, only the definition of `function` is kept, if it can be found.
@@ -87,7 +139,8 @@ impl Listing {
     pub(super) fn push_at(&mut self, addresses: Range<u64>, text: impl Display) {
         let start = self.text.len();
         write!(self.text, "{text}").expect("a string takes any text");
-        self.lines.push(Line { text: start..self.text.len(), addresses, ..Line::default() });
+        let block = (self.blocks.len() as u32).checked_sub(1).filter(|_| !addresses.is_empty());
+        self.lines.push(Line { text: start..self.text.len(), addresses, block, ..Line::default() });
         self.text.push('\n');
     }
 
@@ -95,23 +148,59 @@ impl Listing {
         &self.text[line.text.clone()]
     }
 
-    /// The whole of a line, in pieces of one style.
-    pub(super) fn spans_of(&self, line: &Line) -> Vec<(Style, &str)> {
+    /// Begins a block of machine code with the next line.
+    pub(super) fn begin_block(&mut self, name: String) {
+        self.blocks.push(Section { name, first_line: self.lines.len(), loop_of: None });
+    }
+
+    /// The whole of a line.
+    pub(super) fn pieces(&self, line: &Line) -> Vec<Piece<'_>> {
+        let piece = |style, text| Piece { style, text, value: None };
         if self.module.is_none() {
-            return colour(self.text_of(line), self.language);
+            return colour(self.text_of(line), self.language)
+                .into_iter()
+                .map(|(style, text)| piece(style, text))
+                .collect();
         }
-        let mut spans = Vec::new();
+        let mut pieces = Vec::new();
         let mut done = line.text.start;
         for token in &self.tokens[line.tokens.clone()] {
             if token.range.start >= done {
-                spans.push((Style::Plain, &self.text[done..token.range.start]));
-                spans.push((style(token.token), &self.text[token.range.clone()]));
+                let value =
+                    if let Token::Definition(value) | Token::Use(value) = token.token { Some(value) } else { None };
+                pieces.push(piece(Style::Plain, &self.text[done..token.range.start]));
+                pieces.push(Piece { value, ..piece(style(token.token), &self.text[token.range.clone()]) });
                 done = token.range.end;
             }
         }
-        spans.push((Style::Plain, &self.text[done..line.text.end]));
-        spans.retain(|(_, text)| !text.is_empty());
-        spans
+        pieces.push(piece(Style::Plain, &self.text[done..line.text.end]));
+        pieces.retain(|piece| !piece.text.is_empty());
+        pieces
+    }
+
+    pub(super) fn has_token(&self, line: &Line, token: Token) -> bool {
+        self.tokens[line.tokens.clone()].iter().any(|span| span.token == token)
+    }
+
+    /// The argument or the instruction that a span names.
+    pub(crate) fn value_at(&self, line: &Line, span: usize) -> Option<Value> {
+        self.pieces(line).get(span)?.value.filter(|value| matches!(value, Value::Arg(_) | Value::Inst(_)))
+    }
+
+    pub(crate) fn users(&self, value: Value) -> impl Iterator<Item = Inst> {
+        self.lines.iter().filter(move |line| self.has_token(line, Token::Use(value))).filter_map(Line::inst)
+    }
+
+    pub(crate) fn line_of(&self, inst: Inst) -> Option<&Line> {
+        self.lines.iter().find(|line| line.inst() == Some(inst))
+    }
+
+    /// For each piece of a line, the address of the byte that it is, if it is one.
+    pub(crate) fn byte_addresses(&self, line: &Line) -> Vec<Option<u64>> {
+        let mut addresses = line.addresses.clone().filter(|_| self.language == Language::Bytes);
+        let is_byte =
+            |piece: &Piece| piece.style == Style::Plain && piece.text.starts_with(|c: char| c.is_ascii_hexdigit());
+        self.pieces(line).iter().map(|piece| if is_byte(piece) { addresses.next() } else { None }).collect()
     }
 }
 
@@ -119,14 +208,6 @@ impl Line {
     pub(crate) fn inst(&self) -> Option<Inst> {
         if let Some((Subject::Inst(inst), _)) = self.identity { Some(inst) } else { None }
     }
-}
-
-fn provenance(module: &Module, inst: Inst) -> Line {
-    let origin = module.origin(inst);
-    let addresses =
-        if let ir::Place::Guest(address) = origin.place { address..address.saturating_add(1) } else { 0..0 };
-    let root = std::iter::successors(Some(inst), |&inst| module.origin(inst).parent).last();
-    Line { addresses, root, copy: origin.copy, ..Line::default() }
 }
 
 fn style(token: Token) -> Style {

@@ -5,6 +5,9 @@ mod colour;
 mod comparison;
 mod listing;
 pub(crate) mod stages;
+mod thread;
+mod window;
 
-pub(crate) use comparison::{Comparison, Thread};
-pub(crate) use listing::{Language, Listing};
+pub(crate) use comparison::{Comparison, Kinship};
+pub(crate) use listing::{Language, Line, Listing};
+pub(crate) use thread::{Heritage, Thread};

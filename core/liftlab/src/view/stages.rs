@@ -50,6 +50,7 @@ pub(crate) fn code<'a>(binary: &Binary, functions: impl Iterator<Item = &'a Func
             if index > 0 {
                 listing.push("");
             }
+            listing.begin_block(format!("{:#x}", block.address()));
             for instruction in block.instructions.iter().flat_map(Instruction::parts) {
                 write_instruction(&mut listing, binary, &instruction);
             }
@@ -86,7 +87,7 @@ fn heading(listing: &mut Listing, name: &str) {
     listing.push(format_args!("{}:", plain(name)));
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
 }
 

@@ -10,6 +10,7 @@ pub mod lcssa;
 pub mod pipeline;
 pub mod rotate;
 pub mod simplify;
+pub mod survey;
 pub mod unroll;
 
 use liftlab_analysis::{Loop, LoopForest, LoopId, cycle_headers};

@@ -1,17 +1,13 @@
+use liftlab::protocol::Export;
 use yew::prelude::*;
 
-use super::busy::Busy;
-use super::comparison::ComparisonView;
+use super::dialogs::Dialogs;
 use super::header::Header;
-use super::notice::NoticeView;
-use super::open_dialog::OpenDialog;
-use super::palette::Palette;
-use super::remarks::Remarks;
-use super::share_dialog::ShareDialog;
-use super::step_list::StepList;
+use super::widgets::{Busy, Glyph, Icon, NoticeView};
+use super::workspace::Workspace;
 use crate::gestures;
 use crate::playground::Playground;
-use crate::state::{DialogKind, State};
+use crate::state::State;
 
 #[component]
 pub fn App() -> Html {
@@ -23,33 +19,33 @@ pub fn App() -> Html {
         move || drop(listeners)
     });
 
-    let notice = state.notice.clone();
-    let is_busy = state.busy > 0;
-    let overlay = match (state.dialog, &state.outline) {
-        (Some(DialogKind::Open), _) => html! { <OpenDialog draft={state.draft.clone()} {notice} {is_busy} /> },
-        (Some(DialogKind::Transform), Some(outline)) => html! {
-            <Palette passes={state.passes.clone()} function={outline.function.clone()} {notice} {is_busy} />
-        },
-        (Some(DialogKind::Share), Some(outline)) => html! { <ShareDialog outline={outline.clone()} {notice} /> },
-        _ => html! {
-            <div class="toasts">
-                <NoticeView {notice} dismissible=true />
-                <Busy {is_busy} />
-            </div>
-        },
-    };
-
+    let save = playground.callback(|playground| playground.download(Export::Trace));
+    let tab = (!state.is_inspector_closed).then_some(state.tab);
     html! {
         <ContextProvider<Playground> context={playground}>
-            <Header outline={state.outline.clone()} />
-            <main class="workspace" aria-busy={is_busy.to_string()}>
-                if let Some(outline) = &state.outline {
-                    <StepList outline={outline.clone()} verdicts={state.verdicts.clone()} />
-                    <ComparisonView outline={outline.clone()} />
-                    <Remarks outline={outline.clone()} verdicts={state.verdicts.clone()} />
+            <Header outline={state.scene.as_ref().map(|scene| scene.outline.clone())} />
+            if state.is_unsaved {
+                <aside class="banner" aria-label="Storage">
+                    <Icon glyph={Glyph::Warning} />
+                    <span role="status">{"The browser's storage is full or switched off, so a reload would lose this work."}</span>
+                    <button class="button" onclick={save}>{"Save it as a file"}</button>
+                </aside>
+            }
+            <main aria-busy={(!state.busy.is_empty()).to_string()}>
+                if let Some(scene) = &state.scene {
+                    <Workspace scene={scene.clone()} verdicts={state.verdicts.clone()} {tab}
+                        run_input={state.run_input.clone()} selected_block={state.selected_block.clone()}
+                        reveal={state.reveal.clone()} />
                 }
             </main>
-            {overlay}
+            if state.dialog.is_some() {
+                <Dialogs state={(*state).clone()} />
+            } else {
+                <div class="toasts">
+                    <NoticeView notice={state.notice.clone()} dismissible=true />
+                    <Busy doing={state.busy.first().copied()} />
+                </div>
+            }
         </ContextProvider<Playground>>
     }
 }

@@ -3,10 +3,8 @@ use std::rc::Rc;
 use liftlab::protocol::{Command, Export, Outline};
 use yew::prelude::*;
 
-use super::function_picker::FunctionPicker;
-use super::icon::{Glyph, Icon};
-use super::menu::{Item, Menu};
-use crate::examples::EXAMPLES;
+use super::widgets::{Glyph, Icon, Item, Menu, Tool};
+use crate::examples::GROUPS;
 use crate::playground::{Playground, use_playground};
 use crate::state::DialogKind;
 
@@ -18,27 +16,33 @@ pub struct Props {
 #[component]
 pub fn Header(props: &Props) -> Html {
     let playground = use_playground();
-    let show = |dialog| playground.callback(move |playground| playground.show_dialog(Some(dialog)));
+    let examples = use_memo((), |()| examples(&playground));
     html! {
         <header class="header">
-            <h1 class="brand"><Icon glyph={Glyph::Logo} />{"liftlab"}</h1>
-            <button class="button quiet" title="Open (O)" onclick={show(DialogKind::Open)}>
+            <h1 class="brand"><Icon glyph={Glyph::Logo} /><span>{"liftlab"}</span></h1>
+            <button class="button quiet" title="Open (O)" onclick={playground.dialog(DialogKind::Open)}>
                 <Icon glyph={Glyph::Open} />{"Open"}
             </button>
-            <Menu label="Examples" items={examples(&playground)} />
+            <Menu label="Examples" groups={(*examples).clone()} />
             if let Some(outline) = &props.outline {
-                <FunctionPicker outline={outline.clone()} />
+                <div class="subject">
+                    <span class="subject-name">{&outline.name}</span>
+                    <button class="button code" title="Choose a function (F)" aria-haspopup="dialog"
+                        onclick={playground.dialog(DialogKind::Functions)}>
+                        <span class="clipped">
+                            {outline.function.as_ref().map_or("Whole module".to_owned(), |name| format!("@{name}"))}
+                        </span>
+                        <Icon glyph={Glyph::Chevron} />
+                    </button>
+                </div>
                 <div class="header-actions">
-                    <button class="button quiet square" aria-label="Undo" title="Undo (Ctrl+Z or ←)"
-                        disabled={!outline.can_undo} onclick={playground.command(Command::Undo)}>
-                        <Icon glyph={Glyph::Undo} />
-                    </button>
-                    <button class="button quiet square" aria-label="Redo" title="Redo (Ctrl+Shift+Z or →)"
-                        disabled={!outline.can_redo} onclick={playground.command(Command::Redo)}>
-                        <Icon glyph={Glyph::Redo} />
-                    </button>
-                    <Menu label="Download" glyph={Glyph::Download} items={downloads(&playground, outline)} />
-                    <button class="button primary" onclick={show(DialogKind::Share)}>
+                    <Tool glyph={Glyph::Undo} label="Undo" shortcut="Ctrl+Z or ←" disabled={!outline.can_undo}
+                        onclick={playground.command(Command::Undo)} />
+                    <Tool glyph={Glyph::Redo} label="Redo" shortcut="Ctrl+Shift+Z or →" disabled={!outline.can_redo}
+                        onclick={playground.command(Command::Redo)} />
+                    <Tool glyph={Glyph::Keyboard} label="Keys" shortcut="?" onclick={playground.dialog(DialogKind::Keys)} />
+                    <Menu label="Download" glyph={Glyph::Download} groups={vec![("", downloads(&playground, outline))]} />
+                    <button class="button primary" onclick={playground.dialog(DialogKind::Share)}>
                         <Icon glyph={Glyph::Link} />{"Share"}
                     </button>
                 </div>
@@ -47,22 +51,22 @@ pub fn Header(props: &Props) -> Html {
     }
 }
 
-fn examples(playground: &Playground) -> Vec<Item> {
-    let items = EXAMPLES.iter().map(|example| Item {
+fn examples(playground: &Playground) -> Vec<(&'static str, Vec<Item>)> {
+    let item = |example: &'static crate::examples::Example| Item {
         title: example.title,
         summary: example.summary,
         enabled: true,
         action: playground.callback(move |playground| playground.open_example(example)),
-    });
-    items.collect()
+    };
+    GROUPS.iter().map(|&(heading, examples)| (heading, examples.iter().map(item).collect())).collect()
 }
 
 fn downloads(playground: &Playground, outline: &Outline) -> Vec<Item> {
-    let item = |title, summary, enabled, what| Item {
+    let item = |title, summary, enabled, what: Export| Item {
         title,
         summary,
         enabled,
-        action: playground.callback(move |playground| playground.download(what)),
+        action: playground.callback(move |playground| playground.download(what.clone())),
     };
     vec![
         item("Hints for this step", "Source, target and hint, as a zip", outline.has_step_hints, Export::StepHints),

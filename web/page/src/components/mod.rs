@@ -1,25 +1,13 @@
+//! The page is a `header` over a `workspace`: the `steps`, the `code` with its `footer`, and the `inspector`.
+
 mod app;
-mod busy;
-mod code_editor;
-mod code_line;
-mod comparison;
-mod dialog;
-mod function_picker;
+mod code;
+mod dialogs;
+mod footer;
 mod header;
-mod icon;
-mod menu;
-mod notice;
-mod open_dialog;
-mod option_control;
-mod palette;
-mod pane;
-mod pass_form;
-mod prose;
-mod remarks;
-mod share_dialog;
-mod step;
-mod step_list;
-mod verdict;
-mod verdict_badge;
+mod inspector;
+mod steps;
+mod widgets;
+mod workspace;
 
 pub use app::App;

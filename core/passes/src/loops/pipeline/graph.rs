@@ -2,21 +2,31 @@
 //! than another.
 
 use liftlab_analysis::{Dependences, Direction, strong_components};
-use liftlab_ir::{Inst, ModRef, Module, Op, OrderedSet, limits};
+use liftlab_ir::{Inst, ModRef, Module, Op, OrderedMap, OrderedSet, limits};
 
 use super::queues::can_travel;
 use crate::loops::Site;
 
-pub(super) struct Graph {
+/// Why one instruction must not come after another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bond {
+    Data,
+    Control,
+    Memory,
+    /// No dependence: the two are only better kept in one stage.
+    Tie,
+}
+
+pub(in crate::loops) struct Graph {
     /// The instructions, in an order in which a trip can run them.
     pub nodes: OrderedSet<Inst>,
-    pub edges: Vec<OrderedSet<usize>>,
+    pub edges: Vec<OrderedMap<usize, Bond>>,
 }
 
 impl Graph {
     pub fn new(module: &Module, site: &Site, with_memory: bool) -> Graph {
         let nodes: OrderedSet<Inst> = site.the_loop.insts(module).collect();
-        let mut graph = Graph { edges: vec![OrderedSet::default(); nodes.len()], nodes };
+        let mut graph = Graph { edges: vec![OrderedMap::default(); nodes.len()], nodes };
         graph.add_data(module);
         graph.add_control(module, site);
         if with_memory {
@@ -25,9 +35,13 @@ impl Graph {
         graph
     }
 
-    fn add(&mut self, from: Inst, to: Inst) {
+    /// Of several bonds between the same two, memory is kept before the others, and a tie last.
+    fn add(&mut self, from: Inst, to: Inst, bond: Bond) {
         if let Some((from, to)) = self.nodes.get_index_of(&from).zip(self.nodes.get_index_of(&to)) {
-            self.edges[from].insert(to);
+            let known = self.edges[from].entry(to).or_insert(bond);
+            if *known == Bond::Tie || bond == Bond::Memory {
+                *known = bond;
+            }
         }
     }
 
@@ -37,17 +51,17 @@ impl Graph {
             let is_own_address = matches!(module.op(inst), Op::Gep(_)) && module.has_one_use(inst);
             let is_stuck = !can_travel(module, module.type_of(inst));
             for user in module.users(inst) {
-                self.add(inst, user);
+                self.add(inst, user, Bond::Data);
                 if is_own_address || is_stuck {
-                    self.add(user, inst);
+                    self.add(user, inst, Bond::Tie);
                 }
                 // The last stage hands on what is used after the loop.
                 if is_stuck && !self.nodes.contains(&user) {
-                    self.nodes.clone().into_iter().for_each(|other| self.add(other, inst));
+                    self.nodes.clone().into_iter().for_each(|other| self.add(other, inst, Bond::Tie));
                 }
             }
             if module.op(inst) == Op::Phi {
-                module.incoming(inst).for_each(|(_, from)| self.add(module.terminator(from), inst));
+                module.incoming(inst).for_each(|(_, from)| self.add(module.terminator(from), inst, Bond::Control));
             }
         }
     }
@@ -70,7 +84,7 @@ impl Graph {
             if module.successors(block).count() > 1 {
                 let controlled = (0..count).filter(|&other| exits || (can[index][other] && !must[index][other]));
                 for inst in controlled.flat_map(|other| module.insts(the_loop.blocks[other])) {
-                    self.add(module.terminator(block), inst);
+                    self.add(module.terminator(block), inst, Bond::Control);
                 }
             }
         }
@@ -93,13 +107,13 @@ impl Graph {
                 _ => true,
             };
             if (module.memory_access(from) | module.memory_access(to)).contains(ModRef::WRITE) && depends() {
-                self.add(from, to);
+                self.add(from, to, Bond::Memory);
             }
         }
     }
 
     /// The strongly connected components, each after all that it depends on, and otherwise in the order of the text.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        strong_components(&self.edges)
+        strong_components(&Vec::from_iter(self.edges.iter().map(|edges| edges.keys().copied().collect())))
     }
 }

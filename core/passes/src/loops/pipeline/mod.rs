@@ -13,8 +13,8 @@
 //! It needs simplified innermost loops in closed SSA form.
 
 mod batches;
-mod graph;
-mod partition;
+pub(super) mod graph;
+pub(super) mod partition;
 mod queues;
 mod stages;
 

@@ -9,7 +9,7 @@ use crate::culprits::mention;
 /// How many instructions a remark names for one stage or cycle.
 const NAMED: usize = 8;
 
-pub(super) struct Partition {
+pub(in crate::loops) struct Partition {
     pub count: u32,
     /// The stage of each instruction, counting from zero.
     pub stages: OrderedMap<Inst, u32>,

@@ -1,0 +1,126 @@
+//! What the vertices and edges of each kind of graph are.
+
+use liftlab_analysis::{LoopForest, LoopId};
+use liftlab_ir::{Block, DomTree, Global, Inst, Module, OrderedSet};
+use liftlab_lift::{Binary, Function};
+use liftlab_passes::{Bond, LoopDependences};
+
+use super::{Cluster, Graph, Vertex};
+use crate::Error;
+use crate::protocol::{EdgeKind, GraphKind};
+
+impl Graph {
+    pub(crate) fn of_function(module: &Module, function: Global, kind: &GraphKind) -> Result<Graph, Error> {
+        let dominators = DomTree::new(module, function);
+        match kind {
+            GraphKind::Flow => Ok(flow(module, function, &dominators)),
+            GraphKind::Dominators => Ok(dominator_tree(module, function, &dominators)),
+            GraphKind::Dependences(header) => {
+                let forest = LoopForest::new(module, &dominators);
+                let named = header.as_ref().and_then(|name| module.find_local(function, name)?.as_block());
+                let innermost = || forest.ids().find(|&id| forest[id].children.is_empty());
+                let id = named.and_then(|block| forest.with_header(block)).or_else(innermost);
+                let id = id.ok_or_else(|| Error::request("this function has no loop"))?;
+                dependences(module, function, forest[id].header)
+            }
+        }
+    }
+
+    /// Machine code, in the order of its addresses. Its loops are not known yet.
+    pub(crate) fn of_code(binary: &Binary, function: &Function) -> Graph {
+        let starts: OrderedSet<u64> = function.blocks.iter().map(liftlab_lift::Block::address).collect();
+        let (mut vertices, mut edges) = (Vec::new(), Vec::new());
+        for (from, block) in function.blocks.iter().enumerate() {
+            let lines = block.instructions.iter().map(|instruction| instruction.text(binary)).collect();
+            vertices.push(Vertex::block(format!("{:#x}", block.address()), lines, None));
+            let successors = block.successors.iter().filter_map(|address| starts.get_index_of(address));
+            edges.extend(successors.map(|to| (from, to, if to <= from { EdgeKind::Back } else { EdgeKind::Plain })));
+        }
+        Graph { title: format!("Control flow of {}", function.symbol.name), vertices, edges, loops: Vec::new() }
+    }
+}
+
+impl Vertex {
+    fn block(name: String, lines: Vec<String>, cluster: Option<usize>) -> Vertex {
+        let detail =
+            if lines.len() == 1 { "1 instruction".to_owned() } else { format!("{} instructions", lines.len()) };
+        Vertex { label: name.trim_start_matches('%').to_owned(), block: name, inst: None, detail, lines, cluster }
+    }
+
+    fn of_block(module: &Module, block: Block, cluster: Option<usize>) -> Vertex {
+        Vertex::block(module.show(block), module.insts(block).map(|inst| module.show_inst(inst)).collect(), cluster)
+    }
+}
+
+fn flow(module: &Module, function: Global, dominators: &DomTree) -> Graph {
+    let forest = LoopForest::new(module, dominators);
+    let loops: OrderedSet<LoopId> = forest.ids().collect();
+    let cluster = |id: Option<LoopId>| loops.get_index_of(&id?);
+    let blocks: OrderedSet<Block> =
+        dominators.reverse_postorder().iter().copied().chain(module.blocks(function)).collect();
+    let index = |block| blocks.get_index_of(&block).expect("every block is listed");
+
+    let mut edges = Vec::new();
+    for (from, &block) in blocks.iter().enumerate() {
+        for successor in module.successors(block).collect::<OrderedSet<_>>() {
+            let kind = match module.conditional_branch(block) {
+                _ if forest.with_header(successor).is_some_and(|id| forest[id].contains(block)) => EdgeKind::Back,
+                Some((_, yes, no)) if yes != no && successor == yes => EdgeKind::True,
+                Some((_, yes, no)) if yes != no => EdgeKind::False,
+                _ => EdgeKind::Plain,
+            };
+            edges.push((from, index(successor), kind));
+        }
+    }
+    let boxed = |&id: &LoopId| Cluster { header: index(forest[id].header), parent: cluster(forest[id].parent) };
+    Graph {
+        title: format!("Control flow of {}", module.show(function)),
+        vertices: blocks.iter().map(|&block| Vertex::of_block(module, block, cluster(forest.loop_of(block)))).collect(),
+        edges,
+        loops: loops.iter().map(boxed).collect(),
+    }
+}
+
+fn dominator_tree(module: &Module, function: Global, dominators: &DomTree) -> Graph {
+    let blocks: OrderedSet<Block> = dominators.reverse_postorder().iter().copied().collect();
+    let edge = |(to, &block)| Some((blocks.get_index_of(&dominators.idom(block)?)?, to, EdgeKind::Plain));
+    Graph {
+        title: format!("Dominators of {}", module.show(function)),
+        vertices: blocks.iter().map(|&block| Vertex::of_block(module, block, None)).collect(),
+        edges: blocks.iter().enumerate().filter_map(edge).collect(),
+        loops: Vec::new(),
+    }
+}
+
+fn dependences(module: &Module, function: Global, header: Block) -> Result<Graph, Error> {
+    let found = LoopDependences::of(module, function, header).map_err(|refusal| Error::request(refusal.message))?;
+    let insts: OrderedSet<Inst> = found.nodes.iter().map(|node| node.0).collect();
+    let vertex = |&(inst, stage): &(Inst, Option<u32>)| {
+        let keyword = module.op(inst).keyword().replace("getelementptr", "gep");
+        let label = match (module.name(inst), module.accessed_pointer(inst), module.operands(inst).first()) {
+            (None, Some(pointer), _) => format!("to {}", module.show(pointer)),
+            (None, _, Some(&first)) if module.op(inst).is_terminator() => format!("on {}", module.show(first)),
+            (None, _, first) => first.map(|&callee| module.show(callee)).unwrap_or_default(),
+            _ => module.show(inst),
+        };
+        let detail = stage.map_or(keyword.clone(), |stage| format!("{keyword} · stage {}", stage + 1));
+        let (block, lines) = (module.show(module.block_of(inst)), vec![module.show_inst(inst)]);
+        Vertex { block, inst: Some(inst), label, detail, lines, cluster: None }
+    };
+    let edge = |&(from, to, bond): &(Inst, Inst, Bond)| {
+        let (from, to) = (insts.get_index_of(&from)?, insts.get_index_of(&to)?);
+        let kind = match bond {
+            Bond::Memory => EdgeKind::Memory,
+            Bond::Control => EdgeKind::Control,
+            _ if to <= from => EdgeKind::Back,
+            _ => EdgeKind::Plain,
+        };
+        Some((from, to, kind))
+    };
+    Ok(Graph {
+        title: format!("Dependences in loop {}", module.show(header)),
+        vertices: found.nodes.iter().map(vertex).collect(),
+        edges: found.edges.iter().filter_map(edge).collect(),
+        loops: Vec::new(),
+    })
+}

@@ -1,0 +1,29 @@
+//! Work that needs no trace, so that another thread or worker can do it, and can be stopped at no loss.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Subject};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Job {
+    /// Judges what steps claim.
+    Judge(Vec<Claim>),
+    /// Judges a user's own files, each with its name, as `liftlab check` does.
+    Check { source: (String, Content), target: Option<(String, Content)>, hint: Option<(String, Content)> },
+    /// Runs a function to its end, or for so many steps.
+    Run { subject: Subject, input: RunInput, steps: Option<u64> },
+    /// Finds an input for each path. The subject's segments take the place of those among the options.
+    Explore { subject: Subject, options: ExploreOptions },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Answer {
+    Judgements(Vec<Judgement>),
+    Run(Box<RunReport>),
+    Paths(Exploration),
+    Problem(Problem),
+}

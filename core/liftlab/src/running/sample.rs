@@ -1,0 +1,83 @@
+//! An input to start from, guessed from how a function uses its parameters.
+
+use liftlab_ir::meaning::Scalar;
+use liftlab_ir::{Arg, BinaryOp, CastOp, Global, Module, Op, OrderedSet, Type, Value};
+
+use super::values::ELEMENTS;
+use crate::protocol::{Buffer, RunInput};
+
+/// Every number is this, and a buffer holds a square of that side, with a row and a column to spare.
+const SIDE: usize = 5;
+
+pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
+    let mut input = RunInput::default();
+    for &arg in module.args(function) {
+        let ty = module.type_of(arg);
+        let element = accessed_type(module, arg).or(module.types.is_ptr(ty).then_some(Type::I32));
+        let Some(element) = element else {
+            input.arguments.push(number(module, ty));
+            continue;
+        };
+        let name = match u8::try_from(input.buffers.len()) {
+            Ok(index @ ..26) => char::from(b'A' + index).to_string(),
+            _ => format!("B{}", input.buffers.len()),
+        };
+        let numbers: Vec<String> = (1..=(SIDE + 1) * (SIDE + 1)).map(|number| number.to_string()).collect();
+        let contents = match element {
+            Type::I8 => "text: the quick brown fox jumps over the lazy dog".to_owned(),
+            _ => format!("{}: {}", module.show_type(element), numbers.join(", ")),
+        };
+        input.arguments.push(name.clone());
+        input.buffers.push(Buffer { name, contents, skew: 0 });
+    }
+    input
+}
+
+fn number(module: &Module, ty: Type) -> String {
+    match Scalar::of(&module.types, ty) {
+        _ if module.types.is_ptr(ty) => "null".to_owned(),
+        Some(Scalar::Int(..=2)) => "1".to_owned(),
+        Some(_) => SIDE.to_string(),
+        None => {
+            let count = module.types.member_count(ty).unwrap_or(0).min(64);
+            let members = (0..count).filter_map(|index| module.types.member(ty, index));
+            format!("{{{}}}", members.map(|member| number(module, member)).collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+/// What is loaded or stored through an argument, also by way of a local variable, or of an integer as in lifted code.
+fn accessed_type(module: &Module, arg: Arg) -> Option<Type> {
+    let mut addresses: OrderedSet<Value> = [arg.into()].into_iter().collect();
+    let mut next = 0;
+    while let Some(&address) = addresses.get_index(next) {
+        next += 1;
+        for user in module.users(address) {
+            let operands = module.operands(user);
+            match module.op(user) {
+                Op::Load(_) => return element(module.type_of(user)),
+                Op::Store(_) if operands[1] == address => return element(module.type_of(operands[0])),
+                Op::Store(_) => {
+                    let loads = module.users(operands[1]).filter(|&other| matches!(module.op(other), Op::Load(_)));
+                    addresses.extend(loads.map(Value::from));
+                }
+                Op::Gep(_) if operands[0] == address => _ = addresses.insert(user.into()),
+                // An index is scaled as a rule, so what is added as it is, to what is no argument, is the base.
+                Op::Binary(BinaryOp::Add)
+                    if !operands.iter().all(|operand| operand.as_arg().is_some()) || operands[0] == address =>
+                {
+                    addresses.insert(user.into());
+                }
+                Op::Phi | Op::Freeze | Op::Cast(CastOp::IntToPtr | CastOp::PtrToInt) => {
+                    _ = addresses.insert(user.into())
+                }
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+fn element(ty: Type) -> Option<Type> {
+    Some(if ELEMENTS.contains(&ty) { ty } else { Type::I32 })
+}

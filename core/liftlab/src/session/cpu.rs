@@ -1,0 +1,102 @@
+//! The lifting of one guest instruction, and the map of the CPU state.
+
+use liftlab_ir::Set;
+use liftlab_lift::guest::Register;
+use liftlab_lift::micro::{Op, StateAccess};
+use liftlab_lift::{Binary, Function, Instruction};
+
+use super::Workspace;
+use crate::Error;
+use crate::protocol::{CpuAccess, CpuField, CpuView};
+use crate::view::{Thread, stages};
+
+impl Workspace {
+    /// The machine code of this branch. The bytes come before it, but are followed into it.
+    pub(super) fn code(&self) -> &[Function] {
+        let mut steps = self.trace.onward(self.place().step);
+        steps.find_map(|step| self.trace.step(step).code.as_deref()).unwrap_or_default()
+    }
+
+    pub(super) fn instruction_at(&self, address: u64) -> Option<Instruction> {
+        let holds = |instruction: &Instruction| (instruction.address..instruction.end()).contains(&address);
+        let mut wholes = self.code().iter().flat_map(Function::instructions);
+        wholes.find(|whole| holds(whole))?.parts().find(holds)
+    }
+
+    pub(super) fn follow_guest(&mut self, by: isize) -> Result<(), Error> {
+        let (_, _, instructions, index) = self.guest_position()?;
+        self.follow_address(instructions[index.saturating_add_signed(by).min(instructions.len() - 1)].address);
+        Ok(())
+    }
+
+    /// The function and its instructions, and which of them is followed.
+    fn guest_position(&self) -> Result<(&Binary, &Function, Vec<Instruction>, usize), Error> {
+        let followed = if let Some(Thread::Guest(range)) = self.thread() { Some(range.start) } else { None };
+        let holds = |instruction: &Instruction| {
+            followed.is_some_and(|at| (instruction.address..instruction.end()).contains(&at))
+        };
+        let is_chosen = |function: &&Function| self.function.as_ref().is_none_or(|name| *name == function.symbol.name);
+        let mut chosen = self.code().iter().filter(is_chosen);
+        let function = chosen.clone().find(|function| function.instructions().any(holds)).or_else(|| chosen.next());
+        let instructions: Vec<Instruction> =
+            function.iter().flat_map(|function| function.instructions()).flat_map(Instruction::parts).collect();
+        let index = instructions.iter().position(holds).unwrap_or(0);
+        match self.trace.binary().zip(function).filter(|_| !instructions.is_empty()) {
+            Some((binary, function)) => Ok((binary, function, instructions, index)),
+            None => Err(Error::request("this function has no machine code")),
+        }
+    }
+
+    pub(super) fn cpu(&self) -> Result<CpuView, Error> {
+        let (binary, function, instructions, index) = self.guest_position()?;
+        let (guest, state, current) = (binary.guest, binary.guest.state, &instructions[index]);
+        let accesses = |instruction: &Instruction| -> Vec<StateAccess> {
+            instruction.ops.iter().flat_map(|op| op.state_accesses(guest)).collect()
+        };
+        // A flag that nothing reads is never computed, so not every field that is touched gets a global.
+        let touched: Set<u8> =
+            instructions[..=index].iter().flat_map(accesses).map(|access| access.register.0).collect();
+        let variables =
+            self.trace.lifting_of(function.symbol.address).into_iter().flat_map(|lifted| lifted.state.variables());
+        let mapped: Set<u64> = variables.map(|(offset, _)| offset).collect();
+
+        let mut fields: Vec<CpuField> = Vec::new();
+        for register in state.registers() {
+            let (name, offset) = (state.name(register), state.offset(register));
+            let end = fields.last().map_or(0, |last| last.offset + last.size);
+            fields.extend((end < offset).then(|| CpuField {
+                name: None,
+                offset: end,
+                size: offset - end,
+                global: None,
+            }));
+            let global = (touched.contains(&register.0) && mapped.contains(&offset)).then(|| format!("@_{name}"));
+            fields.push(CpuField { name: Some(name.to_owned()), offset, size: size_of(guest, register), global });
+        }
+        let mut shown: Vec<CpuAccess> = Vec::new();
+        for StateAccess { register, is_write, offset, size, shift } in accesses(current) {
+            let field = fields.partition_point(|field| field.offset < state.offset(register));
+            let (bits, digits) = (u128::MAX >> (128 - 8 * size) << shift, 2 * size_of(guest, register) as usize);
+            let access = CpuAccess { field, is_write, offset, size, mask: format!("0x{bits:0digits$x}"), shift };
+            if !shown.contains(&access) {
+                shown.push(access);
+            }
+        }
+        let ops = current.ops.iter().filter(|op| !matches!(op, Op::Start { .. }));
+        Ok(CpuView {
+            guest: guest.name.to_owned(),
+            index,
+            count: instructions.len(),
+            address: format!("{:#x}", current.address),
+            bytes: stages::hex(current.bytes(binary)),
+            text: current.text(binary),
+            micro_ops: ops.map(|op| op.text(guest)).collect(),
+            fields,
+            accesses: shown,
+        })
+    }
+}
+
+fn size_of(guest: &liftlab_lift::Guest, register: Register) -> u64 {
+    u64::from(guest.state.bits(register) / 8)
+}

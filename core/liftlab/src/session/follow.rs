@@ -1,0 +1,107 @@
+//! Following a byte, a guest instruction, a value or a slice through the steps.
+
+use std::rc::Rc;
+
+use liftlab_analysis::{Criterion, slice};
+use liftlab_ir::{Direction, Value};
+
+use super::Workspace;
+use crate::Error;
+use crate::protocol::{Followed, Side};
+use crate::view::{Line, Listing, Thread};
+
+pub(super) struct Following {
+    pub thread: Thread,
+    described: Followed,
+    /// The argument or instruction that was chosen, with its module.
+    value: Option<(usize, Value)>,
+}
+
+impl Workspace {
+    pub(super) fn thread(&self) -> Option<Thread> {
+        self.following.as_ref().map(|following| following.thread.clone())
+    }
+
+    pub(super) fn followed(&mut self) -> Option<Followed> {
+        let (described, value) = (self.following.as_ref()?.described.clone(), self.sliceable());
+        let module = self.trace.module_at(self.trace.resolve(self.place())).ok();
+        let named = module.zip(value).filter(|&(module, (_, value))| module.name(value).is_some());
+        let slice_step = named.map(|(module, (_, value))| format!("slice<on={}>", module.show(value)));
+        Some(Followed { can_slice: value.is_some(), slice_step, ..described })
+    }
+
+    pub(super) fn follow(&mut self, side: Side, row: usize, span: Option<usize>) -> Result<(), Error> {
+        let picked = self.comparison()?.line(side, row).and_then(|(listing, line)| pick(listing, line, span));
+        let following = picked.map(|(thread, value)| self.describe(thread, value));
+        let is_same = |old: &Following| {
+            following.as_ref().is_some_and(|new| (&new.thread, new.value) == (&old.thread, old.value))
+        };
+        self.following = if self.following.as_ref().is_some_and(is_same) { None } else { following };
+        Ok(())
+    }
+
+    pub(super) fn follow_address(&mut self, address: u64) {
+        self.following = Some(self.describe(Thread::Guest(address..address.saturating_add(1)), None));
+    }
+
+    pub(super) fn slice(&mut self, forward: bool) -> Result<(), Error> {
+        let nothing = || Error::request("to slice, first click an instruction or an argument of this step's result");
+        let (id, value) = self.sliceable().ok_or_else(nothing)?;
+        let module = self.trace.module_at(self.trace.resolve(self.place()))?;
+        let function = module.function_of(value).ok_or_else(nothing)?;
+        let direction = if forward { Direction::Forward } else { Direction::Backward };
+        let members = slice(module, function, Criterion::Value(value), direction);
+
+        let name = match value {
+            Value::Inst(inst) if module.name(inst).is_none() => format!("the {}", module.op(inst).keyword()),
+            _ => module.show(value),
+        };
+        let share = format!("{} of {} instructions", members.len(), module.body(function).count());
+        let fact = if forward { format!("{name} can affect {share}") } else { format!("{name} depends on {share}") };
+        let thread = Thread::Members(id, Rc::new(members.into_iter().collect()));
+        let described = Followed { facts: vec![fact], ..Followed::default() };
+        self.following = Some(Following { thread, described, value: Some((id, value)) });
+        Ok(())
+    }
+
+    /// The value that was chosen, if the step that is shown has it.
+    fn sliceable(&mut self) -> Option<(usize, Value)> {
+        let ((id, value), shown) = (self.following.as_ref()?.value?, self.trace.resolve(self.place()));
+        (self.trace.seek(shown).ok()? == id && self.trace.module_at(shown).ok()?.is_live(value)).then_some((id, value))
+    }
+
+    fn describe(&self, mut thread: Thread, value: Option<(usize, Value)>) -> Following {
+        let mut described = match value {
+            Some((module, Value::Inst(inst))) => self.trace.describe(module, inst),
+            Some(_) => Followed { facts: vec!["an argument, with its uses".to_owned()], ..Followed::default() },
+            None => Followed::default(),
+        };
+        if let Thread::Guest(range) = &mut thread {
+            let instruction = self.instruction_at(range.start).zip(self.trace.binary());
+            let mut fact = format!("guest address {:#x}", range.start);
+            if let Some((instruction, binary)) = instruction.filter(|(instruction, _)| range.end <= instruction.end()) {
+                *range = instruction.address..instruction.end();
+                fact = format!("guest address {:#x}: `{}`", range.start, instruction.text(binary));
+            }
+            described.facts.insert(0, fact);
+        }
+        if described.facts.is_empty() {
+            described.facts.push("from the input".to_owned());
+        }
+        Following { thread, described, value }
+    }
+}
+
+/// What a click on a span of a line means.
+fn pick(listing: &Listing, line: &Line, span: Option<usize>) -> Option<(Thread, Option<(usize, Value)>)> {
+    if let Some(address) = span.and_then(|span| *listing.byte_addresses(line).get(span)?) {
+        return Some((Thread::Guest(address..address.saturating_add(1)), None));
+    }
+    let value = span.and_then(|span| listing.value_at(line, span)).or(line.inst().map(Value::from));
+    let thread = match value {
+        Some(Value::Inst(inst)) => Thread::of(listing.line_of(inst)?)?,
+        Some(argument) => Thread::Members(listing.module?, Rc::new(listing.users(argument).collect())),
+        None => Thread::of(line)?,
+    };
+    Some((thread, listing.module.zip(value)))
+}

@@ -1,0 +1,73 @@
+//! The chosen function as a graph, and as something to run.
+
+use liftlab_ir::{Global, Module};
+
+use super::Workspace;
+use crate::explore::segments_of;
+use crate::graph::{Graph, Vertex};
+use crate::protocol::{Drawing, GraphKind, Mark, Subject, Subjects};
+use crate::running::sample_input;
+use crate::trace::excerpt;
+use crate::{Error, passes};
+
+/// Lifted code seldom reads its own instructions, so a large section of them is not sent along with each job.
+const MAPPED_CODE_BYTES: u64 = 64 << 10;
+
+impl Workspace {
+    fn chosen(&self) -> Result<String, Error> {
+        self.function.clone().ok_or_else(|| Error::request("choose a function in the header first"))
+    }
+
+    pub(super) fn graph(&mut self, kind: &GraphKind) -> Result<Graph, Error> {
+        let (name, place) = (self.chosen()?, self.place());
+        if !self.trace.is_ir(place.step) && *kind == GraphKind::Flow {
+            let code = self.trace.binary().zip(self.code().iter().find(|code| code.symbol.name == name));
+            return code
+                .map(|(binary, code)| Graph::of_code(binary, code))
+                .ok_or_else(|| Error::request("nothing is decoded yet"));
+        }
+        let module = self.trace.module_at(self.trace.resolve(place))?;
+        Graph::of_function(module, passes::find_functions(module, &[name])?[0], kind)
+    }
+
+    pub(super) fn drawing(&mut self, kind: &GraphKind) -> Result<Drawing, Error> {
+        let (graph, thread) = (self.graph(kind)?, self.thread());
+        let blocks = self.comparison()?.blocks(thread.as_ref());
+        graph.draw(|vertex: &Vertex| match blocks.get(&*vertex.block) {
+            Some((_, followed)) if vertex.inst.is_some() => (Mark::Same, followed.contains(&vertex.inst)),
+            Some((mark, followed)) => (*mark, !followed.is_empty()),
+            None => (Mark::Same, false),
+        })
+    }
+
+    pub(super) fn subjects(&mut self) -> Result<Subjects, Error> {
+        let (function, place) = (self.chosen()?, self.place());
+        let segments = self.trace.binary().map(|binary| segments_of(binary, MAPPED_CODE_BYTES)).unwrap_or_default();
+        let subject = |module: &Module| {
+            excerpt(module, &function).map(|module| Subject {
+                module,
+                function: function.clone(),
+                segments: segments.clone(),
+            })
+        };
+        let earlier = self.base.map(|base| self.trace.resolve(base)).or(self.trace.before(place));
+        let before = earlier.and_then(|id| self.trace.module_at(id).ok()).and_then(|module| {
+            Some((subject(module).ok()?, parameter_types(module, passes::find_function(module, &function)?)))
+        });
+
+        let module = self.trace.module_at(self.trace.resolve(place))?;
+        let (after, global) = (subject(module)?, passes::find_functions(module, std::slice::from_ref(&function))?[0]);
+        let declare = |&arg| format!("{} {}", module.show_type(module.type_of(arg)), module.show(arg));
+        Ok(Subjects {
+            before: before.filter(|(_, types)| *types == parameter_types(module, global)).map(|(subject, _)| subject),
+            after,
+            parameters: module.args(global).iter().map(declare).collect(),
+            sample: sample_input(module, global),
+        })
+    }
+}
+
+/// As text, since the handle of a type means something only within its module.
+fn parameter_types(module: &Module, function: Global) -> Vec<String> {
+    module.args(function).iter().map(|&arg| module.show_type(module.type_of(arg))).collect()
+}

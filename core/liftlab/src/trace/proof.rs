@@ -1,0 +1,122 @@
+//! A step's certificate, in words.
+
+use liftlab_hints::{Fact, Pair, Term, name_of};
+use liftlab_ir::{Map, Value};
+
+use super::Trace;
+use crate::protocol::{Invariant, Place, ProofView};
+use crate::{Error, passes};
+
+/// How many facts are listed that are about no block. The hint has all.
+const LISTED_FACTS: usize = 200;
+
+impl Trace {
+    /// The certificate of the part at a place for a function, or for the first that it changed.
+    pub(crate) fn proof(&mut self, place: Place, function: Option<&str>) -> Result<Option<ProofView>, Error> {
+        let id = self.resolve(place);
+        let Some(previous) = self.previous(id).filter(|_| !self.certificates(id).is_empty()) else { return Ok(None) };
+        let module = self.module_at(id)?;
+        let chosen = function.map(|name| passes::find_function(module, name));
+        let is_chosen = |entry: &(_, _)| chosen.is_none_or(|chosen| chosen == Some(entry.0));
+        let Some(index) = self.certificates(id).iter().position(is_chosen) else { return Ok(None) };
+        let (function, certificate) = self.certificates(id)[index].clone();
+
+        let mut words = Words(Map::default());
+        for part in [previous, id] {
+            let module = self.module_at(part)?;
+            let is_named = |&value: &Value| module.name(value).is_some();
+            let locals = module.is_live(function).then(|| module.locals(function)).into_iter().flatten();
+            words.0.extend(locals.filter(is_named).map(|value| (name_of(module, value), module.show(value))));
+        }
+        let invariant = |pair: &Pair| Invariant {
+            before: words.name(&pair.source),
+            after: words.name(&pair.target),
+            trips: pair.source_trips,
+            facts: pair.facts.iter().map(|fact| words.fact(fact)).collect(),
+        };
+        let unrolled = certificate
+            .unrolled
+            .iter()
+            .map(|gone| format!("the old loop {} makes at most {} trips", words.name(&gone.header), gone.trips));
+        let replaced = certificate
+            .replaced
+            .iter()
+            .map(|(old, new)| words.fact(&Fact::Refines(Term::Source(old.clone()), new.clone())));
+        let facts = unrolled.chain(certificate.anywhere.iter().map(|fact| words.fact(fact))).chain(replaced);
+        Ok(Some(ProofView {
+            invariants: certificate.pairs.iter().map(invariant).collect(),
+            facts: facts.take(LISTED_FACTS).collect(),
+            hint: self.write_hints(id, index..index + 1)?.pop().map(|files| files.hint).unwrap_or_default(),
+        }))
+    }
+}
+
+/// Has the name in the view for each name in a hint, which invents some.
+struct Words(Map<String, String>);
+
+impl Words {
+    fn name(&self, name: &str) -> String {
+        self.0.get(name).map_or(name, String::as_str).to_owned()
+    }
+
+    fn fact(&self, fact: &Fact) -> String {
+        match fact {
+            Fact::Refines(old, new) => format!("{} = {}", self.term(old), self.term(new)),
+            Fact::Holds(term) => self.term(term),
+            Fact::HoldsUnlessPoison(term) => format!("{}, unless poison", self.term(term)),
+        }
+    }
+
+    /// A pass builds terms from expressions of bounded depth.
+    fn term(&self, term: &Term) -> String {
+        match term {
+            Term::Source(name) => format!("old({})", self.name(name)),
+            Term::Target(name) => self.name(name),
+            Term::Constant(text) => text.split_once(' ').map_or(&**text, |(_, value)| value).to_owned(),
+            Term::Stored(name, _) => format!("old(*{})", self.name(name)),
+            Term::CountRegister => "the count register".to_owned(),
+            Term::Binary(op, a, b) => match (&**op, self.operand(a)) {
+                ("add", first) if matches!(**a, Term::Constant(_)) => match first.strip_prefix('-') {
+                    Some(magnitude) => format!("{} − {magnitude}", self.operand(b)),
+                    None => format!("{} + {first}", self.operand(b)),
+                },
+                (op, first) => format!("{first} {} {}", sign(op), self.operand(b)),
+            },
+            Term::Compare(op, a, b) => {
+                let side =
+                    |term: &Term| if matches!(term, Term::Binary(..)) { self.term(term) } else { self.operand(term) };
+                format!("{} {} {}", side(a), sign(op), side(b))
+            }
+            Term::Cast(op, inner, _) => format!("{op}({})", self.term(inner)),
+            Term::Select(test, yes, no) => {
+                format!("{} ? {} : {}", self.term(test), self.term(yes), self.operand(no))
+            }
+        }
+    }
+
+    fn operand(&self, term: &Term) -> String {
+        match term {
+            Term::Binary(..) | Term::Compare(..) | Term::Select(..) => format!("({})", self.term(term)),
+            _ => self.term(term),
+        }
+    }
+}
+
+fn sign(op: &str) -> &str {
+    match op {
+        "add" => "+",
+        "sub" => "−",
+        "mul" => "×",
+        "eq" => "=",
+        "ne" => "≠",
+        "slt" => "<s",
+        "sle" => "≤s",
+        "sgt" => ">s",
+        "sge" => "≥s",
+        "ult" => "<u",
+        "ule" => "≤u",
+        "ugt" => ">u",
+        "uge" => "≥u",
+        other => other,
+    }
+}

@@ -1,0 +1,54 @@
+//! What is followed from step to step.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use liftlab_ir::{Inst, Map, Module, Place, Set};
+
+use super::listing::{Line, Listing};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Thread {
+    /// Everything that serves these guest addresses.
+    Guest(Range<u64>),
+    /// An instruction of one module, and all that was derived from it.
+    Lineage((usize, Inst)),
+    /// Just these instructions of one module.
+    Members(usize, Rc<Set<Inst>>),
+}
+
+/// What ties an instruction to the past.
+#[derive(Clone, Copy)]
+pub(crate) struct Heritage {
+    /// The earliest instruction that it descends from, with its module.
+    pub root: (usize, Inst),
+    pub place: Place,
+}
+
+impl Thread {
+    pub(crate) fn of(line: &Line) -> Option<Self> {
+        if line.addresses.is_empty() {
+            line.root.map(Thread::Lineage)
+        } else {
+            Some(Thread::Guest(line.addresses.clone()))
+        }
+    }
+
+    pub(crate) fn holds(&self, listing: &Listing, line: &Line) -> bool {
+        match self {
+            Thread::Guest(range) => range.start.max(line.addresses.start) < range.end.min(line.addresses.end),
+            Thread::Lineage(root) => line.root == Some(*root),
+            Thread::Members(module, insts) => {
+                listing.module == Some(*module) && line.inst().is_some_and(|inst| insts.contains(&inst))
+            }
+        }
+    }
+}
+
+impl Heritage {
+    /// `inherited` carries the line on where the module was read from an edited text.
+    pub(crate) fn of(module: &Module, id: usize, inherited: &Map<Inst, Heritage>, inst: Inst) -> Heritage {
+        let eldest = std::iter::successors(Some(inst), |&inst| module.origin(inst).parent).last().unwrap_or(inst);
+        inherited.get(&eldest).copied().unwrap_or(Heritage { root: (id, eldest), place: module.origin(inst).place })
+    }
+}

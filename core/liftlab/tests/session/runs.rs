@@ -1,0 +1,83 @@
+//! Running a function on what a form holds.
+
+use liftlab::protocol::{Answer, Buffer, Command, Job, RunInput, RunReport, Subject};
+
+use super::{Page, SUM, SUM_OBJECT, ask, example};
+
+fn attempt(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Result<RunReport, String> {
+    match (Job::Run { subject: subject.clone(), input: input.clone(), steps }).perform() {
+        Answer::Run(report) => Ok(*report),
+        Answer::Problem(problem) => Err(problem.message),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn run_text(text: &str, arguments: &[&str], buffers: &[(&str, &str)], results: &[&str]) -> Result<RunReport, String> {
+    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
+    let buffers =
+        buffers.iter().map(|&(name, contents)| Buffer { name: name.into(), contents: contents.into(), skew: 0 });
+    let input = RunInput { arguments: owned(arguments), buffers: buffers.collect(), results: owned(results) };
+    attempt(&ask!(Page::open(text), Command::Subjects => Subjects).after, &input, None)
+}
+
+#[test]
+fn both_sides_run_on_the_sample_and_can_be_paused() {
+    let mut page = Page::open(SUM);
+    page.apply("mem2reg,loop-unroll<count=4>");
+    let subjects = ask!(page, Command::Subjects => Subjects);
+    assert_eq!(subjects.parameters, ["ptr %x", "i64 %n"]);
+    let [before, after] =
+        [subjects.before.as_ref().unwrap(), &subjects.after].map(|side| attempt(side, &subjects.sample, None).unwrap());
+    assert_eq!([before.ending.unwrap(), after.ending.unwrap()], ["returns 15", "returns 15"]);
+    let entered = |blocks: &[(String, u64)]| blocks.iter().find(|block| block.0 == "%for.body").unwrap().1;
+    assert_eq!((entered(&before.blocks), entered(&after.blocks)), (5, 1));
+    assert!(after.counts.contains(&("loads".to_owned(), 5)));
+
+    let paused = attempt(&subjects.after, &subjects.sample, Some(1)).unwrap();
+    let moment = paused.moment.unwrap();
+    assert_eq!((paused.ending, paused.steps, &*moment.block), (None, 1, "%entry"));
+    assert_eq!(moment.values.iter().map(|value| &*value.1).collect::<Vec<_>>(), ["A", "5", "true"]);
+}
+
+#[test]
+fn lifted_code_gets_a_buffer_for_an_integer_that_it_loads_through() {
+    let subjects = ask!(Page::open(SUM_OBJECT), Command::Subjects => Subjects);
+    assert_eq!(subjects.before, None);
+    assert_eq!(attempt(&subjects.after, &subjects.sample, None).unwrap().ending.unwrap(), "returns 15");
+}
+
+#[test]
+fn a_counterexample_runs_differently_on_the_two_sides() {
+    let mut page = Page::open(example("stencil.ll"));
+    let shown = page.apply("loop-unroll-and-jam<count=2;force>");
+    let (step, part) = (shown.place.step, *shown.steps[1].claims.last().unwrap());
+    let claim = ask!(page, Command::Claim { step, part, function: shown.function, index: 0 } => Claim).unwrap();
+    let input = claim.judge().remove(0).counterexample.unwrap().run;
+    let subjects = ask!(page, Command::Subjects => Subjects);
+    let [before, after] = [&subjects.before.unwrap(), &subjects.after].map(|side| attempt(side, &input, None).unwrap());
+    assert!(before.is_complete && after.is_complete);
+    assert_ne!(before.memory, after.memory);
+}
+
+#[test]
+fn buffers_point_at_each_other_and_changes_and_calls_are_told() {
+    let text = "@g = global [2 x i16] zeroinitializer\ndeclare i32 @ask(ptr)\n\
+        define ptr @f(ptr %list) {\n %next = load ptr, ptr %list\n %v = call i32 @ask(ptr %next)\n\
+        store i32 %v, ptr %next\n store i16 7, ptr getelementptr (i16, ptr @g, i64 1)\n ret ptr %next\n}";
+    let report = run_text(text, &["A"], &[("A", "ptr: B+4"), ("B", "i32: 1 2; zeros: 4")], &["-9"]).unwrap();
+    assert_eq!((report.ending.unwrap(), report.calls), ("returns B+4".to_owned(), vec!["@ask(B+4)".to_owned()]));
+    assert_eq!(report.memory, [("B".to_owned(), "[1] = -9".to_owned()), ("@g".to_owned(), "[1] = 7".to_owned())]);
+}
+
+#[test]
+fn a_bad_input_is_told_apart_from_a_bad_run() {
+    let refusal = |arguments: &[&str], contents| run_text(SUM, arguments, &[("A", contents)], &[]).unwrap_err();
+    assert!(refusal(&["B", "1"], "").starts_with("`B` is no `ptr` for %x"));
+    assert!(refusal(&["A", "1, 2"], "").starts_with("`1, 2` is no `i64` for %n"));
+    assert!(refusal(&["A", "1"], "i8: 300").starts_with("`300` is no `i8` for buffer A"));
+    assert!(refusal(&["A", "1"], "1, 2, 3").contains("write `i32: 1, 2, 3`"));
+    assert!(refusal(&["A", "1"], "zeros: 99999999999").contains("limit"));
+    let stopped = run_text(SUM, &["A", "3"], &[("A", "i32: 1, 2")], &[]).unwrap();
+    assert!(!stopped.is_complete && stopped.ending.unwrap().contains("undefined behaviour"));
+    assert!(stopped.moment.unwrap().instruction.contains("load i32"));
+}

@@ -1,0 +1,55 @@
+// A whole session without the pointer.
+import type { Locator, Page } from "@playwright/test";
+
+import { expect, test } from "./playground.ts";
+
+async function tabTo(page: Page, target: Locator): Promise<void> {
+  for (let presses = 0; presses < 80; presses++) {
+    if (await target.evaluate((element) => element === document.activeElement)) return;
+    await page.keyboard.press("Tab");
+  }
+  throw new Error("the Tab key never gets there");
+}
+
+test("the keyboard alone steps, follows, transforms, compares, runs and shares", async ({ playground, page }) => {
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await playground.visit();
+  await press("ArrowLeft");
+  await expect(playground.current).toContainText("mem2reg");
+
+  await tabTo(page, playground.pane("After").locator("[data-scrolls]"));
+  while (!(await playground.lines("After", ".cursor", "phi i64").count())) await press("ArrowDown");
+  await press("Enter");
+  await expect(playground.origin).toContainText("made by mem2reg");
+  await press("l");
+  await tabTo(page, playground.button("Apply: Unroll by four, with a prolog"));
+  await press("Enter");
+  await expect(playground.current).toContainText("prolog");
+
+  await tabTo(page, playground.button("Compare with input"));
+  await press("Enter");
+  await expect(playground.pane("Before").locator(".pane-title")).toHaveText("input");
+
+  await tabTo(page, page.getByRole("img", { name: "Control flow of @sum" }));
+  await press("n", "n", "ArrowLeft");
+  await expect(page.locator(".node.selected")).toHaveCount(1);
+  await expect(playground.current).toContainText("prolog");
+
+  await tabTo(page, page.getByRole("separator"));
+  const width = Number(await page.getByRole("separator").getAttribute("aria-valuenow"));
+  await press("ArrowLeft");
+  await expect(page.getByRole("separator")).toHaveAttribute("aria-valuenow", `${width + 40}`);
+  await press("Tab", "ArrowRight");
+  await tabTo(page, playground.button("Run both"));
+  await press("Enter");
+  await expect(playground.results("result")).toHaveText(["returns 15", "returns 15"]);
+
+  await press("?");
+  await expect(page.getByRole("dialog")).toContainText("Follow the line");
+  await press("Escape");
+  await tabTo(page, playground.button("Share"));
+  await press("Enter");
+  await expect(page.getByLabel("Link", { exact: true })).toHaveValue(/#trace/);
+});

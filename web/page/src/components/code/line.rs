@@ -1,0 +1,84 @@
+use liftlab::protocol::{Line, Mark, Side, Span, Style};
+use yew::prelude::*;
+
+use super::overlay::Notes;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub side: Side,
+    pub row: usize,
+    /// `None` where only the other side has a line.
+    pub line: Option<Line>,
+    pub notes: Notes,
+    /// The name of the value under the pointer if this line mentions it, and whether it is defined here.
+    pub mention: Option<(AttrValue, bool)>,
+    pub has_cursor: bool,
+}
+
+/// Its pane listens for it, and knows it by `data-row`.
+#[component]
+pub fn CodeLine(props: &Props) -> Html {
+    let Props { notes, mention, .. } = props;
+    let cursor = props.has_cursor.then_some("cursor");
+    let Some(line) = &props.line else { return html! { <div class={classes!("line", "gap", cursor)} /> } };
+    let class = classes!(
+        "line",
+        mark_class(line.mark),
+        (props.side == Side::Before).then_some("old"),
+        line.followed.then_some("followed"),
+        notes.runs_next.then_some("runs-next"),
+        notes.is_on_path.then_some("on-path"),
+        cursor,
+    );
+    let span = |span: &Span| {
+        let mentioned = mention.as_ref().filter(|(name, _)| span.text.trim_start_matches('%') == name.as_str());
+        let role = mentioned
+            .filter(|_| span.style != Style::Literal)
+            .map(|&(_, defines)| if defines { "defined" } else { "used" });
+        html! { <span class={classes!(style_class(span.style), span.differs.then_some("differs"), role)}>{&span.text}</span> }
+    };
+    html! {
+        <div {class} data-row={props.row.to_string()}>
+            <span class="gutter" data-number={line.number.to_string()} />
+            <code>{for line.spans.iter().map(span)}</code>
+            if let Some(block) = line.block.as_ref().filter(|_| line.loop_of.is_some()) {
+                <button class="chip loop-chip" aria-label={format!("Loop {block}")} title="Trip count and transforms (L)">
+                    {"loop…"}
+                </button>
+            }
+            if let Some(count) = notes.count {
+                <span class="chip count">{format!("{count}×")}</span>
+            }
+            if let Some(invariant) = &notes.invariant {
+                <span class="invariant" title={invariant.clone()}>{invariant}</span>
+            }
+            if let Some(copy) = &line.copy {
+                <span class="copy">{copy}</span>
+            }
+        </div>
+    }
+}
+
+pub fn mark_class(mark: Mark) -> Option<&'static str> {
+    match mark {
+        Mark::Added => Some("added"),
+        Mark::Removed => Some("removed"),
+        Mark::Changed => Some("changed"),
+        Mark::Moved => Some("moved"),
+        _ => None,
+    }
+}
+
+fn style_class(style: Style) -> Option<&'static str> {
+    match style {
+        Style::Opcode => Some("opcode"),
+        Style::Keyword => Some("keyword"),
+        Style::Type => Some("type"),
+        Style::Value => Some("value"),
+        Style::Global => Some("global"),
+        Style::Label => Some("label"),
+        Style::Literal => Some("literal"),
+        Style::Aside => Some("aside"),
+        _ => None,
+    }
+}

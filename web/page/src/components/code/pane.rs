@@ -1,0 +1,164 @@
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Line, Mentions, Reply, Rows, Side};
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::line::CodeLine;
+use super::overlay::Overlay;
+use crate::browser;
+use crate::components::widgets::Prose;
+use crate::playground::{Playground, use_playground};
+use crate::questions::use_reply;
+use crate::state::DialogKind;
+
+/// In pixels. The style sheet takes it from here.
+pub fn row_height() -> usize {
+    20
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// `None` if each row has one line, of either side.
+    pub side: Option<Side>,
+    pub caption: &'static str,
+    /// The window that exists, of `total` rows.
+    pub rows: Rc<Rows>,
+    pub total: usize,
+    pub overlay: Rc<Overlay>,
+    pub scroller: NodeRef,
+    pub onscroll: Callback<Event>,
+    /// The heading.
+    pub children: Html,
+}
+
+/// One column of code. A click or Enter follows a line, and the pointer on a value shows its definition and uses.
+#[component]
+pub fn Pane(props: &Props) -> Html {
+    let playground = use_playground();
+    let Props { side, rows, total, overlay, scroller, .. } = props;
+    use_effect_with((scroller.clone(), rows.first, *total), |(scroller, first, total)| {
+        for (name, rows) in [("--row", 1), ("--above", *first), ("--total", *total)] {
+            browser::set_length(scroller, name, rows * row_height());
+        }
+    });
+    let window = Window { side: *side, rows: rows.clone() };
+
+    let hovered = use_state_eq(|| None::<(Rc<Rows>, Command)>);
+    let question = hovered.as_ref().filter(|(of, _)| Rc::ptr_eq(of, rows)).map(|(_, question)| question.clone());
+    let hovered_side = if let Some(Command::Mentions { side, .. }) = question { Some(side) } else { None };
+    let reply = use_reply(question, ());
+    let mentions = if let Some(Reply::Mentions(mentions)) = reply.as_deref() { mentions.as_ref() } else { None };
+    let onmouseover = {
+        let (window, hovered) = (window.clone(), hovered.setter());
+        move |event: MouseEvent| {
+            let target = window.target(&event).filter(|_| browser::closest(&event, ".value, .label").is_some());
+            let question = target.and_then(|(side, row, span)| Some(Command::Mentions { side, row, span: span? }));
+            hovered.set(question.map(|question| (window.rows.clone(), question)));
+        }
+    };
+    let onclick = {
+        let (playground, window) = (playground.clone(), window.clone());
+        move |event: MouseEvent| match window.target(&event) {
+            Some((_, row, _)) if browser::closest(&event, ".loop-chip").is_some() => window.open_loop(&playground, row),
+            Some((side, row, span)) if !browser::has_selection() => {
+                playground.perform(Command::Follow { side, row, span })
+            }
+            _ => {}
+        }
+    };
+
+    let cursor = use_state_eq(|| None::<usize>);
+    let onkeydown = {
+        let (window, cursor, scroller, last) =
+            (window.clone(), cursor.clone(), scroller.clone(), total.saturating_sub(1));
+        move |event: KeyboardEvent| {
+            let viewport = playground.viewport.get();
+            let in_view = cursor.filter(|row| (viewport.top..=viewport.top + viewport.rows).contains(row));
+            let row = match (event.key().as_str(), in_view) {
+                _ if browser::closest(&event, "button").is_some() || event.ctrl_key() || event.meta_key() => return,
+                ("ArrowUp" | "ArrowDown", None) => viewport.top,
+                ("ArrowUp", Some(row)) => row.saturating_sub(1),
+                ("ArrowDown", Some(row)) => last.min(row + 1),
+                ("Enter", Some(row)) => {
+                    window
+                        .line(row)
+                        .into_iter()
+                        .for_each(|(side, _)| playground.perform(Command::Follow { side, row, span: None }));
+                    row
+                }
+                ("l" | "L", _) => {
+                    window.open_loop(&playground, in_view.unwrap_or(viewport.top));
+                    return event.prevent_default();
+                }
+                _ => return,
+            };
+            event.prevent_default();
+            cursor.set(Some(row));
+            let top = viewport.top.clamp((row + 1).saturating_sub(viewport.rows.max(1)), row);
+            scroller.cast::<Element>().iter().for_each(|pane| pane.set_scroll_top((top * row_height()) as i32));
+        }
+    };
+
+    let line = |row: usize| {
+        let (side, line) = window.line(row).map_or((Side::After, None), |(side, line)| (side, Some(line)));
+        let mention = mentions
+            .filter(|_| hovered_side == Some(side) || props.side.is_none())
+            .and_then(|mentions| mention(mentions, row));
+        let notes = line.map(|line| overlay.notes(side, line)).unwrap_or_default();
+        html! { <CodeLine key={row} {row} {side} line={line.cloned()} {notes} {mention} has_cursor={*cursor == Some(row)} /> }
+    };
+    html! {
+        <section class="pane" aria-label={props.caption}>
+            {props.children.clone()}
+            <div class="pane-scroller" tabindex="0" data-scrolls="" ref={scroller} onscroll={&props.onscroll} {onkeydown}>
+                <div class="pane-lines" {onclick} {onmouseover} onmouseleave={move |_| hovered.set(None)}>
+                    {for (rows.first..*total).take(rows.rows.len()).map(line)}
+                </div>
+            </div>
+            if let Some(mentions) = mentions {
+                <p class="mentions"><Prose text={mentions.summary.clone()} /></p>
+            }
+        </section>
+    }
+}
+
+fn mention(mentions: &Mentions, row: usize) -> Option<(AttrValue, bool)> {
+    let defines = mentions.definition_row == Some(row);
+    (defines || mentions.use_rows.contains(&row)).then(|| (mentions.name.clone().into(), defines))
+}
+
+/// The rows that a pane has, as its listeners need them.
+#[derive(Clone)]
+struct Window {
+    side: Option<Side>,
+    rows: Rc<Rows>,
+}
+
+impl Window {
+    fn line(&self, row: usize) -> Option<(Side, &Line)> {
+        let row = self.rows.rows.get(row.checked_sub(self.rows.first)?)?;
+        let side = self.side.unwrap_or(if row.after.is_some() { Side::After } else { Side::Before });
+        Some((side, row.side(side)?))
+    }
+
+    /// The side, the row and the span that an event is on.
+    fn target(&self, event: &Event) -> Option<(Side, usize, Option<usize>)> {
+        let row = browser::closest(event, ".line")?.get_attribute("data-row")?.parse().ok()?;
+        let span = browser::closest(event, "code > span");
+        let index = span.map(|span| {
+            std::iter::successors(span.previous_element_sibling(), Element::previous_element_sibling).count()
+        });
+        Some((self.line(row)?.0, row, index))
+    }
+
+    /// Opens the nearest loop that begins at or above a row, or else the first below it.
+    fn open_loop(&self, playground: &Playground, row: usize) {
+        let mut near = (self.rows.first..=row).rev().chain(row..self.rows.first + self.rows.rows.len());
+        let dialog = near.find_map(|row| {
+            let (_, line) = self.line(row)?;
+            Some(DialogKind::Loop { function: line.loop_of.clone()?, header: line.block.clone()? })
+        });
+        playground.show_dialog(dialog);
+    }
+}

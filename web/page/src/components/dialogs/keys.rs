@@ -1,0 +1,47 @@
+use yew::prelude::*;
+
+use super::frame::Dialog;
+
+/// A place, and what keys do there.
+#[rustfmt::skip]
+const KEYS: &[(&str, &[(&[&str], &str)])] = &[
+    ("Anywhere", &[
+        (&["←", "→"], "Previous and next step"),
+        (&["Ctrl+Z", "Ctrl+Shift+Z"], "Undo and redo"),
+        (&["[", "]"], "Previous and next edit within the step"),
+        (&["T"], "Transform"),
+        (&["E"], "Edit by hand"),
+        (&["F"], "Choose a function"),
+        (&["O"], "Open"),
+        (&["Esc"], "Stop following"),
+    ]),
+    ("In the code", &[
+        (&["↑", "↓"], "Move from line to line"),
+        (&["Enter"], "Follow the line"),
+        (&["L"], "List the loop's transforms"),
+    ]),
+    ("In the graph", &[
+        (&["←", "↑", "→", "↓"], "Pan"),
+        (&["+", "−", "0"], "Zoom in, zoom out, fit"),
+        (&["N", "P"], "Select the next or the previous block"),
+    ]),
+];
+
+#[component]
+pub fn KeysDialog() -> Html {
+    html! {
+        <Dialog title="Keys" class="narrow">
+            <div class="dialog-body">
+                for (place, keys) in KEYS {
+                    <h3 class="caption">{*place}</h3>
+                    <dl class="keys">
+                        for (keys, effect) in *keys {
+                            <dt>{for keys.iter().map(|key| html! { <kbd>{*key}</kbd> })}</dt>
+                            <dd>{*effect}</dd>
+                        }
+                    </dl>
+                }
+            </div>
+        </Dialog>
+    }
+}

@@ -1,0 +1,36 @@
+//! What there is to say about the step that is shown, and about the line that is followed.
+
+mod origin;
+mod player;
+mod remarks;
+mod verdict;
+
+use std::rc::Rc;
+
+use liftlab::protocol::Outline;
+use yew::prelude::*;
+
+use self::origin::Origin;
+use self::player::Player;
+use self::remarks::Remarks;
+pub use self::verdict::JudgementView;
+use crate::verdicts::Verdicts;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+    pub verdicts: Rc<Verdicts>,
+}
+
+#[component]
+pub fn Footer(Props { outline, verdicts }: &Props) -> Html {
+    html! {
+        <div class="footer">
+            <div class="footer-bar">
+                <Player play={outline.play.clone()} />
+                <Origin followed={outline.followed.clone()} />
+            </div>
+            <Remarks outline={outline.clone()} verdicts={verdicts.clone()} />
+        </div>
+    }
+}

@@ -1,0 +1,75 @@
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Outcome, Outline, Remark};
+use yew::prelude::*;
+
+use super::verdict::VerdictView;
+use crate::components::widgets::{Glyph, Icon};
+use crate::components::widgets::{Prose, RemarkText, is_warning};
+use crate::playground::use_playground;
+use crate::verdicts::Verdicts;
+
+/// A pass over a whole library has thousands; choosing a function narrows them.
+const MAX_SHOWN: usize = 200;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+    pub verdicts: Rc<Verdicts>,
+}
+
+/// The verdict on the step that is shown, and what its passes said.
+#[component]
+pub fn Remarks(props: &Props) -> Html {
+    let playground = use_playground();
+    let outline = &props.outline;
+    let (premises, mut remarks): (Vec<_>, Vec<_>) =
+        outline.remarks.iter().partition(|remark| remark.outcome == Outcome::Premise);
+    remarks.sort_by_key(|remark| !is_warning(remark));
+    let left_out = remarks.len().saturating_sub(MAX_SHOWN);
+    html! {
+        <section class="remarks" aria-label="Remarks" tabindex="0" data-scrolls="">
+            if let Some(why) = &outline.recorded {
+                <p class="remark declined">
+                    <Icon glyph={Glyph::Warning} />
+                    <span>{format!("This is what the trace's author saw: {why}.")}</span>
+                    <button class="button" onclick={playground.command(Command::Rerun)}>{"Run it afresh"}</button>
+                </p>
+            }
+            <VerdictView outline={outline.clone()} verdicts={props.verdicts.clone()} />
+            if let Some(note) = &outline.note {
+                <p class="note"><Prose text={note.clone()} /></p>
+            }
+            for entry in remarks.iter().take(MAX_SHOWN) {
+                {remark(entry, outline.function.is_none())}
+            }
+            if left_out > 0 {
+                <p class="remark">{format!("… and {left_out} more. Choose a function to see its own.")}</p>
+            }
+            if !premises.is_empty() {
+                <details class="premises">
+                    <summary><Icon glyph={Glyph::Chevron} />{format!("What this assumes ({})", premises.len())}</summary>
+                    for premise in premises {
+                        <p><Prose text={premise.message.clone()} /></p>
+                    }
+                </details>
+            }
+        </section>
+    }
+}
+
+fn remark(remark: &Remark, name_function: bool) -> Html {
+    let is_declined = is_warning(remark);
+    let function = remark.function.as_ref().filter(|_| name_function).map(|function| format!("@{function}"));
+    html! {
+        <p class={classes!("remark", is_declined.then_some("declined"))}>
+            <Icon glyph={if is_declined { Glyph::Warning } else { Glyph::Info }} />
+            <span>
+                for subject in function.iter().chain(&remark.header) {
+                    <code class="remark-subject">{subject}</code>
+                }
+                <RemarkText remark={remark.clone()} />
+            </span>
+        </p>
+    }
+}

@@ -1,0 +1,104 @@
+//! The column on the right: other views of the step, one at a time.
+
+mod camera;
+mod canvas;
+mod cpu;
+mod graph;
+mod paths;
+mod proof;
+mod run;
+mod run_form;
+mod run_report;
+mod source;
+mod splitter;
+mod stepper;
+mod viewer;
+
+use liftlab::protocol::Problem;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+pub use self::cpu::CpuPane;
+pub use self::graph::GraphPane;
+pub use self::paths::{PathsPane, use_exploration};
+pub use self::proof::ProofPane;
+pub use self::run::RunPane;
+pub use self::source::SourcePane;
+use self::splitter::Splitter;
+use super::widgets::{Glyph, Prose, Tool};
+use crate::browser;
+use crate::playground::use_playground;
+use crate::state::Tab;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub tabs: Vec<Tab>,
+    /// `None` if it is closed.
+    pub tab: Option<Tab>,
+    pub children: Html,
+}
+
+#[component]
+pub fn Inspector(Props { tabs, tab, children }: &Props) -> Html {
+    let playground = use_playground();
+    let root = use_node_ref();
+    let show = |tab| playground.callback(move |playground| playground.show_tab(tab));
+    let onkeydown = {
+        let (playground, tabs, at) =
+            (playground.clone(), tabs.clone(), tabs.iter().position(|&other| Some(other) == *tab));
+        move |event: KeyboardEvent| {
+            let next = match (event.key().as_str(), at) {
+                ("ArrowRight", Some(at)) => (at + 1) % tabs.len(),
+                ("ArrowLeft", Some(at)) => (at + tabs.len() - 1) % tabs.len(),
+                _ => return,
+            };
+            event.prevent_default();
+            playground.show_tab(Some(tabs[next]));
+            let button = browser::document().get_element_by_id(&id(tabs[next]));
+            button.map(|button| button.unchecked_into::<HtmlElement>().focus());
+        }
+    };
+    html! {
+        <aside class={classes!("inspector", tab.is_none().then_some("closed"))} aria-label="Inspector" ref={&root}>
+            if tab.is_some() {
+                <Splitter column={root.clone()} />
+            }
+            <div class="inspector-header">
+                <div class="tabs" role="tablist" {onkeydown}>
+                    for &own in tabs {
+                        <button role="tab" id={id(own)} aria-selected={(Some(own) == *tab).to_string()}
+                            tabindex={if tab.is_none_or(|tab| tab == own) { "0" } else { "-1" }}
+                            onclick={show(Some(own))}>{title(own)}</button>
+                    }
+                </div>
+                if tab.is_some() {
+                    <Tool glyph={Glyph::Right} label="Close the inspector" onclick={show(None)} />
+                }
+            </div>
+            if let Some(tab) = *tab {
+                <div class="inspector-pane" role="tabpanel" aria-labelledby={id(tab)}>{children.clone()}</div>
+            }
+        </aside>
+    }
+}
+
+fn title(tab: Tab) -> &'static str {
+    match tab {
+        Tab::Graph => "Graph",
+        Tab::Run => "Run",
+        Tab::Proof => "Proof",
+        Tab::Paths => "Paths",
+        Tab::Cpu => "CPU",
+        Tab::Source => "Source",
+    }
+}
+
+fn id(tab: Tab) -> String {
+    format!("tab-{}", title(tab))
+}
+
+/// Why a pane has nothing to show.
+fn excuse(problem: &Problem) -> Html {
+    html! { <p class="excuse"><Prose text={problem.message.clone()} /></p> }
+}

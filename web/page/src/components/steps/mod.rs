@@ -1,0 +1,51 @@
+//! The steps of the branch that is shown.
+
+mod step;
+
+use std::rc::Rc;
+
+use liftlab::protocol::{Outline, StepEntry};
+use yew::prelude::*;
+
+use self::step::Step;
+use super::widgets::{Glyph, Icon};
+use crate::playground::use_playground;
+use crate::state::DialogKind;
+use crate::verdicts::Verdicts;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+    pub verdicts: Rc<Verdicts>,
+}
+
+#[component]
+pub fn StepList(Props { outline, verdicts }: &Props) -> Html {
+    let playground = use_playground();
+    let step = |entry: &StepEntry| {
+        let parts = [None].into_iter().chain(entry.parts.iter().map(|inner| Some(inner.part)));
+        let is_near = |step| step == entry.step || entry.branches.iter().any(|branch| branch.step == step);
+        html! {
+            // A step is made after its ancestors, so along one branch the numbers rise.
+            <Step key={entry.step} entry={entry.clone()} is_undone={entry.step > outline.place.step}
+                current={Some(outline.place).filter(|place| place.step == entry.step)}
+                base={outline.comparison.base.filter(|base| is_near(base.step))}
+                standings={parts.map(|part| verdicts.standing(entry, part)).collect::<Vec<_>>()} />
+        }
+    };
+    let hint = if outline.can_transform { "Transform (T)" } else { "Passes work on IR: go to a later step" };
+    html! {
+        <nav class="steps" aria-label="Steps">
+            <h2 class="caption">{"Steps"}</h2>
+            <ol class="step-list">{for outline.steps.iter().map(step)}</ol>
+            <button class="button add-step" title={hint} disabled={!outline.can_transform}
+                onclick={playground.dialog(DialogKind::Transform)}>
+                <Icon glyph={Glyph::Plus} />{"Transform…"}<kbd aria-hidden="true">{"T"}</kbd>
+            </button>
+            <button class="paste-here" onclick={playground.dialog(DialogKind::Open)}>
+                <strong>{"Paste or drop your own"}</strong>
+                {"LLVM IR, a binary or its hex, anywhere on this page"}
+            </button>
+        </nav>
+    }
+}

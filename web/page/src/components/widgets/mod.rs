@@ -1,0 +1,21 @@
+//! Small parts that know nothing of where they are used.
+
+mod busy;
+mod icon;
+mod menu;
+mod notice;
+mod prose;
+mod remark;
+mod segments;
+mod tool;
+mod verdict_badge;
+
+pub use busy::Busy;
+pub use icon::{Glyph, Icon};
+pub use menu::{Item, Menu};
+pub use notice::NoticeView;
+pub use prose::Prose;
+pub use remark::{RemarkText, is_warning};
+pub use segments::Segments;
+pub use tool::Tool;
+pub use verdict_badge::VerdictBadge;

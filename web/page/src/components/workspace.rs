@@ -1,0 +1,73 @@
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Reply, RunInput, Side};
+use yew::prelude::*;
+
+use super::code::{ComparisonView, Overlay};
+use super::footer::Footer;
+use super::inspector::{CpuPane, GraphPane, Inspector, PathsPane, ProofPane, RunPane, SourcePane};
+use super::steps::StepList;
+use crate::experiment::use_experiment;
+use crate::questions::use_reply;
+use crate::state::{Same, Scene, Tab};
+use crate::verdicts::Verdicts;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub scene: Scene,
+    pub verdicts: Rc<Verdicts>,
+    /// `None` if the inspector is closed.
+    pub tab: Option<Tab>,
+    pub run_input: Option<Rc<RunInput>>,
+    pub selected_block: Option<Rc<str>>,
+    pub reveal: Option<Same<usize>>,
+}
+
+/// The panes, and what they know together: a run, a certificate and a path each show in more than one.
+#[component]
+pub fn Workspace(props: &Props) -> Html {
+    let Props { scene, verdicts, .. } = props;
+    let (outline, topic) = (&scene.outline, &scene.topic);
+    let is_offered = |tab: &Tab| match tab {
+        Tab::Cpu => outline.is_lifted,
+        Tab::Source => outline.source.is_some(),
+        _ => true,
+    };
+    let tabs: Vec<Tab> =
+        [Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source].into_iter().filter(is_offered).collect();
+    let tab = props.tab.map(|tab| if is_offered(&tab) { tab } else { Tab::Graph });
+
+    let experiment = use_experiment(topic, props.run_input.clone(), matches!(tab, Some(Tab::Run | Tab::Paths)));
+    let proof = use_reply((tab == Some(Tab::Proof)).then_some(Command::Proof), topic.clone());
+    let proof = proof.as_deref().and_then(|reply| if let Reply::Proof(proof) = reply { proof.clone() } else { None });
+    let exploration = super::inspector::use_exploration(topic, experiment.subjects());
+
+    let overlay = Rc::new(Overlay {
+        invariants: proof.as_ref().map(|proof| proof.invariants.clone()).unwrap_or_default(),
+        counts: [Side::Before, Side::After].map(|side| {
+            experiment.progress(side).map(|report| report.blocks.iter().cloned().collect()).unwrap_or_default()
+        }),
+        moments: [Side::Before, Side::After].map(|side| experiment.moment(side).cloned()),
+        path: exploration.blocks(),
+    });
+    let graph = html! {
+        <GraphPane scene={scene.clone()} overlay={overlay.clone()} selected={props.selected_block.clone()} />
+    };
+    let pane = match tab {
+        None => Html::default(),
+        Some(Tab::Graph) => graph,
+        Some(Tab::Run) => html! { <RunPane {experiment} /> },
+        Some(Tab::Proof) => html! { <ProofPane outline={outline.clone()} verdicts={verdicts.clone()} {proof} /> },
+        Some(Tab::Paths) => html! { <PathsPane {exploration} reply={experiment.reply}>{graph}</PathsPane> },
+        Some(Tab::Cpu) => html! { <CpuPane scene={scene.clone()} /> },
+        Some(Tab::Source) => html! { <SourcePane outline={outline.clone()} /> },
+    };
+    html! {
+        <div class="workspace">
+            <StepList outline={outline.clone()} verdicts={verdicts.clone()} />
+            <ComparisonView scene={scene.clone()} {overlay} reveal={props.reveal.clone()} />
+            <Footer outline={outline.clone()} verdicts={verdicts.clone()} />
+            <Inspector {tabs} {tab}>{pane}</Inspector>
+        </div>
+    }
+}

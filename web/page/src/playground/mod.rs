@@ -1,0 +1,182 @@
+//! Everything that a user can do. Components reach it through [`use_playground`].
+
+mod opening;
+mod sending;
+mod viewport;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Export, Layout, Reply, RunInput};
+use wasm_bindgen_futures::spawn_local;
+use yew::prelude::*;
+
+pub use self::viewport::Viewport;
+use crate::browser;
+use crate::checking::Checking;
+use crate::engine::Engine;
+use crate::jobs::Jobs;
+use crate::state::{DialogKind, Event, Notice, Scene, State, Tab};
+
+/// Below this width in pixels, two panes beside the steps and the inspector are too narrow for IR.
+const SIDE_BY_SIDE_WIDTH: i32 = 1400;
+
+#[derive(Clone)]
+pub struct Playground(Rc<Inner>);
+
+pub struct Inner {
+    engine: Rc<Engine>,
+    checking: Rc<Checking>,
+    /// Does what the user waits for, so it never queues behind a verdict.
+    runner: Jobs,
+    state: UseReducerDispatcher<State>,
+    scene: RefCell<Option<Scene>>,
+    /// The layout that a new input is shown in.
+    layout: Cell<Layout>,
+    pub viewport: Cell<Viewport>,
+}
+
+impl std::ops::Deref for Playground {
+    type Target = Inner;
+
+    fn deref(&self) -> &Inner {
+        &self.0
+    }
+}
+
+impl PartialEq for Playground {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[hook]
+pub fn use_playground() -> Playground {
+    use_context().expect("the app provides the playground")
+}
+
+impl Playground {
+    pub fn new(state: UseReducerDispatcher<State>) -> Self {
+        let dispatcher = state.clone();
+        let engine = Rc::new(Engine::new(Callback::from(move |is_so| dispatcher.dispatch(Event::Unsaved(is_so)))));
+        let layout =
+            Cell::new(if browser::width() < SIDE_BY_SIDE_WIDTH { Layout::Unified } else { Layout::SideBySide });
+        let (checking, (runner, scene, viewport)) = (Checking::new(engine.clone(), state.clone()), Default::default());
+        Playground(Rc::new(Inner { engine, checking, runner, state, scene, layout, viewport }))
+    }
+
+    /// A callback that does `action`, whatever event it is given.
+    pub fn callback<E>(&self, action: impl Fn(&Playground) + 'static) -> Callback<E> {
+        let playground = self.clone();
+        Callback::from(move |_| action(&playground))
+    }
+
+    /// A callback that performs `command`, whatever event it is given.
+    pub fn command<E>(&self, command: Command) -> Callback<E> {
+        self.callback(move |playground| playground.perform(command.clone()))
+    }
+
+    /// A callback that opens a dialog, whatever event it is given.
+    pub fn dialog<E>(&self, dialog: DialogKind) -> Callback<E> {
+        self.callback(move |playground| playground.show_dialog(Some(dialog.clone())))
+    }
+
+    /// Sends a command that answers with an outline, and shows that. The dialog that it came from has then done its job.
+    pub fn perform(&self, command: Command) {
+        self.spawn(async |playground| {
+            use Command::{Apply, Choose, Edit, Follow, Slice, Unfollow};
+            let (is_history, closes) =
+                (command.is_history(), matches!(command, Apply { .. } | Edit { .. } | Choose { .. }));
+            let scrolls = !matches!(command, Follow { .. } | Slice { .. } | Unfollow);
+            let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
+            if is_history {
+                browser::forget_link();
+            }
+            playground.show(outline, scrolls).await;
+            playground.state.dispatch(if closes { Event::Dialog(None) } else { Event::Notice(None) });
+        });
+    }
+
+    /// Runs a pipeline on one function, which from then on is the chosen one.
+    pub fn apply_to(&self, function: &str, pipeline: &str) {
+        if self.scene.borrow().as_ref().is_some_and(|scene| scene.topic.function.as_deref() != Some(function)) {
+            self.perform(Command::Choose { function: Some(function.to_owned()) });
+        }
+        self.perform(Command::Apply { pipeline: pipeline.to_owned() });
+    }
+
+    /// Goes to the next or the previous group of edits. Past either end is the whole step.
+    pub fn play_by(&self, by: isize) {
+        let Some(play) = self.scene.borrow().as_ref().map(|scene| scene.outline.play.clone()) else { return };
+        let group = match play.at {
+            Some((group, _)) => group.checked_add_signed(by),
+            None if by > 0 => Some(0),
+            None => play.groups.checked_sub(1),
+        };
+        self.perform(Command::Play { group });
+    }
+
+    /// Makes a step of a text. The text is kept in case it is refused.
+    pub fn edit(&self, text: String) {
+        self.keep_edit(&text);
+        self.perform(Command::Edit { text });
+    }
+
+    pub fn keep_edit(&self, text: &str) {
+        if let Some(topic) = self.scene.borrow().as_ref().map(|scene| scene.topic.clone()) {
+            self.state.dispatch(Event::Edit(topic, text.into()));
+        }
+    }
+
+    pub fn run(&self, input: RunInput) {
+        self.state.dispatch(Event::Run(input));
+        self.show_tab(Some(Tab::Run));
+    }
+
+    /// Selects a block in the graph, and scrolls to it in the code.
+    pub fn select_block(&self, block: String) {
+        self.state.dispatch(Event::Select(block.as_str().into()));
+        self.spawn(async |playground| {
+            if let Some(Reply::Row(Some(row))) = playground.inquire(Command::Find { block }).await {
+                playground.state.dispatch(Event::Reveal(row));
+            }
+        });
+    }
+
+    pub fn download(&self, what: Export) {
+        self.spawn(async move |playground| {
+            if let Some(Reply::File(file)) = playground.ask(Command::Export { what }).await
+                && browser::download(&file).is_err()
+            {
+                playground.notify(Notice::new("Nothing was saved", "The browser refused the download."));
+            }
+        });
+    }
+
+    pub async fn link(&self, other_branches: bool) -> Option<String> {
+        match self.ask(Command::Link { site: browser::site(), other_branches }).await? {
+            Reply::Link(link) => Some(link),
+            _ => None,
+        }
+    }
+
+    pub fn show_dialog(&self, dialog: Option<DialogKind>) {
+        self.state.dispatch(Event::Dialog(dialog));
+    }
+
+    pub fn show_tab(&self, tab: Option<Tab>) {
+        self.state.dispatch(Event::Tab(tab));
+    }
+
+    pub fn dismiss_notice(&self) {
+        self.state.dispatch(Event::Notice(None));
+    }
+
+    fn spawn(&self, task: impl AsyncFnOnce(Playground) + 'static) {
+        spawn_local(task(self.clone()));
+    }
+
+    fn notify(&self, notice: Notice) {
+        self.state.dispatch(Event::Notice(Some(notice)));
+    }
+}

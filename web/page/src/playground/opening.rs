@@ -1,0 +1,129 @@
+//! The ways in which a trace begins: a link, a reload, an example, a text or a file.
+
+use liftlab::protocol::{Command, Content, MAX_INPUT_BYTES, Outline, Problem, Reply};
+
+use super::Playground;
+use crate::browser;
+use crate::examples::{self, Example};
+use crate::state::{DialogKind, Draft, Event, Notice};
+
+impl Playground {
+    /// Shows the link in the address bar, or else what the tab showed before a reload, or else the first example.
+    pub fn start(&self) {
+        self.spawn(async |playground| {
+            let resumed = playground.engine.resume().await;
+            let Some(Reply::Passes(passes)) = playground.ask(Command::Passes).await else { return };
+            playground.state.dispatch(Event::Passes(passes));
+            if playground.try_link().await {
+                return;
+            }
+            if matches!(resumed, Ok(true))
+                && let Some(Reply::Outline(outline)) = playground.ask(Command::Outline).await
+            {
+                return playground.show(outline, true).await;
+            }
+            playground.play(examples::first()).await;
+            if resumed.is_err() {
+                let detail = "The browser has cleared its copy of the input. Open the file again.";
+                playground.notify(Notice::new("This tab's work could not be restored", detail));
+            }
+        });
+    }
+
+    pub fn open_link(&self) {
+        self.spawn(async |playground| _ = playground.try_link().await);
+    }
+
+    pub fn open_example(&self, example: &'static Example) {
+        browser::forget_link();
+        self.show_dialog(None);
+        self.spawn(async |playground| playground.play(example).await);
+    }
+
+    pub fn open_draft(&self, draft: Draft) {
+        let name = draft.name.as_deref().unwrap_or("pasted").to_owned();
+        let content = Content::Text(draft.text.to_string());
+        self.keep_draft(draft);
+        self.spawn(async |playground| playground.open(name, content).await);
+    }
+
+    pub fn keep_draft(&self, draft: Draft) {
+        self.state.dispatch(Event::Draft(draft));
+    }
+
+    pub fn open_file(&self, file: web_sys::File) {
+        self.spawn(async move |playground| {
+            if let Some(content) = playground.read(&file).await {
+                playground.open(file.name(), content).await;
+            }
+        });
+    }
+
+    /// A file that cannot be read gets a notice.
+    pub async fn read(&self, file: &web_sys::File) -> Option<Content> {
+        let detail = match file.size() > MAX_INPUT_BYTES as f64 {
+            true => format!("It is past the limit of {} MiB for an input.", MAX_INPUT_BYTES >> 20),
+            false => match browser::read(file).await {
+                Ok(bytes) => return Some(Content::Bytes(bytes)),
+                Err(_) => "The browser could not read it. Is it a folder?".to_owned(),
+            },
+        };
+        self.notify(Notice::new(format!("{} cannot be opened", file.name()), detail));
+        None
+    }
+
+    async fn try_link(&self) -> bool {
+        let Some(link) = browser::link() else { return false };
+        let command = Command::Open { name: "link".to_owned(), content: Content::Text(link) };
+        let Some(Reply::Outline(outline)) = self.ask(command).await else { return false };
+        self.begin(outline).await;
+        true
+    }
+
+    async fn play(&self, example: &Example) {
+        let mut last = None;
+        for command in example.commands() {
+            let Some(Reply::Outline(outline)) = self.ask(command).await else { break };
+            last = Some(outline);
+        }
+        if let Some(outline) = last {
+            self.begin(outline).await;
+            self.show_tab(Some(example.tab));
+        }
+    }
+
+    /// Opens an input. If it is refused, its text goes to the editor with the fault marked.
+    async fn open(&self, name: String, content: Content) {
+        let was_typed = matches!(content, Content::Text(_));
+        match self.send(Command::Open { name: name.clone(), content }).await {
+            Some(Reply::Outline(outline)) => {
+                browser::forget_link();
+                self.begin(outline).await;
+                self.show_dialog(None);
+            }
+            Some(Reply::Problem(Problem { message, position, text, .. })) => {
+                let title =
+                    if was_typed { "This cannot be opened".to_owned() } else { format!("{name} cannot be opened") };
+                if was_typed || text.is_some() {
+                    self.show_dialog(Some(DialogKind::Open));
+                }
+                if let Some(text) = text {
+                    self.keep_draft(Draft { name: Some(name.into()), text: text.into() });
+                }
+                self.notify(Notice { position, ..Notice::new(title, message) });
+            }
+            _ => {}
+        }
+    }
+
+    /// Shows a new trace in the layout that the last one had.
+    async fn begin(&self, mut outline: Box<Outline>) {
+        let layout = self.layout.get();
+        if outline.comparison.layout != layout
+            && let Some(Reply::Outline(laid_out)) = self.ask(Command::Layout { layout }).await
+        {
+            outline = laid_out;
+        }
+        self.show(outline, true).await;
+    }
+}

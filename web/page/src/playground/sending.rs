@@ -1,0 +1,119 @@
+//! Sending commands and jobs, and saying so while they are under way or when they fail.
+
+use std::rc::Rc;
+
+use liftlab::protocol::{Answer, Command, Job, Layout, Outline, Remark, Reply, Rows};
+
+use super::Playground;
+use crate::state::{Event, Notice, Same, SceneData, Topic};
+use crate::worker::Stopped;
+
+impl Playground {
+    /// Stops all that the user is waiting for.
+    pub fn cancel(&self) {
+        self.engine.cancel();
+        self.runner.cancel();
+    }
+
+    /// Asks what a pane wants to know. A refusal is the pane's to show.
+    pub async fn inquire(&self, command: Command) -> Option<Reply> {
+        match command {
+            Command::Rows { .. } | Command::Mentions { .. } => self.engine.send(command).await.ok(),
+            _ => self.send(command).await,
+        }
+    }
+
+    pub async fn rows(&self, (first, count): (usize, usize)) -> Option<Rc<Rows>> {
+        if let Reply::Rows(rows) = self.inquire(Command::Rows { first, count }).await? {
+            Some(rows.into())
+        } else {
+            None
+        }
+    }
+
+    pub async fn work(&self, job: &Job) -> Option<Answer> {
+        let doing = match job {
+            Job::Run { .. } => "Running",
+            Job::Check { .. } => "Checking",
+            _ => "Exploring",
+        };
+        self.watch(doing, self.runner.perform(job)).await
+    }
+
+    /// Fetches the rows that will be in view first, so that they are painted together with the outline.
+    pub(super) async fn show(&self, outline: Box<Outline>, scrolls: bool) {
+        let (comparison, viewport) = (&outline.comparison, self.viewport.get());
+        let viewport = if scrolls { viewport.showing(comparison.focus, comparison.rows) } else { viewport };
+        let (function, place, base) = (outline.function.clone(), outline.place, comparison.base);
+        let topic = Topic { input: self.engine.inputs_opened(), function, place, base };
+        if comparison.layout != Layout::Result {
+            self.layout.set(comparison.layout);
+        }
+        let rows = self.rows(viewport.window()).await.unwrap_or_default();
+        self.checking.attend(&outline);
+        self.checking.begin_after_paint();
+        let scene = Same::new(SceneData { outline: outline.into(), topic, rows, top: scrolls.then_some(viewport.top) });
+        self.scene.replace(Some(scene.clone()));
+        self.state.dispatch(Event::Scene(scene));
+    }
+
+    /// Sends a command, and turns any refusal into a notice.
+    pub(super) async fn ask(&self, command: Command) -> Option<Reply> {
+        let title = match command {
+            Command::Open { .. } => "This cannot be opened",
+            Command::Edit { .. } => "This edit cannot be made",
+            _ => "This cannot be done",
+        };
+        let has_editor = matches!(command, Command::Edit { .. });
+        match self.send(command).await? {
+            Reply::Problem(problem) => {
+                let position = problem.position.filter(|_| has_editor);
+                self.notify(Notice { position, ..Notice::new(title, problem.message) });
+            }
+            Reply::Declined(remarks) => self.notify(declined(&remarks)),
+            reply => return Some(reply),
+        }
+        None
+    }
+
+    pub(super) async fn send(&self, command: Command) -> Option<Reply> {
+        let doing = match command {
+            Command::Open { .. } => "Opening",
+            Command::Choose { .. } => "Fetching the function",
+            Command::Apply { .. } | Command::Rerun => "Transforming",
+            Command::Loop { .. } => "Trying each transform",
+            Command::Graph { .. } => "Laying out the graph",
+            Command::Export { .. } | Command::Link { .. } => "Packing",
+            _ => "Working",
+        };
+        self.watch(doing, self.engine.send(command)).await
+    }
+
+    async fn watch<T>(&self, doing: &'static str, work: impl Future<Output = Result<T, Stopped>>) -> Option<T> {
+        self.state.dispatch(Event::Started(doing));
+        let answer = work.await;
+        self.state.dispatch(Event::Finished(doing));
+        answer.map_err(|why| self.notify(stopped(why))).ok()
+    }
+}
+
+fn declined(remarks: &[Remark]) -> Notice {
+    let mut details: Vec<String> = remarks.iter().map(Remark::to_string).collect();
+    if details.is_empty() {
+        details.push("It found nothing to do here.".to_owned());
+    }
+    Notice { title: "Nothing changed".to_owned(), details, position: None }
+}
+
+fn stopped(why: Stopped) -> Notice {
+    match why {
+        Stopped::Cancelled => Notice::new("Cancelled", "The steps so far are kept."),
+        Stopped::Crashed => Notice::new(
+            "The compiler stopped",
+            "It ran out of memory, or met a fault of its own. The steps so far are kept, and you can go on.",
+        ),
+        Stopped::NeverStarted => {
+            Notice::new("The compiler did not start", "Its files could not be loaded. Reload the page to try again.")
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Which rows are in view, and which to fetch.
+
+/// Rows are fetched from a multiple of this, so that most scrolling fetches nothing.
+const STRIDE: usize = 8;
+/// The rows that are shown above one that is scrolled to.
+const CONTEXT: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Viewport {
+    pub top: usize,
+    pub rows: usize,
+}
+
+impl Default for Viewport {
+    /// Before the panes exist, as many rows as a large window has.
+    fn default() -> Self {
+        Viewport { top: 0, rows: 48 }
+    }
+}
+
+impl Viewport {
+    /// The first row to fetch, and how many: those in view, and some to spare each way.
+    pub fn window(self) -> (usize, usize) {
+        ((self.top.saturating_sub(STRIDE / 2) / STRIDE) * STRIDE, self.rows + 2 * STRIDE)
+    }
+
+    /// It stays where it is if the row is in its upper two thirds.
+    pub fn showing(self, row: usize, total: usize) -> Self {
+        let is_near = |top: usize| (top..top + self.rows * 2 / 3).contains(&row);
+        let top = [self.top, 0].into_iter().find(|&top| is_near(top)).unwrap_or(row.saturating_sub(CONTEXT));
+        Viewport { top: top.min(total.saturating_sub(self.rows)), ..self }
+    }
+}
