@@ -84,7 +84,9 @@ fn only_function(program: &Program) -> Result<String, Failure> {
     }
 }
 
-fn report(Exploration { function, paths, complete, unwinding, gaps, assumptions, .. }: &Exploration) -> String {
+fn report(
+    Exploration { function, paths, complete, never_taken, unwinding, gaps, assumptions, .. }: &Exploration,
+) -> String {
     let mut text = String::new();
     for (number, Path { input, summary, blocks, more_blocks, branches, .. }) in (1..).zip(paths) {
         _ = writeln!(text, "path {number} {summary}");
@@ -117,6 +119,7 @@ fn report(Exploration { function, paths, complete, unwinding, gaps, assumptions,
         Unwinding::Unknown => "is undecided",
     };
     _ = writeln!(text, "@{function}: {count}. {extent} The unwinding assertion {unwinding}.");
+    never_taken.iter().for_each(|(from, to)| _ = writeln!(text, "  No input takes the edge from {from} to {to}."));
     gaps.iter().chain(assumptions).for_each(|line| _ = writeln!(text, "  {line}"));
     // Names and reasons quote the input, which may not steer the terminal.
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use liftlab_check::Subject;
 use liftlab_check::explore::{self as search, Bounds, Ending};
 use liftlab_exec::Machine;
-use liftlab_ir::{Block, Global, Module};
+use liftlab_ir::{Block, Global, Module, OrderedSet, Set};
 use liftlab_lift::{Binary, Container, SectionKind};
 
 use crate::check::run_input;
@@ -106,8 +106,32 @@ fn explore_module(module: &Module, name: &str, options: &ExploreOptions) -> Resu
         false => Unwinding::Unknown,
     };
     assumptions.extend(found.assumptions);
+    let never_taken = if complete { edges_not_taken(module, function, &found.paths) } else { Vec::new() };
     let paths = found.paths.into_iter().map(|path| convert(module, path)).collect();
-    Ok(Exploration { function: passes::function_name(module, function), paths, complete, unwinding, gaps, assumptions })
+    Ok(Exploration {
+        function: passes::function_name(module, function),
+        paths,
+        complete,
+        never_taken,
+        unwinding,
+        gaps,
+        assumptions,
+    })
+}
+
+fn edges_not_taken(module: &Module, function: Global, paths: &[search::Path]) -> Vec<(String, String)> {
+    let taken: Set<(Block, Block)> =
+        paths.iter().flat_map(|path| path.blocks.windows(2)).map(|step| (step[0], step[1])).collect();
+    let left: Set<Block> = paths.iter().flat_map(|path| path.blocks.iter().rev().skip(1)).copied().collect();
+    let edges = module.blocks(function).flat_map(|from| module.successors(from).map(move |to| (from, to)));
+    // An unwinding edge is left out, since calls are taken to return.
+    let is_missed = |edge: &(Block, Block)| left.contains(&edge.0) && !taken.contains(edge) && !module.is_pad(edge.1);
+    let missed: OrderedSet<_> = edges.filter(is_missed).collect();
+    missed.into_iter().map(|(from, to)| (label(module, from), label(module, to))).collect()
+}
+
+fn label(module: &Module, block: Block) -> String {
+    module.show(block)[1..].to_owned()
 }
 
 fn find_function(module: &Module, name: &str) -> Result<Global, Error> {
@@ -129,7 +153,7 @@ fn bounds(&ExploreOptions { paths, depth, unwind, buffer, .. }: &ExploreOptions)
 }
 
 fn convert(module: &Module, path: search::Path) -> Path {
-    let label = |block: Block| module.show(block)[1..].to_owned();
+    let label = |block| label(module, block);
     let result = if let Ending::Returned(result) = &path.ending { result.clone() } else { None };
     let (ending, summary) = match path.ending {
         Ending::Returned(None) => (PathEnding::Returned, "returns".to_owned()),

@@ -47,6 +47,8 @@ pub struct Exploration {
     pub paths: Vec<Path>,
     /// Whether every input within the assumptions takes one of these paths to its end.
     pub complete: bool,
+    /// If it is complete, the edges from a block that some path reaches that no path takes. Blocks lack their `%`.
+    pub never_taken: Vec<(String, String)>,
     pub unwinding: Unwinding,
     /// A sentence for each reason why it is not complete.
     pub gaps: Vec<String>,

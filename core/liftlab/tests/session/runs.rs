@@ -81,3 +81,13 @@ fn a_bad_input_is_told_apart_from_a_bad_run() {
     assert!(!stopped.is_complete && stopped.ending.unwrap().contains("undefined behaviour"));
     assert!(stopped.moment.unwrap().instruction.contains("load i32"));
 }
+
+#[test]
+fn exploring_shows_that_a_bogus_edge_is_never_taken() {
+    let mut page = Page::open(example("obfuscation.ll"));
+    page.apply("loop-bogus-cf");
+    let subject = ask!(page, Command::Subjects => Subjects).after;
+    let Answer::Paths(found) = (Job::Explore { subject, options: Default::default() }).perform() else { panic!() };
+    assert!(found.complete);
+    assert_eq!(found.never_taken, [("while.cond.bogus".to_owned(), "while.end".to_owned())]);
+}

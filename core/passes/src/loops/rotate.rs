@@ -21,13 +21,16 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     cx.certifies_replacements = false;
     let mut forest = LoopForest::new(cx.edit, &DomTree::new(cx.edit, cx.function));
     let mut loops = super::inside_out(&forest, cx.focus);
-    loops.retain(|&id| cx.focus.is_none_or(|header| header == forest[id].header));
+    // As the prerequisite of a transform of a nest, it takes the loops inside too.
+    if cx.options.name("loop").is_some() {
+        loops.retain(|&id| cx.focus == Some(forest[id].header));
+    }
     for id in loops {
         let header = forest[id].header;
         match Rotation::plan(cx.edit, &forest[id]) {
             Ok(rotation) => {
                 rotation.apply(cx, &mut forest, id);
-                cx.focus = cx.focus.map(|_| rotation.body);
+                cx.focus = cx.focus.map(|focus| if focus == header { rotation.body } else { focus });
                 cx.applied(Some(header), format!("rotated: the loop now starts at `{}`", cx.edit.show(rotation.body)));
             }
             Err(refusal) => cx.declined(Some(header), refusal.after("not rotated: ")),

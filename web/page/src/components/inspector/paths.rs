@@ -119,6 +119,9 @@ pub fn PathsPane(Props { exploration: search, reply, children }: &Props) -> Html
                 </form>
                 if let Some(found) = search.found() {
                     <p role="status">{headline(found)}</p>
+                    for (from, to) in &found.never_taken {
+                        <p class="never"><Prose text={format!("No input takes the edge from `%{from}` to `%{to}`.")} /></p>
+                    }
                     <ol class="paths" aria-label="Paths">{for found.paths.iter().enumerate().map(entry)}</ol>
                     for sentence in found.gaps.iter().chain(&found.assumptions) {
                         <p class="dialog-hint"><Prose text={sentence.clone()} /></p>
