@@ -23,7 +23,7 @@ test("a loop's menu has its trip count, the reason against a jam, and a way to f
   await expect(playground.steps).toHaveCount(1);
   await playground.line("Input", "for.cond:").scrollIntoViewIfNeeded();
   await playground.button("Loop %for.cond").click();
-  await expect(page.locator(".trips")).toContainText(/it makes %n/);
+  await expect(page.locator(".trips")).toContainText("it makes %rows - 1 trips");
   const jam = page.locator(".offer", { hasText: "Unroll and jam" });
   await expect(jam.locator(".remark-culprit")).toHaveText([/store/, /load/]);
   await expect(jam.getByRole("button")).toHaveText(["Force"]);

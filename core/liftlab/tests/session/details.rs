@@ -13,7 +13,7 @@ fn a_loop_has_its_trip_count_and_its_offers_and_asking_changes_nothing() {
 
     let function = page.send(Command::Outline).function.unwrap();
     let report = ask!(page, Command::Loop { function, header: "%for.cond".into() } => Loop);
-    assert!(report.trips.contains("%n"), "{}", report.trips);
+    assert_eq!(report.trips, "once entered, it makes `%rows - 1` trips");
     assert_eq!(page.text(), before);
     let jam = report.offers.iter().find(|offer| offer.pipeline.starts_with("loop-unroll-and-jam")).unwrap();
     assert!(!jam.is_legal && jam.remark.culprits.len() == 2 && jam.assuming.is_none(), "{jam:?}");
