@@ -14,7 +14,7 @@ pub(crate) const MERGED: Allowance = Allowance { conflicts: 15_000, steps: 500_0
 pub(crate) const TESTING: u64 = 20_000_000;
 
 /// All walks and queries of one exploration, and what one walk and one query may take of that.
-pub(crate) const EXPLORING: Allowance = Allowance { conflicts: 100_000, steps: 4_000_000 };
+pub(crate) const EXPLORING: Allowance = Allowance { conflicts: 50_000, steps: 4_000_000 };
 pub(crate) const ONE_PATH: Allowance = Allowance { conflicts: 20_000, steps: 1_000_000 };
 /// The conflicts for making its inputs easy to read.
 pub(crate) const TIDYING: u64 = 16_000;

@@ -10,6 +10,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Result, Scalar, Table, World};
 
+/// Rewriting the test of whether two places overlap takes about as long as so many steps, even if it makes no new term.
+const COMPARISON_STEPS: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Memory(pub(super) u32);
 
@@ -233,6 +236,7 @@ impl World {
         if is_hit == self.yes {
             return Ok(found);
         }
+        self.charge(COMPARISON_STEPS);
         let older = self.recall((before, place))?;
         Ok(self.choose_chunk(is_hit, &found, &older))
     }
