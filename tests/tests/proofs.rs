@@ -259,6 +259,13 @@ fn inlining_through_an_invoke_is_proved_only_if_the_handler_is_kept() {
 }
 
 #[test]
+fn a_loop_that_pruning_leaves_is_paired_with_its_original() {
+    for pass in ["inline", "specialize"] {
+        assert_proved(pass, &hints(include_str!("../files/specialize/loops.ll"), pass));
+    }
+}
+
+#[test]
 fn a_call_through_a_pointer_is_followed_only_if_the_pointer_is_constant() {
     let class = include_str!("../files/const-loads/class.ll");
     assert_proved("class", &hints(class, "fold-const-loads"));

@@ -15,6 +15,7 @@ mod bounded;
 mod claim;
 mod guides;
 mod liveness;
+mod loops_in_use;
 mod premises;
 mod prover;
 mod refinement;

@@ -11,6 +11,7 @@ use liftlab_solver::Term;
 use super::Sides;
 use super::claim::{Claim, Expr, Names, Side};
 use super::liveness::live_values;
+use super::loops_in_use::loops_in_use;
 use super::refinement::{self, Method, Visible};
 use crate::symbolic::{
     Chunk, Effects, Execution, Guide, Home, Lanes, Node, Program, Result, State, Unguided, Unmodelled, World,
@@ -59,11 +60,23 @@ pub(super) fn cuts(sides: &Sides, names: &Names, certificate: &Certificate) -> R
     // The name of a block that came with a followed call may mean anything on the other side.
     let is_followed =
         |program: &Program, block| program.module.origin(program.module.terminator(block)).parent.is_some();
-    let namesake = |header| {
+    let sure = |header| {
         let is_sure = |&old: &Block| !is_followed(target, header) && !is_followed(source, old);
-        names.namesake(header).filter(|old| is_sure(old) || source.flow.component(*old).is_some())
+        pairs.get(&header).map(|pair| pair.0).or_else(|| names.namesake(header).filter(is_sure))
     };
-    let named = |header| pairs.get(&header).map(|pair| pair.0).or_else(|| namesake(header));
+    // The other loops are likely to be in the same order, once those that constants rule out are left aside.
+    let mut in_order = Map::default();
+    if target.flow.headers().any(|header| sure(header).is_none()) {
+        let ([mut olds, mut news], known) =
+            ([source, target].map(loops_in_use), Set::from_iter(target.flow.headers().filter_map(sure)));
+        olds.retain(|old| !known.contains(old));
+        news.retain(|&new| sure(new).is_none());
+        if olds.len() == news.len() {
+            in_order.extend(news.into_iter().zip(olds));
+        }
+    }
+    let namesake = |header| names.namesake(header).filter(|&old| source.flow.component(old).is_some());
+    let named = |header| sure(header).or_else(|| in_order.get(&header).copied()).or_else(|| namesake(header));
     let taken: Set<Block> = target.flow.headers().filter_map(named).collect();
     let mut spare = source.flow.headers().filter(|header| !taken.contains(header));
     let mut points = Vec::new();

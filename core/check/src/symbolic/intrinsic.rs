@@ -204,6 +204,12 @@ impl Execution<'_> {
 
     fn mark_lifetime(&mut self, call: &Call, object: Scalar) -> Result<()> {
         let (module, locals) = (self.module, &self.program.locals);
+        // Optimized code calls the pointer `nonnull`, which an alloca is.
+        let may_be_poison =
+            self.world.features.is_null_valid || call.argument_attribute(call.arguments.len() - 1, "align").is_some();
+        let is_alloca =
+            call.arguments.last().and_then(|pointer| pointer.as_inst()).is_some_and(|inst| locals.contains_key(&inst));
+        let object = if is_alloca && !may_be_poison { Scalar { poison: self.world.no, ..object } } else { object };
         let index = locals.values().position(|local| local.is_marked && local.pointer == object);
         let size = self.world.extent(object.provenance).size;
         let covers = |&bytes| {

@@ -7,7 +7,9 @@
 //!
 //! The calls in a copy are specialized in their turn, but for recursive ones, which could go on for ever.
 
-use liftlab_ir::{Attachments, Attributes, Editor, Global, GlobalData, GlobalKind, Inst, Linkage, Op, Type, Value};
+use liftlab_ir::{
+    Attachments, Attributes, Editor, Flags, Global, GlobalData, GlobalKind, Inst, Linkage, Op, Type, Value,
+};
 
 use super::legality::{about, callee_of, check_copy};
 use super::{Agenda, calls_among, chosen_calls, require_room};
@@ -153,5 +155,6 @@ fn redirect(edit: &mut Editor, call: Inst, copy: Global, constants: &[Option<Val
     let site = edit.make_call_site(site);
     let (arguments, successors) = old[1..].split_at(constants.len());
     edit.set_operands(call, &[&[copy.into()][..], &varying(arguments, constants), successors].concat());
+    edit.set_flags(call, edit.flags(call) - Flags::TAIL);
     edit.set_op(call, if successors.is_empty() { Op::Call(site) } else { Op::Invoke(site) });
 }

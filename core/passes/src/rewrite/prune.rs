@@ -1,7 +1,7 @@
 //! Cloning a function for some constant arguments. What they decide is folded on the way, and a block that they rule
 //! out is never copied.
 
-use liftlab_ir::{Block, Editor, Global, Inst, Map, Module, Op, OrderedSet, Position, Set, Value};
+use liftlab_ir::{Block, Editor, Flags, Global, Inst, Map, Module, Op, OrderedSet, Position, Set, Type, Value};
 
 use super::{Branches, Known, Trust, erase_if_dead, only_value_of_phi, propagate};
 
@@ -45,7 +45,7 @@ impl Pruned {
             copies.insert(block.into(), blocks[&block].into());
         }
         // An operand may come later in the text than its user, so all are filled in afterwards.
-        let (blank, mut insts) = (edit.poison(liftlab_ir::Type::I1), Vec::new());
+        let (blank, mut insts) = (edit.poison(Type::I1), Vec::new());
         for &original in &self.insts {
             let (block, name) = (edit.block_of(original), edit.name_text(original).to_owned());
             let position = Position::End(blocks[&block]);
@@ -54,6 +54,8 @@ impl Pruned {
                 None => edit.clone_inst(original, position, &name, number, |_| blank),
             };
             edit.retain_attachments(copy, |kind| kind != "noalias" && kind != "alias.scope");
+            // A `tail` call promises to leave its caller's allocas alone, and those may now be more.
+            edit.set_flags(copy, edit.flags(copy) - Flags::TAIL);
             copies.insert(original.into(), copy.into());
             insts.push(copy);
         }

@@ -13,7 +13,7 @@ mod frame;
 mod setting;
 mod unwind;
 
-use liftlab_ir::{Block, Editor, Flags, Global, Inst, Map, Op, Position, Set, Value};
+use liftlab_ir::{Block, Editor, Global, Inst, Map, Op, Position, Set, Value};
 
 use self::frame::Frame;
 use self::unwind::Handlers;
@@ -114,8 +114,6 @@ impl Inliner {
         let mut frame = Frame::default();
         let arguments = frame.pass_arguments(edit, call, callee, constants);
         let body = pruned.copy(edit, (caller, edit.next_block(edit.block_of(call))), &arguments, number);
-        // A `tail` call promises to leave its caller's allocas alone, and those are now more.
-        body.insts.iter().for_each(|&inst| edit.set_flags(inst, edit.flags(inst) - Flags::TAIL));
         frame.open(edit, call, &body);
         if let Op::Invoke(_) = edit.op(call) {
             edit.label("send its exceptions to the caller's handler");
