@@ -9,6 +9,9 @@ use crate::{Expr, ExprKind, Loop};
 /// How many instructions one expression may look through. This bounds both recursion and the expression's size.
 const LOOK_THROUGH: u32 = 48;
 
+/// How many loops around a loop are searched for what its bound and its start have in common.
+const OUTER_LOOPS: usize = 4;
+
 /// A loop with a preheader and one latch, seen as the values of its header's phis on some trip.
 pub(crate) struct Induction<'a> {
     pub module: &'a Module,
@@ -47,6 +50,36 @@ impl<'a> Induction<'a> {
         let reading =
             Reading { module: self.module, opens: &|_| true, arithmetic_only: true, budget: Cell::new(LOOK_THROUGH) };
         expr.substitute(&|value| reading.read(value))
+    }
+
+    /// A sum, less the phis of outer loops that move in step: `end - row` stays what it was before their loop.
+    pub fn settled(&self, expr: &Expr) -> Expr {
+        let (module, mut expr) = (self.module, self.spelt_out(expr));
+        let home = |term: &Expr| match *term.kind() {
+            ExprKind::Value(Value::Inst(phi)) if module.op(phi) == Op::Phi => Some(module.block_of(phi)),
+            _ => None,
+        };
+        let before_loop = |expr: &Expr, header| {
+            let phis = expr.as_sum().1.into_iter().filter(|(_, term)| home(term) == Some(header));
+            let part = phis.map(|(factor, term)| term.times(&factor)).reduce(|a, b| a.plus(&b))?;
+            let over = |from| {
+                self.spelt_out(
+                    &part.substitute(&|phi| Expr::value(module, module.incoming_from(phi.as_inst()?, from)?)),
+                )
+            };
+            let edges: Vec<Expr> = module.predecessors(header).take(3).map(over).collect();
+            let is_kept = |next: &Expr| next.minus(&part).as_constant().is_some_and(Int::is_zero);
+            match &edges[..] {
+                [first, next] | [next, first] if is_kept(next) => Some(expr.minus(&part).plus(first)),
+                _ => None,
+            }
+        };
+        for _ in 0..OUTER_LOOPS {
+            let terms = expr.as_sum().1;
+            let Some(earlier) = terms.iter().find_map(|(_, term)| before_loop(&expr, home(term)?)) else { break };
+            expr = earlier;
+        }
+        expr
     }
 
     pub fn is_invariant(&self, expr: &Expr) -> bool {

@@ -27,6 +27,9 @@ pub struct TripCount {
     pub invariants: Vec<Expr>,
     /// A constant that the back edges do not exceed.
     pub at_most: Option<u64>,
+    /// The exact back edges, where they follow from how outer loops move the counter's start and its bound together.
+    /// The `invariants` do not show this.
+    pub in_nest: Option<Expr>,
 }
 
 /// Why an exit has no count.
@@ -173,7 +176,11 @@ impl ExitTest {
         let is_exact = spelt_out.trailing_zeros(induction.module) >= zeros && !self.is_widened;
         let is_shorter = spelt_out.as_sum().1.len() < at_first.as_sum().1.len();
         let is_aligned = distance.modulo(&even_part).compare(IntPredicate::Eq, &Expr::constant(Int::zero(width)));
+        let settled = induction.settled(&at_first);
+        let is_exact_in_nest =
+            settled != spelt_out && settled.trailing_zeros(induction.module) >= zeros && !self.is_widened;
         Some(TripCount {
+            in_nest: is_exact_in_nest.then(|| solution(&settled)),
             back_edges: solution(if is_shorter { &spelt_out } else { &at_first }),
             left: Some(solution(&distance)),
             is_exact,
@@ -208,6 +215,7 @@ impl ExitTest {
             is_exact: self.cannot_wrap || (!self.is_widened && (farthest.is_some() || (stride.is_one() && is_strict))),
             invariants: Vec::new(),
             at_most,
+            in_nest: None,
         })
     }
 
@@ -258,7 +266,14 @@ fn simulate(induction: &Induction, condition: Value, stays_if: bool) -> Option<T
         known = phis.iter().filter_map(&mut next).collect();
         if evaluate(induction, condition, &mut known, 0)?.is_one() != stays_if {
             let (at_most, back_edges) = (Some(back_edges), Expr::constant(Int::new(64, back_edges)));
-            return Some(TripCount { back_edges, left: None, is_exact: true, invariants: Vec::new(), at_most });
+            return Some(TripCount {
+                back_edges,
+                left: None,
+                is_exact: true,
+                invariants: Vec::new(),
+                at_most,
+                in_nest: None,
+            });
         }
         from = induction.latch;
     }

@@ -41,10 +41,11 @@ fn inner_trips_are_alike(module: &Module, site: &Site, sections: &Sections) -> R
         let latch = inner.latch(module).unwrap_or(inner.header);
         let count = TripCount::of_exit(module, inner, latch)
             .map_err(|why| count::unknown(module, why).after(&format!("`{name}` may never end: ")))?;
-        let trips = count.back_edges.offset(1).show(module);
-        let reason = if !count.is_exact {
+        let back_edges = count.in_nest.as_ref().unwrap_or(&count.back_edges);
+        let trips = back_edges.offset(1).show(module);
+        let reason = if !count.is_exact && count.in_nest.is_none() {
             format!("the counter of `{name}` may wrap past its bound, so it may never end")
-        } else if id == sections.inner_loop && count.back_edges.any_value(&|value| varies(&invariant, value)) {
+        } else if id == sections.inner_loop && back_edges.any_value(&|value| varies(&invariant, value)) {
             format!("the trip count of `{name}`, `{trips}`, may differ from one outer trip to the next")
         } else {
             continue;
