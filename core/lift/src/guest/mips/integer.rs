@@ -153,14 +153,15 @@ impl Processor {
     pub fn multiply(&mut self, sign: Sign, accumulate: Option<Binary>) {
         let (a, b) = (self.ops.extend(self.rs(), sign, 64), self.ops.extend(self.rt(), sign, 64));
         let mut result = self.ops.binary(Mul, a, b);
+        let mut low = self.ops.extract(result, 0, 32);
         if let Some(op) = accumulate {
+            // The low half is summed by itself, so that a `hi` which nothing reads is dead.
             let sum = self.ops.join(global(LO), global(HI));
-            result = self.ops.binary(op, sum, result);
+            (result, low) = (self.ops.binary(op, sum, result), self.ops.binary(op, global(LO), low));
         }
-        for (register, first) in [(LO, 0), (HI, 32)] {
-            let half = self.ops.extract(result, first, 32);
-            self.ops.assign(global(register), half);
-        }
+        let high = self.ops.extract(result, 32, 32);
+        self.ops.assign(global(LO), low);
+        self.ops.assign(global(HI), high);
     }
 
     /// Division never traps. The manual leaves the result for a divisor of zero open; here it is that for 1.
