@@ -87,6 +87,9 @@ impl Landmarks {
             starts.push(instruction.address);
             referenced.extend(instruction.addresses().filter(|_| binary.guest.has_whole_addresses()));
         }
+        // Another function's table may follow, and its entries may lead into this one by chance.
+        let leads_past_end = |table: &u64| binary.data_relocations.get(table).is_some_and(|word| word.to.target >= end);
+        referenced.extend(binary.references.range(end..).map(|(_, reference)| reference.target).filter(leads_past_end));
         Landmarks { starts: starts.into_iter().chain([end]).collect(), referenced }
     }
 }

@@ -222,7 +222,10 @@ impl Values {
         match address {
             Value::Stack(offset) => self.slot(offset).filter(|slot| slot.0 == bits).map_or(Value::Opaque, |it| it.1),
             Value::Const(slot) | Value::Spilled(slot) => binary.got_entry(slot).map_or(Value::Opaque, Value::Const),
-            Value::Indexed(table) if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) => {
+            // An index may itself have come from a table, or from what only looks like one.
+            Value::Indexed(table) | Value::TableEntry(TableEntry { addend: table @ 1.., .. })
+                if matches!(kind(table), Some(SectionKind::Constant | SectionKind::Code)) =>
+            {
                 Value::TableEntry(TableEntry { load: self.at, table, bits, signed: false, shift: 0, addend: 0 })
             }
             _ => Value::Opaque,

@@ -19,6 +19,23 @@ fn check(body: &str, lines: &[&str], absent: &[&str]) {
 }
 
 #[test]
+fn a_switch_on_a_byte_that_a_cursor_has_passed_is_resolved() {
+    let body = "mov (%rdi), %rcx; inc %rcx; movzbl -1(%rcx), %edx; lea 3f(%rip), %rsi; movslq (%rsi,%rdx,4), %rdx; \
+                add %rsi, %rdx; jmp *%rdx; 1: mov %rcx, (%rdi); 2: ret; .size f, . - f; \
+                .section .rodata; 3: .long 1b - 3b, 2b - 3b, 2b - 3b, 1b - 3b";
+    crate::workshop::expect_recovered("x86-64", &format!(".att_syntax; {body}"), &["store "]);
+}
+
+#[test]
+fn a_table_ends_where_that_of_the_next_function_begins() {
+    // Read from the first table, the second one's entry would lead to the `pop`.
+    let body = "lea 3f(%rip), %rsi; movslq (%rsi,%rdi,4), %rdx; add %rsi, %rdx; jmp *%rdx; 1: mov $7, %eax; 2: ret; \
+                pop %rbx; ret; .size f, . - f; .globl g; .type g, %function; g: nop; nop; nop; nop; nop; nop; \
+                4: lea 5f(%rip), %rax; ret; .section .rodata; 3: .long 1b - 3b, 2b - 3b; 5: .long 4b - 5b";
+    crate::workshop::expect_recovered("x86-64", &format!(".att_syntax; {body}"), &["7"]);
+}
+
+#[test]
 fn an_instruction_is_shown_in_intels_syntax_and_its_unread_flags_are_left_out() {
     let binary = open(b"03 44 b7 10  39 f0  c3", &Options::default()).unwrap();
     let function = Function::discover(&binary, &binary.functions[0]);

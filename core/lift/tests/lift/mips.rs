@@ -6,6 +6,14 @@ use liftlab_lift::{Function, Options, open};
 const GUEST: &str = "mips";
 
 #[test]
+fn a_call_through_a_spilled_address_passes_the_floats_that_its_callee_reads() {
+    let body = "addiu $sp, $sp, -32; sw $ra, 28($sp); lui $2, %hi(g); addiu $2, $2, %lo(g); sw $2, 24($sp); \
+                add.d $f12, $f12, $f12; li $4, 5; lw $25, 24($sp); jalr $25; nop; lw $ra, 28($sp); jr $ra; \
+                addiu $sp, $sp, 32; .type g, %function; g: jr $ra; mul.d $f0, $f12, $f12";
+    crate::workshop::expect_recovered("mips", body, &["(double %fadd"]);
+}
+
+#[test]
 fn a_branch_and_its_slot_are_shown_apart() {
     let binary = open(b"03e00008 00851021", &Options::default()).unwrap();
     let function = Function::discover(&binary, &binary.functions[0]);

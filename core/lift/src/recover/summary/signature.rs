@@ -337,6 +337,10 @@ impl Summaries<'_> {
         let abi = self.abi();
         let (&[float, second_float], true) = (abi.float_arguments, abi.floats_take_integer_places) else { return None };
         let integer = abi.integer_arguments[0];
+        if let Some(callee) = self.callee(site.spilled_callee).filter(|callee| callee.surely_reads.contains(float)) {
+            let has_second = callee.surely_reads.contains(second_float);
+            return Some(Places::leading_floats(self.binary.guest, has_second, callee.surely_reads));
+        }
         let effort = |register| site.effort(register);
         let deals_in_floats = caller.surely_reads.contains(float)
             || (site.read_after.contains(abi.float_results[0]) && !caller.surely_reads.contains(integer));

@@ -20,7 +20,7 @@ struct Bindings {
 
 /// Makes the replacement for an instruction, just before it, if the rule applies.
 pub(super) fn apply(edit: &mut Editor, rewrite: &Rewrite, inst: Inst) -> Option<Value> {
-    let width = edit.width_of(inst)?;
+    let width = edit.width_of(inst).filter(|_| has_shape(edit, &rewrite.pattern, inst.into()))?;
     let accepts = |found: &Bindings| {
         let holds = |condition| found.evaluate(edit, condition, 1).is_some_and(|truth| truth.is_one());
         rewrite.condition.as_ref().is_none_or(holds)
@@ -28,6 +28,19 @@ pub(super) fn apply(edit: &mut Editor, rewrite: &Rewrite, inst: Inst) -> Option<
     };
     let bindings = search(edit, &[(&rewrite.pattern, inst.into(), true)], Bindings::default(), &accepts)?;
     Some(bindings.build(edit, &rewrite.replacement, width, inst))
+}
+
+/// Whether a value has a pattern's operations and constants in the right places. Most rules fail here, cheaply.
+fn has_shape(module: &Module, pattern: &Pattern, value: Value) -> bool {
+    match *pattern {
+        Pattern::Variable(_) => true,
+        Pattern::Constant(_) | Pattern::Number(_) | Pattern::Min | Pattern::Max => value.is_constant(),
+        Pattern::Apply(head, _, ref parts) => module.as_operation(value).is_some_and(|(op, _, operands)| {
+            let fit = |operands: &[Value]| parts.iter().zip(operands).all(|(part, &it)| has_shape(module, part, it));
+            (head == Head::Op(op) || matches!((head, op), (Head::Compare(_), Op::ICmp(_))))
+                && (fit(operands) || (head.is_commutative() && fit(&[operands[1], operands[0]])))
+        }),
+    }
 }
 
 /// A pattern that is still to be matched with a value, and whether that value's user will be dead.
