@@ -153,6 +153,12 @@ fn an_integer_that_is_an_address_gets_a_buffer() {
     let (index, buffer) = (found.paths[1].args[0].parse::<usize>().unwrap() % 4, &found.paths[1].args[1]);
     assert!(buffer.starts_with("i16:") && buffer.split(':').nth(1 + index) == Some("1000"), "{buffer}");
     assert_eq!((found.paths.len(), found.complete), (2, true));
+
+    let (program, mut options) =
+        (Program::read(&Input::new("f.ll", COUNT_DOWN).unwrap(), Passes::default()), RunOptions::default());
+    (options.function, options.arguments) = (Some(found.function), found.paths[1].args.clone());
+    let ending = program.unwrap().run(&options, &mut Silent).unwrap();
+    assert!(matches!(&ending, Ending::Returned { result, .. } if result == "1"), "{ending:?}");
 }
 
 #[test]

@@ -51,6 +51,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal() };
     let ending = match input.kind() {
         InputKind::Binary if options.function.is_none() => liftlab::run_executable(&input, &options, &mut terminal)?,
+        InputKind::Binary => {
+            options.segments = liftlab::segments(&input, &LiftOptions::default())?;
+            open(&input)?.run(&options, &mut terminal)?
+        }
         _ => open(&input)?.run(&options, &mut terminal)?,
     };
     terminal.flush();

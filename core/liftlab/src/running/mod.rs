@@ -13,6 +13,7 @@ use liftlab_ir::{Global, Module, Type, limits};
 
 pub(crate) use self::sample::sample_input;
 use self::values::{ELEMENTS, read_scalar, show};
+use crate::protocol::Segment;
 use crate::{Error, Input, Program};
 
 /// What to run. The default is the whole program, from `main`.
@@ -23,12 +24,14 @@ pub struct RunOptions {
     pub function: Option<String>,
     /// The command line of `main` after the program's name, or else one value for each parameter of the function:
     /// a number, `true`, `false` or `poison`, and for a pointer `null`, `text:…`, `zeros:BYTES` or an array such as
-    /// `i32:1:2:3`.
+    /// `i32:1:2:3`. An integer as wide as a pointer can be given the address of those too.
     pub arguments: Vec<String>,
     /// The most instructions to run, if not the default of `docs/limits.md`.
     pub fuel: Option<u64>,
     /// Whether a misaligned access stops the run like any other undefined behaviour. Otherwise it is a warning.
     pub strict_alignment: bool,
+    /// What lifted code expects to find at fixed addresses: see [`segments`](crate::segments).
+    pub segments: Vec<Segment>,
 }
 
 /// The standard streams of a running program.
@@ -86,6 +89,10 @@ impl Program {
             options.function.as_ref().map(|_| read_arguments(module, function, &options.arguments)).transpose()?;
         let ending = Machine::new(module).and_then(|mut machine| {
             machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
+            for segment in &options.segments {
+                // One that finds no room stops only a run that reaches for it.
+                _ = machine.memory_mut().map(Some(segment.address), segment.size, &segment.bytes, segment.is_writable);
+            }
             let host = &mut Streams(console);
             if !options.strict_alignment {
                 machine.tolerate_misalignment();
@@ -156,7 +163,12 @@ fn call(machine: &mut Machine, function: Global, arguments: &[Argument], host: &
             }
         });
     }
-    let (result, ty) = (machine.call(function, &values, host)?, module.result_type(function));
+    let pass = |(value, &arg): (&Datum, _)| match (value, module.width_of(arg)) {
+        (Datum::Pointer(pointer), Some(width)) => Datum::int(width, pointer.address),
+        _ => value.clone(),
+    };
+    let passed: Vec<Datum> = values.iter().zip(module.args(function)).map(pass).collect();
+    let (result, ty) = (machine.call(function, &passed, host)?, module.result_type(function));
     let mut arrays = Vec::new();
     for ((argument, value), &arg) in arguments.iter().zip(&values).zip(module.args(function)) {
         if let (&Argument::Array(ty, ref elements), &Datum::Pointer(start)) = (argument, value) {
@@ -200,7 +212,9 @@ fn read_arguments(module: &Module, function: Global, texts: &[String]) -> Result
 }
 
 fn read_argument(module: &Module, ty: Type, text: &str) -> Option<Argument> {
-    Some(match text.trim_start().split_once(':').filter(|_| module.types.is_ptr(ty)) {
+    let holds_address =
+        module.types.is_ptr(ty) || Scalar::of(&module.types, ty) == Some(Scalar::Int(module.layout().pointer_bits(0)));
+    Some(match text.trim_start().split_once(':').filter(|_| holds_address) {
         Some(("text", text)) => Argument::Bytes([text.as_bytes(), &[0]].concat()),
         Some(("zeros", count)) => {
             Argument::Bytes(vec![0; count.parse().ok().filter(|&count| count as u64 <= limits::RUN_BYTES)?])
