@@ -67,8 +67,8 @@ fn levels(edit: &mut Editor, gep: Inst) -> Result<Vec<Level>, &'static str> {
     if edit.types.is_scalable(ty) {
         return Err("the size of a scalable vector is not known until the program runs");
     }
-    let mut levels = Vec::new();
-    for index in edit.operands(gep)[1..].to_vec() {
+    let (indices, mut levels) = (edit.operands(gep)[1..].to_vec(), Vec::new());
+    for index in indices {
         if levels.is_empty() {
             levels.push(Level::Element { index, stride: edit.types.alloc_size(ty) });
         } else if edit.types.fields(ty).is_some() {
