@@ -22,6 +22,11 @@ impl Failure {
         Failure::new(format_args!("cannot {verb} {}: {error}", path.display()))
     }
 
+    /// Its first line, without the word "error".
+    pub fn summary(&self) -> String {
+        self.0.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+    }
+
     pub fn report(&self) -> ExitCode {
         say(ERROR, "error", self.0.strip_prefix("error").unwrap_or(&self.0));
         ExitCode::from(BAD_INPUT)

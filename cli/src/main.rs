@@ -31,6 +31,7 @@ enum Command {
     Check(commands::check::Arguments),
     Explore(commands::explore::Arguments),
     Trace(commands::trace::Arguments),
+    Lab(commands::lab::Arguments),
     Passes(commands::passes::Arguments),
     Completions(commands::completions::Arguments),
 }
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         }
         Command::Explore(arguments) => commands::explore::run(&arguments),
         Command::Trace(arguments) => commands::trace::run(&arguments),
+        Command::Lab(arguments) => commands::lab::run(&arguments),
         Command::Passes(arguments) => commands::passes::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };

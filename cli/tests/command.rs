@@ -205,3 +205,25 @@ fn check_takes_pairs_folders_and_traces_and_sets_its_status() {
     folder.refuses("check sum.ll", "does not define @src");
     folder.refuses("check hints out.ll", "is a folder");
 }
+
+#[test]
+fn a_class_is_graded_past_a_bad_link_and_names_stay_text() {
+    let link = include_str!("../../core/liftlab/tests/samples/submission-1.link");
+    let folder = Folder::new();
+    folder.write("lab.json", include_str!("../../core/liftlab/tests/samples/lab-1.json"));
+    fs::create_dir(folder.0.path().join("class")).unwrap();
+    folder.write("class/a.txt", format!("Dear teacher, here it is:\r\n<{}>.\r\n", link.trim()));
+    folder.write("class/b.txt", &link[..link.len() / 2]);
+    let named = liftlab::Document::from_link(link).unwrap().to_json().replace("A student", "=1+1;\\\"\\u001b[2J\\n");
+    folder.write("class/c.json", named);
+
+    let csv = folder.succeeds("lab check lab.json class --csv");
+    let rows: Vec<&str> = csv.lines().collect();
+    assert_eq!(rows[1], r#""class/a.txt","A student",1,1,1,0,3,"""#);
+    assert!(rows[2].starts_with(r#""class/b.txt","","","","","","","this link is damaged"#), "{csv}");
+    assert_eq!(rows[3..], [r#""class/c.json","'=1+1;"" [2J ",1,1,1,0,3,"""#]);
+
+    let json: serde_json::Value = serde_json::from_str(&folder.succeeds(&format!("lab check lab.json {} --json", link.trim()))).unwrap();
+    assert_eq!((&json["submissions"][0]["submission"], &json["submissions"][0]["done"]), (&"link 1".into(), &3.into()));
+    assert!(folder.succeeds("lab check lab.json class/a.txt").starts_with("submission   name       task 1"));
+}

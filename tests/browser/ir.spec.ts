@@ -90,7 +90,7 @@ test("a step after an undo makes a branch, and the other stays", async ({ playgr
   expect((await playground.result()).match(/lshr/g)).toHaveLength(2);
   await playground.picture("branch");
   await playground.button("Share").click();
-  await expect(page.getByLabel("Link")).toHaveValue(/#trace1\./);
+  await expect(page.getByLabel("Link", { exact: true })).toHaveValue(/#trace1\./);
   await playground.picture("share");
   await page.keyboard.press("Escape");
 

@@ -14,6 +14,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
+    // Requests that a service worker answers cannot be watched or held up. The tests of it turn it on.
+    serviceWorkers: "block",
     screenshot: "only-on-failure",
     // ./x names the Chromium that it found. Without one, Playwright takes its own.
     launchOptions: { executablePath: process.env.CHROMIUM },

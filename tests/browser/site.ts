@@ -20,7 +20,7 @@ export interface Site {
   close(): void;
 }
 
-export async function serve(folder: string): Promise<Site> {
+export async function serve(folder: string, wanted = 0): Promise<Site> {
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://127.0.0.1");
     const file = pathname.startsWith(PREFIX) ? pathname.slice(PREFIX.length) || "index.html" : "outside the site";
@@ -29,7 +29,10 @@ export async function serve(folder: string): Promise<Site> {
       () => response.writeHead(404).end(),
     );
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(wanted, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
-  return { url: `http://127.0.0.1:${port}${PREFIX}`, close: () => server.close() };
+  const close = () => {
+    server.close().closeAllConnections();
+  };
+  return { url: `http://127.0.0.1:${port}${PREFIX}`, close };
 }

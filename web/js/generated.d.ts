@@ -20,5 +20,7 @@ declare module "liftlab-lifter" {
 declare module "liftlab-checker" {
   export default function start(options: { module_or_path: URL }): Promise<unknown>;
 
-  export function perform(job: string): string;
+  export class Workshop {
+    perform(job: string): string;
+  }
 }

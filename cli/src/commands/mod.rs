@@ -3,6 +3,7 @@
 pub mod check;
 pub mod completions;
 pub mod explore;
+pub mod lab;
 pub mod lift;
 pub mod opt;
 pub mod passes;

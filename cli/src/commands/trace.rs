@@ -43,7 +43,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
 }
 
-fn open(source: &Path) -> Result<Document, Failure> {
+/// A trace file, a file that holds a link, or the link itself.
+pub(super) fn open(source: &Path) -> Result<Document, Failure> {
     match source.to_str() {
         Some(link) if !source.exists() && (link.contains("://") || link.contains("#trace")) => {
             Ok(Document::from_link(link)?)

@@ -75,8 +75,13 @@ pub fn segments(input: &Input, options: &LiftOptions) -> Result<Vec<Segment>, Er
     Ok(segments_of(&lifting::load(input, options.guest.as_deref(), options.base)?.0, u64::MAX))
 }
 
+/// Lifted code seldom reads its own instructions, so a large section of them is not sent along with each job.
+pub(crate) fn segments_for_jobs(binary: Option<&Binary>) -> Vec<Segment> {
+    binary.map(|binary| segments_of(binary, 64 << 10)).unwrap_or_default()
+}
+
 /// A section of code that has more bytes than `most_code` is left out.
-pub(crate) fn segments_of(binary: &Binary, most_code: u64) -> Vec<Segment> {
+fn segments_of(binary: &Binary, most_code: u64) -> Vec<Segment> {
     // An object file starts at zero only because it has not been linked, and null must point to nothing.
     let is_unlinked = binary.container == Container::Relocatable;
     let sections = binary.sections.iter().filter(|section| section.size > 0 && !(is_unlinked && section.address == 0));

@@ -1,16 +1,32 @@
 //! Doing a job. Nothing here may reach the lifter or the passes, which the page's checker is built without.
 
+use crate::lab::Marker;
 use crate::protocol::{Answer, Claim, Content, ExploreOptions, Job};
 use crate::running::experiment;
 use crate::{Error, Input, check, explore};
 
-impl Job {
-    pub fn perform(&self) -> Answer {
-        self.try_to_perform().unwrap_or_else(|error| Answer::Problem(error.into()))
+/// Answers each [`Job`]. It may remember verdicts, which makes it quicker and changes no answer.
+#[derive(Default)]
+pub struct Workshop {
+    marker: Marker,
+}
+
+impl Workshop {
+    pub fn perform(&mut self, job: &Job) -> Answer {
+        self.try_to_perform(job).unwrap_or_else(|error| Answer::Problem(error.into()))
     }
 
-    fn try_to_perform(&self) -> Result<Answer, Error> {
-        match self {
+    /// The same, with both in their JSON form.
+    pub fn perform_json(&mut self, job: &str) -> String {
+        let answer = match serde_json::from_str(job) {
+            Ok(job) => self.perform(&job),
+            Err(error) => Answer::Problem(Error::request(format!("this is no job: {error}")).into()),
+        };
+        serde_json::to_string(&answer).expect("an answer has a JSON form")
+    }
+
+    fn try_to_perform(&mut self, job: &Job) -> Result<Answer, Error> {
+        match job {
             Job::Judge(claims) => Ok(Answer::Judgements(claims.iter().flat_map(Claim::judge).collect())),
             Job::Check { source, target, hint } => {
                 let open = |(name, content): &(String, Content)| Input::new(name, content.as_bytes());
@@ -22,6 +38,7 @@ impl Job {
                 let options = ExploreOptions { segments: subject.segments.clone(), ..options.clone() };
                 explore(&subject.module, &subject.function, &options).map(Answer::Paths)
             }
+            Job::Mark(attempt) => Ok(Answer::Marks(self.marker.mark(attempt))),
         }
     }
 }

@@ -8,7 +8,8 @@
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Find an input for each path | [`explore`] and [`Program::explore`] |
 //! | Read or write a trace file or a link | [`Document`] |
-//! | Build a front end | [`Session`] and [`protocol`] |
+//! | Grade a lab | [`Grader`] |
+//! | Build a front end | [`Session`], [`Workshop`] and [`protocol`] |
 //! | Add a pass | [`Passes::register`] and [`extend`], as in `examples/own_pass.rs` |
 //!
 //! ```
@@ -47,6 +48,8 @@ mod input;
 #[cfg(feature = "transforms")]
 mod job;
 #[cfg(feature = "transforms")]
+mod lab;
+#[cfg(feature = "transforms")]
 mod lifting;
 #[cfg(feature = "transforms")]
 mod passes;
@@ -68,6 +71,8 @@ pub use self::{
     explore::{explore, segments},
     format::Document,
     input::{Input, InputKind},
+    job::Workshop,
+    lab::{Grade, Grader},
     lifting::{LiftOptions, Stage},
     passes::Passes,
     program::Program,

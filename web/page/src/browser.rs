@@ -2,7 +2,6 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::{Array, Promise, Uint8Array};
-use liftlab::protocol::File;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, Document, HtmlAnchorElement, Url, Window};
@@ -42,9 +41,20 @@ pub fn link() -> Option<String> {
     window().location().hash().ok().filter(|fragment| fragment.starts_with("#trace"))
 }
 
-/// Takes the link out of the address bar, once the page no longer shows what it says.
+/// The name of one of the site's own labs, if the address bar holds one.
+pub fn lab_name() -> Option<String> {
+    window().location().hash().ok()?.strip_prefix("#lab=").map(str::to_owned)
+}
+
+/// Whether the address has a word in its query, as in `?embed`.
+pub fn has_flag(flag: &str) -> bool {
+    window().location().search().is_ok_and(|query| query.split(['?', '&', '=']).any(|word| word == flag))
+}
+
+/// Takes the link out of the address bar, once the page no longer shows what it says. An embedded page stores nothing,
+/// so it keeps its link.
 pub fn forget_link() {
-    if let (Some(_), Ok(history)) = (link(), window().history()) {
+    if let (Some(_), Ok(history)) = (link().or_else(lab_name).filter(|_| !has_flag("embed")), window().history()) {
         history.replace_state_with_url(&JsValue::NULL, "", Some(&site())).ok();
     }
 }
@@ -53,12 +63,12 @@ pub async fn read(file: &web_sys::File) -> Result<Vec<u8>, JsValue> {
     Ok(Uint8Array::new(&JsFuture::from(file.array_buffer()).await?).to_vec())
 }
 
-pub fn download(file: &File) -> Result<(), JsValue> {
-    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(file.bytes.as_slice())))?;
+pub fn download(name: &str, bytes: &[u8]) -> Result<(), JsValue> {
+    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)))?;
     let url = Url::create_object_url_with_blob(&blob)?;
     let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
     anchor.set_href(&url);
-    anchor.set_download(&file.name);
+    anchor.set_download(name);
     anchor.click();
     // The download reads the blob some time after the click.
     Timeout::new(60_000, move || drop(Url::revoke_object_url(&url))).forget();

@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use liftlab::protocol::{Command, Reply};
+use liftlab::protocol::{Command, Content, Export, Reply, Selection};
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
@@ -18,18 +18,21 @@ pub struct Engine {
     history: RefCell<Vec<Entry>>,
     inputs_opened: Cell<usize>,
     /// Is told `true` when the history cannot be kept for a reload, and `false` when a new one begins.
-    on_unsaved: Callback<bool>,
+    on_unsaved: Option<Callback<bool>>,
 }
 
 impl Engine {
-    pub fn new(on_unsaved: Callback<bool>) -> Self {
+    /// Without a callback nothing is stored.
+    pub fn new(on_unsaved: Option<Callback<bool>>) -> Self {
         Engine { worker: RefCell::default(), history: RefCell::default(), inputs_opened: Cell::new(0), on_unsaved }
     }
 
     /// Takes up what this tab was doing before it was reloaded, and says whether there was anything. It must come
     /// before the first command.
     pub async fn resume(&self) -> Result<bool, Unavailable> {
-        self.history.replace(storage::load().await?);
+        if self.on_unsaved.is_some() {
+            self.history.replace(storage::load().await?);
+        }
         Ok(!self.history.borrow().is_empty())
     }
 
@@ -48,19 +51,35 @@ impl Engine {
     }
 
     fn remember(&self, entry: Entry, is_first: bool) {
-        let (mut history, on_unsaved) = (self.history.borrow_mut(), self.on_unsaved.clone());
+        let mut history = self.history.borrow_mut();
         if is_first {
             history.clear();
             self.inputs_opened.update(|count| count + 1);
-            on_unsaved.emit(false);
         }
         history.push(entry.clone());
+        let Some(on_unsaved) = self.on_unsaved.clone() else { return };
+        if is_first {
+            on_unsaved.emit(false);
+        }
         let stored = storage::store(&history);
         spawn_local(async move {
             if stored.and(entry.shelve_if_long().await).is_err() {
                 on_unsaved.emit(true);
             }
         });
+    }
+
+    /// Stores the trace's file beside the commands. If that fails, they still serve this release.
+    pub async fn keep_record(&self) {
+        let (ask, input) = (Command::Export { what: Export::Trace(Selection::default()) }, self.inputs_opened());
+        if self.on_unsaved.is_some()
+            && let Ok(Reply::File(file)) = self.send(ask).await
+            && let Ok(text) = String::from_utf8(file.bytes)
+            && input == self.inputs_opened()
+        {
+            let open = Command::Open { name: file.name, content: Content::Text(text) };
+            storage::store_record(serde_json::to_string(&open).expect("a command has a JSON form")).await.ok();
+        }
     }
 
     /// Gives up the commands that are under way.

@@ -9,12 +9,14 @@ pub struct Example {
     pub summary: &'static str,
     /// The pane that shows it best.
     pub tab: Tab,
-    file: &'static str,
-    bytes: &'static [u8],
-    source: &'static str,
+    pub file: &'static str,
+    pub bytes: &'static [u8],
+    pub source: &'static str,
     /// Empty for the first.
-    function: &'static str,
-    pipeline: &'static str,
+    pub function: &'static str,
+    pub pipeline: &'static str,
+    /// A lab in its JSON form, or nothing.
+    pub lab: &'static str,
 }
 
 macro_rules! example {
@@ -28,9 +30,11 @@ macro_rules! example {
             source: include_str!(concat!("../../../static/examples/", $source)),
             function: concat!($($function)?),
             pipeline: $pipeline,
+            lab: "",
         }
     };
 }
+pub(crate) use example;
 
 #[rustfmt::skip]
 pub static GROUPS: &[(&str, &[Example])] = &[
@@ -113,6 +117,8 @@ impl Example {
         ];
         commands.extend(given(self.function).map(|name| Command::Choose { function: Some(name) }));
         commands.extend(given(self.pipeline).map(|pipeline| Command::Apply { pipeline }));
+        let lab = given(self.lab).map(|json| serde_json::from_str(&json).expect("the site's labs are well-formed"));
+        commands.extend(lab.map(|lab| Command::SetLab { lab }));
         commands
     }
 }

@@ -7,7 +7,7 @@ use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Event, KeyboardEvent};
 
 use crate::browser;
 use crate::playground::Playground;
-use crate::state::{DialogKind, Draft};
+use crate::state::{DialogKind, Draft, Mode};
 
 /// Where keys and pasted text belong to what has the focus.
 const TYPING: &str = "dialog, input, select, textarea";
@@ -46,11 +46,16 @@ fn press(playground: &Playground, event: &KeyboardEvent) {
         ("arrowdown", _) if vertical => playground.perform(Command::Redo),
         ("[", _) => playground.play_by(-1),
         ("]", _) => playground.play_by(1),
+        ("pagedown" | " ", _) if playground.mode() == Mode::Present && !is_inside(event, "button") => playground.perform(Command::Redo),
+        ("pageup", _) if playground.mode() == Mode::Present => playground.perform(Command::Undo),
+        ("escape", _) if playground.mode() == Mode::Present => playground.set_mode(Mode::Work),
         ("escape", _) => playground.perform(Command::Unfollow),
         ("t", _) => show(DialogKind::Transform),
         ("o", _) => show(DialogKind::Open),
         ("f", _) => show(DialogKind::Functions),
         ("e", _) => show(DialogKind::Edit),
+        ("n", _) => show(DialogKind::Note),
+        ("p", _) if playground.mode() == Mode::Work => playground.set_mode(Mode::Present),
         ("?", _) => show(DialogKind::Keys),
         _ => return,
     }

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use liftlab::protocol::{Outline, PassInfo, Place, Position, Rows, RunInput};
+use liftlab::protocol::{Outline, PassInfo, Place, Position, Rows, RunInput, Steps};
 use yew::Reducible;
 
 use crate::verdicts::Verdicts;
@@ -24,6 +24,7 @@ pub struct State {
     pub is_unsaved: bool,
     /// What is under way, oldest first.
     pub busy: Vec<&'static str>,
+    pub mode: Mode,
     pub tab: Tab,
     pub is_inspector_closed: bool,
     /// The input that the function was last run on. It is run again at each step.
@@ -66,12 +67,25 @@ pub enum DialogKind {
     Loop { function: String, header: String },
     Edit,
     Check,
-    Share,
+    Note,
+    Lab,
+    Share(Steps),
     Keys,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Work,
+    /// Compact, in another page's frame.
+    Embed,
+    /// Large, with the notes first.
+    Present,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tab {
+    Lab,
     #[default]
     Graph,
     Run,
@@ -139,6 +153,7 @@ pub enum Event {
     Edit(Topic, Rc<str>),
     Notice(Option<Notice>),
     Unsaved(bool),
+    Mode(Mode),
     /// `None` closes the inspector.
     Tab(Option<Tab>),
     Run(RunInput),
@@ -171,6 +186,7 @@ impl Reducible for State {
             Event::Edit(topic, text) => state.edit = Some((topic, text)),
             Event::Notice(notice) => state.notice = notice,
             Event::Unsaved(is_unsaved) => state.is_unsaved = is_unsaved,
+            Event::Mode(mode) => (state.mode, state.is_inspector_closed) = (mode, mode != Mode::Work),
             Event::Tab(tab) => (state.tab, state.is_inspector_closed) = (tab.unwrap_or(state.tab), tab.is_none()),
             Event::Run(input) => state.run_input = Some(input.into()),
             Event::Select(block) => state.selected_block = Some(block),

@@ -2,26 +2,22 @@
 //!
 //! They go into the tab's own storage, so two tabs do not overwrite each other. That storage is small and is written
 //! on the main thread, so a long command goes to a shelf in IndexedDB, once, and only its key stays here.
+//!
+//! The commands give the same steps only in the release that ran them. So the trace file is kept too, and a later
+//! release opens that.
 
 use js_sys::{Date, Math};
-use wasm_bindgen::prelude::*;
 use web_sys::Storage;
 
 use crate::browser;
+use crate::services::{shelve, unshelve};
 
 const HISTORY_KEY: &str = "liftlab-history";
+const RECORD_KEY: &str = "liftlab-record";
+const RELEASE_KEY: &str = "liftlab-release";
 const LONG_BYTES: usize = 100 << 10;
 /// What a line begins with that is a key. A command begins with a brace.
 const SHELVED: &str = "shelved:";
-
-#[wasm_bindgen(raw_module = "liftlab-shelf")]
-extern "C" {
-    #[wasm_bindgen(catch)]
-    async fn shelve(key: &str, text: &str) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(catch)]
-    async fn unshelve(key: &str) -> Result<JsValue, JsValue>;
-}
 
 /// A command in its JSON form, which has no line breaks.
 #[derive(Clone)]
@@ -33,11 +29,22 @@ pub struct Entry {
 /// The browser's storage is full or switched off.
 pub struct Unavailable;
 
+thread_local! {
+    /// Each record of this page's takes the place of the one before.
+    static RECORD_PLACE: String = new_key();
+}
+
+fn new_key() -> String {
+    format!("{SHELVED}{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
+}
+
 impl Entry {
     pub fn new(json: String) -> Self {
-        let key = (json.len() > LONG_BYTES)
-            .then(|| format!("{SHELVED}{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32));
-        Entry { json: json.into(), key }
+        Entry { key: (json.len() > LONG_BYTES).then(new_key), json: json.into() }
+    }
+
+    fn line(&self) -> &str {
+        self.key.as_deref().unwrap_or(&self.json)
     }
 
     pub async fn shelve_if_long(&self) -> Result<(), Unavailable> {
@@ -52,7 +59,9 @@ fn storage() -> Option<Storage> {
 
 /// An error means that there was a history, and a part of it is gone.
 pub async fn load() -> Result<Vec<Entry>, Unavailable> {
-    let lines = storage().and_then(|storage| storage.get_item(HISTORY_KEY).ok().flatten()).unwrap_or_default();
+    let item = |key| storage()?.get_item(key).ok()?;
+    let is_of_another_release = item(RELEASE_KEY) != Some(release());
+    let lines = item(RECORD_KEY).filter(|_| is_of_another_release).or_else(|| item(HISTORY_KEY)).unwrap_or_default();
     let mut history = Vec::new();
     for line in lines.lines() {
         history.push(match line.starts_with(SHELVED) {
@@ -68,10 +77,28 @@ pub async fn load() -> Result<Vec<Entry>, Unavailable> {
 
 /// If the history does not fit, none is kept rather than an old one.
 pub fn store(history: &[Entry]) -> Result<(), Unavailable> {
+    if history.len() == 1 {
+        storage().map(|storage| storage.remove_item(RECORD_KEY));
+    }
+    put(RELEASE_KEY, &release()).and(put(HISTORY_KEY, &Vec::from_iter(history.iter().map(Entry::line)).join("\n")))
+}
+
+/// Keeps the command that opens the trace's file.
+pub async fn store_record(json: String) -> Result<(), Unavailable> {
+    let entry = Entry { key: (json.len() > LONG_BYTES).then(|| RECORD_PLACE.with(String::clone)), json: json.into() };
+    put(RECORD_KEY, entry.line())?;
+    entry.shelve_if_long().await
+}
+
+fn put(key: &str, text: &str) -> Result<(), Unavailable> {
     let storage = storage().ok_or(Unavailable)?;
-    let lines: Vec<&str> = history.iter().map(|entry| entry.key.as_deref().unwrap_or(&entry.json)).collect();
-    storage.set_item(HISTORY_KEY, &lines.join("\n")).map_err(|_| {
-        storage.remove_item(HISTORY_KEY).ok();
+    storage.set_item(key, text).map_err(|_| {
+        storage.remove_item(key).ok();
         Unavailable
     })
+}
+
+/// The folder of a release is named for its contents.
+fn release() -> String {
+    browser::script_url("worker")
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::link;
 use super::text_patch::{Misfit, TextPatch};
-use crate::protocol::{Content, Place, Remark};
+use crate::protocol::{Content, Lab, Place, Remark, Work};
 use crate::{Error, Input, InputKind};
 
 const FORMAT: &str = "liftlab-trace";
@@ -22,6 +22,10 @@ pub struct Document {
     pub(crate) input: StoredInput,
     pub(crate) steps: Vec<StepRecord>,
     pub(crate) view: View,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lab: Option<Lab>,
+    #[serde(default, skip_serializing_if = "is_blank")]
+    pub(crate) work: Work,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +48,13 @@ pub(crate) struct StepRecord {
     pub parts: Vec<PartRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Whether a lab starts with it.
+    #[serde(rename = "given", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_given: bool,
+}
+
+fn is_blank(work: &Work) -> bool {
+    *work == Work::default()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,7 +118,23 @@ impl Document {
     }
 
     pub(crate) fn new(input: StoredInput, steps: Vec<StepRecord>, view: View) -> Self {
-        Document { format: FORMAT.to_owned(), version: VERSION, input, steps, view }
+        Document { format: FORMAT.to_owned(), version: VERSION, input, steps, view, lab: None, work: Work::default() }
+    }
+
+    /// What it holds, in words.
+    pub(crate) fn contents(&self) -> String {
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let mut has_child = vec![false; self.steps.len()];
+        self.steps.iter().filter_map(|step| step.from).for_each(|from| has_child[from.step] = true);
+        let (tips, notes) = (has_child.iter().filter(|&&has| !has).count(), self.steps.iter().filter(|step| step.note.is_some()).count());
+        let mut parts = vec![format!("{} ({})", self.input.name, counted(self.input.content.as_bytes().len(), "byte"))];
+        parts.extend(self.input.source.as_ref().map(|_| "its source".to_owned()));
+        let branches = if tips > 1 { format!(" on {tips} branches") } else { String::new() };
+        parts.extend((self.steps.len() > 1).then(|| format!("{}{branches}", counted(self.steps.len() - 1, "step"))));
+        parts.extend((notes > 0).then(|| counted(notes, "note")));
+        parts.extend(self.lab.as_ref().map(|lab| format!("a lab of {}", counted(lab.tasks.len(), "task"))));
+        parts.extend((!is_blank(&self.work)).then(|| "your name and answers".to_owned()));
+        parts.join(", ")
     }
 
     /// Whether `text` is meant as a trace file, whole or not.
@@ -120,6 +147,7 @@ impl Document {
         match (input.kind(), input.text()) {
             (InputKind::Trace, Some(text)) if Document::is_file(text) => Document::from_json(text.as_bytes()),
             (InputKind::Trace, Some(text)) => Document::from_link(text),
+            (_, Some(letter)) if letter.contains(link::MARKER) => Document::from_link(letter),
             _ => Err(input.not_a(InputKind::Trace)),
         }
     }

@@ -10,7 +10,7 @@ use zlib_rs::{Deflate, DeflateFlush, Inflate, InflateFlush, Status};
 
 use crate::Error;
 
-const MARKER: &str = "#trace";
+pub(super) const MARKER: &str = "#trace";
 const VERSION: u32 = 1;
 const CHECKSUM_DIGITS: usize = 8;
 const WINDOW_BITS: u8 = 15;

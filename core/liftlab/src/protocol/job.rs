@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Subject};
+use super::{Attempt, TaskMark, Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Subject};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -16,6 +16,8 @@ pub enum Job {
     Run { subject: Subject, input: RunInput, steps: Option<u64> },
     /// Finds an input for each path. The subject's segments take the place of those among the options.
     Explore { subject: Subject, options: ExploreOptions },
+    /// Marks the tasks of a lab.
+    Mark(Attempt),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,5 +27,6 @@ pub enum Answer {
     Judgements(Vec<Judgement>),
     Run(Box<RunReport>),
     Paths(Exploration),
+    Marks(Vec<TaskMark>),
     Problem(Problem),
 }

@@ -7,11 +7,13 @@ mod claim;
 mod details;
 mod drawing;
 mod job;
+mod lab;
 mod outline;
 mod passes;
 mod paths;
 mod rows;
 mod run;
+mod sharing;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,9 @@ pub use claim::Claim;
 pub use details::{CpuAccess, CpuField, CpuView, Invariant, LoopReport, Mentions, Offer, ProofView};
 pub use drawing::{Drawing, Edge, EdgeKind, GraphKind, LoopBox, Node, Rect};
 pub use job::{Answer, Job};
+pub use lab::{Attempt, Goal, Lab, Task, TaskMark, Work};
+#[cfg(feature = "transforms")]
+pub(crate) use lab::{Candidate, Trial};
 pub use outline::{
     Branch, Comparison, Followed, Layout, Outcome, Outline, PartEntry, Place, Play, Remark, StepEntry, Tally,
 };
@@ -27,6 +32,7 @@ pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use paths::{Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
 pub use rows::{Line, Mark, Row, Rows, Side, Span, Style};
 pub use run::{Buffer, Moment, RunInput, RunReport, Subject, Subjects};
+pub use sharing::{Chapter, Link, Selection, Steps};
 pub use verdict::{Counterexample, Judgement, Verdict};
 
 /// A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
@@ -42,6 +48,12 @@ pub enum Command {
     Apply { pipeline: String },
     /// Makes a step of a text that [`Command::Editable`] gave and the user has changed.
     Edit { text: String },
+    /// Sets the note on the step that is shown, in Markdown. An empty one is none.
+    Note { text: String },
+    /// Makes the trace a lab that starts at the step that is shown, or with `None` an ordinary trace again.
+    SetLab { lab: Option<Lab> },
+    /// Keeps what the student has typed.
+    SetWork { work: Work },
     /// Runs the command of a step that is shown from its record again, as a new branch.
     Rerun,
     /// Goes to the previous step.
@@ -93,8 +105,16 @@ pub enum Command {
     Passes,
     /// Asks for a file to save.
     Export { what: Export },
-    /// Asks for a link that opens the trace on `site`, with or without the branches that are not being shown.
-    Link { site: String, other_branches: bool },
+    /// Asks for a link that opens a part of the trace on `site`.
+    Link {
+        site: String,
+        #[serde(default)]
+        selection: Selection,
+    },
+    /// Asks for every step of the branch at once, to make a document of.
+    Story,
+    /// Asks for what a [`Job`] needs to mark the lab's tasks.
+    Attempt,
 }
 
 impl Command {
@@ -107,6 +127,9 @@ impl Command {
                 | Attach { .. }
                 | Apply { .. }
                 | Edit { .. }
+                | Note { .. }
+                | SetLab { .. }
+                | SetWork { .. }
                 | Rerun
                 | Undo
                 | Redo
@@ -147,7 +170,7 @@ pub enum Export {
     /// A zip of source, target and hint for every step of the branch that is shown.
     AllHints,
     /// The trace file.
-    Trace,
+    Trace(Selection),
     /// A graph as it is drawn.
     Svg(GraphKind),
     /// A graph with all its instructions, for Graphviz.
@@ -175,7 +198,9 @@ pub enum Reply {
     /// `None` past the last.
     Claim(Option<Claim>),
     File(File),
-    Link(String),
+    Link(Link),
+    Story(Vec<Chapter>),
+    Attempt(Attempt),
     /// The pipeline was understood and changed nothing. The remarks say why.
     Declined(Vec<Remark>),
     Problem(Problem),

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Lab, Work};
+
 /// A step of a trace, or one of the parts that fold under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
@@ -53,6 +55,12 @@ pub struct Outline {
     pub is_lifted: bool,
     /// The source code of the input, if it was attached.
     pub source: Option<String>,
+    /// How many steps there are, on all branches.
+    pub step_count: usize,
+    pub lab: Option<Lab>,
+    /// The last of the steps that the lab starts with.
+    pub lab_start: Place,
+    pub work: Work,
 }
 
 /// What is known about the line that is being followed.

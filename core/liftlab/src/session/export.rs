@@ -6,9 +6,12 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::Workspace;
-use crate::protocol::{Export, File};
-use crate::trace::file_stem;
+use crate::protocol::{Chapter, Export, File, Layout, Place};
+use crate::trace::{Viewpoint, file_stem};
 use crate::{Error, HintFiles};
+
+/// The rows of a story are shared out among its steps.
+const STORY_ROWS: usize = 20_000;
 
 impl Workspace {
     pub(super) fn export(&mut self, what: Export) -> Result<File, Error> {
@@ -25,12 +28,24 @@ impl Workspace {
             Export::AllHints => (format!("{input}.hints.zip"), zip(&self.trace.hints()?)?),
             Export::Svg(kind) => (format!("{input}.{step}.svg"), self.drawing(&kind)?.to_svg().into_bytes()),
             Export::Dot(kind) => (format!("{input}.{step}.dot"), self.graph(&kind)?.to_dot().into_bytes()),
-            Export::Trace => {
-                let document = self.trace.document_of(true, self.function.clone())?;
+            Export::Trace(selection) => {
+                let document = self.trace.select(selection, self.function.as_deref())?;
                 (format!("{input}.trace.json"), document.to_json().into_bytes())
             }
         };
         Ok(File { name, bytes })
+    }
+
+    pub(super) fn story(&mut self) -> Result<Vec<Chapter>, Error> {
+        let steps: Vec<usize> = self.trace.branch().filter(|&step| !self.trace.step(step).is_idle()).collect();
+        let chapter = |step: usize| {
+            let (place, function) = (Place::after(step), self.function.clone());
+            let shown = self.trace.compare(&Viewpoint { place, function, layout: Layout::Unified, base: None, group: None })?;
+            let rows = shown.window(0, (STORY_ROWS / steps.len()).max(1), self.thread().as_ref());
+            let (title, note) = (self.full_title(place), self.trace.step(step).note.clone());
+            Ok(Chapter { step, title, note, remarks: self.remarks(place), rows_left_out: shown.len() - rows.rows.len(), rows })
+        };
+        steps.iter().copied().map(chapter).collect()
     }
 }
 

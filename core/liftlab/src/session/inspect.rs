@@ -3,15 +3,12 @@
 use liftlab_ir::{Global, Module};
 
 use super::Workspace;
-use crate::explore::segments_of;
+use crate::explore::segments_for_jobs;
 use crate::graph::{Graph, Vertex};
 use crate::protocol::{Drawing, GraphKind, Mark, Subject, Subjects};
 use crate::running::sample_input;
 use crate::trace::excerpt;
 use crate::{Error, passes};
-
-/// Lifted code seldom reads its own instructions, so a large section of them is not sent along with each job.
-const MAPPED_CODE_BYTES: u64 = 64 << 10;
 
 impl Workspace {
     fn chosen(&self) -> Result<String, Error> {
@@ -42,7 +39,7 @@ impl Workspace {
 
     pub(super) fn subjects(&mut self) -> Result<Subjects, Error> {
         let (function, place) = (self.chosen()?, self.place());
-        let segments = self.trace.binary().map(|binary| segments_of(binary, MAPPED_CODE_BYTES)).unwrap_or_default();
+        let segments = segments_for_jobs(self.trace.binary());
         let subject = |module: &Module| {
             excerpt(module, &function).map(|module| Subject {
                 module,

@@ -8,7 +8,7 @@ mod outline;
 
 use self::follow::Following;
 use crate::lifting::HAS_LIFTER;
-use crate::protocol::{Command, Content, Layout, Place, Problem, Reply};
+use crate::protocol::{Command, Content, Layout, Link, Place, Problem, Reply};
 use crate::trace::{PartId, Viewpoint};
 use crate::view::Comparison;
 use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Stage, Trace};
@@ -118,6 +118,9 @@ impl Workspace {
                 self.trace.edit(function.as_deref(), &text)?;
                 self.base = None;
             }
+            Command::Note { text } => self.trace.set_note(&text),
+            Command::SetLab { lab } => self.trace.set_lab(lab)?,
+            Command::SetWork { work } => self.trace.work = work,
             Command::Rerun => self.trace.rerun()?,
             Command::Undo => _ = self.trace.undo(),
             Command::Redo => _ = self.trace.redo(),
@@ -159,9 +162,12 @@ impl Workspace {
                 Reply::Claim(self.trace.claim_at(PartId { step, part }, function.as_deref(), index)?)
             }
             Command::Export { what } => Reply::File(self.export(what)?),
-            Command::Link { site, other_branches } => {
-                Reply::Link(self.trace.document_of(other_branches, chosen)?.to_link(&site)?)
+            Command::Link { site, selection } => {
+                let document = self.trace.select(selection, chosen.as_deref())?;
+                Reply::Link(Link { url: document.to_link(&site)?, holds: document.contents() })
             }
+            Command::Story => Reply::Story(self.story()?),
+            Command::Attempt => Reply::Attempt(self.trace.attempt()?),
             _ => unreachable!("every other command is handled before"),
         })
     }

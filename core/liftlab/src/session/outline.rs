@@ -52,6 +52,10 @@ impl Workspace {
             play: Play { groups: trace.groups(place).count(), at },
             is_lifted: trace.binary().is_some(),
             source: trace.source.clone(),
+            step_count: trace.step_count(),
+            lab: trace.lab.clone(),
+            lab_start: trace.lab_start(),
+            work: trace.work.clone(),
         })))
     }
 
@@ -106,7 +110,7 @@ impl Workspace {
     }
 
     /// With the step's options, which tell it from its namesake on another branch.
-    fn full_title(&self, place: Place) -> String {
+    pub(super) fn full_title(&self, place: Place) -> String {
         let detail = if place.part.is_none() { self.detail(self.trace.step(place.step)) } else { String::new() };
         format!("{} {detail}", self.title(place)).trim_end().to_owned()
     }
@@ -136,7 +140,7 @@ impl Workspace {
     }
 
     /// Those of the part that is shown, or of all the parts of a recovery, that concern the chosen function.
-    fn remarks(&self, place: Place) -> Vec<Remark> {
+    pub(super) fn remarks(&self, place: Place) -> Vec<Remark> {
         let (step, id) = (self.trace.step(place.step), self.trace.resolve(place));
         let first = if step.action == Action::Recover && place.part.is_none() { 0 } else { id.part };
         let concerns =

@@ -3,6 +3,7 @@
 //! A step is what a command did, and has parts: a pass after its prerequisites, or the passes of a recovery. A part
 //! that edits IR keeps the editor's patch, so going anywhere in the tree is undoing and redoing patches.
 
+mod attempt;
 mod check;
 mod edit;
 mod hints;
@@ -10,6 +11,7 @@ mod offers;
 mod perform;
 mod proof;
 mod record;
+mod sharing;
 mod timeline;
 mod views;
 
@@ -26,7 +28,7 @@ pub(crate) use self::offers::excerpt;
 use self::timeline::Timeline;
 pub(crate) use self::views::Viewpoint;
 use crate::format::{Action, TextPatch};
-use crate::protocol::{Place, Remark};
+use crate::protocol::{Lab, Place, Remark, Work};
 use crate::{Error, Input, Passes};
 
 /// An input and everything that was done to it, with undo, branches and hints.
@@ -34,6 +36,8 @@ pub struct Trace {
     input: Input,
     /// The source code that the input was compiled from.
     pub(crate) source: Option<String>,
+    pub(crate) lab: Option<Lab>,
+    pub(crate) work: Work,
     passes: Passes,
     binary: Option<Rc<Binary>>,
     /// A step comes after the one that it starts from.
@@ -48,6 +52,8 @@ pub(crate) struct Step {
     /// Never empty.
     pub parts: Vec<Part>,
     pub note: Option<String>,
+    /// Whether a lab starts with it.
+    pub is_given: bool,
     /// Why its parts are those of a record, if they are.
     pub recorded: Option<String>,
     /// The machine code that this step and those after it work on.
@@ -130,6 +136,24 @@ impl Trace {
         self.redo_target().is_some_and(|place| self.go_to(place).is_ok())
     }
 
+    /// Sets the note on the current step, in Markdown. An empty one is none.
+    pub fn set_note(&mut self, text: &str) {
+        let step = self.settle(self.place).step;
+        self.steps[step].note = Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    }
+
+    pub(crate) fn give(&mut self, step: usize) {
+        self.steps[step].is_given = true;
+    }
+
+    pub(crate) fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub(crate) fn lab_start(&self) -> Place {
+        Place::after(self.steps.iter().rposition(|step| step.is_given).unwrap_or(0))
+    }
+
     pub(crate) fn undo_target(&self) -> Option<Place> {
         self.steps[self.settle(self.place).step].from.map(|from| self.settle(from))
     }
@@ -199,8 +223,8 @@ impl Trace {
     }
 
     fn empty(input: Input, passes: Passes) -> Self {
-        let (source, binary, steps, timelines, place) = Default::default();
-        Trace { input, source, passes, binary, steps, timelines, place }
+        let (source, lab, work, binary, steps, timelines, place) = Default::default();
+        Trace { input, source, lab, work, passes, binary, steps, timelines, place }
     }
 
     /// Adds a step and goes to it.

@@ -143,9 +143,7 @@ impl Trace {
 
     /// A guest that had to be guessed is written into the command, since a later release may guess otherwise.
     fn load_binary(&mut self, guest: &mut Option<String>, base: Option<&str>) -> Result<Part, Error> {
-        let base = base.map(|base| u64::from_str_radix(base.trim_start_matches("0x"), 16)).transpose();
-        let base = base.map_err(|_| Error::request("the base is not hexadecimal"))?;
-        let (binary, remarks) = lifting::load(&self.input, guest.as_deref(), base)?;
+        let (binary, remarks) = lifting::load(&self.input, guest.as_deref(), read_base(base)?)?;
         *guest = Some(binary.guest.name.to_owned());
         self.binary = Some(Rc::new(binary));
         Ok(Part::new(lifting::BYTES, remarks, State::Stage))
@@ -194,9 +192,14 @@ impl Trace {
     }
 }
 
+pub(super) fn read_base(base: Option<&str>) -> Result<Option<u64>, Error> {
+    let base = base.map(|base| u64::from_str_radix(base.trim_start_matches("0x"), 16)).transpose();
+    base.map_err(|_| Error::request("the base is not hexadecimal"))
+}
+
 impl Step {
     pub(super) fn new(from: Option<Place>, action: Action, parts: Vec<Part>, code: Option<Rc<[Function]>>) -> Self {
-        Step { from, action, parts, note: None, recorded: None, code, children: Vec::new(), next: None }
+        Step { from, action, parts, note: None, is_given: false, recorded: None, code, children: Vec::new(), next: None }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Saving a trace with the text that each part produced, and replaying one against that record.
 
+use liftlab_ir::Global;
+
 use super::{Part, PartId, State, Step, Trace};
 use crate::format::{Action, Document, PartRecord, StepRecord, TextPatch, View};
-use crate::protocol::Place;
+use crate::protocol::{Place, Selection};
 use crate::view::{Language, stages};
 use crate::{Error, Input, Passes};
 
@@ -11,7 +13,6 @@ impl Trace {
     /// all, keeps its record, and later steps go on from that.
     pub fn replay(document: &Document, passes: Passes) -> Result<Self, Error> {
         let mut trace = Trace::empty(Input::new(&document.input.name, document.input.content.as_bytes())?, passes);
-        trace.source = document.input.source.clone();
         let mut text = document.text_at(None)?.into_owned();
         for (index, record) in document.steps.iter().enumerate() {
             if record.from != index.checked_sub(1).map(Place::after) {
@@ -19,13 +20,48 @@ impl Trace {
             }
             trace.replay_step(record, &mut text)?;
         }
+        trace.take_annotations(document);
         trace.go_to(document.view.at)?;
         Ok(trace)
     }
 
+    /// Runs stored commands on an input, with no regard to their records, and says which step each became. One that
+    /// fails is left out, with all that follows from it. The steps may hold so many instructions in all.
+    pub(crate) fn afresh(
+        input: Input,
+        passes: Passes,
+        records: &[StepRecord],
+        mut instructions: usize,
+    ) -> Result<(Self, Vec<Option<usize>>), Error> {
+        let (mut trace, mut made, limit) = (Trace::empty(input, passes), vec![Some(0)], instructions);
+        trace.perform(None, records[0].command.clone())?;
+        for record in &records[1..] {
+            let from = record.from.and_then(|from| Some(Place { step: made[from.step]?, ..from }));
+            let is_made = from.is_some_and(|from| trace.require(from).and_then(|()| trace.perform(Some(from), record.command.clone())).is_ok());
+            made.push(is_made.then_some(trace.place.step));
+            if let Action::Pass { functions, .. } = &record.command
+                && let Ok(module) = trace.module_at(trace.resolve(trace.place))
+            {
+                let is_named = |&function: &Global| functions.is_empty() || functions.iter().any(|name| module.find_global(name) == Some(function));
+                let size = module.functions().filter(is_named).map(|function| module.body(function).count()).sum();
+                let too_much = || Error::limit(format!("its steps are past the limit of {limit} instructions in all"));
+                instructions = instructions.checked_sub(size).ok_or_else(too_much)?;
+            }
+        }
+        Ok((trace, made))
+    }
+
+    /// Takes all that a document has beside its commands and records. It has the same steps.
+    pub(super) fn take_annotations(&mut self, document: &Document) {
+        (self.source, self.lab, self.work) = (document.input.source.clone(), document.lab.clone(), document.work.clone());
+        for (step, record) in self.steps.iter_mut().zip(&document.steps) {
+            (step.note, step.is_given) = (record.note.clone(), record.is_given);
+        }
+    }
+
     /// The trace with all its branches, for a file or a link.
     pub fn document(&mut self) -> Result<Document, Error> {
-        self.document_of(true, None)
+        self.select(Selection::default(), None)
     }
 
     /// What the current step produced. IR is printed as LLVM reads it.
@@ -36,19 +72,23 @@ impl Trace {
         }
     }
 
-    pub(crate) fn document_of(&mut self, other_branches: bool, function: Option<String>) -> Result<Document, Error> {
-        let kept: Vec<usize> = if other_branches { (0..self.steps.len()).collect() } else { self.branch().collect() };
+    /// `kept` is in order, and has each step that one of them starts from.
+    pub(super) fn document_of(&mut self, kept: &[usize], function: Option<&str>) -> Result<Document, Error> {
         let renumber = |place: Place| Place { step: kept.partition_point(|&step| step < place.step), ..place };
         let mut latest = None;
         let mut steps = Vec::new();
-        for &index in &kept {
+        for &index in kept {
             let parts = (0..self.steps[index].parts.len())
                 .map(|part| self.record_of(PartId { step: index, part }, &mut latest))
                 .collect::<Result<_, _>>()?;
-            let Step { from, action, note, .. } = &self.steps[index];
-            steps.push(StepRecord { from: from.map(renumber), command: action.clone(), parts, note: note.clone() });
+            let Step { from, ref action, ref note, is_given, .. } = self.steps[index];
+            steps.push(StepRecord { from: from.map(renumber), command: action.clone(), parts, note: note.clone(), is_given });
         }
-        Ok(Document::new(self.input.stored(self.source.clone()), steps, View { at: renumber(self.place), function }))
+        let at = if kept.contains(&self.place.step) { renumber(self.place) } else { Place::after(kept.len() - 1) };
+        let view = View { at, function: function.map(str::to_owned) };
+        let mut document = Document::new(self.input.stored(self.source.clone()), steps, view);
+        (document.lab, document.work) = (self.lab.clone(), self.work.clone());
+        Ok(document)
     }
 
     /// The text that a record of this part holds. Bytes are their own record, so theirs is empty.
@@ -109,9 +149,7 @@ impl Trace {
             let parts = record.parts.iter().map(Part::recorded).collect();
             self.push(Step { recorded: Some(why), ..Step::new(record.from, record.command.clone(), parts, code) });
         }
-        let step = &mut self.steps[index];
-        step.note = record.note.clone();
-        for (part, recorded) in step.parts.iter_mut().zip(&record.parts) {
+        for (part, recorded) in self.steps[index].parts.iter_mut().zip(&record.parts) {
             part.record = Some(recorded.patch.clone());
         }
         Ok(())

@@ -2,10 +2,12 @@
 
 mod details;
 mod graphs;
+mod labs;
 mod runs;
+mod sharing;
 mod views;
 
-use liftlab::protocol::{Command, Content, Export, Line, Mark, Outline, Place, Reply, Side};
+use liftlab::protocol::{Command, Content, Export, Line, Mark, Outline, Place, Reply, Selection, Side, Steps};
 use liftlab::{Document, Session};
 
 const SUM: &str = include_str!("../../../../static/examples/sum.ll");
@@ -57,9 +59,8 @@ impl Page {
         String::from_utf8(self.export(Export::Text)).unwrap()
     }
 
-    fn link(&mut self, other_branches: bool) -> String {
-        let Reply::Link(link) = self.0.handle(Command::Link { site: String::new(), other_branches }) else { panic!() };
-        link
+    fn link(&mut self, selection: impl Into<Selection>) -> String {
+        ask!(self, Command::Link { site: String::new(), selection: selection.into() } => Link).url
     }
 
     /// The row and the text of each line that passes a test.
@@ -164,8 +165,8 @@ fn any_walk_through_the_tree_keeps_every_step() {
                 _ => Command::Apply { pipeline: pipelines[random.usize(..pipelines.len())].into() },
             });
         }
-        let mut reopened = Page::open(page.link(true));
-        assert_eq!(reopened.export(Export::Trace), page.export(Export::Trace), "seed {seed}");
+        let mut reopened = Page::open(page.link(Steps::All));
+        assert_eq!(reopened.export(Export::Trace(Selection::default())), page.export(Export::Trace(Selection::default())), "seed {seed}");
         for (place, text) in seen {
             assert_eq!(reopened.send(Command::Show { place }).recorded, None, "seed {seed}");
             assert_eq!(reopened.text(), text, "seed {seed}");
@@ -183,9 +184,9 @@ fn work_that_was_undone_leaves_no_mark() {
     roundabout.send(Command::Undo);
     let outline = roundabout.apply("loop-unroll<count=2>");
     assert_eq!(outline.steps[1].branches[0].detail, "count=5");
-    assert_eq!(roundabout.link(false), direct.link(true));
+    assert_eq!(roundabout.link(Steps::Branch), direct.link(Steps::All));
     assert_eq!(roundabout.export(Export::AllHints), direct.export(Export::AllHints));
-    assert_eq!(Document::from_link(&roundabout.link(true)).unwrap().text_after(None).unwrap(), direct.text());
+    assert_eq!(Document::from_link(&roundabout.link(Steps::All)).unwrap().text_after(None).unwrap(), direct.text());
 }
 
 #[test]
@@ -245,7 +246,7 @@ fn a_record_that_differs_is_shown_and_can_be_run_afresh() {
     assert_eq!(page.marked(Side::Before, Mark::Removed), ["%kept = mul i32 %x, %x"]);
     assert!(page.send(Command::Redo).recorded.unwrap().contains("cannot run"));
     assert!(page.text().contains("ret i32 0"));
-    assert!(String::from_utf8(page.export(Export::Trace)).unwrap().contains("\"levitate\""));
+    assert!(String::from_utf8(page.export(Export::Trace(Selection::default()))).unwrap().contains("\"levitate\""));
 
     page.send(Command::Show { place: Place::after(1) });
     assert_eq!(page.send(Command::Rerun).recorded, None);

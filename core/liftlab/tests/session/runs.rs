@@ -1,11 +1,12 @@
 //! Running a function on what a form holds.
 
+use liftlab::Workshop;
 use liftlab::protocol::{Answer, Buffer, Command, Job, RunInput, RunReport, Subject};
 
 use super::{Page, SUM, SUM_OBJECT, ask, example};
 
 fn attempt(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Result<RunReport, String> {
-    match (Job::Run { subject: subject.clone(), input: input.clone(), steps }).perform() {
+    match Workshop::default().perform(&Job::Run { subject: subject.clone(), input: input.clone(), steps }) {
         Answer::Run(report) => Ok(*report),
         Answer::Problem(problem) => Err(problem.message),
         other => panic!("{other:?}"),
@@ -87,7 +88,7 @@ fn exploring_shows_that_a_bogus_edge_is_never_taken() {
     let mut page = Page::open(example("obfuscation.ll"));
     page.apply("loop-bogus-cf");
     let subject = ask!(page, Command::Subjects => Subjects).after;
-    let Answer::Paths(found) = (Job::Explore { subject, options: Default::default() }).perform() else { panic!() };
+    let Answer::Paths(found) = Workshop::default().perform(&Job::Explore { subject, options: Default::default() }) else { panic!() };
     assert!(found.complete);
     assert_eq!(found.never_taken, [("while.cond.bogus".to_owned(), "while.end".to_owned())]);
 }

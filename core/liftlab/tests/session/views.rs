@@ -1,6 +1,6 @@
 //! Playing, comparing, laying out, following and editing.
 
-use liftlab::protocol::{Command, Layout, Mark, Place, Side, Verdict};
+use liftlab::protocol::{Command, Layout, Mark, Place, Side, Steps, Verdict};
 
 use super::{Page, SUM, SUM_OBJECT, ask, titles};
 
@@ -121,7 +121,7 @@ fn an_edit_is_a_step_that_is_checked_followed_and_shared() {
     page.apply("loop-unroll<count=2>");
     assert_eq!(page.count_followed("load i32"), 3);
 
-    let mut elsewhere = Page::open(page.link(true));
+    let mut elsewhere = Page::open(page.link(Steps::All));
     assert!(elsewhere.send(Command::Outline).steps.iter().all(|step| !step.recorded));
     assert_eq!(elsewhere.text(), page.text());
 

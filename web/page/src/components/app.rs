@@ -1,13 +1,14 @@
 use liftlab::protocol::Export;
 use yew::prelude::*;
 
+use super::compact_header::CompactHeader;
 use super::dialogs::Dialogs;
 use super::header::Header;
 use super::widgets::{Busy, Glyph, Icon, NoticeView};
 use super::workspace::Workspace;
 use crate::gestures;
 use crate::playground::Playground;
-use crate::state::State;
+use crate::state::{Mode, State};
 
 #[component]
 pub fn App() -> Html {
@@ -19,11 +20,16 @@ pub fn App() -> Html {
         move || drop(listeners)
     });
 
-    let save = playground.callback(|playground| playground.download(Export::Trace));
+    let save = playground.callback(|playground| playground.download(Export::Trace(Default::default())));
+    let outline = state.scene.as_ref().map(|scene| scene.outline.clone());
     let tab = (!state.is_inspector_closed).then_some(state.tab);
     html! {
         <ContextProvider<Playground> context={playground}>
-            <Header outline={state.scene.as_ref().map(|scene| scene.outline.clone())} />
+            if state.mode == Mode::Work {
+                <Header {outline} />
+            } else {
+                <CompactHeader {outline} mode={state.mode} />
+            }
             if state.is_unsaved {
                 <aside class="banner" aria-label="Storage">
                     <Icon glyph={Glyph::Warning} />

@@ -1,12 +1,13 @@
 use std::rc::Rc;
 
-use liftlab::protocol::{Command, Export, Outline};
+use liftlab::protocol::{Command, Export, Outline, Steps};
 use yew::prelude::*;
 
 use super::widgets::{Glyph, Icon, Item, Menu, Tool};
-use crate::examples::GROUPS;
+use crate::examples::{Example, GROUPS};
+use crate::labs::LABS;
 use crate::playground::{Playground, use_playground};
-use crate::state::DialogKind;
+use crate::state::{DialogKind, Mode};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -16,7 +17,14 @@ pub struct Props {
 #[component]
 pub fn Header(props: &Props) -> Html {
     let playground = use_playground();
-    let examples = use_memo((), |()| examples(&playground));
+    let examples = use_memo((), |()| menu_of(&playground, GROUPS));
+    let mut labs = menu_of(&playground, &[("", LABS)]);
+    labs[0].1.push(Item {
+        title: "Write a lab…",
+        summary: "Set tasks on the trace that is open",
+        enabled: props.outline.is_some(),
+        action: playground.dialog(DialogKind::Lab),
+    });
     html! {
         <header class="header">
             <h1 class="brand"><Icon glyph={Glyph::Logo} /><span>{"liftlab"}</span></h1>
@@ -24,6 +32,7 @@ pub fn Header(props: &Props) -> Html {
                 <Icon glyph={Glyph::Open} />{"Open"}
             </button>
             <Menu label="Examples" groups={(*examples).clone()} />
+            <Menu label="Labs" groups={labs} />
             if let Some(outline) = &props.outline {
                 <div class="subject">
                     <span class="subject-name">{&outline.name}</span>
@@ -40,9 +49,11 @@ pub fn Header(props: &Props) -> Html {
                         onclick={playground.command(Command::Undo)} />
                     <Tool glyph={Glyph::Redo} label="Redo" shortcut="Ctrl+Shift+Z or →" disabled={!outline.can_redo}
                         onclick={playground.command(Command::Redo)} />
+                    <Tool glyph={Glyph::Screen} label="Present" shortcut="P"
+                        onclick={playground.callback(|playground| playground.set_mode(Mode::Present))} />
                     <Tool glyph={Glyph::Keyboard} label="Keys" shortcut="?" onclick={playground.dialog(DialogKind::Keys)} />
                     <Menu label="Download" glyph={Glyph::Download} groups={vec![("", downloads(&playground, outline))]} />
-                    <button class="button primary" onclick={playground.dialog(DialogKind::Share)}>
+                    <button class="button primary" onclick={playground.dialog(DialogKind::Share(Steps::All))}>
                         <Icon glyph={Glyph::Link} />{"Share"}
                     </button>
                 </div>
@@ -51,14 +62,14 @@ pub fn Header(props: &Props) -> Html {
     }
 }
 
-fn examples(playground: &Playground) -> Vec<(&'static str, Vec<Item>)> {
-    let item = |example: &'static crate::examples::Example| Item {
+fn menu_of(playground: &Playground, groups: &[(&'static str, &'static [Example])]) -> Vec<(&'static str, Vec<Item>)> {
+    let item = |example: &'static Example| Item {
         title: example.title,
         summary: example.summary,
         enabled: true,
         action: playground.callback(move |playground| playground.open_example(example)),
     };
-    GROUPS.iter().map(|&(heading, examples)| (heading, examples.iter().map(item).collect())).collect()
+    groups.iter().map(|&(heading, examples)| (heading, examples.iter().map(item).collect())).collect()
 }
 
 fn downloads(playground: &Playground, outline: &Outline) -> Vec<Item> {
@@ -72,6 +83,6 @@ fn downloads(playground: &Playground, outline: &Outline) -> Vec<Item> {
         item("Hints for this step", "Source, target and hint, as a zip", outline.has_step_hints, Export::StepHints),
         item("Hints for all steps", "The same for every step of this branch", outline.has_hints, Export::AllHints),
         item("This step's result", "IR as LLVM reads it, or the listing", true, Export::Text),
-        item("Trace file", "The input and every step, to open again", true, Export::Trace),
+        item("Trace file", "The input and every step, to open again", true, Export::Trace(Default::default())),
     ]
 }

@@ -2,12 +2,15 @@
 
 mod app;
 mod code;
+mod compact_header;
 mod dialogs;
 mod footer;
 mod header;
 mod inspector;
 mod steps;
+mod story;
 mod widgets;
 mod workspace;
 
 pub use app::App;
+pub use story::{Page, Story, StoryProps};

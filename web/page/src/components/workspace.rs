@@ -5,8 +5,9 @@ use yew::prelude::*;
 
 use super::code::{ComparisonView, Overlay};
 use super::footer::Footer;
-use super::inspector::{CpuPane, GraphPane, Inspector, PathsPane, ProofPane, RunPane, SourcePane};
+use super::inspector::{CpuPane, GraphPane, Inspector, LabPane, PathsPane, ProofPane, RunPane, SourcePane};
 use super::steps::StepList;
+use super::widgets::Markdown;
 use crate::experiment::use_experiment;
 use crate::questions::use_reply;
 use crate::state::{Same, Scene, Tab};
@@ -29,12 +30,13 @@ pub fn Workspace(props: &Props) -> Html {
     let Props { scene, verdicts, .. } = props;
     let (outline, topic) = (&scene.outline, &scene.topic);
     let is_offered = |tab: &Tab| match tab {
+        Tab::Lab => outline.lab.is_some(),
         Tab::Cpu => outline.is_lifted,
         Tab::Source => outline.source.is_some(),
         _ => true,
     };
     let tabs: Vec<Tab> =
-        [Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source].into_iter().filter(is_offered).collect();
+        [Tab::Lab, Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source].into_iter().filter(is_offered).collect();
     let tab = props.tab.map(|tab| if is_offered(&tab) { tab } else { Tab::Graph });
 
     let experiment = use_experiment(topic, props.run_input.clone(), matches!(tab, Some(Tab::Run | Tab::Paths)));
@@ -55,6 +57,7 @@ pub fn Workspace(props: &Props) -> Html {
     };
     let pane = match tab {
         None => Html::default(),
+        Some(Tab::Lab) => html! { <LabPane outline={outline.clone()} input={topic.input} /> },
         Some(Tab::Graph) => graph,
         Some(Tab::Run) => html! { <RunPane {experiment} /> },
         Some(Tab::Proof) => html! { <ProofPane outline={outline.clone()} verdicts={verdicts.clone()} {proof} /> },
@@ -65,6 +68,9 @@ pub fn Workspace(props: &Props) -> Html {
     html! {
         <div class="workspace">
             <StepList outline={outline.clone()} verdicts={verdicts.clone()} />
+            if let Some(note) = &outline.note {
+                <section class="note" aria-label="Note" tabindex="0" data-scrolls=""><Markdown text={note.clone()} /></section>
+            }
             <ComparisonView scene={scene.clone()} {overlay} reveal={props.reveal.clone()} />
             <Footer outline={outline.clone()} verdicts={verdicts.clone()} />
             <Inspector {tabs} {tab}>{pane}</Inspector>

@@ -2,12 +2,14 @@
 
 mod opening;
 mod sending;
+mod sharing;
 mod viewport;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use liftlab::protocol::{Command, Export, Layout, Reply, RunInput};
+use gloo_timers::callback::Timeout;
+use liftlab::protocol::{Command, Layout, Reply, RunInput};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -16,7 +18,7 @@ use crate::browser;
 use crate::checking::Checking;
 use crate::engine::Engine;
 use crate::jobs::Jobs;
-use crate::state::{DialogKind, Event, Notice, Scene, State, Tab};
+use crate::state::{DialogKind, Event, Mode, Notice, Scene, State, Tab};
 
 /// Below this width in pixels, two panes beside the steps and the inspector are too narrow for IR.
 const SIDE_BY_SIDE_WIDTH: i32 = 1400;
@@ -34,6 +36,9 @@ pub struct Inner {
     /// The layout that a new input is shown in.
     layout: Cell<Layout>,
     pub viewport: Cell<Viewport>,
+    mode: Cell<Mode>,
+    /// Runs out when the user has paused after a change.
+    record_timer: Cell<Option<Timeout>>,
 }
 
 impl std::ops::Deref for Playground {
@@ -58,11 +63,12 @@ pub fn use_playground() -> Playground {
 impl Playground {
     pub fn new(state: UseReducerDispatcher<State>) -> Self {
         let dispatcher = state.clone();
-        let engine = Rc::new(Engine::new(Callback::from(move |is_so| dispatcher.dispatch(Event::Unsaved(is_so)))));
-        let layout =
-            Cell::new(if browser::width() < SIDE_BY_SIDE_WIDTH { Layout::Unified } else { Layout::SideBySide });
-        let (checking, (runner, scene, viewport)) = (Checking::new(engine.clone(), state.clone()), Default::default());
-        Playground(Rc::new(Inner { engine, checking, runner, state, scene, layout, viewport }))
+        let on_unsaved = Callback::from(move |is_so| dispatcher.dispatch(Event::Unsaved(is_so)));
+        // A frame shares its storage with the tab, and with every other frame in it.
+        let engine = Rc::new(Engine::new((!browser::has_flag("embed")).then_some(on_unsaved)));
+        let layout = Cell::new(first_layout(Mode::Work));
+        let (checking, (runner, scene, viewport, mode, record_timer)) = (Checking::new(engine.clone(), state.clone()), Default::default());
+        Playground(Rc::new(Inner { engine, checking, runner, state, scene, layout, viewport, mode, record_timer }))
     }
 
     /// A callback that does `action`, whatever event it is given.
@@ -84,13 +90,16 @@ impl Playground {
     /// Sends a command that answers with an outline, and shows that. The dialog that it came from has then done its job.
     pub fn perform(&self, command: Command) {
         self.spawn(async |playground| {
-            use Command::{Apply, Choose, Edit, Follow, Slice, Unfollow};
+            use Command::{Apply, Choose, Edit, Follow, Note, SetLab, SetWork, Slice, Unfollow};
             let (is_history, closes) =
-                (command.is_history(), matches!(command, Apply { .. } | Edit { .. } | Choose { .. }));
-            let scrolls = !matches!(command, Follow { .. } | Slice { .. } | Unfollow);
+                (command.is_history(), matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. }));
+            let scrolls = !matches!(command, Follow { .. } | Slice { .. } | Unfollow | Note { .. } | SetWork { .. });
             let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
             if is_history {
                 browser::forget_link();
+            }
+            if outline.lab != playground.scene.borrow().as_ref().and_then(|scene| scene.outline.lab.clone()) {
+                playground.show_tab(Some(Tab::Lab));
             }
             playground.show(outline, scrolls).await;
             playground.state.dispatch(if closes { Event::Dialog(None) } else { Event::Notice(None) });
@@ -143,21 +152,31 @@ impl Playground {
         });
     }
 
-    pub fn download(&self, what: Export) {
-        self.spawn(async move |playground| {
-            if let Some(Reply::File(file)) = playground.ask(Command::Export { what }).await
-                && browser::download(&file).is_err()
-            {
-                playground.notify(Notice::new("Nothing was saved", "The browser refused the download."));
-            }
-        });
+    pub fn mode(&self) -> Mode {
+        self.mode.get()
     }
 
-    pub async fn link(&self, other_branches: bool) -> Option<String> {
-        match self.ask(Command::Link { site: browser::site(), other_branches }).await? {
-            Reply::Link(link) => Some(link),
-            _ => None,
+    pub fn set_mode(&self, mode: Mode) {
+        self.mode.set(mode);
+        let class = match mode {
+            Mode::Work => "",
+            Mode::Embed => "compact",
+            Mode::Present => "compact present",
+        };
+        browser::document().body().iter().for_each(|body| body.set_class_name(class));
+        self.state.dispatch(Event::Mode(mode));
+        self.show_dialog(None);
+        // Large type leaves room for one column.
+        if self.scene.borrow().is_some() {
+            self.perform(Command::Layout { layout: first_layout(mode) });
+        } else {
+            self.layout.set(first_layout(mode));
         }
+    }
+
+    /// In pixels. The style sheet takes it from here.
+    pub fn row_height(&self) -> usize {
+        if self.mode() == Mode::Present { 30 } else { 20 }
     }
 
     pub fn show_dialog(&self, dialog: Option<DialogKind>) {
@@ -179,4 +198,8 @@ impl Playground {
     fn notify(&self, notice: Notice) {
         self.state.dispatch(Event::Notice(Some(notice)));
     }
+}
+
+fn first_layout(mode: Mode) -> Layout {
+    if mode == Mode::Present || browser::width() < SIDE_BY_SIDE_WIDTH { Layout::Unified } else { Layout::SideBySide }
 }

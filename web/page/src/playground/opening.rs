@@ -1,15 +1,24 @@
 //! The ways in which a trace begins: a link, a reload, an example, a text or a file.
 
+use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Command, Content, MAX_INPUT_BYTES, Outline, Problem, Reply};
 
 use super::Playground;
-use crate::browser;
+use crate::{browser, labs, services};
 use crate::examples::{self, Example};
-use crate::state::{DialogKind, Draft, Event, Notice};
+use crate::state::{DialogKind, Draft, Event, Mode, Notice, Tab};
+
+/// The rest of the site is fetched for offline use this long after the start, so that it competes with nothing.
+const OFFLINE_DELAY_MS: u32 = 10_000;
 
 impl Playground {
     /// Shows the link in the address bar, or else what the tab showed before a reload, or else the first example.
     pub fn start(&self) {
+        let flagged = [("embed", Mode::Embed), ("present", Mode::Present)].into_iter().find(|(flag, _)| browser::has_flag(flag));
+        flagged.into_iter().for_each(|(_, mode)| self.set_mode(mode));
+        if self.mode() != Mode::Embed {
+            Timeout::new(OFFLINE_DELAY_MS, services::keep_offline).forget();
+        }
         self.spawn(async |playground| {
             let resumed = playground.engine.resume().await;
             let Some(Reply::Passes(passes)) = playground.ask(Command::Passes).await else { return };
@@ -20,6 +29,7 @@ impl Playground {
             if matches!(resumed, Ok(true))
                 && let Some(Reply::Outline(outline)) = playground.ask(Command::Outline).await
             {
+                playground.attend_to_lab(&outline);
                 return playground.show(outline, true).await;
             }
             playground.play(examples::first()).await;
@@ -73,6 +83,14 @@ impl Playground {
     }
 
     async fn try_link(&self) -> bool {
+        if let Some(name) = browser::lab_name() {
+            browser::forget_link();
+            match labs::named(&name) {
+                Some(lab) => self.play(lab).await,
+                None => self.notify(Notice::new("This cannot be opened", format!("The site has no lab `{name}`."))),
+            }
+            return labs::named(&name).is_some();
+        }
         let Some(link) = browser::link() else { return false };
         let command = Command::Open { name: "link".to_owned(), content: Content::Text(link) };
         let Some(Reply::Outline(outline)) = self.ask(command).await else { return false };
@@ -87,8 +105,10 @@ impl Playground {
             last = Some(outline);
         }
         if let Some(outline) = last {
+            if self.mode() == Mode::Work {
+                self.show_tab(Some(example.tab));
+            }
             self.begin(outline).await;
-            self.show_tab(Some(example.tab));
         }
     }
 
@@ -124,6 +144,13 @@ impl Playground {
         {
             outline = laid_out;
         }
+        self.attend_to_lab(&outline);
         self.show(outline, true).await;
+    }
+
+    fn attend_to_lab(&self, outline: &Outline) {
+        if outline.lab.is_some() && self.mode() == Mode::Work {
+            self.show_tab(Some(Tab::Lab));
+        }
     }
 }

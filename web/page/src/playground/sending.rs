@@ -2,11 +2,16 @@
 
 use std::rc::Rc;
 
+use gloo_timers::callback::Timeout;
+use wasm_bindgen_futures::spawn_local;
 use liftlab::protocol::{Answer, Command, Job, Layout, Outline, Remark, Reply, Rows};
 
 use super::Playground;
-use crate::state::{Event, Notice, Same, SceneData, Topic};
+use crate::state::{Event, Notice, Same, Scene, SceneData, Topic};
 use crate::worker::Stopped;
+
+/// The trace's file is stored once nothing has changed for this long.
+const RECORD_PAUSE_MS: u32 = 700;
 
 impl Playground {
     /// Stops all that the user is waiting for.
@@ -34,7 +39,7 @@ impl Playground {
     pub async fn work(&self, job: &Job) -> Option<Answer> {
         let doing = match job {
             Job::Run { .. } => "Running",
-            Job::Check { .. } => "Checking",
+            Job::Check { .. } | Job::Mark(_) => "Checking",
             _ => "Exploring",
         };
         self.watch(doing, self.runner.perform(job)).await
@@ -53,7 +58,16 @@ impl Playground {
         self.checking.attend(&outline);
         self.checking.begin_after_paint();
         let scene = Same::new(SceneData { outline: outline.into(), topic, rows, top: scrolls.then_some(viewport.top) });
-        self.scene.replace(Some(scene.clone()));
+        let old = self.scene.replace(Some(scene.clone()));
+        let substance = |scene: &Scene| {
+            let Outline { step_count, note, lab, work, .. } = &*scene.outline;
+            (scene.topic.input, *step_count, note.clone(), lab.clone(), work.clone())
+        };
+        if old.as_ref().map(substance) != Some(substance(&scene)) {
+            let engine = self.engine.clone();
+            let keep = move || spawn_local(async move { engine.keep_record().await });
+            self.record_timer.set(Some(Timeout::new(RECORD_PAUSE_MS, keep)));
+        }
         self.state.dispatch(Event::Scene(scene));
     }
 
@@ -83,7 +97,7 @@ impl Playground {
             Command::Apply { .. } | Command::Rerun => "Transforming",
             Command::Loop { .. } => "Trying each transform",
             Command::Graph { .. } => "Laying out the graph",
-            Command::Export { .. } | Command::Link { .. } => "Packing",
+            Command::Export { .. } | Command::Link { .. } | Command::Story => "Packing",
             _ => "Working",
         };
         self.watch(doing, self.engine.send(command)).await

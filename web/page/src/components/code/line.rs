@@ -9,9 +9,12 @@ pub struct Props {
     pub row: usize,
     /// `None` where only the other side has a line.
     pub line: Option<Line>,
+    #[prop_or_default]
     pub notes: Notes,
     /// The name of the value under the pointer if this line mentions it, and whether it is defined here.
+    #[prop_or_default]
     pub mention: Option<(AttrValue, bool)>,
+    #[prop_or_default]
     pub has_cursor: bool,
 }
 

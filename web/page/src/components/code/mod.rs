@@ -14,9 +14,9 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use self::heading::Heading;
-pub use self::line::mark_class;
+pub use self::line::{CodeLine, mark_class};
 pub use self::overlay::Overlay;
-use self::pane::{Pane, row_height};
+use self::pane::Pane;
 use crate::browser;
 use crate::playground::{Viewport, use_playground};
 use crate::state::{Same, Scene};
@@ -32,6 +32,7 @@ pub struct Props {
 pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
     let playground = use_playground();
     let (outline, comparison) = (&scene.outline, &scene.outline.comparison);
+    let row_height = playground.row_height();
     let panes = [use_node_ref(), use_node_ref()];
     // A scene comes with its first rows. These are the ones that scrolling has called for since.
     let scrolled_to = use_state(|| None::<(Scene, Rc<Rows>)>);
@@ -41,7 +42,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         let (playground, scene, rows, setter) = (playground.clone(), scene.clone(), rows.clone(), scrolled_to.setter());
         let after = panes[1].clone();
         Callback::from(move |()| {
-            let Some(viewport) = after.cast().map(|pane| viewport_of(&pane)) else { return };
+            let Some(viewport) = after.cast().map(|pane| viewport_of(&pane, row_height)) else { return };
             playground.viewport.set(viewport);
             let (wanted, total) = (viewport.window(), scene.outline.comparison.rows);
             if wanted.0 != rows.first || rows.first + rows.rows.len() < total.min(viewport.top + viewport.rows + 1) {
@@ -54,7 +55,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         let (panes, look) = (panes.clone(), look.clone());
         move |scene| {
             let stay = || panes[1].cast().map_or(0, |pane: Element| pane.scroll_top());
-            scroll_to(&panes, scene.top.map_or_else(stay, |top| (top * row_height()) as i32));
+            scroll_to(&panes, scene.top.map_or_else(stay, |top| (top * row_height) as i32));
             look.emit(());
         }
     });
@@ -62,7 +63,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         let (panes, total) = (panes.clone(), comparison.rows);
         move |row| {
             let viewport = row.as_ref().map(|row| playground.viewport.get().showing(**row, total));
-            viewport.into_iter().for_each(|viewport| scroll_to(&panes, (viewport.top * row_height()) as i32));
+            viewport.into_iter().for_each(|viewport| scroll_to(&panes, (viewport.top * row_height) as i32));
         }
     });
     use_effect({
@@ -97,8 +98,8 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
     }
 }
 
-fn viewport_of(pane: &Element) -> Viewport {
-    let [top, rows] = [pane.scroll_top(), pane.client_height()].map(|pixels| pixels.max(0) as usize / row_height());
+fn viewport_of(pane: &Element, row_height: usize) -> Viewport {
+    let [top, rows] = [pane.scroll_top(), pane.client_height()].map(|pixels| pixels.max(0) as usize / row_height);
     Viewport { top, rows }
 }
 

@@ -12,11 +12,6 @@ use crate::playground::{Playground, use_playground};
 use crate::questions::use_reply;
 use crate::state::DialogKind;
 
-/// In pixels. The style sheet takes it from here.
-pub fn row_height() -> usize {
-    20
-}
-
 #[derive(Properties, PartialEq)]
 pub struct Props {
     /// `None` if each row has one line, of either side.
@@ -37,9 +32,10 @@ pub struct Props {
 pub fn Pane(props: &Props) -> Html {
     let playground = use_playground();
     let Props { side, rows, total, overlay, scroller, .. } = props;
-    use_effect_with((scroller.clone(), rows.first, *total), |(scroller, first, total)| {
+    let row_height = playground.row_height();
+    use_effect_with((scroller.clone(), rows.first, *total, row_height), |(scroller, first, total, row_height)| {
         for (name, rows) in [("--row", 1), ("--above", *first), ("--total", *total)] {
-            browser::set_length(scroller, name, rows * row_height());
+            browser::set_length(scroller, name, rows * row_height);
         }
     });
     let window = Window { side: *side, rows: rows.clone() };
@@ -96,7 +92,7 @@ pub fn Pane(props: &Props) -> Html {
             event.prevent_default();
             cursor.set(Some(row));
             let top = viewport.top.clamp((row + 1).saturating_sub(viewport.rows.max(1)), row);
-            scroller.cast::<Element>().iter().for_each(|pane| pane.set_scroll_top((top * row_height()) as i32));
+            scroller.cast::<Element>().iter().for_each(|pane| pane.set_scroll_top((top * row_height) as i32));
         }
     };
 

@@ -10,6 +10,9 @@ use crate::playground::use_playground;
 pub struct Props {
     pub title: AttrValue,
     pub class: Classes,
+    /// Is told when the user closes it without its own buttons.
+    #[prop_or_default]
+    pub onleave: Callback<()>,
     pub children: Html,
 }
 
@@ -27,13 +30,18 @@ pub fn Dialog(props: &Props) -> Html {
         }
     });
 
+    let onleave = props.onleave.clone();
+    let onclose = playground.callback(move |playground| {
+        playground.show_dialog(None);
+        onleave.emit(());
+    });
     let close = {
         let dialog = dialog.clone();
         move |_| dialog.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close)
     };
     html! {
         <dialog class={classes!("dialog", props.class.clone())} aria-label={&props.title} ref={dialog}
-            onclose={playground.callback(|playground| playground.show_dialog(None))}>
+            {onclose}>
             <header class="dialog-header">
                 <h2>{&props.title}</h2>
                 <button class="button quiet square" aria-label="Close" onclick={close}>

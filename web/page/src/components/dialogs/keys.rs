@@ -11,6 +11,8 @@ const KEYS: &[(&str, &[(&[&str], &str)])] = &[
         (&["[", "]"], "Previous and next edit within the step"),
         (&["T"], "Transform"),
         (&["E"], "Edit by hand"),
+        (&["N"], "Write a note on the step"),
+        (&["P"], "Present; Esc ends it"),
         (&["F"], "Choose a function"),
         (&["O"], "Open"),
         (&["Esc"], "Stop following"),

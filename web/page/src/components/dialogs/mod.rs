@@ -5,8 +5,11 @@ mod code_editor;
 mod edit;
 mod frame;
 mod functions;
+mod goal;
 mod keys;
+mod lab;
 mod loop_menu;
+mod note;
 mod open;
 mod option_control;
 mod palette;
@@ -19,6 +22,8 @@ use self::check::CheckDialog;
 use self::edit::EditDialog;
 use self::functions::FunctionDialog;
 use self::keys::KeysDialog;
+use self::lab::LabDialog;
+use self::note::NoteDialog;
 use self::loop_menu::LoopMenu;
 use self::open::OpenDialog;
 use self::palette::Palette;
@@ -50,7 +55,13 @@ pub fn Dialogs(Props { state }: &Props) -> Html {
             let draft = state.edit.as_ref().filter(|(topic, _)| *topic == scene.topic).map(|(_, text)| text.clone());
             html! { <EditDialog function={scene.outline.function.clone()} {draft} {notice} {doing} /> }
         }
-        (Some(DialogKind::Share), Some(scene)) => html! { <ShareDialog outline={scene.outline.clone()} {notice} /> },
+        (Some(DialogKind::Note), Some(scene)) => html! { <NoteDialog note={scene.outline.note.clone()} /> },
+        (Some(DialogKind::Lab), Some(scene)) => html! {
+            <LabDialog outline={scene.outline.clone()} run_input={state.run_input.clone()} {notice} />
+        },
+        (Some(DialogKind::Share(steps)), Some(scene)) => html! {
+            <ShareDialog outline={scene.outline.clone()} verdicts={state.verdicts.clone()} {steps} {notice} {doing} />
+        },
         (None, _) => Html::default(),
     }
 }

@@ -14,6 +14,9 @@ use self::origin::Origin;
 use self::player::Player;
 use self::remarks::Remarks;
 pub use self::verdict::JudgementView;
+use super::widgets::{Glyph, Tool};
+use crate::playground::use_playground;
+use crate::state::DialogKind;
 use crate::verdicts::Verdicts;
 
 #[derive(Properties, PartialEq)]
@@ -24,11 +27,13 @@ pub struct Props {
 
 #[component]
 pub fn Footer(Props { outline, verdicts }: &Props) -> Html {
+    let playground = use_playground();
     html! {
         <div class="footer">
             <div class="footer-bar">
                 <Player play={outline.play.clone()} />
                 <Origin followed={outline.followed.clone()} />
+                <Tool glyph={Glyph::Note} label="Note on this step" shortcut="N" onclick={playground.dialog(DialogKind::Note)} />
             </div>
             <Remarks outline={outline.clone()} verdicts={verdicts.clone()} />
         </div>

@@ -37,9 +37,6 @@ pub fn Remarks(props: &Props) -> Html {
                 </p>
             }
             <VerdictView outline={outline.clone()} verdicts={props.verdicts.clone()} />
-            if let Some(note) = &outline.note {
-                <p class="note"><Prose text={note.clone()} /></p>
-            }
             for entry in remarks.iter().take(MAX_SHOWN) {
                 {remark(entry, outline.function.is_none())}
             }

@@ -4,6 +4,7 @@ mod camera;
 mod canvas;
 mod cpu;
 mod graph;
+mod lab;
 mod paths;
 mod proof;
 mod run;
@@ -21,6 +22,7 @@ use yew::prelude::*;
 
 pub use self::cpu::CpuPane;
 pub use self::graph::GraphPane;
+pub use self::lab::LabPane;
 pub use self::paths::{PathsPane, use_exploration};
 pub use self::proof::ProofPane;
 pub use self::run::RunPane;
@@ -85,6 +87,7 @@ pub fn Inspector(Props { tabs, tab, children }: &Props) -> Html {
 
 fn title(tab: Tab) -> &'static str {
     match tab {
+        Tab::Lab => "Lab",
         Tab::Graph => "Graph",
         Tab::Run => "Run",
         Tab::Proof => "Proof",

@@ -166,8 +166,8 @@ fn keyed(
         "+" | "=" => Some(camera.zoomed(ZOOM_STEP, camera.centre())),
         "-" => Some(camera.zoomed(1.0 / ZOOM_STEP, camera.centre())),
         "0" => Some(Camera::fitting(drawing, camera.size)),
-        "n" => select(at.map_or(0, |at| at + 1)),
-        "p" => select(at?.checked_sub(1)?),
+        "n" => select(at.map_or(0, |at| at + 1)).or(Some(camera)),
+        "p" => select(at.unwrap_or(0).saturating_sub(1)),
         _ => None,
     }
 }

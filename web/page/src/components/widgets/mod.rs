@@ -2,6 +2,7 @@
 
 mod busy;
 mod icon;
+mod markdown;
 mod menu;
 mod notice;
 mod prose;
@@ -12,6 +13,7 @@ mod verdict_badge;
 
 pub use busy::Busy;
 pub use icon::{Glyph, Icon};
+pub use markdown::Markdown;
 pub use menu::{Item, Menu};
 pub use notice::NoticeView;
 pub use prose::Prose;

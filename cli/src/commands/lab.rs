@@ -1,0 +1,158 @@
+use std::fmt::Write;
+use std::num::NonZero;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, thread};
+
+use liftlab::{Document, Grade, Grader, Passes};
+use serde_json::json;
+
+use super::trace::open;
+use crate::failure::Failure;
+use crate::files;
+
+const EXAMPLES: &str = "\
+Examples:
+  liftlab lab check unrolling.trace.json handed-in/
+  liftlab lab check unrolling.trace.json ada.txt 'https://example.org/lab/#trace1.…' --csv > marks.csv
+
+A submission that cannot be read gets a row that says why, and the exit status is still 0.";
+
+/// Grades a class's work on a lab
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Runs each submission's commands on the lab's own input, and checks the lab's own tasks
+    #[command(after_help = EXAMPLES)]
+    Check {
+        /// The teacher's trace file or link
+        lab: PathBuf,
+        /// Links, files that hold a link or a trace, or folders of such files
+        #[arg(value_name = "SUBMISSION", required = true)]
+        submissions: Vec<PathBuf>,
+        /// Prints the marks as JSON, with what each task lacks
+        #[arg(long, conflicts_with = "csv")]
+        json: bool,
+        /// Prints the marks as CSV that is safe to open in a spreadsheet
+        #[arg(long)]
+        csv: bool,
+    },
+}
+
+/// What a submission is called, and its grade or why it has none.
+type Row = (String, Result<Grade, String>);
+
+pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }: &Arguments) -> Result<(), Failure> {
+    let document = open(lab)?;
+    let lab = Grader::new(document.clone(), Passes::default())?.lab().clone();
+    let rows = grade_all(&document, &list(submissions)?);
+    files::print(match (json, csv) {
+        (true, _) => format!("{:#}\n", json!({ "lab": lab.title, "submissions": Vec::from_iter(rows.iter().map(as_json)) })),
+        (_, true) => as_csv(&cells(&rows, lab.tasks.len())),
+        _ => as_table(&cells(&rows, lab.tasks.len())),
+    })
+}
+
+/// The files in and under each folder, in order of name, but for hidden ones.
+fn list(submissions: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut all = Vec::new();
+    for submission in submissions {
+        if !submission.is_dir() {
+            all.push(submission.clone());
+            continue;
+        }
+        let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in walkdir::WalkDir::new(submission).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            let path = entry.map_err(|error| Failure::of_file("read", submission, &error.into()))?.into_path();
+            all.extend(fs::metadata(&path).is_ok_and(|found| found.is_file()).then_some(path));
+        }
+    }
+    Ok(all)
+}
+
+/// Each thread takes the next submission that is left.
+fn grade_all(lab: &Document, submissions: &[PathBuf]) -> Vec<Row> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut grader = Grader::new(lab.clone(), Passes::default()).expect("it was a lab a moment ago");
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < submissions.len());
+        std::iter::from_fn(take).map(|index| (index, grade(&mut grader, &submissions[index]))).collect::<Vec<_>>()
+    };
+    let mut graded: Vec<_> = thread::scope(|scope| {
+        let count = thread::available_parallelism().map_or(1, NonZero::get).min(submissions.len());
+        let threads: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("a panic is caught for each submission")).collect()
+    });
+    graded.sort_by_key(|&(index, _)| index);
+    let name = |index: usize| match submissions[index].to_string_lossy() {
+        link if link.contains("#trace") => format!("link {}", index + 1),
+        path => path.into_owned(),
+    };
+    graded.into_iter().map(|(index, grade)| (name(index), grade)).collect()
+}
+
+fn grade(grader: &mut Grader, submission: &Path) -> Result<Grade, String> {
+    let attempt = AssertUnwindSafe(|| Ok(grader.grade(&open(submission)?)?));
+    let outcome: Result<Grade, Failure> = catch_unwind(attempt).map_err(|_| "liftlab met a fault of its own")?;
+    outcome.map_err(|failure| failure.summary())
+}
+
+fn done(grade: &Grade) -> usize {
+    grade.marks.iter().filter(|mark| mark.is_done).count()
+}
+
+fn as_json((submission, grade): &Row) -> serde_json::Value {
+    match grade {
+        Ok(grade) => {
+            let tasks = grade.marks.iter().map(|mark| json!({ "done": mark.is_done, "comment": mark.comment }));
+            json!({ "submission": submission, "name": grade.name, "done": done(grade), "tasks": Vec::from_iter(tasks) })
+        }
+        Err(problem) => json!({ "submission": submission, "problem": problem }),
+    }
+}
+
+/// A heading and the rows. Names come from students, and may not steer a terminal or break a row.
+fn cells(rows: &[Row], tasks: usize) -> Vec<Vec<String>> {
+    let line = |first: [&str; 2], marks: Vec<String>, last: [&str; 2]| -> Vec<String> {
+        let plain = |text: &str| text.replace(|c: char| c.is_control(), " ");
+        first.map(plain).into_iter().chain(marks).chain(last.map(plain)).collect()
+    };
+    let heading = line(["submission", "name"], (1..=tasks).map(|task| format!("task {task}")).collect(), ["done", "problem"]);
+    let row = |(submission, grade): &Row| match grade {
+        Ok(grade) => {
+            let marks = grade.marks.iter().map(|mark| u8::from(mark.is_done).to_string()).collect();
+            line([submission, &grade.name], marks, [&done(grade).to_string(), ""])
+        }
+        Err(problem) => line([submission, ""], vec![String::new(); tasks], ["", problem]),
+    };
+    [heading].into_iter().chain(rows.iter().map(row)).collect()
+}
+
+fn as_table(cells: &[Vec<String>]) -> String {
+    const WIDEST: usize = 48;
+    let width = |column: usize| cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST);
+    let (widths, mut text) = (Vec::from_iter((0..cells[0].len()).map(width)), String::new());
+    for row in cells {
+        let padded: Vec<String> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        _ = writeln!(text, "{}", padded.join("  ").trim_end());
+    }
+    text
+}
+
+/// A spreadsheet takes a cell for a formula if it begins with one of some signs, and for text after an apostrophe.
+/// Every text is quoted, since some split at semicolons too. The byte-order mark tells them that it is UTF-8.
+fn as_csv(cells: &[Vec<String>]) -> String {
+    let defused = |cell: &String| match cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        true => format!("'{cell}"),
+        false => cell.clone(),
+    };
+    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{feff}"));
+    cells.iter().for_each(|row| writer.write_record(row.iter().map(defused)).expect("memory takes any row"));
+    String::from_utf8(writer.into_inner().expect("memory takes any row")).expect("the cells are text")
+}

@@ -1,0 +1,80 @@
+//! Marking an attempt, with the checker and the interpreter. Nothing here may reach the lifter or the passes.
+
+use liftlab_ir::Map;
+
+use crate::protocol::{Attempt, Candidate, Claim, Goal, TaskMark, Trial, Verdict};
+use crate::running::experiment;
+
+/// Past this many remembered verdicts, all are forgotten.
+const REMEMBERED: usize = 4096;
+
+/// Remembers the verdicts that it has reached, since a class makes the same steps over and over.
+#[derive(Default)]
+pub(crate) struct Marker(Map<String, Vec<Verdict>>);
+
+impl Marker {
+    pub fn mark(&mut self, attempt: &Attempt) -> Vec<TaskMark> {
+        let mark = |trial: &Trial| match trial {
+            Trial::Decided(mark) => mark.clone(),
+            Trial::Open { goals, candidates } => self.best(attempt, goals, candidates),
+        };
+        attempt.trials.iter().map(mark).collect()
+    }
+
+    /// The first candidate that meets all the goals, or else what the first of all lacks.
+    fn best(&mut self, attempt: &Attempt, goals: &[Goal], candidates: &[Candidate]) -> TaskMark {
+        let mut nearest = None;
+        for candidate in candidates {
+            let step = Some(candidate.step);
+            match goals.iter().find_map(|goal| self.shortfall(attempt, goal, candidate)) {
+                None => return TaskMark { is_done: true, step, comment: String::new() },
+                Some(comment) => nearest = nearest.or(Some(TaskMark { is_done: false, step, comment })),
+            }
+        }
+        nearest.unwrap_or(TaskMark { is_done: false, step: None, comment: String::new() })
+    }
+
+    fn shortfall(&mut self, attempt: &Attempt, goal: &Goal, candidate: &Candidate) -> Option<String> {
+        let claims = |steps: usize| candidate.claims.iter().take(steps).filter_map(|&index| attempt.claims.get(index)).flatten();
+        match goal {
+            Goal::Verdict { verdict: Verdict::Refuted } => {
+                let is_refuted = claims(1).any(|claim| self.verdicts(claim).contains(&Verdict::Refuted));
+                (!is_refuted).then(|| "The step is not refuted.".to_owned())
+            }
+            Goal::Verdict { verdict: wanted } => {
+                let weak = claims(usize::MAX).flat_map(|claim| self.verdicts(claim)).find(|&found| rank(found) < rank(*wanted).max(1));
+                weak.map(|found| format!("A step on the way is {}, not {}.", found.word().replace('-', " "), wanted.word()))
+            }
+            Goal::Runs { input, count, most } => {
+                let Some(subject) = &candidate.subject else { return Some("The function is gone.".to_owned()) };
+                let report = match experiment::run(subject, input, None) {
+                    Ok(report) => report,
+                    Err(error) => return Some(format!("It cannot be run on the task's input: {error}.")),
+                };
+                let counted = report.counts.iter().find(|(kind, _)| kind == count).map_or(report.steps, |&(_, counted)| counted);
+                match report.counts.is_empty() {
+                    true => Some(format!("It {}.", report.ending.unwrap_or_default().lines().next().unwrap_or_default())),
+                    false => (counted > *most).then(|| format!("It runs {counted} {count}, and may run {most}.")),
+                }
+            }
+            _ => Some("This task needs a newer liftlab.".to_owned()),
+        }
+    }
+
+    fn verdicts(&mut self, claim: &Claim) -> Vec<Verdict> {
+        if self.0.len() >= REMEMBERED {
+            self.0.clear();
+        }
+        let key = serde_json::to_string(claim).expect("a claim has a JSON form");
+        self.0.entry(key).or_insert_with(|| claim.judge().iter().map(|judgement| judgement.verdict).collect()).clone()
+    }
+}
+
+fn rank(verdict: Verdict) -> u8 {
+    match verdict {
+        Verdict::Proved => 3,
+        Verdict::Bounded => 2,
+        Verdict::Tested => 1,
+        _ => 0,
+    }
+}

@@ -1,0 +1,57 @@
+//! What goes into a link, a trace file or an exported page.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Remark, Rows};
+
+/// What to share. The default is everything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Selection {
+    pub steps: Steps,
+    /// Whether to leave out the functions and the bytes that the steps and the view do not use.
+    pub only_used: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Steps {
+    #[default]
+    All,
+    /// The branch that is shown.
+    Branch,
+    /// No history: the result of the step that is shown becomes the input.
+    Result,
+    /// The steps that a lab starts with, and no answers.
+    Given,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Link {
+    pub url: String,
+    /// What it holds, in words.
+    pub holds: String,
+}
+
+/// One step of the branch that is shown, whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Chapter {
+    pub step: usize,
+    pub title: String,
+    pub note: Option<String>,
+    pub remarks: Vec<Remark>,
+    /// In one column.
+    pub rows: Rows,
+    /// How many more there are.
+    pub rows_left_out: usize,
+}
+
+impl From<Steps> for Selection {
+    fn from(steps: Steps) -> Self {
+        Selection { steps, only_used: false }
+    }
+}

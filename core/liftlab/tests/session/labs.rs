@@ -1,0 +1,142 @@
+//! Labs: marking in a session, and grading what is handed in.
+
+use liftlab::protocol::{Answer, Command, Export, Job, Lab, Steps, TaskMark, Work};
+use liftlab::{Document, Grader, Input, Passes, Workshop};
+
+use super::{Page, SUM, ask, titles};
+
+const UNROLLING: &str = include_str!("../../../../static/labs/unrolling.json");
+
+fn lab(json: &str) -> Page {
+    let mut page = Page::open(SUM);
+    page.send(Command::SetLab { lab: Some(serde_json::from_str(json).unwrap()) });
+    page
+}
+
+impl Page {
+    fn marks(&mut self) -> Vec<TaskMark> {
+        let job = Job::Mark(ask!(self, Command::Attempt => Attempt));
+        let Answer::Marks(marks) = Workshop::default().perform(&job) else { panic!("no marks") };
+        marks
+    }
+
+    fn trace_file(&mut self) -> String {
+        String::from_utf8(self.export(Export::Trace(Steps::All.into()))).unwrap()
+    }
+}
+
+fn done(marks: &[TaskMark]) -> Vec<usize> {
+    (1..).zip(marks).filter(|(_, mark)| mark.is_done).map(|(number, _)| number).collect()
+}
+
+fn grade(lab: &str, submission: &str) -> Result<Vec<usize>, String> {
+    let read = |text: &str| Document::read(&Input::new("trace", text).unwrap()).unwrap();
+    let grade = Grader::new(read(lab), Passes::default()).unwrap().grade(&read(submission));
+    grade.map(|grade| done(&grade.marks)).map_err(|error| error.to_string())
+}
+
+#[test]
+fn tasks_are_done_on_any_branch_and_say_what_they_lack() {
+    let mut page = lab(UNROLLING);
+    let handed_out = page.link(Steps::Given);
+    assert_eq!(done(&page.marks()), [0; 0]);
+    page.apply("loop-unroll<count=4>");
+    let marks = page.marks();
+    assert_eq!((done(&marks), &*marks[4].comment), (vec![1], "It runs 30 branches, and may run 25."));
+
+    page.send(Command::Undo);
+    page.apply("loop-unroll<count=10>");
+    let mut work = Work::default();
+    work.answers = ["", " N = 5", "", "3"].map(String::from).into();
+    page.send(Command::SetWork { work });
+    let marks = page.marks();
+    assert_eq!((done(&marks), &*marks[3].comment), (vec![1, 2, 5], "That is not the answer."));
+    assert_eq!(grade(&handed_out, &page.link(Steps::All)), Ok(vec![1, 2, 5]));
+    assert_eq!(grade(&handed_out, &page.link(Steps::Branch)), Ok(vec![2, 5]));
+
+    let fresh = Page::open(page.link(Steps::Given)).send(Command::Outline);
+    assert_eq!((titles(&fresh), fresh.work.answers.len()), (vec!["input"], 0));
+}
+
+#[test]
+fn a_quick_but_wrong_function_earns_nothing() {
+    let mut page = lab(UNROLLING);
+    page.send(Command::Edit { text: "define i32 @sum(ptr %x, i64 %n) {\n  ret i32 0\n}".into() });
+    assert_eq!(page.marks()[4].comment, "A step on the way is refuted, not proved.");
+    page.send(Command::Undo);
+    page.apply("slice<on=%x.addr>");
+    assert!(!page.marks()[4].is_done);
+}
+
+#[test]
+fn a_submission_is_not_believed() {
+    let mut page = lab(UNROLLING);
+    let teachers = page.trace_file();
+    page.send(Command::Edit { text: "define i32 @sum(ptr %x, i64 %n) {\n  ret i32 0\n}".into() });
+    page.apply("assume<noalias>");
+    let mut forged: serde_json::Value = serde_json::from_str(&page.trace_file()).unwrap();
+    // It says that the teacher made the wrong edit, that the last step is an unrolling, and that the tasks are easy.
+    forged["steps"][1]["given"] = true.into();
+    forged["steps"][2]["command"]["pass"] = "loop-unroll<count=4>".into();
+    forged["lab"]["tasks"][4]["goals"] = serde_json::json!([{ "goal": "lacks", "text": "phi" }]);
+    assert_eq!(grade(&teachers, &forged.to_string()), Ok(vec![]));
+    assert_eq!(done(&Page::open(forged.to_string()).marks()), [0; 0]);
+
+    // Its own input, a function without a loop, is never looked at.
+    let mut other = Page::open("define i32 @sum(ptr %x, i64 %n) {\n  %dead = add i64 %n, 1\n  ret i32 0\n}");
+    other.send(Command::SetLab { lab: Some(serde_json::from_str(UNROLLING).unwrap()) });
+    other.apply("dce");
+    assert_eq!((done(&other.marks()), grade(&teachers, &other.trace_file())), (vec![5], Ok(vec![])));
+    assert_eq!(grade(&teachers, &Page::open(SUM).trace_file()), Err("it is a trace, but of no lab".into()));
+}
+
+#[test]
+fn the_teachers_own_steps_are_neither_credited_nor_held_against_a_student() {
+    let json = r#"{"title": "t", "tasks": [
+        {"function": "sum", "goals": [{"goal": "uses", "pass": "assume"}]},
+        {"function": "sum", "goals": [{"goal": "verdict", "verdict": "proved"}]},
+        {"function": "sum", "goals": [{"goal": "levitates"}]}]}"#;
+    let mut teacher = Page::open(SUM);
+    teacher.apply("assume<noalias>");
+    teacher.send(Command::SetLab { lab: Some(serde_json::from_str(json).unwrap()) });
+    let handed_out = teacher.link(Steps::Given);
+    let mut student = Page::open(handed_out.clone());
+    assert_eq!(done(&student.marks()), [0; 0]);
+    student.apply("mem2reg");
+    assert_eq!((done(&student.marks()), grade(&handed_out, &student.link(Steps::All))), (vec![2], Ok(vec![2])));
+}
+
+#[test]
+fn a_lab_that_could_never_be_done_is_refused() {
+    for (task, cause) in [
+        (r#"{"function": "sum"}"#, "task 1: it has no goal"),
+        (r#"{"function": "sun", "goals": [{"goal": "uses", "pass": "dce"}]}"#, "did you mean @sum"),
+        (r#"{"function": "sum", "goals": [{"goal": "uses", "pass": "loop-unrol"}]}"#, "loop-unroll"),
+    ] {
+        let lab: Lab = serde_json::from_str(&format!(r#"{{"tasks": [{task}]}}"#)).unwrap();
+        let message = ask!(Page::open(SUM), Command::SetLab { lab: Some(lab) } => Problem).message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+// MAKE
+#[test]
+fn make_samples() {
+    let json = r#"{"title": "A sample", "introduction": "Every *kind* of goal.", "tasks": [
+        {"text": "Unroll.", "function": "sum", "goals": [{"goal": "uses", "pass": "loop-unroll<count=10>"}, {"goal": "verdict", "verdict": "proved"}]},
+        {"text": "Be quick.", "function": "sum", "goals": [{"goal": "runs", "input": {"arguments": ["A", "100"], "buffers": [{"name": "A", "contents": "zeros: 400"}]}, "count": "branches", "most": 60}, {"goal": "contains", "text": "load"}]},
+        {"text": "Count.", "goals": [{"goal": "answer", "accepted": ["2", "two"]}]},
+        {"text": "Break it.", "function": "sum", "goals": [{"goal": "verdict", "verdict": "refuted"}, {"goal": "lacks", "text": "alloca"}]}]}"#;
+    let mut page = Page::open("define i32 @sum(ptr %x, i64 %n) {\nentry:\n  %any = icmp sgt i64 %n, 0\n  br i1 %any, label %loop, label %exit\n\nloop:\n  %i = phi i64 [ 0, %entry ], [ %next, %loop ]\n  %total = phi i32 [ 0, %entry ], [ %more, %loop ]\n  %at = getelementptr i32, ptr %x, i64 %i\n  %v = load i32, ptr %at, align 4\n  %more = add i32 %total, %v\n  %next = add nsw i64 %i, 1\n  %again = icmp slt i64 %next, %n\n  br i1 %again, label %loop, label %exit\n\nexit:\n  %result = phi i32 [ 0, %entry ], [ %more, %loop ]\n  ret i32 %result\n}\n");
+    page.send(Command::Attach { source: include_str!("../../../../static/examples/sum.c").into() });
+    page.apply("loop-simplify");
+    page.send(Command::Note { text: "A note on the *start*.".into() });
+    page.send(Command::SetLab { lab: Some(serde_json::from_str(json).unwrap()) });
+    std::fs::write("tests/samples/lab-1.json", page.trace_file()).unwrap();
+    let text = ask!(page, Command::Editable => Text);
+    page.send(Command::Edit { text: text.replace("add i32 %total, %v", "add i32 %v, %total") });
+    page.apply("loop-unroll<count=10>");
+    let mut work = Work::default();
+    (work.name, work.answers) = ("A student".into(), ["", "", "Two"].map(String::from).into());
+    page.send(Command::SetWork { work });
+    std::fs::write("tests/samples/submission-1.link", format!("https://example.org/lab/{}\n", page.link(Steps::All))).unwrap();
+}

@@ -1,0 +1,115 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use liftlab::protocol::{Command, Goal, Lab, Outline, RunInput, Task, Verdict};
+use yew::prelude::*;
+
+use super::frame::Dialog;
+use super::goal::GoalForm;
+use crate::browser;
+use crate::components::widgets::{Glyph, Icon, NoticeView, Tool};
+use crate::playground::use_playground;
+use crate::state::Notice;
+
+thread_local! {
+    /// What was written and not saved, and the lab that it began as. It outlives the dialog, so that the teacher can go
+    /// and try a run.
+    static DRAFT: RefCell<Option<(Option<Lab>, Lab)>> = const { RefCell::new(None) };
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub outline: Rc<Outline>,
+    pub run_input: Option<Rc<RunInput>>,
+    pub notice: Option<Notice>,
+}
+
+/// Writes a lab: its title, its introduction, and its tasks with their goals.
+#[component]
+pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
+    let playground = use_playground();
+    let lab = use_state_eq(|| {
+        let draft = DRAFT.take().filter(|(original, _)| *original == outline.lab).map(|(_, draft)| draft);
+        draft.or(outline.lab.clone()).unwrap_or_default()
+    });
+    DRAFT.set(Some((outline.lab.clone(), (*lab).clone())));
+    let starts_here = use_state_eq(|| outline.lab.is_none());
+
+    /// A callback that changes the lab with what it is given.
+    fn change<T>(lab: &UseStateHandle<Lab>, apply: impl Fn(&mut Lab, T) + 'static) -> Callback<T> {
+        let lab = lab.clone();
+        Callback::from(move |given| {
+            let mut changed = (*lab).clone();
+            apply(&mut changed, given);
+            lab.set(changed);
+        })
+    }
+    let typed = |event: InputEvent| browser::value_of(&event);
+    let function = outline.function.clone().unwrap_or_default();
+    let new_task = move |lab: &mut Lab, _| {
+        let mut task = Task::default();
+        (task.function, task.goals) = (function.clone(), vec![Goal::Verdict { verdict: Verdict::Proved }]);
+        lab.tasks.push(task);
+    };
+    let task = |(at, task): (usize, &Task)| {
+        html! {
+            <fieldset class="task-form">
+                <legend class="caption">{format!("Task {}", at + 1)}</legend>
+                <textarea class="field" rows="2" aria-label="What to do" placeholder="What to do, in Markdown" value={task.text.clone()}
+                    oninput={change(&lab, move |lab, text| lab.tasks[at].text = text).reform(typed)} />
+                for (index, goal) in task.goals.iter().enumerate() {
+                    <div class="toolbar">
+                        <GoalForm goal={goal.clone()} run_input={run_input.clone()}
+                            onchange={change(&lab, move |lab, goal| lab.tasks[at].goals[index] = goal)} />
+                        <Tool glyph={Glyph::Close} label="Remove the goal"
+                            onclick={change(&lab, move |lab, _| _ = lab.tasks[at].goals.remove(index))} />
+                    </div>
+                }
+                <div class="toolbar wrapping">
+                    <button class="button quiet"
+                        onclick={change(&lab, move |lab, _| lab.tasks[at].goals.push(Goal::Uses { pass: String::new() }))}>
+                        <Icon glyph={Glyph::Plus} />{"Goal"}
+                    </button>
+                    <span class="spacer" />
+                    <input class="field code" type="text" aria-label="Function" title="The function that the goals are about"
+                        value={task.function.clone()}
+                        oninput={change(&lab, move |lab, text: String| lab.tasks[at].function = text.replace('@', "")).reform(typed)} />
+                    <button class="button quiet" onclick={change(&lab, move |lab, _| _ = lab.tasks.remove(at))}>{"Remove the task"}</button>
+                </div>
+            </fieldset>
+        }
+    };
+    let save = {
+        let (lab, start) = ((*lab).clone(), (!*starts_here).then_some(outline.lab_start));
+        playground.callback(move |playground| {
+            start.into_iter().for_each(|place| playground.perform(Command::Show { place }));
+            playground.perform(Command::SetLab { lab: Some(lab.clone()) });
+        })
+    };
+    html! {
+        <Dialog title="Write a lab" class="palette">
+            <div class="dialog-body">
+                <input class="field" type="text" aria-label="Title" placeholder="Title" autofocus=true value={lab.title.clone()}
+                    oninput={change(&lab, |lab, text| lab.title = text).reform(typed)} />
+                <textarea class="field" rows="3" aria-label="Introduction" placeholder="Introduction, in Markdown"
+                    value={lab.introduction.clone()} oninput={change(&lab, |lab, text| lab.introduction = text).reform(typed)} />
+                {for lab.tasks.iter().enumerate().map(task)}
+                <div class="toolbar">
+                    <button class="button" onclick={change(&lab, new_task)}><Icon glyph={Glyph::Plus} />{"Task"}</button>
+                    <span class="dialog-hint">{"A task is done when one step of the student's meets all its goals."}</span>
+                </div>
+                <NoticeView notice={notice.clone()} />
+            </div>
+            <footer class="dialog-footer">
+                <label class="inline-option">
+                    <input class="switch" type="checkbox" checked={*starts_here} onchange={move |_| starts_here.set(!*starts_here)} />
+                    {"Students start at the step that is shown"}
+                </label>
+                if outline.lab.is_some() {
+                    <button class="button" onclick={playground.command(Command::SetLab { lab: None })}>{"Remove the lab"}</button>
+                }
+                <button class="button primary" disabled={lab.title.trim().is_empty()} onclick={save}>{"Save"}</button>
+            </footer>
+        </Dialog>
+    }
+}

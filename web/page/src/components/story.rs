@@ -1,0 +1,64 @@
+use liftlab::protocol::{Chapter, Judgement, Line, Side};
+use yew::prelude::*;
+
+use super::code::CodeLine;
+use super::widgets::{Prose, RemarkText, VerdictBadge};
+use crate::verdicts::Standing;
+
+#[derive(Clone, PartialEq)]
+pub struct Page {
+    pub chapter: Chapter,
+    pub note: Html,
+    pub weakest: Option<Judgement>,
+}
+
+#[derive(Properties, PartialEq)]
+pub struct StoryProps {
+    pub title: String,
+    pub pages: Vec<Page>,
+}
+
+/// A trace as a document: every step in turn, with nothing that needs a script.
+#[component]
+pub fn Story(StoryProps { title, pages }: &StoryProps) -> Html {
+    html! {
+        <main class="story">
+            <h1>{title}</h1>
+            <p class="faint">{"A trace from liftlab. Its verdicts are those that the author's browser had reached."}</p>
+            <nav aria-label="Steps">
+                for Page { chapter, .. } in pages {
+                    <a href={format!("#step-{}", chapter.step)}>{&chapter.title}</a>
+                }
+            </nav>
+            {for pages.iter().map(page)}
+        </main>
+    }
+}
+
+fn page(Page { chapter, note, weakest }: &Page) -> Html {
+    let lines = chapter.rows.rows.iter().enumerate().filter_map(|(row, lines)| {
+        let side = if lines.after.is_some() { Side::After } else { Side::Before };
+        let mut line: Line = lines.side(side)?.clone();
+        line.loop_of = None;
+        Some(html! { <CodeLine {side} {row} line={Some(line)} /> })
+    });
+    html! {
+        <section id={format!("step-{}", chapter.step)}>
+            <h2>{&chapter.title}</h2>
+            <div class="markdown">{note.clone()}</div>
+            if let Some(judgement) = weakest {
+                <p class="remark verdict">
+                    <VerdictBadge standing={Some(Standing::Judged(judgement.verdict))} />
+                    <span><strong>{judgement.verdict.word()}{". "}</strong><Prose text={judgement.summary.clone()} /></span>
+                </p>
+            }
+            for remark in &chapter.remarks {
+                <p class="faint"><RemarkText remark={remark.clone()} /></p>
+            }
+            <div class="story-code" tabindex="0"><div>{for lines}</div></div>
+            if chapter.rows_left_out > 0 {
+                <p class="faint">{format!("{} more lines are left out. The trace file has them.", chapter.rows_left_out)}</p>
+            }
+        </section>
+    }
+}
