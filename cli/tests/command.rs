@@ -223,7 +223,8 @@ fn a_class_is_graded_past_a_bad_link_and_names_stay_text() {
     assert!(rows[2].starts_with(r#""class/b.txt","","","","","","","this link is damaged"#), "{csv}");
     assert_eq!(rows[3..], [r#""class/c.json","'=1+1;"" [2J ",1,1,1,0,3,"""#]);
 
-    let json: serde_json::Value = serde_json::from_str(&folder.succeeds(&format!("lab check lab.json {} --json", link.trim()))).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_str(&folder.succeeds(&format!("lab check lab.json {} --json", link.trim()))).unwrap();
     assert_eq!((&json["submissions"][0]["submission"], &json["submissions"][0]["done"]), (&"link 1".into(), &3.into()));
     assert!(folder.succeeds("lab check lab.json class/a.txt").starts_with("submission   name       task 1"));
 }

@@ -31,7 +31,7 @@ test("1. Unrolling", async ({ playground, page, elsewhere }) => {
   await playground.button("Loop %for.cond").click();
   await playground.button("Apply: Unroll by four").click();
   await done(playground, 1);
-  await expect(page.locator(".task").last()).toContainText("It runs 30 branches, and may run 25.");
+  await expect(page.locator(".task").last()).toContainText("It runs 29 branches, and may run 25.");
 
   await playground.tab("Run");
   for (const [n, entries] of [[0, 0], [3, 3], [4, 0], [5, 1]] as const) {

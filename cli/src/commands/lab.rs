@@ -53,7 +53,9 @@ pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }
     let lab = Grader::new(document.clone(), Passes::default())?.lab().clone();
     let rows = grade_all(&document, &list(submissions)?);
     files::print(match (json, csv) {
-        (true, _) => format!("{:#}\n", json!({ "lab": lab.title, "submissions": Vec::from_iter(rows.iter().map(as_json)) })),
+        (true, _) => {
+            format!("{:#}\n", json!({ "lab": lab.title, "submissions": Vec::from_iter(rows.iter().map(as_json)) }))
+        }
         (_, true) => as_csv(&cells(&rows, lab.tasks.len())),
         _ => as_table(&cells(&rows, lab.tasks.len())),
     })
@@ -67,7 +69,8 @@ fn list(submissions: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             all.push(submission.clone());
             continue;
         }
-        let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_shown =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in walkdir::WalkDir::new(submission).sort_by_file_name().into_iter().filter_entry(is_shown) {
             let path = entry.map_err(|error| Failure::of_file("read", submission, &error.into()))?.into_path();
             all.extend(fs::metadata(&path).is_ok_and(|found| found.is_file()).then_some(path));
@@ -123,7 +126,8 @@ fn cells(rows: &[Row], tasks: usize) -> Vec<Vec<String>> {
         let plain = |text: &str| text.replace(|c: char| c.is_control(), " ");
         first.map(plain).into_iter().chain(marks).chain(last.map(plain)).collect()
     };
-    let heading = line(["submission", "name"], (1..=tasks).map(|task| format!("task {task}")).collect(), ["done", "problem"]);
+    let heading =
+        line(["submission", "name"], (1..=tasks).map(|task| format!("task {task}")).collect(), ["done", "problem"]);
     let row = |(submission, grade): &Row| match grade {
         Ok(grade) => {
             let marks = grade.marks.iter().map(|mark| u8::from(mark.is_done).to_string()).collect();
@@ -148,11 +152,13 @@ fn as_table(cells: &[Vec<String>]) -> String {
 /// A spreadsheet takes a cell for a formula if it begins with one of some signs, and for text after an apostrophe.
 /// Every text is quoted, since some split at semicolons too. The byte-order mark tells them that it is UTF-8.
 fn as_csv(cells: &[Vec<String>]) -> String {
-    let defused = |cell: &String| match cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+    let defused = |cell: &String| match cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    {
         true => format!("'{cell}"),
         false => cell.clone(),
     };
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{feff}"));
+    let mut writer =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::from("\u{feff}"));
     cells.iter().for_each(|row| writer.write_record(row.iter().map(defused)).expect("memory takes any row"));
     String::from_utf8(writer.into_inner().expect("memory takes any row")).expect("the cells are text")
 }

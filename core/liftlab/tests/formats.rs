@@ -70,13 +70,16 @@ fn a_first_example_fits_a_chat_message() {
 
 #[test]
 fn a_lab_and_a_submission_of_version_1_are_graded() {
-    let (lab, submission) = (read(include_str!("samples/lab-1.json")).unwrap(), read(include_str!("samples/submission-1.link")).unwrap());
+    let (lab, submission) =
+        (read(include_str!("samples/lab-1.json")).unwrap(), read(include_str!("samples/submission-1.link")).unwrap());
     let grade = liftlab::Grader::new(lab, Passes::default()).unwrap().grade(&submission).unwrap();
     assert_eq!(grade.name, "A student");
     assert_eq!(Vec::from_iter(grade.marks.iter().map(|mark| mark.is_done)), [true, true, true, false]);
 
     let kept = Trace::replay(&submission, Passes::default()).unwrap().document().unwrap().to_json();
-    for words in ["A note on the *start*.", "unsigned sum(", "\"do\": \"edit\"", "\"given\": true", "\"goal\": \"runs\""] {
+    for words in
+        ["A note on the *start*.", "unsigned sum(", "\"do\": \"edit\"", "\"given\": true", "\"goal\": \"runs\""]
+    {
         assert!(kept.contains(words), "{words}");
     }
 }

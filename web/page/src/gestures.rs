@@ -46,7 +46,9 @@ fn press(playground: &Playground, event: &KeyboardEvent) {
         ("arrowdown", _) if vertical => playground.perform(Command::Redo),
         ("[", _) => playground.play_by(-1),
         ("]", _) => playground.play_by(1),
-        ("pagedown" | " ", _) if playground.mode() == Mode::Present && !is_inside(event, "button") => playground.perform(Command::Redo),
+        ("pagedown" | " ", _) if playground.mode() == Mode::Present && !is_inside(event, "button") => {
+            playground.perform(Command::Redo)
+        }
         ("pageup", _) if playground.mode() == Mode::Present => playground.perform(Command::Undo),
         ("escape", _) if playground.mode() == Mode::Present => playground.set_mode(Mode::Work),
         ("escape", _) => playground.perform(Command::Unfollow),

@@ -126,7 +126,10 @@ impl Document {
         let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let mut has_child = vec![false; self.steps.len()];
         self.steps.iter().filter_map(|step| step.from).for_each(|from| has_child[from.step] = true);
-        let (tips, notes) = (has_child.iter().filter(|&&has| !has).count(), self.steps.iter().filter(|step| step.note.is_some()).count());
+        let (tips, notes) = (
+            has_child.iter().filter(|&&has| !has).count(),
+            self.steps.iter().filter(|step| step.note.is_some()).count(),
+        );
         let mut parts = vec![format!("{} ({})", self.input.name, counted(self.input.content.as_bytes().len(), "byte"))];
         parts.extend(self.input.source.as_ref().map(|_| "its source".to_owned()));
         let branches = if tips > 1 { format!(" on {tips} branches") } else { String::new() };

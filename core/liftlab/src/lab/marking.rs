@@ -35,15 +35,20 @@ impl Marker {
     }
 
     fn shortfall(&mut self, attempt: &Attempt, goal: &Goal, candidate: &Candidate) -> Option<String> {
-        let claims = |steps: usize| candidate.claims.iter().take(steps).filter_map(|&index| attempt.claims.get(index)).flatten();
+        let claims =
+            |steps: usize| candidate.claims.iter().take(steps).filter_map(|&index| attempt.claims.get(index)).flatten();
         match goal {
             Goal::Verdict { verdict: Verdict::Refuted } => {
                 let is_refuted = claims(1).any(|claim| self.verdicts(claim).contains(&Verdict::Refuted));
                 (!is_refuted).then(|| "The step is not refuted.".to_owned())
             }
             Goal::Verdict { verdict: wanted } => {
-                let weak = claims(usize::MAX).flat_map(|claim| self.verdicts(claim)).find(|&found| rank(found) < rank(*wanted).max(1));
-                weak.map(|found| format!("A step on the way is {}, not {}.", found.word().replace('-', " "), wanted.word()))
+                let weak = claims(usize::MAX)
+                    .flat_map(|claim| self.verdicts(claim))
+                    .find(|&found| rank(found) < rank(*wanted).max(1));
+                weak.map(|found| {
+                    format!("A step on the way is {}, not {}.", found.word().replace('-', " "), wanted.word())
+                })
             }
             Goal::Runs { input, count, most } => {
                 let Some(subject) = &candidate.subject else { return Some("The function is gone.".to_owned()) };
@@ -51,9 +56,12 @@ impl Marker {
                     Ok(report) => report,
                     Err(error) => return Some(format!("It cannot be run on the task's input: {error}.")),
                 };
-                let counted = report.counts.iter().find(|(kind, _)| kind == count).map_or(report.steps, |&(_, counted)| counted);
+                let counted =
+                    report.counts.iter().find(|(kind, _)| kind == count).map_or(report.steps, |&(_, counted)| counted);
                 match report.counts.is_empty() {
-                    true => Some(format!("It {}.", report.ending.unwrap_or_default().lines().next().unwrap_or_default())),
+                    true => {
+                        Some(format!("It {}.", report.ending.unwrap_or_default().lines().next().unwrap_or_default()))
+                    }
                     false => (counted > *most).then(|| format!("It runs {counted} {count}, and may run {most}.")),
                 }
             }

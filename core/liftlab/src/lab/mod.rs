@@ -41,7 +41,9 @@ impl Grader {
     pub fn grade(&mut self, submission: &Document) -> Result<Grade, Error> {
         match &submission.lab {
             None => return Err(Error::input("it is a trace, but of no lab")),
-            Some(other) if other.title != self.lab.title => return Err(Error::input(format!("it is of the lab `{}`", other.title))),
+            Some(other) if other.title != self.lab.title => {
+                return Err(Error::input(format!("it is of the lab `{}`", other.title)));
+            }
             Some(_) => {}
         }
         if submission.steps.len() > self.document.steps.len() + limits::LAB_STEPS {
@@ -57,7 +59,9 @@ impl Grader {
         for (record, step) in records.iter().zip(&made).skip(1) {
             let from = record.from.and_then(|from| Some((twins[from.step]?, from.part)));
             let is_twin = |other: &crate::format::StepRecord| {
-                other.is_given && other.command == record.command && other.from.map(|from| (from.step, from.part)) == from
+                other.is_given
+                    && other.command == record.command
+                    && other.from.map(|from| (from.step, from.part)) == from
             };
             twins.push(given.iter().position(is_twin).filter(|_| from.is_some()));
             step.filter(|_| twins[twins.len() - 1].is_some()).into_iter().for_each(|step| trace.give(step));

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, TaskMark, Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Subject};
+use super::{
+    Attempt, Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Subject, TaskMark,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

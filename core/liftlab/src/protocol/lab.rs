@@ -31,16 +31,30 @@ pub struct Task {
 #[non_exhaustive]
 pub enum Goal {
     /// The step or one before it ran this pass, with these options among others. `edit` is an edit by hand.
-    Uses { pass: String },
+    Uses {
+        pass: String,
+    },
     /// All of the student's steps up to it have this verdict or a stronger one. For `refuted`, it has itself.
-    Verdict { verdict: Verdict },
+    Verdict {
+        verdict: Verdict,
+    },
     /// On this input the function returns after at most so many `instructions`, `branches`, `loads`, `stores` or `calls`.
-    Runs { input: RunInput, count: String, most: u64 },
+    Runs {
+        input: RunInput,
+        count: String,
+        most: u64,
+    },
     /// The function's text has these words, or lacks them.
-    Contains { text: String },
-    Lacks { text: String },
+    Contains {
+        text: String,
+    },
+    Lacks {
+        text: String,
+    },
     /// The student has typed one of these. Case and white space do not matter, and no step is needed.
-    Answer { accepted: Vec<String> },
+    Answer {
+        accepted: Vec<String>,
+    },
     /// A goal of a later release, which is never met.
     #[serde(other)]
     Unknown,
@@ -69,7 +83,10 @@ pub struct Attempt {
 pub(crate) enum Trial {
     Decided(TaskMark),
     /// The goals that are left, and the steps that meet the others, latest first.
-    Open { goals: Vec<Goal>, candidates: Vec<Candidate> },
+    Open {
+        goals: Vec<Goal>,
+        candidates: Vec<Candidate>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -40,10 +40,18 @@ impl Workspace {
         let steps: Vec<usize> = self.trace.branch().filter(|&step| !self.trace.step(step).is_idle()).collect();
         let chapter = |step: usize| {
             let (place, function) = (Place::after(step), self.function.clone());
-            let shown = self.trace.compare(&Viewpoint { place, function, layout: Layout::Unified, base: None, group: None })?;
+            let shown =
+                self.trace.compare(&Viewpoint { place, function, layout: Layout::Unified, base: None, group: None })?;
             let rows = shown.window(0, (STORY_ROWS / steps.len()).max(1), self.thread().as_ref());
             let (title, note) = (self.full_title(place), self.trace.step(step).note.clone());
-            Ok(Chapter { step, title, note, remarks: self.remarks(place), rows_left_out: shown.len() - rows.rows.len(), rows })
+            Ok(Chapter {
+                step,
+                title,
+                note,
+                remarks: self.remarks(place),
+                rows_left_out: shown.len() - rows.rows.len(),
+                rows,
+            })
         };
         steps.iter().copied().map(chapter).collect()
     }

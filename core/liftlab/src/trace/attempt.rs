@@ -30,10 +30,16 @@ impl Trace {
         }
         for goal in &task.goals {
             let fault = match goal {
-                Goal::Uses { pass } if pass != EDIT && self.passes.parse(pass)?.len() != 1 => "name one pass for each goal",
+                Goal::Uses { pass } if pass != EDIT && self.passes.parse(pass)?.len() != 1 => {
+                    "name one pass for each goal"
+                }
                 Goal::Runs { count, .. } if !Goal::COUNTS.contains(&&**count) => "that cannot be counted",
-                Goal::Contains { text } | Goal::Lacks { text } if text.trim().is_empty() => "a goal has no text to look for",
-                Goal::Answer { accepted } if accepted.iter().all(|text| text.trim().is_empty()) => "no answer is accepted",
+                Goal::Contains { text } | Goal::Lacks { text } if text.trim().is_empty() => {
+                    "a goal has no text to look for"
+                }
+                Goal::Answer { accepted } if accepted.iter().all(|text| text.trim().is_empty()) => {
+                    "no answer is accepted"
+                }
                 _ => continue,
             };
             return Err(Error::request(fault));
@@ -47,7 +53,9 @@ impl Trace {
     /// Steps that are shown from a record count for nothing: only what was run here does.
     pub(crate) fn attempt(&mut self) -> Result<Attempt, Error> {
         let tasks = self.lab.clone().ok_or_else(|| Error::request("this trace is no lab"))?.tasks;
-        let is_live = |step: usize| self.lineage(step).all(|earlier| self.steps[earlier].recorded.is_none() || !self.is_own(earlier));
+        let is_live = |step: usize| {
+            self.lineage(step).all(|earlier| self.steps[earlier].recorded.is_none() || !self.is_own(earlier))
+        };
         let own = (0..self.steps.len()).rev().filter(|&step| self.is_own(step) && is_live(step));
         let own: Vec<usize> = own.take(limits::LAB_STEPS).collect();
         let (mut attempt, mut claimed) = (Attempt::default(), Map::default());
@@ -61,7 +69,9 @@ impl Trace {
     /// Whether a step is one that the student made, and that changed something.
     fn is_own(&self, step: usize) -> bool {
         let step = &self.steps[step];
-        matches!(step.action, Action::Pass { .. } | Action::Edit { .. } | Action::Unknown(_)) && !step.is_given && !step.is_idle()
+        matches!(step.action, Action::Pass { .. } | Action::Edit { .. } | Action::Unknown(_))
+            && !step.is_given
+            && !step.is_idle()
     }
 
     /// A step and those that led to it.
@@ -78,16 +88,19 @@ impl Trace {
         claims: &mut Vec<Vec<Claim>>,
         claimed: &mut Map<usize, usize>,
     ) -> Result<Trial, Error> {
-        let undone = |step, comment: &str| Ok(Trial::Decided(TaskMark { is_done: false, step, comment: comment.to_owned() }));
+        let undone =
+            |step, comment: &str| Ok(Trial::Decided(TaskMark { is_done: false, step, comment: comment.to_owned() }));
         let (mut steps, mut goals) = (own.to_vec(), Vec::new());
         for goal in &task.goals {
             let nearest = steps.first().copied();
             let comment = match goal {
-                Goal::Answer { accepted } => match self.work.answers.get(index).map(|typed| plain(typed)).unwrap_or_default() {
-                    typed if typed.is_empty() => return undone(None, ""),
-                    typed if accepted.iter().any(|answer| plain(answer) == typed) => continue,
-                    _ => return undone(None, "That is not the answer."),
-                },
+                Goal::Answer { accepted } => {
+                    match self.work.answers.get(index).map(|typed| plain(typed)).unwrap_or_default() {
+                        typed if typed.is_empty() => return undone(None, ""),
+                        typed if accepted.iter().any(|answer| plain(answer) == typed) => continue,
+                        _ => return undone(None, "That is not the answer."),
+                    }
+                }
                 Goal::Unknown => return undone(None, "This task needs a newer liftlab."),
                 Goal::Uses { pass } => {
                     steps.retain(|&step| self.lineage(step).any(|earlier| self.uses(earlier, pass, &task.function)));
@@ -98,7 +111,9 @@ impl Trace {
                 }
                 Goal::Contains { text } | Goal::Lacks { text } => {
                     let is_wanted = matches!(goal, Goal::Contains { .. });
-                    steps.retain(|&step| self.function_text(step, &task.function).is_some_and(|own| own.contains(text) == is_wanted));
+                    steps.retain(|&step| {
+                        self.function_text(step, &task.function).is_some_and(|own| own.contains(text) == is_wanted)
+                    });
                     format!("@{} {} `{text}`.", task.function, if is_wanted { "has no" } else { "still has" })
                 }
                 Goal::Verdict { .. } | Goal::Runs { .. } => {
@@ -140,17 +155,23 @@ impl Trace {
     /// On every function that it changed, since a task's function may call them.
     fn claims_of_step(&mut self, step: usize) -> Result<Vec<Claim>, Error> {
         let edited = if let Action::Edit { function, .. } = &self.steps[step].action { function.clone() } else { None };
-        let parts = (0..self.steps[step].parts.len()).map(|part| self.claims(PartId { step, part }, edited.as_deref(), 0..usize::MAX));
+        let parts = (0..self.steps[step].parts.len())
+            .map(|part| self.claims(PartId { step, part }, edited.as_deref(), 0..usize::MAX));
         Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     fn uses(&self, step: usize, wanted: &str, function: &str) -> bool {
         let words = |pass: &str| -> Vec<String> {
-            pass.split(['<', ';', '>']).map(|word| word.split_whitespace().collect()).filter(|word: &String| !word.is_empty()).collect()
+            pass.split(['<', ';', '>'])
+                .map(|word| word.split_whitespace().collect())
+                .filter(|word: &String| !word.is_empty())
+                .collect()
         };
         self.is_own(step)
             && match &self.steps[step].action {
-                Action::Edit { function: edited, .. } => wanted == EDIT && edited.as_deref().is_none_or(|edited| edited == function),
+                Action::Edit { function: edited, .. } => {
+                    wanted == EDIT && edited.as_deref().is_none_or(|edited| edited == function)
+                }
                 Action::Pass { pass, functions } => {
                     let (spelt, wanted) = (words(pass), words(wanted));
                     let is_on_it = functions.is_empty() || functions.iter().any(|name| name == function);

@@ -64,7 +64,12 @@ impl Trace {
     }
 
     /// A range of the claims that a part makes about one function, or about all.
-    pub(super) fn claims(&mut self, id: PartId, function: Option<&str>, range: Range<usize>) -> Result<Vec<Claim>, Error> {
+    pub(super) fn claims(
+        &mut self,
+        id: PartId,
+        function: Option<&str>,
+        range: Range<usize>,
+    ) -> Result<Vec<Claim>, Error> {
         let Some(previous) = self.previous(id).filter(|_| self.changes_ir(id)) else { return Ok(Vec::new()) };
         if !self.certificates(id).is_empty() {
             return self.hinted_claims(id, function, range);

@@ -199,7 +199,17 @@ pub(super) fn read_base(base: Option<&str>) -> Result<Option<u64>, Error> {
 
 impl Step {
     pub(super) fn new(from: Option<Place>, action: Action, parts: Vec<Part>, code: Option<Rc<[Function]>>) -> Self {
-        Step { from, action, parts, note: None, is_given: false, recorded: None, code, children: Vec::new(), next: None }
+        Step {
+            from,
+            action,
+            parts,
+            note: None,
+            is_given: false,
+            recorded: None,
+            code,
+            children: Vec::new(),
+            next: None,
+        }
     }
 }
 

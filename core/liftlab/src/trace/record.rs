@@ -37,12 +37,16 @@ impl Trace {
         trace.perform(None, records[0].command.clone())?;
         for record in &records[1..] {
             let from = record.from.and_then(|from| Some(Place { step: made[from.step]?, ..from }));
-            let is_made = from.is_some_and(|from| trace.require(from).and_then(|()| trace.perform(Some(from), record.command.clone())).is_ok());
+            let is_made = from.is_some_and(|from| {
+                trace.require(from).and_then(|()| trace.perform(Some(from), record.command.clone())).is_ok()
+            });
             made.push(is_made.then_some(trace.place.step));
             if let Action::Pass { functions, .. } = &record.command
                 && let Ok(module) = trace.module_at(trace.resolve(trace.place))
             {
-                let is_named = |&function: &Global| functions.is_empty() || functions.iter().any(|name| module.find_global(name) == Some(function));
+                let is_named = |&function: &Global| {
+                    functions.is_empty() || functions.iter().any(|name| module.find_global(name) == Some(function))
+                };
                 let size = module.functions().filter(is_named).map(|function| module.body(function).count()).sum();
                 let too_much = || Error::limit(format!("its steps are past the limit of {limit} instructions in all"));
                 instructions = instructions.checked_sub(size).ok_or_else(too_much)?;
@@ -53,7 +57,8 @@ impl Trace {
 
     /// Takes all that a document has beside its commands and records. It has the same steps.
     pub(super) fn take_annotations(&mut self, document: &Document) {
-        (self.source, self.lab, self.work) = (document.input.source.clone(), document.lab.clone(), document.work.clone());
+        (self.source, self.lab, self.work) =
+            (document.input.source.clone(), document.lab.clone(), document.work.clone());
         for (step, record) in self.steps.iter_mut().zip(&document.steps) {
             (step.note, step.is_given) = (record.note.clone(), record.is_given);
         }
@@ -82,7 +87,13 @@ impl Trace {
                 .map(|part| self.record_of(PartId { step: index, part }, &mut latest))
                 .collect::<Result<_, _>>()?;
             let Step { from, ref action, ref note, is_given, .. } = self.steps[index];
-            steps.push(StepRecord { from: from.map(renumber), command: action.clone(), parts, note: note.clone(), is_given });
+            steps.push(StepRecord {
+                from: from.map(renumber),
+                command: action.clone(),
+                parts,
+                note: note.clone(),
+                is_given,
+            });
         }
         let at = if kept.contains(&self.place.step) { renumber(self.place) } else { Place::after(kept.len() - 1) };
         let view = View { at, function: function.map(str::to_owned) };

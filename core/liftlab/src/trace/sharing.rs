@@ -20,7 +20,9 @@ impl Trace {
             Steps::All => (0..self.steps.len()).collect(),
             Steps::Branch => self.branch().collect(),
             Steps::Given => (0..self.steps.len()).filter(|&step| step == 0 || self.steps[step].is_given).collect(),
-            Steps::Result => return self.result_alone(function.filter(|_| selection.only_used))?.document_of(&[0], function),
+            Steps::Result => {
+                return self.result_alone(function.filter(|_| selection.only_used))?.document_of(&[0], function);
+            }
         };
         let mut document = self.document_of(&kept, function)?;
         if selection.steps == Steps::Given {
@@ -61,7 +63,10 @@ impl Trace {
             }
             let input = match document.begins_with_bytes() {
                 true => self.blanked(&narrowed)?,
-                false => Input::new(self.input.name(), text_of(self.module_at(PartId { step: 0, part: 0 })?, &used))?,
+                false => {
+                    let text = text_of(self.module_at(PartId { step: 0, part: 0 })?, &used);
+                    Input::new(self.input.name(), text)?
+                }
             };
             let (mut slim, made) = Trace::afresh(input, self.passes.clone(), &narrowed.steps, usize::MAX)?;
             let mut shows_the_same = |(&old, new): (&usize, &Option<usize>)| {
@@ -84,11 +89,18 @@ impl Trace {
     /// Lifts only the functions in use, and those that they call.
     fn narrow_liftings(&self, kept: &[usize], document: &mut Document, used: &[&str]) {
         for (&step, record) in kept.iter().zip(&mut document.steps) {
-            let (Action::Disassemble { functions }, Some(code)) = (&mut record.command, &self.steps[step].code) else { continue };
-            let mut needed: OrderedSet<usize> = (0..code.len()).filter(|&at| used.contains(&&*code[at].symbol.name)).collect();
+            let (Action::Disassemble { functions }, Some(code)) = (&mut record.command, &self.steps[step].code) else {
+                continue;
+            };
+            let mut needed: OrderedSet<usize> =
+                (0..code.len()).filter(|&at| used.contains(&&*code[at].symbol.name)).collect();
             let mut next = 0;
             while let Some(&at) = needed.get_index(next) {
-                needed.extend(code[at].callees().filter_map(|callee| code.iter().position(|other| other.symbol.address == callee)));
+                needed.extend(
+                    code[at]
+                        .callees()
+                        .filter_map(|callee| code.iter().position(|other| other.symbol.address == callee)),
+                );
                 next += 1;
             }
             if !needed.is_empty() {
@@ -103,7 +115,11 @@ impl Trace {
         if self.input.text().is_some() {
             return Ok(self.input.clone());
         }
-        let options = LiftOptions { guest: guest.clone(), base: super::perform::read_base(base.as_deref())?, ..LiftOptions::default() };
+        let options = LiftOptions {
+            guest: guest.clone(),
+            base: super::perform::read_base(base.as_deref())?,
+            ..LiftOptions::default()
+        };
         let liftings = |bytes: &[u8]| -> Result<Vec<String>, Error> {
             let (input, mut texts) = (Input::new(self.input.name(), bytes)?, Vec::new());
             for record in &document.steps {
@@ -118,7 +134,9 @@ impl Trace {
         let mut bytes = self.input.bytes().to_vec();
         let (expected, mut tries) = (liftings(&bytes)?, (SEARCH_BYTES / bytes.len().max(1)).clamp(TRIES.0, TRIES.1));
         // The range with the most to gain goes first, and one that matters is halved.
-        let weigh = |bytes: &[u8], start: usize, end: usize| (bytes[start..end].iter().filter(|&&byte| byte != 0).count(), start, end);
+        let weigh = |bytes: &[u8], start: usize, end: usize| {
+            (bytes[start..end].iter().filter(|&&byte| byte != 0).count(), start, end)
+        };
         let mut pending = std::collections::BinaryHeap::from([weigh(&bytes, 0, bytes.len())]);
         while let Some((_, start, end)) = pending.pop().filter(|&(gain, ..)| gain > 0 && tries > 0) {
             tries -= 1;

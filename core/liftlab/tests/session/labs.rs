@@ -42,7 +42,7 @@ fn tasks_are_done_on_any_branch_and_say_what_they_lack() {
     assert_eq!(done(&page.marks()), [0; 0]);
     page.apply("loop-unroll<count=4>");
     let marks = page.marks();
-    assert_eq!((done(&marks), &*marks[4].comment), (vec![1], "It runs 30 branches, and may run 25."));
+    assert_eq!((done(&marks), &*marks[4].comment), (vec![1], "It runs 29 branches, and may run 25."));
 
     page.send(Command::Undo);
     page.apply("loop-unroll<count=10>");
@@ -117,26 +117,4 @@ fn a_lab_that_could_never_be_done_is_refused() {
         let message = ask!(Page::open(SUM), Command::SetLab { lab: Some(lab) } => Problem).message;
         assert!(message.contains(cause), "{message}");
     }
-}
-// MAKE
-#[test]
-fn make_samples() {
-    let json = r#"{"title": "A sample", "introduction": "Every *kind* of goal.", "tasks": [
-        {"text": "Unroll.", "function": "sum", "goals": [{"goal": "uses", "pass": "loop-unroll<count=10>"}, {"goal": "verdict", "verdict": "proved"}]},
-        {"text": "Be quick.", "function": "sum", "goals": [{"goal": "runs", "input": {"arguments": ["A", "100"], "buffers": [{"name": "A", "contents": "zeros: 400"}]}, "count": "branches", "most": 60}, {"goal": "contains", "text": "load"}]},
-        {"text": "Count.", "goals": [{"goal": "answer", "accepted": ["2", "two"]}]},
-        {"text": "Break it.", "function": "sum", "goals": [{"goal": "verdict", "verdict": "refuted"}, {"goal": "lacks", "text": "alloca"}]}]}"#;
-    let mut page = Page::open("define i32 @sum(ptr %x, i64 %n) {\nentry:\n  %any = icmp sgt i64 %n, 0\n  br i1 %any, label %loop, label %exit\n\nloop:\n  %i = phi i64 [ 0, %entry ], [ %next, %loop ]\n  %total = phi i32 [ 0, %entry ], [ %more, %loop ]\n  %at = getelementptr i32, ptr %x, i64 %i\n  %v = load i32, ptr %at, align 4\n  %more = add i32 %total, %v\n  %next = add nsw i64 %i, 1\n  %again = icmp slt i64 %next, %n\n  br i1 %again, label %loop, label %exit\n\nexit:\n  %result = phi i32 [ 0, %entry ], [ %more, %loop ]\n  ret i32 %result\n}\n");
-    page.send(Command::Attach { source: include_str!("../../../../static/examples/sum.c").into() });
-    page.apply("loop-simplify");
-    page.send(Command::Note { text: "A note on the *start*.".into() });
-    page.send(Command::SetLab { lab: Some(serde_json::from_str(json).unwrap()) });
-    std::fs::write("tests/samples/lab-1.json", page.trace_file()).unwrap();
-    let text = ask!(page, Command::Editable => Text);
-    page.send(Command::Edit { text: text.replace("add i32 %total, %v", "add i32 %v, %total") });
-    page.apply("loop-unroll<count=10>");
-    let mut work = Work::default();
-    (work.name, work.answers) = ("A student".into(), ["", "", "Two"].map(String::from).into());
-    page.send(Command::SetWork { work });
-    std::fs::write("tests/samples/submission-1.link", format!("https://example.org/lab/{}\n", page.link(Steps::All))).unwrap();
 }

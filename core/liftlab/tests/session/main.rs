@@ -166,7 +166,11 @@ fn any_walk_through_the_tree_keeps_every_step() {
             });
         }
         let mut reopened = Page::open(page.link(Steps::All));
-        assert_eq!(reopened.export(Export::Trace(Selection::default())), page.export(Export::Trace(Selection::default())), "seed {seed}");
+        assert_eq!(
+            reopened.export(Export::Trace(Selection::default())),
+            page.export(Export::Trace(Selection::default())),
+            "seed {seed}"
+        );
         for (place, text) in seen {
             assert_eq!(reopened.send(Command::Show { place }).recorded, None, "seed {seed}");
             assert_eq!(reopened.text(), text, "seed {seed}");

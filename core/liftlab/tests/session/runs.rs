@@ -88,7 +88,10 @@ fn exploring_shows_that_a_bogus_edge_is_never_taken() {
     let mut page = Page::open(example("obfuscation.ll"));
     page.apply("loop-bogus-cf");
     let subject = ask!(page, Command::Subjects => Subjects).after;
-    let Answer::Paths(found) = Workshop::default().perform(&Job::Explore { subject, options: Default::default() }) else { panic!() };
+    let Answer::Paths(found) = Workshop::default().perform(&Job::Explore { subject, options: Default::default() })
+    else {
+        panic!()
+    };
     assert!(found.complete);
     assert_eq!(found.never_taken, [("while.cond.bogus".to_owned(), "while.end".to_owned())]);
 }

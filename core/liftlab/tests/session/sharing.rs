@@ -37,7 +37,10 @@ fn functions_that_are_not_used_stay_at_home() {
     assert!(!Document::from_link(&link).unwrap().to_json().contains("half"));
     let outline = Page::open(link).send(Command::Outline);
     assert_eq!(titles(&outline), ["input", "float-iv", "loop-unroll"]);
-    assert_eq!((outline.functions, outline.note.unwrap()), (vec!["integrate".to_owned(), "sum".to_owned()], "Kept.".to_owned()));
+    assert_eq!(
+        (outline.functions, outline.note.unwrap()),
+        (vec!["integrate".to_owned(), "sum".to_owned()], "Kept.".to_owned())
+    );
     assert!(outline.steps.iter().all(|step| !step.recorded));
 }
 
@@ -62,6 +65,9 @@ fn a_story_has_each_step_of_the_branch() {
     page.apply("mem2reg,dce,loop-unroll<count=4>");
     page.send(Command::Undo);
     let story = ask!(page, Command::Story => Story);
-    assert_eq!(Vec::from_iter(story.iter().map(|chapter| &*chapter.title)), ["input", "mem2reg", "loop-unroll count=4"]);
+    assert_eq!(
+        Vec::from_iter(story.iter().map(|chapter| &*chapter.title)),
+        ["input", "mem2reg", "loop-unroll count=4"]
+    );
     assert!(story.iter().all(|chapter| chapter.rows.rows.len() > 20 && chapter.rows_left_out == 0));
 }

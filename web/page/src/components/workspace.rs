@@ -35,8 +35,10 @@ pub fn Workspace(props: &Props) -> Html {
         Tab::Source => outline.source.is_some(),
         _ => true,
     };
-    let tabs: Vec<Tab> =
-        [Tab::Lab, Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source].into_iter().filter(is_offered).collect();
+    let tabs: Vec<Tab> = [Tab::Lab, Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source]
+        .into_iter()
+        .filter(is_offered)
+        .collect();
     let tab = props.tab.map(|tab| if is_offered(&tab) { tab } else { Tab::Graph });
 
     let experiment = use_experiment(topic, props.run_input.clone(), matches!(tab, Some(Tab::Run | Tab::Paths)));

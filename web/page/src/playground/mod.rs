@@ -67,7 +67,8 @@ impl Playground {
         // A frame shares its storage with the tab, and with every other frame in it.
         let engine = Rc::new(Engine::new((!browser::has_flag("embed")).then_some(on_unsaved)));
         let layout = Cell::new(first_layout(Mode::Work));
-        let (checking, (runner, scene, viewport, mode, record_timer)) = (Checking::new(engine.clone(), state.clone()), Default::default());
+        let (checking, (runner, scene, viewport, mode, record_timer)) =
+            (Checking::new(engine.clone(), state.clone()), Default::default());
         Playground(Rc::new(Inner { engine, checking, runner, state, scene, layout, viewport, mode, record_timer }))
     }
 
@@ -91,8 +92,10 @@ impl Playground {
     pub fn perform(&self, command: Command) {
         self.spawn(async |playground| {
             use Command::{Apply, Choose, Edit, Follow, Note, SetLab, SetWork, Slice, Unfollow};
-            let (is_history, closes) =
-                (command.is_history(), matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. }));
+            let (is_history, closes) = (
+                command.is_history(),
+                matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. }),
+            );
             let scrolls = !matches!(command, Follow { .. } | Slice { .. } | Unfollow | Note { .. } | SetWork { .. });
             let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
             if is_history {

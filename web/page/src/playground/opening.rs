@@ -4,9 +4,9 @@ use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Command, Content, MAX_INPUT_BYTES, Outline, Problem, Reply};
 
 use super::Playground;
-use crate::{browser, labs, services};
 use crate::examples::{self, Example};
 use crate::state::{DialogKind, Draft, Event, Mode, Notice, Tab};
+use crate::{browser, labs, services};
 
 /// The rest of the site is fetched for offline use this long after the start, so that it competes with nothing.
 const OFFLINE_DELAY_MS: u32 = 10_000;
@@ -14,7 +14,8 @@ const OFFLINE_DELAY_MS: u32 = 10_000;
 impl Playground {
     /// Shows the link in the address bar, or else what the tab showed before a reload, or else the first example.
     pub fn start(&self) {
-        let flagged = [("embed", Mode::Embed), ("present", Mode::Present)].into_iter().find(|(flag, _)| browser::has_flag(flag));
+        let flagged =
+            [("embed", Mode::Embed), ("present", Mode::Present)].into_iter().find(|(flag, _)| browser::has_flag(flag));
         flagged.into_iter().for_each(|(_, mode)| self.set_mode(mode));
         if self.mode() != Mode::Embed {
             Timeout::new(OFFLINE_DELAY_MS, services::keep_offline).forget();

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
-use wasm_bindgen_futures::spawn_local;
 use liftlab::protocol::{Answer, Command, Job, Layout, Outline, Remark, Reply, Rows};
+use wasm_bindgen_futures::spawn_local;
 
 use super::Playground;
 use crate::state::{Event, Notice, Same, Scene, SceneData, Topic};

@@ -38,7 +38,9 @@ impl Playground {
             }
             let title = outline.lab.as_ref().map_or(&outline.name, |lab| &lab.title).clone();
             let root = browser::document().create_element("div").expect("that is a tag's name");
-            let drawn = yew::Renderer::<Story>::with_root_and_props(root.clone(), StoryProps { title: title.clone(), pages }).render();
+            let drawn =
+                yew::Renderer::<Story>::with_root_and_props(root.clone(), StoryProps { title: title.clone(), pages })
+                    .render();
             browser::after_paint(0).await;
             match services::stand_alone(&title, &root).await.ok().and_then(|html| html.as_string()) {
                 Some(html) => playground.save(&format!("{}.html", outline.name), html.as_bytes()),

@@ -5,7 +5,8 @@ use yew::prelude::*;
 
 use crate::browser;
 
-const KINDS: [&str; 6] = ["Uses the pass", "Is judged", "Runs at most", "Has the text", "Lacks the text", "Types the answer"];
+const KINDS: [&str; 6] =
+    ["Uses the pass", "Is judged", "Runs at most", "Has the text", "Lacks the text", "Types the answer"];
 const VERDICTS: [Verdict; 4] = [Verdict::Proved, Verdict::Bounded, Verdict::Tested, Verdict::Refuted];
 
 #[derive(Properties, PartialEq)]
@@ -23,26 +24,42 @@ pub fn GoalForm(Props { goal, run_input, onchange }: &Props) -> Html {
         let oninput = onchange.reform(move |event: InputEvent| make(browser::value_of(&event)));
         html! { <input class="field code grow" type="text" aria-label={label} placeholder={hint} spellcheck="false" {value} {oninput} /> }
     };
-    let choice = |label: &'static str, words: &[&'static str], chosen: Option<usize>, make: Box<dyn Fn(usize) -> Goal>| {
-        let onchange = onchange.reform(move |event: Event| make(browser::value_of(&event).parse().unwrap_or(0)));
-        html! {
-            <select class="field" aria-label={label} {onchange}>
-                for (index, word) in words.iter().enumerate() {
-                    <option value={index.to_string()} selected={Some(index) == chosen}>{*word}</option>
-                }
-            </select>
-        }
-    };
+    let choice =
+        |label: &'static str, words: &[&'static str], chosen: Option<usize>, make: Box<dyn Fn(usize) -> Goal>| {
+            let onchange = onchange.reform(move |event: Event| make(browser::value_of(&event).parse().unwrap_or(0)));
+            html! {
+                <select class="field" aria-label={label} {onchange}>
+                    for (index, word) in words.iter().enumerate() {
+                        <option value={index.to_string()} selected={Some(index) == chosen}>{*word}</option>
+                    }
+                </select>
+            }
+        };
     let last_run = run_input.as_deref().cloned();
     let (kind, fields) = match goal.clone() {
-        Goal::Uses { pass } => (0, text("Pass", "loop-unroll<count=4>, or edit", pass, Box::new(|pass| Goal::Uses { pass }))),
+        Goal::Uses { pass } => {
+            (0, text("Pass", "loop-unroll<count=4>, or edit", pass, Box::new(|pass| Goal::Uses { pass })))
+        }
         Goal::Verdict { verdict } => {
             let chosen = VERDICTS.iter().position(|&other| other == verdict);
-            (1, choice("Verdict", &VERDICTS.map(Verdict::word), chosen, Box::new(|index| Goal::Verdict { verdict: VERDICTS[index] })))
+            (
+                1,
+                choice(
+                    "Verdict",
+                    &VERDICTS.map(Verdict::word),
+                    chosen,
+                    Box::new(|index| Goal::Verdict { verdict: VERDICTS[index] }),
+                ),
+            )
         }
         Goal::Runs { input, count, most } => {
-            let (chosen, arguments) = (Goal::COUNTS.iter().position(|&other| other == count), input.arguments.join(", "));
-            let runs = |input: &RunInput, count: &str, most| Goal::Runs { input: input.clone(), count: count.to_owned(), most };
+            let (chosen, arguments) =
+                (Goal::COUNTS.iter().position(|&other| other == count), input.arguments.join(", "));
+            let runs = |input: &RunInput, count: &str, most| Goal::Runs {
+                input: input.clone(),
+                count: count.to_owned(),
+                most,
+            };
             let take = last_run.as_ref().filter(|&last| *last != input).map(|last| runs(last, &count, most));
             let same_input = input.clone();
             let fields = html! {

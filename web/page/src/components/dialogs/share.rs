@@ -48,7 +48,9 @@ pub fn ShareDialog(props: &Props) -> Html {
         let status = status.setter();
         move |_| {
             let (text, status) = (text.clone(), status.clone());
-            spawn_local(async move { status.set(if browser::copy(&text).await { " Copied." } else { " Select it and copy it by hand." }) });
+            spawn_local(async move {
+                status.set(if browser::copy(&text).await { " Copied." } else { " Select it and copy it by hand." })
+            });
         }
     };
     let change = |apply: Box<dyn Fn(&mut Selection)>| {
@@ -124,7 +126,9 @@ pub fn ShareDialog(props: &Props) -> Html {
 fn snippet(url: &str) -> String {
     let frame = browser::document().create_element("iframe").expect("that is a tag's name");
     let source = url.replacen('#', "?embed#", 1);
-    for (name, value) in [("title", "liftlab"), ("width", "100%"), ("height", "520"), ("loading", "lazy"), ("src", &source)] {
+    for (name, value) in
+        [("title", "liftlab"), ("width", "100%"), ("height", "520"), ("loading", "lazy"), ("src", &source)]
+    {
         frame.set_attribute(name, value).ok();
     }
     frame.outer_html()

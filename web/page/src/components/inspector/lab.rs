@@ -20,8 +20,10 @@ pub struct Props {
 #[component]
 pub fn LabPane(Props { outline, input }: &Props) -> Html {
     let playground = use_playground();
-    let reply = use_reply(Some(Command::Attempt), (*input, outline.step_count, outline.lab.clone(), outline.work.clone()));
-    let job = if let Some(Reply::Attempt(attempt)) = reply.as_deref() { Some(Job::Mark(attempt.clone())) } else { None };
+    let reply =
+        use_reply(Some(Command::Attempt), (*input, outline.step_count, outline.lab.clone(), outline.work.clone()));
+    let job =
+        if let Some(Reply::Attempt(attempt)) = reply.as_deref() { Some(Job::Mark(attempt.clone())) } else { None };
     let answer = use_answer(job, true);
     let marks: &[TaskMark] = if let Some(Answer::Marks(marks)) = answer.as_deref() { marks } else { &[] };
     // What is being typed goes to the session when the field is left.
