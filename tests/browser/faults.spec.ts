@@ -170,7 +170,7 @@ test("names are text, never markup", async ({ playground, page }) => {
   await playground.visit();
   await playground.drop(markup, Buffer.from(`define void @"${markup}"() {\n"${markup}":\n  ret void\n}\n`));
   await expect(playground.line("Input", "define")).toContainText(markup);
-  await expect(page.locator(".node-label")).toContainText("<img");
+  await expect(page.locator(".node-label")).toContainText(["<img"]);
   await expect(page.locator("#injected")).toHaveCount(0);
   const count = (svg: string) => new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("img, parsererror").length;
   expect(await page.evaluate(count, (await playground.save("SVG")).toString())).toBe(0);

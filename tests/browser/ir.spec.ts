@@ -110,7 +110,8 @@ test("dce removes what nothing uses, and then says that it has nothing to do", a
   await expect(playground.steps).toHaveText(["input", "dce"]);
 });
 
-test("a line is followed to each of its copies", async ({ playground }) => {
+test("a line is followed to each of its copies", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 1440, height: 1400 });
   await playground.visit();
   await playground.follow("Before", "load i32");
   await expect(playground.lines("After", ".followed", "load i32")).toHaveCount(5);

@@ -33,7 +33,7 @@ pub const DRAWN_NODES: usize = 2_000;
 /// Instructions of a loop whose dependence graph is drawn.
 pub const DRAWN_DEPENDENCES: u64 = 150;
 /// Instructions that a run in the page executes.
-pub const EXPERIMENT_FUEL: u64 = 100_000_000;
+pub const EXPERIMENT_FUEL: u64 = 10_000_000;
 /// Steps of a student's that count towards a lab, and the instructions that those of one submission may make.
 pub const LAB_STEPS: usize = 300;
 pub const LAB_INSTRUCTIONS: usize = 200_000;

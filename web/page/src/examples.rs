@@ -58,7 +58,7 @@ pub static GROUPS: &[(&str, &[Example])] = &[
         example!("Pipeline a loop", "One stage walks a list, one works";
             "list.c" => "list.ll", "loop-pipeline", Source),
         example!("Canonical forms", "Simplify, close and rotate a nest";
-            "matvec.c" => "matvec.ll", "mem2reg,loop-simplify,lcssa,loop-rotate", Graph),
+            "matvec.c" => "matvec.ll", "mem2reg,simplifycfg,loop-simplify,lcssa,loop-rotate", Graph),
     ]),
     ("Other transforms", &[
         example!("Scalar passes", "Six passes tidy clang -O0";

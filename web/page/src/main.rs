@@ -11,6 +11,7 @@ mod components;
 mod engine;
 mod examples;
 mod experiment;
+mod forms;
 mod gestures;
 mod jobs;
 mod labs;

@@ -2,9 +2,12 @@ use yew::prelude::*;
 
 use super::frame::Dialog;
 
-/// A place, and what keys do there.
+/// Some keys, and what they do.
+type Binding = (&'static [&'static str], &'static str);
+
+/// By the place where they work.
 #[rustfmt::skip]
-const KEYS: &[(&str, &[(&[&str], &str)])] = &[
+const KEYS: &[(&str, &[Binding])] = &[
     ("Anywhere", &[
         (&["←", "→"], "Previous and next step"),
         (&["Ctrl+Z", "Ctrl+Shift+Z"], "Undo and redo"),

@@ -6,8 +6,8 @@ use yew::prelude::*;
 
 use super::frame::Dialog;
 use super::goal::GoalForm;
-use crate::browser;
 use crate::components::widgets::{Glyph, Icon, NoticeView, Tool};
+use crate::forms::{change, typing};
 use crate::playground::use_playground;
 use crate::state::Notice;
 
@@ -35,16 +35,6 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
     DRAFT.set(Some((outline.lab.clone(), (*lab).clone())));
     let starts_here = use_state_eq(|| outline.lab.is_none());
 
-    /// A callback that changes the lab with what it is given.
-    fn change<T>(lab: &UseStateHandle<Lab>, apply: impl Fn(&mut Lab, T) + 'static) -> Callback<T> {
-        let lab = lab.clone();
-        Callback::from(move |given| {
-            let mut changed = (*lab).clone();
-            apply(&mut changed, given);
-            lab.set(changed);
-        })
-    }
-    let typed = |event: InputEvent| browser::value_of(&event);
     let function = outline.function.clone().unwrap_or_default();
     let new_task = move |lab: &mut Lab, _| {
         let mut task = Task::default();
@@ -56,7 +46,7 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
             <fieldset class="task-form">
                 <legend class="caption">{format!("Task {}", at + 1)}</legend>
                 <textarea class="field" rows="2" aria-label="What to do" placeholder="What to do, in Markdown" value={task.text.clone()}
-                    oninput={change(&lab, move |lab, text| lab.tasks[at].text = text).reform(typed)} />
+                    oninput={typing(&lab, move |lab, text| lab.tasks[at].text = text)} />
                 for (index, goal) in task.goals.iter().enumerate() {
                     <div class="toolbar">
                         <GoalForm goal={goal.clone()} run_input={run_input.clone()}
@@ -73,7 +63,7 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
                     <span class="spacer" />
                     <input class="field code" type="text" aria-label="Function" title="The function that the goals are about"
                         value={task.function.clone()}
-                        oninput={change(&lab, move |lab, text: String| lab.tasks[at].function = text.replace('@', "")).reform(typed)} />
+                        oninput={typing(&lab, move |lab, text| lab.tasks[at].function = text.replace('@', ""))} />
                     <button class="button quiet" onclick={change(&lab, move |lab, _| _ = lab.tasks.remove(at))}>{"Remove the task"}</button>
                 </div>
             </fieldset>
@@ -90,9 +80,9 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
         <Dialog title="Write a lab" class="palette">
             <div class="dialog-body">
                 <input class="field" type="text" aria-label="Title" placeholder="Title" autofocus=true value={lab.title.clone()}
-                    oninput={change(&lab, |lab, text| lab.title = text).reform(typed)} />
+                    oninput={typing(&lab, |lab, text| lab.title = text)} />
                 <textarea class="field" rows="3" aria-label="Introduction" placeholder="Introduction, in Markdown"
-                    value={lab.introduction.clone()} oninput={change(&lab, |lab, text| lab.introduction = text).reform(typed)} />
+                    value={lab.introduction.clone()} oninput={typing(&lab, |lab, text| lab.introduction = text)} />
                 {for lab.tasks.iter().enumerate().map(task)}
                 <div class="toolbar">
                     <button class="button" onclick={change(&lab, new_task)}><Icon glyph={Glyph::Plus} />{"Task"}</button>

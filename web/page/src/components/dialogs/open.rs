@@ -3,8 +3,7 @@ use yew::prelude::*;
 
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
 use super::frame::Dialog;
-use crate::components::widgets::Busy;
-use crate::components::widgets::NoticeView;
+use crate::components::widgets::{Busy, NoticeView};
 use crate::playground::{Playground, use_playground};
 use crate::state::{Draft, Notice};
 

@@ -6,8 +6,7 @@ use yew::prelude::*;
 use super::frame::{Dialog, use_highlight};
 use super::pass_form::PassForm;
 use crate::browser::value_of;
-use crate::components::widgets::Busy;
-use crate::components::widgets::NoticeView;
+use crate::components::widgets::{Busy, NoticeView};
 use crate::playground::use_playground;
 use crate::state::Notice;
 

@@ -3,6 +3,7 @@ use yew::prelude::*;
 
 use super::option_control::OptionControl;
 use crate::components::widgets::Prose;
+use crate::forms::change;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -21,14 +22,7 @@ pub fn PassForm(props: &Props) -> Html {
         move |spelling| onchange.emit(spelling.clone())
     });
 
-    let set = |index: usize| {
-        let values = values.clone();
-        Callback::from(move |value: Option<String>| {
-            let mut changed = (*values).clone();
-            changed[index] = value;
-            values.set(changed);
-        })
-    };
+    let set = |index: usize| change(&values, move |values, value| values[index] = value);
     html! {
         <div class="pass-form">
             <h3 class="code">{&pass.name}</h3>

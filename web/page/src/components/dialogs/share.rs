@@ -8,6 +8,7 @@ use yew::prelude::*;
 use super::frame::Dialog;
 use crate::browser;
 use crate::components::widgets::{Busy, Glyph, Icon, NoticeView};
+use crate::forms::change;
 use crate::playground::use_playground;
 use crate::state::Notice;
 use crate::verdicts::Verdicts;
@@ -53,14 +54,6 @@ pub fn ShareDialog(props: &Props) -> Html {
             });
         }
     };
-    let change = |apply: Box<dyn Fn(&mut Selection)>| {
-        let selection = selection.clone();
-        move |_| {
-            let mut changed = *selection;
-            apply(&mut changed);
-            selection.set(changed);
-        }
-    };
     let choices = [
         (Steps::All, "Every step, on every branch", true),
         (Steps::Branch, "The steps of this branch", true),
@@ -80,14 +73,14 @@ pub fn ShareDialog(props: &Props) -> Html {
                     for (steps, label, _) in choices.into_iter().filter(|choice| choice.2) {
                         <label class="inline-option">
                             <input class="radio" type="radio" name="steps" checked={selection.steps == steps}
-                                onchange={change(Box::new(move |selection| selection.steps = steps))} />
+                                onchange={change(&selection, move |selection, _| selection.steps = steps)} />
                             {label}
                         </label>
                     }
                 </div>
                 <label class="inline-option">
                     <input class="switch" type="checkbox" checked={selection.only_used}
-                        onchange={change(Box::new(|selection| selection.only_used = !selection.only_used))} />
+                        onchange={change(&selection, |selection, _| selection.only_used = !selection.only_used)} />
                     {"Leave out the functions and bytes that are not used"}
                 </label>
                 {field("Link", url.clone())}

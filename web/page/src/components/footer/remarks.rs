@@ -4,8 +4,7 @@ use liftlab::protocol::{Command, Outcome, Outline, Remark};
 use yew::prelude::*;
 
 use super::verdict::VerdictView;
-use crate::components::widgets::{Glyph, Icon};
-use crate::components::widgets::{Prose, RemarkText, is_warning};
+use crate::components::widgets::{Glyph, Icon, Prose, RemarkText, is_warning};
 use crate::playground::use_playground;
 use crate::verdicts::Verdicts;
 

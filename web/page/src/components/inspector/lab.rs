@@ -3,8 +3,8 @@ use std::rc::Rc;
 use liftlab::protocol::{Answer, Command, Goal, Job, Outline, Place, Reply, Steps, Task, TaskMark, Work};
 use yew::prelude::*;
 
-use crate::browser;
 use crate::components::widgets::{Glyph, Icon, Markdown, Prose};
+use crate::forms::typing;
 use crate::playground::use_playground;
 use crate::questions::{use_answer, use_reply};
 use crate::state::DialogKind;
@@ -34,13 +34,8 @@ pub fn LabPane(Props { outline, input }: &Props) -> Html {
     });
     let Some(lab) = &outline.lab else { return Html::default() };
 
-    let field = |label: String, value: &str, set: Box<dyn Fn(&mut Work, String)>| {
-        let (typed, onchange) = (typed.clone(), playground.command(Command::SetWork { work: (*typed).clone() }));
-        let oninput = move |event: InputEvent| {
-            let mut work = (*typed).clone();
-            set(&mut work, browser::value_of(&event));
-            typed.set(work);
-        };
+    let field = |label: String, value: &str, oninput: Callback<InputEvent>| {
+        let onchange = playground.command(Command::SetWork { work: (*typed).clone() });
         html! {
             <input class="field" type="text" aria-label={label.clone()} placeholder={label} autocomplete="off"
                 value={value.to_owned()} {oninput} {onchange} />
@@ -61,7 +56,7 @@ pub fn LabPane(Props { outline, input }: &Props) -> Html {
                 <div>
                     <Markdown text={task.text.clone()} />
                     if task.goals.iter().any(|goal| matches!(goal, Goal::Answer { .. })) {
-                        {field(format!("Answer to task {number}"), typed.answers.get(index).map_or("", String::as_str), Box::new(set))}
+                        {field(format!("Answer to task {number}"), typed.answers.get(index).map_or("", String::as_str), typing(&typed, set))}
                     }
                     if let Some(mark) = mark {
                         <p class="dialog-hint">
@@ -87,7 +82,7 @@ pub fn LabPane(Props { outline, input }: &Props) -> Html {
                 {format!("{} of {} done", marks.iter().filter(|mark| mark.is_done).count(), lab.tasks.len())}
             </p>
             <div class="toolbar">
-                {field("Your name".to_owned(), &typed.name, Box::new(|work, text| work.name = text))}
+                {field("Your name".to_owned(), &typed.name, typing(&typed, |work, text| work.name = text))}
                 <span class="spacer" />
                 <button class="button primary" onclick={playground.dialog(DialogKind::Share(Steps::All))}>{"Hand in"}</button>
             </div>

@@ -4,6 +4,7 @@ use yew::prelude::*;
 use super::excuse;
 use crate::browser;
 use crate::components::widgets::{Glyph, Icon, Prose};
+use crate::forms::change;
 use crate::playground::use_playground;
 use crate::questions::use_answer;
 use crate::state::{Same, Topic};
@@ -68,12 +69,9 @@ pub fn PathsPane(Props { exploration: search, reply, children }: &Props) -> Html
         return excuse(problem);
     }
     let bound = |label: &'static str, value: usize, set: fn(&mut ExploreOptions, usize)| {
-        let options = options.clone();
-        let onchange = move |event: Event| {
-            let mut changed = (*options).clone();
-            browser::value_of(&event).trim().parse().into_iter().for_each(|value| set(&mut changed, value));
-            options.set(changed);
-        };
+        let onchange = change(&options, move |options, event: Event| {
+            browser::value_of(&event).trim().parse().into_iter().for_each(|value| set(options, value));
+        });
         html! {
             <label class="bound">{label}
                 <input class="field code" type="text" inputmode="numeric" value={value.to_string()} {onchange} />

@@ -1,8 +1,8 @@
 use liftlab::protocol::{Buffer, RunInput};
 use yew::prelude::*;
 
-use crate::browser;
 use crate::components::widgets::{Glyph, Icon, Tool};
+use crate::forms::{change, typing};
 use crate::playground::use_playground;
 
 #[derive(Properties, PartialEq)]
@@ -23,13 +23,7 @@ pub fn RunForm(props: &Props) -> Html {
         let typed = typed.setter();
         move |input| typed.set(input.clone())
     });
-    let field = |label: String, value: &str, hint: &'static str, set: Box<dyn Fn(&mut RunInput, String)>| {
-        let typed = typed.clone();
-        let oninput = move |event: InputEvent| {
-            let mut input = (*typed).clone();
-            set(&mut input, browser::value_of(&event));
-            typed.set(input);
-        };
+    let field = |label: String, value: &str, hint: &'static str, oninput: Callback<InputEvent>| {
         html! {
             <label class="run-field">
                 <span class="code clipped">{label}</span>
@@ -38,14 +32,6 @@ pub fn RunForm(props: &Props) -> Html {
             </label>
         }
     };
-    let change = |change: Box<dyn Fn(&mut RunInput)>| {
-        let typed = typed.clone();
-        Callback::from(move |_| {
-            let mut input = (*typed).clone();
-            change(&mut input);
-            typed.set(input);
-        })
-    };
     let results = |input: &mut RunInput, text: String| input.results = text.split(';').map(str::to_owned).collect();
     let input = (*typed).clone();
     let run = playground.callback(move |playground| playground.run(input.clone()));
@@ -53,22 +39,22 @@ pub fn RunForm(props: &Props) -> Html {
         <form class="run-form" aria-label="Input of the run" onsubmit={run.reform(|event: SubmitEvent| event.prevent_default())}>
             for (index, (parameter, value)) in props.parameters.iter().zip(&typed.arguments).enumerate() {
                 {field(parameter.clone(), value, "A number, null, or a buffer: A, A+8",
-                    Box::new(move |input, text| input.arguments[index] = text))}
+                    typing(&typed, move |input, text| input.arguments[index] = text))}
             }
             for (index, buffer) in typed.buffers.iter().enumerate() {
                 <div class="run-buffer">
                     {field(if buffer.name.starts_with('@') { buffer.name.clone() } else { format!("buffer {}", buffer.name) },
                         &buffer.contents, "i32: 1, 2, 3; zeros: 64; text: hello",
-                        Box::new(move |input, text| input.buffers[index].contents = text))}
+                        typing(&typed, move |input, text| input.buffers[index].contents = text))}
                     <Tool glyph={Glyph::Close} label={format!("Remove {}", buffer.name)}
-                        onclick={change(Box::new(move |input| _ = input.buffers.remove(index)))} />
+                        onclick={change(&typed, move |input, _| _ = input.buffers.remove(index))} />
                 </div>
             }
             if props.has_calls || !typed.results.is_empty() {
-                {field("calls return".to_owned(), &typed.results.join(";"), "In order: 1; 2; 3. Then zero", Box::new(results))}
+                {field("calls return".to_owned(), &typed.results.join(";"), "In order: 1; 2; 3. Then zero", typing(&typed, results))}
             }
             <div class="toolbar">
-                <button type="button" class="button quiet" onclick={change(Box::new(add_buffer))}>
+                <button type="button" class="button quiet" onclick={change(&typed, |input, _| add_buffer(input))}>
                     <Icon glyph={Glyph::Plus} />{"Buffer"}
                 </button>
                 <span class="spacer" />
