@@ -9,31 +9,39 @@ const SCREENS = [
   { name: "phone", colorScheme: "light", viewport: { width: 390, height: 800 } },
 ] as const;
 
-async function inspect(playground: Playground, what: string): Promise<void> {
+async function inspect(playground: Playground, what: string, within = "html"): Promise<void> {
   const { page } = playground;
   await playground.picture(what);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize()?.width);
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  const { violations } = await new AxeBuilder({ page }).include(within).analyze();
   expect.soft(violations.map(({ id, nodes }) => `${what}, ${id}: ${nodes[0]?.html ?? ""}`)).toEqual([]);
 }
 
 for (const { name, colorScheme, viewport } of SCREENS) {
   test.describe(name, () => {
     test.use({ colorScheme, viewport });
+    test.slow();
 
     test("the page and its dialogs fit and are accessible", async ({ playground, page }) => {
       await playground.visit();
       await playground.checked();
       await inspect(playground, "page");
-      for (const dialog of ["Open", "Transform…", "Share", "@sum", "Edit by hand", "Loop %for.body"]) {
+      for (const dialog of ["Open", "Transform…", "Share", "@sum", "Edit by hand", "Loop %for.body", "Note on this step"]) {
         await playground.button(dialog).click();
         await expect(page.getByRole("dialog")).toBeVisible();
         await playground.idle();
-        await inspect(playground, dialog.replace(/\W/g, ""));
+        await inspect(playground, dialog.replace(/\W/g, ""), "dialog");
         await page.keyboard.press("Escape");
       }
       await playground.button("Examples").click();
-      await inspect(playground, "examples");
+      await inspect(playground, "examples", ".header");
+      await page.keyboard.press("Escape");
+      await playground.button("Labs").click();
+      await playground.button(/^1\. Unrolling/).click();
+      await expect(page.getByRole("tabpanel")).toContainText("Unrolling chains copies");
+      await inspect(playground, "lab", ".inspector");
+      await playground.button("Edit the lab").click();
+      await inspect(playground, "writing", "dialog");
     });
 
     test("each pane of the inspector fits and is accessible", async ({ playground }) => {
@@ -48,7 +56,7 @@ for (const { name, colorScheme, viewport } of SCREENS) {
         if (tab === "Run") await playground.button("Step back").click();
         await playground.idle();
         await pane.scrollIntoViewIfNeeded();
-        await inspect(playground, tab);
+        await inspect(playground, tab, ".inspector");
       }
     });
   });

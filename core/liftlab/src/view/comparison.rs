@@ -4,7 +4,7 @@ use liftlab_ir::{Inst, Map, Set};
 
 use super::Thread;
 use super::align::{Leftovers, Pair, align};
-use super::listing::{Identity, Line, Listing};
+use super::listing::{Identity, Language, Line, Listing};
 use crate::protocol::{Layout, Mark, Side, Tally};
 
 pub(crate) struct Comparison {
@@ -53,11 +53,12 @@ impl Comparison {
             return Comparison { before: Listing::new(after.language), after, rows, tally: None };
         };
         let is_diff = before.language == after.language;
+        // Recovered code has few lines in the order of their addresses, and gaps for all the others would tear it apart.
+        let is_recovered = (before.language, after.language) == (Language::Instructions, Language::Ir);
+        let leftovers = if is_recovered { Leftovers::SideBySide } else { Leftovers::Apart };
         let rows: Vec<Entry> = match is_diff {
             true => diff(&before, &after, kinship),
-            false => {
-                align(address_keys(&before), address_keys(&after), Leftovers::Apart).into_iter().map(same).collect()
-            }
+            false => align(address_keys(&before), address_keys(&after), leftovers).into_iter().map(same).collect(),
         };
         let count = |mark| rows.iter().filter(|row| row.right == mark).count();
         let removed = rows.iter().filter(|row| row.left == Mark::Removed).count();

@@ -23,30 +23,31 @@ pub struct Props {
 pub fn Palette(props: &Props) -> Html {
     let playground = use_playground();
     let query = use_state_eq(String::new);
-    let pipeline = use_state_eq(String::new);
+    // What was typed or set by the options, and the pass that was highlighted then.
+    let written = use_state_eq(|| None::<(Option<String>, String)>);
     let found = search(&props.passes, &query);
     let (highlighted, on_arrow) = use_highlight(found.len());
     let chosen = found.get(*highlighted).copied();
 
+    let name = chosen.map(|pass| pass.name.clone());
+    // What matches no pass is taken for a pipeline, so that one can be typed straight away.
+    let own = written.as_ref().filter(|(of, _)| *of == name).map(|(_, text)| text.clone());
+    let pipeline = own.or(name.clone()).unwrap_or_else(|| (*query).clone());
+
     let on_query = {
-        let (query, highlighted, pipeline) = (query.setter(), highlighted.setter(), pipeline.setter());
-        let passes = props.passes.clone();
+        let (query, highlighted, written) = (query.setter(), highlighted.setter(), written.setter());
         move |event: InputEvent| {
-            let text = value_of(&event);
-            // What matches no pass is taken for a pipeline, so that one can be typed straight away.
-            if search(&passes, &text).is_empty() {
-                pipeline.set(text.clone());
-            }
-            query.set(text);
+            query.set(value_of(&event));
             highlighted.set(0);
+            written.set(None);
         }
     };
     let highlight = |index| {
         let highlighted = highlighted.setter();
         move |_| highlighted.set(index)
     };
-    let set_pipeline = use_callback(pipeline.setter(), |text: String, pipeline| pipeline.set(text));
-    let onsubmit = playground.command(Command::Apply { pipeline: (*pipeline).clone() });
+    let set_pipeline = Callback::from(move |text: String| written.set(Some((name.clone(), text))));
+    let onsubmit = playground.command(Command::Apply { pipeline: pipeline.clone() });
     let title = props.function.as_ref().map_or("Transform the module".to_owned(), |name| format!("Transform @{name}"));
 
     html! {
@@ -73,7 +74,7 @@ pub fn Palette(props: &Props) -> Html {
                 <footer class="dialog-footer">
                     <label class="caption" for="pipeline">{"Pipeline"}</label>
                     <input class="field code grow" id="pipeline" type="text" spellcheck="false" autocomplete="off"
-                        value={(*pipeline).clone()} oninput={set_pipeline.reform(|event: InputEvent| value_of(&event))} />
+                        value={pipeline.clone()} oninput={set_pipeline.reform(|event: InputEvent| value_of(&event))} />
                     <Busy doing={props.doing} />
                     <button class="button primary" disabled={pipeline.trim().is_empty()}>{"Apply"}</button>
                 </footer>

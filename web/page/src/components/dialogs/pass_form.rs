@@ -17,12 +17,13 @@ pub struct Props {
 pub fn PassForm(props: &Props) -> Html {
     let pass = &props.pass;
     let values = use_state_eq(|| vec![None; pass.options.len()]);
-    use_effect_with(spell(pass, &values), {
-        let onchange = props.onchange.clone();
-        move |spelling| onchange.emit(spelling.clone())
-    });
-
-    let set = |index: usize| change(&values, move |values, value| values[index] = value);
+    let set = |index: usize| {
+        let (pass, onchange) = (pass.clone(), props.onchange.clone());
+        change(&values, move |values, value| {
+            values[index] = value;
+            onchange.emit(spell(&pass, values));
+        })
+    };
     html! {
         <div class="pass-form">
             <h3 class="code">{&pass.name}</h3>

@@ -27,7 +27,9 @@ impl Camera {
     pub fn at_start(drawing: &Drawing, size: (f64, f64)) -> Self {
         let camera = Camera::within(drawing, size, READABLE);
         let is_too_wide = camera.scale * f64::from(drawing.width) > size.0;
-        match drawing.nodes.first().filter(|_| is_too_wide) {
+        let header =
+            drawing.loops.first().and_then(|first| drawing.nodes.iter().find(|node| node.block == first.header));
+        match header.or(drawing.nodes.first()).filter(|_| is_too_wide) {
             Some(first) => Camera { x: size.0 / 2.0 - camera.scale * middle(first.rect).0, ..camera },
             None => camera,
         }
