@@ -7,7 +7,9 @@ use super::Judgement;
 /// Something that a step claims, with all that it takes to judge it. Judging needs no trace, so another thread or
 /// worker can do it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub enum Claim {
     /// The function that the hint names refines its namesake in the source.

@@ -6,6 +6,7 @@ use super::Remark;
 
 /// Where a value is defined and used, on one side of the comparison.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Mentions {
     /// As it is spelt, without its sigil, since a label is defined without one.
@@ -18,6 +19,7 @@ pub struct Mentions {
 
 /// A loop's trip count, and what each transform would do to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct LoopReport {
     pub function: String,
@@ -28,6 +30,7 @@ pub struct LoopReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Offer {
     pub title: String,
@@ -43,6 +46,7 @@ pub struct Offer {
 
 /// One guest instruction, and the CPU state as the lifter has mapped it by then.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct CpuView {
     pub guest: String,
@@ -60,6 +64,7 @@ pub struct CpuView {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct CpuField {
     /// `None` for padding.
@@ -71,6 +76,7 @@ pub struct CpuField {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct CpuAccess {
     /// An index into the fields.
@@ -85,6 +91,7 @@ pub struct CpuAccess {
 
 /// A step's certificate for one function, in words. None of it is trusted: the checker decides.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ProofView {
     pub invariants: Vec<Invariant>,
@@ -96,6 +103,7 @@ pub struct ProofView {
 
 /// What holds each time that the old code is at one block and the new code at another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Invariant {
     pub before: String,

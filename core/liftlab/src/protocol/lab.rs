@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Claim, RunInput, Subject, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Lab {
@@ -16,6 +17,7 @@ pub struct Lab {
 
 /// It is done when one step of the student's meets all its goals.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Task {
@@ -27,6 +29,7 @@ pub struct Task {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "goal", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Goal {
@@ -62,6 +65,7 @@ pub enum Goal {
 
 /// What a student types.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Work {
@@ -72,6 +76,7 @@ pub struct Work {
 
 /// All that it takes to mark a lab's tasks. What a session can decide by itself is decided.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Attempt {
     /// What each of the student's steps claims.
     pub(crate) claims: Vec<Vec<Claim>>,
@@ -79,6 +84,7 @@ pub struct Attempt {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Trial {
     Decided(TaskMark),
@@ -90,6 +96,7 @@ pub(crate) enum Trial {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub(crate) struct Candidate {
     pub step: usize,
     /// Indices into the attempt's claims: its own, and then those of the student's steps before it.
@@ -98,6 +105,7 @@ pub(crate) struct Candidate {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct TaskMark {
     pub is_done: bool,

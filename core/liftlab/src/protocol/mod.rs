@@ -37,7 +37,9 @@ pub use verdict::{Counterexample, Judgement, Verdict};
 
 /// A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "command", rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", ts(optional_fields = nullable))]
 #[non_exhaustive]
 pub enum Command {
     /// Starts over with IR, a binary, a trace file or a link; which it is, is detected.
@@ -109,6 +111,7 @@ pub enum Command {
     Link {
         site: String,
         #[serde(default)]
+        #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
         selection: Selection,
     },
     /// Asks for every step of the branch at once, to make a document of.
@@ -143,10 +146,15 @@ impl Command {
 
 /// An input as it was pasted, or as it was read from a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Content {
     Text(String),
-    Bytes(#[serde(with = "base64_text")] Vec<u8>),
+    Bytes(
+        #[serde(with = "base64_text")]
+        #[cfg_attr(feature = "typescript", ts(type = "string"))]
+        Vec<u8>,
+    ),
 }
 
 impl Content {
@@ -160,6 +168,7 @@ impl Content {
 
 /// The files that a session can write.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Export {
@@ -179,6 +188,7 @@ pub enum Export {
 
 /// The answer to a [`Command`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reply {
@@ -210,15 +220,18 @@ pub enum Reply {
 
 /// A file to save.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct File {
     pub name: String,
     #[serde(with = "base64_text")]
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub bytes: Vec<u8>,
 }
 
 /// Why a command was refused.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Problem {
     pub message: String,
@@ -230,6 +243,7 @@ pub struct Problem {
 
 /// A place in a text. Both numbers start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Position {
     pub line: usize,
     pub column: usize,

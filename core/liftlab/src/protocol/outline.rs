@@ -8,6 +8,7 @@ use super::{Lab, Work};
 
 /// A step of a trace, or one of the parts that fold under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Place {
     /// Steps are numbered in the order in which they were made, over all branches.
     pub step: usize,
@@ -25,6 +26,7 @@ impl Place {
 
 /// The steps of the current branch, and a description of the one that is shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Outline {
     /// The input's name.
@@ -65,6 +67,7 @@ pub struct Outline {
 
 /// What is known about the line that is being followed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Followed {
     pub facts: Vec<String>,
@@ -77,6 +80,7 @@ pub struct Followed {
 
 /// The labelled groups of edits within the step.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Play {
     pub groups: usize,
@@ -85,6 +89,7 @@ pub struct Play {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Layout {
@@ -98,6 +103,7 @@ pub enum Layout {
 
 /// A step in the list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct StepEntry {
     pub step: usize,
@@ -116,6 +122,7 @@ pub struct StepEntry {
 
 /// A part that folds under a step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct PartEntry {
     pub part: usize,
@@ -124,6 +131,7 @@ pub struct PartEntry {
 
 /// The first step of another branch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Branch {
     pub step: usize,
@@ -133,6 +141,7 @@ pub struct Branch {
 
 /// The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Comparison {
     /// The title of the left side. The input has none, nor has a result that is shown by itself.
@@ -150,6 +159,7 @@ pub struct Comparison {
 
 /// How many lines a step touched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Tally {
     pub added: usize,
@@ -160,6 +170,7 @@ pub struct Tally {
 
 /// What a step did, why it declined, or what it assumed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Remark {
     /// The pass or stage that speaks.
@@ -178,6 +189,7 @@ pub struct Remark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {

@@ -6,18 +6,24 @@ use super::RunInput;
 
 /// How far to explore.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct ExploreOptions {
     /// The most paths to report.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub paths: usize,
     /// The most branches that the input may decide on one path.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub depth: usize,
     /// How often the input may make a loop repeat, or a function call itself.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub unwind: u32,
     /// The most elements of the buffer that a pointer argument gets.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub buffer: usize,
     /// What lifted code expects to find at fixed addresses.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub segments: Vec<Segment>,
 }
 
@@ -29,16 +35,19 @@ impl Default for ExploreOptions {
 
 /// A part of a binary, as it is in memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Segment {
     pub address: u64,
     pub size: u64,
     /// Those at its start. The rest are zero.
     #[serde(with = "super::base64_text")]
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub bytes: Vec<u8>,
     pub is_writable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Exploration {
     /// Without its `@`.
@@ -58,6 +67,7 @@ pub struct Exploration {
 
 /// The unwinding assertion: that no input takes a loop or a recursion past the bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Unwinding {
     Holds,
@@ -68,6 +78,7 @@ pub enum Unwinding {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Path {
     /// As `liftlab run --args` takes them: `5`, `text:abc`, `i32:1:2`. Integers have no sign.
@@ -90,6 +101,7 @@ pub struct Path {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PathEnding {
@@ -104,6 +116,7 @@ pub enum PathEnding {
 
 /// A branch or a switch, as one path passes it. A result with only a few values, as in `return a == b`, is one too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Fork {
     /// The function and the block that have it, without their sigils.
@@ -118,6 +131,7 @@ pub struct Fork {
 
 /// What comes of going the same way up to a branch, and then not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum OtherSide {
     /// The path with this index does. Doing so again and again goes round the sides of a switch.

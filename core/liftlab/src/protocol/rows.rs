@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Consecutive rows of a comparison.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Rows {
     pub first: usize,
@@ -12,6 +13,7 @@ pub struct Rows {
 
 /// Two lines that face each other. A line that faces nothing has `None` opposite.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Row {
     pub before: Option<Line>,
@@ -28,6 +30,7 @@ impl Row {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Side {
     Before,
@@ -35,6 +38,7 @@ pub enum Side {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Line {
     /// Its number on its own side, from 1.
@@ -58,6 +62,7 @@ pub struct Line {
 
 /// What a step did to a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Mark {
@@ -70,6 +75,7 @@ pub enum Mark {
 
 /// A run of text in one style.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Span {
     pub text: String,
@@ -81,6 +87,7 @@ pub struct Span {
 
 /// The role of a token, for syntax colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Style {

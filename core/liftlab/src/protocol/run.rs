@@ -9,6 +9,7 @@ use super::Segment;
 /// A *value* is a number, `true`, `false`, `poison`, `null`, the address of a buffer or a global (`A`, `A+8`,
 /// `@table-4`), which an integer can hold too, or the scalars of a vector or an aggregate in braces: `{1, 2}`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct RunInput {
     /// A value for each parameter.
@@ -20,6 +21,7 @@ pub struct RunInput {
 
 /// Memory that the caller provides, or what a global variable starts with.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 pub struct Buffer {
     /// A word such as `A`, or a global with its `@`.
@@ -33,6 +35,7 @@ pub struct Buffer {
 
 /// A function, and a module that has all that it needs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Subject {
     pub module: String,
     pub function: String,
@@ -43,6 +46,7 @@ pub struct Subject {
 
 /// The two sides of a comparison, ready to be run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Subjects {
     /// `None` if there is no IR before the step, or if the function had other parameters there.
@@ -56,6 +60,7 @@ pub struct Subjects {
 
 /// What a run did, up to its end or to the step that was asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct RunReport {
     /// How it ended, as words that can follow "it": "returns 6". `None` if it was paused.
@@ -80,6 +85,7 @@ pub struct RunReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Moment {
     /// Without its `@`.

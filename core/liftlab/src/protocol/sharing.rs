@@ -6,15 +6,19 @@ use super::{Remark, Rows};
 
 /// What to share. The default is everything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Selection {
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub steps: Steps,
     /// Whether to leave out the functions and the bytes that the steps and the view do not use.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub only_used: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Steps {
@@ -29,6 +33,7 @@ pub enum Steps {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Link {
     pub url: String,
@@ -38,6 +43,7 @@ pub struct Link {
 
 /// One step of the branch that is shown, whole.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Chapter {
     pub step: usize,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::RunInput;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -39,6 +40,7 @@ impl Verdict {
 
 /// The verdict on one function, with its reasons in plain words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Judgement {
     /// The function, without its `@`. Empty if the verdict is on a whole step.
@@ -71,6 +73,7 @@ impl Judgement {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Counterexample {
     /// A line for each argument, buffer and call that matters.
     pub input: Vec<String>,
