@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores([".tools", "dist", "target"]),
+  globalIgnores([".tools", "dist", "target", "web/npm/src/protocol.ts"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

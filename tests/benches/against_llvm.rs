@@ -32,9 +32,8 @@ fn measure<const N: usize>(mut commands: [Command; N]) -> [Cost; N] {
     costs
 }
 
-/// `./x bench` builds the command beside the folder of this program.
 fn liftlab(subcommand: &str, input: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap().parent().unwrap().with_file_name("liftlab"));
+    let mut command = Tool::liftlab().command();
     command.arg(subcommand).arg(input).args(arguments);
     command
 }

@@ -23,6 +23,12 @@ impl Tool {
         Tool(path.to_owned())
     }
 
+    /// For a benchmark, the command `liftlab`, which `./x bench` builds beside the benchmark's folder.
+    pub fn liftlab() -> Tool {
+        let benchmark = std::env::current_exe().expect("a benchmark has a path");
+        Tool::at(&benchmark.parent().expect("it is in a folder").with_file_name("liftlab").to_string_lossy())
+    }
+
     /// One of LLVM's programs, such as `clang` or `opt`, with or without a version in its name.
     pub fn llvm(name: &str) -> Option<Tool> {
         let is_recent = |text: String| {

@@ -1,0 +1,804 @@
+// Generated from the Rust types of `liftlab::protocol` by `./x types`.
+
+export type Answer = { "judgements": Array<Judgement> } | { "run": RunReport } | { "paths": Exploration } | { "marks": Array<TaskMark> } | { "problem": Problem };
+
+/**
+ * All that it takes to mark a lab's tasks. What a session can decide by itself is decided.
+ */
+export type Attempt = {
+/**
+ * What each of the student's steps claims.
+ */
+claims: Array<Array<Claim>>, trials: Array<Trial>, };
+
+/**
+ * The first step of another branch.
+ */
+export type Branch = { step: number, title: string, detail: string, };
+
+/**
+ * Memory that the caller provides, or what a global variable starts with.
+ */
+export type Buffer = {
+/**
+ * A word such as `A`, or a global with its `@`.
+ */
+name: string,
+/**
+ * Runs of one type, with `;` between them: `i32: 1, 2, 3; zeros: 16; ptr: B+4; i8: poison, undef; text: hello`.
+ * `undef` is uninitialized memory. `text:` takes all the rest, and adds a zero.
+ */
+contents: string,
+/**
+ * How many bytes past an aligned address it starts.
+ */
+skew: number, };
+
+export type Candidate = { step: number,
+/**
+ * Indices into the attempt's claims: its own, and then those of the student's steps before it.
+ */
+claims: Array<number>, subject: Subject | null, };
+
+/**
+ * One step of the branch that is shown, whole.
+ */
+export type Chapter = { step: number, title: string, note: string | null, remarks: Array<Remark>,
+/**
+ * In one column.
+ */
+rows: Rows,
+/**
+ * How many more there are.
+ */
+rows_left_out: number, };
+
+/**
+ * Something that a step claims, with all that it takes to judge it. Judging needs no trace, so another thread or
+ * worker can do it.
+ */
+export type Claim = { "hinted": { source: string, target: string, hint: string, } } | { "bare": { source: string, target: string, function?: string | null, } } | { "settled": Judgement };
+
+/**
+ * A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
+ */
+export type Command = { "command": "open", name: string, content: Content, } | { "command": "attach", source: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "story" } | { "command": "attempt" };
+
+/**
+ * The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
+ */
+export type Comparison = {
+/**
+ * The title of the left side. The input has none, nor has a result that is shown by itself.
+ */
+before: string | null, after: string, layout: Layout,
+/**
+ * The place on the left, if the user chose it.
+ */
+base: Place | null, rows: number,
+/**
+ * The row to bring into view: the first that is followed, or else the first that changed.
+ */
+focus: number,
+/**
+ * `None` if the sides are in different languages, and so are aligned by guest address.
+ */
+tally: Tally | null, };
+
+/**
+ * An input as it was pasted, or as it was read from a file.
+ */
+export type Content = { "text": string } | { "bytes": string };
+
+export type Counterexample = {
+/**
+ * A line for each argument, buffer and call that matters.
+ */
+input: Array<string>,
+/**
+ * The same as the page runs it.
+ */
+run: RunInput,
+/**
+ * What each side does with it: "returns 3".
+ */
+source: string, target: string, };
+
+export type CpuAccess = {
+/**
+ * An index into the fields.
+ */
+field: number, is_write: boolean, offset: number, size: number,
+/**
+ * The bits of the field's value that it covers, in hexadecimal.
+ */
+mask: string, shift: number, };
+
+export type CpuField = {
+/**
+ * `None` for padding.
+ */
+name: string | null, offset: number, size: number,
+/**
+ * Its global, if this instruction or an earlier one has given it one.
+ */
+global: string | null, };
+
+/**
+ * One guest instruction, and the CPU state as the lifter has mapped it by then.
+ */
+export type CpuView = { guest: string,
+/**
+ * Its place among the function's instructions, from 0.
+ */
+index: number, count: number,
+/**
+ * In hexadecimal.
+ */
+address: string, bytes: string, text: string, micro_ops: Array<string>,
+/**
+ * The whole struct, in order of offset.
+ */
+fields: Array<CpuField>, accesses: Array<CpuAccess>, };
+
+export type Drawing = { title: string, width: number, height: number, nodes: Array<Node>, edges: Array<Edge>,
+/**
+ * Each comes before those inside it.
+ */
+loops: Array<LoopBox>, };
+
+export type Edge = { from: number, to: number, kind: EdgeKind,
+/**
+ * The line and its arrowhead, as SVG path data.
+ */
+path: string, head: string, };
+
+export type EdgeKind = "plain" | "true" | "false" | "back" | "control" | "memory";
+
+export type Exploration = {
+/**
+ * Without its `@`.
+ */
+function: string,
+/**
+ * In the order in which they were found.
+ */
+paths: Array<Path>,
+/**
+ * Whether every input within the assumptions takes one of these paths to its end.
+ */
+complete: boolean,
+/**
+ * If it is complete, the edges from a block that some path reaches that no path takes. Blocks lack their `%`.
+ */
+never_taken: Array<[string, string]>, unwinding: Unwinding,
+/**
+ * A sentence for each reason why it is not complete.
+ */
+gaps: Array<string>,
+/**
+ * A sentence for each thing that was taken for granted.
+ */
+assumptions: Array<string>, };
+
+/**
+ * How far to explore.
+ */
+export type ExploreOptions = {
+/**
+ * The most paths to report.
+ */
+paths?: number,
+/**
+ * The most branches that the input may decide on one path.
+ */
+depth?: number,
+/**
+ * How often the input may make a loop repeat, or a function call itself.
+ */
+unwind?: number,
+/**
+ * The most elements of the buffer that a pointer argument gets.
+ */
+buffer?: number,
+/**
+ * What lifted code expects to find at fixed addresses.
+ */
+segments?: Array<Segment>, };
+
+/**
+ * The files that a session can write.
+ */
+export type Export = "text" | "step-hints" | "all-hints" | { "trace": Selection } | { "svg": GraphKind } | { "dot": GraphKind };
+
+/**
+ * A file to save.
+ */
+export type File = { name: string, bytes: string, };
+
+/**
+ * What is known about the line that is being followed.
+ */
+export type Followed = { facts: Array<string>, source_line: number | null,
+/**
+ * Whether it is an instruction or an argument of the step that is shown.
+ */
+can_slice: boolean,
+/**
+ * The pipeline that keeps just its backward slice, if there is one.
+ */
+slice_step: string | null, };
+
+/**
+ * A branch or a switch, as one path passes it. A result with only a few values, as in `return a == b`, is one too.
+ */
+export type Fork = {
+/**
+ * The function and the block that have it, without their sigils.
+ */
+function: string, block: string,
+/**
+ * The index among the path's blocks of that block, or of the one whose call leads there.
+ */
+position: number,
+/**
+ * What holds of the input on this side: `%x + 1 <u %y`.
+ */
+condition: string, other: OtherSide, };
+
+export type Goal = { "goal": "uses", pass: string, } | { "goal": "verdict", verdict: Verdict, } | { "goal": "runs", input: RunInput, count: string, most: number, } | { "goal": "contains", text: string, } | { "goal": "lacks", text: string, } | { "goal": "answer", accepted: Array<string>, } | { "goal": "unknown" };
+
+/**
+ * Which graph of the chosen function.
+ */
+export type GraphKind = "flow" | "dominators" | { "dependences": string | null };
+
+/**
+ * What holds each time that the old code is at one block and the new code at another.
+ */
+export type Invariant = { before: string, after: string,
+/**
+ * How many old trips one new trip stands for.
+ */
+trips: number,
+/**
+ * `old(%i)` is a value from before the step.
+ */
+facts: Array<string>, };
+
+export type Job = { "judge": Array<Claim> } | { "check": { source: [string, Content], target?: [string, Content] | null, hint?: [string, Content] | null, } } | { "run": { subject: Subject, input: RunInput, steps?: number | null, } } | { "explore": { subject: Subject, options: ExploreOptions, } } | { "mark": Attempt };
+
+/**
+ * The verdict on one function, with its reasons in plain words.
+ */
+export type Judgement = {
+/**
+ * The function, without its `@`. Empty if the verdict is on a whole step.
+ */
+name: string,
+/**
+ * The pass or stage, or the stem of a hint's files.
+ */
+step?: string | null, verdict: Verdict,
+/**
+ * A sentence on what the verdict means here.
+ */
+summary: string,
+/**
+ * A sentence on why there is no proof.
+ */
+obstacle?: string | null,
+/**
+ * Whether the proof failed for want of a better hint. The transform may well be right.
+ */
+hint_falls_short?: boolean, counterexample?: Counterexample | null,
+/**
+ * A sentence for the interface and for each assumption that the verdict rests on. A `proved` has none.
+ */
+rests_on?: Array<string>, };
+
+export type Lab = { title: string,
+/**
+ * In Markdown.
+ */
+introduction: string, tasks: Array<Task>, };
+
+export type Layout = "side-by-side" | "unified" | "result";
+
+export type Line = {
+/**
+ * Its number on its own side, from 1.
+ */
+number: number, spans: Array<Span>, mark: Mark,
+/**
+ * Whether it came from, or became, the line that is being followed.
+ */
+followed: boolean,
+/**
+ * Which copy it is, if this step made it by copying.
+ */
+copy?: string | null,
+/**
+ * The block that it is in, or is the label of.
+ */
+block?: string | null, is_label?: boolean,
+/**
+ * If it is the label of a loop's header in the result, the function that has that loop.
+ */
+loop_of?: string | null, };
+
+export type Link = { url: string,
+/**
+ * What it holds, in words.
+ */
+holds: string, };
+
+export type LoopBox = { header: string, rect: Rect, };
+
+/**
+ * A loop's trip count, and what each transform would do to it.
+ */
+export type LoopReport = { function: string, header: string,
+/**
+ * A sentence on the count, or on why there is none.
+ */
+trips: string, offers: Array<Offer>, };
+
+/**
+ * What a step did to a line.
+ */
+export type Mark = "same" | "added" | "removed" | "changed" | "moved";
+
+/**
+ * Where a value is defined and used, on one side of the comparison.
+ */
+export type Mentions = {
+/**
+ * As it is spelt, without its sigil, since a label is defined without one.
+ */
+name: string, definition_row: number | null, use_rows: Array<number>,
+/**
+ * The same in words, with line numbers.
+ */
+summary: string, };
+
+export type Moment = {
+/**
+ * Without its `@`.
+ */
+function: string, block: string,
+/**
+ * The one that runs next.
+ */
+instruction: string,
+/**
+ * The values that are in scope, in the order of the text.
+ */
+values: Array<[string, string]>, };
+
+export type Node = {
+/**
+ * The block that it is, or is in.
+ */
+block: string, label: string, detail: string, rect: Rect, mark: Mark,
+/**
+ * Whether it holds a line that is being followed.
+ */
+followed: boolean, };
+
+export type Offer = { title: string, pipeline: string, is_legal: boolean,
+/**
+ * What it would do, or why it would not.
+ */
+remark: Remark,
+/**
+ * The pipeline that does it all the same, if one does.
+ */
+forced: string | null,
+/**
+ * The pipeline that does it after a promise that pointers do not overlap, if that is all that it lacks.
+ */
+assuming: string | null, };
+
+export type OptionInfo = { name: string, summary: string, kind: OptionKind,
+/**
+ * The value that it has when a pipeline gives none.
+ */
+default: string | null, };
+
+/**
+ * What an option takes.
+ */
+export type OptionKind = "flag" | "integer" | { "choice": Array<string> } | "name";
+
+/**
+ * What comes of going the same way up to a branch, and then not.
+ */
+export type OtherSide = { "path": number } | "infeasible" | "undecided" | "not-tried";
+
+export type Outcome = "declined" | "assumed" | "premise" | "forced" | "applied";
+
+/**
+ * The steps of the current branch, and a description of the one that is shown.
+ */
+export type Outline = {
+/**
+ * The input's name.
+ */
+name: string,
+/**
+ * The functions that can be chosen, without their `@`.
+ */
+functions: Array<string>, function: string | null,
+/**
+ * From the input to the tip of the branch. Steps without effect are left out.
+ */
+steps: Array<StepEntry>, place: Place, can_undo: boolean, can_redo: boolean,
+/**
+ * Whether the step that is shown is IR, which passes apply to.
+ */
+can_transform: boolean,
+/**
+ * Whether the step that is shown has hints.
+ */
+has_step_hints: boolean,
+/**
+ * Whether any step of the branch has.
+ */
+has_hints: boolean, comparison: Comparison, remarks: Array<Remark>,
+/**
+ * The author's note on the step, in Markdown.
+ */
+note: string | null,
+/**
+ * Why the step is shown from its record, if running it today gives something else.
+ */
+recorded: string | null, followed: Followed | null, play: Play,
+/**
+ * Whether the input is machine code.
+ */
+is_lifted: boolean,
+/**
+ * The source code of the input, if it was attached.
+ */
+source: string | null,
+/**
+ * How many steps there are, on all branches.
+ */
+step_count: number, lab: Lab | null,
+/**
+ * The last of the steps that the lab starts with.
+ */
+lab_start: Place, work: Work, };
+
+/**
+ * A part that folds under a step.
+ */
+export type PartEntry = { part: number, title: string, };
+
+export type PassInfo = { name: string,
+/**
+ * One line on what it does.
+ */
+summary: string,
+/**
+ * The passes that it runs first.
+ */
+prerequisites: Array<string>, options: Array<OptionInfo>, };
+
+export type Path = {
+/**
+ * As `liftlab run --args` takes them: `5`, `text:abc`, `i32:1:2`. Integers have no sign.
+ */
+args: Array<string>,
+/**
+ * The same as a line for each argument, and for each call of a function without a body.
+ */
+input: Array<string>,
+/**
+ * And as the page runs it.
+ */
+run: RunInput, ending: PathEnding,
+/**
+ * How it ends, as words that can follow "it": "returns 3".
+ */
+summary: string,
+/**
+ * What it returns, with its sign, unless that is nothing or poison.
+ */
+result: string | null,
+/**
+ * The blocks of the function in order, without their `%`. Those of its callees are left out.
+ */
+blocks: Array<string>,
+/**
+ * How many more it goes through, past the limit of that list.
+ */
+more_blocks: number,
+/**
+ * Those that the input decides, in order. Their conditions together are the path's.
+ */
+branches: Array<Fork>, };
+
+export type PathEnding = "returned" | "undefined" | "failed-assertion" | "trap" | "exit" | "cut";
+
+/**
+ * A step of a trace, or one of the parts that fold under it.
+ */
+export type Place = {
+/**
+ * Steps are numbered in the order in which they were made, over all branches.
+ */
+step: number,
+/**
+ * `None` stands for the step's result.
+ */
+part?: number | null, };
+
+/**
+ * The labelled groups of edits within the step.
+ */
+export type Play = { groups: number,
+/**
+ * The one that is shown, from 0, and its label.
+ */
+at: [number, string] | null, };
+
+/**
+ * A place in a text. Both numbers start at 1, and columns count characters.
+ */
+export type Position = { line: number, column: number, };
+
+/**
+ * Why a command was refused.
+ */
+export type Problem = { message: string,
+/**
+ * Where in the input, if the input is text and the fault has a place.
+ */
+position: Position | null,
+/**
+ * The text that `position` refers to, if the input came as bytes.
+ */
+text: string | null, };
+
+/**
+ * A step's certificate for one function, in words. None of it is trusted: the checker decides.
+ */
+export type ProofView = { invariants: Array<Invariant>,
+/**
+ * What it says of no block in particular.
+ */
+facts: Array<string>,
+/**
+ * The text of the hint's file.
+ */
+hint: string, };
+
+export type Rect = { x: number, y: number, width: number, height: number, };
+
+/**
+ * What a step did, why it declined, or what it assumed.
+ */
+export type Remark = {
+/**
+ * The pass or stage that speaks.
+ */
+pass: string,
+/**
+ * The function that it speaks of, without its `@`.
+ */
+function?: string | null,
+/**
+ * The header of the loop that it speaks of, with its `%`.
+ */
+loop?: string | null, outcome: Outcome, message: string,
+/**
+ * The instructions at fault, as they are printed.
+ */
+culprits?: Array<string>, };
+
+/**
+ * The answer to a [`Command`].
+ */
+export type Reply = { "outline": Outline } | { "rows": Rows } | { "mentions": Mentions | null } | { "row": number | null } | { "text": string } | { "loop": LoopReport } | { "graph": Drawing } | { "cpu": CpuView } | { "proof": ProofView | null } | { "subjects": Subjects } | { "passes": Array<PassInfo> } | { "claim": Claim | null } | { "file": File } | { "link": Link } | { "story": Array<Chapter> } | { "attempt": Attempt } | { "declined": Array<Remark> } | { "problem": Problem } | "needs-lifter";
+
+/**
+ * Two lines that face each other. A line that faces nothing has `None` opposite.
+ */
+export type Row = { before: Line | null, after: Line | null, };
+
+/**
+ * Consecutive rows of a comparison.
+ */
+export type Rows = { first: number, rows: Array<Row>, };
+
+/**
+ * What a function is given. All of it is text that a user can edit.
+ *
+ * A *value* is a number, `true`, `false`, `poison`, `null`, the address of a buffer or a global (`A`, `A+8`,
+ * `@table-4`), which an integer can hold too, or the scalars of a vector or an aggregate in braces: `{1, 2}`.
+ */
+export type RunInput = {
+/**
+ * A value for each parameter.
+ */
+arguments: Array<string>, buffers: Array<Buffer>,
+/**
+ * What the calls of functions without a body return, in order. Later calls return zero.
+ */
+results: Array<string>, };
+
+/**
+ * What a run did, up to its end or to the step that was asked for.
+ */
+export type RunReport = {
+/**
+ * How it ended, as words that can follow "it": "returns 6". `None` if it was paused.
+ */
+ending: string | null,
+/**
+ * Whether it returned or exited, and was not stopped.
+ */
+is_complete: boolean, output: string,
+/**
+ * The calls of functions without a body.
+ */
+calls: Array<string>,
+/**
+ * The buffers and globals that differ from how they began, each with what it holds now.
+ */
+memory: Array<[string, string]>,
+/**
+ * The instructions that it ran, not counting phis.
+ */
+steps: number,
+/**
+ * How many of them were branches, loads, stores and calls, unless it stopped inside a block.
+ */
+counts: Array<[string, number]>,
+/**
+ * How often each block of the function was entered.
+ */
+blocks: Array<[string, number]>,
+/**
+ * How often `undef`, `freeze` or uninitialized memory left a choice, for which it took zero.
+ */
+choices: number,
+/**
+ * Where it was paused or stopped.
+ */
+moment: Moment | null, };
+
+/**
+ * A part of a binary, as it is in memory.
+ */
+export type Segment = { address: number, size: number,
+/**
+ * Those at its start. The rest are zero.
+ */
+bytes: string, is_writable: boolean, };
+
+/**
+ * What to share. The default is everything.
+ */
+export type Selection = { steps?: Steps,
+/**
+ * Whether to leave out the functions and the bytes that the steps and the view do not use.
+ */
+only_used?: boolean, };
+
+export type Side = "before" | "after";
+
+/**
+ * A run of text in one style.
+ */
+export type Span = { text: string, style: Style,
+/**
+ * Whether the facing line lacks it, or in a dump whether it is a byte that is followed.
+ */
+differs?: boolean, };
+
+/**
+ * A step in the list.
+ */
+export type StepEntry = { step: number, title: string,
+/**
+ * Its options, or its subject.
+ */
+detail: string,
+/**
+ * Whether it is shown from its record.
+ */
+recorded: boolean,
+/**
+ * Prerequisites, or the passes of a recovery.
+ */
+parts: Array<PartEntry>,
+/**
+ * The parts that may have [claims](super::Command::Claim). A pass's own part, which does not fold, is among them.
+ */
+claims: Array<number>,
+/**
+ * The steps that were taken from the same place on other branches.
+ */
+branches: Array<Branch>, };
+
+export type Steps = "all" | "branch" | "result" | "given";
+
+/**
+ * The role of a token, for syntax colours.
+ */
+export type Style = "plain" | "opcode" | "keyword" | "type" | "value" | "global" | "label" | "literal" | "aside";
+
+/**
+ * A function, and a module that has all that it needs.
+ */
+export type Subject = { module: string, function: string,
+/**
+ * What lifted code expects to find at fixed addresses.
+ */
+segments: Array<Segment>, };
+
+/**
+ * The two sides of a comparison, ready to be run.
+ */
+export type Subjects = {
+/**
+ * `None` if there is no IR before the step, or if the function had other parameters there.
+ */
+before: Subject | null, after: Subject,
+/**
+ * Each as it is declared: `i64 %n`.
+ */
+parameters: Array<string>,
+/**
+ * An input to start from.
+ */
+sample: RunInput, };
+
+/**
+ * How many lines a step touched.
+ */
+export type Tally = { added: number, removed: number, changed: number, moved: number, };
+
+/**
+ * It is done when one step of the student's meets all its goals.
+ */
+export type Task = {
+/**
+ * In Markdown.
+ */
+text: string,
+/**
+ * The function that the goals are about, without its `@`.
+ */
+function: string, goals: Array<Goal>, };
+
+export type TaskMark = { is_done: boolean,
+/**
+ * The step that does it, or that comes nearest.
+ */
+step: number | null,
+/**
+ * What is missing, in words.
+ */
+comment: string, };
+
+export type Trial = { "decided": TaskMark } | { "open": { goals: Array<Goal>, candidates: Array<Candidate>, } };
+
+/**
+ * The unwinding assertion: that no input takes a loop or a recursion past the bound.
+ */
+export type Unwinding = "holds" | "fails" | "unknown";
+
+export type Verdict = "proved" | "bounded" | "tested" | "refuted" | "not-applicable" | "unknown";
+
+/**
+ * What a student types.
+ */
+export type Work = { name: string,
+/**
+ * By the task's index.
+ */
+answers: Array<string>, };
