@@ -78,7 +78,7 @@ async function time(page: Page, selector: string, act: () => Promise<unknown>): 
 /** The file is made beforehand, so that making it is not counted. */
 async function timeOpening(playground: Playground, name: string, bytes: Buffer): Promise<number> {
   const { page } = playground;
-  await page.evaluate(() => document.body.append(Object.assign(document.createElement("input"), { type: "file", id: "given", hidden: true })));
+  await page.evaluate(() => { document.body.append(Object.assign(document.createElement("input"), { type: "file", id: "given", hidden: true })); });
   await page.locator("#given").setInputFiles({ name, mimeType: "", buffer: bytes });
   const dataTransfer = await page.evaluateHandle(() => {
     const [data, input] = [new DataTransfer(), document.querySelector<HTMLInputElement>("#given")];

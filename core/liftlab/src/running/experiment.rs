@@ -20,7 +20,8 @@ pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Re
         // One that cannot be mapped is missed only if the function reads it, and then the run says so.
         _ = machine.memory_mut().map(Some(segment.address), segment.size, &segment.bytes, segment.is_writable);
     }
-    let setting = Setting::install(&mut machine, &input.buffers)?;
+    let mut setting = Setting::install(&mut machine, &input.buffers)?;
+    setting.guess_elements(function, &input.arguments);
     let arguments = setting.arguments(function, &input.arguments)?;
     let watched = watch(&machine, &setting);
 

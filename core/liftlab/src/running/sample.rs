@@ -47,7 +47,7 @@ fn number(module: &Module, ty: Type) -> String {
 }
 
 /// What is loaded or stored through an argument, also by way of a local variable, or of an integer as in lifted code.
-fn accessed_type(module: &Module, arg: Arg) -> Option<Type> {
+pub(super) fn accessed_type(module: &Module, arg: Arg) -> Option<Type> {
     let mut addresses: OrderedSet<Value> = [arg.into()].into_iter().collect();
     let mut next = 0;
     while let Some(&address) = addresses.get_index(next) {

@@ -4,6 +4,7 @@ use liftlab_exec::{Byte, Datum, Machine, Pointer};
 use liftlab_ir::meaning::Scalar;
 use liftlab_ir::{Global, Map, Module, Type, limits};
 
+use super::sample::accessed_type;
 use super::values::{ELEMENTS, read_scalar};
 use crate::Error;
 use crate::protocol::Buffer;
@@ -82,6 +83,18 @@ impl<'m> Setting<'m> {
         }
         contents.iter().try_for_each(|(place, runs)| setting.fill(machine, place, runs))?;
         Ok(setting)
+    }
+
+    /// A buffer of plain bytes is shown as an array of what the function accesses through it.
+    pub fn guess_elements(&mut self, function: Global, arguments: &[String]) {
+        for (&arg, text) in self.module.args(function).iter().zip(arguments) {
+            let place = self.places.iter_mut().find(|place| place.name == text.trim() && place.element == Type::I8);
+            if let Some((place, element)) = place.zip(accessed_type(self.module, arg))
+                && place.size.is_multiple_of(self.module.types.alloc_size(element))
+            {
+                place.element = element;
+            }
+        }
     }
 
     pub fn arguments(&self, function: Global, texts: &[String]) -> Result<Vec<Datum>, Error> {

@@ -58,6 +58,7 @@ fn a_counterexample_runs_differently_on_the_two_sides() {
     let [before, after] = [&subjects.before.unwrap(), &subjects.after].map(|side| attempt(side, &input, None).unwrap());
     assert!(before.is_complete && after.is_complete);
     assert_ne!(before.memory, after.memory);
+    assert!(before.memory[0].1.starts_with("[8] = 1, 1, "), "{:?}", before.memory);
 }
 
 #[test]

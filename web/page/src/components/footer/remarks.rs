@@ -24,7 +24,7 @@ pub fn Remarks(props: &Props) -> Html {
     let outline = &props.outline;
     let (premises, mut remarks): (Vec<_>, Vec<_>) =
         outline.remarks.iter().partition(|remark| remark.outcome == Outcome::Premise);
-    remarks.sort_by_key(|remark| !is_warning(remark));
+    remarks.sort_by_key(|remark| (remark.outcome != Outcome::Forced, remark.outcome == Outcome::Declined));
     let left_out = remarks.len().saturating_sub(MAX_SHOWN);
     html! {
         <section class="remarks" aria-label="Remarks" tabindex="0" data-scrolls="">
