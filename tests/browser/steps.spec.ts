@@ -119,6 +119,7 @@ test("functions are searched by name", async ({ playground, page }) => {
   await playground.drop("many.ll", Buffer.from(functions.join("") + (await example("sum.ll")).toString().replace(/^(source_filename|target).*/gm, "")));
   await expect(playground.steps).toHaveText(["input"]);
   await page.keyboard.press("f");
+  await expect(page.getByLabel("Search the functions")).toBeFocused();
   await page.keyboard.type("F47");
   await expect(page.getByRole("dialog")).toContainText("11 of 501 functions");
   await page.keyboard.press("ArrowDown");

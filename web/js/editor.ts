@@ -49,7 +49,7 @@ const extensions = [
   theme,
 ];
 
-export class LiftlabEditor extends HTMLElement {
+class LiftlabEditor extends HTMLElement {
   readonly #root = this.attachShadow({ mode: "open" });
   #view: EditorView | undefined;
 
@@ -93,3 +93,5 @@ export class LiftlabEditor extends HTMLElement {
     this.#view.focus();
   }
 }
+
+customElements.define("liftlab-editor", LiftlabEditor);

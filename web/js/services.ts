@@ -1,6 +1,11 @@
 // What the page's Rust calls in JavaScript. `web/page/src/services.rs` declares it.
 export { shelve, unshelve } from "./shelf.ts";
 
+/** Defines the editor's element. The first screen does without it. */
+export async function loadEditor(): Promise<void> {
+  await import("./editor.ts");
+}
+
 /** The library is fetched with the first note. */
 export async function renderMarkdown(text: string): Promise<string> {
   return (await import("./markdown.ts")).render(text);

@@ -20,7 +20,9 @@ mod state;
 
 pub use flow::{Block, Function, Instruction};
 pub use guest::{GUESTS, Guest};
-pub use load::{Binary, Container, FunctionSymbol, LoadError, Options, SectionKind, looks_like_binary, open};
+pub use load::{
+    Binary, Container, FunctionSymbol, LoadError, Options, SectionKind, decode_text, looks_like_binary, open,
+};
 pub use recover::{RECOVERY_STEPS, Recovery, RecoveryStep};
 pub use remark::Remark;
 pub use state::{LiftError, Lifted, discover, lift};

@@ -89,7 +89,7 @@ impl InputKind {
 
 /// Bytes that are not UTF-8 still count as text if the lifter disowns them: IR with a comment in Latin-1, say.
 fn decode(bytes: Vec<u8>) -> Content {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, is_malformed) = liftlab_lift::decode_text(&bytes);
     let is_raw = (is_malformed || text.contains('\0')) && liftlab_lift::looks_like_binary(&bytes);
     match text {
         _ if is_raw => Content::Bytes(bytes),

@@ -3,6 +3,7 @@
 mod binary;
 mod dump;
 mod elf;
+mod encoding;
 mod layout;
 mod listing;
 mod macho;
@@ -15,6 +16,7 @@ mod windows;
 
 pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKind, Symbol, SymbolKind};
 pub(crate) use binary::{DataRelocation, Reference};
+pub use encoding::decode_text;
 
 use crate::guest::Guest;
 use liftlab_ir::limits::INPUT_BYTES;
@@ -161,7 +163,7 @@ fn as_text(input: &[u8]) -> Option<Cow<'_, str>> {
     if format_of(input).is_some() || input.starts_with(b"!<arch>\n") {
         return None;
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(input);
+    let (text, _) = decode_text(input);
     let unreadable = text.chars().filter(|&c| c == char::REPLACEMENT_CHARACTER).count();
     let has_controls = text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace());
     (!has_controls && unreadable * 16 <= input.len()).then_some(text)

@@ -1,7 +1,10 @@
 use liftlab::protocol::Position;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{HtmlElement, Node};
 use yew::prelude::*;
+
+use crate::services;
 
 #[wasm_bindgen]
 extern "C" {
@@ -29,14 +32,27 @@ pub struct Props {
 
 #[component]
 pub fn CodeEditor(props: &Props) -> Html {
-    use_effect_with((props.editor.clone(), props.text.clone(), props.fault), |(editor, text, fault)| {
+    // `None` while the editor's script is on its way.
+    let is_loaded = use_state_eq(|| None);
+    use_effect_with((), {
+        let is_loaded = is_loaded.setter();
+        move |()| spawn_local(async move { is_loaded.set(Some(services::load_editor().await.is_ok())) })
+    });
+    use_effect_with((props.editor.clone(), props.text.clone(), props.fault, *is_loaded), |(editor, text, fault, _)| {
         let Some(editor) = editor.cast::<EditorElement>() else { return };
         editor.set_text(text);
+        editor.focus().ok();
         if let Some(fault) = fault {
             editor.mark_fault(fault.line, fault.column);
         }
     });
-    html! { <liftlab-editor class="editor" autofocus=true ref={&props.editor} /> }
+    match *is_loaded {
+        Some(true) => html! { <liftlab-editor class="editor" ref={&props.editor} /> },
+        Some(false) => {
+            html! { <p class="editor excuse">{"The editor could not be loaded. Reload the page to try again."}</p> }
+        }
+        None => html! { <div class="editor" /> },
+    }
 }
 
 /// The text is read back only when it is needed, since it may be long.

@@ -1,5 +1,4 @@
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlDialogElement, HtmlElement};
+use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use crate::browser;
@@ -24,10 +23,6 @@ pub fn Dialog(props: &Props) -> Html {
     use_effect_with(dialog.clone(), |dialog| {
         let Some(dialog) = dialog.cast::<HtmlDialogElement>() else { return };
         dialog.show_modal().ok();
-        // The browser's own `autofocus` does not reach into the editor's shadow root.
-        if let Ok(Some(first)) = dialog.query_selector("[autofocus]") {
-            first.unchecked_into::<HtmlElement>().focus().ok();
-        }
     });
 
     let onleave = props.onleave.clone();

@@ -1,0 +1,22 @@
+//! Text as editors and shells save it. A library of encodings would add the tables of all others to the page.
+
+use std::borrow::Cow;
+
+/// UTF-8, or what a byte-order mark says, and whether some of it could not be read and was replaced.
+pub fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (units, unit): (&[u8], fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        _ => {
+            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+            return str::from_utf8(bytes)
+                .map_or_else(|_| (String::from_utf8_lossy(bytes), true), |text| (text.into(), false));
+        }
+    };
+    let (pairs, odd) = units.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    match String::from_utf16(&units) {
+        Ok(text) => (text.into(), !odd.is_empty()),
+        Err(_) => (String::from_utf16_lossy(&units).into(), true),
+    }
+}
