@@ -112,6 +112,16 @@ test("a large input survives a reload too", async ({ playground, page }) => {
   await expect(playground.current).toContainText("count=7");
 });
 
+test("work that another input has replaced can be taken up again", async ({ playground }) => {
+  await playground.visit();
+  await playground.apply("loop-bogus-cf");
+  await playground.openExample("Unroll fully", "crc8.ll");
+  await playground.openExample("Slice", "wc.ll");
+  await playground.button("Back to sum.ll").click();
+  await expect(playground.current).toContainText("loop-bogus-cf");
+  await expect(playground.badge("loop-bogus-cf")).toHaveAccessibleName("proved");
+});
+
 test("two tabs keep their own work", async ({ playground, page, context, faults }) => {
   const other = new Playground(await context.newPage(), playground.site, faults);
   await playground.visit();

@@ -39,7 +39,7 @@ test("a lifted product is refused for want of a promise, which the menu offers",
   await playground.visit();
   await playground.drop("matmul.o", await example("matmul-x86_64.o"));
   await expect(playground.current).toContainText("recover");
-  await page.locator(".loop-box text").nth(1).click();
+  await page.locator('[data-loop="%loop2"] text').click();
   await playground.button("Assume no overlap: Unroll and jam by two").click();
   await expect(playground.steps.last()).toHaveText("loop-unroll-and-jam");
 });

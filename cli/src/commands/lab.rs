@@ -3,7 +3,7 @@ use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, thread};
+use std::thread;
 
 use liftlab::{Document, Grade, Grader, Passes};
 use serde_json::json;
@@ -51,7 +51,7 @@ type Row = (String, Result<Grade, String>);
 pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }: &Arguments) -> Result<(), Failure> {
     let document = open(lab)?;
     let lab = Grader::new(document.clone(), Passes::default())?.lab().clone();
-    let rows = grade_all(&document, &list(submissions)?);
+    let rows = grade_all(&document, &list(submissions));
     files::print(match (json, csv) {
         (true, _) => {
             format!("{:#}\n", json!({ "lab": lab.title, "submissions": Vec::from_iter(rows.iter().map(as_json)) }))
@@ -62,7 +62,7 @@ pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }
 }
 
 /// The files in and under each folder, in order of name, but for hidden ones.
-fn list(submissions: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+fn list(submissions: &[PathBuf]) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for submission in submissions {
         if !submission.is_dir() {
@@ -72,11 +72,12 @@ fn list(submissions: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         let is_shown =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in walkdir::WalkDir::new(submission).sort_by_file_name().into_iter().filter_entry(is_shown) {
-            let path = entry.map_err(|error| Failure::of_file("read", submission, &error.into()))?.into_path();
-            all.extend(fs::metadata(&path).is_ok_and(|found| found.is_file()).then_some(path));
+            // What cannot be read gets its row when reading it fails.
+            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(submission), |entry| entry.path());
+            all.extend((entry.is_err() || !path.is_dir()).then(|| path.to_owned()));
         }
     }
-    Ok(all)
+    all
 }
 
 /// Each thread takes the next submission that is left.

@@ -37,3 +37,7 @@ pub const EXPERIMENT_FUEL: u64 = 10_000_000;
 /// Steps of a student's that count towards a lab, and the instructions that those of one submission may make.
 pub const LAB_STEPS: usize = 300;
 pub const LAB_INSTRUCTIONS: usize = 200_000;
+/// Steps without a proof that are checked to mark one piece of work.
+pub const LAB_UNPROVED: usize = 30;
+/// Bytes of all the texts that replaying a trace goes through.
+pub const REPLAY_BYTES: u64 = 1 << 30;

@@ -134,7 +134,8 @@ test("passes and steps on 1,000 instructions", async ({ playground, page }) => {
   await playground.checked();
   const times = [];
   for (let round = 0; round < 40; round++) {
-    await playground.idle();
+    // A user who pauses lets the graph catch up.
+    await page.waitForTimeout(250);
     times.push(await time(page, "[aria-current=step]", () => page.keyboard.press(round % 2 ? "ArrowRight" : "ArrowLeft")));
   }
   report("Undo or redo, from key to paint", median(times), 30, "ms");

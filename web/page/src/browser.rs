@@ -91,10 +91,14 @@ pub fn width() -> i32 {
 }
 
 /// The content security policy forbids `style` attributes, but not setting properties.
-pub fn set_length(element: &yew::NodeRef, property: &str, pixels: usize) {
+pub fn set_property(element: &yew::NodeRef, property: &str, value: &str) {
     if let Some(element) = element.cast::<web_sys::HtmlElement>() {
-        element.style().set_property(property, &format!("{pixels}px")).ok();
+        element.style().set_property(property, value).ok();
     }
+}
+
+pub fn set_length(element: &yew::NodeRef, property: &str, pixels: usize) {
+    set_property(element, property, &format!("{pixels}px"));
 }
 
 /// The nearest element around an event's target that matches a selector.

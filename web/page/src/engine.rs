@@ -4,6 +4,7 @@
 //! worker takes over by running them again, after a crash, a cancellation or a reload.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use liftlab::protocol::{Command, Content, Export, Reply, Selection};
 use wasm_bindgen_futures::spawn_local;
@@ -16,6 +17,10 @@ use crate::worker::{Stopped, Worker};
 pub struct Engine {
     worker: RefCell<Option<Worker<Reply>>>,
     history: RefCell<Vec<Entry>>,
+    /// The name of the input, once the user has worked on it.
+    valued: RefCell<Option<Rc<str>>>,
+    /// The last history that had work in it, so that opening something else by a slip loses nothing.
+    set_aside: RefCell<Option<(Rc<str>, Vec<Entry>)>>,
     inputs_opened: Cell<usize>,
     /// Is told `true` when the history cannot be kept for a reload, and `false` when a new one begins.
     on_unsaved: Option<Callback<bool>>,
@@ -24,7 +29,8 @@ pub struct Engine {
 impl Engine {
     /// Without a callback nothing is stored.
     pub fn new(on_unsaved: Option<Callback<bool>>) -> Self {
-        Engine { worker: RefCell::default(), history: RefCell::default(), inputs_opened: Cell::new(0), on_unsaved }
+        let (worker, history, valued, set_aside, inputs_opened) = Default::default();
+        Engine { worker, history, valued, set_aside, inputs_opened, on_unsaved }
     }
 
     /// Takes up what this tab was doing before it was reloaded, and says whether there was anything. It must come
@@ -53,7 +59,8 @@ impl Engine {
     fn remember(&self, entry: Entry, is_first: bool) {
         let mut history = self.history.borrow_mut();
         if is_first {
-            history.clear();
+            let old = std::mem::take(&mut *history);
+            self.valued.take().map(|name| self.set_aside.replace(Some((name, old))));
             self.inputs_opened.update(|count| count + 1);
         }
         history.push(entry.clone());
@@ -69,10 +76,36 @@ impl Engine {
         });
     }
 
+    pub fn value_as(&self, name: &str) {
+        self.valued.replace(Some(name.into()));
+    }
+
+    pub fn set_aside(&self) -> Option<Rc<str>> {
+        self.set_aside.borrow().as_ref().map(|(name, _)| name.clone())
+    }
+
+    /// Exchanges the session for the one that was set aside.
+    pub fn go_back(&self) {
+        let Some((name, history)) = self.set_aside.take() else { return };
+        self.worker.take().inspect(Worker::cancel);
+        for (index, entry) in history.into_iter().enumerate() {
+            self.remember(entry, index == 0);
+        }
+        self.valued.replace(Some(name));
+    }
+
+    /// The stored file is out of date.
+    pub fn forget_record(&self) {
+        if self.on_unsaved.is_some() {
+            storage::forget_record();
+        }
+    }
+
     /// Stores the trace's file beside the commands. If that fails, they still serve this release.
     pub async fn keep_record(&self) {
         let (ask, input) = (Command::Export { what: Export::Trace(Selection::default()) }, self.inputs_opened());
         if self.on_unsaved.is_some()
+            && !storage::has_record()
             && let Ok(Reply::File(file)) = self.send(ask).await
             && let Ok(text) = String::from_utf8(file.bytes)
             && input == self.inputs_opened()

@@ -24,6 +24,11 @@ pub fn listen(playground: &Playground) -> Vec<EventListener> {
         on("paste", |playground, event| paste(playground, event.unchecked_ref())),
         on("dragover", |_, event| event.prevent_default()),
         on("drop", |playground, event| drop_on(playground, event.unchecked_ref())),
+        on("visibilitychange", |playground, _| {
+            if browser::document().hidden() {
+                playground.keep_record();
+            }
+        }),
         on("hashchange", |playground, _| playground.open_link()),
     ]
 }

@@ -1,5 +1,6 @@
 //! Hooks with which a component asks a worker for what it shows.
 
+use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Answer, Command, Job, Reply};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -29,11 +30,28 @@ pub fn use_answer(job: Option<Job>, lingers: bool) -> Option<Same<Answer>> {
         let Some(job) = job.clone() else { return setter.set(None) };
         spawn_local(async move {
             let answer = playground.work(&job).await;
-            setter.set(answer.map(|answer| (job, Same::new(answer))));
+            if answer.is_some() || !lingers {
+                setter.set(answer.map(|answer| (job, Same::new(answer))));
+            }
         });
     });
     known
         .as_ref()
         .filter(|(done, _)| job.as_ref().is_some_and(|job| lingers || job == done))
         .map(|(_, answer)| answer.clone())
+}
+
+/// The latest value, once it has stayed the same for a moment. What depends on this keeps out of the way of a user who
+/// is stepping quickly, and of the code's first paint.
+#[hook]
+pub fn use_settled<T: Clone + PartialEq + 'static>(value: &T) -> T {
+    const MOMENT_MS: u32 = 60;
+    let settled = use_state_eq(|| value.clone());
+    let setter = settled.setter();
+    use_effect_with(value.clone(), |value| {
+        let value = value.clone();
+        let timer = Timeout::new(MOMENT_MS, move || setter.set(value));
+        move || drop(timer)
+    });
+    (*settled).clone()
 }

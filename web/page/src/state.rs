@@ -22,8 +22,10 @@ pub struct State {
     pub notice: Option<Notice>,
     /// Whether the browser has refused to store the work on this input.
     pub is_unsaved: bool,
-    /// What is under way, oldest first.
+    /// What has been under way for a while, oldest first.
     pub busy: Vec<&'static str>,
+    /// The name of the input that the user last worked on, if another has been opened since.
+    pub set_aside: Option<Rc<str>>,
     pub mode: Mode,
     pub tab: Tab,
     pub is_inspector_closed: bool,
@@ -153,6 +155,7 @@ pub enum Event {
     Edit(Topic, Rc<str>),
     Notice(Option<Notice>),
     Unsaved(bool),
+    SetAside(Option<Rc<str>>),
     Mode(Mode),
     /// `None` closes the inspector.
     Tab(Option<Tab>),
@@ -186,6 +189,7 @@ impl Reducible for State {
             Event::Edit(topic, text) => state.edit = Some((topic, text)),
             Event::Notice(notice) => state.notice = notice,
             Event::Unsaved(is_unsaved) => state.is_unsaved = is_unsaved,
+            Event::SetAside(name) => state.set_aside = name,
             Event::Mode(mode) => (state.mode, state.is_inspector_closed) = (mode, mode != Mode::Work),
             Event::Tab(tab) => (state.tab, state.is_inspector_closed) = (tab.unwrap_or(state.tab), tab.is_none()),
             Event::Run(input) => state.run_input = Some(input.into()),

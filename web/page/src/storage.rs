@@ -31,16 +31,16 @@ pub struct Unavailable;
 
 thread_local! {
     /// Each record of this page's takes the place of the one before.
-    static RECORD_PLACE: String = new_key();
+    static RECORD_PLACE: String = new_key("record");
 }
 
-fn new_key() -> String {
-    format!("{SHELVED}{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
+fn new_key(kind: &str) -> String {
+    format!("{SHELVED}{kind}/{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
 }
 
 impl Entry {
     pub fn new(json: String) -> Self {
-        Entry { key: (json.len() > LONG_BYTES).then(new_key), json: json.into() }
+        Entry { key: (json.len() > LONG_BYTES).then(|| new_key("command")), json: json.into() }
     }
 
     fn line(&self) -> &str {
@@ -59,9 +59,22 @@ fn storage() -> Option<Storage> {
 
 /// An error means that there was a history, and a part of it is gone.
 pub async fn load() -> Result<Vec<Entry>, Unavailable> {
-    let item = |key| storage()?.get_item(key).ok()?;
-    let is_of_another_release = item(RELEASE_KEY) != Some(release());
-    let lines = item(RECORD_KEY).filter(|_| is_of_another_release).or_else(|| item(HISTORY_KEY)).unwrap_or_default();
+    let keys = if item(RELEASE_KEY) == Some(release()) { [HISTORY_KEY, RECORD_KEY] } else { [RECORD_KEY, HISTORY_KEY] };
+    let mut outcome = Ok(Vec::new());
+    for lines in keys.into_iter().filter_map(item) {
+        outcome = read(&lines).await;
+        if outcome.is_ok() {
+            break;
+        }
+    }
+    outcome
+}
+
+fn item(key: &str) -> Option<String> {
+    storage()?.get_item(key).ok()?
+}
+
+async fn read(lines: &str) -> Result<Vec<Entry>, Unavailable> {
     let mut history = Vec::new();
     for line in lines.lines() {
         history.push(match line.starts_with(SHELVED) {
@@ -77,10 +90,15 @@ pub async fn load() -> Result<Vec<Entry>, Unavailable> {
 
 /// If the history does not fit, none is kept rather than an old one.
 pub fn store(history: &[Entry]) -> Result<(), Unavailable> {
-    if history.len() == 1 {
-        storage().map(|storage| storage.remove_item(RECORD_KEY));
-    }
     put(RELEASE_KEY, &release()).and(put(HISTORY_KEY, &Vec::from_iter(history.iter().map(Entry::line)).join("\n")))
+}
+
+pub fn has_record() -> bool {
+    item(RECORD_KEY).is_some() && item(RELEASE_KEY) == Some(release())
+}
+
+pub fn forget_record() {
+    storage().map(|storage| storage.remove_item(RECORD_KEY));
 }
 
 /// Keeps the command that opens the trace's file.

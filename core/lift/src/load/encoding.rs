@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 /// UTF-8, or what a byte-order mark says, and whether some of it could not be read and was replaced.
 pub fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
-    let (units, unit): (&[u8], fn([u8; 2]) -> u16) = match bytes {
-        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+    let (units, is_big_endian) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, false),
+        [0xfe, 0xff, rest @ ..] => (rest, true),
         _ => {
             let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
             return str::from_utf8(bytes)
@@ -14,6 +14,7 @@ pub fn decode_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
         }
     };
     let (pairs, odd) = units.as_chunks();
+    let unit = if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
     let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
     match String::from_utf16(&units) {
         Ok(text) => (text.into(), !odd.is_empty()),

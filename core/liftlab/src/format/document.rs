@@ -102,6 +102,9 @@ pub(crate) enum Action {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct View {
     pub at: Place,
+    /// What that was being compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Place>,
     pub function: Option<String>,
 }
 
@@ -244,7 +247,8 @@ impl Document {
             }
             lengths.push(parts);
         }
-        length_at(&lengths, self.view.at).map(drop).ok_or_else(|| "its view is of no step".to_owned())
+        let is_there = self.view.base.iter().chain([&self.view.at]).all(|&place| length_at(&lengths, place).is_some());
+        is_there.then_some(()).ok_or_else(|| "its view is of no step".to_owned())
     }
 }
 

@@ -37,6 +37,10 @@ pub(crate) fn unpack(link: &str) -> Result<Vec<u8>, Error> {
     let Some((_, fragment)) = link.split_once(MARKER) else {
         return Err(damaged("it has no `#trace…` part"));
     };
+    let payload_of = |fragment: &'_ str| fragment.split('.').nth(1).map(str::to_owned);
+    if fragment.split(MARKER).any(|other| payload_of(other) != payload_of(fragment)) {
+        return Err(Error::input("this holds several links that differ; keep only the one that is meant"));
+    }
     let mut fields = fragment.splitn(3, '.');
     let (version, payload) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
     let Some(stated) = fields.next().and_then(|rest| rest.get(..CHECKSUM_DIGITS)) else {
@@ -153,6 +157,13 @@ mod tests {
         let packed = deflate(JSON.as_bytes());
         let link = seal(VERSION, &URL_SAFE_NO_PAD.encode(&packed[..packed.len() / 2]));
         assert_eq!(unpack(&link).unwrap_err().kind(), ErrorKind::Damaged);
+    }
+
+    #[test]
+    fn a_letter_may_repeat_a_link_but_not_hold_two() {
+        let (link, other) = (link(), pack("", "{}").unwrap());
+        assert_eq!(unpack(&format!("{link} <{link}>")).unwrap(), JSON.as_bytes());
+        assert!(unpack(&format!("> {other}\nMine is {link}")).unwrap_err().to_string().contains("several links"));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Marking an attempt, with the checker and the interpreter. Nothing here may reach the lifter or the passes.
 
-use liftlab_ir::Map;
+use liftlab_ir::{Map, Set, limits};
 
 use crate::protocol::{Attempt, Candidate, Claim, Goal, TaskMark, Trial, Verdict};
 use crate::running::experiment;
@@ -10,23 +10,33 @@ const REMEMBERED: usize = 4096;
 
 /// Remembers the verdicts that it has reached, since a class makes the same steps over and over.
 #[derive(Default)]
-pub(crate) struct Marker(Map<String, Vec<Verdict>>);
+pub(crate) struct Marker {
+    /// For the JSON of a claim, each function's verdict.
+    known: Map<String, Vec<(String, Verdict)>>,
+    /// The claims of this attempt that had no proof. Those are the ones that take long.
+    unproved: Set<String>,
+}
 
 impl Marker {
     pub fn mark(&mut self, attempt: &Attempt) -> Vec<TaskMark> {
+        self.unproved.clear();
         let mark = |trial: &Trial| match trial {
             Trial::Decided(mark) => mark.clone(),
-            Trial::Open { goals, candidates } => self.best(attempt, goals, candidates),
+            Trial::Open { function, goals, candidates } => self.best(attempt, function, goals, candidates),
         };
         attempt.trials.iter().map(mark).collect()
     }
 
     /// The first candidate that meets all the goals, or else what the first of all lacks.
-    fn best(&mut self, attempt: &Attempt, goals: &[Goal], candidates: &[Candidate]) -> TaskMark {
+    fn best(&mut self, attempt: &Attempt, function: &str, goals: &[Goal], candidates: &[Candidate]) -> TaskMark {
         let mut nearest = None;
         for candidate in candidates {
             let step = Some(candidate.step);
-            match goals.iter().find_map(|goal| self.shortfall(attempt, goal, candidate)) {
+            if self.unproved.len() >= limits::LAB_UNPROVED {
+                let comment = format!("The work is past the limit of {} steps without a proof.", limits::LAB_UNPROVED);
+                return TaskMark { is_done: false, step, comment };
+            }
+            match goals.iter().find_map(|goal| self.shortfall(attempt, function, goal, candidate)) {
                 None => return TaskMark { is_done: true, step, comment: String::new() },
                 Some(comment) => nearest = nearest.or(Some(TaskMark { is_done: false, step, comment })),
             }
@@ -34,17 +44,19 @@ impl Marker {
         nearest.unwrap_or(TaskMark { is_done: false, step: None, comment: String::new() })
     }
 
-    fn shortfall(&mut self, attempt: &Attempt, goal: &Goal, candidate: &Candidate) -> Option<String> {
+    fn shortfall(&mut self, attempt: &Attempt, function: &str, goal: &Goal, candidate: &Candidate) -> Option<String> {
         let claims =
             |steps: usize| candidate.claims.iter().take(steps).filter_map(|&index| attempt.claims.get(index)).flatten();
         match goal {
             Goal::Verdict { verdict: Verdict::Refuted } => {
-                let is_refuted = claims(1).any(|claim| self.verdicts(claim).contains(&Verdict::Refuted));
-                (!is_refuted).then(|| "The step is not refuted.".to_owned())
+                let is_refuted =
+                    claims(1).any(|claim| self.verdicts(claim).contains(&(function.to_owned(), Verdict::Refuted)));
+                (!is_refuted).then(|| format!("The step is not refuted on @{function}."))
             }
             Goal::Verdict { verdict: wanted } => {
                 let weak = claims(usize::MAX)
                     .flat_map(|claim| self.verdicts(claim))
+                    .map(|(_, found)| found)
                     .find(|&found| rank(found) < rank(*wanted).max(1));
                 weak.map(|found| {
                     format!("A step on the way is {}, not {}.", found.word().replace('-', " "), wanted.word())
@@ -69,12 +81,17 @@ impl Marker {
         }
     }
 
-    fn verdicts(&mut self, claim: &Claim) -> Vec<Verdict> {
-        if self.0.len() >= REMEMBERED {
-            self.0.clear();
+    fn verdicts(&mut self, claim: &Claim) -> Vec<(String, Verdict)> {
+        if self.known.len() >= REMEMBERED {
+            self.known.clear();
         }
         let key = serde_json::to_string(claim).expect("a claim has a JSON form");
-        self.0.entry(key).or_insert_with(|| claim.judge().iter().map(|judgement| judgement.verdict).collect()).clone()
+        let judge = || claim.judge().into_iter().map(|judgement| (judgement.name, judgement.verdict)).collect();
+        let verdicts = self.known.entry(key.clone()).or_insert_with(judge).clone();
+        if verdicts.iter().any(|(_, verdict)| *verdict != Verdict::Proved) {
+            self.unproved.insert(key);
+        }
+        verdicts
     }
 }
 

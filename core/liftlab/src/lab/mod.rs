@@ -56,6 +56,7 @@ impl Grader {
 
         // A step is the teacher's if the lab has the same command at the same place.
         let mut twins = vec![Some(0)];
+        trace.give(0);
         for (record, step) in records.iter().zip(&made).skip(1) {
             let from = record.from.and_then(|from| Some((twins[from.step]?, from.part)));
             let is_twin = |other: &crate::format::StepRecord| {
@@ -67,6 +68,9 @@ impl Grader {
             step.filter(|_| twins[twins.len() - 1].is_some()).into_iter().for_each(|step| trace.give(step));
         }
         (trace.lab, trace.work) = (Some(self.lab.clone()), submission.work.clone());
-        Ok(Grade { name: submission.work.name.clone(), marks: self.marker.mark(&trace.attempt()?) })
+        Ok(Grade {
+            name: submission.work.name.clone(),
+            marks: self.marker.mark(&trace.attempt(given.iter().skip(1).filter(|step| step.is_given).count() + 1)?),
+        })
     }
 }

@@ -90,6 +90,7 @@ pub(crate) enum Trial {
     Decided(TaskMark),
     /// The goals that are left, and the steps that meet the others, latest first.
     Open {
+        function: String,
         goals: Vec<Goal>,
         candidates: Vec<Candidate>,
     },

@@ -9,13 +9,16 @@ use crate::protocol::{Buffer, RunInput};
 /// Every number is this, and a buffer holds a square of that side, with a row and a column to spare.
 const SIDE: usize = 5;
 
+/// Past this many members of aggregates, the rest are left for the user to fill in.
+const MOST_MEMBERS: usize = 1000;
+
 pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
-    let mut input = RunInput::default();
+    let (mut input, mut room) = (RunInput::default(), MOST_MEMBERS);
     for &arg in module.args(function) {
         let ty = module.type_of(arg);
         let element = accessed_type(module, arg).or(module.types.is_ptr(ty).then_some(Type::I32));
         let Some(element) = element else {
-            input.arguments.push(number(module, ty));
+            input.arguments.push(number(module, ty, &mut room));
             continue;
         };
         let name = match u8::try_from(input.buffers.len()) {
@@ -33,15 +36,19 @@ pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
     input
 }
 
-fn number(module: &Module, ty: Type) -> String {
+fn number(module: &Module, ty: Type, room: &mut usize) -> String {
     match Scalar::of(&module.types, ty) {
         _ if module.types.is_ptr(ty) => "null".to_owned(),
         Some(Scalar::Int(..=2)) => "1".to_owned(),
         Some(_) => SIDE.to_string(),
         None => {
-            let count = module.types.member_count(ty).unwrap_or(0).min(64);
-            let members = (0..count).filter_map(|index| module.types.member(ty, index));
-            format!("{{{}}}", members.map(|member| number(module, member)).collect::<Vec<_>>().join(", "))
+            let (count, mut members) = (module.types.member_count(ty).unwrap_or(0), Vec::new());
+            for member in (0..count).map_while(|index| module.types.member(ty, index)) {
+                let Some(left) = room.checked_sub(1) else { break };
+                *room = left;
+                members.push(number(module, member, room));
+            }
+            format!("{{{}}}", members.join(", "))
         }
     }
 }

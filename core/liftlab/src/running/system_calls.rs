@@ -21,7 +21,10 @@ impl System<'_> {
         let abi = &self.world.guest.abi;
         let [number, a, b, c] = [0, 1, 2, 3].map(|index| self.world.get(memory, abi.system_calls.inputs[index]));
         let unknown = || Pause::Stop(format!("a limit of the interpreter: system call {number} is not known"));
-        let mut set_thread_pointer = |pointer| Ok(self.world.set(memory, abi.thread_pointer, pointer)).map(|()| 0);
+        let mut set_thread_pointer = |pointer| {
+            self.world.set(memory, abi.thread_pointer, pointer);
+            Ok(0)
+        };
         let outcome = match self.process.system_call(number).ok_or_else(unknown)? {
             SystemCall::Exit => return Err(Pause::Exit(a as i32)),
             SystemCall::Signal => return Err(Pause::Stop(format!("trap: the program sent itself signal {c}"))),
@@ -37,7 +40,10 @@ impl System<'_> {
                 Some(size) => Ok(memory.map(None, size, &[], true).map_err(stopped)?.address),
                 None => Err(NO_MEMORY),
             },
-            SystemCall::Unmap => Ok(memory.unmap(a, b.saturating_add(PAGE - 1) & !(PAGE - 1))).map(|()| 0),
+            SystemCall::Unmap => {
+                memory.unmap(a, b.saturating_add(PAGE - 1) & !(PAGE - 1));
+                Ok(0)
+            }
             SystemCall::Harmless => Ok(0),
             SystemCall::Map | SystemCall::ControlProcessor | SystemCall::Optional => Err(INVALID),
         };

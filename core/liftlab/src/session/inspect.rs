@@ -47,7 +47,7 @@ impl Workspace {
                 segments: segments.clone(),
             })
         };
-        let earlier = self.base.map(|base| self.trace.resolve(base)).or(self.trace.before(place));
+        let earlier = self.trace.base.map(|base| self.trace.resolve(base)).or(self.trace.before(place));
         let before = earlier.and_then(|id| self.trace.module_at(id).ok()).and_then(|module| {
             Some((subject(module).ok()?, parameter_types(module, passes::find_function(module, &function)?)))
         });

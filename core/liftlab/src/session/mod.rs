@@ -28,7 +28,6 @@ struct Workspace {
     trace: Trace,
     function: Option<String>,
     layout: Layout,
-    base: Option<Place>,
     group: Option<usize>,
     following: Option<Following>,
     /// The comparison that was last asked for.
@@ -98,8 +97,8 @@ impl Workspace {
                 (Trace::replay(&document, passes)?, Some(document.view.function))
             }
         };
-        let (layout, base, group, following, shown) = Default::default();
-        let mut workspace = Workspace { trace, function: None, layout, base, group, following, shown };
+        let (layout, group, following, shown) = Default::default();
+        let mut workspace = Workspace { trace, function: None, layout, group, following, shown };
         workspace.function = function.unwrap_or_else(|| workspace.trace.functions().into_iter().next());
         Ok(workspace)
     }
@@ -112,11 +111,11 @@ impl Workspace {
                 if let Some(remarks) = self.trace.apply_or_decline(&pipeline, &Vec::from_iter(function.clone()))? {
                     return Ok(Reply::Declined(remarks));
                 }
-                self.base = None;
+                self.trace.base = None;
             }
             Command::Edit { text } => {
                 self.trace.edit(function.as_deref(), &text)?;
-                self.base = None;
+                self.trace.base = None;
             }
             Command::Note { text } => self.trace.set_note(&text),
             Command::SetLab { lab } => self.trace.set_lab(lab)?,
@@ -129,7 +128,7 @@ impl Workspace {
             Command::Layout { layout } => self.layout = layout,
             Command::Compare { with } => {
                 with.map(|place| self.trace.require(place)).transpose()?;
-                (self.base, self.group) = (with, None);
+                (self.trace.base, self.group) = (with, None);
             }
             Command::Play { group } => self.group = group.filter(|&group| group < self.trace.groups(place).count()),
             Command::Follow { side, row, span } => self.follow(side, row, span)?,
@@ -167,7 +166,9 @@ impl Workspace {
                 Reply::Link(Link { url: document.to_link(&site)?, holds: document.contents() })
             }
             Command::Story => Reply::Story(self.story()?),
-            Command::Attempt => Reply::Attempt(self.trace.attempt()?),
+            Command::Attempt => {
+                Reply::Attempt(self.trace.attempt(self.trace.lineage(self.trace.lab_start().step).count())?)
+            }
             _ => unreachable!("every other command is handled before"),
         })
     }
@@ -178,7 +179,7 @@ impl Workspace {
     }
 
     fn comparison(&mut self) -> Result<&Comparison, Error> {
-        let Workspace { layout, base, group, .. } = *self;
+        let (layout, base, group) = (self.layout, self.trace.base, self.group);
         let view = Viewpoint { place: self.place(), function: self.function.clone(), layout, base, group };
         let comparison = match self.shown.take() {
             Some((known, comparison)) if known == view => comparison,

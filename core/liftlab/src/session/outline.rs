@@ -24,7 +24,7 @@ impl Workspace {
         let liftable =
             trace.binary().into_iter().flat_map(|binary| &binary.functions).map(|symbol| symbol.name.clone());
         let at = self.group.and_then(|group| Some((group, trace.groups(place).nth(group)?.2.to_owned())));
-        let (before, after) = match (self.group, self.base) {
+        let (before, after) = match (self.group, self.trace.base) {
             (Some(group), _) => {
                 let title = |edits: usize| format!("{}, {edits} of its edits", self.title(place));
                 (Some(title(group)), title(group + 1))
@@ -44,7 +44,7 @@ impl Workspace {
             can_transform: trace.is_ir(place.step),
             has_step_hints: trace.has_hints(place),
             has_hints: trace.branch().any(|step| trace.has_hints(Place::after(step))),
-            comparison: Comparison { before, after, layout: self.layout, base: self.base, rows, focus, tally },
+            comparison: Comparison { before, after, layout: self.layout, base: self.trace.base, rows, focus, tally },
             remarks: self.remarks(place),
             note: step.note.clone(),
             recorded: step.recorded.clone(),

@@ -50,13 +50,20 @@ impl Trace {
         Ok(())
     }
 
-    /// Steps that are shown from a record count for nothing: only what was run here does.
-    pub(crate) fn attempt(&mut self) -> Result<Attempt, Error> {
+    /// Steps that are shown from a record count for nothing: only what was run here does. Nor do those that
+    /// go round the `given` steps that the lab starts with.
+    pub(crate) fn attempt(&mut self, given: usize) -> Result<Attempt, Error> {
         let tasks = self.lab.clone().ok_or_else(|| Error::request("this trace is no lab"))?.tasks;
         let is_live = |step: usize| {
             self.lineage(step).all(|earlier| self.steps[earlier].recorded.is_none() || !self.is_own(earlier))
         };
-        let own = (0..self.steps.len()).rev().filter(|&step| self.is_own(step) && is_live(step));
+        let is_from_the_start = |step: usize| {
+            let mut starts = self.lineage(step).filter_map(|earlier| self.steps[earlier].from);
+            let start = starts.find(|from| self.steps[from.step].is_given);
+            start.is_some_and(|start| start.part.is_none() && self.lineage(start.step).count() == given)
+        };
+        let own =
+            (0..self.steps.len()).rev().filter(|&step| self.is_own(step) && is_live(step) && is_from_the_start(step));
         let own: Vec<usize> = own.take(limits::LAB_STEPS).collect();
         let (mut attempt, mut claimed) = (Attempt::default(), Map::default());
         for (index, task) in tasks.iter().enumerate() {
@@ -75,7 +82,7 @@ impl Trace {
     }
 
     /// A step and those that led to it.
-    fn lineage(&self, step: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn lineage(&self, step: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(step), |&step| self.steps[step].from.map(|from| from.step))
     }
 
@@ -149,7 +156,7 @@ impl Trace {
             }
             candidates.push(candidate);
         }
-        Ok(Trial::Open { goals, candidates })
+        Ok(Trial::Open { function: task.function.clone(), goals, candidates })
     }
 
     /// On every function that it changed, since a task's function may call them.
@@ -161,21 +168,27 @@ impl Trace {
     }
 
     fn uses(&self, step: usize, wanted: &str, function: &str) -> bool {
-        let words = |pass: &str| -> Vec<String> {
-            pass.split(['<', ';', '>'])
-                .map(|word| word.split_whitespace().collect())
-                .filter(|word: &String| !word.is_empty())
-                .collect()
+        let words = |pass: &str| {
+            Vec::from_iter(
+                pass.split(['<', ';', '>']).map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()),
+            )
         };
+        // As the pass was run, or would be: with each option once, and in one spelling.
+        let settings = |pass: &str| Some(words(&self.passes.parse(pass).ok()?.pop()?.to_string()));
+        let key = |word: &str| word.split('=').next().unwrap_or_default().trim().to_owned();
         self.is_own(step)
             && match &self.steps[step].action {
                 Action::Edit { function: edited, .. } => {
                     wanted == EDIT && edited.as_deref().is_none_or(|edited| edited == function)
                 }
                 Action::Pass { pass, functions } => {
-                    let (spelt, wanted) = (words(pass), words(wanted));
+                    let Some((used, asked)) = settings(pass).zip(settings(wanted)) else { return false };
+                    let setting =
+                        |all: &[String], word: &str| all.iter().find(|other| key(other) == key(word)).cloned();
                     let is_on_it = functions.is_empty() || functions.iter().any(|name| name == function);
-                    is_on_it && spelt.first() == wanted.first() && wanted.iter().all(|word| spelt.contains(word))
+                    is_on_it
+                        && used[0] == asked[0]
+                        && words(wanted).iter().all(|word| setting(&used, word) == setting(&asked, word))
                 }
                 _ => false,
             }

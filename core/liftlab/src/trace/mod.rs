@@ -36,6 +36,8 @@ pub struct Trace {
     input: Input,
     /// The source code that the input was compiled from.
     pub(crate) source: Option<String>,
+    /// The place that the user has chosen to compare with.
+    pub(crate) base: Option<Place>,
     pub(crate) lab: Option<Lab>,
     pub(crate) work: Work,
     passes: Passes,
@@ -223,8 +225,8 @@ impl Trace {
     }
 
     fn empty(input: Input, passes: Passes) -> Self {
-        let (source, lab, work, binary, steps, timelines, place) = Default::default();
-        Trace { input, source, lab, work, passes, binary, steps, timelines, place }
+        let (source, base, lab, work, binary, steps, timelines, place) = Default::default();
+        Trace { input, source, base, lab, work, passes, binary, steps, timelines, place }
     }
 
     /// Adds a step and goes to it.

@@ -1,6 +1,6 @@
 //! Saving a trace with the text that each part produced, and replaying one against that record.
 
-use liftlab_ir::Global;
+use liftlab_ir::{Global, limits};
 
 use super::{Part, PartId, State, Step, Trace};
 use crate::format::{Action, Document, PartRecord, StepRecord, TextPatch, View};
@@ -14,11 +14,17 @@ impl Trace {
     pub fn replay(document: &Document, passes: Passes) -> Result<Self, Error> {
         let mut trace = Trace::empty(Input::new(&document.input.name, document.input.content.as_bytes())?, passes);
         let mut text = document.text_at(None)?.into_owned();
+        let mut spent = 0u64;
         for (index, record) in document.steps.iter().enumerate() {
-            if record.from != index.checked_sub(1).map(Place::after) {
+            let is_fork = record.from != index.checked_sub(1).map(Place::after);
+            if is_fork {
                 text = document.text_at(record.from)?.into_owned();
             }
-            trace.replay_step(record, &mut text)?;
+            trace.replay_step(record, &mut text, &mut spent)?;
+            // A fork and a record are each made from the first text again.
+            if is_fork || trace.steps[index].recorded.is_some() {
+                spend(&mut spent, trace.ancestry(PartId { step: index, part: 0 }).count() as u64 * text.len() as u64)?;
+            }
         }
         trace.take_annotations(document);
         trace.go_to(document.view.at)?;
@@ -41,7 +47,13 @@ impl Trace {
                 trace.require(from).and_then(|()| trace.perform(Some(from), record.command.clone())).is_ok()
             });
             made.push(is_made.then_some(trace.place.step));
-            if let Action::Pass { functions, .. } = &record.command
+            // An edit makes a whole module anew.
+            let touched = match &record.command {
+                Action::Pass { functions, .. } => Some(&functions[..]),
+                Action::Edit { .. } => Some(&[][..]),
+                _ => None,
+            };
+            if let Some(functions) = touched
                 && let Ok(module) = trace.module_at(trace.resolve(trace.place))
             {
                 let is_named = |&function: &Global| {
@@ -59,6 +71,7 @@ impl Trace {
     pub(super) fn take_annotations(&mut self, document: &Document) {
         (self.source, self.lab, self.work) =
             (document.input.source.clone(), document.lab.clone(), document.work.clone());
+        self.base = document.view.base.filter(|&base| self.require(base).is_ok());
         for (step, record) in self.steps.iter_mut().zip(&document.steps) {
             (step.note, step.is_given) = (record.note.clone(), record.is_given);
         }
@@ -96,7 +109,11 @@ impl Trace {
             });
         }
         let at = if kept.contains(&self.place.step) { renumber(self.place) } else { Place::after(kept.len() - 1) };
-        let view = View { at, function: function.map(str::to_owned) };
+        let view = View {
+            at,
+            base: self.base.filter(|base| kept.contains(&base.step)).map(renumber),
+            function: function.map(str::to_owned),
+        };
         let mut document = Document::new(self.input.stored(self.source.clone()), steps, view);
         (document.lab, document.work) = (self.lab.clone(), self.work.clone());
         Ok(document)
@@ -141,7 +158,7 @@ impl Trace {
     }
 
     /// Takes `text` from the recorded text before the step to that after it.
-    fn replay_step(&mut self, record: &StepRecord, text: &mut String) -> Result<(), Error> {
+    fn replay_step(&mut self, record: &StepRecord, text: &mut String, spent: &mut u64) -> Result<(), Error> {
         let index = self.steps.len();
         let mut objection = match self.perform(record.from, record.command.clone()) {
             Err(error) => Some(format!("this version of liftlab cannot run the step ({error})")),
@@ -149,6 +166,7 @@ impl Trace {
         };
         for (part, recorded) in record.parts.iter().enumerate() {
             *text = recorded.patch.apply(text)?;
+            spend(spent, text.len() as u64)?;
             if objection.is_none() && self.text_at(PartId { step: index, part })? != *text {
                 objection = Some(DIFFERS.to_owned());
             }
@@ -165,6 +183,13 @@ impl Trace {
         }
         Ok(())
     }
+}
+
+fn spend(spent: &mut u64, bytes: u64) -> Result<(), Error> {
+    *spent += bytes;
+    let too_much =
+        || Error::limit(format!("its steps' texts are past the limit of {} GiB", limits::REPLAY_BYTES >> 30));
+    (*spent <= limits::REPLAY_BYTES).then_some(()).ok_or_else(too_much)
 }
 
 const DIFFERS: &str = "this version of liftlab gives another result";

@@ -54,6 +54,7 @@ impl Trace {
                 _ => {}
             }
         }
+        used.extend(document.lab.iter().flat_map(|lab| &lab.tasks).map(|task| &*task.function));
         let used = Vec::from_iter(used);
         // Recovery learns from a function's callers, so it may take all that was lifted to get the same result.
         for narrows in [true, false] {

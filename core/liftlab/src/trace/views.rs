@@ -86,7 +86,7 @@ impl Trace {
             return Ok(Comparison::new(Some(before?), after?, view.layout, Kinship::Step));
         }
         let before = view.base.map(|base| self.resolve(base)).or(self.before(view.place));
-        let as_text = before.is_some() && matches!(self.part(after).state, State::Recorded { .. });
+        let as_text = matches!(self.part(after).state, State::Recorded { .. });
         let before = before.filter(|_| view.layout != Layout::Result).map(|before| match self.language(before.step) {
             // Cut into instructions, so that each faces its own bytes.
             Language::Bytes => Ok(self.stage_listing(after.step, Language::Bytes, function)),

@@ -118,17 +118,10 @@ impl Listing {
 
     /// A recorded text. Of IR, only the definition of `function` is kept, if it can be found.
     pub(crate) fn of_text(text: &str, language: Language, function: Option<&str>) -> Self {
-        let starts = function.map(|name| [format!(" @{name}("), format!(" @\"{name}\"(")]);
-        let is_start =
-            |line: &str| line.starts_with("define ") && starts.iter().flatten().any(|start| line.contains(start));
-        let first = text.lines().position(is_start);
+        let lines: Vec<&str> = text.lines().collect();
+        let range = function.and_then(|name| definition(&lines, name)).unwrap_or(0..lines.len());
         let mut listing = Listing::new(language);
-        for line in text.lines().skip(first.unwrap_or(0)) {
-            listing.push(line);
-            if first.is_some() && line == "}" {
-                break;
-            }
-        }
+        lines[range].iter().for_each(|line| listing.push(line));
         listing
     }
 
@@ -208,6 +201,35 @@ impl Line {
     pub(crate) fn inst(&self) -> Option<Inst> {
         if let Some((Subject::Inst(inst), _)) = self.identity { Some(inst) } else { None }
     }
+}
+
+/// The lines that define a function. A record comes from a link, and could hide a decoy in a string or a comment, to be
+/// shown beside the real function's verdict. So a text is cut only if each of its lines stands for itself.
+fn definition(lines: &[&str], name: &str) -> Option<Range<usize>> {
+    let code = |line: &&str| -> Option<String> {
+        let (mut is_quoted, mut code) = (false, String::new());
+        for character in line.chars() {
+            match character {
+                '"' => is_quoted = !is_quoted,
+                ';' if !is_quoted => break,
+                _ if !is_quoted => code.push(character),
+                _ => {}
+            }
+        }
+        (!is_quoted && !code.contains("/*") && !line.contains('\r')).then_some(code)
+    };
+    let code: Vec<String> = lines.iter().map(code).collect::<Option<_>>()?;
+    let names_it = |line: &&str| {
+        let (head, rest) = line.split_once('@').unwrap_or_default();
+        let is_first = head.starts_with("define ") && !head.contains(['"', ';']);
+        is_first && (rest.starts_with(&format!("{name}(")) || rest.starts_with(&format!("\"{name}\"(")))
+    };
+    let (first, mut depth) = (lines.iter().position(names_it)?, 0);
+    let closes = |index: &usize| {
+        depth += code[*index].matches('{').count() as isize - code[*index].matches('}').count() as isize;
+        depth <= 0 && lines[*index] == "}"
+    };
+    Some(first..(first..lines.len()).find(closes)? + 1)
 }
 
 fn style(token: Token) -> Style {

@@ -39,7 +39,7 @@ impl Comparison {
             });
             lines.filter(move |&(_, index)| listing.has_token(&listing.lines[index], token))
         };
-        let (definition, uses) = (with(Token::Definition(value)).last(), Vec::from_iter(with(Token::Use(value))));
+        let (definition, uses) = (with(Token::Definition(value)).next_back(), Vec::from_iter(with(Token::Use(value))));
         let mut numbers: Vec<String> = uses.iter().map(|(_, index)| (index + 1).to_string()).collect();
         numbers.dedup();
         let used = match numbers.len() {

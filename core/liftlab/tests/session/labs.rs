@@ -118,3 +118,29 @@ fn a_lab_that_could_never_be_done_is_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_goal_is_met_only_by_what_was_really_done_where_it_was_asked() {
+    let json = r#"{"title": "t", "tasks": [
+        {"function": "sum", "goals": [{"goal": "uses", "pass": "loop-unroll<count=4>"}]},
+        {"function": "sum", "goals": [{"goal": "uses", "pass": "loop-unroll<loop=for.cond; force=false>"}]},
+        {"function": "sum", "goals": [{"goal": "verdict", "verdict": "refuted"}]},
+        {"function": "sum", "goals": [{"goal": "contains", "text": "alloca"}]}]}"#;
+    let mut page = Page::open(super::example("trust.ll"));
+    page.send(Command::Choose { function: Some("sum".into()) });
+    page.apply("mem2reg");
+    page.send(Command::SetLab { lab: Some(serde_json::from_str(json).unwrap()) });
+    let teachers = page.trace_file();
+    page.apply("loop-unroll<count=2;loop=%for.cond>");
+    page.send(Command::Choose { function: Some("integrate".into()) });
+    let text = ask!(page, Command::Editable => Text);
+    page.send(Command::Edit { text: text.replace("fmul", "fdiv") });
+    // This goes round the teacher's step.
+    page.send(Command::Show { place: liftlab::protocol::Place::after(0) });
+    page.apply("mem2reg");
+    assert_eq!(done(&page.marks()), [2]);
+    assert_eq!(
+        grade(&teachers, &page.trace_file().replace("loop-unroll<count=2", "loop-unroll<count=4;count=2")),
+        Ok(vec![2])
+    );
+}

@@ -71,3 +71,33 @@ fn a_story_has_each_step_of_the_branch() {
     );
     assert!(story.iter().all(|chapter| chapter.rows.rows.len() > 20 && chapter.rows_left_out == 0));
 }
+
+#[test]
+fn a_link_keeps_the_comparison_and_the_functions_of_a_labs_tasks() {
+    let mut page = Page::open(example("trust.ll"));
+    page.send(Command::SetLab {
+        lab: serde_json::from_str(include_str!("../../../../static/labs/trust.json")).unwrap(),
+    });
+    page.apply("mem2reg,simplifycfg");
+    let base = Some(liftlab::protocol::Place::after(0));
+    page.send(Command::Compare { with: base });
+    let outline = Page::open(page.link(only_used(Steps::All))).send(Command::Outline);
+    assert_eq!(outline.comparison.base, base);
+    assert!(["integrate", "sum"].iter().all(|name| outline.functions.contains(&name.to_string())));
+}
+
+#[test]
+fn a_record_cannot_show_a_decoy_in_place_of_its_function() {
+    let real = "define i8 @f() {\n  ret i8 1\n}\n";
+    let decoy = "source_filename = \"\ndefine i8 @f() {\n  ret i8 0\n}\n\"\n";
+    let trace = serde_json::json!({
+        "format": "liftlab-trace", "version": 1, "input": { "name": "f.ll", "text": real },
+        "steps": [
+            { "command": { "do": "read" }, "parts": [{ "title": "input", "patch": [] }] },
+            { "from": { "step": 0 }, "command": { "do": "trick" }, "parts": [{ "title": "trick", "patch": [decoy] }] },
+        ],
+        "view": { "at": { "step": 1 }, "function": "f" },
+    });
+    let lines = Page::open(trace.to_string()).lines(liftlab::protocol::Side::After, |_| true);
+    assert!(lines[0].1.starts_with("source_filename") && lines.iter().any(|line| line.1 == "ret i8 1"), "{lines:?}");
+}

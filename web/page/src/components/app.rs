@@ -37,11 +37,11 @@ pub fn App() -> Html {
                     <button class="button" onclick={save}>{"Save it as a file"}</button>
                 </aside>
             }
-            <main aria-busy={(!state.busy.is_empty()).to_string()}>
+            <main>
                 if let Some(scene) = &state.scene {
                     <Workspace scene={scene.clone()} verdicts={state.verdicts.clone()} {tab}
                         run_input={state.run_input.clone()} selected_block={state.selected_block.clone()}
-                        reveal={state.reveal.clone()} />
+                        reveal={state.reveal.clone()} set_aside={state.set_aside.clone()} />
                 }
             </main>
             if state.dialog.is_some() {

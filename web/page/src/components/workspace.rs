@@ -22,6 +22,7 @@ pub struct Props {
     pub run_input: Option<Rc<RunInput>>,
     pub selected_block: Option<Rc<str>>,
     pub reveal: Option<Same<usize>>,
+    pub set_aside: Option<Rc<str>>,
 }
 
 /// The panes, and what they know together: a run, a certificate and a path each show in more than one.
@@ -59,7 +60,7 @@ pub fn Workspace(props: &Props) -> Html {
     };
     let pane = match tab {
         None => Html::default(),
-        Some(Tab::Lab) => html! { <LabPane outline={outline.clone()} input={topic.input} /> },
+        Some(Tab::Lab) => html! { <LabPane key={topic.input} outline={outline.clone()} /> },
         Some(Tab::Graph) => graph,
         Some(Tab::Run) => html! { <RunPane {experiment} /> },
         Some(Tab::Proof) => html! { <ProofPane outline={outline.clone()} verdicts={verdicts.clone()} {proof} /> },
@@ -69,13 +70,18 @@ pub fn Workspace(props: &Props) -> Html {
     };
     html! {
         <div class="workspace">
-            <StepList outline={outline.clone()} verdicts={verdicts.clone()} />
+            <StepList set_aside={props.set_aside.clone()} outline={outline.clone()} verdicts={verdicts.clone()} />
             if let Some(note) = &outline.note {
                 <section class="note" aria-label="Note" tabindex="0" data-scrolls=""><Markdown text={note.clone()} /></section>
             }
             <ComparisonView scene={scene.clone()} {overlay} reveal={props.reveal.clone()} />
             <Footer outline={outline.clone()} verdicts={verdicts.clone()} />
-            <Inspector {tabs} {tab}>{pane}</Inspector>
+            <Inspector {tabs} {tab}>
+                if outline.play.at.is_some() && matches!(tab, Some(Tab::Graph | Tab::Run | Tab::Paths)) {
+                    <p class="banner dialog-hint">{"This is after all of the step's edits."}</p>
+                }
+                {pane}
+            </Inspector>
         </div>
     }
 }

@@ -31,6 +31,9 @@ pub struct Inner {
     checking: Rc<Checking>,
     /// Does what the user waits for, so it never queues behind a verdict.
     runner: Jobs,
+    marker: Jobs,
+    under_way: Cell<isize>,
+    has_passes: Cell<bool>,
     state: UseReducerDispatcher<State>,
     scene: RefCell<Option<Scene>>,
     /// The layout that a new input is shown in.
@@ -67,9 +70,22 @@ impl Playground {
         // A frame shares its storage with the tab, and with every other frame in it.
         let engine = Rc::new(Engine::new((!browser::has_flag("embed")).then_some(on_unsaved)));
         let layout = Cell::new(first_layout(Mode::Work));
-        let (checking, (runner, scene, viewport, mode, record_timer)) =
+        let (checking, (runner, marker, under_way, has_passes, scene, viewport, mode, record_timer)) =
             (Checking::new(engine.clone(), state.clone()), Default::default());
-        Playground(Rc::new(Inner { engine, checking, runner, state, scene, layout, viewport, mode, record_timer }))
+        Playground(Rc::new(Inner {
+            engine,
+            checking,
+            runner,
+            marker,
+            under_way,
+            has_passes,
+            state,
+            scene,
+            layout,
+            viewport,
+            mode,
+            record_timer,
+        }))
     }
 
     /// A callback that does `action`, whatever event it is given.
@@ -88,33 +104,45 @@ impl Playground {
         self.callback(move |playground| playground.show_dialog(Some(dialog.clone())))
     }
 
-    /// Sends a command that answers with an outline, and shows that. The dialog that it came from has then done its job.
     pub fn perform(&self, command: Command) {
+        self.perform_all(vec![command]);
+    }
+
+    /// Sends commands that answer with an outline, and shows each, until one is refused.
+    pub fn perform_all(&self, commands: Vec<Command>) {
+        use Command::{Apply, Choose, Edit, Follow, Note, SetLab, SetWork, Slice, Unfollow};
         self.spawn(async |playground| {
-            use Command::{Apply, Choose, Edit, Follow, Note, SetLab, SetWork, Slice, Unfollow};
-            let (is_history, closes) = (
-                command.is_history(),
-                matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. }),
-            );
-            let scrolls = !matches!(command, Follow { .. } | Slice { .. } | Unfollow | Note { .. } | SetWork { .. });
-            let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
-            if is_history {
-                browser::forget_link();
+            let mut closes = false;
+            for command in commands {
+                let is_work =
+                    matches!(command, Apply { .. } | Edit { .. } | Note { .. } | SetLab { .. } | SetWork { .. });
+                let scrolls =
+                    !matches!(command, Follow { .. } | Slice { .. } | Unfollow | Note { .. } | SetWork { .. });
+                let (is_history, sets_lab) = (command.is_history(), matches!(command, SetLab { .. }));
+                closes = matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. });
+                let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
+                if is_history {
+                    browser::forget_link();
+                }
+                if is_work {
+                    playground.engine.value_as(&outline.name);
+                }
+                if sets_lab {
+                    playground.show_tab(Some(Tab::Lab));
+                }
+                playground.show(outline, scrolls).await;
             }
-            if outline.lab != playground.scene.borrow().as_ref().and_then(|scene| scene.outline.lab.clone()) {
-                playground.show_tab(Some(Tab::Lab));
-            }
-            playground.show(outline, scrolls).await;
+            // The dialog that the last command came from has done its job.
             playground.state.dispatch(if closes { Event::Dialog(None) } else { Event::Notice(None) });
         });
     }
 
     /// Runs a pipeline on one function, which from then on is the chosen one.
     pub fn apply_to(&self, function: &str, pipeline: &str) {
-        if self.scene.borrow().as_ref().is_some_and(|scene| scene.topic.function.as_deref() != Some(function)) {
-            self.perform(Command::Choose { function: Some(function.to_owned()) });
-        }
-        self.perform(Command::Apply { pipeline: pipeline.to_owned() });
+        let is_other =
+            self.scene.borrow().as_ref().is_some_and(|scene| scene.topic.function.as_deref() != Some(function));
+        let choose = is_other.then(|| Command::Choose { function: Some(function.to_owned()) });
+        self.perform_all(choose.into_iter().chain([Command::Apply { pipeline: pipeline.to_owned() }]).collect());
     }
 
     /// Goes to the next or the previous group of edits. Past either end is the whole step.
@@ -138,6 +166,12 @@ impl Playground {
         if let Some(topic) = self.scene.borrow().as_ref().map(|scene| scene.topic.clone()) {
             self.state.dispatch(Event::Edit(topic, text.into()));
         }
+    }
+
+    /// A counterexample is about the step by itself, whatever that is being compared with.
+    pub fn run_counterexample(&self, input: RunInput) {
+        self.perform(Command::Compare { with: None });
+        self.run(input);
     }
 
     pub fn run(&self, input: RunInput) {
@@ -195,7 +229,12 @@ impl Playground {
     }
 
     fn spawn(&self, task: impl AsyncFnOnce(Playground) + 'static) {
-        spawn_local(task(self.clone()));
+        let playground = self.clone();
+        self.count_work(1);
+        spawn_local(async move {
+            task(playground.clone()).await;
+            playground.count_work(-1);
+        });
     }
 
     fn notify(&self, notice: Notice) {

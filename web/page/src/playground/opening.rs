@@ -22,16 +22,11 @@ impl Playground {
         }
         self.spawn(async |playground| {
             let resumed = playground.engine.resume().await;
-            let Some(Reply::Passes(passes)) = playground.ask(Command::Passes).await else { return };
-            playground.state.dispatch(Event::Passes(passes));
             if playground.try_link().await {
                 return;
             }
-            if matches!(resumed, Ok(true))
-                && let Some(Reply::Outline(outline)) = playground.ask(Command::Outline).await
-            {
-                playground.attend_to_lab(&outline);
-                return playground.show(outline, true).await;
+            if matches!(resumed, Ok(true)) {
+                return playground.take_up().await;
             }
             playground.play(examples::first()).await;
             if resumed.is_err() {
@@ -39,6 +34,27 @@ impl Playground {
                 playground.notify(Notice::new("This tab's work could not be restored", detail));
             }
         });
+    }
+
+    pub fn go_back(&self) {
+        self.engine.go_back();
+        self.spawn(async |playground| playground.take_up().await);
+    }
+
+    /// Shows a session that a new worker has replayed. If that fails, nothing takes its place in the storage.
+    async fn take_up(&self) {
+        match self.send(Command::Outline).await {
+            Some(Reply::Outline(outline)) => {
+                self.engine.value_as(&outline.name);
+                self.introduce(&outline);
+                self.show(outline, true).await;
+            }
+            Some(_) => {
+                let detail = "It is still stored. Check the connection, and reload the page.";
+                self.notify(Notice::new("This tab's work could not be restored", detail));
+            }
+            None => {}
+        }
     }
 
     pub fn open_link(&self) {
@@ -145,11 +161,12 @@ impl Playground {
         {
             outline = laid_out;
         }
-        self.attend_to_lab(&outline);
+        self.introduce(&outline);
         self.show(outline, true).await;
     }
 
-    fn attend_to_lab(&self, outline: &Outline) {
+    fn introduce(&self, outline: &Outline) {
+        self.state.dispatch(Event::SetAside(self.engine.set_aside()));
         if outline.lab.is_some() && self.mode() == Mode::Work {
             self.show_tab(Some(Tab::Lab));
         }

@@ -1,17 +1,22 @@
 //! Sending commands and jobs, and saying so while they are under way or when they fail.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Answer, Command, Job, Layout, Outline, Remark, Reply, Rows};
-use wasm_bindgen_futures::spawn_local;
 
 use super::Playground;
+use crate::browser;
 use crate::state::{Event, Notice, Same, Scene, SceneData, Topic};
 use crate::worker::Stopped;
 
 /// The trace's file is stored once nothing has changed for this long.
 const RECORD_PAUSE_MS: u32 = 700;
+/// A trace with more steps times lines than this takes long to write, so it is stored only when the tab is hidden.
+const RECORD_LINES: usize = 50_000;
+/// Work is announced once it has taken this long.
+const QUICK_MS: u32 = 400;
 
 impl Playground {
     /// Stops all that the user is waiting for.
@@ -37,9 +42,14 @@ impl Playground {
     }
 
     pub async fn work(&self, job: &Job) -> Option<Answer> {
+        if let Job::Mark(_) = job {
+            // Only the latest marks are wanted, and nobody waits for them.
+            self.marker.cancel();
+            return self.marker.perform(job).await.ok();
+        }
         let doing = match job {
             Job::Run { .. } => "Running",
-            Job::Check { .. } | Job::Mark(_) => "Checking",
+            Job::Check { .. } => "Checking",
             _ => "Exploring",
         };
         self.watch(doing, self.runner.perform(job)).await
@@ -54,8 +64,9 @@ impl Playground {
         if comparison.layout != Layout::Result {
             self.layout.set(comparison.layout);
         }
-        let rows = self.rows(viewport.window()).await.unwrap_or_default();
+        let rows = self.rows(viewport.tight_window()).await.unwrap_or_default();
         self.checking.attend(&outline);
+        self.fetch_passes();
         self.checking.begin_after_paint();
         let scene = Same::new(SceneData { outline: outline.into(), topic, rows, top: scrolls.then_some(viewport.top) });
         let old = self.scene.replace(Some(scene.clone()));
@@ -64,11 +75,25 @@ impl Playground {
             (scene.topic.input, *step_count, note.clone(), lab.clone(), work.clone())
         };
         if old.as_ref().map(substance) != Some(substance(&scene)) {
-            let engine = self.engine.clone();
-            let keep = move || spawn_local(async move { engine.keep_record().await });
-            self.record_timer.set(Some(Timeout::new(RECORD_PAUSE_MS, keep)));
+            let (playground, outline) = (self.clone(), &scene.outline);
+            let is_small = outline.step_count * outline.comparison.rows <= RECORD_LINES;
+            self.engine.forget_record();
+            self.record_timer.set(is_small.then(|| Timeout::new(RECORD_PAUSE_MS, move || playground.keep_record())));
         }
         self.state.dispatch(Event::Scene(scene));
+    }
+
+    fn fetch_passes(&self) {
+        if !self.has_passes.replace(true) {
+            self.spawn(async |playground| match playground.engine.send(Command::Passes).await {
+                Ok(Reply::Passes(passes)) => playground.state.dispatch(Event::Passes(passes)),
+                _ => playground.has_passes.set(false),
+            });
+        }
+    }
+
+    pub fn keep_record(&self) {
+        self.spawn(async |playground| playground.engine.keep_record().await);
     }
 
     /// Sends a command, and turns any refusal into a notice.
@@ -103,10 +128,29 @@ impl Playground {
         self.watch(doing, self.engine.send(command)).await
     }
 
+    pub(super) fn count_work(&self, change: isize) {
+        self.under_way.update(|count| count + change);
+        let main = browser::document().query_selector("main").ok().flatten();
+        main.map(|main| main.set_attribute("aria-busy", if self.under_way.get() > 0 { "true" } else { "false" }));
+    }
+
     async fn watch<T>(&self, doing: &'static str, work: impl Future<Output = Result<T, Stopped>>) -> Option<T> {
-        self.state.dispatch(Event::Started(doing));
+        self.count_work(1);
+        // Work that is quick costs the page no drawing.
+        let (state, is_shown) = (self.state.clone(), Rc::new(Cell::new(false)));
+        let timer = Timeout::new(QUICK_MS, {
+            let is_shown = is_shown.clone();
+            move || {
+                is_shown.set(true);
+                state.dispatch(Event::Started(doing));
+            }
+        });
         let answer = work.await;
-        self.state.dispatch(Event::Finished(doing));
+        drop(timer);
+        if is_shown.get() {
+            self.state.dispatch(Event::Finished(doing));
+        }
+        self.count_work(-1);
         answer.map_err(|why| self.notify(stopped(why))).ok()
     }
 }

@@ -24,6 +24,17 @@ impl Viewport {
         ((self.top.saturating_sub(STRIDE / 2) / STRIDE) * STRIDE, self.rows + 2 * STRIDE)
     }
 
+    /// Just the rows in view, for a step that is to be painted at once.
+    pub fn tight_window(self) -> (usize, usize) {
+        (self.top, self.rows + 2)
+    }
+
+    /// Whether these rows will do. While the user scrolls, some are wanted to spare.
+    pub fn is_within(self, have: std::ops::Range<usize>, total: usize, is_scrolling: bool) -> bool {
+        let (first, count) = if is_scrolling { self.window() } else { self.tight_window() };
+        have.start <= first && have.end >= total.min(first + count)
+    }
+
     /// It stays where it is if the row is in its upper two thirds.
     pub fn showing(self, row: usize, total: usize) -> Self {
         let is_near = |top: usize| (top..top + self.rows * 2 / 3).contains(&row);

@@ -34,6 +34,9 @@ pub fn CodeLine(props: &Props) -> Html {
         cursor,
     );
     let span = |span: &Span| {
+        if span.style == Style::Plain {
+            return html! { {&span.text} };
+        }
         let mentioned = mention.as_ref().filter(|(name, _)| span.text.trim_start_matches('%') == name.as_str());
         let role = mentioned
             .filter(|_| span.style != Style::Literal)

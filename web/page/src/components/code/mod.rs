@@ -41,11 +41,11 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
     let look = {
         let (playground, scene, rows, setter) = (playground.clone(), scene.clone(), rows.clone(), scrolled_to.setter());
         let after = panes[1].clone();
-        Callback::from(move |()| {
+        Callback::from(move |is_scrolling: bool| {
             let Some(viewport) = after.cast().map(|pane| viewport_of(&pane, row_height)) else { return };
             playground.viewport.set(viewport);
             let (wanted, total) = (viewport.window(), scene.outline.comparison.rows);
-            if wanted.0 != rows.first || rows.first + rows.rows.len() < total.min(viewport.top + viewport.rows + 1) {
+            if !viewport.is_within(rows.first..rows.first + rows.rows.len(), total, is_scrolling) {
                 let (playground, scene, setter) = (playground.clone(), scene.clone(), setter.clone());
                 spawn_local(async move { setter.set(playground.rows(wanted).await.map(|rows| (scene, rows))) });
             }
@@ -56,11 +56,11 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         move |scene| {
             let stay = || panes[1].cast().map_or(0, |pane: Element| pane.scroll_top());
             scroll_to(&panes, scene.top.map_or_else(stay, |top| (top * row_height) as i32));
-            look.emit(());
+            look.emit(false);
         }
     });
     use_effect_with(reveal.clone(), {
-        let (panes, total) = (panes.clone(), comparison.rows);
+        let (playground, panes, total) = (playground.clone(), panes.clone(), comparison.rows);
         move |row| {
             let viewport = row.as_ref().map(|row| playground.viewport.get().showing(**row, total));
             viewport.into_iter().for_each(|viewport| scroll_to(&panes, (viewport.top * row_height) as i32));
@@ -69,14 +69,19 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
     use_effect({
         let look = look.clone();
         move || {
-            let listener = EventListener::new(&browser::window(), "resize", move |_| look.emit(()));
+            let listener = EventListener::new(&browser::window(), "resize", move |_| look.emit(false));
             move || drop(listener)
         }
     });
 
     let onscroll = {
         let panes = panes.clone();
-        look.reform(move |event: Event| scroll_to(&panes, event.target_unchecked_into::<Element>().scroll_top()))
+        let playground = playground.clone();
+        look.reform(move |event: Event| {
+            let pane: Element = event.target_unchecked_into();
+            scroll_to(&panes, pane.scroll_top());
+            viewport_of(&pane, row_height).top != playground.viewport.get().top
+        })
     };
     let pane = |side: Option<Side>, caption: &'static str, scroller: &NodeRef| {
         html! {
@@ -89,7 +94,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
     let (has_two_sides, is_unified) = (comparison.before.is_some(), comparison.layout == Layout::Unified);
     let caption = if outline.place.step == 0 && !has_two_sides { "Input" } else { "After" };
     html! {
-        <div class={classes!("comparison", comparison.tally.is_none().then_some("translation"))}>
+        <div class={classes!("comparison", comparison.tally.is_none().then_some("translation"), is_unified.then_some("unified"))}>
             if has_two_sides && !is_unified {
                 {pane(Some(Side::Before), "Before", &panes[0])}
             }

@@ -38,6 +38,15 @@ pub fn Pane(props: &Props) -> Html {
             browser::set_length(scroller, name, rows * row_height);
         }
     });
+    // A stated width spares the browser from laying out every line twice. There is room for the notes after a line.
+    let columns = |line: &Line| line.spans.iter().map(|span| span.text.len()).sum::<usize>() + 8;
+    let lines = rows.rows.iter().flat_map(|row| {
+        [Side::Before, Side::After].map(|own| row.side(own).filter(|_| side.is_none_or(|side| side == own)))
+    });
+    let notes = overlay.invariants.iter().map(|invariant| invariant.facts.concat().len() + 50);
+    use_effect_with((scroller.clone(), lines.flatten().map(columns).chain(notes).max()), |(scroller, columns)| {
+        browser::set_property(scroller, "--columns", &columns.unwrap_or(0).to_string());
+    });
     let window = Window { side: *side, rows: rows.clone() };
 
     let hovered = use_state_eq(|| None::<(Rc<Rows>, Command)>);
@@ -142,9 +151,8 @@ impl Window {
     fn target(&self, event: &Event) -> Option<(Side, usize, Option<usize>)> {
         let row = browser::closest(event, ".line")?.get_attribute("data-row")?.parse().ok()?;
         let span = browser::closest(event, "code > span");
-        let index = span.map(|span| {
-            std::iter::successors(span.previous_element_sibling(), Element::previous_element_sibling).count()
-        });
+        let index =
+            span.map(|span| std::iter::successors(span.previous_sibling(), |node| node.previous_sibling()).count());
         Some((self.line(row)?.0, row, index))
     }
 

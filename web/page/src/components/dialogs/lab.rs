@@ -72,8 +72,8 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
     let save = {
         let (lab, start) = ((*lab).clone(), (!*starts_here).then_some(outline.lab_start));
         playground.callback(move |playground| {
-            start.into_iter().for_each(|place| playground.perform(Command::Show { place }));
-            playground.perform(Command::SetLab { lab: Some(lab.clone()) });
+            let go = start.map(|place| Command::Show { place });
+            playground.perform_all(go.into_iter().chain([Command::SetLab { lab: Some(lab.clone()) }]).collect());
         })
     };
     html! {

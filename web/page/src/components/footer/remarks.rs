@@ -10,6 +10,8 @@ use crate::verdicts::Verdicts;
 
 /// A pass over a whole library has thousands; choosing a function narrows them.
 const MAX_SHOWN: usize = 200;
+/// The footer has room for few, and each costs time at every step.
+const SHOWN_AT_FIRST: usize = 6;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -25,7 +27,10 @@ pub fn Remarks(props: &Props) -> Html {
     let (premises, mut remarks): (Vec<_>, Vec<_>) =
         outline.remarks.iter().partition(|remark| remark.outcome == Outcome::Premise);
     remarks.sort_by_key(|remark| (remark.outcome != Outcome::Forced, remark.outcome == Outcome::Declined));
-    let left_out = remarks.len().saturating_sub(MAX_SHOWN);
+    let unfolded_at = use_state_eq(|| None);
+    let is_unfolded = *unfolded_at == Some(outline.place);
+    let shown = if is_unfolded { MAX_SHOWN } else { SHOWN_AT_FIRST };
+    let (left_out, place) = (remarks.len().saturating_sub(shown), outline.place);
     html! {
         <section class="remarks" aria-label="Remarks" tabindex="0" data-scrolls="">
             if let Some(why) = &outline.recorded {
@@ -36,10 +41,12 @@ pub fn Remarks(props: &Props) -> Html {
                 </p>
             }
             <VerdictView outline={outline.clone()} verdicts={props.verdicts.clone()} />
-            for entry in remarks.iter().take(MAX_SHOWN) {
+            for entry in remarks.iter().take(shown) {
                 {remark(entry, outline.function.is_none())}
             }
-            if left_out > 0 {
+            if left_out > 0 && !is_unfolded {
+                <button class="link" onclick={move |_| unfolded_at.set(Some(place))}>{format!("Show {left_out} more")}</button>
+            } else if left_out > 0 {
                 <p class="remark">{format!("… and {left_out} more. Choose a function to see its own.")}</p>
             }
             if !premises.is_empty() {

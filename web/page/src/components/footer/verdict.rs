@@ -24,6 +24,9 @@ pub fn VerdictView(Props { outline, verdicts }: &Props) -> Html {
     };
     let Some(&(part, weakest)) = all.first() else { return Html::default() };
     let (mut subjects, mut judgement) = (Vec::new(), weakest.clone());
+    if outline.comparison.base.is_some() || outline.play.at.is_some() {
+        judgement.summary += &format!(" This is about the step `{}`, not about the two sides shown here.", entry.title);
+    }
     if weakest.verdict != Verdict::Proved {
         let folded = entry.parts.iter().find(|inner| inner.part == part).filter(|_| outline.place.part.is_none());
         subjects.extend(folded.map(|inner| inner.title.clone()));
@@ -63,7 +66,7 @@ pub fn JudgementView(JudgementProps { judgement, subjects, can_run }: &Judgement
                     {" "}<Prose text={obstacle.clone()} />
                 }
                 if let Some(input) = run {
-                    <button class="button small" onclick={playground.callback(move |playground| playground.run(input.clone()))}>
+                    <button class="button small" onclick={playground.callback(move |playground| playground.run_counterexample(input.clone()))}>
                         <Icon glyph={Glyph::Play} />{"Run the counterexample"}
                     </button>
                 }

@@ -8,7 +8,7 @@ use super::viewer::Viewer;
 use crate::components::code::Overlay;
 use crate::components::widgets::Segments;
 use crate::playground::use_playground;
-use crate::questions::use_reply;
+use crate::questions::{use_reply, use_settled};
 use crate::state::Scene;
 
 #[derive(Properties, PartialEq)]
@@ -27,7 +27,8 @@ pub fn GraphPane(Props { scene, overlay, selected }: &Props) -> Html {
         1 => GraphKind::Dominators,
         _ => GraphKind::Dependences(selected.as_deref().map(str::to_owned)),
     };
-    let reply = use_reply(Some(Command::Graph { kind: kind.clone() }), scene.clone());
+    let settled = use_settled(scene);
+    let reply = use_reply(Some(Command::Graph { kind: kind.clone() }), settled);
     let export = |word: &'static str, what: Export| {
         let onclick = playground.callback(move |playground| playground.download(what.clone()));
         html! { <button class="button quiet small" title={format!("Download as {word}")} {onclick}>{word}</button> }

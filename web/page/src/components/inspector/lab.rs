@@ -12,26 +12,19 @@ use crate::state::DialogKind;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub outline: Rc<Outline>,
-    /// Tells one trace from the next.
-    pub input: usize,
 }
 
 /// The lab's tasks, which are marked again after every new step and every answer.
 #[component]
-pub fn LabPane(Props { outline, input }: &Props) -> Html {
+pub fn LabPane(Props { outline }: &Props) -> Html {
     let playground = use_playground();
-    let reply =
-        use_reply(Some(Command::Attempt), (*input, outline.step_count, outline.lab.clone(), outline.work.clone()));
+    let reply = use_reply(Some(Command::Attempt), (outline.step_count, outline.lab.clone(), outline.work.clone()));
     let job =
         if let Some(Reply::Attempt(attempt)) = reply.as_deref() { Some(Job::Mark(attempt.clone())) } else { None };
     let answer = use_answer(job, true);
     let marks: &[TaskMark] = if let Some(Answer::Marks(marks)) = answer.as_deref() { marks } else { &[] };
     // What is being typed goes to the session when the field is left.
     let typed = use_state_eq(|| outline.work.clone());
-    use_effect_with(*input, {
-        let (typed, work) = (typed.setter(), outline.work.clone());
-        move |_| typed.set(work)
-    });
     let Some(lab) = &outline.lab else { return Html::default() };
 
     let field = |label: String, value: &str, oninput: Callback<InputEvent>| {

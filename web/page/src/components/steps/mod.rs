@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use self::step::Step;
 use super::widgets::{Glyph, Icon};
-use crate::playground::use_playground;
+use crate::playground::{Playground, use_playground};
 use crate::state::DialogKind;
 use crate::verdicts::Verdicts;
 
@@ -17,10 +17,12 @@ use crate::verdicts::Verdicts;
 pub struct Props {
     pub outline: Rc<Outline>,
     pub verdicts: Rc<Verdicts>,
+    /// The name of the input that the user last worked on, if another has been opened since.
+    pub set_aside: Option<Rc<str>>,
 }
 
 #[component]
-pub fn StepList(Props { outline, verdicts }: &Props) -> Html {
+pub fn StepList(Props { outline, verdicts, set_aside }: &Props) -> Html {
     let playground = use_playground();
     let step = |entry: &StepEntry| {
         let parts = [None].into_iter().chain(entry.parts.iter().map(|inner| Some(inner.part)));
@@ -42,6 +44,12 @@ pub fn StepList(Props { outline, verdicts }: &Props) -> Html {
                 onclick={playground.dialog(DialogKind::Transform)}>
                 <Icon glyph={Glyph::Plus} />{"Transform…"}<kbd aria-hidden="true">{"T"}</kbd>
             </button>
+            <span class="spacer" />
+            if let Some(name) = set_aside {
+                <button class="button" onclick={playground.callback(Playground::go_back)}>
+                    <Icon glyph={Glyph::Undo} /><span class="clipped">{format!("Back to {name}")}</span>
+                </button>
+            }
             <button class="paste-here" onclick={playground.dialog(DialogKind::Open)}>
                 <strong>{"Paste or drop your own"}</strong>
                 {"LLVM IR, a binary or its hex, anywhere on this page"}

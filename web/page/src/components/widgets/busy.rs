@@ -8,7 +8,7 @@ pub struct Props {
     pub doing: Option<&'static str>,
 }
 
-/// Says what a worker is at and for how long, and offers to stop it. Its style keeps it hidden for work that is quick.
+/// Says what a worker is at and for how long, and offers to stop it.
 #[component]
 pub fn Busy(props: &Props) -> Html {
     let playground = use_playground();
