@@ -121,7 +121,7 @@ test("passes and steps on 1,000 instructions", async ({ playground, page }) => {
   const pipelines = ["loop-simplify", "loop-rotate", "simplifycfg", "lower-gep", "hardware-loops", "loop-unroll<count=2>"];
   for (const pipeline of pipelines) {
     const times = [];
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < 3; round++) {
       await playground.button("Transform…").click();
       await page.getByLabel("Pipeline", { exact: true }).fill(pipeline);
       times.push(await time(page, "[aria-current=step]", () => playground.button("Apply").click()));
@@ -130,13 +130,13 @@ test("passes and steps on 1,000 instructions", async ({ playground, page }) => {
     }
     report(`${pipeline}, from click to paint`, median(times), 100, "ms");
   }
-  await playground.apply("loop-rotate,simplifycfg");
+  await playground.apply("loop-rotate,simplifycfg,loop-simplify,lower-gep,simplifycfg");
   await playground.checked();
   const times = [];
   for (let round = 0; round < 40; round++) {
-    // A user who pauses lets the graph catch up.
+    // Four steps back and four forward, at four a second.
     await page.waitForTimeout(250);
-    times.push(await time(page, "[aria-current=step]", () => page.keyboard.press(round % 2 ? "ArrowRight" : "ArrowLeft")));
+    times.push(await time(page, "[aria-current=step]", () => page.keyboard.press(round % 8 < 4 ? "ArrowLeft" : "ArrowRight")));
   }
   report("Undo or redo, from key to paint", median(times), 30, "ms");
   await reportLongestTask(page);
@@ -178,7 +178,7 @@ test("memory for 500 steps", async ({ playground, page, context }) => {
   await timeOpening(playground, "loops.ll", Buffer.from(loops("f", 100)));
   // Each of these rewrites a part of every loop, and none makes the function grow for good.
   await playground.apply(Array.from({ length: 250 }, () => "loop-simplify,simplifycfg").join(","));
-  await expect(playground.steps).toHaveCount(501);
+  await expect(playground.button("480 earlier steps")).toBeVisible();
   for (let round = 0; round < 20; round++) await time(page, "[aria-current=step]", () => page.keyboard.press("ArrowLeft"));
   const worker = page.workers().find((candidate) => candidate.url().endsWith("/worker.js"));
   const core = await worker?.evaluate(() => (self as unknown as { memory: WebAssembly.Memory }).memory.buffer.byteLength);

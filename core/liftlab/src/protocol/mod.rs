@@ -114,6 +114,8 @@ pub enum Command {
         #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
         selection: Selection,
     },
+    /// Says that the user has paused. The steps on either side are made ready, so that going there is quick.
+    Prepare,
     /// Asks for every step of the branch at once, to make a document of.
     Story,
     /// Asks for what a [`Job`] needs to mark the lab's tasks.
@@ -211,6 +213,7 @@ pub enum Reply {
     Link(Link),
     Story(Vec<Chapter>),
     Attempt(Attempt),
+    Done,
     /// The pipeline was understood and changed nothing. The remarks say why.
     Declined(Vec<Remark>),
     Problem(Problem),

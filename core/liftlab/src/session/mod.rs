@@ -16,6 +16,10 @@ use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Stage, Trace
 /// A binary with more code than this is lifted a function at a time, as they are chosen.
 const EAGER_CODE_BYTES: u64 = 16 << 10;
 
+/// The comparison that is shown and its neighbours are kept, unless they have more rows than this.
+const KEPT_COMPARISONS: usize = 4;
+const PREPARED_ROWS: usize = 10_000;
+
 /// Answers each [`Command`] with a [`Reply`].
 #[derive(Default)]
 pub struct Session {
@@ -30,8 +34,8 @@ struct Workspace {
     layout: Layout,
     group: Option<usize>,
     following: Option<Following>,
-    /// The comparison that was last asked for.
-    shown: Option<(Viewpoint, Comparison)>,
+    /// The comparisons that were last asked for, the latest last.
+    shown: Vec<(Viewpoint, Comparison)>,
 }
 
 impl Session {
@@ -165,6 +169,7 @@ impl Workspace {
                 let document = self.trace.select(selection, chosen.as_deref())?;
                 Reply::Link(Link { url: document.to_link(&site)?, holds: document.contents() })
             }
+            Command::Prepare => self.prepare().map(|()| Reply::Done)?,
             Command::Story => Reply::Story(self.story()?),
             Command::Attempt => {
                 Reply::Attempt(self.trace.attempt(self.trace.lineage(self.trace.lab_start().step).count())?)
@@ -179,13 +184,29 @@ impl Workspace {
     }
 
     fn comparison(&mut self) -> Result<&Comparison, Error> {
-        let (layout, base, group) = (self.layout, self.trace.base, self.group);
-        let view = Viewpoint { place: self.place(), function: self.function.clone(), layout, base, group };
-        let comparison = match self.shown.take() {
-            Some((known, comparison)) if known == view => comparison,
-            _ => self.trace.compare(&view)?,
+        self.comparison_at(self.place(), self.group)
+    }
+
+    fn comparison_at(&mut self, place: Place, group: Option<usize>) -> Result<&Comparison, Error> {
+        let (function, layout, base) = (self.function.clone(), self.layout, self.trace.base);
+        let view = Viewpoint { place, function, layout, base, group };
+        let comparison = match self.shown.iter().position(|(known, _)| *known == view) {
+            Some(index) => self.shown.remove(index).1,
+            None => self.trace.compare(&view)?,
         };
-        Ok(&self.shown.insert((view, comparison)).1)
+        self.shown.drain(..self.shown.len().saturating_sub(KEPT_COMPARISONS - 1));
+        self.shown.retain(|(_, other)| other.len() <= PREPARED_ROWS);
+        self.shown.push((view, comparison));
+        Ok(&self.shown[self.shown.len() - 1].1)
+    }
+
+    fn prepare(&mut self) -> Result<(), Error> {
+        if self.comparison()?.len() <= PREPARED_ROWS {
+            for place in [self.trace.undo_target(), self.trace.redo_target()].into_iter().flatten() {
+                self.comparison_at(place, None)?;
+            }
+        }
+        Ok(())
     }
 
     /// A function of a binary that this branch has not lifted is found on another, or else lifted on a new one.

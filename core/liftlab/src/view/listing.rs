@@ -155,13 +155,22 @@ impl Listing {
                 .map(|(style, text)| piece(style, text))
                 .collect();
         }
-        let mut pieces = Vec::new();
+        let mut pieces: Vec<Piece> = Vec::new();
         let mut done = line.text.start;
         for token in &self.tokens[line.tokens.clone()] {
             if token.range.start >= done {
                 let value =
                     if let Token::Definition(value) | Token::Use(value) = token.token { Some(value) } else { None };
-                pieces.push(piece(Style::Plain, &self.text[done..token.range.start]));
+                let between = &self.text[done..token.range.start];
+                // Each piece costs the browser time, so a space goes with the word before it, unless that is a value.
+                match pieces.last_mut() {
+                    Some(last)
+                        if between == " " && matches!(last.style, Style::Opcode | Style::Keyword | Style::Type) =>
+                    {
+                        last.text = &self.text[done - last.text.len()..token.range.start];
+                    }
+                    _ => pieces.push(piece(Style::Plain, between)),
+                }
                 pieces.push(Piece { value, ..piece(style(token.token), &self.text[token.range.clone()]) });
                 done = token.range.end;
             }

@@ -42,6 +42,7 @@ pub struct Inner {
     mode: Cell<Mode>,
     /// Runs out when the user has paused after a change.
     record_timer: Cell<Option<Timeout>>,
+    prepare_timer: Cell<Option<Timeout>>,
 }
 
 impl std::ops::Deref for Playground {
@@ -70,7 +71,7 @@ impl Playground {
         // A frame shares its storage with the tab, and with every other frame in it.
         let engine = Rc::new(Engine::new((!browser::has_flag("embed")).then_some(on_unsaved)));
         let layout = Cell::new(first_layout(Mode::Work));
-        let (checking, (runner, marker, under_way, has_passes, scene, viewport, mode, record_timer)) =
+        let (checking, (runner, marker, under_way, has_passes, scene, viewport, mode, record_timer, prepare_timer)) =
             (Checking::new(engine.clone(), state.clone()), Default::default());
         Playground(Rc::new(Inner {
             engine,
@@ -85,6 +86,7 @@ impl Playground {
             viewport,
             mode,
             record_timer,
+            prepare_timer,
         }))
     }
 

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Answer, Command, Job, Layout, Outline, Remark, Reply, Rows};
 
+use wasm_bindgen_futures::spawn_local;
+
 use super::Playground;
 use crate::browser;
 use crate::state::{Event, Notice, Same, Scene, SceneData, Topic};
@@ -15,6 +17,7 @@ use crate::worker::Stopped;
 const RECORD_PAUSE_MS: u32 = 700;
 /// A trace with more steps times lines than this takes long to write, so it is stored only when the tab is hidden.
 const RECORD_LINES: usize = 50_000;
+const PREPARE_PAUSE_MS: u32 = 40;
 /// Work is announced once it has taken this long.
 const QUICK_MS: u32 = 400;
 
@@ -69,6 +72,9 @@ impl Playground {
         self.fetch_passes();
         self.checking.begin_after_paint();
         let scene = Same::new(SceneData { outline: outline.into(), topic, rows, top: scrolls.then_some(viewport.top) });
+        let engine = self.engine.clone();
+        let prepare = move || spawn_local(async move { _ = engine.send(Command::Prepare).await });
+        self.prepare_timer.set(Some(Timeout::new(PREPARE_PAUSE_MS, prepare)));
         let old = self.scene.replace(Some(scene.clone()));
         let substance = |scene: &Scene| {
             let Outline { step_count, note, lab, work, .. } = &*scene.outline;

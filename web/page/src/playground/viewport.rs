@@ -9,12 +9,14 @@ const CONTEXT: usize = 4;
 pub struct Viewport {
     pub top: usize,
     pub rows: usize,
+    /// How many more would be in view under the smallest footer, which the next step may have.
+    pub hidden: usize,
 }
 
 impl Default for Viewport {
     /// Before the panes exist, as many rows as a large window has.
     fn default() -> Self {
-        Viewport { top: 0, rows: 48 }
+        Viewport { top: 0, rows: 48, hidden: 0 }
     }
 }
 
@@ -26,12 +28,12 @@ impl Viewport {
 
     /// Just the rows in view, for a step that is to be painted at once.
     pub fn tight_window(self) -> (usize, usize) {
-        (self.top, self.rows + 2)
+        (self.top, self.rows + self.hidden + 2)
     }
 
     /// Whether these rows will do. While the user scrolls, some are wanted to spare.
     pub fn is_within(self, have: std::ops::Range<usize>, total: usize, is_scrolling: bool) -> bool {
-        let (first, count) = if is_scrolling { self.window() } else { self.tight_window() };
+        let (first, count) = if is_scrolling { self.window() } else { (self.top, self.rows + 2) };
         have.start <= first && have.end >= total.min(first + count)
     }
 

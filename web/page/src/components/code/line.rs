@@ -34,14 +34,16 @@ pub fn CodeLine(props: &Props) -> Html {
         cursor,
     );
     let span = |span: &Span| {
-        if span.style == Style::Plain {
-            return html! { {&span.text} };
-        }
         let mentioned = mention.as_ref().filter(|(name, _)| span.text.trim_start_matches('%') == name.as_str());
         let role = mentioned
             .filter(|_| span.style != Style::Literal)
             .map(|&(_, defines)| if defines { "defined" } else { "used" });
-        html! { <span class={classes!(style_class(span.style), span.differs.then_some("differs"), role)}>{&span.text}</span> }
+        let marks = classes!(span.differs.then_some("differs"), role.filter(|_| span.style != Style::Plain));
+        if marks.is_empty() {
+            styled(span)
+        } else {
+            html! { <span class={classes!(style_class(span.style), marks)}>{&span.text}</span> }
+        }
     };
     html! {
         <div {class} data-row={props.row.to_string()}>
@@ -75,16 +77,26 @@ pub fn mark_class(mark: Mark) -> Option<&'static str> {
     }
 }
 
-fn style_class(style: Style) -> Option<&'static str> {
-    match style {
-        Style::Opcode => Some("opcode"),
-        Style::Keyword => Some("keyword"),
-        Style::Type => Some("type"),
-        Style::Value => Some("value"),
-        Style::Global => Some("global"),
-        Style::Label => Some("label"),
-        Style::Literal => Some("literal"),
-        Style::Aside => Some("aside"),
-        _ => None,
-    }
+/// A class that is a literal costs nothing to make or to compare, and a step has a thousand spans.
+macro_rules! styles {
+    ($($style:ident => $class:tt),*) => {
+        fn style_class(style: Style) -> Option<&'static str> {
+            match style {
+                $(Style::$style => Some($class),)*
+                _ => None,
+            }
+        }
+
+        fn styled(span: &Span) -> Html {
+            match span.style {
+                $(Style::$style => html! { <span class=$class>{&span.text}</span> },)*
+                _ => html! { {&span.text} },
+            }
+        }
+    };
+}
+
+styles! {
+    Opcode => "opcode", Keyword => "keyword", Type => "type", Value => "value",
+    Global => "global", Label => "label", Literal => "literal", Aside => "aside"
 }

@@ -21,6 +21,9 @@ use crate::browser;
 use crate::playground::{Viewport, use_playground};
 use crate::state::{Same, Scene};
 
+/// The pixels above and below the code when the footer is at its smallest.
+const CHROME: i32 = 190;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub scene: Scene,
@@ -105,7 +108,8 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
 
 fn viewport_of(pane: &Element, row_height: usize) -> Viewport {
     let [top, rows] = [pane.scroll_top(), pane.client_height()].map(|pixels| pixels.max(0) as usize / row_height);
-    Viewport { top, rows }
+    let around = browser::document().document_element().map_or(0, |root| root.client_height()) - pane.client_height();
+    Viewport { top, rows, hidden: ((around - CHROME).max(0) as usize / row_height).min(10) }
 }
 
 fn scroll_to(panes: &[NodeRef], top: i32) {

@@ -4,7 +4,7 @@ mod step;
 
 use std::rc::Rc;
 
-use liftlab::protocol::{Outline, StepEntry};
+use liftlab::protocol::{Command, Outline, Place, StepEntry};
 use yew::prelude::*;
 
 use self::step::Step;
@@ -12,6 +12,9 @@ use super::widgets::{Glyph, Icon};
 use crate::playground::{Playground, use_playground};
 use crate::state::DialogKind;
 use crate::verdicts::Verdicts;
+
+/// Of a long trace, three times this many steps are listed, around the one that is shown.
+const STRIDE: usize = 20;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -35,11 +38,22 @@ pub fn StepList(Props { outline, verdicts, set_aside }: &Props) -> Html {
                 standings={parts.map(|part| verdicts.standing(entry, part)).collect::<Vec<_>>()} />
         }
     };
+    let current = outline.steps.partition_point(|entry| entry.step < outline.place.step);
+    let first = (current / STRIDE).saturating_sub(1) * STRIDE;
+    let end = outline.steps.len().min(first + 3 * STRIDE);
+    let more = |index: usize, count: usize, word: &str| {
+        let onclick = playground.command(Command::Show { place: Place::after(outline.steps[index].step) });
+        html! { <li><button class="step-part link" {onclick}>{format!("{count} {word} steps")}</button></li> }
+    };
     let hint = if outline.can_transform { "Transform (T)" } else { "Passes work on IR: go to a later step" };
     html! {
         <nav class="steps" aria-label="Steps">
             <h2 class="caption">{"Steps"}</h2>
-            <ol class="step-list">{for outline.steps.iter().map(step)}</ol>
+            <ol class="step-list">
+                {first.checked_sub(1).map(|index| more(index, first, "earlier"))}
+                {for outline.steps[first..end].iter().map(step)}
+                {(end < outline.steps.len()).then(|| more(end, outline.steps.len() - end, "later"))}
+            </ol>
             <button class="button add-step" title={hint} disabled={!outline.can_transform}
                 onclick={playground.dialog(DialogKind::Transform)}>
                 <Icon glyph={Glyph::Plus} />{"Transform…"}<kbd aria-hidden="true">{"T"}</kbd>
