@@ -20,6 +20,8 @@ pub struct DomTree {
     node_of: Map<Block, u32>,
     nodes: Vec<TreeNode>,
     reverse_postorder: Vec<Block>,
+    /// Those of each node lie together.
+    children: Vec<Block>,
 }
 
 #[derive(Clone, Default)]
@@ -30,7 +32,14 @@ struct TreeNode {
     /// The node's subtree is `first..first + size` in a preorder of the tree.
     first: u32,
     size: u32,
-    children: Vec<Block>,
+    first_child: u32,
+    child_count: u32,
+}
+
+/// An edge that the search has followed, between two nodes.
+struct Edge {
+    to: u32,
+    from: u32,
 }
 
 impl DomTree {
@@ -39,54 +48,63 @@ impl DomTree {
     }
 
     pub fn in_direction(module: &Module, function: Global, direction: Direction) -> Self {
-        let neighbours = |block: Block, forward: bool, out: &mut Vec<Block>| match forward {
-            true => out.extend(module.successors(block)),
-            false => out.extend(module.predecessors(block)),
-        };
-        let forward = direction == Direction::Forward;
         let roots: Vec<Block> = match direction {
             Direction::Forward => vec![module.entry(function)],
             Direction::Backward => module.blocks(function).filter(|&b| module.successors(b).next().is_none()).collect(),
         };
-        let mut tree =
-            Self { node_of: Map::default(), nodes: vec![TreeNode::default()], reverse_postorder: Vec::new() };
-        tree.search(roots, |block, out| neighbours(block, forward, out));
-        tree.find_dominators(|block, out| neighbours(block, !forward, out));
+        let count = module.blocks(function).count();
+        let mut tree = Self {
+            node_of: Map::with_capacity_and_hasher(count, Default::default()),
+            nodes: Vec::with_capacity(count + 1),
+            reverse_postorder: Vec::with_capacity(count),
+            children: Vec::new(),
+        };
+        let edges = tree.search(roots, |block, out| match direction {
+            Direction::Forward => module.successors(block).for_each(|next| out.push(next)),
+            Direction::Backward => out.extend(module.predecessors(block)),
+        });
+        tree.find_dominators(edges);
         tree.measure_subtrees();
         tree
     }
 
-    /// Numbers the blocks, leaving each one's parent in the search in `idom`. The last successor is searched first,
-    /// so that reverse postorder lists the first one first.
-    fn search(&mut self, mut pending: Vec<Block>, successors: impl Fn(Block, &mut Vec<Block>)) {
-        let mut path = vec![(ROOT, 0)];
+    /// Numbers the blocks, leaving each one's parent in the search in `idom`, and returns the other edges. The last
+    /// successor is searched first, so that reverse postorder lists the first one first.
+    fn search(&mut self, mut pending: Vec<Block>, successors: impl Fn(Block, &mut Vec<Block>)) -> Vec<Edge> {
+        let (mut path, mut edges) = (vec![(ROOT, 0)], Vec::with_capacity(self.nodes.capacity()));
+        self.nodes.push(TreeNode::default());
         while let Some(&(parent, floor)) = path.last() {
             if pending.len() == floor {
                 self.reverse_postorder.extend(self.nodes[parent as usize].block);
                 path.pop();
-            } else if let Some(block) = pending.pop().filter(|block| !self.node_of.contains_key(block)) {
-                let node = self.nodes.len() as u32;
-                self.node_of.insert(block, node);
-                self.nodes.push(TreeNode { block: Some(block), idom: parent, ..TreeNode::default() });
-                path.push((node, pending.len()));
-                successors(block, &mut pending);
+            } else if let Some(block) = pending.pop() {
+                let new = self.nodes.len() as u32;
+                let node = *self.node_of.entry(block).or_insert(new);
+                if node == new {
+                    self.nodes.push(TreeNode { block: Some(block), idom: parent, ..TreeNode::default() });
+                    path.push((node, pending.len()));
+                    successors(block, &mut pending);
+                } else {
+                    edges.push(Edge { to: node, from: parent });
+                }
             }
         }
         self.reverse_postorder.reverse();
+        edges
     }
 
-    fn find_dominators(&mut self, predecessors: impl Fn(Block, &mut Vec<Block>)) {
+    fn find_dominators(&mut self, mut edges: Vec<Edge>) {
+        edges.sort_unstable_by_key(|edge| edge.to);
         let count = self.nodes.len();
         let mut semi: Vec<u32> = (0..count as u32).collect();
         // A forest of the nodes seen so far, with the least semidominator on the way up from each.
         let mut ancestor: Vec<u32> = self.nodes.iter().map(|node| node.idom).collect();
         let mut least = semi.clone();
-        let (mut sources, mut path) = (Vec::new(), Vec::new());
+        let mut path = Vec::new();
         for node in (1..count).rev() {
             semi[node] = self.nodes[node].idom;
-            predecessors(self.nodes[node].block.expect("only the root has no block"), &mut sources);
-            for source in sources.drain(..).filter_map(|block| self.node_of.get(&block)) {
-                let mut top = *source as usize;
+            while let Some(edge) = edges.pop_if(|edge| edge.to as usize == node) {
+                let mut top = edge.from as usize;
                 while top > node && ancestor[top] as usize > node {
                     path.push(top);
                     top = ancestor[top] as usize;
@@ -112,7 +130,14 @@ impl DomTree {
             self.nodes[node].size += 1;
             let TreeNode { idom, size, .. } = self.nodes[node];
             self.nodes[idom as usize].size += size;
+            self.nodes[idom as usize].child_count += 1;
         }
+        let mut first_child = 0;
+        for node in &mut self.nodes {
+            node.first_child = first_child;
+            first_child += std::mem::take(&mut node.child_count);
+        }
+        self.children = self.reverse_postorder.clone();
         let mut taken = vec![1; self.nodes.len()];
         for &block in &self.reverse_postorder {
             let node = self.node_of[&block] as usize;
@@ -120,14 +145,18 @@ impl DomTree {
             self.nodes[node].first = self.nodes[parent].first + taken[parent];
             self.nodes[node].depth = self.nodes[parent].depth + 1;
             taken[parent] += self.nodes[node].size;
-            self.nodes[parent].children.push(block);
+            let TreeNode { first_child, child_count, .. } = &mut self.nodes[parent];
+            self.children[(*first_child + *child_count) as usize] = block;
+            *child_count += 1;
         }
     }
 
+    #[inline]
     fn node(&self, block: Block) -> Option<&TreeNode> {
         self.node_of.get(&block).map(|&node| &self.nodes[node as usize])
     }
 
+    #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.node_of.contains_key(&block)
     }
@@ -143,11 +172,13 @@ impl DomTree {
     }
 
     /// The blocks whose immediate dominator this is, in reverse postorder.
+    #[inline]
     pub fn children(&self, block: Block) -> &[Block] {
-        self.node(block).map_or(&[], |node| &node.children)
+        self.node(block).map_or(&[], |node| &self.children[node.first_child as usize..][..node.child_count as usize])
     }
 
     /// 1 for the entry, and 0 for a block that is not reached.
+    #[inline]
     pub fn depth(&self, block: Block) -> u32 {
         self.node(block).map_or(0, |node| node.depth)
     }
@@ -183,9 +214,11 @@ impl DomTree {
     ) -> Vec<Block> {
         let key = |block: Block| self.node_of.get(&block).map(|&node| (self.nodes[node as usize].depth, node));
         let mut deepest_first: std::collections::BinaryHeap<_> = definitions.into_iter().filter_map(key).collect();
-        let (mut frontier, mut found, mut walked) = (Vec::new(), Set::default(), Set::default());
+        let room = || Set::with_capacity_and_hasher(2 * deepest_first.len(), Default::default());
+        let (mut frontier, mut found, mut walked) = (Vec::new(), room(), room());
+        let mut subtree = Vec::new();
         while let Some((depth, root)) = deepest_first.pop() {
-            let mut subtree = Vec::from_iter(self.nodes[root as usize].block);
+            subtree.extend(self.nodes[root as usize].block);
             while let Some(block) = subtree.pop() {
                 if !walked.insert(block) {
                     continue;

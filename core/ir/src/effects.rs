@@ -5,12 +5,14 @@ use crate::{BinaryOp, Call, ConstData, Flags, Inst, ModRef, Module, Op, Value};
 
 impl Module {
     /// Whether this is a load or store that is neither volatile nor atomic.
+    #[inline]
     pub fn is_simple_access(&self, inst: Inst) -> bool {
         let plain = matches!(self.op(inst), Op::Load(access) | Op::Store(access) if access.ordering.is_none());
         plain && !self.flags(inst).contains(Flags::VOLATILE)
     }
 
     /// The address that a load, store or atomic operation accesses.
+    #[inline]
     pub fn accessed_pointer(&self, inst: Inst) -> Option<Value> {
         match self.op(inst) {
             Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => Some(self.operands(inst)[0]),
@@ -46,11 +48,18 @@ impl Module {
     }
 
     /// Whether an instruction is needed even if its result is not.
+    #[inline]
     pub fn has_side_effects(&self, inst: Inst) -> bool {
-        let op = self.op(inst);
-        if op.is_pure() {
-            return false;
+        match self.op(inst) {
+            Op::Phi => false,
+            Op::Load(_) => !self.is_simple_access(inst),
+            Op::Store(_) => true,
+            op => !op.is_pure() && self.has_other_effects(inst),
         }
+    }
+
+    fn has_other_effects(&self, inst: Inst) -> bool {
+        let op = self.op(inst);
         let pinned = op.is_terminator() || op.is_pad() || self.flags(inst).contains(Flags::MUSTTAIL);
         let asm = self.as_call(inst).is_some_and(|call| self.is_asm_with_effects(&call));
         pinned || asm || self.memory_access(inst).contains(ModRef::WRITE) || !self.always_continues(inst)

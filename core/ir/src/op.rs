@@ -303,12 +303,14 @@ impl Op {
 
     /// Whether the result depends on the operands alone. Such an operation has no effect, though a division can have
     /// undefined behaviour. `freeze` is not one, since each execution chooses anew.
+    #[inline]
     pub fn is_pure(self) -> bool {
         use Op::*;
         matches!(self, Binary(_) | Float(_) | FNeg | ICmp(_) | FCmp(_) | Cast(_) | Select | Gep(_))
             || matches!(self, ExtractElement | InsertElement | ShuffleVector | ExtractValue | InsertValue)
     }
 
+    #[inline]
     pub fn call_site(self) -> Option<CallSite> {
         match self {
             Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => Some(site),

@@ -1,5 +1,7 @@
 //! Where an instruction came from. The editor records it; passes need not.
 
+use cranelift_entity::PrimaryMap;
+
 use crate::{Inst, Symbol};
 
 /// Tells steps apart. Like every handle it depends on history, so it is never shown or stored.
@@ -33,4 +35,42 @@ pub struct Origin {
     pub place: Place,
     /// The source variable that it holds, from debug information.
     pub variable: Option<Symbol>,
+}
+
+/// The origin of each instruction. Those that are made one after another mostly have the same, which is kept once.
+#[derive(Clone, Default)]
+pub(crate) struct Origins {
+    index_of: PrimaryMap<Inst, u32>,
+    distinct: Vec<Origin>,
+}
+
+impl Origins {
+    pub fn reserve(&mut self, insts: usize) {
+        self.index_of.reserve(insts);
+        self.distinct.reserve(insts / 2);
+    }
+
+    /// Records the origin of the instruction that is made next.
+    #[inline]
+    pub fn push(&mut self, origin: Origin) {
+        let index = self.add(origin);
+        self.index_of.push(index);
+    }
+
+    #[inline]
+    pub fn get(&self, inst: Inst) -> Origin {
+        self.distinct[self.index_of[inst] as usize]
+    }
+
+    pub fn set(&mut self, inst: Inst, origin: Origin) {
+        self.index_of[inst] = self.add(origin);
+    }
+
+    #[inline]
+    fn add(&mut self, origin: Origin) -> u32 {
+        if self.distinct.last() != Some(&origin) {
+            self.distinct.push(origin);
+        }
+        self.distinct.len() as u32 - 1
+    }
 }

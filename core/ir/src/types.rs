@@ -177,10 +177,12 @@ impl Types {
         if let TypeData::Ptr(space) = self[ty] { Some(space) } else { None }
     }
 
+    #[inline]
     pub fn is_int(&self, ty: Type) -> bool {
         matches!(self[ty], TypeData::Int(_))
     }
 
+    #[inline]
     pub fn is_float(&self, ty: Type) -> bool {
         matches!(self[ty], TypeData::Float(_))
     }
@@ -190,11 +192,13 @@ impl Types {
     }
 
     /// The length of a vector type, and whether that is multiplied by `vscale`.
+    #[inline]
     pub fn lanes(&self, ty: Type) -> Option<(u32, bool)> {
         if let TypeData::Vector { length, scalable, .. } = self[ty] { Some((length, scalable)) } else { None }
     }
 
     /// The element of a vector type, or else the type itself.
+    #[inline]
     pub fn scalar(&self, ty: Type) -> Type {
         if let TypeData::Vector { element, .. } = self[ty] { element } else { ty }
     }
@@ -256,6 +260,7 @@ impl Types {
     }
 
     /// The bits of an integer, float, pointer or vector (at `vscale` 1).
+    #[inline]
     pub fn bit_size(&self, ty: Type) -> Option<u64> {
         match self[ty] {
             TypeData::Int(bits) => Some(bits.into()),

@@ -190,15 +190,36 @@ fn check_globals(module: &Module, invocation: &Invocation) -> Result<(), PassErr
 
 impl Pass {
     /// Runs the pass on one function with its default options, as a part of whatever step the editor is in.
+    ///
+    /// It journals nothing unless a checkpoint is open, and only then does a refusal take back what the pass has edited.
     pub fn apply(&self, edit: &mut Editor, function: Global) {
         let step = Step::begin_as(edit.current_step(), (*self).into(), false);
-        run_part(edit, &step, function, &mut None, &mut Survey::of(vec![function]), false);
+        let survey = &mut Survey::of(vec![function]);
+        if edit.is_journalling() {
+            run_part(edit, &step, function, &mut None, survey, false);
+        } else {
+            _ = (self.run)(&mut step.context(edit, function, survey));
+        }
     }
 }
 
 impl Step {
     fn begin(edit: &mut Editor, invocation: Invocation, is_prerequisite: bool) -> Self {
         Self::begin_as(edit.begin_step(), invocation, is_prerequisite)
+    }
+
+    fn context<'a>(&'a self, edit: &'a mut Editor, function: Global, survey: &'a mut Survey) -> Context<'a> {
+        Context {
+            edit,
+            function,
+            options: &self.invocation.options,
+            focus: None,
+            certificate: None,
+            certifies_replacements: true,
+            uses_more_memory: false,
+            survey,
+            remarks: Vec::new(),
+        }
     }
 
     fn record(&mut self, function: Global, part: Part, settings: &Settings) {
@@ -304,18 +325,8 @@ fn run_part(
     edit.resume_step(step.id);
     let checkpoint = edit.save();
     edit.label(step.invocation.pass.name);
-    let (options, certificate) = (&step.invocation.options, certify.then(Certificate::default));
-    let mut context = Context {
-        edit,
-        function,
-        options,
-        focus: *focus,
-        certificate,
-        certifies_replacements: true,
-        uses_more_memory: false,
-        survey,
-        remarks: Vec::new(),
-    };
+    let certificate = certify.then(Certificate::default);
+    let mut context = Context { focus: *focus, certificate, ..step.context(edit, function, survey) };
     if let Err(refusal) = (step.invocation.pass.run)(&mut context) {
         context.edit.revert(checkpoint);
         context.remarks.clear();

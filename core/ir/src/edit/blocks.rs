@@ -8,7 +8,7 @@ use crate::{Block, Editor, Global, Inst, Name, Op, OrderedMap, Position, Use, Va
 impl Editor {
     /// Adds an empty block before another one, or else at the end of the function.
     pub fn add_block(&mut self, function: Global, before: Option<Block>, name: &str) -> Block {
-        let block = self.module.blocks.push(Name::Number(0));
+        let block = self.module.new_block(Name::Number(0));
         self.perform(Change::BlockSlot(block, Some((function, before))));
         self.module.blocks[block] = self.claim_name(Some(function), name, block.into());
         block

@@ -47,9 +47,8 @@ impl Editor {
             Position::Before(inst) => Some(inst),
             Position::End(block) => self.last_inst(block),
         };
-        let place = neighbour.map_or(Place::Unknown, |inst| self.origin(inst).place);
-        let origin = Origin { place, ..Origin::default() };
-        Builder { edit: self, position, origin, name: String::new(), flags: Flags::empty() }
+        let source = Source::Neighbour(neighbour);
+        Builder { edit: self, position, source, place: None, name: String::new(), flags: Flags::empty() }
     }
 
     #[inline]
@@ -67,9 +66,18 @@ impl Editor {
 pub struct Builder<'a> {
     pub edit: &'a mut Editor,
     position: Position,
-    origin: Origin,
+    source: Source,
+    /// In place of the source's.
+    place: Option<Place>,
     name: String,
     flags: Flags,
+}
+
+/// What decides the origin of a builder's instructions. It is looked up late, since many builders make none.
+#[derive(Clone, Copy)]
+enum Source {
+    Neighbour(Option<Inst>),
+    Parent(Inst),
 }
 
 macro_rules! binary_shorthands {
@@ -96,14 +104,14 @@ impl Builder<'_> {
     /// Records `parent` as what the following instructions come from.
     #[inline]
     pub fn derived_from(&mut self, parent: Inst) -> &mut Self {
-        self.origin = Origin { parent: Some(parent), copy: 0, ..self.edit.origin(parent) };
+        (self.source, self.place) = (Source::Parent(parent), None);
         self
     }
 
     /// Records the guest address or source line behind the following instructions.
     #[inline]
     pub fn for_place(&mut self, place: Place) -> &mut Self {
-        self.origin.place = place;
+        self.place = Some(place);
         self
     }
 
@@ -112,10 +120,23 @@ impl Builder<'_> {
         self
     }
 
+    fn origin(&self) -> Origin {
+        match self.source {
+            Source::Neighbour(neighbour) => {
+                let place = self.place.or_else(|| Some(self.edit.origin(neighbour?).place));
+                Origin { place: place.unwrap_or_default(), ..Origin::default() }
+            }
+            Source::Parent(parent) => {
+                let origin = self.edit.origin(parent);
+                Origin { parent: Some(parent), copy: 0, place: self.place.unwrap_or(origin.place), ..origin }
+            }
+        }
+    }
+
     /// Makes any instruction, without folding.
     pub fn inst(&mut self, op: Op, ty: Type, operands: &[Value]) -> Inst {
         let definition = Definition::new(op, ty, std::mem::take(&mut self.flags));
-        let inst = self.edit.create(self.position, definition, operands, &self.name, self.origin);
+        let inst = self.edit.create(self.position, definition, operands, &self.name, self.origin());
         self.name.clear();
         inst
     }
@@ -130,6 +151,7 @@ impl Builder<'_> {
         folded
     }
 
+    #[inline]
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         self.value(Op::Binary(op), self.edit.type_of(a), &[a, b])
     }
@@ -167,11 +189,13 @@ impl Builder<'_> {
     }
 
     /// A cast, or the value itself if it has the type already.
+    #[inline]
     pub fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Value {
         self.value(Op::Cast(op), to, &[value])
     }
 
     /// Truncates or extends an integer as needed.
+    #[inline]
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let types = &self.edit.types;
         let narrows = types.bit_size(self.edit.type_of(value)) > types.bit_size(to);
@@ -197,10 +221,12 @@ impl Builder<'_> {
         self.inst(Op::Alloca { allocated, align }, Type::PTR, &[])
     }
 
+    #[inline]
     pub fn load(&mut self, ty: Type, pointer: Value, align: Align) -> Value {
         self.inst(Op::Load(Access::plain(align)), ty, &[pointer]).into()
     }
 
+    #[inline]
     pub fn store(&mut self, value: Value, pointer: Value, align: Align) -> Inst {
         self.inst(Op::Store(Access::plain(align)), Type::VOID, &[value, pointer])
     }

@@ -24,7 +24,8 @@ pub(super) enum Change {
     Name(Value, Name),
     /// In the scope of a function, or else of the module.
     NameOwner(Option<Global>, Symbol, Option<Value>),
-    NameCounter(Option<Global>, Option<Symbol>, u32),
+    NameSuffix(Option<Global>, Symbol, u32),
+    NextNumber(Option<Global>, u32),
     /// Changes nothing, but notes that the changes after it concern this global.
     Within(Global),
     /// Changes nothing, but notes that the second value took over uses of the first.
@@ -41,6 +42,7 @@ pub enum Event {
 }
 
 impl Change {
+    #[inline(always)]
     pub fn apply(&mut self, module: &mut Module) -> Option<Event> {
         match self {
             Change::Operand(at, operand) => *operand = module.operands.replace(*at, *operand),
@@ -68,15 +70,17 @@ impl Change {
                     None => owners.remove(name),
                 };
             }
-            Change::NameCounter(scope, stem, count) => {
-                swap(count, module.scope_mut(*scope).counters.entry(*stem).or_default());
+            Change::NameSuffix(scope, stem, count) => {
+                swap(count, module.scope_mut(*scope).suffixes.entry(*stem).or_default());
             }
+            Change::NextNumber(scope, number) => swap(number, &mut module.scope_mut(*scope).next_number),
             Change::Within(_) | Change::Replaced(..) => {}
         }
         None
     }
 
     /// The global whose text this change is about to alter.
+    #[inline(always)]
     pub fn subject(&self, module: &Module) -> Option<Global> {
         match *self {
             Change::Operand(Use { user: inst, .. }, _)

@@ -33,6 +33,11 @@ impl Editor {
     /// The value of an instruction or of a call to a pure intrinsic, if constant operands decide it.
     pub fn fold_inst(&mut self, inst: Inst) -> Option<Value> {
         let ty = self.type_of(inst);
+        match (self.op(inst), self.operands(inst)) {
+            (Op::Cast(_), &[value]) if self.type_of(value) == ty => return Some(value),
+            (Op::Call(_), [_, first, ..]) | (_, [first, ..]) if !first.is_constant() => return None,
+            _ => {}
+        }
         if let Some(call) = self.as_call(inst) {
             let intrinsic = Intrinsic::of(&call).filter(|_| !self.op(inst).is_terminator())?;
             let arguments: Vec<Int> =
@@ -42,7 +47,7 @@ impl Editor {
             let outcome = without_subnormals(from, &arguments, to, intrinsic.evaluate(from, to, &arguments)?)?;
             return self.outcome_as_constant(ty, outcome);
         }
-        let operands: SmallVec<[Value; 4]> = self.operands(inst).into();
+        let operands: SmallVec<[Value; 4]> = SmallVec::from_slice(self.operands(inst));
         self.fold(self.op(inst), self.flags(inst), ty, &operands)
     }
 

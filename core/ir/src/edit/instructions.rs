@@ -7,6 +7,7 @@ use crate::module::{Definition, InstData};
 use crate::{Align, Block, Editor, Flags, Inst, Module, Node, Op, Origin, Position, Symbol, Use, Value};
 
 impl Editor {
+    #[inline]
     pub(super) fn create(
         &mut self,
         position: Position,
@@ -15,14 +16,13 @@ impl Editor {
         name: &str,
         origin: Origin,
     ) -> Inst {
-        let inst = self.module.new_inst(InstData { definition, name: None });
-        self.module.origins[inst] = Origin { step: self.step, ..origin };
+        let inst = self.module.new_inst(InstData { definition, name: None }, Origin { step: self.step, ..origin });
         self.step_sizes[self.step.0 as usize] += 1;
         if self.is_unwatched() {
             self.create_unwatched(inst, position, operands, name);
             return inst;
         }
-        self.module.operands.reserve(inst, operands.len() as u32);
+        self.module.operands.relocate(inst, operands.len() as u32);
         self.perform(Change::InstSlot(inst, Some(position.slot(self))));
         for &operand in operands {
             self.push_operand(inst, operand);
@@ -34,6 +34,7 @@ impl Editor {
     }
 
     /// The same changes, made directly. A lifter makes millions of instructions that nobody will undo.
+    #[inline(always)]
     fn create_unwatched(&mut self, inst: Inst, position: Position, operands: &[Value], name: &str) {
         let slot = position.slot(self);
         match slot {
@@ -62,7 +63,11 @@ impl Editor {
 
     /// Takes an instruction out of the module. Its remaining users must be erased or changed too.
     pub fn erase(&mut self, inst: Inst) {
-        self.set_operands(inst, &[]);
+        if self.is_unwatched() {
+            self.module.operands.clear(inst);
+        } else {
+            (0..self.operands(inst).len()).for_each(|_| self.perform(Change::LastOperand(inst, None)));
+        }
         self.perform(Change::InstSlot(inst, None));
     }
 

@@ -1,6 +1,6 @@
 //! Checkpoints, and the patches that undo and redo what happened between them.
 
-use super::change::Change;
+use super::change::{Change, Event};
 use crate::{Editor, Global, Inst, OrderedSet, Value};
 
 /// The changes since the outermost open checkpoint. With none open, nothing is kept.
@@ -15,6 +15,18 @@ pub(super) struct Journal {
 }
 
 impl Journal {
+    /// Notes the label and the subject of the change that comes next, where they are new.
+    fn prepare(&mut self, subject: Option<Global>) {
+        if let Some(label) = self.next_label.take() {
+            self.start_group(label, self.changes.len());
+        }
+        if let Some(subject) = subject
+            && self.subject.replace(subject) != Some(subject)
+        {
+            self.changes.push(Change::Within(subject));
+        }
+    }
+
     /// Edits with the label of those before them join their group.
     fn start_group(&mut self, label: Label, start: usize) {
         if self.groups.last().is_none_or(|last| last.label != label) {
@@ -96,6 +108,7 @@ impl Patch {
 }
 
 impl Editor {
+    #[inline]
     pub fn save(&mut self) -> Checkpoint {
         let journal = &mut self.journal;
         journal.subject = None;
@@ -104,6 +117,7 @@ impl Editor {
     }
 
     /// Keeps the edits since a checkpoint. One that encloses it can still revert them.
+    #[inline]
     pub fn accept(&mut self, checkpoint: Checkpoint) {
         self.close(&checkpoint);
         if self.journal.open == 0 {
@@ -203,36 +217,42 @@ impl Editor {
         self.journal.next_label = Some(label.into());
     }
 
-    /// Whether there is neither a checkpoint nor an observer to tell of a change.
-    pub(super) fn is_unwatched(&self) -> bool {
-        self.journal.open == 0 && self.observers.is_empty()
+    /// Whether a checkpoint is open, so that edits can be taken back.
+    pub fn is_journalling(&self) -> bool {
+        self.journal.open > 0
     }
 
-    /// Makes a change and journals it. Every edit ends here.
+    /// Whether there is neither a checkpoint nor an observer to tell of a change.
+    pub(super) fn is_unwatched(&self) -> bool {
+        !self.is_journalling() && self.observers.is_empty()
+    }
+
+    /// Makes a change and journals it. It is inlined, since each caller knows what kind of change it makes.
+    #[inline(always)]
     pub(super) fn perform(&mut self, mut change: Change) {
-        if self.journal.open == 0 {
-            self.apply(&mut change);
-            return;
+        if self.is_journalling() {
+            self.journal.prepare(change.subject(&self.module));
         }
-        let journal = &mut self.journal;
-        if let Some(label) = journal.next_label.take() {
-            journal.start_group(label, journal.changes.len());
+        let event = change.apply(&mut self.module);
+        self.notify(event);
+        if self.is_journalling() {
+            self.journal.changes.push(change);
         }
-        if let Some(subject) = change.subject(&self.module)
-            && journal.subject.replace(subject) != Some(subject)
-        {
-            journal.changes.push(Change::Within(subject));
-        }
-        self.apply(&mut change);
-        self.journal.changes.push(change);
     }
 
     fn apply(&mut self, change: &mut Change) {
-        if let Some(event) = change.apply(&mut self.module) {
+        let event = change.apply(&mut self.module);
+        self.notify(event);
+    }
+
+    #[inline]
+    fn notify(&mut self, event: Option<Event>) {
+        if let Some(event) = event {
             self.observers.iter_mut().for_each(|(_, observer)| observer(event));
         }
     }
 
+    #[inline]
     fn close(&mut self, checkpoint: &Checkpoint) {
         assert!(checkpoint.depth < self.journal.open, "the checkpoint is still open");
         self.journal.open = checkpoint.depth;

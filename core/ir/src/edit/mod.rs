@@ -61,6 +61,15 @@ impl Editor {
         self.module
     }
 
+    /// Makes room for about so many more instructions and constants, which spares the tables from growing in steps.
+    pub fn reserve(&mut self, insts: usize, constants: usize) {
+        self.module.insts.reserve(insts);
+        self.module.inst_order.reserve(insts);
+        self.module.operands.reserve(insts);
+        self.module.origins.reserve(insts);
+        self.module.constants.reserve(constants);
+    }
+
     /// Starts a new step, which the instructions made from now on have as their origin.
     pub fn begin_step(&mut self) -> StepId {
         self.step = StepId(self.step_sizes.len() as u32);

@@ -12,35 +12,52 @@ impl Editor {
         }
         let scope = self.function_of(value);
         self.release_name(scope, value);
-        let symbol = self.make_symbol(name);
-        let owner = self.scope(scope).owners.get(&symbol);
-        let name = match owner {
-            Some(&owner) if !self.is_live(owner) || self.function_of(owner) != scope => self.own(scope, symbol, value),
-            _ => self.claim_name(scope, name, value),
+        let name = if name.is_empty() {
+            self.claim_number(scope)
+        } else {
+            let symbol = self.make_symbol(name);
+            let is_here = |&owner: &Value| self.is_live(owner) && self.function_of(owner) == scope;
+            if self.scope(scope).owners.get(&symbol).is_some_and(is_here) {
+                self.claim_suffixed(scope, symbol, value)
+            } else {
+                self.own(scope, symbol, value)
+            }
         };
         self.perform(Change::Name(value, name));
     }
 
     /// A name for `value` that no value of the scope has or had: `stem`, or else `stem.1`, `stem.2` and so on.
+    #[inline]
     pub(super) fn claim_name(&mut self, scope: Option<Global>, stem: &str, value: Value) -> Name {
-        if stem.is_empty() && self.is_unwatched() {
-            let next = self.module.scope_mut(scope).counters.entry(None).or_default();
-            return Name::Number(std::mem::replace(next, *next + 1));
-        } else if stem.is_empty() {
-            let number = self.counter(scope, None);
-            self.perform(Change::NameCounter(scope, None, number + 1));
-            return Name::Number(number);
+        if stem.is_empty() {
+            return self.claim_number(scope);
         }
-        let plain = self.make_symbol(stem);
-        let (mut symbol, mut suffix) = (plain, self.counter(scope, Some(plain)));
-        while self.scope(scope).owners.contains_key(&symbol) {
+        let symbol = self.make_symbol(stem);
+        if self.scope(scope).owners.contains_key(&symbol) {
+            self.claim_suffixed(scope, symbol, value)
+        } else {
+            self.own(scope, symbol, value)
+        }
+    }
+
+    #[inline]
+    fn claim_number(&mut self, scope: Option<Global>) -> Name {
+        let number = self.scope(scope).next_number;
+        self.perform(Change::NextNumber(scope, number + 1));
+        Name::Number(number)
+    }
+
+    fn claim_suffixed(&mut self, scope: Option<Global>, stem: Symbol, value: Value) -> Name {
+        let mut suffix = self.scope(scope).suffixes.get(&stem).copied().unwrap_or(0);
+        loop {
             suffix += 1;
-            symbol = self.make_symbol(&format!("{stem}.{suffix}"));
+            let name = [self.text(stem), ".", itoa::Buffer::new().format(suffix)].concat();
+            let symbol = self.make_symbol(&name);
+            if !self.scope(scope).owners.contains_key(&symbol) {
+                self.perform(Change::NameSuffix(scope, stem, suffix));
+                return self.own(scope, symbol, value);
+            }
         }
-        if symbol != plain {
-            self.perform(Change::NameCounter(scope, Some(plain), suffix));
-        }
-        self.own(scope, symbol, value)
     }
 
     pub(super) fn release_name(&mut self, scope: Option<Global>, value: Value) {
@@ -61,9 +78,5 @@ impl Editor {
     fn own(&mut self, scope: Option<Global>, symbol: Symbol, value: Value) -> Name {
         self.perform(Change::NameOwner(scope, symbol, Some(value)));
         Name::Text(symbol)
-    }
-
-    fn counter(&self, scope: Option<Global>, stem: Option<Symbol>) -> u32 {
-        self.scope(scope).counters.get(&stem).copied().unwrap_or(0)
     }
 }

@@ -59,10 +59,12 @@ impl<'a> Call<'a> {
 }
 
 impl Module {
+    #[inline]
     pub fn call_site(&self, site: CallSite) -> &CallSiteData {
         &self.call_sites[site]
     }
 
+    #[inline]
     pub fn as_call(&self, inst: Inst) -> Option<Call<'_>> {
         let site = self.call_site(self.op(inst).call_site()?);
         let (&callee, rest) = self.operands(inst).split_first()?;

@@ -4,10 +4,12 @@ use crate::{Block, Global, Inst, Module, Op, Use, Value};
 
 impl Module {
     /// The blocks of a function, in the order of its text.
+    #[inline]
     pub fn blocks(&self, function: Global) -> impl Iterator<Item = Block> + Clone {
         self.block_order.items(function)
     }
 
+    #[inline]
     pub fn entry(&self, function: Global) -> Block {
         self.block_order.first(function).expect("the function has a body")
     }
@@ -17,13 +19,21 @@ impl Module {
         self.block_order.next(block)
     }
 
+    #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {
         self.inst_order.items(block)
     }
 
     /// The instructions of a function, in the order of its text.
+    #[inline]
     pub fn body(&self, function: Global) -> impl Iterator<Item = Inst> + Clone {
-        self.blocks(function).flat_map(|block| self.insts(block))
+        let first_from = |block| {
+            let mut blocks = std::iter::successors(block, |&block| self.next_block(block));
+            blocks.find_map(|block| self.inst_order.first(block))
+        };
+        let next =
+            move |&inst: &Inst| self.next_inst(inst).or_else(|| first_from(self.next_block(self.block_of(inst))));
+        std::iter::successors(first_from(self.block_order.first(function)), next)
     }
 
     #[inline]
@@ -46,10 +56,12 @@ impl Module {
         self.inst_order.last(block)
     }
 
+    #[inline]
     pub fn terminator(&self, block: Block) -> Inst {
         self.last_inst(block).expect("a finished block has a terminator")
     }
 
+    #[inline]
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {
         self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
     }
@@ -64,28 +76,33 @@ impl Module {
     }
 
     /// The target of each edge out of a block. Two edges may have the same target.
+    #[inline]
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + Clone {
         let terminator = self.last_inst(block).filter(|&inst| self.op(inst).is_terminator());
         terminator.map_or(&[][..], |inst| self.operands(inst)).iter().filter_map(|operand| operand.as_block())
     }
 
     /// Each edge into a block, as the operand of the terminator that makes it.
+    #[inline]
     pub fn edges_into(&self, block: Block) -> impl Iterator<Item = Use> + Clone {
         self.uses(block).filter(|edge| self.op(edge.user).is_terminator())
     }
 
     /// The source of each edge into a block. Two edges may have the same source.
+    #[inline]
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
         self.edges_into(block).map(|edge| self.block_of(edge.user))
     }
 
     /// The predecessor, if exactly one edge leads here.
+    #[inline]
     pub fn single_predecessor(&self, block: Block) -> Option<Block> {
         let mut predecessors = self.predecessors(block);
         predecessors.next().filter(|_| predecessors.next().is_none())
     }
 
     /// The entries of a phi.
+    #[inline]
     pub fn incoming(&self, phi: Inst) -> impl Iterator<Item = (Value, Block)> + Clone {
         self.operands(phi).chunks_exact(2).filter_map(|entry| Some((entry[0], entry[1].as_block()?)))
     }

@@ -1,6 +1,7 @@
 //! The module, and the plain questions that can be asked of it.
 
 mod calls;
+mod constants;
 mod graph;
 pub(crate) mod operands;
 pub(crate) mod order;
@@ -9,15 +10,16 @@ mod values;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 pub use self::calls::Call;
+use self::constants::Constants;
 use self::operands::Operands;
 pub use self::operands::Use;
 use self::order::Order;
 use crate::intern::Interner;
+use crate::provenance::Origins;
 use crate::symbols::Symbols;
 use crate::{
-    Arg, Attachments, Attribute, AttributeSet, Block, CallSite, CallSiteData, Const, ConstData, DataLayout, Flags,
-    FunctionData, Global, GlobalData, Inst, Map, Node, NodeData, Op, OrderedMap, Origin, Set, Symbol, Type, Types,
-    Value,
+    Arg, Attachments, Attribute, AttributeSet, Block, CallSite, CallSiteData, DataLayout, Flags, FunctionData, Global,
+    GlobalData, Inst, Map, Node, NodeData, Op, OrderedMap, Origin, Set, Symbol, Type, Types, Value,
 };
 
 /// The name of a value or a struct type, without its sigil.
@@ -67,15 +69,16 @@ pub(crate) struct GlobalEntry {
 pub(crate) struct Scope {
     /// An erased instruction or block keeps its name here, so that no other is given it by chance.
     pub owners: Map<Symbol, Value>,
-    /// For each stem, the last suffix that was tried. Under `None`, the next number for an unnamed value.
-    pub counters: Map<Option<Symbol>, u32>,
+    /// For each stem, the last suffix that was tried.
+    pub suffixes: Map<Symbol, u32>,
+    /// The number for the next unnamed value.
+    pub next_number: u32,
 }
 
 impl Scope {
     /// Keeps new unnamed values from getting this number.
     pub fn reserve_number(&mut self, number: u32) {
-        let next = self.counters.entry(None).or_default();
-        *next = (number + 1).max(*next);
+        self.next_number = self.next_number.max(number + 1);
     }
 }
 
@@ -95,7 +98,7 @@ pub(crate) struct Preamble {
 pub struct Module {
     pub types: Types,
     pub(crate) symbols: Symbols,
-    pub(crate) constants: Interner<Const, (Type, ConstData)>,
+    pub(crate) constants: Constants,
     pub(crate) attribute_sets: Interner<AttributeSet, Box<[Attribute]>>,
     pub(crate) call_sites: Interner<CallSite, CallSiteData>,
     pub(crate) attachment_lists: Interner<Attachments, Box<[(Symbol, Node)]>>,
@@ -107,7 +110,7 @@ pub struct Module {
     pub(crate) args: PrimaryMap<Arg, ArgData>,
     pub(crate) blocks: PrimaryMap<Block, Name>,
     pub(crate) insts: PrimaryMap<Inst, InstData>,
-    pub(crate) origins: SecondaryMap<Inst, Origin>,
+    pub(crate) origins: Origins,
     pub(crate) operands: Operands,
 
     pub(crate) global_order: Vec<Global>,
@@ -122,7 +125,7 @@ impl Default for Module {
         Self {
             types: Types::new(),
             symbols: Symbols::default(),
-            constants: Interner::default(),
+            constants: Constants::default(),
             attribute_sets: Interner::of_lists(),
             call_sites: Interner::default(),
             attachment_lists: Interner::of_lists(),
@@ -133,7 +136,7 @@ impl Default for Module {
             args: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::new(),
-            origins: SecondaryMap::new(),
+            origins: Origins::default(),
             operands: Operands::default(),
             global_order: Vec::new(),
             block_order: Order::new(),
@@ -166,6 +169,7 @@ impl Module {
     }
 
     /// A symbol as text, up to its first byte that is not UTF-8.
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         self.symbols.text(symbol)
     }
@@ -175,6 +179,7 @@ impl Module {
     }
 
     /// Each kind of attachment, without its `!`, and its tuple.
+    #[inline]
     pub fn attachment_list(&self, attachments: Attachments) -> &[(Symbol, Node)] {
         &self.attachment_lists[attachments]
     }
@@ -226,6 +231,7 @@ impl Module {
         self.operands.of(inst)
     }
 
+    #[inline]
     pub fn attachments(&self, inst: Inst) -> &[(Symbol, Node)] {
         self.attachment_list(self.insts[inst].definition.attachments)
     }
@@ -237,24 +243,32 @@ impl Module {
 
     #[inline]
     pub fn origin(&self, inst: Inst) -> Origin {
-        self.origins[inst]
+        self.origins.get(inst)
     }
 
-    /// Makes an instruction that is in no block yet. The side tables grow by many at once.
-    pub(crate) fn new_inst(&mut self, data: InstData) -> Inst {
-        const BATCH: usize = 256;
-        if self.insts.len().is_multiple_of(BATCH) {
-            self.inst_order.make_room(self.insts.len() + BATCH);
-            self.operands.make_room(self.insts.len() + BATCH);
-            self.origins.resize(self.insts.len() + BATCH);
-        }
-        self.insts.push(data)
+    /// Makes a block that is in no function yet.
+    pub(crate) fn new_block(&mut self, name: Name) -> Block {
+        let block = self.blocks.push(name);
+        self.block_order.add(block);
+        block
     }
 
+    /// Makes an instruction that is in no block yet.
+    #[inline(always)]
+    pub(crate) fn new_inst(&mut self, data: InstData, origin: Origin) -> Inst {
+        let inst = self.insts.push(data);
+        self.inst_order.add(inst);
+        self.operands.add_inst();
+        self.origins.push(origin);
+        inst
+    }
+
+    #[inline]
     pub(crate) fn scope(&self, function: Option<Global>) -> &Scope {
         function.map_or(&self.global_scope, |function| &self.local_scopes[function])
     }
 
+    #[inline]
     pub(crate) fn scope_mut(&mut self, function: Option<Global>) -> &mut Scope {
         match function {
             Some(function) => &mut self.local_scopes[function],

@@ -3,7 +3,7 @@
 //! An instruction's operands are a run of slots in one pool. Each slot is also a link in the list of uses of its
 //! value. Constants and globals have no such list, so edits to different functions never touch the same one.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use crate::{Arg, Block, Inst, Value};
 
@@ -40,31 +40,46 @@ struct Ends {
 }
 
 impl Default for Ends {
+    #[inline]
     fn default() -> Self {
         Self { first: NO_SLOT, last: NO_SLOT }
     }
 }
 
+/// Where an instruction's operands are, and where its uses are.
+#[derive(Clone, Copy, Default)]
+struct InstSlots {
+    run: Run,
+    uses: Ends,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Operands {
-    runs: SecondaryMap<Inst, Run>,
+    insts: PrimaryMap<Inst, InstSlots>,
     values: Vec<Value>,
     links: Vec<Link>,
-    inst_uses: SecondaryMap<Inst, Ends>,
     arg_uses: SecondaryMap<Arg, Ends>,
     block_uses: SecondaryMap<Block, Ends>,
 }
 
 impl Operands {
-    pub fn make_room(&mut self, insts: usize) {
-        self.runs.resize(insts);
-        self.inst_uses.resize(insts);
+    /// Makes room for more instructions, which have fewer than two operands on average.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.values.reserve(2 * insts);
+        self.links.reserve(2 * insts);
+    }
+
+    #[inline]
+    pub fn add_inst(&mut self) {
+        self.insts.push(InstSlots::default());
     }
 
     /// Gives its operands to an instruction that has none yet.
+    #[inline]
     pub fn fill(&mut self, inst: Inst, operands: &[Value]) {
         let (start, length) = (self.values.len() as u32, operands.len() as u32);
-        self.runs[inst] = Run { start, length, capacity: length };
+        self.insts[inst].run = Run { start, length, capacity: length };
         for (&operand, slot) in operands.iter().zip(start..) {
             self.values.push(operand);
             let previous = self.ends(operand).map_or(NO_SLOT, |ends| {
@@ -78,13 +93,14 @@ impl Operands {
 
     #[inline]
     pub fn of(&self, inst: Inst) -> &[Value] {
-        let run = self.runs[inst];
+        let run = self.insts[inst].run;
         &self.values[run.start as usize..][..run.length as usize]
     }
 
+    #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
         let mut slot = match value {
-            Value::Inst(inst) => self.inst_uses[inst].first,
+            Value::Inst(inst) => self.insts[inst].uses.first,
             Value::Arg(arg) => self.arg_uses[arg].first,
             Value::Block(block) => self.block_uses[block].first,
             Value::Global(_) | Value::Const(_) => NO_SLOT,
@@ -105,22 +121,33 @@ impl Operands {
     }
 
     pub fn push(&mut self, inst: Inst, new: Linked) {
-        let Run { length, capacity, .. } = self.runs[inst];
+        let Run { length, capacity, .. } = self.insts[inst].run;
         if length == capacity {
-            self.reserve(inst, (2 * capacity).max(4));
+            self.relocate(inst, (2 * capacity).max(4));
         }
-        self.runs[inst].length += 1;
-        self.link(self.runs[inst].start + length, new);
+        self.insts[inst].run.length += 1;
+        self.link(self.insts[inst].run.start + length, new);
     }
 
     pub fn pop(&mut self, inst: Inst) -> Linked {
-        self.runs[inst].length -= 1;
-        self.unlink(self.runs[inst].start + self.runs[inst].length)
+        self.insts[inst].run.length -= 1;
+        self.unlink(self.insts[inst].run.start + self.insts[inst].run.length)
+    }
+
+    /// Pops all operands of an instruction, for good.
+    pub fn clear(&mut self, inst: Inst) {
+        let Run { start, length, .. } = self.insts[inst].run;
+        self.insts[inst].run.length = 0;
+        for slot in start as usize..(start + length) as usize {
+            if !self.values[slot].is_constant() {
+                self.join(self.values[slot], self.links[slot].previous, self.links[slot].next);
+            }
+        }
     }
 
     /// Moves an instruction's operands to a new run with this capacity.
-    pub fn reserve(&mut self, inst: Inst, capacity: u32) {
-        let old = self.runs[inst];
+    pub fn relocate(&mut self, inst: Inst, capacity: u32) {
+        let old = self.insts[inst].run;
         let start = self.values.len() as u32;
         let size = (start + capacity) as usize;
         self.values.resize(size, Value::Inst(inst));
@@ -132,28 +159,32 @@ impl Operands {
             self.join(value, previous, to);
             self.join(value, to, next);
         }
-        self.runs[inst] = Run { start, length: old.length, capacity };
+        self.insts[inst].run = Run { start, length: old.length, capacity };
     }
 
+    #[inline]
     fn slot_of(&self, at: Use) -> u32 {
-        assert!(at.index < self.runs[at.user].length, "the instruction has no such operand");
-        self.runs[at.user].start + at.index
+        assert!(at.index < self.insts[at.user].run.length, "the instruction has no such operand");
+        self.insts[at.user].run.start + at.index
     }
 
+    #[inline]
     fn use_at(&self, slot: u32) -> Option<Use> {
         let user = self.links.get(slot as usize)?.user;
-        Some(Use { user, index: slot - self.runs[user].start })
+        Some(Use { user, index: slot - self.insts[user].run.start })
     }
 
+    #[inline]
     fn ends(&mut self, value: Value) -> Option<&mut Ends> {
         match value {
-            Value::Inst(inst) => Some(&mut self.inst_uses[inst]),
+            Value::Inst(inst) => Some(&mut self.insts[inst].uses),
             Value::Arg(arg) => Some(&mut self.arg_uses[arg]),
             Value::Block(block) => Some(&mut self.block_uses[block]),
             Value::Global(_) | Value::Const(_) => None,
         }
     }
 
+    #[inline]
     fn link(&mut self, slot: u32, (value, before): Linked) {
         self.values[slot as usize] = value;
         let Some(&mut Ends { last, .. }) = self.ends(value) else { return };
@@ -163,6 +194,7 @@ impl Operands {
         self.join(value, slot, next);
     }
 
+    #[inline]
     fn unlink(&mut self, slot: u32) -> Linked {
         let (value, Link { previous, next, .. }) = (self.values[slot as usize], self.links[slot as usize]);
         if value.is_constant() {

@@ -1,7 +1,7 @@
 //! The order of instructions in blocks and of blocks in functions: linked lists, apart from the definitions.
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
 /// A place in a parent's list: before an item, or else at the end.
 pub(crate) type Slot<Item, Parent> = (Parent, Option<Item>);
@@ -13,39 +13,56 @@ struct Links<Item: ReservedValue, Parent: ReservedValue> {
     next: PackedOption<Item>,
 }
 
+impl<Item: ReservedValue, Parent: ReservedValue> Links<Item, Parent> {
+    fn none() -> Self {
+        Links { parent: None.into(), previous: None.into(), next: None.into() }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Order<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> {
-    links: SecondaryMap<Item, Links<Item, Parent>>,
+    links: PrimaryMap<Item, Links<Item, Parent>>,
     first: SecondaryMap<Parent, PackedOption<Item>>,
     last: SecondaryMap<Parent, PackedOption<Item>>,
 }
 
 impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<Item, Parent> {
     pub fn new() -> Self {
-        let unlinked = Links { parent: None.into(), previous: None.into(), next: None.into() };
-        Self { links: SecondaryMap::with_default(unlinked), first: SecondaryMap::new(), last: SecondaryMap::new() }
+        Self { links: PrimaryMap::new(), first: SecondaryMap::new(), last: SecondaryMap::new() }
     }
 
-    pub fn make_room(&mut self, items: usize) {
-        self.links.resize(items);
+    pub fn reserve(&mut self, items: usize) {
+        self.links.reserve(items);
     }
 
+    /// Takes note of an item that has just been made, and is in no list yet.
+    #[inline]
+    pub fn add(&mut self, item: Item) {
+        let next = self.links.push(Links::none());
+        debug_assert!(next == item, "every item is added, in order");
+    }
+
+    #[inline]
     pub fn parent(&self, item: Item) -> Option<Parent> {
         self.links[item].parent.expand()
     }
 
+    #[inline]
     pub fn next(&self, item: Item) -> Option<Item> {
         self.links[item].next.expand()
     }
 
+    #[inline]
     pub fn previous(&self, item: Item) -> Option<Item> {
         self.links[item].previous.expand()
     }
 
+    #[inline]
     pub fn first(&self, parent: Parent) -> Option<Item> {
         self.first[parent].expand()
     }
 
+    #[inline]
     pub fn last(&self, parent: Parent) -> Option<Item> {
         self.last[parent].expand()
     }
@@ -66,6 +83,7 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
     }
 
     /// Puts an item in a slot, or in none, and returns the slot that it was in.
+    #[inline]
     pub fn place(&mut self, item: Item, slot: Option<Slot<Item, Parent>>) -> Option<Slot<Item, Parent>> {
         let old = self.parent(item).map(|parent| (parent, self.next(item)));
         if let Some((parent, next)) = old {

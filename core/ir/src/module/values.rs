@@ -15,6 +15,7 @@ impl Module {
     }
 
     /// The width of a value of scalar integer type.
+    #[inline]
     pub fn width_of(&self, value: impl Into<Value>) -> Option<u32> {
         self.types.int_width(self.type_of(value))
     }
@@ -32,6 +33,7 @@ impl Module {
     }
 
     /// The name without sigil or quotes; empty for an unnamed value.
+    #[inline]
     pub fn name_text(&self, value: impl Into<Value>) -> &str {
         match self.name(value) {
             Some(Name::Text(symbol)) => self.text(symbol),
@@ -84,6 +86,7 @@ impl Module {
     }
 
     /// The function that a value belongs to; `None` for constants, globals and what has been erased.
+    #[inline]
     pub fn function_of(&self, value: impl Into<Value>) -> Option<Global> {
         match value.into() {
             Value::Inst(inst) => self.block_order.parent(self.inst_order.parent(inst)?),
@@ -94,6 +97,7 @@ impl Module {
     }
 
     /// Whether a value is part of the module now, and so has not been erased or undone.
+    #[inline]
     pub fn is_live(&self, value: impl Into<Value>) -> bool {
         match value.into() {
             Value::Const(_) => true,
@@ -107,19 +111,23 @@ impl Module {
     }
 
     /// The uses of an instruction, argument or block, oldest first. Those of constants and globals are not kept.
+    #[inline]
     pub fn uses(&self, value: impl Into<Value>) -> impl Iterator<Item = Use> + Clone {
         self.operands.uses(value.into())
     }
 
     /// The instruction of each use.
+    #[inline]
     pub fn users(&self, value: impl Into<Value>) -> impl Iterator<Item = Inst> + Clone {
         self.uses(value).map(|found| found.user)
     }
 
+    #[inline]
     pub fn is_used(&self, value: impl Into<Value>) -> bool {
         self.uses(value).next().is_some()
     }
 
+    #[inline]
     pub fn has_one_use(&self, value: impl Into<Value>) -> bool {
         self.uses(value).take(2).count() == 1
     }
@@ -141,6 +149,7 @@ impl Module {
     }
 
     /// The bits of a scalar integer or float constant.
+    #[inline]
     pub fn as_bits(&self, value: Value) -> Option<&Int> {
         match self.as_constant(value)? {
             ConstData::Int(bits) | ConstData::Float(bits) => Some(bits),

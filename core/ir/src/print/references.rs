@@ -18,7 +18,8 @@ pub fn referenced_globals(module: &Module, roots: &[Global]) -> Vec<Global> {
                 let data = module.global(global);
                 pending.extend(data.constants().map(Metadata::Value).chain(attached(data.attachments)));
                 for inst in module.body(global) {
-                    let constants = module.operands(inst).iter().copied().filter(|operand| operand.is_constant());
+                    let may_refer = |operand: &Value| operand.is_constant() && module.as_bits(*operand).is_none();
+                    let constants = module.operands(inst).iter().copied().filter(may_refer);
                     pending.extend(constants.map(Metadata::Value));
                     pending.extend(attached(module.insts[inst].definition.attachments));
                 }

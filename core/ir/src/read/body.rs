@@ -8,7 +8,9 @@ use super::lexer::{Kind, Lexeme};
 use super::metadata::AttachmentList;
 use super::parser::{Parse, Parser, fail, fail_with_help};
 use crate::module::{Definition, InstData};
-use crate::{Arg, Block, ConstData, Flags, Global, Inst, Map, Name, Op, OrderedMap, Symbol, Type, Value, closest_name};
+use crate::{
+    Arg, Block, ConstData, Flags, Global, Inst, Map, Name, Op, OrderedMap, Origin, Symbol, Type, Value, closest_name,
+};
 
 /// The names of the function being read.
 #[derive(Default)]
@@ -37,7 +39,7 @@ impl<'a> Parser<'a> {
         let function = locals.function.take().expect("a function was entered");
         let scope = &mut self.module.local_scopes[function];
         scope.owners.extend(locals.named.drain(..));
-        scope.counters.insert(None, std::mem::take(&mut locals.next_number));
+        scope.next_number = std::mem::take(&mut locals.next_number);
         locals.numbered = Map::with_capacity_and_hasher(locals.numbered.len(), Default::default());
         let Some((value, span)) = locals.awaited.values().cloned().min_by_key(|(_, span)| span.start) else {
             return Ok(());
@@ -75,8 +77,8 @@ impl<'a> Parser<'a> {
         let module = &mut self.module;
         let unknown = InstData { definition: Definition::new(Op::Unreachable, ty, Flags::empty()), name: Some(name) };
         let make = || match ty {
-            Type::LABEL => (module.blocks.push(name).into(), span),
-            _ => (module.new_inst(unknown).into(), span),
+            Type::LABEL => (module.new_block(name).into(), span),
+            _ => (module.new_inst(unknown, Origin::default()).into(), span),
         };
         self.locals.awaited.entry(name).or_insert_with(make).0
     }
@@ -136,7 +138,7 @@ impl<'a> Parser<'a> {
             let name = self.name_in(token)?;
             let awaited = self.awaited_blocks.entry(function).or_default();
             let block = awaited.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-            let block = block.unwrap_or_else(|| self.module.blocks.push(name));
+            let block = block.unwrap_or_else(|| self.module.new_block(name));
             awaited.push((name, block, token.span()));
             Some(block)
         };
@@ -165,7 +167,7 @@ impl<'a> Parser<'a> {
         let start = self.token.start;
         let label = (self.token.kind == Kind::Label).then(|| self.advance());
         let (name, awaited) = self.new_name(label, Type::LABEL)?;
-        let block = awaited.and_then(Value::as_block).unwrap_or_else(|| self.module.blocks.push(name));
+        let block = awaited.and_then(Value::as_block).unwrap_or_else(|| self.module.new_block(name));
         self.bind(name, block.into());
         self.module.block_order.place(block, self.locals.function.map(|function| (function, None)));
         self.offsets.blocks[block] = start as u32;
@@ -217,13 +219,16 @@ impl<'a> Parser<'a> {
     fn define_instruction(&mut self, label: Option<Lexeme<'a>>, definition: Definition) -> Parse<Inst> {
         match (definition.ty, label) {
             (Type::VOID, Some(label)) => return fail(label.span(), "this instruction has no result to name"),
-            (Type::VOID, None) => return Ok(self.module.new_inst(InstData { definition, name: None })),
+            (Type::VOID, None) => {
+                return Ok(self.module.new_inst(InstData { definition, name: None }, Origin::default()));
+            }
             (Type::LABEL, _) => return fail(label.unwrap_or(self.token).span(), "no instruction gives a label"),
             _ => {}
         }
         let (name, awaited) = self.new_name(label, definition.ty)?;
         let data = InstData { definition, name: Some(name) };
-        let inst = awaited.and_then(Value::as_inst).unwrap_or_else(|| self.module.new_inst(data.clone()));
+        let inst =
+            awaited.and_then(Value::as_inst).unwrap_or_else(|| self.module.new_inst(data.clone(), Origin::default()));
         self.module.insts[inst] = data;
         self.bind(name, inst.into());
         Ok(inst)

@@ -11,7 +11,7 @@ use super::parser::{Offsets, Parse, Parser, fail, fail_with_help};
 use crate::module::ArgData;
 use crate::{
     Attachments, AttributeSet, AttributeValue, Attributes, CallSite, ConstData, Editor, FunctionData, Global,
-    GlobalData, GlobalKind, Inst, Map, Metadata, Module, Name, Node, Op, OrderedSet, Position, Set, Site, Type,
+    GlobalData, GlobalKind, Inst, Map, Metadata, Module, Name, Node, Op, OrderedSet, Origin, Position, Set, Site, Type,
     TypeData, Value, VerifyError, closest_name, limits,
 };
 
@@ -129,12 +129,13 @@ impl Parser<'_> {
     fn record_provenance(&mut self) {
         for (inst, node) in std::mem::take(&mut self.metadata.locations) {
             if let Status::Debug { place, .. } = self.metadata.status[node] {
-                self.module.origins[inst].place = place;
+                self.module.origins.set(inst, Origin { place, ..self.module.origin(inst) });
             }
         }
         for (inst, node) in std::mem::take(&mut self.metadata.variables) {
             if let Status::Debug { name: Some(name), .. } = self.metadata.status[node] {
-                self.module.origins[inst].variable = Some(self.symbol(name));
+                let variable = Some(self.symbol(name));
+                self.module.origins.set(inst, Origin { variable, ..self.module.origin(inst) });
             }
         }
     }

@@ -19,8 +19,6 @@ use std::ops::Range;
 const ROUNDS: usize = 32;
 const LONGEST_STUB: usize = 6;
 
-/// By address, each instruction with the one that follows it within the function.
-type Decoded = Map<u64, (Instruction, Option<u64>)>;
 type Addresses = SmallVec<[u64; 2]>;
 
 struct Explorer<'a> {
@@ -203,8 +201,8 @@ impl Explorer<'_> {
     }
 
     /// The next instruction, if execution goes on there within this function.
-    fn next(&self, instruction: &Instruction) -> Option<u64> {
-        let FallThrough::To(next) = self.fall_through(instruction) else { return None };
+    fn next(&self, fall_through: FallThrough) -> Option<u64> {
+        let FallThrough::To(next) = fall_through else { return None };
         let is_another = next == self.end() && self.binary.function_at(next).is_some();
         (!is_another).then_some(next)
     }
@@ -214,15 +212,18 @@ impl Explorer<'_> {
         let entry = self.symbol.address;
         let mut known: Map<u64, Instruction> =
             earlier.into_iter().flat_map(|block| block.instructions).map(|it| (it.address, it)).collect();
-        let mut decoded = Decoded::default();
-        decoded.reserve(self.symbol.size.min(u16::MAX.into()) as usize / 3);
+        // An instruction that leads no block comes right after the one before it, so each block is a run of these.
+        let expected = self.symbol.size.min(u16::MAX.into()) as usize / 3;
+        let mut decoded: Vec<Instruction> = Vec::with_capacity(expected);
+        let mut index_of: Map<u64, usize> = Map::with_capacity_and_hasher(expected, Default::default());
         let mut leaders = vec![entry];
         let mut pending = vec![entry];
         while let Some(address) = pending.pop() {
-            let Entry::Vacant(place) = decoded.entry(address) else {
+            let Entry::Vacant(place) = index_of.entry(address) else {
                 leaders.push(address);
                 continue;
             };
+            place.insert(decoded.len());
             let instruction = known.remove(&address).unwrap_or_else(|| self.decode(address));
             let is_control = instruction.ops.iter().any(Op::is_control);
             if is_control {
@@ -231,37 +232,33 @@ impl Explorer<'_> {
                 leaders.extend_from_slice(&jumps);
                 pending.extend_from_slice(&jumps);
             }
-            let next = self.next(&instruction);
+            let next = self.next(self.fall_through(&instruction));
             leaders.extend(next.filter(|_| is_control && instruction.branch_targets().next().is_some()));
             pending.extend(next);
-            place.insert((instruction, next));
+            decoded.push(instruction);
         }
-        leaders.sort_unstable_by_key(|&leader| (leader != entry, leader));
-        leaders.dedup();
-        let starts: Set<u64> = leaders.iter().copied().collect();
-        let blocks = leaders.iter().map(|&leader| self.cut_block(leader, &starts, &mut decoded)).collect();
+        let mut starts: Vec<usize> = leaders.iter().map(|leader| index_of[leader]).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        let mut blocks: Vec<Block> =
+            starts.into_iter().rev().map(|start| self.make_block(decoded.drain(start..).collect())).collect();
+        blocks.sort_unstable_by_key(|block| (block.address != entry, block.address));
         Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() }
     }
 
-    fn cut_block(&self, leader: u64, leaders: &Set<u64>, decoded: &mut Decoded) -> Block {
-        let (mut instructions, mut address) = (Vec::new(), leader);
-        loop {
-            let (last, next) = decoded.remove(&address).expect("an instruction with two ways in leads a block");
-            if let Some(next) = next.filter(|next| !leaders.contains(next)) {
-                instructions.push(last);
-                address = next;
-                continue;
-            }
-            let mut successors: Vec<u64> = self.jumps(&last).into_iter().chain(next).collect();
-            successors.dedup();
-            if successors.len() > 2 {
-                let mut seen = Set::default();
-                successors.retain(|&to| seen.insert(to));
-            }
-            let fall_through = self.fall_through(&last);
-            instructions.push(last);
-            return Block { address: leader, instructions, successors, fall_through };
+    fn make_block(&self, instructions: Vec<Instruction>) -> Block {
+        let last = instructions.last().expect("a block is never empty");
+        let fall_through = self.fall_through(last);
+        let next = self.next(fall_through);
+        let mut successors: Vec<u64> = self.jumps(last).iter().copied().chain(next).collect();
+        successors.dedup();
+        if successors.len() > 2 {
+            let mut seen = Set::default();
+            successors.retain(|&to| seen.insert(to));
         }
+        let has_other_exit = (fall_through != FallThrough::Never && next.is_none())
+            || last.branch_targets().any(|target| !successors.contains(&target));
+        Block { address: instructions[0].address, instructions, successors, fall_through, has_other_exit }
     }
 
     /// The target of every call and unconditional jump.

@@ -27,6 +27,8 @@ pub struct Block {
     pub successors: Vec<u64>,
     /// Where execution goes on if the last instruction takes no exit.
     pub(crate) fall_through: FallThrough,
+    /// A conditional jump or its end leads to an address that is none of its successors.
+    has_other_exit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -264,13 +266,15 @@ impl Function {
     /// Other functions that a conditional jump or the end of a block runs into.
     pub(crate) fn side_exits(&self, block: &Block) -> impl Iterator<Item = u64> {
         let next = if let FallThrough::To(next) = block.fall_through { Some(next) } else { None };
-        block.last().branch_targets().chain(next).filter(|&target| self.block_index(target).is_none())
+        let exits = block.has_other_exit.then(|| block.last().branch_targets().chain(next));
+        exits.into_iter().flatten().filter(|&target| self.block_index(target).is_none())
     }
 
     /// The functions and imports that it calls or jumps to, with repeats.
     pub fn callees(&self) -> impl Iterator<Item = u64> {
-        let named = self.targets.keys().filter_map(|&address| self.callee_at(address));
-        named.chain(self.blocks.iter().flat_map(|block| self.side_exits(block)))
+        let callee = |target: &Target| if let Target::Function(callee) = target { Some(*callee) } else { None };
+        let named = self.targets.values().filter_map(callee);
+        named.chain(self.blocks.iter().filter(|block| block.has_other_exit).flat_map(|block| self.side_exits(block)))
     }
 
     /// Whether it has code that follows a call of one of these.
@@ -286,9 +290,11 @@ impl Function {
     /// Whether any path may go back to the caller, given the same about the functions that it jumps to.
     pub(crate) fn may_return(&self, never_returns: &dyn Fn(u64) -> bool) -> bool {
         self.blocks.iter().any(|block| {
-            let leaves = |op: &Op| match (op, self.targets.get(&block.last().address)) {
-                (Op::Jump { .. }, Some(Target::Function(callee))) => !never_returns(*callee),
-                (Op::Jump { .. }, Some(Target::Pointer | Target::Unknown)) => true,
+            let leaves = |op: &Op| match op {
+                Op::Jump { .. } => match self.targets.get(&block.last().address) {
+                    Some(Target::Function(callee)) => !never_returns(*callee),
+                    target => matches!(target, Some(Target::Pointer | Target::Unknown)),
+                },
                 _ => matches!(op, Op::Return { .. } | Op::Unsupported),
             };
             block.last().ops.iter().any(leaves) || self.side_exits(block).any(|callee| !never_returns(callee))

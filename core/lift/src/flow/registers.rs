@@ -6,13 +6,21 @@ use smallvec::SmallVec;
 
 /// Little is known of most registers, so they are kept in sets, and only the rest in a list. A register that is in
 /// neither is `Opaque`.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct RegisterValues {
     /// Those that hold what they held on entry.
     unchanged: Registers,
     computed: Registers,
     listed: Registers,
-    list: SmallVec<[(Register, Value); 6]>,
+    /// In the order of the registers.
+    list: SmallVec<[Value; 4]>,
+}
+
+impl Clone for RegisterValues {
+    /// Copies the list as a whole, which `SmallVec::clone` does not.
+    fn clone(&self) -> RegisterValues {
+        RegisterValues { list: SmallVec::from_slice(&self.list), ..*self }
+    }
 }
 
 impl RegisterValues {
@@ -23,7 +31,7 @@ impl RegisterValues {
     #[inline]
     pub fn get(&self, register: Register) -> Value {
         if self.listed.contains(register) {
-            self.list.iter().find(|entry| entry.0 == register).expect("the register is listed").1
+            self.list[self.listed.count_below(register)]
         } else if self.unchanged.contains(register) {
             Value::Entry(register)
         } else if self.computed.contains(register) {
@@ -33,34 +41,47 @@ impl RegisterValues {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, register: Register, value: Value) {
-        self.forget(Registers::of(&[register]));
+        self.unchanged.remove(register);
+        self.computed.remove(register);
         match value {
             Value::Opaque => {}
             Value::Computed => self.computed.insert(register),
             Value::Entry(own) if own == register => self.unchanged.insert(register),
-            _ => {
-                self.listed.insert(register);
-                self.list.push((register, value));
-            }
+            _ => return self.list(register, value),
+        }
+        if self.listed.contains(register) {
+            self.unlist(register);
         }
     }
 
-    #[inline]
+    fn list(&mut self, register: Register, value: Value) {
+        let index = self.listed.count_below(register);
+        if self.listed.contains(register) {
+            self.list[index] = value;
+        } else {
+            self.listed.insert(register);
+            self.list.insert(index, value);
+        }
+    }
+
+    fn unlist(&mut self, register: Register) {
+        self.list.remove(self.listed.count_below(register));
+        self.listed.remove(register);
+    }
+
     pub fn forget(&mut self, registers: Registers) {
         self.unchanged = self.unchanged - registers;
         self.computed = self.computed - registers;
-        if !(self.listed & registers).is_empty() {
-            self.listed = self.listed - registers;
-            self.list.retain(|entry| !registers.contains(entry.0));
-        }
+        (self.listed & registers).iter().for_each(|register| self.unlist(register));
     }
 
     /// Whether anything changed.
     pub fn join(&mut self, other: &RegisterValues) -> bool {
         let (listed, mut changed) = (self.listed | other.listed, false);
-        for register in listed.iter() {
+        let are_alike = self.listed == other.listed && self.list == other.list;
+        for register in if are_alike { Registers::NONE } else { listed }.iter() {
             let mine = self.get(register);
             let joined = mine.join(other.get(register));
             if joined != mine {

@@ -46,6 +46,7 @@ pub(crate) struct TableEntry {
 }
 
 impl Value {
+    #[inline]
     pub(super) fn join(self, other: Value) -> Value {
         let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_) | Value::InStack(_));
         let is_relative = |value| matches!(value, Value::TableEntry(entry) if entry.addend != 0);
@@ -64,15 +65,28 @@ impl Value {
 }
 
 /// The values at one point of a function.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Values {
     registers: RegisterValues,
     /// In order of their offsets from the stack pointer on entry: the width and value of what was stored there.
     slots: Vec<(i64, u8, Value)>,
     /// The temporaries of the running instruction that are anything but `Computed`.
-    locals: SmallVec<[(u16, Value); 4]>,
+    locals: SmallVec<[(u16, Value); 2]>,
     /// The address of the machine instruction that is running, which may be a delay slot.
     pub at: u64,
+}
+
+impl Clone for Values {
+    fn clone(&self) -> Values {
+        let locals = SmallVec::from_slice(&self.locals);
+        Values { registers: self.registers.clone(), slots: self.slots.clone(), locals, at: self.at }
+    }
+
+    fn clone_from(&mut self, other: &Values) {
+        self.registers = other.registers.clone();
+        self.slots.clone_from(&other.slots);
+        (self.locals, self.at) = (SmallVec::from_slice(&other.locals), other.at);
+    }
 }
 
 /// The registers that the call at an address may change.
@@ -81,7 +95,7 @@ pub(crate) type Clobbers<'a> = &'a dyn Fn(u64) -> Registers;
 impl Values {
     pub fn on_entry(binary: &Binary) -> Values {
         let guest = binary.guest;
-        let mut registers = RegisterValues::unchanged(guest.state.registers().collect());
+        let mut registers = RegisterValues::unchanged(guest.state.all());
         registers.set(guest.abi.stack_pointer, Value::Stack(0));
         let pushed = guest.abi.link_register.is_none().then_some((0, guest.bits, Value::ReturnAddress));
         Values { registers, slots: pushed.into_iter().collect(), locals: SmallVec::new(), at: 0 }
@@ -112,7 +126,7 @@ impl Values {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, temp: Temp, value: Value) {
         match temp.kind {
             TempKind::Global(register) => self.registers.set(register, value),
@@ -191,6 +205,7 @@ impl Values {
 
     /// The offset that a micro-op rounds down, and to what multiple. Recovery places the frame so that the stack
     /// pointer before the call is such a multiple, which makes the result a constant offset too.
+    #[inline]
     pub fn realignment(&self, op: &Op) -> Option<(i64, i64)> {
         let Op::Binary { op: BinaryOp::And, a, b, .. } = *op else { return None };
         let (Value::Stack(offset), Value::Const(mask)) = (self.get(a), self.get(b)) else { return None };
@@ -204,12 +219,14 @@ impl Values {
             Op::Address { value, .. } => Value::Const(value),
             Op::Unary { op, to, a } if to.bits <= 64 => unary(op, self.get(a), a.bits, to.bits),
             // Some guests clear the lowest bit of a target, which no compiler sets.
-            Op::Binary { op: BinaryOp::And, to, a, b } if b == b.like(!1) && jumps_to(instruction, to) => self.get(a),
+            Op::Binary { op: BinaryOp::And, to, a, b } if jumps_to(instruction, to) && b == b.like(!1) => self.get(a),
             Op::Binary { .. } if let Some((offset, alignment)) = self.realignment(op) => {
                 let pushed = binary.guest.pushed_by_call();
                 Value::Stack((offset.wrapping_sub(pushed) & -alignment).wrapping_add(pushed))
             }
-            Op::Binary { op, to, a, b } if to.bits <= 64 => binary_op(op, self.get(a), self.get(b), to.bits),
+            Op::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shl), to, a, b } if to.bits <= 64 => {
+                binary_op(op, self.get(a), self.get(b), to.bits)
+            }
             Op::Select { a, b, .. } => self.get(a).join(self.get(b)),
             Op::Load { to, address } if to.bits <= 64 => self.load(binary, self.get(address), to.bits),
             Op::Atomic { .. } | Op::CompareExchange { .. } => Value::Opaque,
@@ -235,9 +252,11 @@ impl Values {
     /// Whether anything changed.
     fn join(&mut self, other: &Values) -> bool {
         let (changed, known) = (self.registers.join(&other.registers), self.slots.len());
-        if self.slots != other.slots {
-            self.slots.retain(|&(offset, bits, value)| other.slot(offset) == Some((bits, value)));
-        }
+        let mut others = other.slots.iter().peekable();
+        self.slots.retain(|slot| {
+            while others.next_if(|other| other.0 < slot.0).is_some() {}
+            others.peek() == Some(&slot)
+        });
         changed || self.slots.len() != known
     }
 }
@@ -308,10 +327,10 @@ pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) 
     if let Some(register) = binary.guest.abi.entry_address {
         entry.registers.set(register, Value::Const(function.symbol.address));
     }
-    let mut pending = Worklist::with_entry(function);
+    let (mut pending, mut values) = (Worklist::with_entry(function), entry.clone());
     while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
-        let mut values = at_start[index].clone().expect("a pending block has been reached");
+        values.clone_from(at_start[index].as_ref().expect("a pending block has been reached"));
         // An instruction may leave before its end: a likely branch skips its slot, and a repeat its last trip.
         let mut early_exit = None;
         for instruction in &block.instructions {

@@ -24,6 +24,10 @@ impl State {
         self.banks.iter().map(|bank| bank.names.len()).sum()
     }
 
+    pub(crate) fn all(&self) -> Registers {
+        Registers::ranges(&[(0, self.count() as u8 - 1)])
+    }
+
     pub fn registers(&self) -> impl Iterator<Item = Register> + use<> {
         (0..self.count() as u8).map(Register)
     }
@@ -100,12 +104,18 @@ impl Registers {
         Registers(self.0 | other.0)
     }
 
+    #[inline]
     pub fn of(registers: &[Register]) -> Registers {
         registers.iter().copied().collect()
     }
 
     pub fn contains(self, register: Register) -> bool {
         self.0 >> register.0 & 1 == 1
+    }
+
+    /// How many of them have a lower number than this one.
+    pub(crate) fn count_below(self, register: Register) -> usize {
+        (self.0 & !(u128::MAX << register.0)).count_ones() as usize
     }
 
     pub fn is_empty(self) -> bool {
@@ -120,6 +130,7 @@ impl Registers {
         self.0 &= !(1 << register.0);
     }
 
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Register> {
         let mut left = self.0;
         std::iter::from_fn(move || {

@@ -1,34 +1,37 @@
 //! Writes micro-ops in the style of expressions.
 
 use super::{Atomic, Binary, Condition, Float, Op, Packed, Temp, TempKind, Unary, sign_extend};
+use smallvec::SmallVec;
 
-/// Room for a move or an access, and for arithmetic with its flags.
-const FEW_OPS: usize = 5;
-const MANY_OPS: usize = 16;
+/// Room for arithmetic with its flags.
+const USUAL_OPS: usize = 16;
 
 /// Collects the micro-ops of one instruction. Each method that computes something returns a fresh local temporary.
 #[derive(Debug)]
 pub struct Builder {
-    ops: Vec<Op>,
+    address: u64,
+    /// Those after the `Start`.
+    ops: SmallVec<[Op; USUAL_OPS]>,
     locals: u16,
 }
 
 impl Builder {
+    #[inline(always)]
     pub fn new(address: u64) -> Builder {
-        let mut ops = Vec::with_capacity(FEW_OPS);
-        ops.push(Op::Start { address });
-        Builder { ops, locals: 0 }
+        Builder { address, ops: SmallVec::new(), locals: 0 }
     }
 
-    pub fn finish(self) -> Vec<Op> {
-        self.ops
+    /// Takes the micro-ops out of the builder, which is then of no more use. The list has no room to spare,
+    /// since one is kept for each instruction of a binary.
+    pub fn finish(&mut self) -> Vec<Op> {
+        let mut ops = Vec::with_capacity(1 + self.ops.len());
+        ops.push(Op::Start { address: self.address });
+        ops.extend(self.ops.iter_mut().map(|op| std::mem::replace(op, Op::Unsupported)));
+        ops
     }
 
     #[inline]
     pub fn push(&mut self, op: Op) {
-        if self.ops.len() == FEW_OPS {
-            self.ops.reserve_exact(MANY_OPS - FEW_OPS);
-        }
         self.ops.push(op);
     }
 

@@ -339,6 +339,7 @@ macro_rules! result_of {
 }
 
 impl Op {
+    #[inline]
     pub fn result(&self) -> Option<Temp> {
         result_of!(self).copied()
     }
@@ -353,27 +354,36 @@ impl Op {
         operands
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(Temp)) {
-        let operands: &[Temp] = match *self {
-            Op::Unary { a, .. } => &[a],
-            Op::Binary { a, b, .. } | Op::Compare { a, b, .. } => &[a, b],
-            Op::Select { condition, a, b, .. } => &[condition, a, b],
-            Op::Float { ref operands, .. } | Op::Packed { ref operands, .. } => operands,
-            Op::LoadState { .. } => &[Temp::ENV],
-            Op::StoreState { from, .. } => &[from, Temp::ENV],
-            Op::Load { address, .. } => &[address],
-            Op::Store { from, address } => &[from, address],
-            Op::Atomic { address, operand, .. } => &[address, operand],
-            Op::CompareExchange { address, expected, new, .. } => &[address, expected, new],
-            Op::JumpIf { condition, .. } | Op::TrapIf { condition } => &[condition],
-            Op::Jump { target } | Op::Call { target } | Op::Return { target } => &[target],
-            Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => &[],
-        };
-        operands.iter().for_each(|&operand| visit(operand));
+        match *self {
+            Op::Unary { a, .. }
+            | Op::Load { address: a, .. }
+            | Op::JumpIf { condition: a, .. }
+            | Op::TrapIf { condition: a }
+            | Op::Jump { target: a }
+            | Op::Call { target: a }
+            | Op::Return { target: a } => visit(a),
+            Op::Binary { a, b, .. }
+            | Op::Compare { a, b, .. }
+            | Op::Store { from: a, address: b }
+            | Op::Atomic { address: a, operand: b, .. } => {
+                visit(a);
+                visit(b);
+            }
+            Op::Select { condition, a, b, .. } => [condition, a, b].into_iter().for_each(visit),
+            Op::CompareExchange { address, expected, new, .. } => [address, expected, new].into_iter().for_each(visit),
+            Op::Float { ref operands, .. } | Op::Packed { ref operands, .. } => {
+                operands.iter().copied().for_each(visit)
+            }
+            Op::LoadState { .. } => visit(Temp::ENV),
+            Op::StoreState { from, .. } => [from, Temp::ENV].into_iter().for_each(visit),
+            Op::Start { .. } | Op::Address { .. } | Op::Fence | Op::SystemCall | Op::Trap | Op::Unsupported => {}
+        }
     }
 
     /// The registers among its operands.
+    #[inline]
     pub(crate) fn register_operands(&self) -> Registers {
         let mut registers = Registers::NONE;
         self.for_each_operand(|operand| operand.as_register().into_iter().for_each(|it| registers.insert(it)));
@@ -381,12 +391,14 @@ impl Op {
     }
 
     /// Whether control may go anywhere but to the next micro-op.
+    #[inline]
     pub(crate) fn is_control(&self) -> bool {
         use Op::*;
         matches!(self, JumpIf { .. } | Jump { .. } | Call { .. } | Return { .. } | SystemCall | Trap | Unsupported)
     }
 
     /// Whether the micro-op matters even if its result is not used.
+    #[inline]
     pub fn has_effect(&self) -> bool {
         self.result().is_none() || matches!(self, Op::Atomic { .. } | Op::CompareExchange { .. })
     }

@@ -24,13 +24,14 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
 /// The guest's order, except that a block comes after the one that dominates it: gcc puts a loop's test at its end.
 fn put_in_reading_order(edit: &mut Editor, function: Global, dominators: &DomTree) {
     let mut waiting: Map<Block, Vec<Block>> = Map::default();
-    let (mut placed, mut order) = (liftlab_ir::Set::default(), Vec::new());
+    let (mut placed, mut order, mut ready) = (liftlab_ir::Set::default(), Vec::new(), Vec::new());
+    placed.reserve(dominators.reverse_postorder().len());
     for block in edit.blocks(function) {
         if let Some(parent) = dominators.idom(block).filter(|parent| !placed.contains(parent)) {
             waiting.entry(parent).or_default().push(block);
             continue;
         }
-        let mut ready = vec![block];
+        ready.push(block);
         while let Some(block) = ready.pop() {
             placed.insert(block);
             order.push(block);
@@ -46,16 +47,19 @@ fn choose(module: &Module, function: Global, loops: &LoopForest) -> Vec<(Value, 
     let mut uses: Map<String, u32> =
         module.args(function).iter().map(|&arg| (module.name_text(arg).to_owned(), 1)).collect();
     let mut unique = |stem: &str| {
-        let count = uses.entry(stem.to_owned()).or_default();
+        let Some(count) = uses.get_mut(stem) else {
+            uses.insert(stem.to_owned(), 1);
+            return stem.to_owned();
+        };
         *count += 1;
-        if *count == 1 { stem.to_owned() } else { format!("{stem}{count}") }
+        format!("{stem}{count}")
     };
     let mut names: Vec<(Value, String)> = Vec::new();
     let mut steps: Map<Value, String> = Map::default();
     for block in module.blocks(function) {
         names.push((block.into(), unique(block_role(module, loops, block))));
         for inst in module.insts(block).filter(|&inst| module.type_of(inst) != Type::VOID) {
-            let name = unique(&steps.remove(&inst.into()).unwrap_or_else(|| value_role(module, loops, inst)));
+            let name = unique(steps.remove(&inst.into()).as_deref().unwrap_or_else(|| value_role(module, loops, inst)));
             for next in next_values(module, loops, inst) {
                 steps.entry(next).or_insert_with(|| format!("{name}.next"));
             }
@@ -99,7 +103,7 @@ fn block_role(module: &Module, loops: &LoopForest, block: Block) -> &'static str
 
 /// What a phi of a loop's header becomes for the next trip.
 fn next_values(module: &Module, loops: &LoopForest, inst: Inst) -> Vec<Value> {
-    let Some(id) = loops.with_header(module.block_of(inst)).filter(|_| module.op(inst) == Op::Phi) else {
+    let Some(id) = (module.op(inst) == Op::Phi).then(|| loops.with_header(module.block_of(inst))).flatten() else {
         return Vec::new();
     };
     let around = module.incoming(inst).filter(|&(_, from)| loops[id].contains(from)).map(|(value, _)| value);
@@ -112,9 +116,9 @@ fn next_values(module: &Module, loops: &LoopForest, inst: Inst) -> Vec<Value> {
         .collect()
 }
 
-fn value_role(module: &Module, loops: &LoopForest, inst: Inst) -> String {
+fn value_role<'a>(module: &'a Module, loops: &LoopForest, inst: Inst) -> &'a str {
     let is_pointer = module.type_of(inst) == Type::PTR;
-    let role = match module.op(inst) {
+    match module.op(inst) {
         Op::Phi => phi_role(module, loops, inst),
         Op::Alloca { .. } => module.name_text(inst),
         Op::Load(_) if is_pointer => "pointer",
@@ -143,8 +147,7 @@ fn value_role(module: &Module, loops: &LoopForest, inst: Inst) -> String {
             .and_then(|name| name.split('.').next())
             .unwrap_or("call"),
         op => op.keyword(),
-    };
-    role.to_owned()
+    }
 }
 
 fn phi_role(module: &Module, loops: &LoopForest, phi: Inst) -> &'static str {

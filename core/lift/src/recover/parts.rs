@@ -7,6 +7,10 @@ use super::twins::{self, in_order};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Int, Op, OrderedSet, Position, Type, Value};
 
 pub(super) fn split_phis(edit: &mut Editor, function: Global) {
+    let merges_insertion = |phi| edit.incoming(phi).any(|(input, _)| as_insertion(edit, input).is_some());
+    if !edit.blocks(function).flat_map(|block| edit.phis(block)).any(merges_insertion) {
+        return;
+    }
     let mut done: OrderedSet<Inst> = OrderedSet::default();
     for phi in in_order(edit, function) {
         if edit.op(phi) != Op::Phi || done.contains(&phi) {

@@ -4,7 +4,7 @@
 //! difference of two addresses is added, which may lead from one object into another, the sum stays an integer.
 
 use super::peephole::{cast_of, constant};
-use liftlab_ir::{BinaryOp, CastOp, Inst, Map, Module, Op, OrderedSet, Type, Value};
+use liftlab_ir::{BinaryOp, CastOp, Inst, Map, Module, Op, Set, Type, Value};
 
 /// What an integer can be, judging by how it was made.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +18,8 @@ enum Nature {
 struct Pointers<'a> {
     module: &'a Module,
     word: Type,
-    natures: Map<Value, Nature>,
-    found: OrderedSet<Value>,
+    natures: Map<Inst, Nature>,
+    found: Set<Value>,
     /// For each sum that is a pointer, which operand is its base.
     bases: Map<Inst, usize>,
     /// Values that are used as pointers, and have yet to be explained.
@@ -28,30 +28,33 @@ struct Pointers<'a> {
 
 /// The pointers among the instructions, each sum with the index of its base.
 pub(super) fn find(module: &Module, order: &[Inst], word: Type) -> Vec<(Inst, Option<usize>)> {
-    let (natures, found, bases, wanted) = Default::default();
+    let (found, bases, wanted) = Default::default();
+    let natures = Map::with_capacity_and_hasher(order.len() / 2, Default::default());
     let mut pointers = Pointers { module, word, natures, found, bases, wanted };
+    pointers.found.reserve(order.len() / 3);
     pointers.classify(order);
     for &inst in order {
         pointers.wanted.extend(cast_of(module, inst.into(), CastOp::IntToPtr));
         pointers.found.extend(cast_of(module, inst.into(), CastOp::PtrToInt).map(|_| Value::from(inst)));
     }
     pointers.spread(order);
-    let retyped =
-        order.iter().filter(|&&inst| pointers.is_pointer(inst.into()) && !matches!(module.op(inst), Op::Cast(_)));
+    let retyped = order.iter().filter(|&&inst| {
+        module.type_of(inst) == word && !matches!(module.op(inst), Op::Cast(_)) && pointers.is_pointer(inst.into())
+    });
     retyped.map(|inst| (*inst, pointers.bases.get(inst).copied())).collect()
 }
 
 impl Pointers<'_> {
     fn nature(&self, value: Value) -> Nature {
-        if value.as_arg().is_some() {
-            Nature::Either
-        } else {
-            self.natures.get(&value).copied().unwrap_or(Nature::Number)
+        match value {
+            Value::Inst(inst) => self.natures.get(&inst).copied().unwrap_or(Nature::Number),
+            Value::Arg(_) => Nature::Either,
+            _ => Nature::Number,
         }
     }
 
     fn is_pointer(&self, value: Value) -> bool {
-        self.found.contains(&value)
+        !value.is_constant() && self.found.contains(&value)
     }
 
     fn inputs(&self, inst: Inst) -> impl Iterator<Item = Value> + use<'_> {
@@ -64,16 +67,16 @@ impl Pointers<'_> {
             if self.module.type_of(inst) != self.word {
                 continue;
             }
-            let widest = self.inputs(inst).map(|input| self.nature(input)).max().unwrap_or(Nature::Number);
+            let widest = || self.inputs(inst).map(|input| self.nature(input)).max().unwrap_or(Nature::Number);
             let second = || self.module.operands(inst)[1];
             let nature = match self.module.op(inst) {
                 Op::Binary(BinaryOp::Sub) if self.nature(second()) != Nature::Number => Nature::Difference,
-                Op::Binary(BinaryOp::Xor) if widest != Nature::Number => Nature::Difference,
+                Op::Binary(BinaryOp::Xor) if widest() != Nature::Number => Nature::Difference,
                 Op::Binary(BinaryOp::And) if constant(self.module, second()).is_some_and(|mask| mask >= 0) => {
                     Nature::Number
                 }
                 Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::And | BinaryOp::Or) | Op::Phi | Op::Select => {
-                    widest
+                    widest()
                 }
                 Op::Load(_) | Op::Call(_) | Op::ExtractValue | Op::AtomicRmw(..) | Op::Cast(CastOp::PtrToInt) => {
                     Nature::Either
@@ -81,7 +84,7 @@ impl Pointers<'_> {
                 _ => Nature::Number,
             };
             if nature > self.nature(inst.into()) {
-                self.natures.insert(inst.into(), nature);
+                self.natures.insert(inst, nature);
                 pending.extend(self.module.users(inst));
             }
         }
@@ -89,6 +92,14 @@ impl Pointers<'_> {
 
     /// Goes backwards from the uses and forwards from what is known, until neither finds more.
     fn spread(&mut self, order: &[Inst]) {
+        let may_follow = |&inst: &Inst| match self.module.op(inst) {
+            Op::Phi | Op::Select | Op::Binary(BinaryOp::Add | BinaryOp::Sub) => {
+                self.nature(inst.into()) == Nature::Either
+            }
+            Op::ICmp(_) => self.inputs(inst).filter(|&input| self.nature(input) == Nature::Either).count() == 2,
+            _ => false,
+        };
+        let mut followers: Vec<Inst> = order.iter().copied().filter(may_follow).collect();
         loop {
             let known = self.found.len();
             let mut unexplained = Vec::new();
@@ -98,9 +109,10 @@ impl Pointers<'_> {
                 }
             }
             self.wanted = unexplained;
-            for &inst in order {
+            followers.retain(|&inst| {
                 self.follow(inst);
-            }
+                !self.is_pointer(inst.into())
+            });
             if self.found.len() == known {
                 return;
             }

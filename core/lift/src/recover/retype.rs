@@ -7,48 +7,72 @@ use super::peephole::{self, as_insertion, cast_of, fits, with_constant};
 use super::{Recovery, twins};
 use crate::guest::Abi;
 use crate::state::lanes_of;
-use liftlab_ir::{
-    Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Module, Op, OrderedMap, OrderedSet, Type, Value,
-};
+use liftlab_ir::{Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Map, Module, Op, OrderedMap, Type, Value};
 
 /// A type moves one call further in each round. Past this many, the rest keep the types that they have.
 const ROUNDS: usize = 4;
 
 /// Lets `improve` work on each function, and again on those to which a changed signature has given something new.
+/// `is_news` says whether a parameter or result that gets this type does.
 pub(super) fn to_fixed_point(
     recovery: &Recovery,
     edit: &mut Editor,
     verb: &str,
     improve: impl Fn(&mut Editor, Global),
+    is_news: fn(Type) -> bool,
 ) {
     let abi = &recovery.binary.guest.abi;
     let all: Vec<Global> = recovery.subjects().map(|subject| subject.global).collect();
-    let mut pending = all.clone();
+    // Each function whose signature may change, and whether its body may be improved.
+    let mut pending: Vec<(Global, bool)> = all.iter().map(|&function| (function, true)).collect();
+    let mut calls: Map<Global, Vec<Inst>> = Map::default();
     for _ in 0..ROUNDS {
-        let mut old_types = OrderedMap::default();
-        for &function in &pending {
+        let mut changed = OrderedMap::default();
+        for &(function, has_news) in &pending {
             edit.label(format!("{verb} {}", edit.show(function)));
-            improve(edit, function);
+            if has_news {
+                improve(edit, function);
+            }
             let old = edit.global(function).ty;
             peephole::after(edit, |edit| change_signature(edit, abi, function));
-            if edit.global(function).ty != old {
-                old_types.insert(function, old);
+            let new = edit.global(function).ty;
+            if new != old {
+                changed.insert(function, (old, new_parts(edit, old, new).any(is_news)));
             }
+            calls.entry(function).or_insert_with(|| direct_calls(edit, function));
         }
-        if old_types.is_empty() {
+        if changed.is_empty() {
             return;
         }
-        let is_stale = |&inst: &Inst| {
-            edit.as_call(inst).is_some_and(|call| {
-                call.callee.as_global().and_then(|f| old_types.get(&f)) == Some(&call.site.signature)
-            })
-        };
-        let calls: Vec<Inst> = edit.functions().flat_map(|function| edit.body(function)).filter(is_stale).collect();
-        let callers = calls.iter().filter_map(|&call| edit.function_of(call));
-        let touched: OrderedSet<Global> = old_types.keys().copied().chain(callers).collect();
-        peephole::after(edit, |edit| calls.into_iter().for_each(|call| adapt_call(edit, abi, call)));
-        pending = all.iter().copied().filter(|function| touched.contains(function)).collect();
+        let mut touched: Map<Global, bool> = changed.iter().map(|(&function, change)| (function, change.1)).collect();
+        peephole::after(edit, |edit| {
+            for caller in edit.functions().collect::<Vec<_>>() {
+                for inst in calls.entry(caller).or_insert_with(|| direct_calls(edit, caller)) {
+                    let Some(call) = edit.as_call(*inst) else { continue };
+                    let change = call.callee.as_global().and_then(|callee| changed.get(&callee));
+                    if let Some(&(_, has_news)) = change.filter(|change| change.0 == call.site.signature) {
+                        *inst = adapt_call(edit, abi, *inst);
+                        *touched.entry(caller).or_default() |= has_news;
+                    }
+                }
+            }
+        });
+        pending = all.iter().filter_map(|&function| Some((function, *touched.get(&function)?))).collect();
     }
+}
+
+fn direct_calls(module: &Module, function: Global) -> Vec<Inst> {
+    let is_direct = |&inst: &Inst| module.as_call(inst).is_some_and(|call| call.callee.as_global().is_some());
+    module.body(function).filter(is_direct).collect()
+}
+
+/// The types of the result and the parameters of a new signature, where the old one has others.
+fn new_parts(module: &Module, old: Type, new: Type) -> impl Iterator<Item = Type> {
+    let parts = |signature| {
+        let (result, params, _) = module.types.signature(signature).expect("it is a function's type");
+        std::iter::once(result).chain(params.iter().copied())
+    };
+    parts(old).zip(parts(new)).filter(|(old, new)| old != new).map(|(_, new)| new)
 }
 
 /// The type that a value is cast to in this way by all of its users.
@@ -112,7 +136,8 @@ fn result_type(module: &Module, abi: &Abi, function: Global, returns: &[Inst], p
 fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) {
     let (old, old_args) = (edit.global(function).ty, edit.args(function).to_vec());
     let pair = abi.quirks.pairs_singles.then(|| lanes_of(edit, 2, Type::FLOAT));
-    let returns: Vec<Inst> = edit.body(function).filter(|&inst| edit.op(inst) == Op::Ret).collect();
+    let returns: Vec<Inst> =
+        edit.blocks(function).map(|block| edit.terminator(block)).filter(|&last| edit.op(last) == Op::Ret).collect();
     // Where floats take the places of integers, a narrower one would move the integers after it.
     let is_float = |&arg: &Arg| matches!(edit.type_of(arg), Type::FLOAT | Type::DOUBLE);
     let floats_are_fixed = abi.floats_take_integer_places && !old_args.iter().all(is_float);
@@ -145,7 +170,8 @@ fn change_signature(edit: &mut Editor, abi: &Abi, function: Global) {
     }
 }
 
-fn adapt_call(edit: &mut Editor, abi: &Abi, call: Inst) {
+/// Gives the call that takes its place.
+fn adapt_call(edit: &mut Editor, abi: &Abi, call: Inst) -> Inst {
     let operands = edit.operands(call).to_vec();
     let function = operands[0].as_global().expect("only direct calls are adapted");
     let types: Vec<Type> = edit.args(function).iter().map(|&arg| edit.type_of(arg)).collect();
@@ -154,7 +180,8 @@ fn adapt_call(edit: &mut Editor, abi: &Abi, call: Inst) {
     let build = build.derived_from(call);
     let arguments: Vec<Value> =
         operands[1..].iter().zip(types).map(|(&value, ty)| reinterpret(build, abi, value, ty)).collect();
-    let new = build.call(function, &arguments).into();
-    let result = reinterpret(build, abi, new, old_result);
+    let new = build.call(function, &arguments);
+    let result = reinterpret(build, abi, new.into(), old_result);
     edit.replace(call, result);
+    new
 }

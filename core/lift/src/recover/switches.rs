@@ -31,9 +31,11 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
 
 /// Each switch that stands for a table, with the load of its entry.
 fn tables<'a>(module: &Module, subject: Subject<'a>) -> Vec<(Inst, Inst, &'a JumpTable)> {
+    if !subject.code.targets.values().any(|target| matches!(target, Target::Table(_))) {
+        return Vec::new();
+    }
     let switches: Vec<Inst> = module.body(subject.global).filter(|&inst| module.op(inst) == Op::Switch).collect();
-    let loads =
-        module.body(subject.global).filter(|&inst| !switches.is_empty() && matches!(module.op(inst), Op::Load(_)));
+    let loads = module.body(subject.global).filter(|&inst| matches!(module.op(inst), Op::Load(_)));
     let loads: Map<Option<u64>, Inst> = loads.map(|load| (guest_address(module, load), load)).collect();
     let describe = |&switch: &Inst| match subject.code.targets.get(&guest_address(module, switch)?)? {
         Target::Table(table) => Some((switch, *loads.get(&Some(table.load))?, table)),

@@ -41,6 +41,9 @@ fn is_declaration(edit: &Editor, global: Global) -> bool {
 /// A machine takes the part of a register anew at each use. In a loop, that would hide that the part is invariant.
 fn hoist_casts(edit: &mut Editor, function: Global) {
     let loops = LoopForest::new(edit, &DomTree::new(edit, function));
+    if loops.ids().next().is_none() {
+        return;
+    }
     for inst in twins::in_order(edit, function) {
         let (Op::Cast(_), &[source]) = (edit.op(inst), edit.operands(inst)) else { continue };
         let depth = |value: Value| {
@@ -56,6 +59,9 @@ fn hoist_casts(edit: &mut Editor, function: Global) {
 /// A machine fills a whole register on every trip of a loop, though only the code after it wants the last one.
 fn sink_results(edit: &mut Editor, function: Global) {
     let loops = LoopForest::new(edit, &DomTree::new(edit, function));
+    if loops.ids().next().is_none() {
+        return;
+    }
     for inst in twins::in_order(edit, function).into_iter().rev() {
         let converts = matches!(edit.op(inst), Op::Cast(_) | Op::ExtractElement) && edit.has_one_use(inst);
         let Some(user) = edit.users(inst).next().filter(|&user| converts && edit.op(user) != Op::Phi) else { continue };

@@ -4,24 +4,28 @@
 //! retyped, the conversions between them cancel, so a web of values can be retyped in any order.
 
 use liftlab_ir::{Builder, Editor, Global, Inst, Module, Op, Position, Set, Type, Value};
+use smallvec::SmallVec;
 
 pub(super) type Conversion<'a> = &'a dyn Fn(&mut Builder, Value, Type) -> Value;
 
 /// The reachable instructions of a function, each after those that it uses, phis aside.
 pub(super) fn in_order(module: &Module, function: Global) -> Vec<Inst> {
-    let (mut postorder, mut seen) = (Vec::new(), Set::default());
-    seen.reserve(module.blocks(function).count());
-    let mut pending = vec![(module.entry(function), false)];
+    let count = module.blocks(function).count();
+    let (mut postorder, mut pending) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut seen = Set::with_capacity_and_hasher(count, Default::default());
+    pending.push((module.entry(function), false));
     while let Some((block, is_finished)) = pending.pop() {
         if is_finished {
             postorder.push(block);
         } else if seen.insert(block) {
             pending.push((block, true));
-            pending.extend(module.successors(block).map(|next| (next, false)));
+            module.successors(block).for_each(|next| pending.push((next, false)));
         }
     }
-    let mut order = Vec::with_capacity(8 * postorder.len());
-    postorder.into_iter().rev().for_each(|block| order.extend(module.insts(block)));
+    let mut order = Vec::with_capacity(12 * postorder.len());
+    for block in postorder.into_iter().rev() {
+        module.insts(block).for_each(|inst| order.push(inst));
+    }
     order
 }
 
@@ -48,7 +52,7 @@ pub(super) fn convert(edit: &mut Editor, user: Inst, value: Value, to: Type, con
 /// Redoes an instruction in the type `to`. The operands that had its old type are converted `forth`.
 pub(super) fn retype(edit: &mut Editor, inst: Inst, to: Type, forth: Conversion, back: Conversion) {
     let (op, from) = (edit.op(inst), edit.type_of(inst));
-    let mut operands = edit.operands(inst).to_vec();
+    let mut operands: SmallVec<[Value; 8]> = SmallVec::from_slice(edit.operands(inst));
     for operand in &mut operands {
         if edit.type_of(*operand) == from {
             *operand = convert(edit, inst, *operand, to, forth);

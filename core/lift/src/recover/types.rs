@@ -10,7 +10,7 @@ use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, Module, Op, Or
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
-    retype::to_fixed_point(recovery, edit, "find the types in", |edit, function| {
+    let improve = |edit: &mut Editor, function| {
         if vectors::has_vectors(edit, function) {
             vectors::name_lanes(edit, function);
         }
@@ -21,7 +21,8 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         peephole::after(edit, |edit| {
             in_order(edit, function).into_iter().for_each(|inst| drop_conversions(edit, inst))
         });
-    });
+    };
+    retype::to_fixed_point(recovery, edit, "find the types in", improve, |_| true);
 }
 
 fn retype_pointers(edit: &mut Editor, abi: &Abi, function: Global) {
@@ -90,7 +91,7 @@ fn drop_conversions(edit: &mut Editor, inst: Inst) {
                 edit.set_operand(inst, 0, source);
             }
         }
-        (Op::ICmp(_), &[a, b]) => {
+        (Op::ICmp(_), &[a, b]) if pointer(edit, a).is_some() || constant(edit, a) == Some(0) => {
             let null = edit.zero(Type::PTR);
             let sides = [a, b].map(|side| pointer(edit, side).or((constant(edit, side) == Some(0)).then_some(null)));
             if let [Some(a), Some(b)] = sides {

@@ -12,11 +12,10 @@ use crate::guest::Abi;
 use liftlab_analysis::{LoopForest, known_bits, sign_bits};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, IntPredicate, Map, Module, Op, OrderedSet, Set};
 use liftlab_ir::{Block, DomTree, Type, Value};
-use smallvec::SmallVec;
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     let abi = &recovery.binary.guest.abi;
-    retype::to_fixed_point(recovery, edit, "narrow", |edit, function| {
+    let narrow = |edit: &mut Editor, function| {
         drop_box_checks(edit, abi, function);
         peephole::after(edit, |edit| parts::split_phis(edit, function));
         for _ in 0..2 {
@@ -30,7 +29,9 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
                 break;
             }
         }
-    });
+    };
+    // A pointer is as wide as the word that it replaces.
+    retype::to_fixed_point(recovery, edit, "narrow", narrow, |ty| ty != Type::PTR);
 }
 
 fn truncate(build: &mut Builder, value: Value, to: Type) -> Value {
@@ -55,13 +56,11 @@ fn demand_on_operand(module: &Module, inst: Inst, index: usize, wanted: u32) -> 
 }
 
 fn demanded_bits(module: &Module, order: &[Inst]) -> Map<Inst, u32> {
-    let is_root = |&inst: &Inst| module.width_of(inst).is_none() || module.has_side_effects(inst);
-    let mut pending: Vec<Inst> = order.iter().copied().filter(is_root).collect();
-    let mut demanded: Map<Inst, u32> = Map::default();
-    demanded.reserve(order.len());
-    demanded.extend(pending.iter().map(|&root| (root, u32::MAX)));
+    let is_root = |inst: Inst| module.width_of(inst).is_none() || module.has_side_effects(inst);
+    let mut pending: Vec<Inst> = order.iter().copied().filter(|&inst| is_root(inst)).collect();
+    let mut demanded: Map<Inst, u32> = Map::with_capacity_and_hasher(order.len() - pending.len(), Default::default());
     while let Some(inst) = pending.pop() {
-        let wanted = demanded[&inst];
+        let wanted = if is_root(inst) { u32::MAX } else { demanded[&inst] };
         for (index, operand) in module.operands(inst).iter().enumerate() {
             let Some((source, width)) = operand.as_inst().and_then(|it| Some((it, module.width_of(it)?))) else {
                 continue;
@@ -116,24 +115,26 @@ fn is_filled(module: &Module, abi: &Abi, value: Value, width: u32, filling: Fill
     let signed = filling == Filling::Sign;
     let exact =
         extension(module, value).is_some_and(|(narrow, how)| how == signed && module.width_of(narrow) == Some(width));
-    let holds = match module.as_int(value) {
-        Some(number) => fits(number, width, signed),
-        None if signed => module.width_of(value)? - sign_bits(module, value) < width,
-        None => known_bits(module, value)?.significant_bits() <= width,
-    };
-    (exact || holds).then_some(exact)
+    let holds = exact
+        || match module.as_int(value) {
+            Some(number) => fits(number, width, signed),
+            None if signed => module.width_of(value)? - sign_bits(module, value) < width,
+            None => known_bits(module, value)?.significant_bits() <= width,
+        };
+    holds.then_some(exact)
 }
 
-/// The inputs of an instruction that passes a filling on.
-fn merged_inputs(module: &Module, inst: Inst, filling: Filling) -> Option<SmallVec<[Value; 4]>> {
-    match module.op(inst) {
-        Op::Phi => Some(module.incoming(inst).map(|(value, _)| value).collect()),
-        Op::Select => Some(module.operands(inst)[1..].into()),
-        Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) if filling != Filling::Box => {
-            Some(module.operands(inst).into())
-        }
-        _ => None,
-    }
+/// Whether an operation is a merge, whose result has a filling if its inputs have.
+fn passes_on(op: Op, filling: Filling) -> bool {
+    let is_logic = matches!(op, Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor));
+    matches!(op, Op::Phi | Op::Select) || (is_logic && filling != Filling::Box)
+}
+
+/// The inputs of a merge.
+fn merged_inputs(module: &Module, inst: Inst, filling: Filling) -> Option<impl Iterator<Item = Value>> {
+    let op = Some(module.op(inst)).filter(|&op| passes_on(op, filling))?;
+    let operands = &module.operands(inst)[usize::from(matches!(op, Op::Select))..];
+    Some(operands.iter().copied().filter(|operand| operand.as_block().is_none()))
 }
 
 /// The largest web of merges that only takes in values which `accept` lets through.
@@ -145,9 +146,8 @@ fn closed_web(
 ) -> OrderedSet<Inst> {
     let mut pending: Vec<Inst> = web.iter().copied().collect();
     while let Some(inst) = pending.pop() {
-        let is_good = |input: &Value| input.as_inst().is_some_and(|input| web.contains(&input)) || accept(*input);
-        if web.contains(&inst) && !merged_inputs(module, inst, filling).is_some_and(|inputs| inputs.iter().all(is_good))
-        {
+        let is_good = |input: Value| input.as_inst().is_some_and(|input| web.contains(&input)) || accept(input);
+        if web.contains(&inst) && !merged_inputs(module, inst, filling).is_some_and(|mut inputs| inputs.all(is_good)) {
             web.swap_remove(&inst);
             pending.extend(module.users(inst));
         }
@@ -157,9 +157,7 @@ fn closed_web(
 
 /// The width that each extension starts from which a merge takes in, and whether it is signed.
 fn merged_extensions(module: &Module, function: Global) -> Set<(u32, bool)> {
-    let is_merge = |user| {
-        matches!(module.op(user), Op::Phi | Op::Select | Op::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
-    };
+    let is_merge = |user| passes_on(module.op(user), Filling::Zeros);
     let describe = |inst: Inst| {
         let (narrow, signed) = extension(module, inst.into()).filter(|_| module.users(inst).any(is_merge))?;
         Some((module.width_of(narrow)?, signed))
@@ -178,15 +176,14 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
         }
         let widest = if width == 1 { 8 } else { 64 };
         let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= widest);
-        let is_merge = |inst: &Inst| merged_inputs(edit, *inst, filling).is_some();
-        let merges = edit.body(function).filter(is_wider).filter(is_merge).collect();
+        let merges = edit.body(function).filter(|&inst| passes_on(edit.op(inst), filling)).filter(is_wider).collect();
         let web = closed_web(edit, merges, filling, |value| is_filled(edit, abi, value, width, filling).is_some());
 
         // Only what a real extension flows into is narrowed: a choice between small constants keeps its type.
-        let is_exact = |input: &Value| is_filled(edit, abi, *input, width, filling) == Some(true);
+        let is_exact = |input: Value| is_filled(edit, abi, input, width, filling) == Some(true);
         let takes_extension =
-            |inst: &Inst| merged_inputs(edit, *inst, filling).is_some_and(|all| all.iter().any(is_exact));
-        let is_seed = |inst: &Inst| takes_extension(inst) && (width == 32 || edit.op(*inst) == Op::Phi);
+            |inst: &Inst| merged_inputs(edit, *inst, filling).is_some_and(|mut all| all.any(is_exact));
+        let is_seed = |inst: &Inst| (width == 32 || edit.op(*inst) == Op::Phi) && takes_extension(inst);
         let mut chosen: OrderedSet<Inst> = web.iter().copied().filter(is_seed).collect();
         let mut next = 0;
         while let Some(&inst) = chosen.get_index(next) {

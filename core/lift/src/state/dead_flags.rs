@@ -85,7 +85,7 @@ fn effect(block: &Block, flags: Registers, overwriting: &Set<u64>) -> (Registers
 }
 
 fn writes(op: &Op, flags: Registers) -> Registers {
-    Registers::of(op.result().and_then(Temp::as_register).as_slice()) & flags
+    op.result().and_then(Temp::as_register).map_or(Registers::NONE, |register| Registers::of(&[register]) & flags)
 }
 
 fn reads(op: &Op, flags: Registers) -> Registers {

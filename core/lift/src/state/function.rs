@@ -91,10 +91,12 @@ impl<'a> Translator<'a> {
 }
 
 impl Body<'_, '_> {
+    #[inline]
     fn build(&mut self) -> Builder<'_> {
         self.build_with_state().0
     }
 
+    #[inline]
     fn build_with_state(&mut self) -> (Builder<'_>, &mut StateMap) {
         let mut build = self.module.edit.at_end(self.current.expect("no micro-op follows an unconditional exit"));
         build.for_place(Place::Guest(self.address));
@@ -106,10 +108,9 @@ impl Body<'_, '_> {
         self.zeroed.clear();
         for instruction in &block.instructions {
             self.locals.clear();
-            for (position, op) in instruction.ops.iter().enumerate() {
-                let is_last = std::ptr::eq(instruction, block.last()) && position + 1 == instruction.ops.len();
+            for op in &instruction.ops {
                 if needed.pop() == Some(true) {
-                    self.op(instruction, op, is_last.then_some(block.fall_through));
+                    self.op(instruction, op, needed.is_empty().then_some(block.fall_through));
                 }
             }
         }
@@ -242,14 +243,16 @@ impl Body<'_, '_> {
     fn write(&mut self, temp: Temp, value: Value) {
         match temp.kind {
             TempKind::Local(number) => {
-                self.locals.resize(self.locals.len().max(usize::from(number) + 1), None);
+                while self.locals.len() <= usize::from(number) {
+                    self.locals.push(None);
+                }
                 self.locals[usize::from(number)] = Some(value);
             }
             TempKind::Global(register) => {
                 let (variable, ty, align) = self.variable(register);
                 self.loaded.retain(|(known, _)| *known != register);
                 let mut build = self.build();
-                let whole = build.resize(value, ty, false);
+                let whole = if temp.bits == 1 { build.resize(value, ty, false) } else { value };
                 build.store(whole, variable, align);
             }
             TempKind::Block(number) => {
@@ -315,11 +318,12 @@ impl Body<'_, '_> {
         self.call_function(function, arguments)
     }
 
+    /// No function that state IR calls has more than two arguments.
     fn call_function(&mut self, function: Global, arguments: &[Value]) -> Value {
         if let Some(&(call, result)) = self.module.calls.get(&function) {
-            let mut operands: SmallVec<[Value; 3]> = SmallVec::from_slice(&[function.into()]);
-            operands.extend_from_slice(arguments);
-            return self.build().inst(call, result, &operands).into();
+            let mut operands = [function.into(); 3];
+            operands[1..=arguments.len()].copy_from_slice(arguments);
+            return self.build().inst(call, result, &operands[..=arguments.len()]).into();
         }
         let first = self.build().call(function, arguments);
         self.module.calls.insert(function, (self.module.edit.op(first), self.module.edit.type_of(first)));

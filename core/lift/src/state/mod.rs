@@ -55,6 +55,10 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let functions = discover(binary, entries)?;
     let layout = DataLayout::parse(binary.guest.data_layout).expect("a guest's data layout is valid");
     let mut edit = Editor::new(Module::for_target(binary.guest.triple, layout));
+    // A micro-op gives about one instruction, and another in recovery. Each guest instruction's address is a constant.
+    let blocks = functions.values().flat_map(|function| &function.blocks);
+    let addresses: usize = blocks.map(|block| block.instructions.len()).sum();
+    edit.reserve(2 * functions.values().map(op_count).sum::<usize>(), addresses + addresses / 4);
     let state = state_map(&mut edit, binary);
 
     // The binary's own names are claimed first, so that none of them gets a suffix.
@@ -99,7 +103,7 @@ pub fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Functi
         }
         let symbol = binary.function_from(address).ok_or(LiftError::NoCode(address))?;
         let function = Function::discover_knowing(binary, &symbol, &|callee| never_return.contains(&callee));
-        instructions += function.instructions().map(|instruction| instruction.ops.len() as u64).sum::<u64>();
+        instructions += op_count(&function) as u64;
         if instructions > limits::STEP_INSTRUCTIONS {
             return Err(LiftError::TooLarge);
         }
@@ -115,6 +119,10 @@ pub fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Functi
     }
     cut_after_calls_that_never_return(binary, &mut functions, never_return);
     Ok(functions)
+}
+
+fn op_count(function: &Function) -> usize {
+    function.instructions().map(|instruction| instruction.ops.len()).sum()
 }
 
 /// A weak function may be replaced by one that does return.
@@ -194,8 +202,9 @@ fn finish_definition(edit: &mut Editor, binary: &Binary, address: u64, function:
 }
 
 fn remarks(function: &Function) -> impl Iterator<Item = Remark> {
-    function.instructions().filter_map(|instruction| {
-        let is_lost = function.targets.get(&instruction.address) == Some(&Target::Unknown);
+    let loses_any = function.targets.values().any(|target| *target == Target::Unknown);
+    function.instructions().filter_map(move |instruction| {
+        let is_lost = loses_any && function.targets.get(&instruction.address) == Some(&Target::Unknown);
         let problem = instruction.problem.as_deref().or(is_lost.then_some("the targets of the jump are not known"))?;
         Some(Remark::warning(function, problem).at(instruction.address))
     })

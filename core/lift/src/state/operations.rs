@@ -13,17 +13,20 @@ fn uniform(build: &mut Builder, name: &str, arguments: &[Value]) -> Value {
 }
 
 pub(super) fn unary(build: &mut Builder, op: Unary, a: Value, to: Type) -> Value {
-    let makes_poison = build.edit.bool(false);
+    let without_poison = |build: &mut Builder, name| {
+        let makes_poison = build.edit.bool(false);
+        uniform(build, name, &[a, makes_poison])
+    };
     match op {
         Unary::Mov => a,
         Unary::Trunc | Unary::ZExt => build.resize(a, to, false),
         Unary::SExt => build.resize(a, to, true),
-        Unary::Clz => uniform(build, "ctlz", &[a, makes_poison]),
-        Unary::Ctz => uniform(build, "cttz", &[a, makes_poison]),
+        Unary::Clz => without_poison(build, "ctlz"),
+        Unary::Ctz => without_poison(build, "cttz"),
         Unary::Popcount => uniform(build, "ctpop", &[a]),
         Unary::ByteSwap => uniform(build, "bswap", &[a]),
         Unary::BitReverse => uniform(build, "bitreverse", &[a]),
-        Unary::Abs => uniform(build, "abs", &[a, makes_poison]),
+        Unary::Abs => without_poison(build, "abs"),
         Unary::Parity => unreachable!("no guest takes the parity of lanes, and that of a scalar is made apart"),
     }
 }

@@ -2,6 +2,7 @@
 
 use liftlab_ir::{Block, Editor, Global, Inst, Module, Op, Set, Type, Value};
 
+#[inline]
 pub fn is_dead(module: &Module, inst: Inst) -> bool {
     !module.is_used(inst) && !module.has_side_effects(inst)
 }
@@ -20,11 +21,16 @@ pub fn erase_if_dead(edit: &mut Editor, value: Value, within: impl Fn(&Module, I
 
 /// Erases the blocks that the entry does not lead to, and says how many there were.
 pub fn erase_unreachable_blocks(edit: &mut Editor, function: Global) -> usize {
-    let (mut reached, mut pending) = (Set::default(), vec![edit.entry(function)]);
+    let count = edit.blocks(function).count();
+    let (mut reached, mut pending) =
+        (Set::with_capacity_and_hasher(count, Default::default()), vec![edit.entry(function)]);
     while let Some(block) = pending.pop() {
         if reached.insert(block) {
             pending.extend(edit.successors(block));
         }
+    }
+    if reached.len() == count {
+        return 0;
     }
     let is_emptied =
         |block| edit.is_address_taken(block) && edit.insts(block).all(|inst| edit.op(inst) == Op::Unreachable);

@@ -9,13 +9,14 @@ use crate::context::counted;
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
-    let mut pending: Vec<Inst> = cx.edit.body(cx.function).filter(|&inst| cx.edit.has_side_effects(inst)).collect();
-    let mut needed: Set<Inst> = pending.iter().copied().collect();
+    let (mut pending, mut dead): (Vec<Inst>, Vec<Inst>) =
+        cx.edit.body(cx.function).partition(|&inst| cx.edit.has_side_effects(inst));
+    let mut needed: Set<Inst> = Set::with_capacity_and_hasher(dead.len(), Default::default());
     while let Some(inst) = pending.pop() {
         let operands = cx.edit.operands(inst).iter().filter_map(|operand| operand.as_inst());
         pending.extend(operands.filter(|&operand| needed.insert(operand)));
     }
-    let dead: Vec<Inst> = cx.edit.body(cx.function).filter(|inst| !needed.contains(inst)).collect();
+    dead.retain(|inst| !needed.contains(inst));
     cx.edit.label("delete what nothing needs");
     dead.iter().rev().for_each(|&inst| cx.edit.erase(inst));
     if !dead.is_empty() {

@@ -32,7 +32,7 @@ impl Expression {
         (op.is_pure() || is_pure_call || block.is_some()).then(|| Self {
             op,
             ty: module.type_of(inst),
-            operands: module.operands(inst).into(),
+            operands: SmallVec::from_slice(module.operands(inst)),
             block,
         })
     }
@@ -62,11 +62,14 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let (mut scope, aliases) = (Scope::default(), AliasAnalysis::default());
     let mut removed: Map<bool, usize> = Map::default();
     let mut pending = vec![(cx.edit.entry(cx.function), 0, 0)];
+    let mut insts = Vec::new();
     while let Some((block, computed, constants)) = pending.pop() {
         scope.computed.truncate(computed);
         scope.constants.truncate(constants);
         scope.learn_from_branch(cx.edit, block);
-        for inst in cx.edit.insts(block).collect::<Vec<_>>() {
+        insts.clear();
+        insts.extend(cx.edit.insts(block));
+        for &inst in &insts {
             scope.substitute_constants(cx.edit, inst);
             let is_load = matches!(cx.edit.op(inst), Op::Load(_));
             cx.edit.label(if is_load { "reuse what memory is known to hold" } else { "reuse equal computations" });
@@ -108,10 +111,13 @@ impl Scope {
     }
 
     fn substitute_constants(&self, edit: &mut Editor, inst: Inst) {
-        for index in (0..edit.operands(inst).len()).filter(|_| !self.constants.is_empty()) {
+        if self.constants.is_empty() || matches!(edit.op(inst), Op::Phi) {
+            return;
+        }
+        for index in 0..edit.operands(inst).len() {
             let operand = edit.operands(inst)[index];
-            if let Some(&constant) =
-                self.constants.get(&operand).filter(|_| !operand.is_constant() && edit.op(inst) != Op::Phi)
+            if matches!(operand, Value::Inst(_) | Value::Arg(_))
+                && let Some(&constant) = self.constants.get(&operand)
             {
                 edit.label("use what a branch has shown");
                 edit.set_operand(inst, index, constant);

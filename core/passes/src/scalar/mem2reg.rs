@@ -85,6 +85,7 @@ impl Promotion {
     }
 
     /// The variable that an instruction loads or stores.
+    #[inline]
     fn accessed_by(&self, module: &Module, inst: Inst) -> Option<usize> {
         self.variables.get_index_of(&module.accessed_pointer(inst)?.as_inst()?)
     }
@@ -105,7 +106,8 @@ impl Promotion {
         let entry = cx.edit.entry(cx.function);
         cx.edit.label("place phis where stores meet");
         for (index, (&alloca, variable)) in self.variables.iter_mut().enumerate() {
-            if cx.certificate.is_none() && variable.stored_in.iter().all(|&block| block == entry) {
+            let is_set_once = || variable.stored_in.iter().all(|&block| block == entry);
+            if variable.read_in.is_empty() || (cx.certificate.is_none() && is_set_once()) {
                 continue;
             }
             variable.find_live_blocks(cx.edit);
@@ -170,6 +172,9 @@ impl Promotion {
 
     /// Gives the new phis of a block's successors their entries for it.
     fn fill_phis(&self, edit: &mut Editor, block: Block, value_of: impl Fn(&mut Editor, usize) -> Value) {
+        if self.phis.is_empty() {
+            return;
+        }
         for successor in edit.successors(block).collect::<smallvec::SmallVec<[Block; 2]>>() {
             for &(index, phi) in self.phis_of(successor) {
                 let value = value_of(edit, index);
@@ -207,6 +212,7 @@ impl Promotion {
                         let poison = edit.poison(edit.type_of(user));
                         edit.replace_uses(user, poison);
                     }
+                    Op::Store(_) => {}
                     _ => edit.users(user).collect::<Vec<_>>().into_iter().for_each(|marker| edit.erase(marker)),
                 }
                 edit.erase(user);
@@ -219,6 +225,7 @@ impl Promotion {
 impl Variable {
     fn find_live_blocks(&mut self, module: &Module) {
         let stores: Set<Block> = self.stored_in.iter().copied().collect();
+        self.live_in.reserve(4 * self.read_in.len());
         let mut pending = self.read_in.clone();
         while let Some(block) = pending.pop() {
             if self.live_in.insert(block) {

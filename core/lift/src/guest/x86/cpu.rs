@@ -35,6 +35,7 @@ fn offset(register: Register) -> i32 {
 }
 
 impl<'a> Cpu<'a> {
+    #[inline(always)]
     pub fn new(instruction: &'a Instruction) -> Cpu<'a> {
         let ops = Builder::new(instruction.ip());
         Cpu { ops, instruction, address: None, displacement_is_address: false, immediate_is_address: false }

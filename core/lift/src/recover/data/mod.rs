@@ -44,11 +44,11 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
 /// Thread-local variables have no globals. x86-64 also keeps the stack protector's word there, in a place of its own.
 fn thread_local_access(binary: &Binary, subject: Subject) -> Option<Remark> {
     const GUARD: u64 = 0x28;
-    let thread_pointer = Some(binary.guest.abi.thread_pointer).filter(|_| binary.has_thread_locals)?;
+    let thread_pointer = Some(binary.guest.abi.thread_pointer)
+        .filter(|&register| binary.has_thread_locals && subject.summary.reads.contains(register))?;
     let reaches_variable = |op: &micro::Op| {
-        let operands = op.operands();
-        operands.iter().any(|operand| operand.as_register() == Some(thread_pointer))
-            && !operands.iter().any(|operand| operand.as_constant() == Some(GUARD))
+        op.register_operands().contains(thread_pointer)
+            && !op.operands().iter().any(|operand| operand.as_constant() == Some(GUARD))
     };
     let instruction = subject.code.instructions().find(|instruction| instruction.ops.iter().any(reaches_variable))?;
     let message =

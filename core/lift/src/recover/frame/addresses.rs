@@ -35,7 +35,7 @@ impl Addresses {
         let mut found = Addresses::default();
         for &user in order.iter().filter(|&&user| !offsets.contains_key(&user.into())) {
             for (operand, index) in module.operands(user).iter().zip(0..) {
-                if let Some(&offset) = offsets.get(operand) {
+                if let Some(&offset) = operand.as_inst().and_then(|_| offsets.get(operand)) {
                     found.classify(module, Use { user, index }, offset);
                 }
             }
@@ -92,7 +92,8 @@ fn access_size(module: &Module, at: Use) -> Option<i64> {
 fn constant_offsets(module: &Module, order: &[Inst], stack: Inst) -> Map<Value, i64> {
     let mut varying: Set<Inst> = Set::default();
     loop {
-        let mut offsets: Map<Value, i64> = [(stack.into(), 0)].into_iter().collect();
+        let mut offsets: Map<Value, i64> = Map::with_capacity_and_hasher(order.len() / 4, Default::default());
+        offsets.insert(stack.into(), 0);
         let mut phis = Vec::new();
         for &inst in order {
             let value = inst.into();

@@ -2,6 +2,7 @@
 
 use liftlab_ir::{Editor, Inst, Module, Op, Set};
 use liftlab_passes::rewrite::is_dead;
+use smallvec::{SmallVec, smallvec};
 
 /// Erases the instructions that are unused, from the last to the first. Gives the phis, which may be used only by a
 /// cycle that is dead as a whole.
@@ -21,6 +22,7 @@ pub(super) fn erase_unused(edit: &mut Editor, order: &[Inst]) -> Vec<Inst> {
 /// Erases those of the instructions that lead to no side effect, and then whatever that leaves dead.
 pub(super) fn erase_unneeded(edit: &mut Editor, mut doubtful: Vec<Inst>) {
     let mut search = Search::default();
+    search.needed.reserve(doubtful.len() / 2);
     while let Some(inst) = doubtful.pop() {
         if !edit.is_live(inst) || search.is_needed(edit, inst) {
             continue;
@@ -54,7 +56,7 @@ impl Search {
         }
         self.parents.push(0);
         self.seen.insert(start);
-        let mut pending = vec![0];
+        let mut pending: SmallVec<[usize; 16]> = smallvec![0];
         while let Some(mut index) = pending.pop() {
             let inst = self.visited[index];
             let is_root = |inst| module.has_side_effects(inst) || self.needed.contains(&inst);

@@ -31,9 +31,14 @@ pub(super) fn run(edit: &mut Editor, function: Global) {
 pub(super) fn after(edit: &mut Editor, work: impl FnOnce(&mut Editor)) -> bool {
     let checkpoint = edit.save();
     work(edit);
-    let (changed, mut abandoned) = edit.affected_since(&checkpoint);
+    let (mut changed, mut abandoned) = edit.affected_since(&checkpoint);
     edit.accept(checkpoint);
-    let mut nearby: OrderedSet<Inst> = changed.iter().copied().filter(|&inst| edit.is_live(inst)).collect();
+    if changed.is_empty() {
+        return false;
+    }
+    let mut nearby: OrderedSet<Inst> = OrderedSet::with_capacity_and_hasher(changed.len(), Default::default());
+    changed.dedup();
+    nearby.extend(changed.into_iter().filter(|&inst| edit.is_live(inst)));
     abandoned.extend(nearby.iter().filter(|&&inst| !edit.is_used(inst)));
     // A rewrite looks at operands of operands.
     let mut first = 0;
@@ -44,7 +49,7 @@ pub(super) fn after(edit: &mut Editor, work: impl FnOnce(&mut Editor)) -> bool {
     }
     simplify(edit, nearby.into_iter().collect(), &mut abandoned);
     dead::erase_unneeded(edit, abandoned);
-    !changed.is_empty()
+    true
 }
 
 /// Adds to `abandoned` the instructions that may have become dead.
@@ -55,15 +60,15 @@ fn simplify(edit: &mut Editor, mut pending: Vec<Inst>, abandoned: &mut Vec<Inst>
             continue;
         }
         let before = edit.previous_inst(inst);
-        let may_fold = edit.operands(inst).first().is_some_and(|first| first.is_constant());
-        let may_fold = may_fold || matches!(edit.op(inst), Op::Cast(_));
-        let simpler = may_fold.then(|| edit.fold_inst(inst)).flatten().or_else(|| rewrite(edit, inst));
-        let made = std::iter::successors(edit.previous_inst(inst), |&next| edit.previous_inst(next));
-        let made: SmallVec<[Inst; 4]> = made.take_while(|&new| Some(new) != before).collect();
-        abandoned.extend_from_slice(&made);
+        let simpler = edit.fold_inst(inst).or_else(|| rewrite(edit, inst));
+        let (first_made, mut last) = (abandoned.len(), inst);
+        while let Some(made) = edit.previous_inst(last).filter(|&made| Some(made) != before) {
+            abandoned.push(made);
+            last = made;
+        }
         let Some(simpler) = simpler else { continue };
         pending.extend(edit.users(inst));
-        pending.extend(made);
+        pending.extend_from_slice(&abandoned[first_made..]);
         abandoned.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()));
         let is_nameless = simpler.as_inst().is_some_and(|new| edit.name_text(new).is_empty());
         let name = if is_nameless { edit.name_text(inst).to_owned() } else { String::new() };
@@ -74,25 +79,34 @@ fn simplify(edit: &mut Editor, mut pending: Vec<Inst>, abandoned: &mut Vec<Inst>
     }
 }
 
+#[inline]
 pub(super) fn constant(module: &Module, value: Value) -> Option<i64> {
     module.as_int(value)?.to_i64()
 }
 
 /// The operand of this kind of cast.
+#[inline]
 pub(super) fn cast_of(module: &Module, value: Value, op: CastOp) -> Option<Value> {
-    module.as_operation(value).filter(|(found, ..)| *found == Op::Cast(op)).map(|(_, _, operands)| operands[0])
+    match module.as_operation(value)? {
+        (Op::Cast(found), _, &[source]) if found == op => Some(source),
+        _ => None,
+    }
 }
 
 /// What an extension extends, and whether it is signed.
+#[inline]
 pub(super) fn extension(module: &Module, value: Value) -> Option<(Value, bool)> {
-    let signed = cast_of(module, value, CastOp::SExt).map(|narrow| (narrow, true));
-    signed.or_else(|| Some((cast_of(module, value, CastOp::ZExt)?, false)))
+    match module.as_operation(value)? {
+        (Op::Cast(op @ (CastOp::SExt | CastOp::ZExt)), _, &[narrow]) => Some((narrow, op == CastOp::SExt)),
+        _ => None,
+    }
 }
 
 /// The operands of this operation, if the second is a constant.
+#[inline]
 pub(super) fn with_constant(module: &Module, value: Value, op: BinaryOp) -> Option<(Value, i64)> {
     match module.as_operation(value)? {
-        (found, _, &[a, b]) if found == Op::Binary(op) => Some((a, constant(module, b)?)),
+        (Op::Binary(found), _, &[a, b]) if found == op => Some((a, constant(module, b)?)),
         _ => None,
     }
 }

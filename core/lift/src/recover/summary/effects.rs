@@ -45,6 +45,9 @@ impl Effect {
     fn of(guest: &Guest, instruction: &Instruction, locals: &mut Vec<Registers>) -> Effect {
         let mut effect = Effect { hints: Hints::of(instruction), ..Effect::default() };
         for (position, op) in instruction.ops.iter().enumerate() {
+            if matches!(op, Op::Start { .. }) {
+                continue;
+            }
             let (read, written) = (reads(guest, op), writes(guest, op));
             let stored = if let Op::Store { from, .. } = op { from.as_register() } else { None };
             let stored = Registers::of(stored.as_slice()) - effect.writes;
@@ -85,6 +88,7 @@ impl Effect {
     }
 
     /// The inputs that these registers are made from by now.
+    #[inline]
     pub fn sources(&self, registers: Registers) -> Registers {
         let made = self.outputs.iter().filter(|(written, _)| !(*written & registers).is_empty());
         made.fold(registers - self.writes, |all, (_, sources)| all | *sources)
@@ -103,6 +107,7 @@ impl Effect {
     }
 }
 
+#[inline]
 pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
     let operands = op.register_operands();
     match *op {
@@ -116,6 +121,7 @@ pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
     }
 }
 
+#[inline]
 pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
     match *op {
         Op::StoreState { from, offset } => guest.state.overlapping(offset, from.bits).map(|(field, _)| field).collect(),

@@ -19,11 +19,11 @@ pub(super) fn as_half(module: &Module, value: Value) -> Option<(Value, bool)> {
 
 /// The halves that 128 bits were joined from. Either may be narrower, or a constant.
 pub(super) fn as_join(edit: &mut Editor, value: Value) -> Option<[Value; 2]> {
-    let zero = edit.zero(Type::I64);
     let terms = match edit.as_operation(value).filter(|_| edit.width_of(value) == Some(128))? {
         (Op::Binary(BinaryOp::Or), _, &[a, b]) => vec![a, b],
         _ => vec![value],
     };
+    let zero = edit.zero(Type::I64);
     let mut halves = [zero; 2];
     for term in terms {
         let (index, half) = if let Some(number) = edit.as_int(term) {
@@ -58,14 +58,14 @@ fn neighbours(module: &Module, inst: Inst) -> impl Iterator<Item = Inst> {
 
 /// The access of the same kind to the next eight bytes, with nothing in between that could tell the two apart.
 fn next_access(module: &Module, access: Inst) -> Option<Inst> {
-    let (base, offset) = address(module, access)?;
     let is_half = |access: Inst| {
         let value = if module.type_of(access) == Type::VOID { module.operands(access)[0] } else { access.into() };
         module.is_simple_access(access) && module.type_of(value) == Type::I64
     };
+    let (base, offset) = address(module, access).filter(|_| is_half(access))?;
     let next = neighbours(module, access).find(|&inst| !module.op(inst).is_pure())?;
     let follows = module.op(next) == module.op(access) && address(module, next) == Some((base, offset.wrapping_add(8)));
-    (follows && is_half(access) && is_half(next)).then_some(next)
+    (follows && is_half(next)).then_some(next)
 }
 
 /// These values, and all that logic and phis make of them.

@@ -25,6 +25,7 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
 }
 
 pub(super) fn has_vectors(module: &Module, function: Global) -> bool {
-    let is_vector = |value| module.types.lanes(module.type_of(value)).is_some();
-    module.locals(function).any(is_vector)
+    let is_vector = |ty| module.types.lanes(ty).is_some();
+    module.args(function).iter().any(|&arg| is_vector(module.type_of(arg)))
+        || module.body(function).any(|inst| is_vector(module.type_of(inst)))
 }

@@ -10,7 +10,7 @@ use super::pattern::{Head, Pattern, Query, Rewrite, Variation};
 const DEFAULT_WIDTH: u32 = 32;
 
 /// What the letters of a pattern stand for.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Bindings {
     values: SmallVec<[(char, Value); 4]>,
     predicate: Option<IntPredicate>,
@@ -30,15 +30,49 @@ pub(super) fn apply(edit: &mut Editor, rewrite: &Rewrite, inst: Inst) -> Option<
     Some(bindings.build(edit, &rewrite.replacement, width, inst))
 }
 
-/// Whether a value has a pattern's operations and constants in the right places. Most rules fail here, cheaply.
+/// An instruction's operation and a glance at its operands, which is enough to rule out most patterns.
+pub(super) struct Outline {
+    op: Op,
+    /// Whether each operand is constant, and the operation that makes it.
+    operands: [(bool, Option<Op>); 3],
+}
+
+impl Outline {
+    /// `None` if it has more operands than any pattern.
+    pub fn of(module: &Module, inst: Inst) -> Option<Outline> {
+        let mut operands = [(false, None); 3];
+        for (index, &operand) in module.operands(inst).iter().enumerate() {
+            *operands.get_mut(index)? = (operand.is_constant(), module.as_operation(operand).map(|found| found.0));
+        }
+        Some(Outline { op: module.op(inst), operands })
+    }
+
+    #[inline]
+    pub fn may_match(&self, pattern: &Pattern) -> bool {
+        let Pattern::Apply(head, _, ref parts) = *pattern else { return true };
+        let fits = |part: usize, operand: usize| match (parts.get(part), self.operands[operand]) {
+            (None | Some(Pattern::Variable(_)), _) => true,
+            (Some(&Pattern::Apply(head, ..)), (_, op)) => op.is_some_and(|op| stands_for(head, op)),
+            (_, (is_constant, _)) => is_constant,
+        };
+        ((fits(0, 0) && fits(1, 1) && fits(2, 2)) || (head.is_commutative() && fits(0, 1) && fits(1, 0)))
+            && stands_for(head, self.op)
+    }
+}
+
+#[inline]
+fn stands_for(head: Head, op: Op) -> bool {
+    head == Head::Op(op) || matches!((head, op), (Head::Compare(_), Op::ICmp(_)))
+}
+
+/// Whether a value has a pattern's operations and constants in the right places, at any depth.
 fn has_shape(module: &Module, pattern: &Pattern, value: Value) -> bool {
     match *pattern {
         Pattern::Variable(_) => true,
         Pattern::Constant(_) | Pattern::Number(_) | Pattern::Min | Pattern::Max => value.is_constant(),
         Pattern::Apply(head, _, ref parts) => module.as_operation(value).is_some_and(|(op, _, operands)| {
             let fit = |operands: &[Value]| parts.iter().zip(operands).all(|(part, &it)| has_shape(module, part, it));
-            (head == Head::Op(op) || matches!((head, op), (Head::Compare(_), Op::ICmp(_))))
-                && (fit(operands) || (head.is_commutative() && fit(&[operands[1], operands[0]])))
+            stands_for(head, op) && (fit(operands) || (head.is_commutative() && fit(&[operands[1], operands[0]])))
         }),
     }
 }
@@ -77,7 +111,7 @@ fn search(
                 search(
                     module,
                     &inner.chain(rest.iter().copied()).collect::<SmallVec<[Goal; 6]>>(),
-                    found.clone(),
+                    Bindings { values: SmallVec::from_slice(&found.values), ..found },
                     accepts,
                 )
             };
@@ -90,6 +124,7 @@ fn search(
 }
 
 impl Bindings {
+    #[inline]
     fn bind(&mut self, letter: char, value: Value) -> bool {
         self.values.push((letter, value));
         self.value(letter) == value

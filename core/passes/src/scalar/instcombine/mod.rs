@@ -30,8 +30,8 @@ pub struct Rule {
 enum Action {
     /// `pattern => replacement`, perhaps with `if condition`.
     Pattern(&'static str),
-    /// Returns what replaces the instruction, or the instruction itself after changing it.
-    Function { apply: fn(&mut Editor, Inst) -> Option<Value>, example: &'static str },
+    /// A function of [`structure`].
+    Function { example: &'static str },
 }
 
 /// Every rule, in the order in which they are tried.
@@ -44,7 +44,7 @@ impl Rule {
     pub fn examples(&self) -> Vec<String> {
         let candidates = match self.action {
             Action::Pattern(text) => instances::of(&Rewrite::parse(text)),
-            Action::Function { example, .. } => vec![example.to_owned()],
+            Action::Function { example } => vec![example.to_owned()],
         };
         candidates.into_iter().filter(|text| first_rule_in(text) == Some(self.name)).collect()
     }
@@ -72,15 +72,13 @@ fn patterns() -> &'static Map<&'static str, Vec<(&'static str, Rewrite)>> {
 }
 
 fn apply_first_rule(edit: &mut Editor, inst: Inst) -> Option<(&'static str, Value)> {
-    for rule in structure::RULES {
-        if let Action::Function { apply, .. } = rule.action
-            && let Some(value) = apply(edit, inst)
-        {
-            return Some((rule.name, value));
-        }
+    if let Some(applied) = structure::apply_first(edit, inst) {
+        return Some(applied);
     }
-    let candidates = patterns().get(edit.op(inst).keyword())?;
-    candidates.iter().find_map(|(name, rewrite)| Some((*name, matching::apply(edit, rewrite, inst)?)))
+    edit.width_of(inst)?;
+    let (candidates, outline) = (patterns().get(edit.op(inst).keyword())?, matching::Outline::of(edit, inst)?);
+    let mut candidates = candidates.iter().filter(|(_, rewrite)| outline.may_match(&rewrite.pattern));
+    candidates.find_map(|(name, rewrite)| Some((*name, matching::apply(edit, rewrite, inst)?)))
 }
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
@@ -102,22 +100,23 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
 }
 
 fn sweep(edit: &mut Editor, dominators: &DomTree, applied: &mut OrderedMap<&str, usize>) {
-    let mut pending: Vec<Inst> = dominators.reverse_postorder().iter().flat_map(|&block| edit.insts(block)).collect();
+    let mut pending: Vec<Inst> = Vec::with_capacity(8 * dominators.reverse_postorder().len());
+    dominators.reverse_postorder().iter().for_each(|&block| pending.extend(edit.insts(block)));
     pending.reverse();
-    let operands_of =
-        |edit: &Editor, inst| edit.operands(inst).iter().filter_map(|operand| operand.as_inst()).collect::<Vec<_>>();
+    let mut operands = Vec::new();
     while let Some(inst) = pending.pop() {
         // In code that is never reached an instruction may use itself, which no rule expects.
         if !edit.is_live(inst) || !dominators.is_reachable(edit.block_of(inst)) {
             continue;
         }
-        let operands = operands_of(edit, inst);
+        operands.clear();
+        operands.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()));
         if is_dead(edit, inst) {
             edit.erase(inst);
-            pending.extend(operands);
+            pending.extend(&operands);
             continue;
         }
-        let (checkpoint, previous, name) = (edit.save(), edit.previous_inst(inst), edit.name_text(inst).to_owned());
+        let (checkpoint, previous) = (edit.save(), edit.previous_inst(inst));
         let Some((rule, value)) = apply_first_rule(edit, inst) else {
             edit.accept(checkpoint);
             continue;
@@ -129,6 +128,7 @@ fn sweep(edit: &mut Editor, dominators: &DomTree, applied: &mut OrderedMap<&str,
                 .take_while(|&earlier| Some(earlier) != previous)
                 .collect();
             if value != inst.into() {
+                let name = edit.name_text(inst).to_owned();
                 edit.replace(inst, value);
                 if !name.is_empty() && made.first().copied() == value.as_inst() && !made.is_empty() {
                     edit.set_name(value, &name);
@@ -136,7 +136,7 @@ fn sweep(edit: &mut Editor, dominators: &DomTree, applied: &mut OrderedMap<&str,
             }
             pending.extend(made);
         }
-        pending.extend(operands);
+        pending.extend(&operands);
         edit.accept_as(checkpoint, rule);
     }
 }

@@ -8,7 +8,15 @@ use super::{Action, Rule};
 macro_rules! table {
     ($($name:literal: $apply:ident, $example:literal;)*) => {
         pub(super) static RULES: &[Rule] =
-            &[$(Rule { name: $name, action: Action::Function { apply: $apply, example: $example } }),*];
+            &[$(Rule { name: $name, action: Action::Function { example: $example } }),*];
+
+        /// The first rule that applies. Each gives what replaces the instruction, or the instruction after changing it.
+        pub(super) fn apply_first(edit: &mut Editor, inst: Inst) -> Option<(&'static str, Value)> {
+            $(if let Some(value) = $apply(edit, inst) {
+                return Some(($name, value));
+            })*
+            None
+        }
     };
 }
 
@@ -126,9 +134,13 @@ fn branch_on_not(edit: &mut Editor, inst: Inst) -> Option<Value> {
 }
 
 /// The base, flags and bytes of a `getelementptr` whose indices are all constant.
+#[inline]
 fn constant_offset(module: &Module, pointer: Value) -> Option<(Value, Flags, i64)> {
     let (Op::Gep(source), flags, [base, indices @ ..]) = module.as_operation(pointer)? else { return None };
-    let (offset, scaled) = module.gep_offset(source, indices).filter(|_| module.type_of(*base) == Type::PTR)?;
+    if module.type_of(*base) != Type::PTR || !indices.iter().all(|index| index.is_constant()) {
+        return None;
+    }
+    let (offset, scaled) = module.gep_offset(source, indices)?;
     scaled.is_empty().then_some((*base, flags, offset))
 }
 
@@ -137,14 +149,16 @@ fn zero_offset(edit: &mut Editor, inst: Inst) -> Option<Value> {
 }
 
 fn constant_address(edit: &mut Editor, inst: Inst) -> Option<Value> {
-    let (_, flags, _) = constant_offset(edit, inst.into()).filter(|found| found.0.as_global().is_some())?;
+    edit.operands(inst).first()?.as_global()?;
+    let (_, flags, _) = constant_offset(edit, inst.into())?;
     let expr = ConstExpr { op: edit.op(inst), flags, operands: edit.operands(inst).into(), in_range: None };
     Some(edit.make_constant(Type::PTR, ConstData::Expr(Box::new(expr))))
 }
 
 fn merge_offsets(edit: &mut Editor, inst: Inst) -> Option<Value> {
-    let (middle, outer_flags, outer) = constant_offset(edit, inst.into())?;
+    let (Op::Gep(_), &[middle, ..]) = (edit.op(inst), edit.operands(inst)) else { return None };
     let (base, inner_flags, inner) = constant_offset(edit, middle)?;
+    let (_, outer_flags, outer) = constant_offset(edit, inst.into())?;
     let index_type = edit.int_type(edit.layout().index_bits(0));
     let offset = edit.int(index_type, inner.wrapping_add(outer));
     let flags = inner_flags & outer_flags & Flags::INBOUNDS;
@@ -156,7 +170,9 @@ fn load_constant(edit: &mut Editor, inst: Inst) -> Option<Value> {
     let (Op::Load(_), &[pointer], true) = (edit.op(inst), edit.operands(inst), edit.is_simple_access(inst)) else {
         return None;
     };
-    let (base, _, offset) = constant_offset(edit, pointer).unwrap_or((pointer, Flags::empty(), 0));
+    let may_be_global = pointer.is_constant() || edit.as_operation(pointer)?.2.first()?.is_constant();
+    let (base, _, offset) =
+        may_be_global.then(|| constant_offset(edit, pointer))?.unwrap_or((pointer, Flags::empty(), 0));
     let (mut contents, mut offset) = (edit.global(base.as_global()?).constant_contents()?, u64::try_from(offset).ok()?);
     while offset != 0 || edit.type_of(contents) != edit.type_of(inst) {
         let (types, ty) = (&edit.types, edit.type_of(contents));

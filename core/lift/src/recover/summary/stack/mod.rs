@@ -10,7 +10,7 @@ use crate::flow::{FallThrough, Function, Instruction, Target};
 use crate::guest::{Abi, Platform, Register, Registers};
 use crate::imports;
 use crate::load::{Binary, Container};
-use crate::micro::{Op, Temp};
+use crate::micro::{self, Op, Temp};
 use std::collections::{BTreeMap, BTreeSet};
 
 const LARGEST_FRAME: i64 = 1 << 30;
@@ -104,8 +104,11 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
     for (block, mut values) in function.blocks.iter().zip(values::analyse(all.binary, function, &clobbers)) {
         for instruction in &block.instructions {
             let mut outcome = Ok(());
+            let mut follows_scratch = false;
             values.run(all.binary, instruction, &clobbers, |op, values| {
-                if outcome.is_ok() {
+                // Of several such micro-ops in a row, the later ones see the same stack pointer as the first.
+                let is_idle = std::mem::replace(&mut follows_scratch, is_scratch(op)) && follows_scratch;
+                if outcome.is_ok() && !is_idle {
                     outcome = walk.visit(instruction, op, values);
                 }
             });
@@ -122,6 +125,17 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
     walk.finish()
 }
 
+/// Whether a micro-op only works out a flag or a temporary, in a way that says nothing about the frame.
+fn is_scratch(op: &Op) -> bool {
+    match *op {
+        Op::Binary { op: micro::Binary::And, .. } => false,
+        Op::Unary { to, .. } | Op::Binary { to, .. } | Op::Compare { to, .. } => {
+            to.bits == 1 || to.as_register().is_none()
+        }
+        _ => false,
+    }
+}
+
 /// What rules recovery out whatever the registers hold.
 fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     let binary = all.binary;
@@ -131,14 +145,15 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
     let has_handlers = binary.container == Container::Relocatable && has_exception_handlers(binary);
     for instruction in function.instructions() {
         let address = instruction.address;
-        let callee = function.callee_at(address);
+        let target = function.targets.get(&address);
+        let callee = if let Some(&Target::Function(callee)) = target { Some(callee) } else { None };
         let calls_next = |to| binary.guest.has_whole_addresses() && to == instruction.end();
         // Where calls name their target whole, one that was never filled in goes to zero.
         let calls_zero = |to| binary.guest.abi.entry_address.is_some() && to == 0;
         let calls_itself = |to| (address.saturating_sub(4)..=address).contains(&to) || calls_next(to) || calls_zero(to);
         if let Some(problem) = &instruction.problem {
             return refuse(address, problem);
-        } else if function.targets.get(&address) == Some(&Target::Unknown) {
+        } else if target == Some(&Target::Unknown) {
             return refuse(address, "the targets of the jump are not known");
         } else if callee.and_then(|to| binary.import_at(to)).is_some_and(|to| imports::returns_twice(&to.name)) {
             return refuse(address, "it calls a function that returns twice");
