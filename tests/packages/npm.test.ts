@@ -79,7 +79,6 @@ await test("a bad request is refused, and the session lives on", () => {
 
 await test("its types fit a consumer, and what it really says", () => {
   const wasm = tour();
-  wasm.assertSameNatively();
   const exchanges = `
     import type { Answer, Command, Job, Reply } from "liftlab";
     type Exchange = ["command", Command, Reply] | ["job", Job, Answer];
@@ -88,6 +87,7 @@ await test("its types fit a consumer, and what it really says", () => {
   copyFileSync(inCheckout("tests/packages/consumer.ts"), "consumer.ts");
   const options = ["--strict", "--module", "nodenext", "--target", "es2022", "consumer.ts", "exchanges.ts"];
   output(inCheckout("node_modules/.bin/tsc"), options);
+  wasm.assertSameNatively();
 });
 
 await test("it works in a plain page", async (context) => {
