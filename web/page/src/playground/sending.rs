@@ -17,6 +17,7 @@ use crate::worker::Stopped;
 const RECORD_PAUSE_MS: u32 = 700;
 /// A trace with more steps times lines than this takes long to write, so it is stored only when the tab is hidden.
 const RECORD_LINES: usize = 50_000;
+/// The neighbouring steps are prepared once this one has had the time to be painted.
 const PREPARE_PAUSE_MS: u32 = 40;
 /// Work is announced once it has taken this long.
 const QUICK_MS: u32 = 400;
@@ -81,11 +82,11 @@ impl Playground {
             (scene.topic.input, *step_count, note.clone(), lab.clone(), work.clone())
         };
         if old.as_ref().map(substance) != Some(substance(&scene)) {
-            let (playground, outline) = (self.clone(), &scene.outline);
-            let is_small = outline.step_count * outline.comparison.rows <= RECORD_LINES;
             self.engine.forget_record();
-            self.record_timer.set(is_small.then(|| Timeout::new(RECORD_PAUSE_MS, move || playground.keep_record())));
         }
+        let (playground, outline) = (self.clone(), &scene.outline);
+        let is_small = outline.step_count * outline.comparison.rows <= RECORD_LINES;
+        self.record_timer.set(is_small.then(|| Timeout::new(RECORD_PAUSE_MS, move || playground.keep_record())));
         self.state.dispatch(Event::Scene(scene));
     }
 
@@ -122,6 +123,10 @@ impl Playground {
     }
 
     pub(super) async fn send(&self, command: Command) -> Option<Reply> {
+        if command.is_history() {
+            // The trace may be large by the time that this is answered.
+            self.record_timer.take();
+        }
         let doing = match command {
             Command::Open { .. } => "Opening",
             Command::Choose { .. } => "Fetching the function",

@@ -55,11 +55,22 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         })
     };
     use_effect_with(scene.clone(), {
-        let (panes, look) = (panes.clone(), look.clone());
+        let (playground, panes, look) = (playground.clone(), panes.clone(), look.clone());
         move |scene| {
-            let stay = || panes[1].cast().map_or(0, |pane: Element| pane.scroll_top());
-            scroll_to(&panes, scene.top.map_or_else(stay, |top| (top * row_height) as i32));
-            look.emit(false);
+            // Asking a pane for its size or place makes the browser lay it out, so that waits until it has anyway.
+            if let Some(top) = scene.top.filter(|&top| top != playground.viewport.get().top) {
+                scroll_to(&panes, (top * row_height) as i32);
+            }
+            let is_current = Rc::new(());
+            let watch = Rc::downgrade(&is_current);
+            spawn_local(async move {
+                browser::after_paint(0).await;
+                if let Some(pane) = watch.upgrade().and(panes[1].cast::<Element>()) {
+                    scroll_to(&panes, pane.scroll_top());
+                    look.emit(false);
+                }
+            });
+            move || drop(is_current)
         }
     });
     use_effect_with(reveal.clone(), {
@@ -109,7 +120,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
 fn viewport_of(pane: &Element, row_height: usize) -> Viewport {
     let [top, rows] = [pane.scroll_top(), pane.client_height()].map(|pixels| pixels.max(0) as usize / row_height);
     let around = browser::document().document_element().map_or(0, |root| root.client_height()) - pane.client_height();
-    Viewport { top, rows, hidden: ((around - CHROME).max(0) as usize / row_height).min(10) }
+    Viewport { top, rows, hidden: (((around - CHROME).max(0) as usize).div_ceil(row_height)).min(10) }
 }
 
 fn scroll_to(panes: &[NodeRef], top: i32) {

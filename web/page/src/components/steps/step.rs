@@ -1,4 +1,5 @@
 use liftlab::protocol::{Command, Place, StepEntry};
+use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser;
@@ -30,7 +31,10 @@ pub fn Step(props: &Props) -> Html {
         move |place| {
             let (Some(place), Some(item)) = (place, item.cast()) else { return };
             is_unfolded.set(*is_unfolded || place.part.is_some());
-            browser::scroll_into_view(&item);
+            spawn_local(async move {
+                browser::after_paint(0).await;
+                browser::scroll_into_view(&item);
+            });
         }
     });
 
