@@ -62,7 +62,7 @@ export type Claim = { "hinted": { source: string, target: string, hint: string, 
 /**
  * A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
  */
-export type Command = { "command": "open", name: string, content: Content, } | { "command": "attach", source: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "story" } | { "command": "attempt" };
+export type Command = { "command": "open", name: string, content: Content, } | { "command": "attach", source: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "prepare" } | { "command": "story" } | { "command": "attempt" };
 
 /**
  * The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
@@ -601,7 +601,7 @@ culprits?: Array<string>, };
 /**
  * The answer to a [`Command`].
  */
-export type Reply = { "outline": Outline } | { "rows": Rows } | { "mentions": Mentions | null } | { "row": number | null } | { "text": string } | { "loop": LoopReport } | { "graph": Drawing } | { "cpu": CpuView } | { "proof": ProofView | null } | { "subjects": Subjects } | { "passes": Array<PassInfo> } | { "claim": Claim | null } | { "file": File } | { "link": Link } | { "story": Array<Chapter> } | { "attempt": Attempt } | { "declined": Array<Remark> } | { "problem": Problem } | "needs-lifter";
+export type Reply = { "outline": Outline } | { "rows": Rows } | { "mentions": Mentions | null } | { "row": number | null } | { "text": string } | { "loop": LoopReport } | { "graph": Drawing } | { "cpu": CpuView } | { "proof": ProofView | null } | { "subjects": Subjects } | { "passes": Array<PassInfo> } | { "claim": Claim | null } | { "file": File } | { "link": Link } | { "story": Array<Chapter> } | { "attempt": Attempt } | "done" | { "declined": Array<Remark> } | { "problem": Problem } | "needs-lifter";
 
 /**
  * Two lines that face each other. A line that faces nothing has `None` opposite.
@@ -785,7 +785,7 @@ step: number | null,
  */
 comment: string, };
 
-export type Trial = { "decided": TaskMark } | { "open": { goals: Array<Goal>, candidates: Array<Candidate>, } };
+export type Trial = { "decided": TaskMark } | { "open": { function: string, goals: Array<Goal>, candidates: Array<Candidate>, } };
 
 /**
  * The unwinding assertion: that no input takes a loop or a recursion past the bound.
