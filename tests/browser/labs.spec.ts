@@ -33,12 +33,13 @@ test("1. Unrolling", async ({ playground, page, elsewhere }) => {
   await done(playground, 1);
   await expect(page.locator(".task").last()).toContainText("It runs 29 branches, and may run 25.");
 
-  await playground.tab("Run");
   for (const [n, entries] of [[0, 0], [3, 3], [4, 0], [5, 1]] as const) {
+    await playground.tab("Run");
     await page.getByLabel("i64 %n").fill(`${n}`);
     await playground.button("Run both").click();
     await expect(playground.results("result").last()).toHaveText(`returns ${(n * (n + 1)) / 2}`);
-    await expect(playground.line("After", "for.body.epil:")).toContainText(`${entries}×`);
+    await playground.tab("Graph");
+    await expect(playground.node("%for.body.epil")).toContainText(`entered ${entries}×`);
   }
   await done(playground, 2, "5");
   await playground.button("Undo").click();

@@ -57,7 +57,8 @@ test("the pointer on a value shows its definition and uses, and a click follows 
   await expect(playground.lines("Before", ".followed")).toHaveText([/%i.0 = phi/]);
 });
 
-test("one click follows a byte to each of its unrolled copies", async ({ playground }) => {
+test("one click follows a byte to each of its unrolled copies", async ({ playground, page }) => {
+  await page.setViewportSize({ width: 1440, height: 1400 });
   await playground.visit();
   await playground.openExample("Lift RISC-V 64", "sum-riscv64.o");
   await playground.show("instructions");
