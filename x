@@ -139,6 +139,7 @@ case $command in
   test-browser) test_browser "$@" ;;
   bench)
     need_rust
+    need_pypcode
     cargo build --locked --release --package liftlab-cli
     cargo_native bench --bench '*' "$@"
     if [ $# -eq 0 ]; then bench_browser; fi

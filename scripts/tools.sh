@@ -5,6 +5,7 @@ TOOLS="$PWD/.tools"
 WASM=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
 WASM_PACK_VERSION=0.14.0
+PYPCODE_VERSION=3.3
 BINDGEN_VERSION=$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' Cargo.toml)
 export TRUNK_SKIP_VERSION_CHECK=true
 
@@ -81,6 +82,22 @@ need_wasm_pack() {
     cargo install wasm-pack --version "$WASM_PACK_VERSION" --locked --root "$TOOLS/wasm-pack-$WASM_PACK_VERSION"
   fi
   has wasm-opt || from_conda wasm-opt binaryen || say "wasm-opt is not installed, so the npm package will be larger"
+}
+
+has_pypcode() {
+  python3 -c "import sys, pypcode; sys.exit(not pypcode.__version__.startswith('$PYPCODE_VERSION.'))" 2>/dev/null
+}
+
+# The lifter's benchmark is measured against pypcode. Without it, that benchmark prints no ratios.
+need_pypcode() {
+  if has_pypcode; then return; fi
+  environment="$TOOLS/pypcode-$PYPCODE_VERSION"
+  PATH="$environment/bin:$PATH"
+  if has_pypcode; then return; fi
+  say "fetching pypcode $PYPCODE_VERSION with pip"
+  if ! python3 -m venv --clear "$environment" || ! "$environment/bin/pip" install --quiet "pypcode==$PYPCODE_VERSION.*"; then
+    say "SKIPPED: the comparison with pypcode, which needs python3 with venv and pip"
+  fi
 }
 
 # Runs a linter that conda-forge has under the same name. Only CI insists on it.
