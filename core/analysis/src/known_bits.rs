@@ -17,6 +17,10 @@ impl KnownBits {
         Self { zeros: value.not(), ones: value.clone() }
     }
 
+    fn none(width: u32) -> Self {
+        Self { zeros: Int::zero(width), ones: Int::zero(width) }
+    }
+
     /// Only the bits from `low` up to `high` may be set.
     fn between(width: u32, low: u32, high: u32) -> Self {
         Self { zeros: Int::low_mask(width, low).or(&Int::low_mask(width, high).not()), ones: Int::zero(width) }
@@ -61,14 +65,12 @@ fn bits_within(module: &Module, value: Value, width: u32, depth: u32) -> KnownBi
         }
         _ => None,
     };
-    module.as_int(value).map(KnownBits::exactly).or_else(derived).unwrap_or_else(|| KnownBits::between(width, 0, width))
+    module.as_int(value).map(KnownBits::exactly).or_else(derived).unwrap_or_else(|| KnownBits::none(width))
 }
 
 fn of_binary(op: BinaryOp, a: &KnownBits, b: &KnownBits) -> Option<KnownBits> {
     let width = a.ones.width();
     let amount = || b.as_constant()?.to_u64().filter(|&amount| amount < width.into()).map(|amount| amount as u32);
-    let (low_a, low_b, high_a, high_b) =
-        (a.trailing_zeros(), b.trailing_zeros(), a.significant_bits(), b.significant_bits());
     Some(match op {
         BinaryOp::And => KnownBits { zeros: a.zeros.or(&b.zeros), ones: a.ones.and(&b.ones) },
         BinaryOp::Or => KnownBits { zeros: a.zeros.and(&b.zeros), ones: a.ones.or(&b.ones) },
@@ -78,14 +80,23 @@ fn of_binary(op: BinaryOp, a: &KnownBits, b: &KnownBits) -> Option<KnownBits> {
         },
         BinaryOp::Shl => amount().map(|amount| a.map(|bits| bits.shl(amount)))?,
         BinaryOp::AShr => amount().map(|amount| a.map(|bits| bits.ashr(amount)))?,
-        BinaryOp::LShr => {
-            amount().map_or(KnownBits::between(width, 0, high_a), |amount| a.map(|bits| bits.lshr(amount)))
-        }
-        BinaryOp::Add => KnownBits::between(width, low_a.min(low_b), high_a.max(high_b) + 1),
-        BinaryOp::Sub => KnownBits::between(width, low_a.min(low_b), width),
-        BinaryOp::Mul => KnownBits::between(width, low_a + low_b, high_a + high_b),
-        BinaryOp::UDiv => KnownBits::between(width, 0, high_a),
-        BinaryOp::URem => KnownBits::between(width, 0, high_a.min(high_b)),
+        BinaryOp::LShr => amount().map_or_else(
+            || KnownBits::between(width, 0, a.significant_bits()),
+            |amount| a.map(|bits| bits.lshr(amount)),
+        ),
+        BinaryOp::Add => KnownBits::between(
+            width,
+            a.trailing_zeros().min(b.trailing_zeros()),
+            a.significant_bits().max(b.significant_bits()) + 1,
+        ),
+        BinaryOp::Sub => KnownBits::between(width, a.trailing_zeros().min(b.trailing_zeros()), width),
+        BinaryOp::Mul => KnownBits::between(
+            width,
+            a.trailing_zeros() + b.trailing_zeros(),
+            a.significant_bits() + b.significant_bits(),
+        ),
+        BinaryOp::UDiv => KnownBits::between(width, 0, a.significant_bits()),
+        BinaryOp::URem => KnownBits::between(width, 0, a.significant_bits().min(b.significant_bits())),
         BinaryOp::SDiv | BinaryOp::SRem => return None,
     })
 }

@@ -66,7 +66,7 @@ impl Int {
     /// `value`, truncated or zero-extended.
     #[inline]
     pub fn new(width: u32, value: u64) -> Int {
-        if width <= 64 { Int::narrow(width, value) } else { Int::from_big(width, &value.into()) }
+        if width <= 64 { Int::narrow(width, value) } else { Int(Repr::Wide { width, bits: Box::new(value.into()) }) }
     }
 
     /// `value`, truncated or sign-extended.
@@ -96,6 +96,7 @@ impl Int {
         }
     }
 
+    #[inline]
     pub fn zero(width: u32) -> Int {
         Int::new(width, 0)
     }
@@ -104,6 +105,7 @@ impl Int {
         Int::new(width, 1)
     }
 
+    #[inline]
     pub fn all_ones(width: u32) -> Int {
         Int::signed(width, -1)
     }
@@ -117,8 +119,12 @@ impl Int {
     }
 
     /// The value whose lowest `count` bits are set.
+    #[inline]
     pub fn low_mask(width: u32, count: u32) -> Int {
-        Int::all_ones(width).shl(count).not()
+        match count {
+            ..=64 => Int::new(width, u64::MAX.checked_shr(64 - count).unwrap_or(0)),
+            _ => Int::all_ones(width).shl(count).not(),
+        }
     }
 
     #[inline]
@@ -253,9 +259,12 @@ impl Int {
         if self.is_negative() { remainder.neg() } else { remainder }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn not(&self) -> Int {
-        self.xor(&Int::all_ones(self.width()))
+        match self.0 {
+            Repr::Narrow { width, bits } => Int::narrow(width, !bits),
+            Repr::Wide { width, .. } => Int::from_big(width, &!self.unsigned_big()),
+        }
     }
 
     #[inline]

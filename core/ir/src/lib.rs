@@ -37,7 +37,7 @@ pub use constant::{ConstData, ConstExpr};
 pub use data_layout::{Align, DataLayout};
 pub use diagnostic::{Diagnostic, closest_name};
 pub use dominators::{Direction, DomTree};
-pub use edit::{Builder, Checkpoint, Editor, Event, ObserverId, Patch, Position};
+pub use edit::{Builder, Checkpoint, Cursor, Editor, Event, ObserverId, Patch, Position};
 pub use entities::{Arg, Attachments, AttributeSet, Block, CallSite, Const, Global, Inst, Node, Symbol, Type, Value};
 pub use global::{FunctionData, GlobalData, GlobalKind, Linkage};
 pub use int::Int;

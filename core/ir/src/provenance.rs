@@ -40,9 +40,12 @@ pub struct Origin {
 /// The origin of each instruction. Those that are made one after another mostly have the same, which is kept once.
 #[derive(Clone, Default)]
 pub(crate) struct Origins {
-    index_of: PrimaryMap<Inst, u32>,
+    index_of: PrimaryMap<Inst, OriginIndex>,
     distinct: Vec<Origin>,
 }
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OriginIndex(u32);
 
 impl Origins {
     pub fn reserve(&mut self, insts: usize) {
@@ -52,14 +55,13 @@ impl Origins {
 
     /// Records the origin of the instruction that is made next.
     #[inline]
-    pub fn push(&mut self, origin: Origin) {
-        let index = self.add(origin);
+    pub fn push(&mut self, index: OriginIndex) {
         self.index_of.push(index);
     }
 
     #[inline]
     pub fn get(&self, inst: Inst) -> Origin {
-        self.distinct[self.index_of[inst] as usize]
+        self.distinct[self.index_of[inst].0 as usize]
     }
 
     pub fn set(&mut self, inst: Inst, origin: Origin) {
@@ -67,10 +69,10 @@ impl Origins {
     }
 
     #[inline]
-    fn add(&mut self, origin: Origin) -> u32 {
+    pub fn add(&mut self, origin: Origin) -> OriginIndex {
         if self.distinct.last() != Some(&origin) {
             self.distinct.push(origin);
         }
-        self.distinct.len() as u32 - 1
+        OriginIndex(self.distinct.len() as u32 - 1)
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Symbols {
     raw: Vec<Box<[u8]>>,
     entries: Vec<Entry>,
     table: HashTable<(Key, Symbol)>,
+    /// Room in which to put a name together.
+    scratch: String,
 }
 
 /// Whether a byte can stand in a name without quotes.
@@ -105,6 +107,16 @@ impl Symbols {
             self.text.push_str(text);
             self.add(key, Entry::Text { start, end: self.text.len() as u32, is_plain })
         })
+    }
+
+    /// `stem.suffix`
+    pub fn intern_suffixed(&mut self, stem: Symbol, suffix: u32) -> Symbol {
+        let mut name = std::mem::take(&mut self.scratch);
+        name.clear();
+        name.extend([self.text(stem), ".", itoa::Buffer::new().format(suffix)]);
+        let symbol = self.intern_text(&name);
+        self.scratch = name;
+        symbol
     }
 
     pub fn intern(&mut self, bytes: &[u8]) -> Symbol {

@@ -8,10 +8,17 @@ use crate::{CastOp, ConstData, Editor, Flags, Inst, Int, Module, Op, Type, TypeD
 impl Editor {
     /// The value of an operation, if constant operands decide it. Undefined behaviour is never folded, and neither is
     /// `undef`, which is no single value.
+    #[inline]
     pub fn fold(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Value> {
         match (op, operands) {
             (Op::Cast(_), &[value]) if self.type_of(value) == ty => Some(value),
             (_, [first, ..]) if !first.is_constant() => None,
+            _ => self.fold_constants(op, flags, ty, operands),
+        }
+    }
+
+    fn fold_constants(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Value> {
+        match (op, operands) {
             (Op::Select, &[condition, yes, no]) => Some(if self.as_int(condition)?.is_zero() { no } else { yes }),
             (Op::Freeze, &[value]) => self.as_bits(value).map(|_| value),
             (Op::Cast(CastOp::IntToPtr), &[value]) => self.as_int(value)?.is_zero().then(|| self.zero(ty)),
@@ -31,13 +38,18 @@ impl Editor {
     }
 
     /// The value of an instruction or of a call to a pure intrinsic, if constant operands decide it.
+    #[inline]
     pub fn fold_inst(&mut self, inst: Inst) -> Option<Value> {
-        let ty = self.type_of(inst);
         match (self.op(inst), self.operands(inst)) {
-            (Op::Cast(_), &[value]) if self.type_of(value) == ty => return Some(value),
-            (Op::Call(_), [_, first, ..]) | (_, [first, ..]) if !first.is_constant() => return None,
-            _ => {}
+            (Op::Cast(_), &[value]) if self.type_of(value) == self.type_of(inst) => Some(value),
+            (Op::Load(_) | Op::Store(_) | Op::Phi, _) => None,
+            (Op::Call(_), [_, first, ..]) | (_, [first, ..]) if !first.is_constant() => None,
+            _ => self.fold_constant_inst(inst),
         }
+    }
+
+    fn fold_constant_inst(&mut self, inst: Inst) -> Option<Value> {
+        let ty = self.type_of(inst);
         if let Some(call) = self.as_call(inst) {
             let intrinsic = Intrinsic::of(&call).filter(|_| !self.op(inst).is_terminator())?;
             let arguments: Vec<Int> =

@@ -16,12 +16,24 @@ impl Editor {
         name: &str,
         origin: Origin,
     ) -> Inst {
-        let inst = self.module.new_inst(InstData { definition, name: None }, Origin { step: self.step, ..origin });
+        let origin = Origin { step: self.step, ..origin };
         self.step_sizes[self.step.0 as usize] += 1;
         if self.is_unwatched() {
-            self.create_unwatched(inst, position, operands, name);
-            return inst;
+            return self.create_unwatched(position, definition, operands, name, origin);
         }
+        self.create_journalled(position, definition, operands, name, origin)
+    }
+
+    #[inline(never)]
+    fn create_journalled(
+        &mut self,
+        position: Position,
+        definition: Definition,
+        operands: &[Value],
+        name: &str,
+        origin: Origin,
+    ) -> Inst {
+        let inst = self.module.new_inst(InstData { definition, name: None }, origin);
         self.module.operands.relocate(inst, operands.len() as u32);
         self.perform(Change::InstSlot(inst, Some(position.slot(self))));
         for &operand in operands {
@@ -35,16 +47,23 @@ impl Editor {
 
     /// The same changes, made directly. A lifter makes millions of instructions that nobody will undo.
     #[inline(always)]
-    fn create_unwatched(&mut self, inst: Inst, position: Position, operands: &[Value], name: &str) {
-        let slot = position.slot(self);
-        match slot {
-            (block, None) => self.module.inst_order.append(inst, block),
-            _ => _ = self.module.inst_order.place(inst, Some(slot)),
-        }
+    fn create_unwatched(
+        &mut self,
+        position: Position,
+        definition: Definition,
+        operands: &[Value],
+        name: &str,
+        origin: Origin,
+    ) -> Inst {
+        let ((block, next), inst) = (position.slot(self), self.module.insts.next_key());
+        let name = (definition.ty != crate::Type::VOID).then(|| match (self.function_of(block), name) {
+            (function, "") => self.module.scope_mut(function).take_number(),
+            (function, name) => self.claim_name(function, name, inst.into()),
+        });
+        self.module.new_inst(InstData { definition, name }, origin);
+        self.module.inst_order.insert(inst, (block, next));
         self.module.operands.fill(inst, operands);
-        if self.type_of(inst) != crate::Type::VOID {
-            self.module.insts[inst].name = Some(self.claim_name(self.function_of(slot.0), name, inst.into()));
-        }
+        inst
     }
 
     /// Makes copy number `copy` of an instruction, whose operands are the original's passed through `map`.

@@ -2,6 +2,7 @@
 //!
 //! Edits do what they are told and leave the rest to the caller, so the IR may be invalid between two of them.
 
+mod append;
 mod blocks;
 mod builder;
 mod change;
@@ -13,6 +14,7 @@ mod names;
 
 use std::ops::Deref;
 
+pub use self::append::Cursor;
 pub use self::builder::{Builder, Position};
 pub use self::change::Event;
 use self::journal::Journal;

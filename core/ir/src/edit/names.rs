@@ -51,8 +51,7 @@ impl Editor {
         let mut suffix = self.scope(scope).suffixes.get(&stem).copied().unwrap_or(0);
         loop {
             suffix += 1;
-            let name = [self.text(stem), ".", itoa::Buffer::new().format(suffix)].concat();
-            let symbol = self.make_symbol(&name);
+            let symbol = self.module.symbols.intern_suffixed(stem, suffix);
             if !self.scope(scope).owners.contains_key(&symbol) {
                 self.perform(Change::NameSuffix(scope, stem, suffix));
                 return self.own(scope, symbol, value);

@@ -15,7 +15,7 @@ use self::operands::Operands;
 pub use self::operands::Use;
 use self::order::Order;
 use crate::intern::Interner;
-use crate::provenance::Origins;
+use crate::provenance::{OriginIndex, Origins};
 use crate::symbols::Symbols;
 use crate::{
     Arg, Attachments, Attribute, AttributeSet, Block, CallSite, CallSiteData, DataLayout, Flags, FunctionData, Global,
@@ -76,6 +76,13 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    /// The name for the next unnamed value, where no journal has to know.
+    #[inline]
+    pub fn take_number(&mut self) -> Name {
+        self.next_number += 1;
+        Name::Number(self.next_number - 1)
+    }
+
     /// Keeps new unnamed values from getting this number.
     pub fn reserve_number(&mut self, number: u32) {
         self.next_number = self.next_number.max(number + 1);
@@ -256,6 +263,12 @@ impl Module {
     /// Makes an instruction that is in no block yet.
     #[inline(always)]
     pub(crate) fn new_inst(&mut self, data: InstData, origin: Origin) -> Inst {
+        let origin = self.origins.add(origin);
+        self.new_inst_from(data, origin)
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_inst_from(&mut self, data: InstData, origin: OriginIndex) -> Inst {
         let inst = self.insts.push(data);
         self.inst_order.add(inst);
         self.operands.add_inst();

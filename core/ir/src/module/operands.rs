@@ -76,7 +76,7 @@ impl Operands {
     }
 
     /// Gives its operands to an instruction that has none yet.
-    #[inline]
+    #[inline(always)]
     pub fn fill(&mut self, inst: Inst, operands: &[Value]) {
         let (start, length) = (self.values.len() as u32, operands.len() as u32);
         self.insts[inst].run = Run { start, length, capacity: length };
@@ -98,13 +98,23 @@ impl Operands {
     }
 
     #[inline]
-    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
-        let mut slot = match value {
+    fn first_use(&self, value: Value) -> u32 {
+        match value {
             Value::Inst(inst) => self.insts[inst].uses.first,
             Value::Arg(arg) => self.arg_uses[arg].first,
             Value::Block(block) => self.block_uses[block].first,
             Value::Global(_) | Value::Const(_) => NO_SLOT,
-        };
+        }
+    }
+
+    #[inline]
+    pub fn is_used(&self, value: Value) -> bool {
+        self.first_use(value) != NO_SLOT
+    }
+
+    #[inline]
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
+        let mut slot = self.first_use(value);
         std::iter::from_fn(move || {
             let found = self.use_at(slot)?;
             slot = self.links[slot as usize].next;

@@ -71,15 +71,19 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         std::iter::successors(self.first(parent), |&item| self.next(item))
     }
 
-    /// Puts an item that is in no list at the end of one.
-    #[inline]
-    pub fn append(&mut self, item: Item, parent: Parent) {
-        let previous = std::mem::replace(&mut self.last[parent], item.into());
-        self.links[item] = Links { parent: parent.into(), previous, next: None.into() };
+    /// Puts an item that is in no list before `next`, or else at the end.
+    #[inline(always)]
+    pub fn insert(&mut self, item: Item, (parent, next): Slot<Item, Parent>) {
+        let behind = match next {
+            Some(next) => &mut self.links[next].previous,
+            None => &mut self.last[parent],
+        };
+        let previous = std::mem::replace(behind, item.into());
         match previous.expand() {
             Some(previous) => self.links[previous].next = item.into(),
             None => self.first[parent] = item.into(),
         }
+        self.links[item] = Links { parent: parent.into(), previous, next: next.into() };
     }
 
     /// Puts an item in a slot, or in none, and returns the slot that it was in.
@@ -89,11 +93,9 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         if let Some((parent, next)) = old {
             self.join(parent, self.previous(item), next);
         }
-        self.links[item] = Links { parent: slot.map(|slot| slot.0).into(), previous: None.into(), next: None.into() };
-        if let Some((parent, next)) = slot {
-            let previous = next.map_or(self.last(parent), |next| self.previous(next));
-            self.join(parent, previous, Some(item));
-            self.join(parent, Some(item), next);
+        match slot {
+            Some(slot) => self.insert(item, slot),
+            None => self.links[item] = Links::none(),
         }
         old
     }

@@ -124,7 +124,7 @@ impl Module {
 
     #[inline]
     pub fn is_used(&self, value: impl Into<Value>) -> bool {
-        self.uses(value).next().is_some()
+        self.operands.is_used(value.into())
     }
 
     #[inline]
@@ -164,9 +164,11 @@ impl Module {
     /// The operation behind an instruction or a constant expression.
     #[inline]
     pub fn as_operation(&self, value: Value) -> Option<(Op, Flags, &[Value])> {
-        match (value, self.as_constant(value)) {
-            (Value::Inst(inst), _) => Some((self.op(inst), self.flags(inst), self.operands(inst))),
-            (_, Some(ConstData::Expr(expr))) => Some((expr.op, expr.flags, &expr.operands)),
+        match value {
+            Value::Inst(inst) => Some((self.op(inst), self.flags(inst), self.operands(inst))),
+            Value::Const(constant) if let ConstData::Expr(expr) = self.constant(constant) => {
+                Some((expr.op, expr.flags, &expr.operands))
+            }
             _ => None,
         }
     }

@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
             self.module.insts[inst].definition.attachments = self.module.attachment_lists.intern_list(&attachments);
         }
         self.offsets.insts.push((inst, start as u32));
-        self.module.inst_order.append(inst, block);
+        self.module.inst_order.insert(inst, (block, None));
         self.module.operands.fill(inst, &self.operands);
         Ok(Some(inst))
     }

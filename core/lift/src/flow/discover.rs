@@ -6,7 +6,7 @@ use super::values::{self, Value, Values};
 use super::{Block, FallThrough, Function, Instruction, Target, sweep, tables};
 use crate::guest::Platform;
 use crate::imports;
-use crate::load::{Binary, FunctionSymbol, SymbolKind};
+use crate::load::{Binary, Container, FunctionSymbol, SymbolKind};
 use crate::micro::{self, Op, Temp, TempKind};
 use liftlab_ir::{Map, Set};
 use smallvec::SmallVec;
@@ -114,9 +114,24 @@ impl Explorer<'_> {
         }
         let address = self.through_stub(address);
         let is_other_function = address != self.symbol.address
-            && self.binary.function_at(address).is_some_and(|function| !function.name.contains(".cold"));
-        let leaves = is_other_function || self.binary.import_at(address).is_some() || !self.binary.is_code(address);
+            && self.binary.function_at(address).is_some_and(|function| !function.is_cold_part());
+        let leaves = is_other_function
+            || self.is_unlisted_function(address)
+            || self.binary.import_at(address).is_some()
+            || !self.binary.is_code(address);
         if leaves { Target::Function(address) } else { Target::Block(address) }
+    }
+
+    /// A stripped file lists no function that has no unwind record, so code outside everything known is one. Only
+    /// ELF files say where their cold parts are, and on x86-64 those may have no record either.
+    fn is_unlisted_function(&self, address: u64) -> bool {
+        let binary = self.binary;
+        matches!(binary.container, Container::Executable | Container::PositionIndependent)
+            && binary.guest.platform == Platform::Linux
+            && !binary.guest.has_whole_addresses()
+            && !(self.symbol.address..self.end()).contains(&address)
+            && binary.function_around(address).is_none()
+            && binary.cold_part_around(address).is_none()
     }
 
     /// What a stub for an import leads to. Any other address stands for itself. Windows keeps its stubs among the
@@ -241,31 +256,51 @@ impl Explorer<'_> {
         starts.sort_unstable();
         starts.dedup();
         let mut blocks: Vec<Block> =
-            starts.into_iter().rev().map(|start| self.make_block(decoded.drain(start..).collect())).collect();
-        blocks.sort_unstable_by_key(|block| (block.address != entry, block.address));
-        Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() }
+            starts.into_iter().rev().map(|start| self.make_block(decoded.split_off(start))).collect();
+        blocks.sort_by_cached_key(|block| (block.address != entry, block.address));
+        let mut function = Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() };
+        for index in 0..function.blocks.len() {
+            let place = |&to: &u64| function.block_index(to).expect("a successor leads a block") as u32;
+            function.blocks[index].successor_indices = function.blocks[index].successors.iter().map(place).collect();
+        }
+        function
     }
 
     fn make_block(&self, instructions: Vec<Instruction>) -> Block {
         let last = instructions.last().expect("a block is never empty");
         let fall_through = self.fall_through(last);
         let next = self.next(fall_through);
-        let mut successors: Vec<u64> = self.jumps(last).iter().copied().chain(next).collect();
+        let mut successors = self.jumps(last);
+        next.into_iter().for_each(|next| successors.push(next));
         successors.dedup();
         if successors.len() > 2 {
             let mut seen = Set::default();
-            successors.retain(|&to| seen.insert(to));
+            successors.retain(|to| seen.insert(*to));
         }
         let has_other_exit = (fall_through != FallThrough::Never && next.is_none())
             || last.branch_targets().any(|target| !successors.contains(&target));
-        Block { address: instructions[0].address, instructions, successors, fall_through, has_other_exit }
+        let (address, successor_indices) = (instructions[0].address, SmallVec::new());
+        Block { address, instructions, successors, successor_indices, fall_through, has_other_exit }
+    }
+
+    /// Whether other blocks may tell where an instruction goes. A call through memory is a call of a known function
+    /// only through the global offset table, and where instructions hold whole addresses, it names the slot itself.
+    fn has_distant_target(&self, instruction: &Instruction) -> bool {
+        let calls_through_memory =
+            || instruction.calls() && instruction.ops.iter().any(|op| matches!(op, Op::Load { .. }));
+        is_indirect(instruction) && !(self.binary.guest.has_whole_addresses() && calls_through_memory())
     }
 
     /// The target of every call and unconditional jump.
     fn resolve(&self, function: &Function) -> BTreeMap<u64, Target> {
         let clobbers = |_| self.binary.guest.abi.clobbered();
         let mut exits: Vec<(u64, bool, Value)> = Vec::new();
-        for (block, mut values) in function.blocks.iter().zip(values::analyse(self.binary, function, &clobbers)) {
+        let at_starts = if function.instructions().any(|instruction| self.has_distant_target(instruction)) {
+            values::analyse(self.binary, function, &clobbers)
+        } else {
+            vec![Values::unknown(); function.blocks.len()]
+        };
+        for (block, mut values) in function.blocks.iter().zip(at_starts) {
             let exit = |instruction: &Instruction| match instruction.ops.last() {
                 Some(&Op::Jump { target }) => Some((instruction.address, false, target)),
                 Some(&Op::Call { target }) => Some((instruction.address, true, target)),

@@ -7,7 +7,9 @@ pub(crate) mod values;
 
 use crate::load::{Binary, FunctionSymbol};
 use crate::micro::{Op, Unary};
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -24,7 +26,9 @@ pub struct Block {
     /// Never empty. Only the last one jumps, but any may call.
     pub instructions: Vec<Instruction>,
     /// Addresses of blocks of the same function, without repeats.
-    pub successors: Vec<u64>,
+    pub successors: SmallVec<[u64; 2]>,
+    /// The same blocks, by their place in the function.
+    successor_indices: SmallVec<[u32; 4]>,
     /// Where execution goes on if the last instruction takes no exit.
     pub(crate) fall_through: FallThrough,
     /// A conditional jump or its end leads to an address that is none of its successors.
@@ -87,7 +91,7 @@ impl Instruction {
         if bytes.is_empty() || !address.is_multiple_of(guest.instruction_alignment) {
             return meaningless(1, "no instruction begins there".to_owned());
         }
-        let nearby = binary.references.range(address..address.saturating_add(u16::BITS.into()));
+        let nearby = within(&binary.references, address..address.saturating_add(u16::BITS.into()));
         let relocated = nearby.fold(0, |bits, (place, _)| bits | 1 << (place - address));
         let decoded = (guest.decode)(bytes, address, relocated);
         let size = decoded.size;
@@ -96,7 +100,7 @@ impl Instruction {
             return meaningless(size, format!("the bytes {} are no {} instruction", hex.join(" "), guest.name));
         };
         let mut instruction = Instruction { address, size, ops, problem: None };
-        if let Some((_, why)) = binary.unrelocated.range(address..instruction.end()).next() {
+        if let Some((_, why)) = within(&binary.unrelocated, address..instruction.end()).next() {
             return meaningless(size, format!("`{}` is incomplete: {why}", instruction.text(binary)));
         }
         if instruction.ops.iter().any(|op| matches!(op, Op::Unsupported)) {
@@ -176,6 +180,12 @@ impl Instruction {
     }
 }
 
+/// The entries for these addresses. In a linked file all of them lie behind the code, which spares the search.
+fn within<T>(entries: &BTreeMap<u64, T>, addresses: Range<u64>) -> impl Iterator<Item = (&u64, &T)> {
+    let may_have_any = entries.first_key_value().is_some_and(|(&first, _)| first < addresses.end);
+    if may_have_any { entries.range(addresses) } else { Default::default() }
+}
+
 /// The indices of the blocks that a forward analysis has yet to visit. It sweeps over them in order and then begins
 /// again, so that a loop's many back edges are taken together.
 pub(crate) struct Worklist {
@@ -212,6 +222,10 @@ pub fn sweep(binary: &Binary, start: u64, end: u64) -> impl Iterator<Item = Inst
 impl Block {
     pub fn address(&self) -> u64 {
         self.address
+    }
+
+    pub(crate) fn successor_indices(&self) -> impl Iterator<Item = usize> {
+        self.successor_indices.iter().map(|&index| index as usize)
     }
 
     pub fn last(&self) -> &Instruction {

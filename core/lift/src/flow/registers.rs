@@ -12,8 +12,7 @@ pub(super) struct RegisterValues {
     unchanged: Registers,
     computed: Registers,
     listed: Registers,
-    /// In the order of the registers.
-    list: SmallVec<[Value; 4]>,
+    list: SmallVec<[(Register, Value); 4]>,
 }
 
 impl Clone for RegisterValues {
@@ -30,8 +29,8 @@ impl RegisterValues {
 
     #[inline]
     pub fn get(&self, register: Register) -> Value {
-        if self.listed.contains(register) {
-            self.list[self.listed.count_below(register)]
+        if let Some(&(_, value)) = self.list.iter().find(|entry| entry.0 == register) {
+            value
         } else if self.unchanged.contains(register) {
             Value::Entry(register)
         } else if self.computed.contains(register) {
@@ -56,18 +55,24 @@ impl RegisterValues {
         }
     }
 
+    #[inline(always)]
+    pub fn set_computed(&mut self, register: Register) {
+        if !self.computed.contains(register) {
+            self.set(register, Value::Computed);
+        }
+    }
+
     fn list(&mut self, register: Register, value: Value) {
-        let index = self.listed.count_below(register);
-        if self.listed.contains(register) {
-            self.list[index] = value;
-        } else {
-            self.listed.insert(register);
-            self.list.insert(index, value);
+        self.listed.insert(register);
+        match self.list.iter_mut().find(|entry| entry.0 == register) {
+            Some(entry) => entry.1 = value,
+            None => self.list.push((register, value)),
         }
     }
 
     fn unlist(&mut self, register: Register) {
-        self.list.remove(self.listed.count_below(register));
+        let index = self.list.iter().position(|entry| entry.0 == register).expect("the register is listed");
+        self.list.swap_remove(index);
         self.listed.remove(register);
     }
 
@@ -80,8 +85,13 @@ impl RegisterValues {
     /// Whether anything changed.
     pub fn join(&mut self, other: &RegisterValues) -> bool {
         let (listed, mut changed) = (self.listed | other.listed, false);
-        let are_alike = self.listed == other.listed && self.list == other.list;
-        for register in if are_alike { Registers::NONE } else { listed }.iter() {
+        let mut differing = other.listed - self.listed;
+        for &(register, value) in &self.list {
+            if other.get(register) != value {
+                differing.insert(register);
+            }
+        }
+        for register in differing.iter() {
             let mine = self.get(register);
             let joined = mine.join(other.get(register));
             if joined != mine {

@@ -1,7 +1,7 @@
 //! The targets of jumps through tables.
 //!
 //! A table is read up to the next thing that is known to begin, or its first entry that is no instruction of the
-//! function. An entry too many only adds a case that the program's own bounds check never lets through.
+//! function or of its cold part. An entry too many only adds a case that the program's own bounds check never lets through.
 
 use super::values::TableEntry;
 use super::{Function, Instruction, JumpTable, sweep};
@@ -25,7 +25,8 @@ pub(super) fn read(
     let entry_bytes = u64::from(entry.bits / 8);
     let mut targets = Vec::new();
     let mut address = entry.table;
-    let last_index = (entry_bytes < 4).then(|| checked_bound(function, entry.load)).flatten().unwrap_or(u64::MAX);
+    let bound = checked_bound(function, entry.load);
+    let last_index = bound.filter(|_| entry_bytes < 4).unwrap_or(u64::MAX);
     while let Some(raw) =
         binary.read_number(address, entry_bytes as usize).filter(|_| targets.len() as u64 <= last_index)
     {
@@ -33,14 +34,36 @@ pub(super) fn read(
             other_tables.contains(&address) || referenced.contains(&address) || !binary.symbols_at(address).is_empty();
         let extended = if entry.signed { sign_extend(raw, entry.bits) as u64 } else { raw };
         let target = truncate(entry.addend.wrapping_add(extended << entry.shift), binary.guest.bits);
-        let is_function_pointer = entry.addend == 0 && binary.function_at(target).is_some();
-        if (begins_something && address != entry.table) || is_function_pointer || !starts.contains(&target) {
+        let is_function_pointer = entry.addend == 0 && binary.function_at(target).is_some_and(|to| !to.is_cold_part());
+        if (begins_something && address != entry.table) || is_function_pointer {
+            break;
+        }
+        let index = targets.len() as u64;
+        if !starts.contains(&target) && !is_cold_case(binary, function, target, bound.is_some_and(|last| index <= last))
+        {
+            // A case that the bounds check lets through must not be lost.
+            if bound.is_some_and(|last| index < last) && binary.is_code(target) {
+                return None;
+            }
             break;
         }
         targets.push(target);
         address += entry_bytes;
     }
     (!targets.is_empty()).then_some(JumpTable { address: entry.table, entry_bytes, load: entry.load, targets })
+}
+
+/// Whether an instruction of a cold part begins here, and either the function enters that part, or the table's bounds
+/// check shows that the entry is one of its own.
+fn is_cold_case(binary: &Binary, function: &Function, target: u64, is_in_bounds: bool) -> bool {
+    let Some(part) = binary.cold_part_around(target).filter(|part| !part.contains(&function.symbol.address)) else {
+        return false;
+    };
+    let bears_name = |it: &FunctionSymbol| it.name.starts_with(&format!("{}.cold", function.symbol.name));
+    let belongs = binary.function_at(part.start).is_some_and(bears_name)
+        || function.blocks.iter().any(|block| part.contains(&block.address()))
+        || (is_in_bounds && binary.guest.has_whole_addresses());
+    belongs && sweep(binary, part.start, target + 1).any(|instruction| instruction.address == target)
 }
 
 /// Any byte is a plausible distance to a case, so a table of such entries ends only where its bounds check says: the

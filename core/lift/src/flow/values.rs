@@ -6,6 +6,7 @@ use crate::guest::{Register, Registers};
 use crate::load::{Binary, SectionKind};
 use crate::micro::{Binary as BinaryOp, Constant, Op, Temp, TempKind, Unary, sign_extend, truncate};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 const LARGEST_ALIGNMENT: i64 = 4096;
 /// Offsets above the frame. A cursor that stays among them is followed, since it reads a struct that was passed there.
@@ -69,9 +70,10 @@ impl Value {
 pub(crate) struct Values {
     registers: RegisterValues,
     /// In order of their offsets from the stack pointer on entry: the width and value of what was stored there.
-    slots: Vec<(i64, u8, Value)>,
+    /// Most blocks store nothing there, and share the list.
+    slots: Rc<Vec<(i64, u8, Value)>>,
     /// The temporaries of the running instruction that are anything but `Computed`.
-    locals: SmallVec<[(u16, Value); 2]>,
+    locals: SmallVec<[(u16, Value); 3]>,
     /// The address of the machine instruction that is running, which may be a delay slot.
     pub at: u64,
 }
@@ -80,12 +82,6 @@ impl Clone for Values {
     fn clone(&self) -> Values {
         let locals = SmallVec::from_slice(&self.locals);
         Values { registers: self.registers.clone(), slots: self.slots.clone(), locals, at: self.at }
-    }
-
-    fn clone_from(&mut self, other: &Values) {
-        self.registers = other.registers.clone();
-        self.slots.clone_from(&other.slots);
-        (self.locals, self.at) = (SmallVec::from_slice(&other.locals), other.at);
     }
 }
 
@@ -98,7 +94,17 @@ impl Values {
         let mut registers = RegisterValues::unchanged(guest.state.all());
         registers.set(guest.abi.stack_pointer, Value::Stack(0));
         let pushed = guest.abi.link_register.is_none().then_some((0, guest.bits, Value::ReturnAddress));
-        Values { registers, slots: pushed.into_iter().collect(), locals: SmallVec::new(), at: 0 }
+        Values { registers, slots: Rc::new(pushed.into_iter().collect()), locals: SmallVec::new(), at: 0 }
+    }
+
+    /// Nothing is known.
+    pub fn unknown() -> Values {
+        Values {
+            registers: RegisterValues::unchanged(Registers::NONE),
+            slots: Rc::default(),
+            locals: SmallVec::new(),
+            at: 0,
+        }
     }
 
     fn slot(&self, offset: i64) -> Option<(u8, Value)> {
@@ -150,17 +156,21 @@ impl Values {
         self.locals.clear();
         for op in &instruction.ops {
             visit(op, self);
-            if let Some(to) = op.result() {
-                if to.bits == 1 {
-                    self.set(to, Value::Computed);
-                    continue;
-                }
-                self.set(to, self.evaluate(binary, instruction, op));
-            }
             match *op {
                 Op::Start { address } => self.at = address,
+                Op::Unary { to, .. } | Op::Binary { to, .. } | Op::Compare { to, .. } if to.bits == 1 => {
+                    if let Some(flag) = to.as_register() {
+                        self.registers.set_computed(flag);
+                    }
+                }
+                Op::Unary { op, to, a } if to.bits <= 64 => self.set(to, unary(op, self.get(a), a.bits, to.bits)),
+                // Nothing reads the return address that a call pushes.
+                Op::Store { from, address } if from.as_constant() == Some(instruction.end()) && instruction.calls() => {
+                    self.store(address, from.bits, Value::Opaque);
+                }
                 Op::Store { from, address } => self.store(address, from.bits, self.storable(binary, self.get(from))),
                 Op::Atomic { to, address, .. } | Op::CompareExchange { to, address, .. } => {
+                    self.set(to, Value::Opaque);
                     self.store(address, to.bits, Value::Opaque);
                 }
                 Op::StoreState { from, offset } => {
@@ -175,7 +185,11 @@ impl Values {
                     }
                 }
                 Op::SystemCall => self.registers.forget(binary.guest.abi.system_calls.results().collect()),
-                _ => {}
+                _ => match op.result() {
+                    Some(to) if to.bits == 1 => self.set(to, Value::Computed),
+                    Some(to) => self.set(to, self.evaluate(binary, instruction, op)),
+                    None => {}
+                },
             }
         }
     }
@@ -195,11 +209,13 @@ impl Values {
         let end = |start: i64, bits: u8| start.saturating_add(i64::from(bits / 8));
         let first = self.slots.partition_point(|slot| end(slot.0, slot.1) <= offset);
         let overlapped = self.slots[first..].iter().take_while(|slot| slot.0 < end(offset, bits)).count();
-        self.slots.drain(first..first + overlapped);
-        match value {
-            Value::Const(constant) => self.slots.insert(first, (offset, bits, Value::Spilled(constant))),
-            Value::Spilled(_) | Value::Entry(_) | Value::Stack(_) => self.slots.insert(first, (offset, bits, value)),
-            _ => {}
+        let kept = match value {
+            Value::Const(constant) => Some(Value::Spilled(constant)),
+            Value::Spilled(_) | Value::Entry(_) | Value::Stack(_) => Some(value),
+            _ => None,
+        };
+        if overlapped > 0 || kept.is_some() {
+            Rc::make_mut(&mut self.slots).splice(first..first + overlapped, kept.map(|value| (offset, bits, value)));
         }
     }
 
@@ -251,13 +267,20 @@ impl Values {
 
     /// Whether anything changed.
     fn join(&mut self, other: &Values) -> bool {
-        let (changed, known) = (self.registers.join(&other.registers), self.slots.len());
-        let mut others = other.slots.iter().peekable();
-        self.slots.retain(|slot| {
-            while others.next_if(|other| other.0 < slot.0).is_some() {}
-            others.peek() == Some(&slot)
-        });
-        changed || self.slots.len() != known
+        let changed = self.registers.join(&other.registers);
+        if Rc::ptr_eq(&self.slots, &other.slots) {
+            return changed;
+        }
+        let mut others = other.slots.iter();
+        let is_kept = self.slots.iter().all(|slot| others.find(|other| other.0 >= slot.0) == Some(slot));
+        if !is_kept {
+            let mut others = other.slots.iter().peekable();
+            Rc::make_mut(&mut self.slots).retain(|slot| {
+                while others.next_if(|other| other.0 < slot.0).is_some() {}
+                others.peek() == Some(&slot)
+            });
+        }
+        changed || !is_kept
     }
 }
 
@@ -327,10 +350,10 @@ pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) 
     if let Some(register) = binary.guest.abi.entry_address {
         entry.registers.set(register, Value::Const(function.symbol.address));
     }
-    let (mut pending, mut values) = (Worklist::with_entry(function), entry.clone());
+    let mut pending = Worklist::with_entry(function);
     while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
-        values.clone_from(at_start[index].as_ref().expect("a pending block has been reached"));
+        let mut values = at_start[index].clone().expect("a pending block has been reached");
         // An instruction may leave before its end: a likely branch skips its slot, and a repeat its last trip.
         let mut early_exit = None;
         for instruction in &block.instructions {
@@ -344,10 +367,10 @@ pub(crate) fn analyse(binary: &Binary, function: &Function, clobbers: Clobbers) 
         }
         let is_early_only =
             |address| early_exit.as_ref().is_some_and(|exit| exit.0 == address) && !block.ends_at(address);
-        let at_end =
-            block.successors.iter().filter(|&&address| !is_early_only(address)).map(|&address| (address, &values));
-        for (address, values) in at_end.chain(early_exit.iter().map(|(address, values)| (*address, values))) {
-            let Some(successor) = function.block_index(address) else { continue };
+        let successors = block.successors.iter().zip(block.successor_indices());
+        let at_end = successors.filter(|&(&address, _)| !is_early_only(address)).map(|(_, index)| (index, &values));
+        let early = early_exit.as_ref().and_then(|(address, values)| Some((function.block_index(*address)?, values)));
+        for (successor, values) in at_end.chain(early) {
             let changed = match &mut at_start[successor] {
                 Some(known) => known.join(values),
                 unreached => unreached.replace(values.clone()).is_none(),

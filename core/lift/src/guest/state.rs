@@ -113,11 +113,6 @@ impl Registers {
         self.0 >> register.0 & 1 == 1
     }
 
-    /// How many of them have a lower number than this one.
-    pub(crate) fn count_below(self, register: Register) -> usize {
-        (self.0 & !(u128::MAX << register.0)).count_ones() as usize
-    }
-
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

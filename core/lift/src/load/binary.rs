@@ -2,6 +2,7 @@
 
 use crate::guest::Guest;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 #[derive(Debug)]
 pub struct Binary {
@@ -15,6 +16,8 @@ pub struct Binary {
     pub symbols: Vec<Symbol>,
     /// In order of address, one for each address.
     pub functions: Vec<FunctionSymbol>,
+    /// By its start, the size of each part that the unwind tables show to be split off some function.
+    pub(super) cold_parts: BTreeMap<u64, u64>,
     pub entry: Option<u64>,
     /// What was assumed while reading, for the user.
     pub notes: Vec<String>,
@@ -124,6 +127,11 @@ impl Reference {
 }
 
 impl FunctionSymbol {
+    /// gcc splits the code that seldom runs off a function, and names it so.
+    pub(crate) fn is_cold_part(&self) -> bool {
+        self.name.contains(".cold")
+    }
+
     fn unnamed(address: u64, size: u64) -> FunctionSymbol {
         FunctionSymbol { name: format!("sub_{address:x}"), address, size, binding: Binding::Global }
     }
@@ -158,6 +166,7 @@ impl Binary {
             sections: Vec::new(),
             symbols: Vec::new(),
             functions: Vec::new(),
+            cold_parts: BTreeMap::new(),
             entry: None,
             notes: Vec::new(),
             hard_float: true,
@@ -236,6 +245,21 @@ impl Binary {
     pub fn function_at(&self, address: u64) -> Option<&FunctionSymbol> {
         let index = self.functions.binary_search_by_key(&address, |function| function.address).ok()?;
         Some(&self.functions[index])
+    }
+
+    /// The listed function that an address lies in.
+    pub(crate) fn function_around(&self, address: u64) -> Option<&FunctionSymbol> {
+        let before = self.functions[..self.functions.partition_point(|function| function.address <= address)].last();
+        before.filter(|function| address - function.address < function.size)
+    }
+
+    /// The code around an address, if gcc may have split it off a function. Without symbols, a cold part that needs
+    /// no frame looks like any function.
+    pub(crate) fn cold_part_around(&self, address: u64) -> Option<Range<u64>> {
+        let may_be_cold = |it: &&FunctionSymbol| it.is_cold_part() || self.symbols_at(it.address).is_empty();
+        let listed = self.function_around(address).filter(may_be_cold).map(|it| (&it.address, &it.size));
+        let parts = self.cold_parts.range(..=address).next_back().into_iter().chain(listed);
+        parts.map(|(&start, &size)| start..start.saturating_add(size)).find(|part| part.contains(&address))
     }
 
     /// The function at any address in code, whether or not a symbol is there.

@@ -36,7 +36,9 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], options: &Options
     } else {
         layout.find_entry_and_global_pointer();
         layout.binary.has_thread_locals = [".tdata", ".tbss"].iter().any(|name| file.section_by_name(name).is_some());
-        (layout.dynamic_fixups()?, layout.unwound_functions().unwrap_or_default())
+        let unwound = layout.unwound().unwrap_or_default();
+        layout.binary.cold_parts = unwound.cold_parts.into_iter().collect();
+        (layout.dynamic_fixups()?, unwound.functions)
     };
     let mut binary = layout.finish(fixups, &starts)?;
     binary.hard_float &= mips::has_hard_float(&binary);
@@ -107,9 +109,9 @@ impl<'a: 'f, 'f, Elf: FileHeader> Layout<'f, ElfFile<'a, Elf>> {
         Ok(fixups)
     }
 
-    fn unwound_functions(&self) -> Option<Vec<(u64, u64)>> {
+    fn unwound(&self) -> Option<unwind::Unwound> {
         let section = self.file.section_by_name(".eh_frame")?;
-        Some(unwind::functions(self.binary.guest, section.data().ok()?, self.base.wrapping_add(section.address())))
+        Some(unwind::read(self.binary.guest, section.data().ok()?, self.base.wrapping_add(section.address())))
     }
 
     fn fixup(

@@ -6,17 +6,25 @@
 use crate::guest::Guest;
 use crate::micro::sign_extend;
 
-/// The start and size of each function. `address` is that of the section.
-pub(super) fn functions(guest: &Guest, section: &[u8], address: u64) -> Vec<(u64, u64)> {
-    let (mut found, mut offset) = (Vec::new(), 0);
+/// Starts and sizes.
+#[derive(Default)]
+pub(super) struct Unwound {
+    pub functions: Vec<(u64, u64)>,
+    pub cold_parts: Vec<(u64, u64)>,
+}
+
+/// `address` is that of the section.
+pub(super) fn read(guest: &Guest, section: &[u8], address: u64) -> Unwound {
+    let (mut found, mut offset) = (Unwound::default(), 0);
     while let Some(length) = section.get(offset..offset + 4).map(|field| guest.read_number(field) as usize)
         && let Some(record) = section[offset + 4..].get(..length).filter(|record| !record.is_empty())
     {
         let word = |at: usize| guest.read_number(&record[at..at + 4]);
         let describes_code = record.len() > 12 && word(0) != 0;
-        if describes_code && begins_without_frame(&record[12..]) {
+        if describes_code {
             let place = address.wrapping_add(offset as u64 + 8);
-            found.push((place.wrapping_add_signed(sign_extend(word(4), 32)), word(8)));
+            let list = if begins_without_frame(&record[12..]) { &mut found.functions } else { &mut found.cold_parts };
+            list.push((place.wrapping_add_signed(sign_extend(word(4), 32)), word(8)));
         }
         offset += 4 + length;
     }

@@ -1,32 +1,34 @@
 //! Writes micro-ops in the style of expressions.
 
 use super::{Atomic, Binary, Condition, Float, Op, Packed, Temp, TempKind, Unary, sign_extend};
-use smallvec::SmallVec;
+use std::cell::Cell;
 
-/// Room for arithmetic with its flags.
-const USUAL_OPS: usize = 16;
+thread_local! {
+    /// An empty list with room in it, which each builder hands on to the next.
+    static SPARE: Cell<Vec<Op>> = const { Cell::new(Vec::new()) };
+}
 
 /// Collects the micro-ops of one instruction. Each method that computes something returns a fresh local temporary.
 #[derive(Debug)]
 pub struct Builder {
-    address: u64,
-    /// Those after the `Start`.
-    ops: SmallVec<[Op; USUAL_OPS]>,
+    ops: Vec<Op>,
     locals: u16,
 }
 
 impl Builder {
     #[inline(always)]
     pub fn new(address: u64) -> Builder {
-        Builder { address, ops: SmallVec::new(), locals: 0 }
+        let mut ops = SPARE.take();
+        ops.push(Op::Start { address });
+        Builder { ops, locals: 0 }
     }
 
-    /// Takes the micro-ops out of the builder, which is then of no more use. The list has no room to spare,
-    /// since one is kept for each instruction of a binary.
-    pub fn finish(&mut self) -> Vec<Op> {
-        let mut ops = Vec::with_capacity(1 + self.ops.len());
-        ops.push(Op::Start { address: self.address });
-        ops.extend(self.ops.iter_mut().map(|op| std::mem::replace(op, Op::Unsupported)));
+    /// The list has no room to spare, since one is kept for each instruction of a binary.
+    #[inline]
+    pub fn finish(mut self) -> Vec<Op> {
+        let mut ops = Vec::with_capacity(self.ops.len());
+        ops.append(&mut self.ops);
+        SPARE.set(self.ops);
         ops
     }
 

@@ -52,7 +52,7 @@ fn choose(module: &Module, function: Global, loops: &LoopForest) -> Vec<(Value, 
             return stem.to_owned();
         };
         *count += 1;
-        format!("{stem}{count}")
+        [stem, itoa::Buffer::new().format(*count)].concat()
     };
     let mut names: Vec<(Value, String)> = Vec::new();
     let mut steps: Map<Value, String> = Map::default();

@@ -12,7 +12,6 @@ use crate::{Function, Remark};
 use liftlab_cpu_state::{Field, StateMap};
 use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Op, Position, Set};
 use liftlab_ir::{AttributeSet, AttributeValue, Type, TypeData, Value};
-use std::collections::BTreeMap;
 
 /// The names by which later steps find a function's stack, and the start of its variadic arguments.
 pub(super) const STACK: &str = "stack";
@@ -25,12 +24,18 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
         if recovery.summaries.get(address).is_some() {
             declare(recovery, edit, global, &recovery.summaries.signature(address));
             declared.insert(global);
+        } else if recovery.lifted.functions.contains_key(&address) {
+            // It stays at state IR, and keeps its type.
+            declared.insert(global);
         }
     }
     let mut state = recovery.lifted.state.clone();
     for subject in recovery.subjects() {
         edit.label(format!("pass the registers of @{}", subject.code.symbol.name));
-        let registers = Storage::Local { entry: edit.entry(subject.global), allocas: BTreeMap::new() };
+        let registers = Storage::Local {
+            entry: edit.entry(subject.global),
+            allocas: vec![None; recovery.binary.guest.state.count()],
+        };
         Rewriter { recovery, edit, registers }.recover(subject, &mut declared, remarks);
     }
     remarks.extend(super::doubts::remarks(recovery));
@@ -110,7 +115,7 @@ fn result_address_attributes(edit: &mut Editor, signature: &Signature) -> Option
 
 /// Where a function keeps its registers.
 enum Storage<'a> {
-    Local { entry: liftlab_ir::Block, allocas: BTreeMap<Register, Value> },
+    Local { entry: liftlab_ir::Block, allocas: Vec<Option<Value>> },
     Global(&'a mut StateMap),
 }
 
@@ -150,7 +155,7 @@ impl Rewriter<'_> {
                 let field = Field { offset: state.offset(register), size: u64::from(state.bits(register) / 8) };
                 map.variable(self.edit, field).into()
             }
-            Storage::Local { entry, allocas } => *allocas.entry(register).or_insert_with(|| {
+            Storage::Local { entry, allocas } => *allocas[usize::from(register.0)].get_or_insert_with(|| {
                 let (ty, start) = (self.edit.int_type(state.bits(register).into()), Position::start(self.edit, *entry));
                 let (zero, align) = (self.edit.zero(ty), self.edit.types.align(ty));
                 let mut build = self.edit.at(start);
@@ -296,7 +301,8 @@ impl Rewriter<'_> {
             None if self.edit.as_call(call).is_some_and(|call| call.intrinsic().is_some()) => {}
             None | Some(Hook::Call) => {
                 let address = guest_address(self.edit, call).expect("lifted code has its addresses");
-                let signature = self.recovery.summaries.signature_at(subject.summary, &subject.summary.sites[&address]);
+                let (recovery, site) = (self.recovery, &subject.summary.sites[&address]);
+                let signature = recovery.summaries.signature_at(subject.summary, site);
                 let target = match callee.as_global().filter(|_| hook.is_none()) {
                     Some(function) if declared.insert(function) => {
                         declare(self.recovery, self.edit, function, &signature);
@@ -305,7 +311,10 @@ impl Rewriter<'_> {
                     Some(_) => callee,
                     None => self.called_pointer(call),
                 };
-                if signature.is_guess {
+                if recovery.stays_at_state_ir(site.callee) {
+                    let message = format!("{} is at state IR, and is taken to keep to the ABI", self.edit.show(callee));
+                    remarks.push(Remark { is_assumption: true, ..Remark::note(subject.code, message).at(address) });
+                } else if signature.is_guess {
                     let what = if hook.is_none() { self.edit.show(callee) } else { "a function pointer".to_owned() };
                     let message =
                         format!("the prototype of {what} is unknown, so it gets every register that may be meant");

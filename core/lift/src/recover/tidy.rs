@@ -8,15 +8,9 @@ use liftlab_ir::{DomTree, Editor, Global, Op, Position, Set, Value, referenced_g
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
     for subject in recovery.subjects() {
         hoist_casts(edit, subject.global);
-        for _ in 0..2 {
-            apply(edit, subject.global, &["instcombine"]);
-            let checkpoint = edit.save();
-            apply(edit, subject.global, &["simplifycfg", "gvn"]);
-            let is_settled = !edit.changed_since(&checkpoint);
-            edit.accept(checkpoint);
-            if is_settled {
-                break;
-            }
+        apply(edit, subject.global, &["instcombine", "simplifycfg", "gvn"]);
+        if changes(edit, subject.global, "instcombine") | changes(edit, subject.global, "simplifycfg") {
+            apply(edit, subject.global, &["gvn"]);
         }
         apply(edit, subject.global, &["dce"]);
         sink_results(edit, subject.global);
@@ -32,6 +26,15 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
             edit.erase_global(global);
         }
     }
+}
+
+/// Runs a pass, and says whether it found anything to do.
+fn changes(edit: &mut Editor, function: Global, pass: &str) -> bool {
+    let checkpoint = edit.save();
+    apply(edit, function, &[pass]);
+    let has_changed = edit.changed_since(&checkpoint);
+    edit.accept(checkpoint);
+    has_changed
 }
 
 fn is_declaration(edit: &Editor, global: Global) -> bool {

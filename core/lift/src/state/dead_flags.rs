@@ -4,11 +4,10 @@
 //! runs an instruction without a meaning, every flag counts as read.
 
 use crate::flow::{Block, Function, Instruction, Target, sweep};
-use crate::guest::Registers;
+use crate::guest::{Register, Registers};
 use crate::load::Binary;
 use crate::micro::{Op, Temp, TempKind};
 use liftlab_ir::{Map, Set};
-use smallvec::SmallVec;
 
 /// How far into a callee the search for a write of the flags goes.
 const PROLOGUE: usize = 16;
@@ -21,8 +20,8 @@ pub(super) fn overwriting_calls(binary: &Binary, function: &Function, known: &mu
         let ops = sweep(binary, callee, u64::MAX).take(PROLOGUE).flat_map(|instruction| instruction.ops);
         binary.import_at(callee).is_some()
             || ops.take_while(|op| !op.is_control()).any(|op| {
-                read |= reads(&op, flags) - written;
-                written |= writes(&op, flags);
+                for_each_read(&op, flags, |flags| read |= flags - written);
+                written |= written_flag(&op, flags).into_iter().collect();
                 written == flags && read.is_empty()
             })
     };
@@ -50,12 +49,10 @@ pub(super) fn live_after_blocks(function: &Function, flags: Registers, overwriti
     }
     let effects: Vec<(Registers, Registers)> =
         function.blocks.iter().map(|block| effect(block, flags, overwriting)).collect();
-    let successors = |block: &Block| block.successors.iter().filter_map(|&to| function.block_index(to)).collect();
-    let successors: Vec<SmallVec<[usize; 2]>> = function.blocks.iter().map(successors).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for (index, successors) in successors.iter().enumerate().rev() {
-            for &next in successors {
+        for (index, block) in function.blocks.iter().enumerate().rev() {
+            for next in block.successor_indices() {
                 let (read, written) = effects[next];
                 let live = after[index] | read | (after[next] - written);
                 changed |= std::mem::replace(&mut after[index], live) != live;
@@ -71,27 +68,39 @@ fn effect(block: &Block, flags: Registers, overwriting: &Set<u64>) -> (Registers
     let mut may_have_left = false;
     for instruction in &block.instructions {
         for op in &instruction.ops {
-            if written == flags || (!may_have_left && is_overwriting_call(op, instruction, overwriting)) {
+            if !may_have_left && is_overwriting_call(op, instruction, overwriting) {
                 return (read, flags);
             }
-            read |= reads(op, flags) - written;
+            for_each_read(op, flags, |flags| read |= flags - written);
             may_have_left |= matches!(op, Op::JumpIf { .. });
-            if !may_have_left {
-                written |= writes(op, flags);
+            if let Some(flag) = written_flag(op, flags).filter(|_| !may_have_left) {
+                written.insert(flag);
+                if written == flags {
+                    return (read, written);
+                }
             }
         }
     }
     (read, written)
 }
 
-fn writes(op: &Op, flags: Registers) -> Registers {
-    op.result().and_then(Temp::as_register).map_or(Registers::NONE, |register| Registers::of(&[register]) & flags)
+#[inline(always)]
+fn as_flag(temp: Temp, flags: Registers) -> Option<Register> {
+    temp.as_register().filter(|&register| temp.bits == 1 && flags.contains(register))
 }
 
-fn reads(op: &Op, flags: Registers) -> Registers {
+#[inline(always)]
+fn written_flag(op: &Op, flags: Registers) -> Option<Register> {
+    as_flag(op.result()?, flags)
+}
+
+#[inline(always)]
+fn for_each_read(op: &Op, flags: Registers, mut visit: impl FnMut(Registers)) {
     match op {
-        Op::Call { .. } | Op::SystemCall | Op::Unsupported => flags,
-        _ => op.register_operands() & flags,
+        Op::Call { .. } | Op::SystemCall | Op::Unsupported => visit(flags),
+        _ => {
+            op.for_each_operand(|temp| as_flag(temp, flags).into_iter().for_each(|flag| visit(Registers::of(&[flag]))))
+        }
     }
 }
 
@@ -108,13 +117,13 @@ pub(super) fn list_needed_ops(
         // Temporaries whose numbers are 64 apart share a bit, which at worst keeps a micro-op.
         let (mut used_locals, bit) = (0u64, |number: u16| 1u64 << (number % 64));
         for op in instruction.ops.iter().rev() {
-            let is_unused = match op.result().map(|to| to.kind) {
-                Some(TempKind::Global(flag)) if flags.contains(flag) => {
+            let is_unused = match op.result() {
+                Some(to) if let Some(flag) = as_flag(to, flags) => {
                     let is_unused = !live.contains(flag);
                     live.remove(flag);
                     is_unused
                 }
-                Some(TempKind::Local(number)) => used_locals & bit(number) == 0 && !flags.is_empty(),
+                Some(Temp { kind: TempKind::Local(number), .. }) => used_locals & bit(number) == 0 && !flags.is_empty(),
                 _ => false,
             };
             let is_needed = !is_unused || op.has_effect() || matches!(op, Op::Load { .. });
@@ -124,7 +133,7 @@ pub(super) fn list_needed_ops(
             }
             op.for_each_operand(|operand| match operand.kind {
                 TempKind::Local(number) => used_locals |= bit(number),
-                TempKind::Global(register) => live.insert(register),
+                TempKind::Global(register) if operand.bits == 1 => live.insert(register),
                 _ => {}
             });
             match op {

@@ -6,9 +6,12 @@ use crate::guest::Register;
 use crate::load::Binary;
 use crate::micro::{Constant, Op, Temp, TempKind, Unary};
 use liftlab_cpu_state::{Field, StateMap};
-use liftlab_ir::{self as ir, Align, Block, Builder, Editor, Global, Int, Map, Place, Position, Type, Value};
-use smallvec::SmallVec;
+use liftlab_ir::{
+    self as ir, Access, Align, Block, Builder, CastOp, Cursor, Editor, Flags, Global, Int, Map, Place, Position, Type,
+    Value,
+};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
 const IN_STATE: &str = "a guest reaches only the integer fields of its own state";
 
@@ -18,6 +21,8 @@ pub(super) struct Translator<'a> {
     pub state: StateMap,
     pub globals: BTreeMap<u64, Global>,
     pub hooks: BTreeMap<Hook, Global>,
+    /// `@newpc`, and how it is called.
+    pub marker: Option<(Global, ir::Op)>,
     /// By register, once it has been used: its variable, with that one's type and alignment.
     pub variables: Vec<Option<(Value, Type, Align)>>,
     /// How each function is called, which is the same each time, and the type of its result.
@@ -39,7 +44,7 @@ struct Body<'a, 'b> {
     /// Parallel to the guest's blocks.
     blocks: Vec<Block>,
     /// Where instructions go, or `None` once control has left.
-    current: Option<Block>,
+    current: Option<Cursor>,
     address: u64,
     locals: Vec<Option<Value>>,
     /// The registers that the current instruction has loaded, and not changed since.
@@ -60,6 +65,7 @@ impl<'a> Translator<'a> {
             state,
             globals,
             hooks,
+            marker: None,
             variables,
             calls,
             popcount,
@@ -73,7 +79,12 @@ impl<'a> Translator<'a> {
         let (address, function) = (code.symbol.address, self.globals[&code.symbol.address]);
         // The guest may jump back to its first instruction, which LLVM's entry block does not allow.
         let entry = self.edit.add_block(function, None, "entry");
-        let add_block = |block: &flow::Block| self.edit.add_block(function, None, &format!("bb.{:x}", block.address()));
+        let mut name = String::new();
+        let add_block = |block: &flow::Block| {
+            name.clear();
+            write!(name, "bb.{:x}", block.address()).expect("a string takes any text");
+            self.edit.add_block(function, None, &name)
+        };
         let blocks: Vec<Block> = code.blocks.iter().map(add_block).collect();
         self.edit.at_end(entry).for_place(Place::Guest(address)).br(blocks[0]);
 
@@ -92,19 +103,64 @@ impl<'a> Translator<'a> {
 
 impl Body<'_, '_> {
     #[inline]
+    fn cursor(&self) -> Cursor {
+        self.current.expect("no micro-op follows an unconditional exit")
+    }
+
+    /// What follows goes to the end of this block.
+    fn enter(&mut self, block: Block) {
+        self.current = Some(self.module.edit.cursor(block, Place::Guest(self.address)));
+    }
+
+    /// What follows belongs to the guest instruction at this address.
+    fn serve(&mut self, address: u64) {
+        self.address = address;
+        self.enter(self.cursor().block());
+    }
+
+    #[inline(always)]
+    fn append(&mut self, op: ir::Op, ty: Type, operands: &[Value]) -> Value {
+        let cursor = self.cursor();
+        self.module.edit.append(cursor, op, ty, operands).into()
+    }
+
+    /// A constant, if the operands decide it.
+    #[inline(always)]
+    fn value(&mut self, op: ir::Op, ty: Type, operands: &[Value]) -> Value {
+        match self.module.edit.fold(op, Flags::empty(), ty, operands) {
+            Some(folded) => folded,
+            None => self.append(op, ty, operands),
+        }
+    }
+
+    fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Value {
+        self.value(ir::Op::Cast(op), to, &[value])
+    }
+
+    fn load(&mut self, ty: Type, pointer: Value, align: Align) -> Value {
+        self.append(ir::Op::Load(Access::plain(align)), ty, &[pointer])
+    }
+
+    fn store(&mut self, value: Value, pointer: Value, align: Align) {
+        self.append(ir::Op::Store(Access::plain(align)), Type::VOID, &[value, pointer]);
+    }
+
+    #[inline]
     fn build(&mut self) -> Builder<'_> {
         self.build_with_state().0
     }
 
     #[inline]
     fn build_with_state(&mut self) -> (Builder<'_>, &mut StateMap) {
-        let mut build = self.module.edit.at_end(self.current.expect("no micro-op follows an unconditional exit"));
+        let block = self.cursor().block();
+        let mut build = self.module.edit.at_end(block);
         build.for_place(Place::Guest(self.address));
         (build, &mut self.module.state)
     }
 
     fn block(&mut self, index: usize, block: &flow::Block, needed: &mut Vec<bool>) {
-        self.current = Some(self.blocks[index]);
+        self.address = block.address();
+        self.enter(self.blocks[index]);
         self.zeroed.clear();
         for instruction in &block.instructions {
             self.locals.clear();
@@ -126,11 +182,11 @@ impl Body<'_, '_> {
     fn op(&mut self, instruction: &Instruction, op: &Op, then: Option<FallThrough>) {
         let target = || self.code.targets.get(&instruction.address).unwrap_or(&Target::Unknown);
         if matches!(op, Op::Jump { .. } | Op::Call { .. }) {
-            self.address = instruction.address; // The exit belongs to the branch, even after a delay slot.
+            self.serve(instruction.address); // The exit belongs to the branch, even after a delay slot.
         }
         match *op {
             Op::Start { address } => {
-                self.address = address;
+                self.serve(address);
                 self.loaded.clear();
                 if self.module.has_markers {
                     self.mark(instruction.size_from(address));
@@ -138,8 +194,8 @@ impl Body<'_, '_> {
             }
             Op::Store { from, address } => {
                 let (value, address) = (self.read(from), self.read(address));
-                let pointer = operations::pointer(&mut self.build(), address);
-                self.build().store(value, pointer, Align::ONE);
+                let pointer = self.cast(CastOp::IntToPtr, address, Type::PTR);
+                self.store(value, pointer, Align::ONE);
             }
             Op::StoreState { from, offset } => {
                 let value = self.read(from);
@@ -183,23 +239,43 @@ impl Body<'_, '_> {
             Op::Unary { op: Unary::Parity, a, .. } => return self.parity(a),
             _ => {}
         }
-        let mut x: SmallVec<[Value; 3]> = SmallVec::new();
-        op.for_each_operand(|temp| x.push(self.read(temp)));
+        // No micro-op has more than three operands.
+        let (mut operands, mut count) = ([self.function.into(); 3], 0);
+        op.for_each_operand(|temp| {
+            operands[count] = self.read(temp);
+            count += 1;
+        });
+        let x = &operands[..count];
         let ty = self.module.edit.int_type(to.bits.into());
+        match *op {
+            Op::Unary { op, .. } if let Some(cast) = operations::as_cast(op) => self.cast(cast, x[0], ty),
+            Op::Binary { op, .. } if let Some(op) = operations::as_instruction(op) => {
+                self.value(ir::Op::Binary(op), ty, &[x[0], x[1]])
+            }
+            Op::Compare { condition, .. } if let Some(predicate) = operations::as_predicate(condition) => {
+                self.value(ir::Op::ICmp(predicate), ty, &[x[0], x[1]])
+            }
+            Op::Load { .. } => {
+                let pointer = self.cast(CastOp::IntToPtr, x[0], Type::PTR);
+                self.load(ty, pointer, Align::ONE)
+            }
+            _ => self.expand(op, x, ty),
+        }
+    }
+
+    /// A micro-op that may take several instructions.
+    fn expand(&mut self, op: &Op, x: &[Value], ty: Type) -> Value {
         let build = &mut self.build();
         match *op {
             Op::Unary { op, .. } => operations::unary(build, op, x[0], ty),
             Op::Binary { op, .. } => operations::binary(build, op, x[0], x[1]),
             Op::Compare { condition, .. } => operations::compare(build, condition, x[0], x[1]),
             Op::Select { .. } => build.select(x[0], x[1], x[2]),
-            Op::Float { op, .. } => operations::float(build, op, &x, ty),
-            Op::Packed { op, lanes, .. } => packed::compute(build, op, lanes.into(), &x, ty),
+            Op::Float { op, .. } => operations::float(build, op, x, ty),
+            Op::Packed { op, lanes, .. } => packed::compute(build, op, lanes.into(), x, ty),
             Op::Atomic { op, .. } => operations::atomic(build, op, x[0], x[1]),
             Op::CompareExchange { .. } => operations::compare_exchange(build, x[0], x[1], x[2]),
-            _ => {
-                let pointer = operations::pointer(build, x[0]);
-                build.load(ty, pointer, Align::ONE)
-            }
+            _ => unreachable!("every other micro-op is one instruction, or has no result"),
         }
     }
 
@@ -210,10 +286,10 @@ impl Body<'_, '_> {
             edit.declare("llvm.ctpop.i8", signature)
         });
         let value = self.read(temp);
-        let byte = self.build().resize(value, Type::I8, false);
+        let byte = self.cast(CastOp::Trunc, value, Type::I8);
         let (ones, yes) = (self.call_function(popcount, &[byte]), self.constant(1, 1));
-        let is_odd = self.build().resize(ones, Type::I1, false);
-        self.build().xor(is_odd, yes)
+        let is_odd = self.cast(CastOp::Trunc, ones, Type::I1);
+        self.value(ir::Op::Binary(ir::BinaryOp::Xor), Type::I1, &[is_odd, yes])
     }
 
     fn constant(&mut self, bits: u8, value: u64) -> Value {
@@ -221,6 +297,7 @@ impl Body<'_, '_> {
         *constants.entry((bits, value)).or_insert_with(|| edit.make_int(Int::new(bits.into(), value)))
     }
 
+    #[inline(always)]
     fn read(&mut self, temp: Temp) -> Value {
         match temp.kind {
             TempKind::Const(Constant(value)) => self.constant(temp.bits, value),
@@ -231,10 +308,7 @@ impl Body<'_, '_> {
                 .flatten()
                 .expect("a local temporary is written before it is read"),
             TempKind::Global(register) => self.read_register(register, temp.bits),
-            TempKind::Block(number) => {
-                let (ty, slot) = self.block_local(number, temp.bits);
-                self.build().load(ty, slot, Align::ONE)
-            }
+            TempKind::Block(number) => self.read_block_local(number, temp.bits),
             // A guest's `env` points at the start of its state.
             TempKind::Env => self.module.edit.make_int(Int::zero(temp.bits.into())),
         }
@@ -251,13 +325,12 @@ impl Body<'_, '_> {
             TempKind::Global(register) => {
                 let (variable, ty, align) = self.variable(register);
                 self.loaded.retain(|(known, _)| *known != register);
-                let mut build = self.build();
-                let whole = if temp.bits == 1 { build.resize(value, ty, false) } else { value };
-                build.store(whole, variable, align);
+                let whole = if temp.bits == 1 { self.cast(CastOp::ZExt, value, ty) } else { value };
+                self.store(whole, variable, align);
             }
             TempKind::Block(number) => {
                 let (_, slot) = self.block_local(number, temp.bits);
-                self.build().store(value, slot, Align::ONE);
+                self.store(value, slot, Align::ONE);
             }
             TempKind::Env | TempKind::Const(_) => unreachable!("no micro-op writes a constant"),
         }
@@ -278,9 +351,8 @@ impl Body<'_, '_> {
             return value;
         }
         let (variable, ty, align) = self.variable(register);
-        let mut build = self.build();
-        let whole = build.load(ty, variable, align);
-        let value = if bits == 1 { build.resize(whole, Type::I1, false) } else { whole };
+        let whole = self.load(ty, variable, align);
+        let value = if bits == 1 { self.cast(CastOp::Trunc, whole, Type::I1) } else { whole };
         self.loaded.push((register, value));
         value
     }
@@ -298,7 +370,17 @@ impl Body<'_, '_> {
     /// Calls `@newpc` for the instruction that begins here.
     fn mark(&mut self, size: u8) {
         let arguments = [self.module.edit.int(Type::I64, self.address as i64), self.constant(64, size.into())];
-        self.hook(Hook::NewPc, &arguments);
+        if let Some((marker, call)) = self.module.marker {
+            self.append(call, Type::VOID, &[marker.into(), arguments[0], arguments[1]]);
+        } else {
+            let call = self.hook(Hook::NewPc, &arguments).as_inst().expect("a call is not folded");
+            self.module.marker = Some((self.module.hooks[&Hook::NewPc], self.module.edit.op(call)));
+        }
+    }
+
+    fn read_block_local(&mut self, number: u16, bits: u8) -> Value {
+        let (ty, slot) = self.block_local(number, bits);
+        self.load(ty, slot, Align::ONE)
     }
 
     fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
@@ -308,7 +390,7 @@ impl Body<'_, '_> {
         let slot = *self.block_locals.entry(number).or_insert_with(allocate);
         if self.zeroed.insert(number) {
             let zero = edit.zero(ty);
-            self.build().store(zero, slot, Align::ONE);
+            self.store(zero, slot, Align::ONE);
         }
         (ty, slot)
     }
@@ -344,7 +426,7 @@ impl Body<'_, '_> {
 
     /// A block of the current instruction's own, placed after the current one.
     fn side_block(&mut self, role: &str) -> Block {
-        let current = self.current.expect("no micro-op follows an unconditional exit");
+        let current = self.cursor().block();
         self.module.edit.add_block_after(current, &format!("bb.{:x}.{role}", self.address))
     }
 
@@ -376,19 +458,22 @@ impl Body<'_, '_> {
         let taken = known_target.unwrap_or_else(|| self.side_block("taken"));
         self.build().cond_br(condition, taken, next);
         if known_target.is_none() {
-            self.current = Some(taken);
+            self.enter(taken);
             self.tail_call(target);
         }
-        self.current = known_next.is_none().then_some(next);
+        match known_next {
+            Some(_) => self.current = None,
+            None => self.enter(next),
+        }
     }
 
     fn trap_if(&mut self, condition: Temp) {
         let condition = self.read(condition);
         let (next, trapping) = (self.side_block("next"), self.side_block("trap"));
         self.build().cond_br(condition, trapping, next);
-        self.current = Some(trapping);
+        self.enter(trapping);
         trap(&mut self.build());
-        self.current = Some(next);
+        self.enter(next);
     }
 
     fn call(&mut self, temp: Temp, target: &Target) {
@@ -426,7 +511,7 @@ impl Body<'_, '_> {
         }
         let elsewhere = self.side_block("elsewhere");
         self.build().switch(value, elsewhere, &cases);
-        self.current = Some(elsewhere);
+        self.enter(elsewhere);
         self.call_with_target(Hook::Jump, value);
         self.leave();
     }

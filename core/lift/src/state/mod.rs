@@ -92,7 +92,7 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
 pub fn discover(binary: &Binary, entries: &[u64]) -> Result<BTreeMap<u64, Function>, LiftError> {
     let mut pending = entries.to_vec();
     if entries.is_empty() {
-        let whole = binary.functions.iter().filter(|function| !function.name.contains(".cold"));
+        let whole = binary.functions.iter().filter(|function| !function.is_cold_part());
         pending.extend(whole.map(|function| function.address));
     }
     let (mut functions, mut never_return) = (BTreeMap::new(), BTreeSet::new());

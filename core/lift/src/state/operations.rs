@@ -12,6 +12,15 @@ fn uniform(build: &mut Builder, name: &str, arguments: &[Value]) -> Value {
     intrinsic(build, name, &[ty], ty, arguments)
 }
 
+pub(super) fn as_cast(op: Unary) -> Option<CastOp> {
+    match op {
+        Unary::Trunc => Some(CastOp::Trunc),
+        Unary::ZExt => Some(CastOp::ZExt),
+        Unary::SExt => Some(CastOp::SExt),
+        _ => None,
+    }
+}
+
 pub(super) fn unary(build: &mut Builder, op: Unary, a: Value, to: Type) -> Value {
     let without_poison = |build: &mut Builder, name| {
         let makes_poison = build.edit.bool(false);
@@ -48,8 +57,9 @@ fn multiply_high(build: &mut Builder, a: Value, b: Value, signed: bool) -> Value
     build.resize(high, ty, false)
 }
 
-pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Value {
-    let op = match op {
+/// The instruction that does just this.
+pub(super) fn as_instruction(op: Binary) -> Option<BinaryOp> {
+    Some(match op {
         Binary::Add => BinaryOp::Add,
         Binary::Sub => BinaryOp::Sub,
         Binary::Mul => BinaryOp::Mul,
@@ -63,34 +73,47 @@ pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Val
         Binary::Shl => BinaryOp::Shl,
         Binary::LShr => BinaryOp::LShr,
         Binary::AShr => BinaryOp::AShr,
-        Binary::RotL => return uniform(build, "fshl", &[a, a, b]),
-        Binary::RotR => return uniform(build, "fshr", &[a, a, b]),
-        Binary::SMin => return uniform(build, "smin", &[a, b]),
-        Binary::SMax => return uniform(build, "smax", &[a, b]),
-        Binary::UMin => return uniform(build, "umin", &[a, b]),
-        Binary::UMax => return uniform(build, "umax", &[a, b]),
-        Binary::SMulHigh => return multiply_high(build, a, b, true),
-        Binary::UMulHigh => return multiply_high(build, a, b, false),
-        Binary::SAddSat => return uniform(build, "sadd.sat", &[a, b]),
-        Binary::UAddSat => return uniform(build, "uadd.sat", &[a, b]),
-        Binary::SSubSat => return uniform(build, "ssub.sat", &[a, b]),
-        Binary::USubSat => return uniform(build, "usub.sat", &[a, b]),
-    };
-    build.binary(op, a, b)
+        _ => return None,
+    })
+}
+
+pub(super) fn binary(build: &mut Builder, op: Binary, a: Value, b: Value) -> Value {
+    match op {
+        Binary::RotL => uniform(build, "fshl", &[a, a, b]),
+        Binary::RotR => uniform(build, "fshr", &[a, a, b]),
+        Binary::SMin => uniform(build, "smin", &[a, b]),
+        Binary::SMax => uniform(build, "smax", &[a, b]),
+        Binary::UMin => uniform(build, "umin", &[a, b]),
+        Binary::UMax => uniform(build, "umax", &[a, b]),
+        Binary::SMulHigh => multiply_high(build, a, b, true),
+        Binary::UMulHigh => multiply_high(build, a, b, false),
+        Binary::SAddSat => uniform(build, "sadd.sat", &[a, b]),
+        Binary::UAddSat => uniform(build, "uadd.sat", &[a, b]),
+        Binary::SSubSat => uniform(build, "ssub.sat", &[a, b]),
+        Binary::USubSat => uniform(build, "usub.sat", &[a, b]),
+        _ => build.binary(as_instruction(op).expect("the others are one instruction each"), a, b),
+    }
+}
+
+pub(super) fn as_predicate(condition: Condition) -> Option<IntPredicate> {
+    Some(match condition {
+        Condition::Eq => IntPredicate::Eq,
+        Condition::Ne => IntPredicate::Ne,
+        Condition::SLt => IntPredicate::Slt,
+        Condition::SGe => IntPredicate::Sge,
+        Condition::ULt => IntPredicate::Ult,
+        Condition::UGe => IntPredicate::Uge,
+        _ => return None,
+    })
 }
 
 pub(super) fn compare(build: &mut Builder, condition: Condition, a: Value, b: Value) -> Value {
     let predicate = match condition {
-        Condition::Eq => return build.icmp(IntPredicate::Eq, a, b),
-        Condition::Ne => return build.icmp(IntPredicate::Ne, a, b),
-        Condition::SLt => return build.icmp(IntPredicate::Slt, a, b),
-        Condition::SGe => return build.icmp(IntPredicate::Sge, a, b),
-        Condition::ULt => return build.icmp(IntPredicate::Ult, a, b),
-        Condition::UGe => return build.icmp(IntPredicate::Uge, a, b),
         Condition::FEq => FloatPredicate::Oeq,
         Condition::FLt => FloatPredicate::Olt,
         Condition::FLe => FloatPredicate::Ole,
         Condition::Unordered => FloatPredicate::Uno,
+        _ => return build.icmp(as_predicate(condition).expect("the others compare integers"), a, b),
     };
     let (a, b) = (as_float(build, a), as_float(build, b));
     build.fcmp(predicate, a, b)
@@ -138,7 +161,7 @@ pub(super) fn float(build: &mut Builder, op: Float, operands: &[Value], to: Type
     build.cast(CastOp::BitCast, result, to)
 }
 
-pub(super) fn pointer(build: &mut Builder, address: Value) -> Value {
+fn pointer(build: &mut Builder, address: Value) -> Value {
     build.cast(CastOp::IntToPtr, address, Type::PTR)
 }
 

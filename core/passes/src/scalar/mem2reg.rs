@@ -87,7 +87,11 @@ impl Promotion {
     /// The variable that an instruction loads or stores.
     #[inline]
     fn accessed_by(&self, module: &Module, inst: Inst) -> Option<usize> {
-        self.variables.get_index_of(&module.accessed_pointer(inst)?.as_inst()?)
+        let ((Op::Load(_), &[pointer]) | (Op::Store(_), &[_, pointer])) = (module.op(inst), module.operands(inst))
+        else {
+            return None;
+        };
+        self.variables.get_index_of(&pointer.as_inst()?)
     }
 
     fn place_phis(&mut self, cx: &mut Context, dominators: &DomTree) {
@@ -100,7 +104,9 @@ impl Promotion {
                 } else {
                     read_in
                 };
-                list.extend((list.last() != Some(&block)).then_some(block));
+                if list.last() != Some(&block) {
+                    list.push(block);
+                }
             }
         }
         let entry = cx.edit.entry(cx.function);

@@ -48,11 +48,16 @@ struct Search {
 impl Search {
     /// If it is not needed, then neither is anything that was visited.
     fn is_needed(&mut self, module: &Module, start: Inst) -> bool {
-        self.visited.drain(..).for_each(|inst| _ = self.seen.remove(&inst));
+        self.visited[..self.parents.len()].iter().for_each(|inst| _ = self.seen.remove(inst));
+        self.visited.clear();
         self.parents.clear();
         self.visited.push(start);
         if !module.is_used(start) || self.needed.contains(&start) {
             return module.is_used(start) || module.has_side_effects(start);
+        }
+        if module.users(start).any(|user| module.has_side_effects(user)) {
+            self.needed.insert(start);
+            return true;
         }
         self.parents.push(0);
         self.seen.insert(start);

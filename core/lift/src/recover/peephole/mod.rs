@@ -129,7 +129,7 @@ fn same(module: &Module, a: Value, b: Value) -> bool {
 
 fn rewrite(edit: &mut Editor, inst: Inst) -> Option<Value> {
     let (op, ty) = (edit.op(inst), edit.type_of(inst));
-    if op == Op::Phi {
+    if matches!(op, Op::Phi) {
         let mut others = edit.incoming(inst).map(|(value, _)| value).filter(|&value| value != inst.into());
         let first = others.next()?;
         return others.all(|value| value == first).then_some(first);

@@ -35,6 +35,7 @@ fn earlier(edit: &mut Editor, value: Value, wanted: &Int) -> Option<Value> {
 }
 
 pub(super) fn truncate(build: &mut Builder, value: Value, to: Type) -> Option<Value> {
+    let (Op::Binary(_) | Op::Cast(CastOp::ZExt), ..) = build.edit.as_operation(value)? else { return None };
     let wanted = Int::low_mask(build.edit.width_of(value)?, build.edit.types.int_width(to)?);
     let source = match with_constant(build.edit, value, BinaryOp::LShr) {
         Some((whole, count)) if (0..wanted.width().into()).contains(&count) => {

@@ -56,7 +56,7 @@ impl Summaries<'_> {
     pub(super) fn functions_near_floats(&self) -> BTreeSet<u64> {
         let down = self.callers.iter().map(|&(callee, caller)| (caller, callee)).collect();
         let uses_floats = |(address, function): &(&u64, &Cow<Function>)| {
-            effects::uses_floats(self.binary, function, &self.effects[address])
+            effects::uses_floats(self.binary, function, self.effects.get(address))
         };
         let users = self.code.iter().filter(uses_floats);
         let mut near: BTreeSet<u64> = users.map(|(&address, _)| address).collect();

@@ -130,10 +130,15 @@ pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
     }
 }
 
-pub(super) fn uses_floats(binary: &Binary, function: &Function, effects: &[Vec<Effect>]) -> bool {
-    let touches = |effect: &Effect| !((effect.reads | effect.writes) & binary.guest.abi.float_registers).is_empty();
+pub(super) fn uses_floats(binary: &Binary, function: &Function, effects: Option<&Vec<Vec<Effect>>>) -> bool {
+    let (guest, ops) = (binary.guest, function.instructions().flat_map(|instruction| &instruction.ops));
+    let has_float = |registers: Registers| !(registers & guest.abi.float_registers).is_empty();
+    let touches_one = || match effects {
+        Some(effects) => effects.iter().flatten().any(|effect| has_float(effect.reads | effect.writes)),
+        None => { ops }.any(|op| has_float(reads(guest, op) | writes(guest, op))),
+    };
     let prototypes = function.callees().filter_map(|callee| imports::prototype(&binary.import_at(callee)?.name));
     binary.hard_float
-        && (effects.iter().flatten().any(touches)
+        && (touches_one()
             || prototypes.flat_map(|(result, parameters)| [result, parameters]).any(|kinds| kinds.contains(['f', 'd'])))
 }

@@ -38,6 +38,8 @@ struct Solver<'a> {
     abi: &'a Abi,
     summary: &'a Summary,
     calls: BTreeMap<u64, Call>,
+    /// The registers that the function may save.
+    saved: Registers,
     at_return: Live,
     found: Liveness,
 }
@@ -54,7 +56,8 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
         Live { needed: all.results(function.symbol.address, summary), read: none, returned: Registers::ALL };
     let found =
         Liveness { on_entry: none, read_on_entry: none, after_calls: BTreeMap::new(), unread_until_return: none };
-    let mut solver = Solver { abi, summary, calls: summary.sites.iter().map(call).collect(), at_return, found };
+    let mut solver =
+        Solver { abi, summary, calls: summary.sites.iter().map(call).collect(), saved: abi.saved(), at_return, found };
 
     let effects = &all.effects[&function.symbol.address];
     // What is live after each block, and before it.
@@ -63,7 +66,7 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (index, block) in function.blocks.iter().enumerate().rev() {
-            let next = block.successors.iter().filter_map(|&address| states[function.block_index(address)?]);
+            let next = block.successor_indices().filter_map(|next| states[next]);
             let after = next.fold(Live::default(), |all, (_, before)| all.union(before));
             if states[index].is_some_and(|(known, _)| known == after) {
                 continue;
@@ -114,7 +117,8 @@ impl Solver<'_> {
         let is_used = |&register: &Register| !self.summary.frame.saves.contains(&(address, register));
         // Instructions change some state behind the micro-ops' back, so a write does not settle it.
         let unmodelled = live.needed & self.abi.unmodelled;
-        let stored: Registers = effect.stored.iter().filter(is_used).collect();
+        let may_be_saved = effect.stored & self.saved;
+        let stored = (effect.stored - may_be_saved) | may_be_saved.iter().filter(is_used).collect();
         *live = early.union(Live {
             needed: effect.sources(live.needed - unmodelled) | unmodelled | effect.needs | stored,
             read: (live.read - effect.writes) | effect.inputs,

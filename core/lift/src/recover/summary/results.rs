@@ -171,9 +171,11 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
     while let Some(index) = pending.pop() {
         let block = &function.blocks[index];
         let mut facts = at_start[index].expect("a pending block has been reached");
-        let mut before_last = facts;
+        let mut before_call = facts;
         for (instruction, effect) in block.instructions.iter().zip(&effects[index]) {
-            before_last = facts;
+            if effect.calls_or_jumps {
+                before_call = facts;
+            }
             step(all, instruction.address, effect, summary, &mut facts);
         }
         let site = summary.sites.get(&block.last().address);
@@ -181,13 +183,13 @@ pub(super) fn gather(all: &Summaries, function: &Function, summary: &mut Summary
             at_returns[index] = Some(facts);
         }
         if site.is_some_and(|site| site.is_tail) {
-            facts = before_last; // What follows a tail call is reached by skipping it.
+            facts = before_call; // What follows a tail call is reached by skipping it.
         }
         // An unknown callee may never return, and then says nothing about the block that happens to follow it.
         if let Some(site) = site.filter(|site| all.is_unknown(site)) {
             facts.defined |= site.offered;
         }
-        for next in block.successors.iter().filter_map(|&address| function.block_index(address)) {
+        for next in block.successor_indices() {
             let facts = if next <= index { Facts { carried: facts.leftover, ..facts } } else { facts };
             let joined = Some(at_start[next].map_or(facts, |known| known.join(facts)));
             if std::mem::replace(&mut at_start[next], joined) != joined {

@@ -55,14 +55,20 @@ impl Outline {
             (Some(&Pattern::Apply(head, ..)), (_, op)) => op.is_some_and(|op| stands_for(head, op)),
             (_, (is_constant, _)) => is_constant,
         };
-        ((fits(0, 0) && fits(1, 1) && fits(2, 2)) || (head.is_commutative() && fits(0, 1) && fits(1, 0)))
-            && stands_for(head, self.op)
+        stands_for(head, self.op)
+            && ((fits(0, 0) && fits(1, 1) && fits(2, 2)) || (head.is_commutative() && fits(0, 1) && fits(1, 0)))
     }
 }
 
 #[inline]
 fn stands_for(head: Head, op: Op) -> bool {
-    head == Head::Op(op) || matches!((head, op), (Head::Compare(_), Op::ICmp(_)))
+    match (head, op) {
+        (Head::Op(Op::Binary(wanted)), Op::Binary(op)) => wanted == op,
+        (Head::Op(Op::Cast(wanted)), Op::Cast(op)) => wanted == op,
+        (Head::Op(Op::ICmp(wanted)), Op::ICmp(predicate)) => wanted == predicate,
+        (Head::Op(Op::Select), Op::Select) | (Head::Compare(_), Op::ICmp(_)) => true,
+        _ => false,
+    }
 }
 
 /// Whether a value has a pattern's operations and constants in the right places, at any depth.

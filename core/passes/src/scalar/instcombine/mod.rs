@@ -75,7 +75,7 @@ fn apply_first_rule(edit: &mut Editor, inst: Inst) -> Option<(&'static str, Valu
     if let Some(applied) = structure::apply_first(edit, inst) {
         return Some(applied);
     }
-    edit.width_of(inst)?;
+    edit.width_of(inst).filter(|_| edit.op(inst).is_pure())?;
     let (candidates, outline) = (patterns().get(edit.op(inst).keyword())?, matching::Outline::of(edit, inst)?);
     let mut candidates = candidates.iter().filter(|(_, rewrite)| outline.may_match(&rewrite.pattern));
     candidates.find_map(|(name, rewrite)| Some((*name, matching::apply(edit, rewrite, inst)?)))

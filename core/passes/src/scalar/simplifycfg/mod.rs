@@ -66,13 +66,21 @@ fn sweep(edit: &mut Editor, dominators: &DomTree, simplifications: &[Simplificat
     let headers = cycle_headers(edit, dominators);
     let mut changed = false;
     for &block in dominators.reverse_postorder() {
+        // A block that has just lost its last way in is left for the next round to erase.
+        let is_gone = |edit: &Editor| {
+            !edit.is_live(block) || (dominators.idom(block).is_some() && is_cut_off(edit, block, dominators))
+        };
+        if is_gone(edit) {
+            continue;
+        }
         for simplification in simplifications.iter().filter(|entry| entry.at_headers || !headers.contains(&block)) {
-            // A block that has just lost its last way in is left for the next round to erase.
-            if !edit.is_live(block) || (dominators.idom(block).is_some() && is_cut_off(edit, block, dominators)) {
-                break;
-            }
             edit.label(simplification.label);
-            changed |= (simplification.apply)(edit, block);
+            if (simplification.apply)(edit, block) {
+                changed = true;
+                if is_gone(edit) {
+                    break;
+                }
+            }
         }
     }
     // From the end backwards, so that each edge is moved once, to where it finally leads.
