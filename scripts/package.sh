@@ -42,6 +42,7 @@ package_npm() {
     --out-dir "$stage" --out-name bindings "$@" --locked
   npx tsc --project web/npm/tsconfig.build.json --outDir "$stage"
   cp web/npm/package.json web/npm/README.md LICENSE-APACHE LICENSE-MIT "$stage"
+  node web/js/notices.js liftlab-npm >"$stage/LICENSE-OTHERS"
   version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
   (cd "$stage" && npm pkg set version="$version" && npm pack --silent --pack-destination "$out")
 }

@@ -38,6 +38,15 @@ test("an object file that is cut short is refused", async ({ playground }) => {
   await expect(playground.current).toContainText("mem2reg");
 });
 
+test("an example whose files do not arrive is refused, and opens at the next try", async ({ playground, page }) => {
+  await playground.visit();
+  await page.route("**/examples.json", (route) => route.fulfill({ body: "<h1>Sign in to this network</h1>" }), { times: 1 });
+  await playground.button("Examples").click();
+  await playground.button(/^Unroll fully/).click();
+  await expect(playground.alert).toContainText("could not be loaded");
+  await playground.openExample("Unroll fully", "crc8.ll");
+});
+
 test("a misspelt pass gets a suggestion", async ({ playground }) => {
   await playground.visit();
   await playground.submit("loop-unrol<count=2>");
@@ -120,6 +129,15 @@ test("work that another input has replaced can be taken up again", async ({ play
   await playground.button("Back to sum.ll").click();
   await expect(playground.current).toContainText("loop-bogus-cf");
   await expect(playground.badge("loop-bogus-cf")).toHaveAccessibleName("proved");
+});
+
+test("looking at a note is no work to go back to", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.button("Note on this step").click();
+  await playground.button("Done").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await playground.openExample("Unroll fully", "crc8.ll");
+  await expect(playground.button("Back to sum.ll")).toBeHidden();
 });
 
 test("two tabs keep their own work", async ({ playground, page, context, faults }) => {

@@ -9,7 +9,7 @@ test("the graph pans and zooms, keeps the selected block in place, and is export
     return box ? [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2), Math.round(box.height)] : [];
   };
   await expect(page.locator(".loop-box")).toHaveCount(2);
-  await expect(page.locator(".graph .back")).toHaveCount(2);
+  await expect(page.locator(".graph .back .head")).toHaveAttribute("d", /^(M[^M]+){2}$/);
   const [x = 0, y = 0, height = 0] = await middle();
   await page.mouse.move(x, y);
   await page.mouse.down();
@@ -30,7 +30,8 @@ test("the graph pans and zooms, keeps the selected block in place, and is export
   expect((await playground.save("DOT")).toString()).toContain("%add = add");
   expect((await playground.save("SVG")).toString()).toContain(">for.cond</text>");
   await playground.button("Dominators").click();
-  await expect(page.locator(".graph .edge")).toHaveCount(4);
+  await expect(page.locator(".graph .edge .head")).toHaveCount(1);
+  await expect(page.locator(".graph .edge .head")).toHaveAttribute("d", /^(M[^M]+){4}$/);
   await playground.picture("dominators");
   await playground.button("Dependences").click();
   await expect(page.locator(".node-detail", { hasText: "stage 2" }).first()).toBeVisible();

@@ -131,3 +131,19 @@ test("only the lines in view exist, however long the function", async ({ playgro
   await expect(playground.line("Input", "ret i32")).toBeInViewport();
   expect(await playground.lines("Input", "").count()).toBeLessThan(200);
 });
+
+test("followed copies are counted, and those out of view can be gone to", async ({ playground }) => {
+  await playground.visit();
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=16>");
+  await playground.show("mem2reg");
+  await playground.follow("After", "load i32");
+  await expect(playground.origin.getByRole("button", { name: "1 line" })).toBeVisible();
+  await playground.show("loop-unroll");
+  const last = playground.lines("After", ".followed").filter({ hasText: "copy 15" });
+  await expect(last).not.toBeInViewport();
+  await expect(async () => {
+    await playground.button("17 lines").click();
+    await expect(last).toBeInViewport({ timeout: 500 });
+  }).toPass({ timeout: 20_000 });
+});

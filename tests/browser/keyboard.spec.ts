@@ -53,3 +53,14 @@ test("the keyboard alone steps, follows, transforms, compares, runs and shares",
   await press("Enter");
   await expect(page.getByLabel("Link", { exact: true })).toHaveValue(/#trace/);
 });
+
+test("the list of keys leads to the licences of the crates, the scripts and the typefaces", async ({ playground, page }) => {
+  await playground.visit();
+  await page.keyboard.press("?");
+  const address = await page.getByRole("link", { name: "licences" }).getAttribute("href");
+  const text = await (await page.request.get(playground.site + (address ?? ""))).text();
+  for (const name of ["yew", "batsat", "iced-x86", "zlib-rs", "@codemirror/view", "markdown-it", "@fontsource/jetbrains-mono"]) {
+    expect(text).toContain(`\n${name} `);
+  }
+  expect(text).toContain("SIL OPEN FONT LICENSE");
+});

@@ -136,6 +136,19 @@ test("5. Trust", async ({ playground, page }) => {
   await done(playground, 5);
 });
 
+test("the form of a lab does not show its accepted answers, and keeps them unless they are replaced", async ({ playground, page }) => {
+  await begin(playground, "1", "Unrolling");
+  await playground.button("Edit the lab").click();
+  const answers = page.getByLabel("Accepted answers");
+  await expect(answers).toHaveCount(2);
+  for (const field of await answers.all()) await expect(field).toHaveValue("");
+  await answers.last().pressSequentially("2;two;deux");
+  await expect(answers.last()).toHaveValue("2;two;deux");
+  await playground.button("Save").click();
+  await done(playground, 2, "five");
+  await done(playground, 4, "deux");
+});
+
 test("a teacher writes a lab, tries it, and gives it out without the solution", async ({ playground, page, elsewhere }) => {
   await playground.visit();
   await playground.show("mem2reg");

@@ -48,8 +48,9 @@ export class Playground {
     await expect(this.line("After", "phi")).toBeVisible();
   }
 
-  /** Waits until each step in the list has its verdict. */
+  /** Shows the page that someone is there, and waits until each step in the list has its verdict. */
   async checked(): Promise<void> {
+    await this.page.dispatchEvent("body", "pointermove");
     await expect(this.page.getByRole("img", { name: "checking" })).toHaveCount(0, { timeout: 60_000 });
   }
 
@@ -88,7 +89,7 @@ export class Playground {
 
   /** Follows a whole line, rather than a value in it. */
   async follow(side: Side, text: string | RegExp): Promise<void> {
-    await this.line(side, text).locator(".gutter").click();
+    await this.line(side, text).click({ position: { x: 20, y: 10 } });
     await expect(this.button("Stop following")).toBeVisible();
   }
 

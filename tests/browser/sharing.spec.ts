@@ -148,7 +148,7 @@ test.describe("with a service worker", () => {
     await cp(join(ROOT, "dist"), folder, { recursive: true });
     let site = await serve(folder);
     const playground = new Playground(page, site.url, []);
-    const release = () => page.locator("meta[name=liftlab-worker]").getAttribute("content");
+    const release = () => page.locator("meta[name=liftlab-release]").getAttribute("content");
     await playground.visit();
     await page.waitForFunction(() => navigator.serviceWorker.controller !== null);
 

@@ -39,7 +39,7 @@ test("one column has both sides, and each kind of change has a sign", async ({ p
   await expect(playground.pane("Before")).toBeHidden();
   await expect(playground.lines("After", ".moved", "mul")).toHaveCount(2);
   const sign = (kind: string) =>
-    playground.lines("After", kind).first().locator(".gutter").evaluate((gutter) => getComputedStyle(gutter, "::after").content);
+    playground.lines("After", kind).first().evaluate((line) => getComputedStyle(line, "::before").content);
   expect(await sign(".moved")).toBe('"↕"');
   await playground.show("mem2reg");
   expect(await Promise.all([".added", ".removed", ".changed"].map(sign))).toEqual(['"+"', '"−"', '"~"']);
@@ -62,8 +62,8 @@ test("one click follows a byte to each of its unrolled copies", async ({ playgro
   await playground.visit();
   await playground.openExample("Lift RISC-V 64", "sum-riscv64.o");
   await playground.show("instructions");
-  const row = await playground.line("After", /\blw\b/).getAttribute("data-row");
-  await playground.pane("Before").locator(`[data-row="${row ?? ""}"] .literal`).last().click();
+  const row = await playground.line("After", /\blw\b/).evaluate((line) => [...(line.parentNode?.children ?? [])].indexOf(line));
+  await playground.lines("Before", "").nth(row).locator(".literal").last().click();
   await playground.show("bytes");
   await expect(playground.origin).toContainText("lw ");
   await expect(playground.pane("Input").locator(".differs")).toHaveCount(2);

@@ -1,10 +1,10 @@
 // Each step gets its verdict from a second worker, which the rest of the page never depends on.
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 import type { Page, Worker } from "@playwright/test";
 
-import { example, expect, ROOT, test } from "./playground.ts";
+import { example, expect, type Playground, ROOT, test } from "./playground.ts";
 
 const RECORDED = join(ROOT, "core/liftlab/tests/samples/differs-1.json");
 
@@ -14,14 +14,20 @@ function checkerOf(page: Page): Worker {
   return checker;
 }
 
-/** From now on the checker keeps its answers to itself. Resolves once it has one. */
-async function silence(checker: Worker): Promise<{ hasJudged: Promise<unknown> }> {
+/** Takes a step that the checker judges and never answers for. */
+async function stallOnAStep(playground: Playground): Promise<void> {
+  await playground.visit();
+  await playground.checked();
+  const checker = checkerOf(playground.page);
   await checker.evaluate(() => {
     self.postMessage = () => {
       console.log("judged");
     };
   });
-  return { hasJudged: checker.waitForEvent("console") };
+  const hasJudged = checker.waitForEvent("console");
+  await playground.button("Undo").click();
+  await playground.apply("loop-unroll<count=2>");
+  await hasJudged;
 }
 
 test("the first example is proved, prerequisites too", async ({ playground, page }) => {
@@ -39,6 +45,22 @@ test("the first example is proved, prerequisites too", async ({ playground, page
   await playground.show("input");
   await expect(playground.badge("input")).toHaveCount(0);
   await expect(playground.remarks).not.toContainText("refines");
+});
+
+test("the checker is fetched when someone is at the page, or else after ten seconds", async ({ playground, page, elsewhere }) => {
+  for (const visitor of [playground, elsewhere]) {
+    await visitor.page.clock.install({ time: 0 });
+    await visitor.page.clock.pauseAt(60_000);
+    await visitor.visit();
+    await visitor.page.clock.runFor(9_000);
+    await visitor.idle();
+    expect(visitor.page.workers().map((worker) => basename(worker.url()))).toEqual(["worker.js"]);
+  }
+  await page.mouse.move(300, 300);
+  await page.clock.runFor(500);
+  await expect(playground.badge("loop-unroll")).toHaveAccessibleName("proved");
+  await elsewhere.page.clock.runFor(2_000);
+  await expect(elsewhere.badge("loop-unroll")).toHaveAccessibleName("proved");
 });
 
 test("steps are shown and taken before the checker has loaded", async ({ playground, context }) => {
@@ -89,13 +111,8 @@ test("verdicts belong to the function that is chosen", async ({ playground }) =>
   await expect(playground.badge("dce")).toHaveCount(0);
 });
 
-test("a check that is under way is dropped when another input is opened", async ({ playground, page }) => {
-  await playground.visit();
-  await playground.checked();
-  const { hasJudged } = await silence(checkerOf(page));
-  await playground.button("Undo").click();
-  await playground.apply("loop-unroll<count=2>");
-  await hasJudged;
+test("a check that is under way is dropped when another input is opened", async ({ playground }) => {
+  await stallOnAStep(playground);
   // The step under way has the number that levitate has in this trace.
   await playground.drop("old.json", await readFile(RECORDED));
   await expect(playground.badge("levitate")).toHaveAccessibleName("refuted");
@@ -121,12 +138,7 @@ test("a checker that dies costs one verdict, and a new one takes the rest", asyn
 
 test("a checker that falls silent is given up after a minute", async ({ playground, page }) => {
   await page.clock.install();
-  await playground.visit();
-  await playground.checked();
-  const { hasJudged } = await silence(checkerOf(page));
-  await playground.button("Undo").click();
-  await playground.apply("loop-unroll<count=2>");
-  await hasJudged;
+  await stallOnAStep(playground);
   await page.clock.fastForward("01:01");
   await expect(playground.remarks).toContainText("no answer within a minute");
   await playground.button(/^Passes within loop-unroll/).click();

@@ -7,6 +7,8 @@ import process from "node:process";
 
 import { build } from "esbuild";
 
+import { cratesIn, notices, packagesOf } from "./notices.js";
+
 const staging = process.env.TRUNK_STAGING_DIR;
 if (!staging) throw new Error("this script is a hook of Trunk: run ./x build");
 const release = join(staging, "release");
@@ -24,9 +26,10 @@ const bundling = {
   loader: { ".woff2": "file", ".svg": "dataurl" },
   logLevel: "warning",
 };
-await build({ ...bundling, entryPoints: { boot: "web/js/boot.ts" }, splitting: true });
-await build({
+const page = await build({ ...bundling, entryPoints: { boot: "web/js/boot.ts" }, splitting: true, metafile: true });
+const rest = await build({
   ...bundling,
+  metafile: true,
   entryPoints: {
     worker: "web/js/worker.ts",
     checker: "web/js/checker.ts",
@@ -34,13 +37,20 @@ await build({
     export: "static/styles/export.css",
   },
 });
+/** @type {Record<string, string>} */
+const examples = {};
+for (const folder of ["static/examples", "static/labs"]) {
+  for (const name of (await readdir(folder)).sort()) examples[name] = await readFile(join(folder, name), "base64");
+}
+const bundled = packagesOf([page, rest].flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+const linked = cratesIn(modules.map((name) => `liftlab-${name}`));
 await Promise.all([
   ...Object.values(glue).map((file) => rm(file)),
   ...modules.map((name) => rename(join(staging, `liftlab-${name}_bg.wasm`), join(release, `${name}.wasm`))),
   copyFile("static/export.html", join(release, "export.html")),
   copyFile("static/icon.svg", join(release, "icon.svg")),
-  copyFile("node_modules/@fontsource-variable/inter/LICENSE", join(release, "inter.LICENSE.txt")),
-  copyFile("node_modules/@fontsource/jetbrains-mono/LICENSE", join(release, "jetbrains-mono.LICENSE.txt")),
+  writeFile(join(release, "examples.json"), JSON.stringify(examples)),
+  writeFile(join(release, "licences.txt"), notices([...linked, ...bundled])),
 ]);
 
 const hash = createHash("sha256");

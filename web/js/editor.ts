@@ -6,11 +6,19 @@ import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeh
 
 import { irColours } from "./ir-colours.ts";
 
-const INVITATION = `Paste any of these; the kind is detected.
+const INVITATION = `Paste any of these.
 
-LLVM IR                  clang -S -emit-llvm -O0 -g file.c -o -
-Machine code             drop a binary here, or paste xxd or objdump -d output
+LLVM IR, as from
+  clang -S -emit-llvm -O0 -g f.c -o -
+
+Machine code, as a binary or from
+  xxd f.o
+  objdump -d f.o
+
 A liftlab link or trace file`;
+
+/** A text may be long, so its changes are reported only when the user has paused for this long, or leaves. */
+const PAUSE_MS = 500;
 
 const theme = EditorView.theme({
   "&": { height: "100%", color: "var(--ink)" },
@@ -52,12 +60,38 @@ const extensions = [
 class LiftlabEditor extends HTMLElement {
   readonly #root = this.attachShadow({ mode: "open" });
   #view: EditorView | undefined;
+  /** Runs from the user's last change until it is reported. */
+  #pause: number | undefined;
+
+  readonly #report = (): void => {
+    if (this.#pause === undefined) return;
+    this.#forget();
+    this.dispatchEvent(new Event("change", { bubbles: true }));
+  };
+
+  #forget(): void {
+    clearTimeout(this.#pause);
+    this.#pause = undefined;
+  }
 
   connectedCallback(): void {
-    this.#view ??= new EditorView({ state: EditorState.create({ extensions }), parent: this.#root, root: this.#root });
+    const watch = EditorView.updateListener.of(({ docChanged }) => {
+      if (!docChanged) return;
+      this.#forget();
+      this.#pause = window.setTimeout(this.#report, PAUSE_MS);
+    });
+    const state = EditorState.create({ extensions: [extensions, watch] });
+    this.#view ??= new EditorView({ state, parent: this.#root, root: this.#root });
+    this.addEventListener("focusout", this.#report);
+    this.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.#report();
+    });
+    addEventListener("pagehide", this.#report);
   }
 
   disconnectedCallback(): void {
+    this.#forget();
+    removeEventListener("pagehide", this.#report);
     this.#view?.destroy();
     this.#view = undefined;
   }
@@ -73,6 +107,7 @@ class LiftlabEditor extends HTMLElement {
   set text(text: string) {
     if (text !== this.text) {
       this.#view?.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
+      this.#forget();
     }
   }
 

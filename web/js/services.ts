@@ -1,6 +1,14 @@
 // What the page's Rust calls in JavaScript. `web/page/src/services.rs` declares it.
 export { shelve, unshelve } from "./shelf.ts";
 
+/** A file of an example or a lab. They come all in one, since some hosts serve no file of a type that they do not know. */
+export async function exampleFile(name: string): Promise<Uint8Array> {
+  const response = await fetch(new URL("examples.json", import.meta.url));
+  const base64 = ((await response.json()) as Record<string, string>)[name];
+  if (base64 === undefined) throw new Error(`the site has no example ${name}`);
+  return Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+}
+
 /** Defines the editor's element. The first screen does without it. */
 export async function loadEditor(): Promise<void> {
   await import("./editor.ts");

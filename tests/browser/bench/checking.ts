@@ -24,8 +24,8 @@ function findClang(): string {
 /** Runs in the page. A time is from posting a claim to having its judgement, as the page would see it. */
 async function checkAll({ modules, pipeline }: { modules: string[]; pipeline: string }): Promise<Timing[]> {
   const connect = (name: string) => {
-    const script = document.querySelector(`meta[name=liftlab-${name}]`)?.getAttribute("content") ?? "";
-    const worker = new Worker(script, { type: "module" });
+    const release = document.querySelector("meta[name=liftlab-release]")?.getAttribute("content") ?? "";
+    const worker = new Worker(`${release}${name}.js`, { type: "module" });
     return <Reply>(message: unknown): Promise<Reply> =>
       new Promise((resolve, reject) => {
         worker.onmessage = (event: MessageEvent<string>) => {

@@ -14,19 +14,19 @@ pub fn document() -> Document {
     window().document().expect("a window has a document")
 }
 
-/// A worker's script of this very release, which `index.html` names.
-pub fn script_url(worker: &str) -> String {
-    let tag = document().query_selector(&format!("meta[name=liftlab-{worker}]")).ok().flatten();
-    tag.and_then(|tag| tag.get_attribute("content")).expect("index.html names the worker")
+/// The address of a file of this very release, whose folder `index.html` names.
+pub fn release_file(name: &str) -> String {
+    let tag = document().query_selector("meta[name=liftlab-release]").ok().flatten();
+    tag.and_then(|tag| tag.get_attribute("content")).expect("index.html names the release") + name
 }
 
-/// Waits until the next frame has been painted, and then for so many milliseconds.
-pub async fn after_paint(delay: i32) {
-    let frame = Promise::new(&mut |resolve, _| drop(window().request_animation_frame(&resolve)));
-    JsFuture::from(frame).await.ok();
-    let pause = Promise::new(&mut |resolve, _| {
-        window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, delay).ok();
-    });
+/// Waits until the next frame has been painted. A hidden tab paints none, and does not wait for one.
+pub async fn after_paint() {
+    if !document().hidden() {
+        let frame = Promise::new(&mut |resolve, _| drop(window().request_animation_frame(&resolve)));
+        JsFuture::from(frame).await.ok();
+    }
+    let pause = Promise::new(&mut |resolve, _| drop(window().set_timeout_with_callback(&resolve)));
     JsFuture::from(pause).await.ok();
 }
 

@@ -19,9 +19,6 @@ use crate::state::{Event, State};
 use crate::verdicts::{PartKey, Verdicts};
 use crate::worker::Stopped;
 
-/// After the first lines are painted, their typefaces have this long before the checker's download competes.
-const HEAD_START_MS: i32 = 1000;
-
 /// The checker's own budget ends a check far sooner, but a worker that the browser kills sends no word of it.
 const PATIENCE_MS: u32 = 60_000;
 
@@ -74,17 +71,11 @@ impl Checking {
         self.resume();
     }
 
-    /// Nothing is checked, and so the checker is not fetched, until some lines of a trace have been painted.
-    pub fn begin_after_paint(self: &Rc<Self>) {
-        if self.has_begun.get() {
-            return;
+    /// Until this is called nothing is checked, so the checker is no part of the first load.
+    pub fn begin(self: &Rc<Self>) {
+        if !self.has_begun.replace(true) {
+            self.resume();
         }
-        let checking = self.clone();
-        spawn_local(async move {
-            browser::after_paint(HEAD_START_MS).await;
-            checking.has_begun.set(true);
-            checking.resume();
-        });
     }
 
     fn resume(self: &Rc<Self>) {
@@ -94,6 +85,8 @@ impl Checking {
     }
 
     async fn run(self: Rc<Self>) {
+        // A claim is long, and making it would compete with painting the step that it is about.
+        browser::after_paint().await;
         while let Some((subject, part, index)) = self.next() {
             let is_stale = || self.agenda.borrow().subject != subject;
             let answer = match self.claim(&subject, part, index).await {

@@ -111,7 +111,7 @@ impl Engine {
             && input == self.inputs_opened()
         {
             let open = Command::Open { name: file.name, content: Content::Text(text) };
-            storage::store_record(serde_json::to_string(&open).expect("a command has a JSON form")).await.ok();
+            storage::store_record(&serde_json::to_string(&open).expect("a command has a JSON form")).await.ok();
         }
     }
 
@@ -132,7 +132,7 @@ impl Engine {
     }
 
     fn take_over(&self) -> Result<Worker<Reply>, Stopped> {
-        let worker = Worker::start(&browser::script_url("worker"))?;
+        let worker = Worker::start(&browser::release_file("worker.js"))?;
         for entry in self.history.borrow().iter() {
             drop(worker.post(&entry.json));
         }

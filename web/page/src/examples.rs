@@ -2,6 +2,7 @@
 
 use liftlab::protocol::{Command, Content};
 
+use crate::services;
 use crate::state::Tab;
 
 pub struct Example {
@@ -9,13 +10,13 @@ pub struct Example {
     pub summary: &'static str,
     /// The pane that shows it best.
     pub tab: Tab,
+    /// The input and its source, in `static/examples`.
     pub file: &'static str,
-    pub bytes: &'static [u8],
     pub source: &'static str,
     /// Empty for the first.
     pub function: &'static str,
     pub pipeline: &'static str,
-    /// A lab in its JSON form, or nothing.
+    /// A lab in `static/labs`, or nothing.
     pub lab: &'static str,
 }
 
@@ -26,8 +27,7 @@ macro_rules! example {
             summary: $summary,
             tab: Tab::$tab,
             file: $file,
-            bytes: include_bytes!(concat!("../../../static/examples/", $file)),
-            source: include_str!(concat!("../../../static/examples/", $source)),
+            source: $source,
             function: concat!($($function)?),
             pipeline: $pipeline,
             lab: "",
@@ -109,16 +109,27 @@ pub fn first() -> &'static Example {
 }
 
 impl Example {
-    pub fn commands(&self) -> Vec<Command> {
+    /// `None` if its files could not be fetched.
+    pub async fn commands(&self) -> Option<Vec<Command>> {
         let given = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
         let mut commands = vec![
-            Command::Open { name: self.file.to_owned(), content: Content::Bytes(self.bytes.to_vec()) },
-            Command::Attach { source: self.source.to_owned() },
+            Command::Open { name: self.file.to_owned(), content: Content::Bytes(read(self.file).await?) },
+            Command::Attach { source: String::from_utf8(read(self.source).await?).ok()? },
         ];
         commands.extend(given(self.function).map(|name| Command::Choose { function: Some(name) }));
         commands.extend(given(self.pipeline).map(|pipeline| Command::Apply { pipeline }));
-        let lab = given(self.lab).map(|json| serde_json::from_str(&json).expect("the site's labs are well-formed"));
-        commands.extend(lab.map(|lab| Command::SetLab { lab }));
-        commands
+        if !self.lab.is_empty() {
+            commands.push(Command::SetLab { lab: serde_json::from_slice(&read(self.lab).await?).ok()? });
+        }
+        Some(commands)
+    }
+}
+
+/// The first picture waits for no request of its own.
+async fn read(name: &str) -> Option<Vec<u8>> {
+    match name {
+        "sum.ll" => Some(include_bytes!("../../../static/examples/sum.ll").to_vec()),
+        "sum.c" => Some(include_bytes!("../../../static/examples/sum.c").to_vec()),
+        _ => Some(js_sys::Uint8Array::new(&services::example_file(name).await.ok()?).to_vec()),
     }
 }

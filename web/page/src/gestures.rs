@@ -12,6 +12,9 @@ use crate::state::{DialogKind, Draft, Mode};
 /// Where keys and pasted text belong to what has the focus.
 const TYPING: &str = "dialog, input, select, textarea";
 
+/// A screen reader's click, and a file that is dropped, come with none of the others.
+const SIGNS_OF_LIFE: [&str; 6] = ["pointermove", "pointerdown", "wheel", "keydown", "click", "drop"];
+
 /// The gestures work for as long as the listeners are kept.
 pub fn listen(playground: &Playground) -> Vec<EventListener> {
     let on = |name: &'static str, handler: fn(&Playground, &Event)| {
@@ -19,7 +22,11 @@ pub fn listen(playground: &Playground) -> Vec<EventListener> {
         let options = EventListenerOptions::enable_prevent_default();
         EventListener::new_with_options(&browser::window(), name, options, move |event| handler(&playground, event))
     };
-    vec![
+    let greetings = SIGNS_OF_LIFE.map(|name| {
+        let playground = playground.clone();
+        EventListener::once(&browser::window(), name, move |_| playground.greet())
+    });
+    let gestures = [
         on("keydown", |playground, event| event.dyn_ref().into_iter().for_each(|event| press(playground, event))),
         on("paste", |playground, event| paste(playground, event.unchecked_ref())),
         on("dragover", |_, event| event.prevent_default()),
@@ -30,7 +37,8 @@ pub fn listen(playground: &Playground) -> Vec<EventListener> {
             }
         }),
         on("hashchange", |playground, _| playground.open_link()),
-    ]
+    ];
+    greetings.into_iter().chain(gestures).collect()
 }
 
 fn press(playground: &Playground, event: &KeyboardEvent) {

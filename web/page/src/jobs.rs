@@ -34,7 +34,7 @@ impl Jobs {
         if let Some(worker) = self.worker.borrow().clone().filter(|worker| !worker.is_stopped()) {
             return Ok(worker);
         }
-        let worker = Rc::new(Worker::start(&browser::script_url("checker"))?);
+        let worker = Rc::new(Worker::start(&browser::release_file("checker.js"))?);
         // The answer to an empty job tells a worker that dies of its first real one from one that never loaded.
         drop(worker.post(&json(&Job::Judge(Vec::new()))));
         self.worker.replace(Some(worker.clone()));

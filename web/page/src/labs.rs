@@ -6,7 +6,7 @@ use crate::state::Tab;
 macro_rules! lab {
     ($title:literal, $summary:literal; $source:literal => $file:literal $(@ $function:literal)?, $lab:literal) => {
         Example {
-            lab: include_str!(concat!("../../../static/labs/", $lab, ".json")),
+            lab: concat!($lab, ".json"),
             ..example!($title, $summary; $source => $file $(@ $function)?, "", Lab)
         }
     };

@@ -11,6 +11,9 @@ extern "C" {
     #[wasm_bindgen(catch)]
     pub async fn unshelve(key: &str) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(catch, js_name = exampleFile)]
+    pub async fn example_file(name: &str) -> Result<JsValue, JsValue>;
+
     #[wasm_bindgen(catch, js_name = loadEditor)]
     pub async fn load_editor() -> Result<JsValue, JsValue>;
 

@@ -16,8 +16,6 @@ pub struct State {
     pub passes: Rc<[PassInfo]>,
     pub dialog: Option<DialogKind>,
     pub draft: Draft,
-    /// A change by hand that is not a step yet, and what it is a change of.
-    pub edit: Option<(Topic, Rc<str>)>,
     /// What went wrong last. An open dialog shows it in place of the banner.
     pub notice: Option<Notice>,
     /// Whether the browser has refused to store the work on this input.
@@ -152,7 +150,6 @@ pub enum Event {
     Verdicts(Verdicts),
     Dialog(Option<DialogKind>),
     Draft(Draft),
-    Edit(Topic, Rc<str>),
     Notice(Option<Notice>),
     Unsaved(bool),
     SetAside(Option<Rc<str>>),
@@ -186,7 +183,6 @@ impl Reducible for State {
             Event::Verdicts(verdicts) => state.verdicts = verdicts.into(),
             Event::Dialog(dialog) => (state.dialog, state.notice) = (dialog, None),
             Event::Draft(draft) => state.draft = draft,
-            Event::Edit(topic, text) => state.edit = Some((topic, text)),
             Event::Notice(notice) => state.notice = notice,
             Event::Unsaved(is_unsaved) => state.is_unsaved = is_unsaved,
             Event::SetAside(name) => state.set_aside = name,

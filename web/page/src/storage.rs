@@ -30,17 +30,17 @@ pub struct Entry {
 pub struct Unavailable;
 
 thread_local! {
-    /// Each record of this page's takes the place of the one before.
-    static RECORD_PLACE: String = new_key("record");
+    /// Tells this page's places on the shelf from those of other tabs.
+    static VISIT: String = stamp();
 }
 
-fn new_key(kind: &str) -> String {
-    format!("{SHELVED}{kind}/{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
+fn stamp() -> String {
+    format!("{}-{}", Date::now() as u64, (Math::random() * 1e9) as u32)
 }
 
 impl Entry {
     pub fn new(json: String) -> Self {
-        Entry { key: (json.len() > LONG_BYTES).then(|| new_key("command")), json: json.into() }
+        Entry { key: (json.len() > LONG_BYTES).then(|| format!("{SHELVED}command/{}", stamp())), json: json.into() }
     }
 
     fn line(&self) -> &str {
@@ -78,14 +78,15 @@ async fn read(lines: &str) -> Result<Vec<Entry>, Unavailable> {
     let mut history = Vec::new();
     for line in lines.lines() {
         history.push(match line.starts_with(SHELVED) {
-            true => {
-                let json = unshelve(line).await.ok().and_then(|text| text.as_string()).ok_or(Unavailable)?;
-                Entry { json: json.into(), key: Some(line.to_owned()) }
-            }
+            true => Entry { json: from_shelf(line).await?.into(), key: Some(line.to_owned()) },
             false => Entry { json: line.into(), key: None },
         });
     }
     Ok(history)
+}
+
+async fn from_shelf(key: &str) -> Result<String, Unavailable> {
+    unshelve(key).await.ok().and_then(|text| text.as_string()).ok_or(Unavailable)
 }
 
 /// If the history does not fit, none is kept rather than an old one.
@@ -98,14 +99,33 @@ pub fn has_record() -> bool {
 }
 
 pub fn forget_record() {
-    storage().map(|storage| storage.remove_item(RECORD_KEY));
+    forget(RECORD_KEY);
 }
 
 /// Keeps the command that opens the trace's file.
-pub async fn store_record(json: String) -> Result<(), Unavailable> {
-    let entry = Entry { key: (json.len() > LONG_BYTES).then(|| RECORD_PLACE.with(String::clone)), json: json.into() };
-    put(RECORD_KEY, entry.line())?;
-    entry.shelve_if_long().await
+pub async fn store_record(json: &str) -> Result<(), Unavailable> {
+    keep(RECORD_KEY, json).await
+}
+
+/// Keeps a text of any length, in place of the one that this page kept under the key before.
+pub async fn keep(key: &str, text: &str) -> Result<(), Unavailable> {
+    if text.len() <= LONG_BYTES {
+        return put(key, text);
+    }
+    let place = VISIT.with(|visit| format!("{SHELVED}{}/{visit}", key.trim_start_matches("liftlab-")));
+    put(key, &place)?;
+    shelve(&place, text).await.map(drop).map_err(|_| Unavailable)
+}
+
+pub async fn fetch(key: &str) -> Result<Option<String>, Unavailable> {
+    match item(key) {
+        Some(place) if place.starts_with(SHELVED) => from_shelf(&place).await.map(Some),
+        text => Ok(text),
+    }
+}
+
+pub fn forget(key: &str) {
+    storage().map(|storage| storage.remove_item(key));
 }
 
 fn put(key: &str, text: &str) -> Result<(), Unavailable> {
@@ -118,5 +138,5 @@ fn put(key: &str, text: &str) -> Result<(), Unavailable> {
 
 /// The folder of a release is named for its contents.
 fn release() -> String {
-    browser::script_url("worker")
+    browser::release_file("worker.js")
 }

@@ -8,6 +8,9 @@ const SWEEPS: usize = 4;
 /// A long edge insists this much more on its place than a box does, which keeps it straight.
 const LANE_WEIGHT: i64 = 4;
 
+/// An edge that would follow another's lane for more layers than this is drawn only until they meet.
+const SHARED_LAYERS: usize = 32;
+
 /// A box, or without a size a place that edges pass through.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
@@ -29,8 +32,8 @@ pub(super) struct Layers {
     /// For each slot, its own offset on a link and the link's other end.
     above: Vec<Vec<(i32, Anchor)>>,
     below: Vec<Vec<(i32, Anchor)>>,
-    /// Long edges to one goal share a slot in each layer that they cross.
-    lanes: Map<(Anchor, usize), usize>,
+    /// Long edges to one goal share a slot in each layer that they cross. It comes with the start of the first of them.
+    lanes: Map<(Anchor, usize), (usize, Anchor)>,
 }
 
 impl Layers {
@@ -53,26 +56,32 @@ impl Layers {
         self.bands.last().map_or(0, |band| band.1)
     }
 
-    /// The corners of a link's way, from the bottom of one slot to the top of the other.
-    pub fn route(&self, from: Anchor, to: Anchor) -> Vec<(i32, i32)> {
+    /// The corners of a link's way, from the bottom of one slot to the top of the other. `None` stands for a stretch that
+    /// another link draws.
+    pub fn route(&self, from: Anchor, to: Anchor) -> Vec<Option<(i32, i32)>> {
         let (start, end) = (self.slots[from.0], self.slots[to.0]);
         let (top, bottom) = self.bands[start.layer];
-        let mut points = vec![(start.x + from.1, top + start.height), (start.x + from.1, bottom)];
+        let mut points = vec![Some((start.x + from.1, top + start.height)), Some((start.x + from.1, bottom))];
         for layer in start.layer + 1..end.layer {
-            let (x, (top, bottom)) = (self.slots[self.lanes[&(to, layer)]].x, self.bands[layer]);
-            points.extend([(x, top), (x, bottom)]);
+            let ((lane, first), (top, bottom)) = (self.lanes[&(to, layer)], self.bands[layer]);
+            points.extend([top, bottom].map(|y| Some((self.slots[lane].x, y))));
+            if first != from && end.layer - layer > SHARED_LAYERS {
+                points.push(None);
+                break;
+            }
         }
-        points.push((end.x + to.1, self.bands[end.layer].0));
+        points.push(Some((end.x + to.1, self.bands[end.layer].0)));
         points
     }
 
-    fn link(&mut self, mut from: Anchor, to: Anchor) {
+    fn link(&mut self, start: Anchor, to: Anchor) {
+        let mut from = start;
         for layer in self.slots[from.0].layer + 1..self.slots[to.0].layer {
-            if let Some(&lane) = self.lanes.get(&(to, layer)) {
+            if let Some(&(lane, _)) = self.lanes.get(&(to, layer)) {
                 return self.join(from, (lane, 0));
             }
             let lane = self.slots.len();
-            self.lanes.insert((to, layer), lane);
+            self.lanes.insert((to, layer), (lane, start));
             self.slots.push(Slot { layer, ..Slot::default() });
             self.above.push(Vec::new());
             self.below.push(Vec::new());

@@ -225,9 +225,9 @@ impl<'g> Layout<'g> {
             if goes_up {
                 way.reverse();
             }
-            points.extend(way.into_iter().map(|(x, y)| (origin.0 + x, origin.1 + y)));
+            points.extend(way.into_iter().map(|point| point.map(|(x, y)| (origin.0 + x, origin.1 + y))));
         }
-        let (x, y) = points[points.len() - 1];
+        let (x, y) = points[points.len() - 1].expect("a way ends at a slot");
         match last.to {
             Item::Port(_) => {
                 let frame = self.rect(Item::Loop(last.scope));
@@ -238,7 +238,7 @@ impl<'g> Layout<'g> {
             _ if goes_up => (curve(&points), format!("M{x} {y}l-4 7h8z")),
             Item::Loop(_) => {
                 let x = target.x + target.width / 2;
-                points.push((x, target.y));
+                points.push(Some((x, target.y)));
                 (curve(&points), format!("M{x} {}l-4-7h8z", target.y))
             }
             Item::Vertex(_) => (curve(&points), format!("M{x} {y}l-4-7h8z")),
@@ -246,8 +246,13 @@ impl<'g> Layout<'g> {
     }
 }
 
+/// A line through the points, which breaks off at each `None`.
+fn curve(points: &[Option<Point>]) -> String {
+    points.split(Option::is_none).map(|run| stroke(&Vec::from_iter(run.iter().flatten().copied()))).collect()
+}
+
 /// A line through the points that is vertical at each of them.
-fn curve(points: &[Point]) -> String {
+fn stroke(points: &[Point]) -> String {
     let mut path = format!("M{} {}", points[0].0, points[0].1);
     for (index, pair) in points.windows(2).enumerate() {
         let [(x0, y0), (x, y)] = [pair[0], pair[1]];

@@ -10,11 +10,17 @@ use crate::Error;
 use crate::protocol::{EdgeKind, GraphKind};
 
 impl Graph {
-    pub(crate) fn of_function(module: &Module, function: Global, kind: &GraphKind) -> Result<Graph, Error> {
+    /// Only DOT needs it `with_text`.
+    pub(crate) fn of_function(
+        module: &Module,
+        function: Global,
+        kind: &GraphKind,
+        with_text: bool,
+    ) -> Result<Graph, Error> {
         let dominators = DomTree::new(module, function);
         match kind {
-            GraphKind::Flow => Ok(flow(module, function, &dominators)),
-            GraphKind::Dominators => Ok(dominator_tree(module, function, &dominators)),
+            GraphKind::Flow => Ok(flow(module, function, &dominators, with_text)),
+            GraphKind::Dominators => Ok(dominator_tree(module, function, &dominators, with_text)),
             GraphKind::Dependences(header) => {
                 let forest = LoopForest::new(module, &dominators);
                 let named = header.as_ref().and_then(|name| module.find_local(function, name)?.as_block());
@@ -32,7 +38,8 @@ impl Graph {
         let (mut vertices, mut edges) = (Vec::new(), Vec::new());
         for (from, block) in function.blocks.iter().enumerate() {
             let lines = block.instructions.iter().map(|instruction| instruction.text(binary)).collect();
-            vertices.push(Vertex::block(format!("{:#x}", block.address()), lines, None));
+            let name = format!("{:#x}", block.address());
+            vertices.push(Vertex { lines, ..Vertex::block(name, block.instructions.len()) });
             let successors = block.successors.iter().filter_map(|address| starts.get_index_of(address));
             edges.extend(successors.map(|to| (from, to, if to <= from { EdgeKind::Back } else { EdgeKind::Plain })));
         }
@@ -41,18 +48,19 @@ impl Graph {
 }
 
 impl Vertex {
-    fn block(name: String, lines: Vec<String>, cluster: Option<usize>) -> Vertex {
-        let detail =
-            if lines.len() == 1 { "1 instruction".to_owned() } else { format!("{} instructions", lines.len()) };
-        Vertex { label: name.trim_start_matches('%').to_owned(), block: name, inst: None, detail, lines, cluster }
+    fn block(name: String, size: usize) -> Vertex {
+        let detail = if size == 1 { "1 instruction".to_owned() } else { format!("{size} instructions") };
+        let label = name.trim_start_matches('%').to_owned();
+        Vertex { label, block: name, inst: None, detail, lines: Vec::new(), cluster: None }
     }
 
-    fn of_block(module: &Module, block: Block, cluster: Option<usize>) -> Vertex {
-        Vertex::block(module.show(block), module.insts(block).map(|inst| module.show_inst(inst)).collect(), cluster)
+    fn of_block(module: &Module, block: Block, with_text: bool) -> Vertex {
+        let lines = module.insts(block).filter(|_| with_text).map(|inst| module.show_inst(inst)).collect();
+        Vertex { lines, ..Vertex::block(module.show(block), module.insts(block).count()) }
     }
 }
 
-fn flow(module: &Module, function: Global, dominators: &DomTree) -> Graph {
+fn flow(module: &Module, function: Global, dominators: &DomTree, with_text: bool) -> Graph {
     let forest = LoopForest::new(module, dominators);
     let loops: OrderedSet<LoopId> = forest.ids().collect();
     let cluster = |id: Option<LoopId>| loops.get_index_of(&id?);
@@ -72,21 +80,23 @@ fn flow(module: &Module, function: Global, dominators: &DomTree) -> Graph {
             edges.push((from, index(successor), kind));
         }
     }
+    let vertex =
+        |&block| Vertex { cluster: cluster(forest.loop_of(block)), ..Vertex::of_block(module, block, with_text) };
     let boxed = |&id: &LoopId| Cluster { header: index(forest[id].header), parent: cluster(forest[id].parent) };
     Graph {
         title: format!("Control flow of {}", module.show(function)),
-        vertices: blocks.iter().map(|&block| Vertex::of_block(module, block, cluster(forest.loop_of(block)))).collect(),
+        vertices: blocks.iter().map(vertex).collect(),
         edges,
         loops: loops.iter().map(boxed).collect(),
     }
 }
 
-fn dominator_tree(module: &Module, function: Global, dominators: &DomTree) -> Graph {
+fn dominator_tree(module: &Module, function: Global, dominators: &DomTree, with_text: bool) -> Graph {
     let blocks: OrderedSet<Block> = dominators.reverse_postorder().iter().copied().collect();
     let edge = |(to, &block)| Some((blocks.get_index_of(&dominators.idom(block)?)?, to, EdgeKind::Plain));
     Graph {
         title: format!("Dominators of {}", module.show(function)),
-        vertices: blocks.iter().map(|&block| Vertex::of_block(module, block, None)).collect(),
+        vertices: blocks.iter().map(|&block| Vertex::of_block(module, block, with_text)).collect(),
         edges: blocks.iter().enumerate().filter_map(edge).collect(),
         loops: Vec::new(),
     }

@@ -76,6 +76,12 @@ pub struct Followed {
     pub can_slice: bool,
     /// The pipeline that keeps just its backward slice, if there is one.
     pub slice_step: Option<String>,
+    /// How many lines of the result are marked.
+    #[serde(default)]
+    pub count: usize,
+    /// The rows of the first thousand of those.
+    #[serde(default)]
+    pub rows: Vec<usize>,
 }
 
 /// The labelled groups of edits within the step.

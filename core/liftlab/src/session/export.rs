@@ -27,7 +27,7 @@ impl Workspace {
             Export::StepHints => (format!("{input}.{step}.hints.zip"), zip(&self.trace.hints_of(Some(place))?)?),
             Export::AllHints => (format!("{input}.hints.zip"), zip(&self.trace.hints()?)?),
             Export::Svg(kind) => (format!("{input}.{step}.svg"), self.drawing(&kind)?.to_svg().into_bytes()),
-            Export::Dot(kind) => (format!("{input}.{step}.dot"), self.graph(&kind)?.to_dot().into_bytes()),
+            Export::Dot(kind) => (format!("{input}.{step}.dot"), self.graph(&kind, true)?.to_dot().into_bytes()),
             Export::Trace(selection) => {
                 let document = self.trace.select(selection, self.function.as_deref())?;
                 (format!("{input}.trace.json"), document.to_json().into_bytes())

@@ -10,6 +10,8 @@ use crate::Error;
 use crate::protocol::{Followed, Side};
 use crate::view::{Line, Listing, Thread};
 
+const LISTED_ROWS: usize = 1000;
+
 pub(super) struct Following {
     pub thread: Thread,
     described: Followed,
@@ -27,7 +29,11 @@ impl Workspace {
         let module = self.trace.module_at(self.trace.resolve(self.place())).ok();
         let named = module.zip(value).filter(|&(module, (_, value))| module.name(value).is_some());
         let slice_step = named.map(|(module, (_, value))| format!("slice<on={}>", module.show(value)));
-        Some(Followed { can_slice: value.is_some(), slice_step, ..described })
+        let thread = self.thread()?;
+        let mut rows: Vec<usize> = self.comparison().ok()?.rows_of(&thread, Side::After).collect();
+        let count = rows.len();
+        rows.truncate(LISTED_ROWS);
+        Some(Followed { can_slice: value.is_some(), slice_step, count, rows, ..described })
     }
 
     pub(super) fn follow(&mut self, side: Side, row: usize, span: Option<usize>) -> Result<(), Error> {

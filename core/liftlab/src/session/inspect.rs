@@ -15,7 +15,7 @@ impl Workspace {
         self.function.clone().ok_or_else(|| Error::request("choose a function in the header first"))
     }
 
-    pub(super) fn graph(&mut self, kind: &GraphKind) -> Result<Graph, Error> {
+    pub(super) fn graph(&mut self, kind: &GraphKind, with_text: bool) -> Result<Graph, Error> {
         let (name, place) = (self.chosen()?, self.place());
         if !self.trace.is_ir(place.step) && *kind == GraphKind::Flow {
             let code = self.trace.binary().zip(self.code().iter().find(|code| code.symbol.name == name));
@@ -24,11 +24,11 @@ impl Workspace {
                 .ok_or_else(|| Error::request("nothing is decoded yet"));
         }
         let module = self.trace.module_at(self.trace.resolve(place))?;
-        Graph::of_function(module, passes::find_functions(module, &[name])?[0], kind)
+        Graph::of_function(module, passes::find_functions(module, &[name])?[0], kind, with_text)
     }
 
     pub(super) fn drawing(&mut self, kind: &GraphKind) -> Result<Drawing, Error> {
-        let (graph, thread) = (self.graph(kind)?, self.thread());
+        let (graph, thread) = (self.graph(kind, false)?, self.thread());
         let blocks = self.comparison()?.blocks(thread.as_ref());
         graph.draw(|vertex: &Vertex| match blocks.get(&*vertex.block) {
             Some((_, followed)) if vertex.inst.is_some() => (Mark::Same, followed.contains(&vertex.inst)),

@@ -95,12 +95,16 @@ impl Comparison {
         self.tally
     }
 
+    /// The rows in which one side has a line that is followed.
+    pub(crate) fn rows_of(&self, thread: &Thread, side: Side) -> impl Iterator<Item = usize> {
+        let is_held =
+            move |&row: &usize| self.line(side, row).is_some_and(|(listing, line)| thread.holds(listing, line));
+        (0..self.len()).filter(is_held)
+    }
+
     /// The first row that is followed, or else the first that is worth a look.
     pub(crate) fn focus(&self, thread: Option<&Thread>) -> usize {
-        let first_followed = |side| {
-            let thread = thread?;
-            (0..self.len()).find(|&row| self.line(side, row).is_some_and(|(listing, line)| thread.holds(listing, line)))
-        };
+        let first_followed = |side| self.rows_of(thread?, side).next();
         let is_notable = |row: &Entry| match self.tally {
             Some(_) => row.left != Mark::Same || row.right != Mark::Same,
             None => row.pair.matched,

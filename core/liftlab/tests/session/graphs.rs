@@ -112,3 +112,23 @@ fn names_stay_text_in_the_files() {
     let dot = String::from_utf8(page.export(Export::Dot(GraphKind::Flow))).unwrap();
     assert!(dot.contains(r#"n0 [label="\"<a>&amp;\\22\":\lret void\l"];"#), "{dot}");
 }
+
+#[test]
+fn many_edges_to_one_far_block_draw_their_shared_lane_once() {
+    let size_of_paths = |count: usize| {
+        let mut text = "define void @f(i1 %c) {\n".to_owned();
+        for block in 0..count {
+            // Names of unlike lengths keep the lane from being straight.
+            let name = |block: usize| format!("b{block}{}", "_".repeat(block % 7));
+            let next = if block + 1 < count { name(block + 1) } else { "last".to_owned() };
+            _ = writeln!(text, "{}:\n br i1 %c, label %last, label %{next}", name(block));
+        }
+        let drawing = draw(&mut Page::open(text + "last:\n ret void\n}"), GraphKind::Flow);
+        let last = drawing.nodes.last().unwrap().rect;
+        let unbroken = drawing.edges.iter().find(|edge| (edge.from, edge.to) == (0, count)).unwrap();
+        assert_eq!(unbroken.path.matches('M').count(), 1);
+        assert!(unbroken.path.ends_with(&last.y.to_string()));
+        drawing.edges.iter().map(|edge| edge.path.len()).sum::<usize>()
+    };
+    assert!(size_of_paths(1500) < 15 * size_of_paths(150));
+}

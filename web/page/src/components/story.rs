@@ -1,7 +1,7 @@
 use liftlab::protocol::{Chapter, Judgement, Line, Side};
 use yew::prelude::*;
 
-use super::code::CodeLine;
+use super::code::{CodeLine, numbers};
 use super::widgets::{Prose, RemarkText, VerdictBadge};
 use crate::verdicts::Standing;
 
@@ -36,11 +36,14 @@ pub fn Story(StoryProps { title, pages }: &StoryProps) -> Html {
 }
 
 fn page(Page { chapter, note, weakest }: &Page) -> Html {
-    let lines = chapter.rows.rows.iter().enumerate().filter_map(|(row, lines)| {
-        let side = if lines.after.is_some() { Side::After } else { Side::Before };
-        let mut line: Line = lines.side(side)?.clone();
+    let sides = chapter.rows.rows.iter().filter_map(|row| {
+        let side = if row.after.is_some() { Side::After } else { Side::Before };
+        Some((side, row.side(side)?))
+    });
+    let lines = sides.clone().map(|(side, line)| {
+        let mut line: Line = line.clone();
         line.loop_of = None;
-        Some(html! { <CodeLine {side} {row} line={Some(line)} /> })
+        html! { <CodeLine {side} line={Some(line)} /> }
     });
     html! {
         <section id={format!("step-{}", chapter.step)}>
@@ -55,7 +58,7 @@ fn page(Page { chapter, note, weakest }: &Page) -> Html {
             for remark in &chapter.remarks {
                 <p class="faint"><RemarkText remark={remark.clone()} /></p>
             }
-            <div class="story-code" tabindex="0"><div>{for lines}</div></div>
+            <div class="story-code" tabindex="0"><div>{numbers(sides.map(|(_, line)| Some(line)))}{for lines}</div></div>
             if chapter.rows_left_out > 0 {
                 <p class="faint">{format!("{} more lines are left out. The trace file has them.", chapter.rows_left_out)}</p>
             }

@@ -8,6 +8,7 @@ mod viewport;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use futures_util::future::join;
 use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Command, Layout, Reply, RunInput};
 use wasm_bindgen_futures::spawn_local;
@@ -16,6 +17,7 @@ use yew::prelude::*;
 pub use self::viewport::Viewport;
 use crate::browser;
 use crate::checking::Checking;
+use crate::drafts::Slot;
 use crate::engine::Engine;
 use crate::jobs::Jobs;
 use crate::state::{DialogKind, Event, Mode, Notice, Scene, State, Tab};
@@ -122,7 +124,17 @@ impl Playground {
                     !matches!(command, Follow { .. } | Slice { .. } | Unfollow | Note { .. } | SetWork { .. });
                 let (is_history, sets_lab) = (command.is_history(), matches!(command, SetLab { .. }));
                 closes = matches!(command, Apply { .. } | Edit { .. } | Choose { .. } | Note { .. } | SetLab { .. });
-                let Some(Reply::Outline(outline)) = playground.ask(command).await else { return };
+                let draft = match command {
+                    Edit { .. } => Some(Slot::Edit),
+                    Note { .. } => Some(Slot::Note),
+                    SetLab { .. } => Some(Slot::Lab),
+                    _ => None,
+                };
+                // Most steps are shown where the panes already are, so those rows are asked for in the same breath.
+                let (reply, rows) =
+                    join(playground.ask(command), playground.rows(playground.viewport.get().tight_window())).await;
+                let Some(Reply::Outline(outline)) = reply else { return };
+                draft.into_iter().for_each(Slot::discard);
                 if is_history {
                     browser::forget_link();
                 }
@@ -132,7 +144,7 @@ impl Playground {
                 if sets_lab {
                     playground.show_tab(Some(Tab::Lab));
                 }
-                playground.show(outline, scrolls).await;
+                playground.show(outline, scrolls, rows).await;
             }
             // The dialog that the last command came from has done its job.
             playground.state.dispatch(if closes { Event::Dialog(None) } else { Event::Notice(None) });
@@ -158,15 +170,11 @@ impl Playground {
         self.perform(Command::Play { group });
     }
 
-    /// Makes a step of a text. The text is kept in case it is refused.
-    pub fn edit(&self, text: String) {
-        self.keep_edit(&text);
-        self.perform(Command::Edit { text });
-    }
-
-    pub fn keep_edit(&self, text: &str) {
-        if let Some(topic) = self.scene.borrow().as_ref().map(|scene| scene.topic.clone()) {
-            self.state.dispatch(Event::Edit(topic, text.into()));
+    /// Scrolls to the first of these rows that is below the view, or else to the first of all.
+    pub fn reveal_next(&self, rows: &[usize]) {
+        let Viewport { top, rows: height, .. } = self.viewport.get();
+        if let Some(&row) = rows.iter().find(|&&row| row >= top + height).or(rows.first()) {
+            self.state.dispatch(Event::Reveal(row));
         }
     }
 

@@ -4,12 +4,13 @@ use gloo_timers::callback::Timeout;
 use liftlab::protocol::{Command, Content, MAX_INPUT_BYTES, Outline, Problem, Reply};
 
 use super::Playground;
+use crate::drafts::{self, Slot};
 use crate::examples::{self, Example};
 use crate::state::{DialogKind, Draft, Event, Mode, Notice, Tab};
 use crate::{browser, labs, services};
 
-/// The rest of the site is fetched for offline use this long after the start, so that it competes with nothing.
-const OFFLINE_DELAY_MS: u32 = 10_000;
+/// What the first picture does without is fetched this long after the start, unless the user has called for it by then.
+const REST_DELAY_MS: u32 = 10_000;
 
 impl Playground {
     /// Shows the link in the address bar, or else what the tab showed before a reload, or else the first example.
@@ -18,10 +19,16 @@ impl Playground {
             [("embed", Mode::Embed), ("present", Mode::Present)].into_iter().find(|(flag, _)| browser::has_flag(flag));
         flagged.into_iter().for_each(|(_, mode)| self.set_mode(mode));
         if self.mode() != Mode::Embed {
-            Timeout::new(OFFLINE_DELAY_MS, services::keep_offline).forget();
+            Timeout::new(REST_DELAY_MS, services::keep_offline).forget();
         }
+        let checking = self.checking.clone();
+        Timeout::new(REST_DELAY_MS, move || checking.begin()).forget();
         self.spawn(async |playground| {
             let resumed = playground.engine.resume().await;
+            drafts::restore().await;
+            if let Some(text) = Slot::Input.find("") {
+                playground.keep_draft(Draft { name: None, text });
+            }
             if playground.try_link().await {
                 return;
             }
@@ -36,6 +43,11 @@ impl Playground {
         });
     }
 
+    /// Someone is at the page, so verdicts are wanted.
+    pub fn greet(&self) {
+        self.checking.begin();
+    }
+
     pub fn go_back(&self) {
         self.engine.go_back();
         self.spawn(async |playground| playground.take_up().await);
@@ -47,7 +59,7 @@ impl Playground {
             Some(Reply::Outline(outline)) => {
                 self.engine.value_as(&outline.name);
                 self.introduce(&outline);
-                self.show(outline, true).await;
+                self.show(outline, true, None).await;
             }
             Some(_) => {
                 let detail = "It is still stored. Check the connection, and reload the page.";
@@ -116,8 +128,12 @@ impl Playground {
     }
 
     async fn play(&self, example: &Example) {
+        let Some(commands) = example.commands().await else {
+            let detail = "Its files could not be loaded. Check the connection, and try again.";
+            return self.notify(Notice::new("This cannot be opened", detail));
+        };
         let mut last = None;
-        for command in example.commands() {
+        for command in commands {
             let Some(Reply::Outline(outline)) = self.ask(command).await else { break };
             last = Some(outline);
         }
@@ -162,7 +178,7 @@ impl Playground {
             outline = laid_out;
         }
         self.introduce(&outline);
-        self.show(outline, true).await;
+        self.show(outline, true, None).await;
     }
 
     fn introduce(&self, outline: &Outline) {

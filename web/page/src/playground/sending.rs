@@ -59,8 +59,8 @@ impl Playground {
         self.watch(doing, self.runner.perform(job)).await
     }
 
-    /// Fetches the rows that will be in view first, so that they are painted together with the outline.
-    pub(super) async fn show(&self, outline: Box<Outline>, scrolls: bool) {
+    /// Fetches the rows that will be in view first, unless they are `at_hand`, so that they are painted together with the outline.
+    pub(super) async fn show(&self, outline: Box<Outline>, scrolls: bool, at_hand: Option<Rc<Rows>>) {
         let (comparison, viewport) = (&outline.comparison, self.viewport.get());
         let viewport = if scrolls { viewport.showing(comparison.focus, comparison.rows) } else { viewport };
         let (function, place, base) = (outline.function.clone(), outline.place, comparison.base);
@@ -68,10 +68,12 @@ impl Playground {
         if comparison.layout != Layout::Result {
             self.layout.set(comparison.layout);
         }
-        let rows = self.rows(viewport.tight_window()).await.unwrap_or_default();
+        let rows = match at_hand.filter(|rows| rows.first == viewport.top) {
+            Some(rows) => rows,
+            None => self.rows(viewport.tight_window()).await.unwrap_or_default(),
+        };
         self.checking.attend(&outline);
         self.fetch_passes();
-        self.checking.begin_after_paint();
         let scene = Same::new(SceneData { outline: outline.into(), topic, rows, top: scrolls.then_some(viewport.top) });
         let engine = self.engine.clone();
         let prepare = move || spawn_local(async move { _ = engine.send(Command::Prepare).await });

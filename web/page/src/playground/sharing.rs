@@ -41,7 +41,7 @@ impl Playground {
             let drawn =
                 yew::Renderer::<Story>::with_root_and_props(root.clone(), StoryProps { title: title.clone(), pages })
                     .render();
-            browser::after_paint(0).await;
+            browser::after_paint().await;
             match services::stand_alone(&title, &root).await.ok().and_then(|html| html.as_string()) {
                 Some(html) => playground.save(&format!("{}.html", outline.name), html.as_bytes()),
                 None => playground.notify(Notice::new("Nothing was saved", "The page's styles could not be loaded.")),

@@ -26,6 +26,7 @@ pub fn Heading(Props { side, caption, outline }: &Props) -> Html {
     let playground = use_playground();
     let comparison = &outline.comparison;
     let before = comparison.before.as_ref().filter(|_| *side != Some(Side::After));
+    let is_input = outline.place.step == 0 && comparison.before.is_none() && !outline.is_lifted;
     html! {
         <header class="pane-header">
             if let Some(title) = before {
@@ -38,7 +39,7 @@ pub fn Heading(Props { side, caption, outline }: &Props) -> Html {
             }
             if *side != Some(Side::Before) {
                 <h2 class="caption">{*caption}</h2>
-                <span class="pane-title">{&comparison.after}</span>
+                <span class="pane-title">{if is_input { &outline.name } else { &comparison.after }}</span>
                 <span class="tally">{comparison.tally.map(tally)}</span>
                 <Tool glyph={Glyph::Pencil} label="Edit by hand" shortcut="E" disabled={!outline.can_transform}
                     onclick={playground.dialog(DialogKind::Edit)} />

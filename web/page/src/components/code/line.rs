@@ -6,8 +6,7 @@ use super::overlay::Notes;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub side: Side,
-    pub row: usize,
-    /// `None` where only the other side has a line.
+    /// `None` where only the other side has a line. Its number is not drawn here.
     pub line: Option<Line>,
     #[prop_or_default]
     pub notes: Notes,
@@ -18,7 +17,7 @@ pub struct Props {
     pub has_cursor: bool,
 }
 
-/// Its pane listens for it, and knows it by `data-row`.
+/// Its pane listens for it. Nothing in it depends on its row, so a line that only moves is not drawn again.
 #[component]
 pub fn CodeLine(props: &Props) -> Html {
     let Props { notes, mention, .. } = props;
@@ -46,8 +45,7 @@ pub fn CodeLine(props: &Props) -> Html {
         }
     };
     html! {
-        <div {class} data-row={props.row.to_string()}>
-            <span class="gutter" data-number={line.number.to_string()} />
+        <div {class}>
             <code>{for line.spans.iter().map(span)}</code>
             if let Some(block) = line.block.as_ref().filter(|_| line.loop_of.is_some()) {
                 <button class="chip loop-chip" aria-label={format!("Loop {block}")} title="Trip count and transforms (L)">
@@ -65,6 +63,12 @@ pub fn CodeLine(props: &Props) -> Html {
             }
         </div>
     }
+}
+
+/// The numbers of some lines, as one column of text that lies over their margin.
+pub fn numbers<'a>(lines: impl Iterator<Item = Option<&'a Line>>) -> Html {
+    let numbers: Vec<String> = lines.map(|line| line.map(|line| line.number.to_string()).unwrap_or_default()).collect();
+    html! { <div class="numbers" aria-hidden="true" data-numbers={numbers.join("\n")} /> }
 }
 
 pub fn mark_class(mark: Mark) -> Option<&'static str> {

@@ -1,6 +1,7 @@
 //! The code: before and after, scrolling together. Only the rows near the viewport exist.
 
 mod heading;
+mod keys;
 mod line;
 mod overlay;
 mod pane;
@@ -14,7 +15,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use self::heading::Heading;
-pub use self::line::{CodeLine, mark_class};
+pub use self::line::{CodeLine, mark_class, numbers};
 pub use self::overlay::Overlay;
 use self::pane::Pane;
 use crate::browser;
@@ -64,7 +65,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
             let is_current = Rc::new(());
             let watch = Rc::downgrade(&is_current);
             spawn_local(async move {
-                browser::after_paint(0).await;
+                browser::after_paint().await;
                 if let Some(pane) = watch.upgrade().and(panes[1].cast::<Element>()) {
                     scroll_to(&panes, pane.scroll_top());
                     look.emit(false);

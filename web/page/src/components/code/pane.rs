@@ -1,10 +1,12 @@
+use std::iter::successors;
 use std::rc::Rc;
 
 use liftlab::protocol::{Command, Line, Mentions, Reply, Rows, Side};
-use web_sys::Element;
+use web_sys::{Element, Node};
 use yew::prelude::*;
 
-use super::line::CodeLine;
+use super::keys::Keys;
+use super::line::{CodeLine, numbers};
 use super::overlay::Overlay;
 use crate::browser;
 use crate::components::widgets::Prose;
@@ -37,9 +39,13 @@ pub fn Pane(props: &Props) -> Html {
         for (name, rows) in [("--row", 1), ("--above", *first), ("--total", *total)] {
             browser::set_length(scroller, name, rows * row_height);
         }
+        browser::set_property(scroller, "--digits", &(total.max(&1000).ilog10() + 1).to_string());
     });
     // A stated width spares the browser from laying out every line twice. There is room for the notes after a line.
-    let columns = |line: &Line| line.spans.iter().map(|span| span.text.len()).sum::<usize>() + 8;
+    let columns = |line: &Line| {
+        line.spans.iter().map(|span| span.text.len()).sum::<usize>()
+            + line.copy.as_ref().map_or(8, |copy| copy.len() + 3)
+    };
     let lines = rows.rows.iter().flat_map(|row| {
         [Side::Before, Side::After].map(|own| row.side(own).filter(|_| side.is_none_or(|side| side == own)))
     });
@@ -105,20 +111,25 @@ pub fn Pane(props: &Props) -> Html {
         }
     };
 
+    let mut keys = Keys::default();
     let line = |row: usize| {
         let (side, line) = window.line(row).map_or((Side::After, None), |(side, line)| (side, Some(line)));
         let mention = mentions
             .filter(|_| hovered_side == Some(side) || props.side.is_none())
             .and_then(|mentions| mention(mentions, row));
         let notes = line.map(|line| overlay.notes(side, line)).unwrap_or_default();
-        html! { <CodeLine key={row} {row} {side} line={line.cloned()} {notes} {mention} has_cursor={*cursor == Some(row)} /> }
+        let (key, mut line) = (keys.next(line), line.cloned());
+        line.iter_mut().for_each(|line| line.number = 0);
+        html! { <CodeLine {key} {side} {line} {notes} {mention} has_cursor={*cursor == Some(row)} /> }
     };
+    let shown = (rows.first..*total).take(rows.rows.len());
     html! {
         <section class="pane" aria-label={props.caption}>
             {props.children.clone()}
             <div class="pane-scroller" tabindex="0" data-scrolls="" ref={scroller} onscroll={&props.onscroll} {onkeydown}>
                 <div class="pane-lines" {onclick} {onmouseover} onmouseleave={move |_| hovered.set(None)}>
-                    {for (rows.first..*total).take(rows.rows.len()).map(line)}
+                    {numbers(shown.clone().map(|row| window.line(row).map(|(_, line)| line)))}
+                    <div>{for shown.map(line)}</div>
                 </div>
             </div>
             if let Some(mentions) = mentions {
@@ -149,11 +160,9 @@ impl Window {
 
     /// The side, the row and the span that an event is on.
     fn target(&self, event: &Event) -> Option<(Side, usize, Option<usize>)> {
-        let row = browser::closest(event, ".line")?.get_attribute("data-row")?.parse().ok()?;
-        let span = browser::closest(event, "code > span");
-        let index =
-            span.map(|span| std::iter::successors(span.previous_sibling(), |node| node.previous_sibling()).count());
-        Some((self.line(row)?.0, row, index))
+        let index = |element: Element| successors(element.previous_sibling(), Node::previous_sibling).count();
+        let row = self.rows.first + index(browser::closest(event, ".line")?);
+        Some((self.line(row)?.0, row, browser::closest(event, "code > span").map(index)))
     }
 
     /// Opens the nearest loop that begins at or above a row, or else the first below it.

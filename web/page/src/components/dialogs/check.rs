@@ -1,11 +1,10 @@
 use liftlab::protocol::{Answer, Content, Job};
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::frame::Dialog;
 use crate::components::footer::JudgementView;
-use crate::components::widgets::{Busy, NoticeView};
+use crate::components::widgets::{Busy, FileButton, NoticeView};
 use crate::playground::use_playground;
 use crate::questions::use_answer;
 use crate::state::Notice;
@@ -31,18 +30,15 @@ pub fn CheckDialog(props: &Props) -> Html {
 
     let slot = |(label, summary, file): (&'static str, &'static str, &UseStateHandle<Chosen>)| {
         let (playground, setter) = (playground.clone(), file.setter());
-        let onchange = move |event: Event| {
-            let input: HtmlInputElement = event.target_unchecked_into();
-            let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        let onchoose = Callback::from(move |file: web_sys::File| {
             let (playground, setter) = (playground.clone(), setter.clone());
             spawn_local(async move { setter.set(playground.read(&file).await.map(|content| (file.name(), content))) });
-            input.set_value("");
-        };
+        });
         html! {
             <div class="option">
                 <strong>{label}</strong>
                 <span class="dialog-hint">{file.as_ref().map_or(summary, |(name, _)| name)}</span>
-                <label class="button">{"Choose…"}<input class="hidden-input" type="file" aria-label={label} {onchange} /></label>
+                <FileButton text="Choose…" {label} {onchoose} />
             </div>
         }
     };

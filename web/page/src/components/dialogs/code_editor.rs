@@ -28,6 +28,8 @@ pub struct Props {
     pub editor: NodeRef,
     pub text: AttrValue,
     pub fault: Option<Position>,
+    /// Gets the text when the user has changed it and then pauses or leaves.
+    pub onchange: Callback<String>,
 }
 
 #[component]
@@ -46,8 +48,10 @@ pub fn CodeEditor(props: &Props) -> Html {
             editor.mark_fault(fault.line, fault.column);
         }
     });
+    let (editor, onchange) = (props.editor.clone(), props.onchange.clone());
+    let onchange = move |_| text_of(&editor).into_iter().for_each(|text| onchange.emit(text));
     match *is_loaded {
-        Some(true) => html! { <liftlab-editor class="editor" ref={&props.editor} /> },
+        Some(true) => html! { <liftlab-editor class="editor" ref={&props.editor} {onchange} /> },
         Some(false) => {
             html! { <p class="editor excuse">{"The editor could not be loaded. Reload the page to try again."}</p> }
         }

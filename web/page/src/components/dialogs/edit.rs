@@ -6,15 +6,14 @@ use yew::prelude::*;
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
 use super::frame::Dialog;
 use crate::components::widgets::{Busy, NoticeView};
-use crate::playground::{Playground, use_playground};
+use crate::drafts::Slot;
+use crate::playground::use_playground;
 use crate::questions::use_reply;
 use crate::state::Notice;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub function: Option<String>,
-    /// What the user typed the last time that this step was being edited.
-    pub draft: Option<Rc<str>>,
     pub notice: Option<Notice>,
     pub doing: Option<&'static str>,
 }
@@ -29,24 +28,37 @@ pub fn EditDialog(props: &Props) -> Html {
         Some(Reply::Problem(problem)) => (None, Some(Notice::new("This cannot be edited", &problem.message))),
         _ => (None, props.notice.clone()),
     };
-    let with_text = |action: fn(&Playground, String)| -> Callback<()> {
-        let (editor, is_loaded) = (editor.clone(), original.is_some());
+    let fresh_starts = use_state(|| 0_usize);
+    let text = use_memo((original.clone(), *fresh_starts), |(original, _)| {
+        original.as_ref().map(|original| Slot::Edit.find(original).unwrap_or(original.clone()))
+    });
+    let text = (*text).clone().unwrap_or_default();
+
+    let keep =
+        Callback::from(move |text: String| original.iter().for_each(|original| Slot::Edit.keep(original, &text)));
+    let submit = {
+        let (editor, is_loaded) = (editor.clone(), !text.is_empty());
         playground.callback(move |playground| {
-            text_of(&editor).filter(|_| is_loaded).into_iter().for_each(|text| action(playground, text))
+            if let Some(text) = text_of(&editor).filter(|_| is_loaded) {
+                playground.perform(Command::Edit { text });
+            }
         })
     };
-    let (submit, keep) = (with_text(Playground::edit), with_text(|playground, text| playground.keep_edit(&text)));
     let start_over = {
-        let original = original.clone().unwrap_or_default();
-        playground.callback(move |playground| playground.keep_edit(&original))
+        let fresh_starts = fresh_starts.clone();
+        playground.callback(move |playground| {
+            Slot::Edit.discard();
+            playground.dismiss_notice();
+            fresh_starts.set(*fresh_starts + 1);
+        })
     };
 
     let title = props.function.as_ref().map_or("Edit the module".to_owned(), |name| format!("Edit @{name}"));
-    let text = props.draft.clone().or(original).unwrap_or_default();
+    let fault = notice.as_ref().and_then(|notice| notice.position);
     html! {
         <Dialog {title} class="wide">
-            <div class="dialog-body" onkeydown={on_control_enter(&submit)} onfocusout={keep.reform(drop)}>
-                <CodeEditor {editor} {text} fault={notice.as_ref().and_then(|notice| notice.position)} />
+            <div class="dialog-body" onkeydown={on_control_enter(&submit)}>
+                <CodeEditor key={*fresh_starts} {editor} {text} {fault} onchange={keep} />
                 <NoticeView {notice} />
             </div>
             <footer class="dialog-footer">

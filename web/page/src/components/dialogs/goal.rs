@@ -14,12 +14,15 @@ pub struct Props {
     pub goal: Goal,
     /// What the Run pane last ran.
     pub run_input: Option<Rc<RunInput>>,
+    /// Whether it is in the lab that is open. Students can open this form, so the answers of such a goal are not shown.
+    pub is_saved: bool,
     pub onchange: Callback<Goal>,
 }
 
 /// The kind of a goal, and the fields of that kind.
 #[component]
-pub fn GoalForm(Props { goal, run_input, onchange }: &Props) -> Html {
+pub fn GoalForm(Props { goal, run_input, is_saved, onchange }: &Props) -> Html {
+    let typed = use_mut_ref(|| None);
     let text = |label: &'static str, hint: &'static str, value: String, make: Box<dyn Fn(String) -> Goal>| {
         let oninput = onchange.reform(move |event: InputEvent| make(browser::value_of(&event)));
         html! { <input class="field code grow" type="text" aria-label={label} placeholder={hint} spellcheck="false" {value} {oninput} /> }
@@ -79,8 +82,16 @@ pub fn GoalForm(Props { goal, run_input, onchange }: &Props) -> Html {
         Goal::Contains { text: words } => (3, text("Text", "switch", words, Box::new(|text| Goal::Contains { text }))),
         Goal::Lacks { text: words } => (4, text("Text", "alloca", words, Box::new(|text| Goal::Lacks { text }))),
         Goal::Answer { accepted } => {
-            let make = |list: String| Goal::Answer { accepted: list.split(';').map(str::to_owned).collect() };
-            (5, text("Accepted answers", "4; four", accepted.join(";"), Box::new(make)))
+            let list = accepted.join(";");
+            let is_hidden = *is_saved && !list.is_empty() && typed.borrow().as_ref() != Some(&list);
+            let make = move |list: String| {
+                let accepted = list.split(';').map(str::to_owned).collect();
+                typed.replace(Some(list));
+                Goal::Answer { accepted }
+            };
+            let (hint, list) =
+                if is_hidden { ("Hidden: type to replace them", String::new()) } else { ("4; four", list) };
+            (5, text("Accepted answers", hint, list, Box::new(make)))
         }
         _ => (KINDS.len(), html! { <span class="dialog-hint">{"A goal of a newer liftlab"}</span> }),
     };

@@ -1,6 +1,7 @@
 use yew::prelude::*;
 
 use super::frame::Dialog;
+use crate::browser;
 
 /// Some keys, and what they do.
 type Binding = (&'static [&'static str], &'static str);
@@ -47,6 +48,11 @@ pub fn KeysDialog() -> Html {
                     </dl>
                 }
             </div>
+            <footer class="dialog-footer">
+                <a class="link dialog-hint" href={browser::release_file("licences.txt")} target="_blank">
+                    {"The licences of liftlab and of what it contains"}
+                </a>
+            </footer>
         </Dialog>
     }
 }

@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use liftlab::protocol::{Command, Goal, Lab, Outline, RunInput, Task, Verdict};
@@ -7,15 +6,10 @@ use yew::prelude::*;
 use super::frame::Dialog;
 use super::goal::GoalForm;
 use crate::components::widgets::{Glyph, Icon, NoticeView, Tool};
+use crate::drafts::Slot;
 use crate::forms::{change, typing};
 use crate::playground::use_playground;
 use crate::state::Notice;
-
-thread_local! {
-    /// What was written and not saved, and the lab that it began as. It outlives the dialog, so that the teacher can go
-    /// and try a run.
-    static DRAFT: RefCell<Option<(Option<Lab>, Lab)>> = const { RefCell::new(None) };
-}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -28,11 +22,12 @@ pub struct Props {
 #[component]
 pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
     let playground = use_playground();
+    let original = outline.lab.as_ref().map(json).unwrap_or_default();
     let lab = use_state_eq(|| {
-        let draft = DRAFT.take().filter(|(original, _)| *original == outline.lab).map(|(_, draft)| draft);
+        let draft = Slot::Lab.find(&original).and_then(|draft| serde_json::from_str(&draft).ok());
         draft.or(outline.lab.clone()).unwrap_or_default()
     });
-    DRAFT.set(Some((outline.lab.clone(), (*lab).clone())));
+    use_effect_with((*lab).clone(), move |lab| Slot::Lab.keep(&original, &json(lab)));
     let starts_here = use_state_eq(|| outline.lab.is_none());
 
     let function = outline.function.clone().unwrap_or_default();
@@ -41,6 +36,7 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
         (task.function, task.goals) = (function.clone(), vec![Goal::Verdict { verdict: Verdict::Proved }]);
         lab.tasks.push(task);
     };
+    let is_saved = |goal: &Goal| outline.lab.iter().flat_map(|lab| &lab.tasks).any(|task| task.goals.contains(goal));
     let task = |(at, task): (usize, &Task)| {
         html! {
             <fieldset class="task-form">
@@ -49,7 +45,7 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
                     oninput={typing(&lab, move |lab, text| lab.tasks[at].text = text)} />
                 for (index, goal) in task.goals.iter().enumerate() {
                     <div class="toolbar">
-                        <GoalForm goal={goal.clone()} run_input={run_input.clone()}
+                        <GoalForm goal={goal.clone()} run_input={run_input.clone()} is_saved={is_saved(goal)}
                             onchange={change(&lab, move |lab, goal| lab.tasks[at].goals[index] = goal)} />
                         <Tool glyph={Glyph::Close} label="Remove the goal"
                             onclick={change(&lab, move |lab, _| _ = lab.tasks[at].goals.remove(index))} />
@@ -61,7 +57,8 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
                         <Icon glyph={Glyph::Plus} />{"Goal"}
                     </button>
                     <span class="spacer" />
-                    <input class="field code" type="text" aria-label="Function" title="The function that the goals are about"
+                    <input class="field code" type="text" aria-label="Function" placeholder="@function"
+                        title="The function that the goals are about"
                         value={task.function.clone()}
                         oninput={typing(&lab, move |lab, text| lab.tasks[at].function = text.replace('@', ""))} />
                     <button class="button quiet" onclick={change(&lab, move |lab, _| _ = lab.tasks.remove(at))}>{"Remove the task"}</button>
@@ -77,7 +74,7 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
         })
     };
     html! {
-        <Dialog title="Write a lab" class="palette">
+        <Dialog title={if outline.lab.is_some() { "Edit the lab" } else { "Write a lab" }} class="palette">
             <div class="dialog-body">
                 <input class="field" type="text" aria-label="Title" placeholder="Title" autofocus=true value={lab.title.clone()}
                     oninput={typing(&lab, |lab, text| lab.title = text)} />
@@ -102,4 +99,8 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
             </footer>
         </Dialog>
     }
+}
+
+fn json(lab: &Lab) -> String {
+    serde_json::to_string(lab).expect("a lab has a JSON form")
 }

@@ -52,10 +52,9 @@ pub fn Dialogs(Props { state }: &Props) -> Html {
         },
         (Some(DialogKind::Loop { function, header }), _) => html! { <LoopMenu {function} {header} {notice} {doing} /> },
         (Some(DialogKind::Edit), Some(scene)) => {
-            let draft = state.edit.as_ref().filter(|(topic, _)| *topic == scene.topic).map(|(_, text)| text.clone());
-            html! { <EditDialog function={scene.outline.function.clone()} {draft} {notice} {doing} /> }
+            html! { <EditDialog function={scene.outline.function.clone()} {notice} {doing} /> }
         }
-        (Some(DialogKind::Note), Some(scene)) => html! { <NoteDialog note={scene.outline.note.clone()} /> },
+        (Some(DialogKind::Note), Some(scene)) => html! { <NoteDialog outline={scene.outline.clone()} /> },
         (Some(DialogKind::Lab), Some(scene)) => html! {
             <LabDialog outline={scene.outline.clone()} run_input={state.run_input.clone()} {notice} />
         },

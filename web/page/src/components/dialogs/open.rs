@@ -1,9 +1,9 @@
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
 use super::frame::Dialog;
-use crate::components::widgets::{Busy, NoticeView};
+use crate::components::widgets::{Busy, FileButton, NoticeView};
+use crate::drafts::Slot;
 use crate::playground::{Playground, use_playground};
 use crate::state::{Draft, Notice};
 
@@ -29,27 +29,20 @@ pub fn OpenDialog(props: &Props) -> Html {
     let open = with_draft(Playground::open_draft);
     let keep = with_draft(Playground::keep_draft);
     let onkeydown = on_control_enter(&open);
-    let choose = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            playground.open_file(file);
-        }
-        // So that choosing the same file again, once it is mended, is a change.
-        input.set_value("");
-    };
+    let onchoose = Callback::from(move |file| playground.open_file(file));
+
+    let store = Callback::from(|text: String| Slot::Input.keep("", &text));
+    use_effect_with(props.draft.text.clone(), |text| Slot::Input.keep("", text));
 
     let fault = props.notice.as_ref().and_then(|notice| notice.position);
     html! {
         <Dialog title="Open" class="wide">
             <div class="dialog-body" {onkeydown} onfocusout={keep.reform(|_| ())}>
-                <CodeEditor {editor} text={props.draft.text.clone()} {fault} />
+                <CodeEditor {editor} text={props.draft.text.clone()} {fault} onchange={store} />
                 <NoticeView notice={props.notice.clone()} />
             </div>
             <footer class="dialog-footer">
-                <label class="button">
-                    {"Choose a file…"}
-                    <input class="hidden-input" type="file" onchange={choose} />
-                </label>
+                <FileButton text="Choose a file…" {onchoose} />
                 <span class="dialog-hint">{"Nothing leaves this tab."}</span>
                 <Busy doing={props.doing} />
                 <button class="button primary" title="Ctrl+Enter" onclick={open.reform(|_| ())}>{"Open"}</button>

@@ -14,6 +14,7 @@ pub struct Props {
 pub fn Origin(Props { followed }: &Props) -> Html {
     let playground = use_playground();
     let slice = |forward| playground.command(Command::Slice { forward });
+    let next = |rows: Vec<usize>| playground.callback(move |playground| playground.reveal_next(&rows));
     html! {
         <section class={classes!("origin", followed.is_none().then_some("idle"))} aria-label="Origin">
             <Icon glyph={Glyph::Follow} />
@@ -25,6 +26,17 @@ pub fn Origin(Props { followed }: &Props) -> Html {
                 }
             </span>
             if let Some(followed) = followed {
+                <button class="button small" title="Go to the next that is out of view" disabled={followed.count == 0}
+                    onclick={next(followed.rows.clone())}>
+                    {match followed.count {
+                        0 => "Not in this result".to_owned(),
+                        1 => "1 line".to_owned(),
+                        count => format!("{count} lines"),
+                    }}
+                    if followed.count > 1 {
+                        <Icon glyph={Glyph::Chevron} />
+                    }
+                </button>
                 if followed.can_slice {
                     <div class="segments" role="group" aria-label="Slice">
                         <button title="Mark what it depends on" onclick={slice(false)}>{"Slice back"}</button>

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use liftlab::protocol::{Drawing, Edge, LoopBox, Mark, Node, Rect, Side};
@@ -18,13 +19,20 @@ pub fn picture(drawing: &Drawing, camera: Camera, overlay: &Rc<Overlay>, selecte
         let (y, bottom) = (from.y.min(to.y), (from.y + from.height).max(to.y + to.height));
         camera.sees(Rect { x: 0, y, width: drawing.width, height: bottom - y }, SLACK)
     };
-    let line = |(index, edge): (usize, &Edge)| {
+    // A switch has thousands of edges in view, so all that look alike are one element.
+    let mut bundles: BTreeMap<(bool, &str), [String; 2]> = BTreeMap::new();
+    for edge in drawing.edges.iter().filter(is_near) {
         let ends = [edge.from, edge.to].map(|node| &drawing.nodes[node].block);
         let is_taken = overlay.path.windows(2).any(|step| [&step[0], &step[1]] == ends);
+        let [paths, heads] = bundles.entry((is_taken, edge.kind.word())).or_default();
+        paths.push_str(&edge.path);
+        heads.push_str(&edge.head);
+    }
+    let bundle = |((is_taken, kind), [paths, heads]): ((bool, &'static str), [String; 2])| {
         html! {
-            <g key={index} class={classes!("edge", edge.kind.word(), is_taken.then_some("on-path"))}>
-                <path d={edge.path.clone()} />
-                <path class="head" d={edge.head.clone()} />
+            <g class={classes!("edge", kind, is_taken.then_some("on-path"))}>
+                <path d={paths} />
+                <path class="head" d={heads} />
             </g>
         }
     };
@@ -32,7 +40,7 @@ pub fn picture(drawing: &Drawing, camera: Camera, overlay: &Rc<Overlay>, selecte
     html! {
         <g transform={format!("translate({:.1} {:.1}) scale({:.3})", camera.x, camera.y, camera.scale)}>
             <g>{for drawing.loops.iter().filter(|frame| camera.sees(frame.rect, SLACK)).map(loop_box)}</g>
-            <g>{for drawing.edges.iter().enumerate().filter(|(_, edge)| is_near(edge)).map(line)}</g>
+            <g>{for bundles.into_iter().map(bundle)}</g>
             <g>{for nodes.map(|(index, node)| block(index, node, overlay, selected, camera.scale >= LEAST_FOR_TEXT))}</g>
         </g>
     }

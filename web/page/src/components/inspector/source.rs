@@ -16,8 +16,7 @@ pub fn SourcePane(Props { outline }: &Props) -> Html {
     html! {
         <div class="source" tabindex="0" data-scrolls="">
             for (line, number) in lines {
-                <div class={classes!("line", (followed == Some(number)).then_some("followed"))}>
-                    <span class="gutter" data-number={number.to_string()} />
+                <div class={classes!("line", (followed == Some(number)).then_some("followed"))} data-number={number.to_string()}>
                     <code>{line}</code>
                 </div>
             }

@@ -32,7 +32,7 @@ pub fn Step(props: &Props) -> Html {
             let (Some(place), Some(item)) = (place, item.cast()) else { return };
             is_unfolded.set(*is_unfolded || place.part.is_some());
             spawn_local(async move {
-                browser::after_paint(0).await;
+                browser::after_paint().await;
                 browser::scroll_into_view(&item);
             });
         }

@@ -1,6 +1,7 @@
 //! Small parts that know nothing of where they are used.
 
 mod busy;
+mod file_button;
 mod icon;
 mod markdown;
 mod menu;
@@ -12,6 +13,7 @@ mod tool;
 mod verdict_badge;
 
 pub use busy::Busy;
+pub use file_button::FileButton;
 pub use icon::{Glyph, Icon};
 pub use markdown::Markdown;
 pub use menu::{Item, Menu};
