@@ -5,6 +5,7 @@ cd "$(dirname "$0")"
 
 . scripts/tools.sh
 . scripts/package.sh
+. scripts/fuzz.sh
 
 usage() {
   cat <<'END'
@@ -21,6 +22,7 @@ Usage: ./x COMMAND
   test-browser [ARGS]  the browser tests; ARGS go to playwright test
   bench [ARGS]         all the benchmarks, or with ARGS those that cargo bench picks
   bench-browser        only the benchmark in Chromium
+  fuzz [TARGET [ARGS]] fuzz every target, or one, for ten minutes each; ARGS go to libFuzzer
   picture              make docs/playground.png anew
 END
 }
@@ -71,7 +73,7 @@ lint() {
   say "rustfmt"
   cargo fmt --all --check
   say "clippy"
-  cargo_native clippy --all-targets -- -D warnings
+  cargo_native clippy --all-targets --features liftlab-fuzz/libfuzzer-sys -- -D warnings
   # One at a time, so that the page is checked without the compiler that the worker brings in.
   for package in liftlab-page liftlab-worker liftlab-lifter liftlab-checker liftlab-npm; do
     cargo clippy --locked --package "$package" --target "$WASM" --all-targets -- -D warnings
@@ -145,6 +147,7 @@ case $command in
     if [ $# -eq 0 ]; then bench_browser; fi
     ;;
   bench-browser) bench_browser ;;
+  fuzz) fuzz "$@" ;;
   picture) picture ;;
   help | -h | --help) usage ;;
   *)

@@ -5,15 +5,26 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use liftlab_test_tools::{Tool, kernels, kernels_folder};
+use liftlab_tests::shapes::SHAPES;
 use wait4::Wait4;
 
 const RUNS: usize = 7;
 /// How often the large module has each kernel.
 const COPIES: usize = 40;
 
+const SHAPE_PASSES: &str = "mem2reg,instcombine,gvn,licm,simplifycfg,dce,loop-unroll<count=2>";
+const SHAPE_PASSES_OF_LLVM: &str =
+    "-passes=function(mem2reg,instcombine<no-verify-fixpoint>,gvn,loop-mssa(licm),simplifycfg,dce,loop-unroll)";
+
 struct Cost {
     seconds: f64,
     megabytes: f64,
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:.0} ms, {:.0} MB", 1e3 * self.seconds, self.megabytes)
+    }
 }
 
 /// The least time and the peak memory of each command, over runs that take turns.
@@ -42,8 +53,7 @@ fn race(work: &str, ours: Command, tool: &Tool, input: &Path, arguments: &[&str]
     let mut theirs = tool.command();
     theirs.args(arguments).arg(input);
     let [ours, theirs] = measure([ours, theirs]);
-    let show = |cost: &Cost| format!("{:.0} ms, {:.0} MB", 1e3 * cost.seconds, cost.megabytes);
-    println!("| {work} | {} | {} | {:.1}× |", show(&ours), show(&theirs), theirs.seconds / ours.seconds);
+    println!("| {work} | {ours} | {theirs} | {:.1}× |", theirs.seconds / ours.seconds);
 }
 
 fn link(linker: &Tool, parts: &[PathBuf], out: PathBuf) -> PathBuf {
@@ -70,6 +80,20 @@ fn chained_loops(count: usize) -> String {
     let loops: String = (0..count).map(the_loop).collect();
     let opening = "define i32 @f(i32 %n) { %i = alloca i32  %sum = alloca i32  store i32 0, ptr %sum  br label %pre0";
     format!("{opening}\n{loops}pre{count}: %r = load i32, ptr %sum  ret i32 %r }}")
+}
+
+/// The scalar passes and unrolling on each shape, at a tenth of its size and at its size. LLVM gets the tenth.
+fn race_on_shapes(opt: &Tool, folder: &Path) {
+    println!("\n| Shape | Size | A tenth | In full | Growth | LLVM on a tenth |\n|---|---|---|---|---|---|");
+    for shape in SHAPES {
+        let inputs = [shape.size / 10, shape.size].map(|size| write(folder.join(format!("{size}")), &shape.text(size)));
+        let [small, large] = [0, 1].map(|size| liftlab("opt", &inputs[size], &["-p", SHAPE_PASSES]));
+        let mut theirs = opt.command();
+        theirs.args(["-S", SHAPE_PASSES_OF_LLVM, "-unroll-count=2", "-unroll-runtime"]).arg(&inputs[0]);
+        let [small, large, theirs] = measure([small, large, theirs]);
+        let growth = large.seconds / small.seconds;
+        println!("| {} | {} | {small} | {large} | {growth:.1}× | {theirs} |", shape.name, shape.size);
+    }
 }
 
 fn main() {
@@ -118,8 +142,8 @@ fn main() {
         "hardware-loops",
         "loop-extract",
     ] {
-        let [small, large] =
-            measure([0, 1].map(|size| liftlab("opt", &inputs[size], &["-p", pipeline]))).map(|cost| 1e3 * cost.seconds);
-        println!("| `{pipeline}` | {small:.0} ms | {large:.0} ms | {:.1}× |", large / small);
+        let [small, large] = measure([0, 1].map(|size| liftlab("opt", &inputs[size], &["-p", pipeline])));
+        println!("| `{pipeline}` | {small} | {large} | {:.1}× |", large.seconds / small.seconds);
     }
+    race_on_shapes(&opt, folder.path());
 }

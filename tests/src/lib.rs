@@ -2,6 +2,7 @@
 
 pub mod crellvm;
 pub mod generator;
+pub mod shapes;
 
 use liftlab_exec::{Byte, Datum, Machine, NoHost, Stop, Stream};
 use liftlab_ir::{Editor, Module};

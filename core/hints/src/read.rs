@@ -2,10 +2,12 @@
 //!
 //! Crellvm's facts become guesses in the certificate. Its rules are only looked at for the ghosts that they introduce.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use liftlab_ir::OrderedMap;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use crate::extension::{Extension, VERSION};
 use crate::{Certificate, Fact, Term};
@@ -55,12 +57,18 @@ impl std::error::Error for HintError {}
 
 type Result<T> = std::result::Result<T, HintError>;
 
+/// Only one command at a time is a tree of JSON, which takes forty times the room of its text.
 pub fn read_hint(text: &str) -> Result<Hint> {
-    let json: Json = serde_json::from_str(text).map_err(|error| {
-        let fault = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-        HintError::NotJson { line: error.line(), column: error.column(), fault }
-    })?;
-    let top = At { json: &json, path: "$".to_owned() };
+    let Ok(mut fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(text) else {
+        return At { json: &parse(text)?, path: "$".to_owned() }.expected("an object");
+    };
+    let mut take_items = |name: &str| {
+        let items: Vec<&RawValue> = serde_json::from_str(fields.get(name)?.get()).ok()?;
+        fields.remove(name).map(|_| items)
+    };
+    let (nops, commands) = (take_items("nop_positions"), take_items("commands"));
+    let rest = fields.into_iter().map(|(name, value)| Ok((name, parse(value.get())?))).collect::<Result<_>>()?;
+    let top = At { json: &Json::Object(rest), path: "$".to_owned() };
     let (function, pass) = (top.field("function_id")?.text()?.to_owned(), top.field("opt_name")?.text()?.to_owned());
     top.field("module_id")?.text()?;
     top.field("return_code")?.one_of(&["ACTUAL", "ADMITTED", "FAIL"])?;
@@ -69,15 +77,22 @@ pub fn read_hint(text: &str) -> Result<Hint> {
     }
     top.field("postprop_option")?.field("opt")?.one_of(&["POSTPROP_NONE", "POSTPROP_GVN"])?;
     top.field("postprop_option")?.field("itrnum")?.integer()?;
-    top.field("nop_positions")?.items()?.iter().try_for_each(At::position)?;
+    top.each_item("nop_positions", nops, |nop| nop.position())?;
     let mut guesses = Guesses::default();
-    for command in top.field("commands")?.items()? {
+    top.each_item("commands", commands, |command| {
         guesses.command(&command.item(0)?)?;
         command.item(1)?.field("file_name")?.text()?;
-        command.item(1)?.field("line_number")?.integer()?;
-    }
+        command.item(1)?.field("line_number")?.integer().map(drop)
+    })?;
     let certificate = top.optional("liftlab").map_or_else(|| Ok(guesses.certificate()), |field| extension(&field))?;
     Ok(Hint { function, pass, certificate })
+}
+
+fn parse(text: &str) -> Result<Json> {
+    serde_json::from_str(text).map_err(|error| {
+        let fault = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+        HintError::NotJson { line: error.line(), column: error.column(), fault }
+    })
 }
 
 fn extension(field: &At) -> Result<Certificate> {
@@ -133,6 +148,19 @@ impl<'a> At<'a> {
         (0..items.len()).map(|index| self.item(index)).collect()
     }
 
+    /// Visits the items that were taken out of a field. Without any, the field is missing or is no list.
+    fn each_item(
+        &self,
+        name: &str,
+        items: Option<Vec<&RawValue>>,
+        mut visit: impl FnMut(&At) -> Result<()>,
+    ) -> Result<()> {
+        let Some(items) = items else { return self.field(name)?.expected("a list") };
+        items.iter().enumerate().try_for_each(|(index, item)| {
+            visit(&At { json: &parse(item.get())?, path: format!("{}.{name}[{index}]", self.path) })
+        })
+    }
+
     fn text(&self) -> Result<&'a str> {
         self.json.as_str().map_or_else(|| self.expected("a string"), Ok)
     }
@@ -176,8 +204,8 @@ impl<'a> At<'a> {
         ends.item(0)?.position().and_then(|()| lasts.iter().try_for_each(At::position))
     }
 
-    fn register(&self) -> Result<Operand<'a>> {
-        let name = self.field("name")?.text()?;
+    fn register(&self) -> Result<Operand> {
+        let name = self.field("name")?.text()?.to_owned();
         Ok(match self.field("tag")?.one_of(&["Physical", "Previous", "Ghost"])? {
             "Physical" => Operand::Register(name),
             "Ghost" => Operand::Ghost(name),
@@ -185,7 +213,7 @@ impl<'a> At<'a> {
         })
     }
 
-    fn expression(&self) -> Result<Operand<'a>> {
+    fn expression(&self) -> Result<Operand> {
         let (tag, payload) = self.variant(&["Var", "Const", "Insn", "Rhs"])?;
         Ok(match (tag, payload.json[0].as_str()) {
             ("Var", _) => payload.register()?,
@@ -206,31 +234,33 @@ impl<'a> At<'a> {
 
 /// As much of an expression as a guess can use.
 #[derive(Clone, PartialEq)]
-enum Operand<'a> {
-    Register(&'a str),
-    Ghost(&'a str),
+enum Operand {
+    Register(String),
+    Ghost(String),
     Constant(String),
     /// What this register points to.
-    Load(&'a str),
+    Load(String),
     Other,
 }
 
 #[derive(Default)]
-struct Guesses<'a> {
+struct Guesses {
     /// Something of the source, and what may refine it.
-    direct: Vec<(Operand<'a>, Operand<'a>)>,
+    direct: Vec<(Operand, Operand)>,
     /// What each ghost stands for in the source, and in the target.
-    ghosts: OrderedMap<&'a str, [Vec<Operand<'a>>; 2]>,
+    ghosts: OrderedMap<String, [Vec<Operand>; 2]>,
 }
 
-impl<'a> Guesses<'a> {
-    fn command(&mut self, command: &At<'a>) -> Result<()> {
+impl Guesses {
+    fn command(&mut self, command: &At) -> Result<()> {
         let (tag, payload) = command.variant(&["Propagate", "Infrule"])?;
         if tag == "Infrule" {
             let rule = payload.item(0)?.position().and_then(|()| payload.item(1))?;
             if let ("IntroGhost", fields) = (rule.item(0)?.text()?, rule.item(1)?) {
-                let (ghost, witness) =
-                    (Operand::Ghost(fields.field("g")?.field("name")?.text()?), fields.field("x")?.expression()?);
+                let (ghost, witness) = (
+                    Operand::Ghost(fields.field("g")?.field("name")?.text()?.to_owned()),
+                    fields.field("x")?.expression()?,
+                );
                 self.less_defined(witness.clone(), ghost.clone(), true);
                 self.less_defined(ghost, witness, false);
             }
@@ -255,7 +285,7 @@ impl<'a> Guesses<'a> {
         Ok(())
     }
 
-    fn less_defined(&mut self, left: Operand<'a>, right: Operand<'a>, in_source: bool) {
+    fn less_defined(&mut self, left: Operand, right: Operand, in_source: bool) {
         let (list, operand) = match (left, right, in_source) {
             (old, Operand::Ghost(ghost), true) => (&mut self.ghosts.entry(ghost).or_default()[0], old),
             (Operand::Ghost(ghost), new, false) => (&mut self.ghosts.entry(ghost).or_default()[1], new),
@@ -274,14 +304,14 @@ impl<'a> Guesses<'a> {
         let mut certificate = Certificate::default();
         for (old, new) in self.direct.iter().map(|(old, new)| (old, new)).chain(linked) {
             let new = match new {
-                Operand::Register(name) => Term::Target((*name).to_owned()),
+                Operand::Register(name) => Term::Target(name.clone()),
                 Operand::Constant(text) => Term::Constant(text.clone()),
                 _ => continue,
             };
-            match *old {
-                Operand::Register(name) => certificate.replaced.push((name.to_owned(), new)),
+            match old {
+                Operand::Register(name) => certificate.replaced.push((name.clone(), new)),
                 Operand::Load(pointer) => {
-                    certificate.anywhere.push(Fact::Refines(Term::Stored(pointer.to_owned(), String::new()), new))
+                    certificate.anywhere.push(Fact::Refines(Term::Stored(pointer.clone(), String::new()), new))
                 }
                 _ => {}
             }

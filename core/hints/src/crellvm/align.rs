@@ -151,7 +151,7 @@ impl<'a> Alignment<'a> {
         source.accessed_pointer(inst).is_some_and(|pointer| is_lost(pointer) && is_variable(source, pointer))
     }
 
-    pub fn nops(&self) -> Vec<Json> {
+    pub fn nops(&self) -> Vec<String> {
         let mut nops = Vec::new();
         for (block, slots) in &self.slots {
             for (slot, pair) in slots.iter().enumerate().filter(|(_, pair)| pair.contains(&None)) {
@@ -160,7 +160,7 @@ impl<'a> Alignment<'a> {
                     _ => self.source.at(*block, json!(["Command", {"index": slot - 1, "register_name": ""}])),
                 };
                 position["scope"] = if pair[0].is_none() { Scope::Source } else { Scope::Target }.json();
-                nops.push(position);
+                nops.push(position.to_string());
             }
         }
         nops

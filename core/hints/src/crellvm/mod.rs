@@ -34,12 +34,16 @@ pub fn write_hint(
     let (mut nops, mut commands) = (Vec::new(), Vec::new());
     let obstacle = Alignment::new(source, target, function).and_then(|alignment| {
         // What differs is worth telling even if the rest cannot be argued.
-        (nops, commands) = (alignment.nops(), outline::differences(&alignment));
+        let (padding, differences) = (alignment.nops(), outline::differences(&alignment));
+        script::check_size(padding.iter().chain(&differences).map(String::len).sum())?;
+        (nops, commands) = (padding, differences);
         commands.extend(outline::argument(&alignment)?);
         Ok(())
     });
-    let location = json!({"file_name": "", "line_number": 0});
-    let hint = json!({
+    for command in &mut commands {
+        *command = format!(r#"[{command},{{"file_name":"","line_number":0}}]"#);
+    }
+    let fields = json!({
         "module_id": "liftlab",
         "function_id": function,
         "opt_name": opt_name,
@@ -47,23 +51,18 @@ pub fn write_hint(
         "description": obstacle.err().unwrap_or_default(),
         "auto_option": "AUTO_DEFAULT",
         "postprop_option": {"opt": "POSTPROP_NONE", "itrnum": 0},
-        "nop_positions": nops,
-        "commands": commands.into_iter().map(|command| json!([command, location])).collect::<Vec<_>>(),
         "liftlab": crate::extension::Extension::of(certificate),
     });
-    one_item_per_line(&hint)
+    one_item_per_line(&fields, [("commands", commands), ("nop_positions", nops)])
 }
 
-/// JSON with a line for each field and for each item of a list in it. Indenting every level would make a command
-/// take fifty lines.
-fn one_item_per_line(hint: &serde_json::Value) -> String {
-    let fields = hint.as_object().into_iter().flatten().map(|(key, value)| match value.as_array() {
-        Some(items) if !items.is_empty() => {
-            let lines: Vec<String> = items.iter().map(|item| format!("    {item}")).collect();
-            format!("  \"{key}\": [\n{}\n  ]", lines.join(",\n"))
-        }
-        _ => format!("  \"{key}\": {value}"),
+/// JSON with a line for each field and for each item of the lists, which come last. Indenting every level would make a
+/// command take fifty lines.
+fn one_item_per_line(fields: &serde_json::Value, lists: [(&str, Vec<String>); 2]) -> String {
+    let fields = fields.as_object().into_iter().flatten().map(|(key, value)| format!("  \"{key}\": {value}"));
+    let lists = lists.into_iter().map(|(key, items)| match items.is_empty() {
+        true => format!("  \"{key}\": []"),
+        false => format!("  \"{key}\": [\n    {}\n  ]", items.join(",\n    ")),
     });
-    let (long, short): (Vec<String>, Vec<String>) = fields.partition(|field| field.contains('\n'));
-    format!("{{\n{}\n}}\n", [short, long].concat().join(",\n"))
+    format!("{{\n{}\n}}\n", fields.chain(lists).collect::<Vec<_>>().join(",\n"))
 }

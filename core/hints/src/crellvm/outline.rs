@@ -17,7 +17,7 @@ use super::spelling::{self, Atom, Expression, check_known};
 use super::variables::{Definition, is_variable};
 
 /// Declares that the registers which are not shared may differ.
-pub(super) fn differences(alignment: &Alignment) -> Vec<Json> {
+pub(super) fn differences(alignment: &Alignment) -> Vec<String> {
     let mut names = liftlab_ir::OrderedSet::default();
     for (side, kept) in [(&alignment.source, &alignment.kept), (&alignment.target, &alignment.kept_from)] {
         let own = side
@@ -28,11 +28,13 @@ pub(super) fn differences(alignment: &Alignment) -> Vec<Json> {
     }
     let registers = names.into_iter().flat_map(|name| [Atom::Physical(name.clone()), Atom::Previous(name)]);
     registers
-        .map(|atom| json!(["Propagate", {"propagate": ["Maydiff", atom.register()], "propagate_range": "Global"}]))
+        .map(|atom| {
+            json!(["Propagate", {"propagate": ["Maydiff", atom.register()], "propagate_range": "Global"}]).to_string()
+        })
         .collect()
 }
 
-pub(super) fn argument(alignment: &Alignment) -> Result<Vec<Json>, Obstacle> {
+pub(super) fn argument(alignment: &Alignment) -> Result<Vec<String>, Obstacle> {
     let (script, ties, pending, settled) = Default::default();
     let mut outline = Outline { alignment, script, ties, pending, settled };
     let source = alignment.source.module;
@@ -42,6 +44,7 @@ pub(super) fn argument(alignment: &Alignment) -> Result<Vec<Json>, Obstacle> {
             new.map_or(Ok(()), |new| check_known(alignment.target.module, new))?;
             if alignment.dominators.is_reachable(*block) {
                 outline.slot(old, new)?;
+                outline.script.check_size()?;
             }
         }
         source.phis(*block).try_for_each(|phi| outline.kept_phi(phi))?;
@@ -51,6 +54,7 @@ pub(super) fn argument(alignment: &Alignment) -> Result<Vec<Json>, Obstacle> {
             Task::Tie(old, new) => outline.tie(old, new)?,
             Task::Contents(alloca, definition, value) => outline.define_contents(alloca, definition, value)?,
         }
+        outline.script.check_size()?;
     }
     Ok(outline.script.commands())
 }

@@ -24,9 +24,6 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Rema
         if recovery.summaries.get(address).is_some() {
             declare(recovery, edit, global, &recovery.summaries.signature(address));
             declared.insert(global);
-        } else if recovery.lifted.functions.contains_key(&address) {
-            // It stays at state IR, and keeps its type.
-            declared.insert(global);
         }
     }
     let mut state = recovery.lifted.state.clone();
@@ -301,8 +298,7 @@ impl Rewriter<'_> {
             None if self.edit.as_call(call).is_some_and(|call| call.intrinsic().is_some()) => {}
             None | Some(Hook::Call) => {
                 let address = guest_address(self.edit, call).expect("lifted code has its addresses");
-                let (recovery, site) = (self.recovery, &subject.summary.sites[&address]);
-                let signature = recovery.summaries.signature_at(subject.summary, site);
+                let signature = self.recovery.summaries.signature_at(subject.summary, &subject.summary.sites[&address]);
                 let target = match callee.as_global().filter(|_| hook.is_none()) {
                     Some(function) if declared.insert(function) => {
                         declare(self.recovery, self.edit, function, &signature);
@@ -311,10 +307,7 @@ impl Rewriter<'_> {
                     Some(_) => callee,
                     None => self.called_pointer(call),
                 };
-                if recovery.stays_at_state_ir(site.callee) {
-                    let message = format!("{} is at state IR, and is taken to keep to the ABI", self.edit.show(callee));
-                    remarks.push(Remark { is_assumption: true, ..Remark::note(subject.code, message).at(address) });
-                } else if signature.is_guess {
+                if signature.is_guess {
                     let what = if hook.is_none() { self.edit.show(callee) } else { "a function pointer".to_owned() };
                     let message =
                         format!("the prototype of {what} is unknown, so it gets every register that may be meant");
