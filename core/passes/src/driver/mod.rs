@@ -3,17 +3,18 @@
 //! Each function goes through the whole chain before the next, so that the prerequisites can be taken back from just
 //! the functions that the pass declines. Edits to different functions commute, so the patches are then sorted by pass.
 
-use liftlab_analysis::LoopForest;
-use liftlab_hints::{Certificate, Term, name_of};
-use liftlab_ir::{
-    Block, DomTree, Editor, Global, Map, Module, Patch, Set, StepId, Value, closest_name, referenced_globals,
-    verify_function,
-};
+mod choice;
+mod part;
 
+use liftlab_hints::Certificate;
+use liftlab_ir::{Block, Editor, Global, Module, Patch, Set, StepId, referenced_globals, verify_function};
+
+use self::choice::{check_globals, chosen_functions};
+use self::part::{Part, run_part};
 use crate::rewrite::forget_memory_promises;
 use crate::survey::Survey;
 use crate::table::Scope;
-use crate::{Context, Invocation, OptionKind, Pass, Remark};
+use crate::{Invocation, Pass, Remark};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -92,7 +93,9 @@ fn run_on_functions(
     let mut use_more_memory = Vec::new();
     let survey = &mut Survey::of(functions.iter().map(|entry| entry.0).collect());
     for (function, focus) in functions {
-        use_more_memory.extend(run_chain(edit, steps, function, focus, survey, settings)?.then_some(function));
+        if run_chain(edit, steps, function, focus, survey, settings)? {
+            use_more_memory.push(function);
+        }
     }
     if let Some(own) = steps.last_mut().filter(|_| !use_more_memory.is_empty()) {
         // This reaches into callers, so it has to come after every function's prerequisites.
@@ -116,10 +119,11 @@ fn run_with_callees(
 ) -> Result<(), PassError> {
     let Some((own, prerequisites)) = steps.split_last_mut() else { return Ok(()) };
     let functions: Vec<Global> = functions.into_iter().map(|entry| entry.0).collect();
-    let (survey, mut prepared, mut outcome) = (&mut Survey::of(functions.clone()), Vec::new(), Ok(()));
-    for function in
-        referenced_globals(edit, &functions).into_iter().filter(|&global| edit.has_body(global)).collect::<Vec<_>>()
-    {
+    let survey = &mut Survey::of(functions.clone());
+    let mut in_reach = referenced_globals(edit, &functions);
+    in_reach.retain(|&global| edit.has_body(global));
+    let (mut prepared, mut outcome) = (Vec::new(), Ok(()));
+    for function in in_reach {
         for (index, step) in prerequisites.iter().enumerate() {
             let part = run_part(edit, step, function, &mut None, survey, settings.certify);
             outcome = outcome.and_then(|()| verify_patch(edit, step, &part.patch, settings));
@@ -175,51 +179,9 @@ fn verify_patch(module: &Module, step: &Step, patch: &Patch, settings: &Settings
     verified.map_err(|fault| PassError::InvalidResult { pass: step.invocation.pass.name, fault: fault.report(module) })
 }
 
-/// Requires that the globals which options name are there.
-fn check_globals(module: &Module, invocation: &Invocation) -> Result<(), PassError> {
-    let options =
-        invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Global | OptionKind::Value));
-    let mut names = options.filter_map(|option| invocation.options.name(option.name));
-    let Some(name) = names.find(|name| name.starts_with('@') && module.find_global(&name[1..]).is_none()) else {
-        return Ok(());
-    };
-    let near = closest_name(&name[1..], module.globals().iter().map(|&global| module.name_text(global)));
-    let advice = near.map_or(String::new(), |near| format!("; did you mean `@{near}`?"));
-    Err(PassError::NoSuchGlobal { name: name.to_owned(), advice })
-}
-
-impl Pass {
-    /// Runs the pass on one function with its default options, as a part of whatever step the editor is in.
-    ///
-    /// It journals nothing unless a checkpoint is open, and only then does a refusal take back what the pass has edited.
-    pub fn apply(&self, edit: &mut Editor, function: Global) {
-        let step = Step::begin_as(edit.current_step(), (*self).into(), false);
-        let survey = &mut Survey::of(vec![function]);
-        if edit.is_journalling() {
-            run_part(edit, &step, function, &mut None, survey, false);
-        } else {
-            _ = (self.run)(&mut step.context(edit, function, survey));
-        }
-    }
-}
-
 impl Step {
     fn begin(edit: &mut Editor, invocation: Invocation, is_prerequisite: bool) -> Self {
         Self::begin_as(edit.begin_step(), invocation, is_prerequisite)
-    }
-
-    fn context<'a>(&'a self, edit: &'a mut Editor, function: Global, survey: &'a mut Survey) -> Context<'a> {
-        Context {
-            edit,
-            function,
-            options: &self.invocation.options,
-            focus: None,
-            certificate: None,
-            certifies_replacements: true,
-            uses_more_memory: false,
-            survey,
-            remarks: Vec::new(),
-        }
     }
 
     fn record(&mut self, function: Global, part: Part, settings: &Settings) {
@@ -239,48 +201,7 @@ impl Step {
     }
 }
 
-/// The functions to work on, each with the header of the loop that the option `loop` names.
-fn chosen_functions(
-    module: &Module,
-    invocation: &Invocation,
-    settings: &Settings,
-) -> Result<Vec<(Global, Option<Block>)>, PassError> {
-    let functions =
-        module.functions().filter(|function| settings.functions.is_empty() || settings.functions.contains(function));
-    let Some(name) = invocation.options.name("loop") else {
-        let functions = with_named_value(module, invocation, functions.collect());
-        return Ok(functions.into_iter().map(|function| (function, None)).collect());
-    };
-    let (mut chosen, mut headers) = (Vec::new(), Vec::new());
-    for function in functions {
-        let forest = LoopForest::new(module, &DomTree::new(module, function));
-        let block = module.find_local(function, name).and_then(Value::as_block);
-        chosen
-            .extend(block.filter(|&block| forest.with_header(block).is_some()).map(|header| (function, Some(header))));
-        headers
-            .extend(forest.ids().map(|id| format!("{} in {}", module.show(forest[id].header), module.show(function))));
-    }
-    if chosen.is_empty() { Err(PassError::NoSuchLoop { name: name.to_owned(), headers }) } else { Ok(chosen) }
-}
-
-/// Those of some functions that have the value which an option names. If none has, each is to say so.
-fn with_named_value(module: &Module, invocation: &Invocation, functions: Vec<Global>) -> Vec<Global> {
-    let options = invocation.pass.options.iter().filter(|option| matches!(option.kind, OptionKind::Value));
-    let name = options.filter_map(|option| invocation.options.name(option.name)).find(|name| name.starts_with('%'));
-    let has_it = |&function: &Global| name.is_some_and(|name| module.find_local(function, name).is_some());
-    let owners: Vec<Global> = functions.iter().copied().filter(has_it).collect();
-    if owners.is_empty() { functions } else { owners }
-}
-
-/// What one pass did to one function.
-struct Part {
-    patch: Patch,
-    remarks: Vec<Remark>,
-    certificate: Option<Certificate>,
-    uses_more_memory: bool,
-}
-
-/// Says whether the function now uses more memory than it may have promised.
+/// Takes one function through every step. Says whether it now uses more memory than it may have promised.
 fn run_chain(
     edit: &mut Editor,
     steps: &mut [Step],
@@ -311,58 +232,4 @@ fn run_chain(
         step.record(function, part, settings);
     }
     Ok(uses_more_memory)
-}
-
-fn run_part(
-    edit: &mut Editor,
-    step: &Step,
-    function: Global,
-    focus: &mut Option<Block>,
-    survey: &mut Survey,
-    certify: bool,
-) -> Part {
-    let source_names = if certify { source_names(edit, function) } else { Map::default() };
-    edit.resume_step(step.id);
-    let checkpoint = edit.save();
-    edit.label(step.invocation.pass.name);
-    let certificate = certify.then(Certificate::default);
-    let mut context = Context { focus: *focus, certificate, ..step.context(edit, function, survey) };
-    if let Err(refusal) = (step.invocation.pass.run)(&mut context) {
-        context.edit.revert(checkpoint);
-        context.remarks.clear();
-        context.declined(None, refusal);
-        return Part { patch: Patch::default(), remarks: context.remarks, certificate: None, uses_more_memory: false };
-    }
-    *focus = context.focus;
-    let patch = context.edit.commit(checkpoint);
-    if context.certifies_replacements {
-        context.certify(|module, certificate| note_replacements(module, &patch, &source_names, certificate));
-    }
-    Part {
-        patch,
-        remarks: context.remarks,
-        certificate: context.certificate,
-        uses_more_memory: context.uses_more_memory,
-    }
-}
-
-fn source_names(module: &Module, function: Global) -> Map<Value, String> {
-    let named = module.body(function).filter(|&inst| module.name(inst).is_some());
-    named.map(|inst| (inst.into(), name_of(module, inst))).collect()
-}
-
-/// Notes for each erased source value what stands for it in the end, which may be several replacements away.
-fn note_replacements(module: &Module, patch: &Patch, source_names: &Map<Value, String>, certificate: &mut Certificate) {
-    let replacements: Vec<(Value, Value)> = patch.replacements().filter(|&(old, _)| !module.is_live(old)).collect();
-    let mut successors: Map<Value, Value> = Map::default();
-    let mut found = Vec::new();
-    for &(old, new) in replacements.iter().rev() {
-        if !successors.contains_key(&old) {
-            let last = successors.get(&new).copied().unwrap_or(new);
-            successors.insert(old, last);
-            let name = source_names.get(&old).filter(|_| module.is_live(last));
-            found.extend(name.map(|name| (name.clone(), Term::target(module, last))));
-        }
-    }
-    certificate.replaced.extend(found.into_iter().rev());
 }
