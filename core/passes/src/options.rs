@@ -9,6 +9,10 @@ pub struct OptionSpec {
     pub help: &'static str,
 }
 
+/// What [`crate::Context::unless_forced`] looks for.
+pub(crate) const FORCE: OptionSpec =
+    OptionSpec { name: "force", kind: OptionKind::Flag, help: "Go on even if it is not legal, to see what breaks" };
+
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum OptionKind {

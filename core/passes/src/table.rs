@@ -1,5 +1,7 @@
 //! The one table of passes. It feeds the command line's help, the page's palette, the manual and the tests.
 
+use crate::loops::LOOP;
+use crate::options::FORCE;
 use crate::{Context, OptionSpec, Refusal, calls, loops, memory, scalar, slice};
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +61,7 @@ pub static PASSES: &[Pass] = &[
     Pass::new("instcombine", "Rewrites instructions into simpler ones, by a table of rules", scalar::instcombine::run),
     Pass::new("gvn", "Reuses values that were already computed, loaded or stored", scalar::gvn::run),
     Pass::new("licm", "Moves what is the same on every trip out of its loop", scalar::licm::run)
-        .with_options(&[loops::LOOP, loops::FORCE])
+        .with_options(&[LOOP, FORCE])
         .after(SIMPLIFIED),
     Pass::new(
         "simplifycfg",
@@ -68,11 +70,10 @@ pub static PASSES: &[Pass] = &[
     ),
     Pass::new("dce", "Deletes instructions whose results nothing needs", scalar::dce::run),
     Pass::new("loop-simplify", "Gives each loop a preheader, one latch and exits of its own", loops::simplify::run)
-        .with_options(&[loops::LOOP]),
-    Pass::new("lcssa", "Makes every value leave its loop through a phi", loops::lcssa::run)
-        .with_options(&[loops::LOOP]),
+        .with_options(&[LOOP]),
+    Pass::new("lcssa", "Makes every value leave its loop through a phi", loops::lcssa::run).with_options(&[LOOP]),
     Pass::new("loop-rotate", "Moves a loop's test from its top to its bottom, behind a guard", loops::rotate::run)
-        .with_options(&[loops::LOOP])
+        .with_options(&[LOOP])
         .after(CLOSED),
     Pass::new("loop-unroll", "Copies a loop's body, to do several trips or all of them at once", loops::unroll::run)
         .with_options(loops::unroll::OPTIONS)
@@ -85,16 +86,16 @@ pub static PASSES: &[Pass] = &[
     .with_options(loops::unroll::jam::OPTIONS)
     .after(ROTATED),
     Pass::new("float-iv", "Turns a floating-point counter into an integer one", loops::float_iv::run)
-        .with_options(&[loops::LOOP, loops::FORCE])
+        .with_options(&[LOOP, FORCE])
         .after(SIMPLIFIED),
     Pass::new("hardware-loops", "Counts a loop's trips in a count register, as PowerPC does", loops::hardware::run)
-        .with_options(&[loops::LOOP, loops::FORCE])
+        .with_options(&[LOOP, FORCE])
         .after(ROTATED),
     Pass::new("loop-bogus-cf", "Obfuscates a loop with an exit that is never taken", loops::bogus::run)
         .with_options(loops::bogus::OPTIONS)
         .after(CLOSED),
     Pass::new("loop-extract", "Moves a loop into a function of its own", loops::extract::run)
-        .with_options(&[loops::LOOP, loops::FORCE])
+        .with_options(&[LOOP, FORCE])
         .after(CLOSED),
     Pass::new("loop-pipeline", "Splits a loop into stages that feed one another through queues", loops::pipeline::run)
         .with_options(loops::pipeline::OPTIONS)
@@ -104,7 +105,7 @@ pub static PASSES: &[Pass] = &[
         "Merges branches into one, on the `and` or `or` of their conditions",
         scalar::flatten::run,
     )
-    .with_options(&[loops::FORCE])
+    .with_options(&[FORCE])
     .after(&["mem2reg"]),
     Pass::new("inline", "Puts each callee's body in the place of its call", calls::inline::run)
         .with_options(calls::OPTIONS)
@@ -123,7 +124,7 @@ pub static PASSES: &[Pass] = &[
         "Folds loads from constant globals, and removes calls that do nothing",
         memory::const_loads::run,
     )
-    .with_options(&[loops::FORCE])
+    .with_options(&[FORCE])
     .after(&["mem2reg"])
     .over(Scope::Callees),
     Pass::new("lower-gep", "Spells out `getelementptr` as arithmetic on integers", memory::lower_gep::run)

@@ -7,12 +7,13 @@ pub mod specialize;
 use liftlab_ir::{DomTree, Editor, Global, Inst, Module, OrderedMap, OrderedSet, Value, limits};
 
 use crate::context::counted;
+use crate::options::FORCE;
 use crate::rewrite::{Branches, Known, Pruned, Trust, propagate};
 use crate::{Context, OptionKind, OptionSpec, Refusal, culprits};
 
 pub const OPTIONS: &[OptionSpec] = &[
     OptionSpec { name: "call", kind: OptionKind::Value, help: "Only the call with the result %v, or the calls of @f" },
-    crate::loops::FORCE,
+    FORCE,
 ];
 
 /// The calls that the user asks for, each after those whose results it may use.

@@ -13,8 +13,9 @@ use liftlab_ir::BinaryOp::{Add, And, Mul, Or, Shl, Sub};
 use liftlab_ir::IntPredicate::{Eq, Ne};
 use liftlab_ir::{Block, Builder, CastOp, Editor, Global, Inst, Module, OrderedSet, Type, Value};
 
-use super::{FORCE, LOOP, form, transform_each};
-use crate::rewrite::{can_split_edges, split_predecessors};
+use super::{LOOP, form, outside_in, transform_each};
+use crate::options::FORCE;
+use crate::rewrite::{can_split_edges, erase_if_dead, split_predecessors};
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
 const SEED: OptionSpec = OptionSpec {
@@ -62,23 +63,20 @@ const PREDICATES: &[Predicate] = &[
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let mut random = Rng::with_seed(cx.options.number("seed"));
     // Outer loops go first, since a new block is part of the loops around it.
-    transform_each(
-        cx,
-        "not obscured",
-        |forest| forest.ids().collect(),
-        |cx, site| {
-            let body = block_after_header(cx.edit, site.the_loop)?;
-            form::require_closed(cx.edit, site.the_loop)?;
-            let module = &cx.edit;
-            let is_convergent = |inst| module.as_call(inst).is_some_and(|call| call.has_attribute("convergent"));
-            let reason = "a `convergent` call, which must keep its conditions";
-            let legality =
-                Refusal::if_any(module, site.the_loop.insts(module), |inst| is_convergent(inst).then_some(reason));
-            cx.unless_forced(site.header(), legality)?;
-            Ok(obscure(cx.edit, cx.function, site.the_loop, body, &mut random))
-        },
-    );
+    transform_each(cx, "not obscured", outside_in, |cx, site| {
+        let body = block_after_header(cx.edit, site.the_loop)?;
+        form::require_closed(cx.edit, site.the_loop)?;
+        cx.unless_forced(site.header(), may_add_a_condition(cx.edit, site.the_loop))?;
+        Ok(obscure(cx.edit, cx.function, site.the_loop, body, &mut random))
+    });
     Ok(())
+}
+
+fn may_add_a_condition(module: &Module, the_loop: &Loop) -> Result<(), Refusal> {
+    Refusal::if_any(module, the_loop.insts(module), |inst| {
+        let reason = "a `convergent` call, which must keep its conditions";
+        module.as_call(inst)?.has_attribute("convergent").then_some(reason)
+    })
 }
 
 fn block_after_header(module: &Module, the_loop: &Loop) -> Result<Block, Refusal> {
@@ -106,7 +104,7 @@ fn obscure(edit: &mut Editor, function: Global, the_loop: &Loop, body: Block, ra
     let mut build = edit.before(jump);
     let [x, y] = [("x", operands[0]), ("y", operands[1])].map(|(name, value)| frozen_word(&mut build, value, name));
     let holds = compute(&mut build, x, y);
-    crate::rewrite::erase_if_dead(edit, y, |module, inst| module.block_of(inst) == test);
+    erase_if_dead(edit, y, |module, inst| module.block_of(inst) == test);
 
     edit.label("leave the loop if it is false, which it never is");
     let exit = exit.unwrap_or_else(|| {

@@ -6,32 +6,34 @@
 use liftlab_ir::Type;
 
 use super::hardware::CountRegister;
-use super::{form, transform_each};
+use super::{Site, form, outermost, transform_each};
 use crate::context::counted;
 use crate::rewrite::{can_outline, may_outline, outline};
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let register = CountRegister::in_function(cx.edit, cx.function);
-    let outermost = |forest: &liftlab_analysis::LoopForest| forest.ids().filter(|&id| forest[id].depth == 1).collect();
-    transform_each(cx, "not extracted", outermost, |cx, site| {
-        let (preheader, _) = form::preheader_and_latch(cx.edit, site.the_loop)?;
-        form::require_plain_exits(cx.edit, site.the_loop)?;
-        form::require_closed(cx.edit, site.the_loop)?;
-        let blocks = &site.the_loop.blocks;
-        can_outline(cx.edit, blocks)?;
-        let legality = register.is_free_around(cx.edit, site).and_then(|()| may_outline(cx.edit, blocks));
-        cx.unless_forced(site.header(), legality)?;
-
-        let exits = counted(site.the_loop.exits(cx.edit).len(), "exit");
-        let name = format!("{}.loop", cx.edit.name_text(cx.function));
-        let callee = outline(cx.edit, preheader, blocks, &name);
-        let result = match cx.edit.result_type(callee) {
-            Type::VOID => "nothing".to_owned(),
-            ty => format!("`{}`", cx.edit.show_type(ty)),
-        };
-        let inputs = counted(cx.edit.args(callee).len(), "input");
-        Ok(format!("moved to `{}`, which has {inputs} and {exits}, and returns {result}", cx.edit.show(callee)))
-    });
+    transform_each(cx, "not extracted", outermost, |cx, site| extract(cx, site, &register));
     Ok(())
+}
+
+fn extract(cx: &mut Context, site: &Site, register: &CountRegister) -> Result<String, Refusal> {
+    let blocks = &site.the_loop.blocks;
+    let (preheader, _) = form::preheader_and_latch(cx.edit, site.the_loop)?;
+    form::require_plain_exits(cx.edit, site.the_loop)?;
+    form::require_closed(cx.edit, site.the_loop)?;
+    can_outline(cx.edit, blocks)?;
+    let legality = register.is_free_around(cx.edit, site).and_then(|()| may_outline(cx.edit, blocks));
+    cx.unless_forced(site.header(), legality)?;
+
+    let exits = counted(site.the_loop.exits(cx.edit).len(), "exit");
+    let name = format!("{}.loop", cx.edit.name_text(cx.function));
+    let callee = outline(cx.edit, preheader, blocks, &name);
+
+    let result = match cx.edit.result_type(callee) {
+        Type::VOID => "nothing".to_owned(),
+        ty => format!("`{}`", cx.edit.show_type(ty)),
+    };
+    let inputs = counted(cx.edit.args(callee).len(), "input");
+    Ok(format!("moved to `{}`, which has {inputs} and {exits}, and returns {result}", cx.edit.show(callee)))
 }

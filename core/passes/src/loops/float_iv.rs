@@ -16,26 +16,23 @@ use liftlab_ir::{
     Position, Type, Value,
 };
 
-use super::{Site, form, transform_each};
+use super::{Site, form, outside_in, transform_each};
 use crate::rewrite::erase_if_dead;
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     cx.certifies_replacements = false;
-    transform_each(
-        cx,
-        "no integer counter",
-        |forest| forest.ids().collect(),
-        |cx, site| {
-            let counter = Counter::find(cx.edit, site)?;
-            cx.unless_forced(site.header(), counter.is_exact(cx.edit))?;
-            let (name, source) = (cx.edit.show(counter.phi), Term::source(cx.edit, counter.phi));
-            let integer = counter.replace(cx.edit, site);
-            cx.certify(|module, certificate| certificate.pairs.push(counter.invariant(module, source, integer)));
-            Ok(format!("`{name}` now counts from {} by {} as `{}`", counter.start, counter.step, cx.edit.show(integer)))
-        },
-    );
+    transform_each(cx, "no integer counter", outside_in, count_in_an_integer);
     Ok(())
+}
+
+fn count_in_an_integer(cx: &mut Context, site: &Site) -> Result<String, Refusal> {
+    let counter = Counter::find(cx.edit, site)?;
+    cx.unless_forced(site.header(), counter.is_exact(cx.edit))?;
+    let (name, source) = (cx.edit.show(counter.phi), Term::source(cx.edit, counter.phi));
+    let integer = counter.replace(cx.edit, site);
+    cx.certify(|module, certificate| certificate.pairs.push(counter.invariant(module, source, integer)));
+    Ok(format!("`{name}` now counts from {} by {} as `{}`", counter.start, counter.step, cx.edit.show(integer)))
 }
 
 struct Counter {

@@ -12,8 +12,7 @@ use liftlab_analysis::{LoopForest, LoopId, TripCount};
 use liftlab_hints::{Fact, Pair, Term, name_of};
 use liftlab_ir::meaning::Intrinsic;
 use liftlab_ir::{
-    Attribute, BinaryOp, Block, DomTree, Editor, Global, Inst, Int, IntPredicate, Module, Op, Position, Set, Type,
-    Value,
+    Attribute, BinaryOp, Block, DomTree, Editor, Global, Inst, Int, IntPredicate, Module, Position, Set, Type, Value,
 };
 
 use super::{Site, count, form, inside_out, transform_each};
@@ -21,23 +20,20 @@ use crate::rewrite::{Expander, as_term, erase_if_dead, intrinsic};
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
-    let counted = CountRegister::in_function(cx.edit, cx.function);
-    transform_each(
-        cx,
-        "no hardware loop",
-        |forest| inside_out(forest, None),
-        |cx, site| {
-            form::preheader_and_latch(cx.edit, site.the_loop)?;
-            let (exiting, count) = counted_exit(cx.edit, site)?;
-            let is_free = counted.is_free_around(cx.edit, site).and_then(|()| is_free_inside(cx.edit, site));
-            cx.unless_forced(site.header(), is_free.and_then(|()| is_exact(cx.edit, exiting, &count)))?;
-            let remark = format!("the count register takes its `{}` trips", count.back_edges.offset(1).show(cx.edit));
-            cx.certify(|module, certificate| certificate.pairs.extend(invariants(module, site, exiting, &count)));
-            count_in_hardware(cx.edit, site, exiting, &count);
-            Ok(remark)
-        },
-    );
+    let register = CountRegister::in_function(cx.edit, cx.function);
+    let inner_first = |forest: &LoopForest| inside_out(forest, None);
+    transform_each(cx, "no hardware loop", inner_first, |cx, site| convert(cx, site, &register));
     Ok(())
+}
+
+fn convert(cx: &mut Context, site: &Site, register: &CountRegister) -> Result<String, Refusal> {
+    let (exiting, count) = counted_exit(cx.edit, site)?;
+    let is_free = register.is_free_around(cx.edit, site).and_then(|()| is_free_inside(cx.edit, site));
+    cx.unless_forced(site.header(), is_free.and_then(|()| is_exact(cx.edit, exiting, &count)))?;
+    let remark = format!("the count register takes its `{}` trips", count.back_edges.offset(1).show(cx.edit));
+    cx.certify(|module, certificate| certificate.pairs.extend(invariants(module, site, exiting, &count)));
+    count_in_hardware(cx.edit, site, exiting, &count);
+    Ok(remark)
 }
 
 /// The headers of the loops that already count in the register.
@@ -95,8 +91,11 @@ fn counted_exit(module: &Module, site: &Site) -> Result<(Block, TripCount), Refu
 }
 
 fn is_exact(module: &Module, exiting: Block, count: &TripCount) -> Result<(), Refusal> {
-    let refusal = || Refusal::new("its counter may wrap past its bound, so its trip count is only a minimum");
-    count.is_exact.then_some(()).ok_or_else(|| refusal().blaming(module, module.terminator(exiting)))
+    if count.is_exact {
+        return Ok(());
+    }
+    let reason = "its counter may wrap past its bound, so its trip count is only a minimum";
+    Err(Refusal::new(reason).blaming(module, module.terminator(exiting)))
 }
 
 fn count_in_hardware(edit: &mut Editor, site: &Site, exiting: Block, count: &TripCount) {
@@ -133,10 +132,11 @@ fn count_in_hardware(edit: &mut Editor, site: &Site, exiting: Block, count: &Tri
     }
 }
 
+/// Whether a phi's one use leads back to it through a few pure instructions, each with one use.
 fn only_feeds_itself(module: &Module, phi: Inst) -> bool {
     let sole_user = |&inst: &Inst| module.users(inst).next().filter(|_| module.has_one_use(inst));
     let mut chain = std::iter::successors(sole_user(&phi), sole_user).take(8);
-    chain.find(|&inst| !module.op(inst).is_pure()) == Some(phi) && module.op(phi) == Op::Phi
+    chain.find(|&inst| !module.op(inst).is_pure()) == Some(phi)
 }
 
 fn declare(edit: &mut Editor, name: &str, result: Type) -> Global {

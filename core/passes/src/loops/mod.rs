@@ -14,14 +14,12 @@ pub mod survey;
 pub mod unroll;
 
 use liftlab_analysis::{Loop, LoopForest, LoopId, cycle_headers};
-use liftlab_ir::{Block, DomTree, OrderedSet};
+use liftlab_ir::{Block, DomTree, Module, OrderedSet};
 
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
 pub const LOOP: OptionSpec =
     OptionSpec { name: "loop", kind: OptionKind::Loop, help: "Only the loop with this header" };
-pub const FORCE: OptionSpec =
-    OptionSpec { name: "force", kind: OptionKind::Flag, help: "Go on even if it is not legal, to see what breaks" };
 
 /// The loops that a pass works on, inner ones first: all, or the one in focus with those inside it.
 pub(crate) fn inside_out(forest: &LoopForest, focus: Option<Block>) -> Vec<LoopId> {
@@ -49,9 +47,30 @@ impl Site<'_> {
 
     /// Whether a block of the loop runs exactly once on each trip that goes round.
     fn runs_once_a_trip(&self, block: Block, latch: Block) -> bool {
-        let is_in_cycle = self.irreducible.iter().any(|&entry| self.the_loop.contains(entry));
-        self.forest.loop_of(block) == Some(self.id) && self.dominators.dominates(block, latch) && !is_in_cycle
+        self.forest.loop_of(block) == Some(self.id)
+            && self.dominators.dominates(block, latch)
+            && !self.holds_irreducible_cycle()
     }
+
+    fn holds_irreducible_cycle(&self) -> bool {
+        self.irreducible.iter().any(|&entry| self.the_loop.contains(entry))
+    }
+}
+
+/// One entry of each cycle that is no loop.
+fn irreducible_entries(module: &Module, dominators: &DomTree, forest: &LoopForest) -> OrderedSet<Block> {
+    let mut entries = cycle_headers(module, dominators);
+    entries.retain(|&entry| forest.with_header(entry).is_none());
+    entries
+}
+
+/// Every loop, each before those inside it.
+fn outside_in(forest: &LoopForest) -> Vec<LoopId> {
+    forest.ids().collect()
+}
+
+fn outermost(forest: &LoopForest) -> Vec<LoopId> {
+    forest.ids().filter(|&id| forest[id].depth == 1).collect()
 }
 
 fn innermost(forest: &LoopForest) -> Vec<LoopId> {
@@ -69,8 +88,7 @@ fn transform_each(
 ) {
     let dominators = &DomTree::new(cx.edit, cx.function);
     let forest = &LoopForest::new(cx.edit, dominators);
-    let mut irreducible = cycle_headers(cx.edit, dominators);
-    irreducible.retain(|&entry| forest.with_header(entry).is_none());
+    let irreducible = irreducible_entries(cx.edit, dominators, forest);
     let opening = format!("{not_done}: ");
     let chosen = cx.focus.map_or_else(|| choose(forest), |header| Vec::from_iter(forest.with_header(header)));
     if cx.focus.is_none() {

@@ -12,8 +12,8 @@ use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, OrderedSet, Position,
 use super::form;
 use super::simplify::dedicate_exits;
 use crate::rewrite::{
-    Copy, can_clone, drop_alias_scopes, drop_lifetime_markers, erase_if_dead, jump_to, may_clone,
-    merge_into_predecessor, split_predecessors,
+    Copy, can_clone, drop_alias_scopes, drop_lifetime_markers, erase_if_dead, fold_single_entry_phis, jump_to,
+    may_clone, merge_into_predecessor, split_predecessors,
 };
 use crate::{Context, Refusal};
 
@@ -165,9 +165,7 @@ impl Rotation {
         if edit.op(edit.terminator(self.latch)) == Op::Br && !identity.is_empty() {
             edit.set_attachments(edit.terminator(self.header), &identity);
         }
-        for phi in edit.phis(self.header).collect::<Vec<_>>() {
-            edit.replace(phi, edit.operands(phi)[0]);
-        }
+        fold_single_entry_phis(edit, self.header);
         match merge_into_predecessor(edit, self.header) {
             Some(_) => forest.remove_block(self.header),
             None => edit.move_block(

@@ -1,12 +1,12 @@
 //! What can be said of a loop before it is transformed: its trip count and its dependences.
 
-use liftlab_analysis::{LoopForest, TripCount, cycle_headers};
+use liftlab_analysis::{LoopForest, TripCount};
 use liftlab_ir::{Block, DomTree, Global, Inst, Module, Op, limits};
 
 pub use super::pipeline::graph::Bond;
 use super::pipeline::graph::Graph;
 use super::pipeline::partition::Partition;
-use super::{LOOP, Site, count, form, transform_each};
+use super::{LOOP, Site, count, form, irreducible_entries, outside_in, transform_each};
 use crate::table::ROTATED;
 use crate::{Context, Pass, Refusal};
 
@@ -16,7 +16,7 @@ pub const COUNT_TRIPS: Pass =
     Pass::new("count-trips", "Says how many trips a loop makes", count_trips).with_options(&[LOOP]).after(ROTATED);
 
 fn count_trips(cx: &mut Context) -> Result<(), Refusal> {
-    transform_each(cx, "not counted", |forest| forest.ids().collect(), |cx, site| trips(cx.edit, site));
+    transform_each(cx, "not counted", outside_in, |cx, site| trips(cx.edit, site));
     Ok(())
 }
 
@@ -44,8 +44,7 @@ impl LoopDependences {
         let dominators = &DomTree::new(module, function);
         let forest = &LoopForest::new(module, dominators);
         let id = forest.with_header(header).ok_or_else(|| Refusal::new("that block heads no loop"))?;
-        let mut irreducible = cycle_headers(module, dominators);
-        irreducible.retain(|&entry| forest.with_header(entry).is_none());
+        let irreducible = irreducible_entries(module, dominators, forest);
         let site = Site { id, the_loop: &forest[id], forest, dominators, irreducible: &irreducible };
         if site.the_loop.size(module) > limits::DRAWN_DEPENDENCES {
             let limit = limits::DRAWN_DEPENDENCES;

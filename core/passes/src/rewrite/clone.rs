@@ -2,6 +2,7 @@
 
 use liftlab_ir::{Block, Editor, Flags, Inst, Map, Module, Op, OrderedSet, Position, Type, Value};
 
+use super::leave_alias_scopes;
 use crate::Refusal;
 
 /// What stands for each value and block of a region in one copy of it. The empty one is the region itself.
@@ -93,8 +94,6 @@ pub fn drop_alias_scopes(edit: &mut Editor, blocks: &OrderedSet<Block>) {
         .any(|&inst| edit.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias.scope.decl")))
     {
         edit.label("forget what holds for one trip only");
-        insts
-            .into_iter()
-            .for_each(|inst| edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope"));
+        insts.into_iter().for_each(|inst| leave_alias_scopes(edit, inst));
     }
 }

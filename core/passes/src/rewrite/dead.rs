@@ -1,6 +1,8 @@
 //! Removing what nothing uses or reaches.
 
-use liftlab_ir::{Block, Editor, Global, Inst, Module, Op, Set, Type, Value};
+use liftlab_ir::{Block, Editor, Global, Inst, Module, Op, OrderedSet, Set, Type, Value};
+
+use super::detach_from_successors;
 
 #[inline]
 pub fn is_dead(module: &Module, inst: Inst) -> bool {
@@ -36,7 +38,7 @@ pub fn erase_unreachable_blocks(edit: &mut Editor, function: Global) -> usize {
         |block| edit.is_address_taken(block) && edit.insts(block).all(|inst| edit.op(inst) == Op::Unreachable);
     let dead: Vec<Block> =
         edit.blocks(function).filter(|&block| !reached.contains(&block) && !is_emptied(block)).collect();
-    let survivors: liftlab_ir::OrderedSet<Block> =
+    let survivors: OrderedSet<Block> =
         dead.iter().flat_map(|&block| edit.successors(block)).filter(|block| reached.contains(block)).collect();
     for phi in survivors.into_iter().flat_map(|block| edit.phis(block)).collect::<Vec<_>>() {
         edit.retain_incoming(phi, |_, from| reached.contains(&from));
@@ -63,7 +65,7 @@ pub fn erase_orphans(edit: &mut Editor, mut pending: Vec<Block>) {
             continue;
         }
         let successors: Vec<Block> = edit.successors(block).collect();
-        successors.iter().for_each(|&successor| edit.remove_phi_edge(successor, block));
+        detach_from_successors(edit, block);
         for inst in edit.insts(block).filter(|&inst| edit.is_used(inst)).collect::<Vec<_>>() {
             let poison = edit.poison(edit.type_of(inst));
             edit.uses(inst).collect::<Vec<_>>().into_iter().for_each(|at| edit.set_use(at, poison));

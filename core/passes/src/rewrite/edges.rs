@@ -8,6 +8,25 @@ pub fn entries_for(module: &Module, block: Block, target: Block) -> Vec<(Use, Va
     entries.map(|at| (at, module.operands(at.user)[at.index as usize - 1])).collect()
 }
 
+/// Each phi of `target`, with the value that it takes from `block`.
+pub fn values_from<C: FromIterator<(Inst, Value)>>(module: &Module, block: Block, target: Block) -> C {
+    entries_for(module, block, target).into_iter().map(|(at, value)| (at.user, value)).collect()
+}
+
+/// Makes the phis of a block's successors forget it, before it is erased.
+pub fn detach_from_successors(edit: &mut Editor, block: Block) {
+    for successor in edit.successors(block).collect::<Vec<_>>() {
+        edit.remove_phi_edge(successor, block);
+    }
+}
+
+/// Replaces the phis of a block that has one way in with what they take from there.
+pub fn fold_single_entry_phis(edit: &mut Editor, block: Block) {
+    for phi in edit.phis(block).collect::<Vec<_>>() {
+        edit.replace(phi, edit.operands(phi)[0]);
+    }
+}
+
 /// Whether a block can be put on the edges from `predecessors` to `block`.
 pub fn can_split_edges(module: &Module, block: Block, predecessors: &OrderedSet<Block>) -> bool {
     let is_indirect = |&from: &Block| matches!(module.op(module.terminator(from)), Op::IndirectBr | Op::CallBr(_));

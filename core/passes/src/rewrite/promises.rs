@@ -1,13 +1,32 @@
-//! Taking back what attributes promise of functions that now do more.
+//! Taking back what attributes and metadata promise, where a pass has made it untrue.
 
 use liftlab_ir::{Attributes, Editor, Global, Inst, Map, Op, OrderedSet};
+
+/// Before an instruction runs where it did not, drops the promises whose breach is undefined behaviour, since they may
+/// hold only under the old conditions. Those whose breach is poison can stay: the result is used only where it was.
+pub fn prepare_to_speculate(edit: &mut Editor, inst: Inst) {
+    edit.retain_attachments(inst, |kind| matches!(kind, "range" | "nonnull" | "align" | "fpmath"));
+    if let Op::Call(_) = edit.op(inst) {
+        update_call_attributes(edit, inst, |edit, attributes| {
+            for set in attributes.params.iter_mut().chain([&mut attributes.result]) {
+                *set = edit.without_attributes(*set, &["noundef", "dereferenceable", "dereferenceable_or_null"]);
+            }
+        });
+    }
+}
+
+/// Drops what an instruction promises of scopes, which may hold for one call or one trip only.
+pub fn leave_alias_scopes(edit: &mut Editor, inst: Inst) {
+    edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope");
+}
 
 /// Says that some functions may now use any memory and keep any pointer, and so may all that call them.
 pub fn forget_memory_promises(edit: &mut Editor, functions: &[Global]) {
     let mut calls: Map<Global, Vec<Inst>> = Map::default();
     for inst in edit.functions().flat_map(|function| edit.body(function)) {
-        let callee = edit.as_call(inst).and_then(|call| call.callee.as_global());
-        callee.into_iter().for_each(|callee| calls.entry(callee).or_default().push(inst));
+        if let Some(callee) = edit.as_call(inst).and_then(|call| call.callee.as_global()) {
+            calls.entry(callee).or_default().push(inst);
+        }
     }
     let (mut affected, mut next) = (OrderedSet::from_iter(functions.iter().copied()), 0);
     while let Some(&function) = affected.get_index(next) {
@@ -36,7 +55,7 @@ pub fn update_attributes(edit: &mut Editor, function: Global, update: impl FnOnc
 }
 
 /// For a `call` or an `invoke`.
-pub fn update_call_attributes(edit: &mut Editor, call: Inst, update: impl FnOnce(&mut Editor, &mut Attributes)) {
+fn update_call_attributes(edit: &mut Editor, call: Inst, update: impl FnOnce(&mut Editor, &mut Attributes)) {
     let mut site = edit.as_call(call).expect("it is a call").site.clone();
     update(edit, &mut site.attributes);
     let site = edit.make_call_site(site);

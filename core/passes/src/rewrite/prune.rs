@@ -3,7 +3,7 @@
 
 use liftlab_ir::{Block, Editor, Flags, Global, Inst, Map, Module, Op, OrderedSet, Position, Set, Type, Value};
 
-use super::{Branches, Known, Trust, erase_if_dead, only_value_of_phi, propagate};
+use super::{Branches, Known, Trust, erase_if_dead, leave_alias_scopes, only_value_of_phi, propagate};
 
 /// What is left of a function, before anything is copied.
 pub struct Pruned {
@@ -53,7 +53,7 @@ impl Pruned {
                 Some(way) => edit.at(position).derived_from(original).br(blocks[&way]),
                 None => edit.clone_inst(original, position, &name, number, |_| blank),
             };
-            edit.retain_attachments(copy, |kind| kind != "noalias" && kind != "alias.scope");
+            leave_alias_scopes(edit, copy);
             // A `tail` call promises to leave its caller's allocas alone, and those may now be more.
             edit.set_flags(copy, edit.flags(copy) - Flags::TAIL);
             copies.insert(original.into(), copy.into());
@@ -89,7 +89,9 @@ impl Pruned {
 fn tidy(edit: &mut Editor, mut body: Body) -> Body {
     for &inst in &body.insts {
         let only = if edit.op(inst) == Op::Select { edit.fold_inst(inst) } else { only_value_of_phi(edit, inst) };
-        only.into_iter().for_each(|only| edit.replace(inst, only));
+        if let Some(only) = only {
+            edit.replace(inst, only);
+        }
     }
     for &inst in body.insts.iter().rev() {
         erase_if_dead(edit, inst.into(), |module, inst| body.blocks.contains(&module.block_of(inst)));

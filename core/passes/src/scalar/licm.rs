@@ -8,6 +8,7 @@ use liftlab_analysis::{AliasAnalysis, Location, Loop, LoopForest};
 use liftlab_ir::{Block, DomTree, Editor, Inst, ModRef, Module, Op, Position};
 
 use crate::context::counted;
+use crate::rewrite::{leave_alias_scopes, prepare_to_speculate};
 use crate::{Context, Refusal};
 
 /// In a loop with more instructions that write memory, no load is moved.
@@ -77,9 +78,9 @@ fn obstacle(
 
 fn move_before(edit: &mut Editor, inst: Inst, preheader: Block, surely_runs: bool) {
     if !surely_runs {
-        crate::rewrite::prepare_to_speculate(edit, inst);
+        prepare_to_speculate(edit, inst);
     }
     // A scope may be declared inside the loop, and hold for one trip only.
-    edit.retain_attachments(inst, |kind| kind != "noalias" && kind != "alias.scope");
+    leave_alias_scopes(edit, inst);
     edit.move_inst(inst, Position::Before(edit.terminator(preheader)));
 }

@@ -8,7 +8,7 @@
 
 use liftlab_ir::{Block, ConstData, Editor, Flags, Inst, Map, Module, Op, Position, Value};
 
-use crate::rewrite::{Body, entries_for};
+use crate::rewrite::{Body, values_from};
 
 /// By their landing pads.
 #[derive(Default)]
@@ -30,8 +30,7 @@ impl Handlers {
             self.0.entry(pad).or_insert_with(|| Handler::split_from(edit, outer));
         }
         let block = edit.block_of(invoke);
-        let entries: Vec<(Inst, Value)> =
-            entries_for(edit, block, pad).into_iter().map(|(at, value)| (at.user, value)).collect();
+        let entries: Vec<(Inst, Value)> = values_from(edit, block, pad);
         // From the end backwards, so that splitting moves no instruction twice.
         for &inst in body.insts.iter().rev() {
             let from = edit.block_of(inst);
@@ -41,7 +40,8 @@ impl Handlers {
                     let rest = edit.split_block(next, &edit.derived_name(from, "cont"));
                     edit.erase(edit.terminator(from));
                     edit.set_op(inst, Op::Invoke(site));
-                    [rest, pad].into_iter().for_each(|successor| edit.push_operand(inst, successor.into()));
+                    edit.push_operand(inst, rest.into());
+                    edit.push_operand(inst, pad.into());
                     entries.iter().for_each(|&(phi, value)| edit.add_incoming(phi, value, from));
                 }
                 Op::LandingPad => add_clauses(edit, inst, outer),

@@ -24,7 +24,8 @@ use self::graph::Graph;
 use self::partition::Partition;
 use self::queues::Queues;
 use super::hardware::CountRegister;
-use super::{FORCE, LOOP, Site, form, innermost, transform_each};
+use super::{LOOP, Site, form, innermost, transform_each};
+use crate::options::FORCE;
 use crate::rewrite::{can_clone, can_outline, drop_alias_scopes, may_clone, may_outline};
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
@@ -35,42 +36,47 @@ const STAGES: OptionSpec = OptionSpec {
 };
 pub const OPTIONS: &[OptionSpec] = &[STAGES, LOOP, FORCE];
 
+/// How many instructions a stage is reckoned to make for each of the loop's: its copy, and those for its queue.
+const GROWTH: u64 = 4;
+
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     cx.certifies_replacements = false;
     let register = CountRegister::in_function(cx.edit, cx.function);
-    transform_each(cx, "not pipelined", innermost, |cx, site| {
-        has_the_shape(cx.edit, site)?;
-        Queues::can_add(cx.edit)?;
-        let legality = register.is_free_around(cx.edit, site).and_then(|()| may_run_ahead(cx.edit, site));
-        let mut partition = Partition::choose(cx.edit, &Graph::new(cx.edit, site, true), cx.options.number("stages"));
-        if let Err(cycle) = &partition {
-            // Forcing leaves out the dependences through memory.
-            cx.unless_forced(site.header(), Err(cycle.clone()))?;
-            partition = Partition::choose(cx.edit, &Graph::new(cx.edit, site, false), cx.options.number("stages"));
-        }
-        let partition = partition?;
-        form::require_room(
-            cx.edit,
-            partition.count.into(),
-            u128::from(partition.count) * u128::from(4 * site.the_loop.size(cx.edit)),
-        )?;
-        cx.unless_forced(site.header(), legality)?;
-
-        let contents = partition.describe(cx.edit);
-        drop_alias_scopes(cx.edit, &site.the_loop.blocks);
-        let batched = batches::batch(cx.edit, site.the_loop);
-        let functions = stages::split(cx.edit, cx.function, &batched, &partition);
-        cx.uses_more_memory = true;
-        let stages =
-            functions.iter().zip(contents).map(|(&stage, what)| format!("`{}` has {what}", cx.edit.show(stage)));
-        Ok(format!("split into {} stages: {}", partition.count, stages.collect::<Vec<_>>().join("; ")))
-    });
+    transform_each(cx, "not pipelined", innermost, |cx, site| pipeline(cx, site, &register));
     Ok(())
+}
+
+fn pipeline(cx: &mut Context, site: &Site, register: &CountRegister) -> Result<String, Refusal> {
+    has_the_shape(cx.edit, site)?;
+    Queues::can_add(cx.edit)?;
+    let partition = choose_partition(cx, site)?;
+    let size = u128::from(partition.count) * u128::from(GROWTH * site.the_loop.size(cx.edit));
+    form::require_room(cx.edit, partition.count.into(), size)?;
+    let legality = register.is_free_around(cx.edit, site).and_then(|()| may_run_ahead(cx.edit, site));
+    cx.unless_forced(site.header(), legality)?;
+
+    let contents = partition.describe(cx.edit);
+    drop_alias_scopes(cx.edit, &site.the_loop.blocks);
+    let batched = batches::batch(cx.edit, site.the_loop);
+    let functions = stages::split(cx.edit, cx.function, &batched, &partition);
+    cx.uses_more_memory = true;
+
+    let stages = functions.iter().zip(contents).map(|(&stage, what)| format!("`{}` has {what}", cx.edit.show(stage)));
+    Ok(format!("split into {} stages: {}", partition.count, stages.collect::<Vec<_>>().join("; ")))
+}
+
+/// If no cut is legal, forcing leaves out the dependences through memory.
+fn choose_partition(cx: &mut Context, site: &Site) -> Result<Partition, Refusal> {
+    let wanted = cx.options.number("stages");
+    Partition::choose(cx.edit, &Graph::new(cx.edit, site, true), wanted).or_else(|cycle| {
+        cx.unless_forced(site.header(), Err(cycle))?;
+        Partition::choose(cx.edit, &Graph::new(cx.edit, site, false), wanted)
+    })
 }
 
 fn has_the_shape(module: &Module, site: &Site) -> Result<(), Refusal> {
     let the_loop = site.the_loop;
-    if !the_loop.children.is_empty() || site.irreducible.iter().any(|&entry| the_loop.contains(entry)) {
+    if !the_loop.children.is_empty() || site.holds_irreducible_cycle() {
         return Err(Refusal::new("there is a cycle inside it, so a queue could not hold one trip's values"));
     }
     if the_loop.size(module) > limits::PIPELINED_INSTRUCTIONS {

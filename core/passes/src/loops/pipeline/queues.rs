@@ -3,11 +3,12 @@
 //! `@liftlab.queues` is an array of rings of 64-bit words. Every batch leaves them empty, so all loops share them.
 
 use liftlab_ir::{
-    Align, Attribute, BinaryOp, Builder, CastOp, Editor, Global, GlobalData, Inst, Linkage, Module, Position, Type,
-    TypeData, Value,
+    Align, BinaryOp, Builder, CastOp, Editor, Global, GlobalData, Inst, Linkage, Module, Position, Type, TypeData,
+    Value,
 };
 
 use crate::Refusal;
+use crate::rewrite::add_support_function;
 
 /// The trips that a stage makes in one turn, and so the words that a queue holds. A power of two.
 pub(super) const BATCH: i64 = 16;
@@ -141,12 +142,7 @@ fn define(
 ) -> Global {
     let (types, names): (Vec<Type>, Vec<&str>) = params.iter().copied().unzip();
     let signature = edit.function_type(result, &types);
-    let function = edit.add_function(name, signature, &names);
-    let promises = edit.make_attributes(&["nounwind", "willreturn"].map(Attribute::flag));
-    edit.update_global(function, |data| {
-        data.linkage = Linkage::Internal;
-        data.as_function_mut().expect("it was added as a function").attributes.function = promises;
-    });
+    let function = add_support_function(edit, name, signature, &names);
     let (entry, args) =
         (edit.add_block(function, None, "entry"), Vec::from_iter(edit.args(function).iter().map(|&arg| arg.into())));
     let mut build = edit.at_end(entry);

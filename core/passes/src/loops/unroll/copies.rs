@@ -4,7 +4,8 @@ use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Value};
 
 use super::plan::{Plan, Shape};
 use crate::rewrite::{
-    Copy, CopyOptions, clone_blocks, erase_dead_block, erase_if_dead, jump_to, merge_into_predecessor,
+    Copy, CopyOptions, clone_blocks, detach_from_successors, erase_dead_block, erase_if_dead, jump_to,
+    merge_into_predecessor,
 };
 
 /// A loop with one latch.
@@ -129,10 +130,7 @@ impl Chain {
         }
         let dead: Vec<Block> = self.blocks.difference(&reached).copied().collect();
         for &block in &dead {
-            edit.successors(block)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|target| edit.remove_phi_edge(target, block));
+            detach_from_successors(edit, block);
         }
         dead.into_iter().for_each(|block| erase_dead_block(edit, block));
     }
@@ -149,7 +147,9 @@ impl Chain {
             for inst in blocks.iter().flat_map(|&block| edit.insts(block)).collect::<Vec<_>>() {
                 let only_entry =
                     (edit.op(inst) == Op::Phi && edit.operands(inst).len() == 2).then(|| edit.operands(inst)[0]);
-                only_entry.or_else(|| edit.fold_inst(inst)).into_iter().for_each(|value| edit.replace(inst, value));
+                if let Some(value) = only_entry.or_else(|| edit.fold_inst(inst)) {
+                    edit.replace(inst, value);
+                }
             }
         }
         for block in blocks.into_iter().filter(|&block| block != self.region.header) {

@@ -21,7 +21,8 @@ use liftlab_ir::Editor;
 use self::copies::Chain;
 use self::plan::{Plan, Shape, Wish};
 use self::remainder::Remainder;
-use super::{FORCE, LOOP, Site, innermost, transform_each};
+use super::{LOOP, Site, innermost, transform_each};
+use crate::options::FORCE;
 use crate::{Context, OptionKind, OptionSpec, Refusal};
 
 const FULL: OptionSpec = OptionSpec {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use liftlab_analysis::Location;
 use liftlab_cpu_state::field_at;
-use liftlab_ir::{ConstData, Global, Module, Op, Type, Value};
+use liftlab_ir::{ConstData, Global, Module, Op, Type, Value, limits};
 
 use super::pointers::Access;
 use crate::Refusal;
@@ -54,16 +54,15 @@ pub(super) fn survey(module: &Module, state: Global) -> (Vec<u8>, InMemory) {
             }
         };
         match bytes {
-            None => drop(in_memory.add(offset..offset + size)),
-            Some(bytes)
-                if bytes.iter().any(|&byte| byte != 0) && offset + size <= liftlab_ir::limits::INPUT_BYTES as u64 =>
-            {
+            Some(bytes) if bytes.iter().all(|&byte| byte == 0) => {}
+            Some(bytes) if offset + size <= limits::INPUT_BYTES as u64 => {
                 let place = offset as usize..offset as usize + bytes.len();
                 image.resize(image.len().max(place.end), 0);
                 image[place].copy_from_slice(&bytes);
             }
-            Some(bytes) if bytes.iter().any(|&byte| byte != 0) => drop(in_memory.add(offset..offset + size)),
-            Some(_) => {}
+            _ => {
+                in_memory.add(offset..offset + size);
+            }
         }
     }
     (image, in_memory)
@@ -136,14 +135,10 @@ impl InMemory {
         let (is_block, sides) = (matches!(module.op(access.inst), Op::Call(_)), [access.written, access.read]);
         let places = sides.into_iter().flatten().map(|offsets| offsets.inside(size.unwrap_or(1), self.size));
         let end = |offset: u64| size.map_or(self.size, |size| offset + size);
-        let hull = |mut offsets: std::iter::StepBy<Range<u64>>| {
-            offsets
-                .clone()
-                .next()
-                .zip(offsets.nth(offsets.size_hint().0.checked_sub(1)?))
-                .map(|(first, last)| first..end(last))
-        };
-        let hulls: Vec<Range<u64>> = places.clone().filter_map(hull).filter(|hull| !hull.is_empty()).collect();
+        let ends =
+            sides.into_iter().flatten().filter_map(|offsets| offsets.first_and_last(size.unwrap_or(1), self.size));
+        let hulls: Vec<Range<u64>> =
+            ends.map(|(first, last)| first..end(last)).filter(|hull| !hull.is_empty()).collect();
         let is_variable = sides.into_iter().flatten().any(|offsets| offsets.constant().is_none());
         let why = match () {
             () if access.size.is_none() => "is no plain access of a constant number of bytes that hold numbers",

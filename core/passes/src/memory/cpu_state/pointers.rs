@@ -39,6 +39,13 @@ impl Offsets {
         (narrow(first)..narrow(end)).step_by(usize::try_from(stride).unwrap_or(usize::MAX))
     }
 
+    /// The least and the greatest of those.
+    pub fn first_and_last(self, size: u64, whole: u64) -> Option<(u64, u64)> {
+        let mut inside = self.inside(size, whole);
+        let first = inside.clone().next()?;
+        Some((first, inside.nth(inside.size_hint().0 - 1)?))
+    }
+
     fn plus(self, other: Offsets) -> Offsets {
         let [low, high] = [self.low + other.low, self.high + other.high].map(|end| end.clamp(-2 * FAR, 2 * FAR));
         Offsets { low, high, some: self.some + other.some, stride: self.stride.gcd(&other.stride) }

@@ -2,10 +2,11 @@
 
 use liftlab_analysis::is_never_poison;
 use liftlab_cpu_state::StateMap;
-use liftlab_ir::{Align, Attribute, Builder, CastOp, Editor, Global, Inst, Linkage, Map, Op, Position, Type, Value};
+use liftlab_ir::{Align, Builder, CastOp, Editor, Global, Inst, Map, Op, Position, Type, Value};
 
 use super::layout::InMemory;
 use super::pointers::{Access, Offsets};
+use crate::rewrite::add_support_function;
 
 const SETTLED: &str = "only what can be mapped is left to map";
 
@@ -26,9 +27,9 @@ impl<'a> Rewriter<'a> {
         let (Some(size), inst) = (access.size, access.inst) else { return };
         let sides = || [access.written, access.read].into_iter().flatten();
         let has_variables = |offsets: Offsets| {
-            let mut inside = offsets.inside(size, self.in_memory.size);
-            let hull = inside.clone().next().zip(inside.nth(inside.size_hint().0.saturating_sub(1)));
-            hull.is_some_and(|(first, last)| !self.in_memory.variable_parts(&(first..last + size)).is_empty())
+            offsets
+                .first_and_last(size, self.in_memory.size)
+                .is_some_and(|(first, last)| !self.in_memory.variable_parts(&(first..last + size)).is_empty())
         };
         if !sides().all(has_variables) {
             return;
@@ -63,10 +64,9 @@ impl<'a> Rewriter<'a> {
         let size = build.edit.types.store_size(ty);
         if self.in_memory.touches(&(offset..offset + size)) {
             let pointer = advance(build, self.state.into(), offset);
-            return match stored {
-                Some(value) => Some(build.store(value, pointer, Align::ONE)).and(None),
-                None => Some(build.load(ty, pointer, Align::ONE)),
-            };
+            let Some(value) = stored else { return Some(build.load(ty, pointer, Align::ONE)) };
+            build.store(value, pointer, Align::ONE);
+            return None;
         }
         let (bytes, is_int) = (build.edit.int_type(8 * size as u32), build.edit.types.is_int(ty));
         let convert = |build: &mut Builder, value, to| {
@@ -121,12 +121,7 @@ impl<'a> Rewriter<'a> {
         let signature =
             if stores { edit.function_type(Type::VOID, &[word, ty]) } else { edit.function_type(ty, &[word]) };
         let name = format!("{}.{}", edit.name_text(self.state), if stores { "store" } else { "load" });
-        let function = edit.add_function(&name, signature, &["offset", "value"]);
-        let promises = edit.make_attributes(&["nounwind", "willreturn"].map(Attribute::flag));
-        edit.update_global(function, |data| {
-            data.linkage = Linkage::Internal;
-            data.as_function_mut().expect("it was added as a function").attributes.function = promises;
-        });
+        let function = add_support_function(edit, &name, signature, &["offset", "value"]);
         let (entry, args) = (edit.add_block(function, None, "entry"), edit.args(function).to_vec());
         let mut cases = Vec::new();
         for offset in offsets.inside(edit.types.store_size(ty), self.in_memory.size) {

@@ -1,12 +1,12 @@
 //! A branch whose one edge leads only to another branch, and whose other edge goes where that one can.
 
 use liftlab_analysis::{AliasAnalysis, Location, is_never_poison};
-use liftlab_ir::{Block, Editor, Flags, Inst, Module, Op, Type, Value};
+use liftlab_ir::{Block, Editor, Flags, Inst, Map, Module, Op, Type, Value};
 
 use super::twins::Twins;
 use super::{Test, join, work_of};
 use crate::culprits::mention;
-use crate::rewrite::{entries_for, prepare_to_speculate};
+use crate::rewrite::{entries_for, fold_single_entry_phis, prepare_to_speculate, values_from};
 use crate::{Context, Refusal};
 
 /// How many instructions before the first test are searched for an access like a load's.
@@ -87,9 +87,7 @@ fn is_same(module: &Module, a: Value, b: Value, depth: u32) -> bool {
 
 /// Where the second test did not run its condition may be poison, and a branch on poison is undefined.
 fn run_early(edit: &mut Editor, second: Test) {
-    for phi in edit.phis(second.block).collect::<Vec<_>>() {
-        edit.replace(phi, edit.operands(phi)[0]);
-    }
+    fold_single_entry_phis(edit, second.block);
     work_of(edit, second.block).collect::<Vec<_>>().into_iter().for_each(|inst| prepare_to_speculate(edit, inst));
     let (branch, condition) = (edit.terminator(second.block), second.condition(edit));
     if !is_never_poison(edit, condition) {
@@ -101,8 +99,7 @@ fn run_early(edit: &mut Editor, second: Test) {
 
 /// The two edges to the shared target become one, so its phis can no longer tell which test led there.
 fn choose_entries(edit: &mut Editor, first: Test, second: Test) {
-    let early: liftlab_ir::Map<Inst, Value> =
-        entries_for(edit, first.block, first.target).into_iter().map(|(at, value)| (at.user, value)).collect();
+    let early: Map<Inst, Value> = values_from(edit, first.block, first.target);
     let (branch, condition) = (edit.terminator(second.block), first.condition(edit));
     for (at, late) in entries_for(edit, second.block, second.target) {
         if early[&at.user] != late {

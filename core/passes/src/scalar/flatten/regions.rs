@@ -1,12 +1,12 @@
 //! Two `if`s in a row with the same body.
 
 use liftlab_analysis::{AliasAnalysis, Location};
-use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, Use, Value, limits};
+use liftlab_ir::{Block, Inst, Map, Module, Op, Use, Value, limits};
 
 use super::twins::Twins;
 use super::{Test, join, work_of};
 use crate::culprits::mention;
-use crate::rewrite::entries_for;
+use crate::rewrite::{entries_for, fold_single_entry_phis, values_from};
 use crate::{Context, Refusal};
 
 pub(super) fn merge(cx: &mut Context, head: Block) -> Result<bool, Refusal> {
@@ -14,7 +14,9 @@ pub(super) fn merge(cx: &mut Context, head: Block) -> Result<bool, Refusal> {
     let legality = once_is_enough(cx.edit, first).and_then(|()| can_test_first(cx.edit, first, second));
     cx.unless_forced(None, legality)?;
     cx.edit.label(format!("run {} if either test holds", cx.edit.show(second.target)));
-    skip_first_body(cx.edit, first, &twins);
+    // Only a run that skips both bodies still goes from the second test straight to the end.
+    twins.erase_first(cx.edit);
+    fold_single_entry_phis(cx.edit, first.other);
     join(cx.edit, first, second);
     Ok(true)
 }
@@ -38,8 +40,7 @@ fn leave_the_same(module: &Module, first: Test, second: Test, twins: &Twins) -> 
         |at: Use| module.op(at.user) == Op::Phi && module.block_of(at.user) == end && module.block_of_use(at) == middle;
     let after_first: Map<Value, Value> =
         entries_for(module, first.target, middle).into_iter().map(|(at, value)| (at.user.into(), value)).collect();
-    let after_second: Map<Inst, Value> =
-        entries_for(module, second.target, end).into_iter().map(|(at, value)| (at.user, value)).collect();
+    let after_second: Map<Inst, Value> = values_from(module, second.target, end);
     module.phis(middle).all(|phi| module.uses(phi).all(is_passed_on))
         && entries_for(module, middle, end).into_iter().all(|(at, skipped)| {
             after_second[&at.user] == twins.counterpart(after_first.get(&skipped).copied().unwrap_or(skipped))
@@ -83,12 +84,4 @@ fn unaffected_by(
         }
     }
     Ok(())
-}
-
-/// Only a run that skips both bodies still goes from the second test straight to the end.
-fn skip_first_body(edit: &mut Editor, first: Test, twins: &Twins) {
-    twins.erase_first(edit);
-    for phi in edit.phis(first.other).collect::<Vec<_>>() {
-        edit.replace(phi, edit.operands(phi)[0]);
-    }
 }

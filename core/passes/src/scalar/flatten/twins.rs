@@ -3,7 +3,7 @@
 use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, Type, Value};
 
 use super::work_of;
-use crate::rewrite::entries_for;
+use crate::rewrite::{detach_from_successors, values_from};
 use crate::scalar::gvn::weaken_to;
 
 pub(super) struct Twins {
@@ -33,10 +33,10 @@ impl Twins {
     /// Twins that also go on to the same places, with the same values.
     pub fn with_same_end(module: &Module, first: Block, second: Block) -> Option<Twins> {
         let twins = Twins::new(module, first, second)?;
-        let entries = |from, to| entries_for(module, from, to).into_iter().map(|(at, value)| (at.user, value));
         let agree = |target| {
-            let late: Map<Inst, Value> = entries(second, target).collect();
-            entries(first, target).all(|(phi, value)| late.get(&phi) == Some(&twins.counterpart(value)))
+            let early: Vec<(Inst, Value)> = values_from(module, first, target);
+            let late: Map<Inst, Value> = values_from(module, second, target);
+            early.iter().all(|(phi, value)| late.get(phi) == Some(&twins.counterpart(*value)))
         };
         let ends = [first, second].map(|block| module.terminator(block));
         (module.type_of(ends[0]) == Type::VOID
@@ -67,10 +67,7 @@ impl Twins {
     pub fn erase_first(&self, edit: &mut Editor) {
         let pairs: Vec<(Inst, Inst)> = edit.insts(self.first).zip(edit.insts(self.second)).collect();
         pairs.into_iter().for_each(|(gone, kept)| weaken_to(edit, kept, gone));
-        edit.successors(self.first)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|next| edit.remove_phi_edge(next, self.first));
+        detach_from_successors(edit, self.first);
         edit.erase_block(self.first);
     }
 }

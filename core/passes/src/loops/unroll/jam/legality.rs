@@ -23,7 +23,7 @@ pub(super) fn check(module: &Module, site: &Site, sections: &Sections, copies: u
 
 /// The inner loop must end, and start and end in the same way on every outer trip.
 fn inner_trips_are_alike(module: &Module, site: &Site, sections: &Sections) -> Result<(), Refusal> {
-    if site.irreducible.iter().any(|&entry| site.the_loop.contains(entry)) {
+    if site.holds_irreducible_cycle() {
         return Err(Refusal::new("it holds an irreducible cycle, which may never end"));
     }
     let mut invariant: Set<Inst> = Set::default();

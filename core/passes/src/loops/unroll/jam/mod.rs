@@ -23,7 +23,8 @@ use liftlab_ir::Module;
 use self::sections::Sections;
 use super::plan::{Plan, Shape, Wish};
 use super::{COUNT, FULL, chain_copies};
-use crate::loops::{FORCE, LOOP, Site, count, transform_each};
+use crate::loops::{LOOP, Site, count, transform_each};
+use crate::options::FORCE;
 use crate::{Context, OptionSpec, Refusal};
 
 pub const OPTIONS: &[OptionSpec] = &[FULL, COUNT, LOOP, FORCE];
