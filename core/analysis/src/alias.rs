@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use liftlab_ir::{CastOp, Flags, GlobalKind, Inst, Map, ModRef, Module, Op, OrderedSet, Set, Value};
+use liftlab_ir::{Align, CastOp, Flags, GlobalKind, Inst, Map, ModRef, Module, Op, OrderedSet, Set, Value};
 
 /// How many `getelementptr`s are followed back from a pointer.
 const CHAIN: usize = 12;
@@ -141,7 +141,7 @@ impl AliasAnalysis {
     }
 
     /// Whether a load of a location cannot fail, wherever it is put.
-    pub fn is_dereferenceable(module: &Module, location: Location, align: liftlab_ir::Align) -> bool {
+    pub fn is_dereferenceable(module: &Module, location: Location, align: Align) -> bool {
         let address = decompose(module, location.pointer);
         let (ty, known_align) =
             match (address.base, address.base.as_inst().map(|inst| (module.op(inst), module.operands(inst)))) {

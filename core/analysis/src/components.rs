@@ -16,7 +16,11 @@ pub fn strong_components(edges: &[OrderedSet<usize>]) -> Vec<Vec<usize>> {
         }
     }
     let mut sources = vec![Vec::new(); edges.len()];
-    edges.iter().enumerate().for_each(|(from, edges)| edges.iter().for_each(|&to| sources[to].push(from)));
+    for (from, targets) in edges.iter().enumerate() {
+        for &to in targets {
+            sources[to].push(from);
+        }
+    }
     let mut components = Vec::new();
     for root in finished.into_iter().rev() {
         let (mut component, mut pending) = (Vec::new(), vec![root]);

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use liftlab_ir::{BinaryOp, CastOp, Flags, Inst, Int, Module, Op, Value};
+use liftlab_ir::{BinaryOp, Block, CastOp, Flags, Inst, Int, Module, Op, Value};
 
 use crate::{Expr, ExprKind, Loop};
 
@@ -16,8 +16,8 @@ const OUTER_LOOPS: usize = 4;
 pub(crate) struct Induction<'a> {
     pub module: &'a Module,
     pub the_loop: &'a Loop,
-    pub preheader: liftlab_ir::Block,
-    pub latch: liftlab_ir::Block,
+    pub preheader: Block,
+    pub latch: Block,
 }
 
 impl<'a> Induction<'a> {
@@ -159,7 +159,7 @@ impl Reading<'_> {
                     Some(sum.plus(&self.read(index)?.resize(width, true).times(&Int::new(width, stride))))
                 })?
             }
-            // A phi of the same value on every edge inside the loop is that value.
+            // A phi with one entry is that value.
             (Op::Phi, &[only, _]) if !self.arithmetic_only => self.read(only)?,
             _ => return None,
         })

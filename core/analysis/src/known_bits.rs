@@ -39,10 +39,6 @@ impl KnownBits {
         self.zeros.width() - self.zeros.not().leading_zeros()
     }
 
-    pub fn is_non_negative(&self) -> bool {
-        self.zeros.is_negative()
-    }
-
     pub fn as_constant(&self) -> Option<&Int> {
         self.zeros.or(&self.ones).is_all_ones().then_some(&self.ones)
     }

@@ -111,7 +111,9 @@ impl LoopForest {
             }
             let depth = parent.map_or(1, |parent| forest[parent].depth + 1);
             forest.loops.push(Loop { header, blocks: OrderedSet::default(), parent, children: Vec::new(), depth });
-            parent.into_iter().for_each(|parent| forest.loops[parent.0].children.push(id));
+            if let Some(parent) = parent {
+                forest.loops[parent.0].children.push(id);
+            }
         }
         for &block in order {
             forest.add_block(block, forest.loop_of(block));

@@ -39,10 +39,6 @@ impl StateMap {
         StateMap { image, ..self }
     }
 
-    pub fn state_type(&self) -> Type {
-        self.state
-    }
-
     /// The fields that have become globals, by offset.
     pub fn variables(&self) -> impl Iterator<Item = (u64, Global)> {
         self.variables.iter().map(|(&offset, &global)| (offset, global))

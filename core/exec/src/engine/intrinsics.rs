@@ -269,7 +269,9 @@ impl Engine<'_> {
                 memory.fill(pointer_of(to)?, size_of(size, "the length")?, byte)?;
             }
             (Builtin::Lifetime { starts }, [.., object]) => {
-                object.as_pointer().into_iter().for_each(|object| memory.mark_lifetime(object, starts))
+                if let Some(object) = object.as_pointer() {
+                    memory.mark_lifetime(object, starts);
+                }
             }
             (Builtin::LoadRelative, [table, Datum::Bits(offset)]) => {
                 let table = pointer_of(table)?;

@@ -4,7 +4,7 @@ pub mod inline;
 mod legality;
 pub mod specialize;
 
-use liftlab_ir::{DomTree, Editor, Global, Inst, Module, OrderedMap, OrderedSet, Value, limits};
+use liftlab_ir::{ConstData, DomTree, Editor, Global, Inst, Module, OrderedMap, OrderedSet, Value, limits};
 
 use crate::context::counted;
 use crate::options::FORCE;
@@ -38,7 +38,7 @@ fn chosen_calls(cx: &Context) -> Result<Vec<Inst>, Refusal> {
 
 /// Intrinsics and inline assembly are no functions.
 fn calls_among(module: &Module, insts: impl IntoIterator<Item = Inst>) -> Vec<Inst> {
-    let is_asm = |callee| matches!(module.as_constant(callee), Some(liftlab_ir::ConstData::Asm { .. }));
+    let is_asm = |callee| matches!(module.as_constant(callee), Some(ConstData::Asm { .. }));
     let is_call =
         |&inst: &Inst| module.as_call(inst).is_some_and(|call| call.intrinsic().is_none() && !is_asm(call.callee));
     insts.into_iter().filter(is_call).collect()

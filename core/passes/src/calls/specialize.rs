@@ -6,6 +6,8 @@
 //! ```
 //!
 //! The calls in a copy are specialized in their turn, but for recursive ones, which could go on for ever.
+//!
+//! It is legal if the body is surely the one that is called, and may be copied ([`super::legality`]).
 
 use liftlab_ir::{
     Attachments, Attributes, Editor, Flags, Global, GlobalData, GlobalKind, Inst, Linkage, Op, Type, Value,
@@ -59,7 +61,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
             }
             false => Ok(()),
         };
-        outcome.unwrap_or_else(|refusal| agenda.refuse(cx.edit, call, refusal));
+        if let Err(refusal) = outcome {
+            agenda.refuse(cx.edit, call, refusal);
+        }
     }
     agenda.report(cx, "specialized");
     Ok(())
@@ -72,7 +76,11 @@ fn specialize(cx: &mut Context, agenda: &mut Agenda, call: Inst, constants: Vec<
     }
     let key = (callee, constants);
     let copy = match cx.survey.specializations.get(&key).cloned() {
-        Some(outcome) => outcome.inspect(|_| _ = agenda.count(callee, None)),
+        Some(Ok(known)) => {
+            agenda.count(callee, None);
+            Ok(known)
+        }
+        Some(refused) => refused,
         None => make_copy(cx, agenda, call, callee, &key.1),
     };
     cx.survey.specializations.insert(key.clone(), copy.clone());

@@ -141,8 +141,12 @@ fn run_with_callees(
     survey.relied_on.extend(&own.changed);
     let (kept, needless): (Vec<_>, Vec<_>) =
         prepared.into_iter().partition(|entry| survey.relied_on.contains(&entry.1));
-    needless.into_iter().rev().for_each(|(_, _, mut part)| edit.undo(&mut part.patch));
-    kept.into_iter().for_each(|(index, function, part)| prerequisites[index].record(function, part, settings));
+    for (_, _, mut part) in needless.into_iter().rev() {
+        edit.undo(&mut part.patch);
+    }
+    for (index, function, part) in kept {
+        prerequisites[index].record(function, part, settings);
+    }
     outcome
 }
 

@@ -1,5 +1,16 @@
 //! Loop extraction: moves a loop into a function of its own, and calls that.
 //!
+//! ```text
+//! f(a, n) {                                              f(a, n) { return f.loop(n, a); }
+//!     for (s = i = 0; i < n; i++) s += a[i];             f.loop(n, a) {
+//!     return s;                                   →          for (s = i = 0; i < n; i++) s += a[i];
+//! }                                                          return s;
+//!                                                        }
+//! ```
+//!
+//! It is legal unless the loop depends on its function's frame, as an `alloca` or a `setjmp` does, on the conditions of
+//! a `convergent` call, or on a count register that was set before it.
+//!
 //! What the loop uses from before it becomes the arguments. What it hands to its exits' phis comes back as the result,
 //! with the number of the exit if there are several. It needs simplified loops in closed SSA form.
 

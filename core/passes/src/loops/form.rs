@@ -12,8 +12,10 @@ pub(super) fn preheader_and_latch(module: &Module, the_loop: &Loop) -> Result<(B
 }
 
 pub(super) fn require_closed(module: &Module, the_loop: &Loop) -> Result<(), Refusal> {
-    let refuse = |inst| Err(Refusal::new("a value leaves it other than through a phi").blaming(module, inst));
-    escaping_values(module, the_loop).next().map_or(Ok(()), refuse)
+    match escaping_values(module, the_loop).next() {
+        Some(inst) => Err(Refusal::new("a value leaves it other than through a phi").blaming(module, inst)),
+        None => Ok(()),
+    }
 }
 
 /// Requires that only the loop leads to its exits, and by ordinary branches.
@@ -25,10 +27,9 @@ pub(super) fn require_plain_exits(module: &Module, the_loop: &Loop) -> Result<()
             () if is_shared || module.is_address_taken(exit) => "an indirect branch keeps it from having its own exits",
             () => continue,
         };
-        let exiting = module.predecessors(exit).filter(|&from| the_loop.contains(from)).take(1);
-        return Err(
-            exiting.fold(Refusal::new(reason), |refusal, from| refusal.blaming(module, module.terminator(from)))
-        );
+        let exiting =
+            module.predecessors(exit).find(|&from| the_loop.contains(from)).expect("the loop leads to its exit");
+        return Err(Refusal::new(reason).blaming(module, module.terminator(exiting)));
     }
     Ok(())
 }

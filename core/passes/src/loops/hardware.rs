@@ -127,7 +127,9 @@ fn count_in_hardware(edit: &mut Editor, site: &Site, exiting: Block, count: &Tri
         if edit.is_live(phi) && only_feeds_itself(edit, phi) {
             let (operands, nothing) = (edit.operands(phi).to_vec(), edit.poison(edit.type_of(phi)));
             edit.replace(phi, nothing);
-            operands.into_iter().for_each(|operand| erase_if_dead(edit, operand, is_inside));
+            for operand in operands {
+                erase_if_dead(edit, operand, is_inside);
+            }
         }
     }
 }

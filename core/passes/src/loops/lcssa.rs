@@ -1,5 +1,12 @@
 //! Loop-closed SSA form: a value that a loop defines is used outside it only by phis on the loop's exit edges.
 //!
+//! ```text
+//! loop: %next = add i32 %i, 1             loop: %next = add i32 %i, 1
+//!       …                          →            …
+//! exit: ret i32 %next                     exit: %next.lcssa = phi i32 [ %next, %loop ]
+//!                                               ret i32 %next.lcssa
+//! ```
+//!
 //! A pass that copies or reroutes a loop then has only those phis to mend, however far away the real uses are. The
 //! control-flow graph stays as it is.
 

@@ -1,12 +1,16 @@
-//! Loop rotation: turns `while (test) body` into `if (test) do body while (test)`.
+//! Loop rotation: moves a loop's test from its top to its bottom.
+//!
+//! ```text
+//! while (i < n) body(i++);      →      if (i < n) do body(i++); while (i < n);
+//! ```
 //!
 //! The header is copied into the preheader as a guard, and the original becomes the end of the latch. Every trip then
 //! runs the whole body and ends in the one test that a trip count can decide.
 //!
-//! It needs and keeps simplified loops in closed SSA form.
+//! It is legal if the header may be copied. It needs and keeps simplified loops in closed SSA form.
 
 use liftlab_analysis::{Loop, LoopForest, LoopId, TripCount};
-use liftlab_hints::{Fact, Pair, Term, name_of};
+use liftlab_hints::{Certificate, Fact, Pair, Term, name_of};
 use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, OrderedSet, Position, Use, Value};
 
 use super::form;
@@ -76,11 +80,9 @@ impl Rotation {
     fn apply(&self, cx: &mut Context, forest: &mut LoopForest, id: LoopId) {
         drop_alias_scopes(cx.edit, &forest[id].blocks);
         cx.edit.label("forget the lifetimes of the header's allocas");
-        cx.edit
-            .insts(self.header)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|inst| drop_lifetime_markers(cx.edit, inst));
+        for inst in cx.edit.insts(self.header).collect::<Vec<_>>() {
+            drop_lifetime_markers(cx.edit, inst);
+        }
         let originals: Vec<Inst> = cx.edit.insts(self.header).collect();
         cx.edit.label(format!("copy {} before the loop, as a guard", cx.edit.show(self.header)));
         let guard = self.copy_header(cx.edit, &originals);
@@ -137,13 +139,17 @@ impl Rotation {
     /// Gives the rest of the loop the guard's or the header's version of a value, and returns the phi that picks.
     fn merge_values(&self, edit: &mut Editor, original: Inst, guard: &Copy) -> Option<Inst> {
         let uses: Vec<Use> = edit.uses(original).filter(|&at| edit.block_of_use(at) != self.header).collect();
-        uses.first()?;
+        if uses.is_empty() {
+            return None;
+        }
         // Every other block of the loop is reached only through the body's first, so one phi there serves them all.
         let entries = [(guard.value(original.into()), self.preheader), (original.into(), self.header)];
         let (position, ty, name) =
             (Position::after_phis(edit, self.body), edit.type_of(original), edit.derived_name(original, "trip"));
         let phi = edit.at(position).derived_from(original).named(name).phi(ty, &entries);
-        uses.into_iter().for_each(|at| edit.set_use(at, phi.into()));
+        for at in uses {
+            edit.set_use(at, phi.into());
+        }
         Some(phi)
     }
 
@@ -157,9 +163,9 @@ impl Rotation {
             forest.add_block(preheader, forest[id].parent);
         }
         let unused: Vec<Inst> = edit.insts(self.preheader).filter(|&inst| edit.origin(inst).parent.is_some()).collect();
-        unused
-            .into_iter()
-            .for_each(|inst| erase_if_dead(edit, inst.into(), |module, inst| is_guard_copy(module, inst, self.header)));
+        for inst in unused {
+            erase_if_dead(edit, inst.into(), |module, inst| is_guard_copy(module, inst, self.header));
+        }
 
         let identity = edit.attachments(edit.terminator(self.latch)).to_vec();
         if edit.op(edit.terminator(self.latch)) == Op::Br && !identity.is_empty() {
@@ -168,11 +174,10 @@ impl Rotation {
         fold_single_entry_phis(edit, self.header);
         match merge_into_predecessor(edit, self.header) {
             Some(_) => forest.remove_block(self.header),
-            None => edit.move_block(
-                self.header,
-                edit.function_of(self.latch).expect("the latch is there"),
-                edit.next_block(self.latch),
-            ),
+            None => {
+                let function = edit.function_of(self.latch).expect("the latch is there");
+                edit.move_block(self.header, function, edit.next_block(self.latch));
+            }
         }
         forest.set_header(id, self.body);
         dedicate_exits(edit, forest, id);
@@ -183,7 +188,7 @@ fn is_guard_copy(module: &Module, inst: Inst, header: Block) -> bool {
     module.origin(inst).parent.is_some_and(|parent| module.is_live(parent) && module.block_of(parent) == header)
 }
 
-fn rename_in_last_pair(certificate: &mut liftlab_hints::Certificate, old: &Term, new: Term) {
+fn rename_in_last_pair(certificate: &mut Certificate, old: &Term, new: Term) {
     for fact in certificate.pairs.last_mut().into_iter().flat_map(|pair| &mut pair.facts) {
         if let Fact::Refines(_, target) = fact
             && target == old

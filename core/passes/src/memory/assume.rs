@@ -1,5 +1,9 @@
 //! Records a promise of the user's as an attribute. A binary has no `restrict`, so this is how a lifted loop gets one.
 //!
+//! ```text
+//! define void @f(ptr %a)      →      define void @f(ptr noalias %a)
+//! ```
+//!
 //! The function is then defined for fewer inputs, so the step claims no refinement.
 
 use liftlab_ir::{Arg, Attribute, Module};

@@ -80,7 +80,9 @@ fn fold_loads(edit: &mut Editor, known: &Known, insts: &[Inst]) -> usize {
     let loads: Vec<(Inst, Value)> = loads.filter_map(|load| Some((load, known.constant(load.into())?))).collect();
     let pointers: Vec<Value> = loads.iter().map(|&(load, _)| edit.operands(load)[0]).collect();
     loads.iter().for_each(|&(load, constant)| edit.replace(load, constant));
-    pointers.into_iter().for_each(|pointer| erase_if_dead(edit, pointer, |_, _| true));
+    for pointer in pointers {
+        erase_if_dead(edit, pointer, |_, _| true);
+    }
     loads.len()
 }
 
@@ -98,7 +100,9 @@ fn remove_idle_calls(cx: &mut Context) -> usize {
             None => edit.erase(call),
         }
         had_invoke |= operands.iter().any(|operand| operand.as_block().is_some());
-        operands.into_iter().for_each(|operand| erase_if_dead(edit, operand, |module, inst| module.op(inst).is_pure()));
+        for operand in operands {
+            erase_if_dead(edit, operand, |module, inst| module.op(inst).is_pure());
+        }
     }
     if had_invoke {
         erase_unreachable_blocks(edit, cx.function);

@@ -14,6 +14,10 @@ impl Copy {
         self.0.get(&value).copied().unwrap_or(value)
     }
 
+    pub fn inst(&self, inst: Inst) -> Inst {
+        self.value(inst.into()).as_inst().expect("the copy of an instruction is one")
+    }
+
     pub fn block(&self, block: Block) -> Block {
         self.value(block.into()).as_block().expect("the copy of a block is a block")
     }
@@ -89,11 +93,12 @@ pub fn may_clone(module: &Module, insts: impl IntoIterator<Item = Inst>) -> Resu
 /// A scope that is declared inside a loop holds for one trip only, so it would say too much of two copies.
 pub fn drop_alias_scopes(edit: &mut Editor, blocks: &OrderedSet<Block>) {
     let insts: Vec<Inst> = blocks.iter().flat_map(|&block| edit.insts(block)).collect();
-    if insts
-        .iter()
-        .any(|&inst| edit.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias.scope.decl")))
-    {
+    let declares_scope =
+        |&inst: &Inst| edit.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias.scope.decl"));
+    if insts.iter().any(declares_scope) {
         edit.label("forget what holds for one trip only");
-        insts.into_iter().for_each(|inst| leave_alias_scopes(edit, inst));
+        for inst in insts {
+            leave_alias_scopes(edit, inst);
+        }
     }
 }

@@ -205,7 +205,11 @@ fn member_at(module: &Module, ty: Type, offset: u64) -> Option<u64> {
     let (mut low, mut high) = (0, types.member_count(ty)?);
     while high - low > 1 {
         let middle = low + (high - low) / 2;
-        *(if types.member_offset(ty, middle)? <= offset { &mut low } else { &mut high }) = middle;
+        if types.member_offset(ty, middle)? <= offset {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     Some(low)
 }

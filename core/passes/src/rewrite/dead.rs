@@ -50,7 +50,9 @@ pub fn erase_unreachable_blocks(edit: &mut Editor, function: Global) -> usize {
 /// Erases a block that no phi names any more. If its address is taken it stays, with nothing but `unreachable` in it.
 pub fn erase_dead_block(edit: &mut Editor, block: Block) {
     if edit.is_address_taken(block) {
-        edit.insts(block).collect::<Vec<_>>().into_iter().for_each(|inst| edit.erase(inst));
+        for inst in edit.insts(block).collect::<Vec<_>>() {
+            edit.erase(inst);
+        }
         edit.at_end(block).unreachable();
     } else {
         edit.erase_block(block);
@@ -68,7 +70,9 @@ pub fn erase_orphans(edit: &mut Editor, mut pending: Vec<Block>) {
         detach_from_successors(edit, block);
         for inst in edit.insts(block).filter(|&inst| edit.is_used(inst)).collect::<Vec<_>>() {
             let poison = edit.poison(edit.type_of(inst));
-            edit.uses(inst).collect::<Vec<_>>().into_iter().for_each(|at| edit.set_use(at, poison));
+            for at in edit.uses(inst).collect::<Vec<_>>() {
+                edit.set_use(at, poison);
+            }
         }
         erase_dead_block(edit, block);
         pending.extend(successors);
@@ -79,6 +83,8 @@ pub fn erase_orphans(edit: &mut Editor, mut pending: Vec<Block>) {
 pub fn drop_lifetime_markers(edit: &mut Editor, inst: Inst) {
     if let Op::Alloca { .. } = edit.op(inst) {
         let is_marker = |&user: &Inst| edit.as_call(user).is_some_and(|call| call.is_intrinsic("lifetime"));
-        edit.users(inst).filter(is_marker).collect::<Vec<_>>().into_iter().for_each(|marker| edit.erase(marker));
+        for marker in edit.users(inst).filter(is_marker).collect::<Vec<_>>() {
+            edit.erase(marker);
+        }
     }
 }

@@ -70,7 +70,9 @@ pub fn split_off_phis(edit: &mut Editor, block: Block, suffix: &str) -> Block {
     for predecessor in edit.predecessors(block).collect::<OrderedSet<_>>() {
         edit.replace_successor(predecessor, block, head);
     }
-    edit.phis(block).collect::<Vec<_>>().into_iter().for_each(|phi| edit.move_inst(phi, Position::End(head)));
+    for phi in edit.phis(block).collect::<Vec<_>>() {
+        edit.move_inst(phi, Position::End(head));
+    }
     head
 }
 
@@ -103,7 +105,9 @@ pub fn replace_with_jump(edit: &mut Editor, terminator: Inst, target: Block) {
 fn drop_other_edges(edit: &mut Editor, block: Block, target: Block) {
     let mut others: Vec<Block> = edit.successors(block).collect();
     others.remove(others.iter().position(|&other| other == target).expect("the target is a successor"));
-    others.into_iter().for_each(|other| edit.remove_phi_edge(other, block));
+    for other in others {
+        edit.remove_phi_edge(other, block);
+    }
 }
 
 /// Appends each block that `may_go` to its predecessor, where it can be. From the entry on, none is moved twice.

@@ -189,7 +189,9 @@ fn move_region(edit: &mut Editor, region: &OrderedSet<Block>, callee: Global, in
         edit.move_block(block, callee, None);
         for inst in values.into_iter().filter_map(Value::as_inst) {
             for (index, operand) in edit.operands(inst).to_vec().into_iter().enumerate() {
-                arguments.get(&operand).into_iter().for_each(|&argument| edit.set_operand(inst, index, argument));
+                if let Some(&argument) = arguments.get(&operand) {
+                    edit.set_operand(inst, index, argument);
+                }
             }
         }
     }

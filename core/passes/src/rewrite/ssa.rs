@@ -110,7 +110,9 @@ impl Live {
             path.push(block);
             current = self.0[&block];
         }
-        path.into_iter().for_each(|block| self.0[&block] = current);
+        for block in path {
+            self.0[&block] = current;
+        }
         current
     }
 

@@ -1,5 +1,11 @@
 //! Dead code elimination.
 //!
+//! ```text
+//! %square = mul i32 %x, %x                 ret i32 %x
+//! %unused = add i32 %square, 1      →
+//! ret i32 %x
+//! ```
+//!
 //! An instruction is needed if it has a side effect or a needed one uses it. The rest go, even phis that keep each
 //! other in use round a loop. The control-flow graph stays as it is.
 

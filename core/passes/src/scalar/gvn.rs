@@ -1,12 +1,17 @@
 //! Global value numbering: replaces a computation with an equal one that dominates it.
 //!
+//! ```text
+//! a = x + y;                      →      a = x + y;
+//! if (n == 4) use(y + x, n);             if (n == 4) use(a, 4);
+//! ```
+//!
 //! It walks down the dominator tree with a table of what has been computed on the way. Below a branch it also knows
 //! the condition, and a load takes its value from the stores and loads that reach it ([`super::redundant_loads`]). The
 //! control-flow graph stays as it is.
 
 use liftlab_analysis::AliasAnalysis;
 use liftlab_ir::meaning::Intrinsic;
-use liftlab_ir::{Block, DomTree, Editor, Inst, IntPredicate, Map, Module, Op, OrderedMap, Type, Value};
+use liftlab_ir::{Block, DomTree, Editor, Inst, IntPredicate, Module, Op, OrderedMap, Type, Value};
 use smallvec::SmallVec;
 
 use super::redundant_loads;
@@ -60,7 +65,7 @@ struct Scope {
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let dominators = DomTree::new(cx.edit, cx.function);
     let (mut scope, aliases) = (Scope::default(), AliasAnalysis::default());
-    let mut removed: Map<bool, usize> = Map::default();
+    let (mut computations, mut loads) = (0, 0);
     let mut pending = vec![(cx.edit.entry(cx.function), 0, 0)];
     let mut insts = Vec::new();
     while let Some((block, computed, constants)) = pending.pop() {
@@ -80,14 +85,18 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
             };
             if let Some(value) = equal {
                 cx.edit.replace(inst, value);
-                *removed.entry(is_load).or_default() += 1;
+                if is_load {
+                    loads += 1;
+                } else {
+                    computations += 1;
+                }
             }
         }
         let sizes = (scope.computed.len(), scope.constants.len());
         pending.extend(dominators.children(block).iter().rev().map(|&child| (child, sizes.0, sizes.1)));
     }
-    let count = |is_load| removed.get(&is_load).copied().unwrap_or(0);
-    cx.applied(None, format!("removed {} and {}", counted(count(false), "computation"), counted(count(true), "load")));
+
+    cx.applied(None, format!("removed {} and {}", counted(computations, "computation"), counted(loads, "load")));
     Ok(())
 }
 

@@ -1,5 +1,11 @@
 //! Loop-invariant code motion: moves what is the same on every trip into the preheader.
 //!
+//! ```text
+//! for (i = 0; i < n; i++)             t = x * y;
+//!     a[i] = x * y;            →      for (i = 0; i < n; i++)
+//!                                         a[i] = t;
+//! ```
+//!
 //! An instruction can move if its operands come from outside the loop, nothing in the loop changes what it reads, and
 //! running it early does no harm: either it cannot fail, or the loop would have run it first thing anyway. The
 //! control-flow graph stays as it is.
@@ -20,10 +26,10 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     for id in crate::loops::inside_out(&forest, cx.focus) {
         let the_loop = &forest[id];
         cx.edit.label(format!("hoist out of {}", cx.edit.show(the_loop.header)));
+        let header = Some(the_loop.header);
         match hoist(cx, &aliases, the_loop) {
-            0 => cx
-                .declined(Some(the_loop.header), Refusal::new("nothing in it is both invariant and safe to run early")),
-            moved => cx.applied(Some(the_loop.header), format!("hoisted {}", counted(moved, "instruction"))),
+            0 => cx.declined(header, Refusal::new("nothing in it is both invariant and safe to run early")),
+            moved => cx.applied(header, format!("hoisted {}", counted(moved, "instruction"))),
         }
     }
     Ok(())
@@ -42,14 +48,16 @@ fn hoist(cx: &mut Context, aliases: &AliasAnalysis, the_loop: &Loop) -> usize {
         let is_load = matches!(edit.op(inst), Op::Load(_)) && edit.is_simple_access(inst);
         let is_invariant = (is_load || edit.op(inst).is_pure() || edit.is_speculatable(inst))
             && !edit.operands(inst).iter().any(|&operand| the_loop.defines(edit, operand));
-        let obstacle = is_invariant.then(|| obstacle(edit, aliases, &writers, inst, surely_runs));
-        if obstacle == Some(None) || (is_invariant && cx.options.flag("force")) {
-            if let Some(reason) = obstacle.flatten() {
-                let refusal = Refusal::new(format!("`{}` {reason}", edit.show(inst))).blaming(edit, inst);
-                cx.forced(Some(the_loop.header), refusal);
+        if is_invariant {
+            let obstacle = obstacle(edit, aliases, &writers, inst, surely_runs);
+            if obstacle.is_none() || cx.options.flag("force") {
+                if let Some(reason) = obstacle {
+                    let refusal = Refusal::new(format!("`{}` {reason}", edit.show(inst))).blaming(edit, inst);
+                    cx.forced(Some(the_loop.header), refusal);
+                }
+                move_before(cx.edit, inst, preheader, surely_runs);
+                moved += 1;
             }
-            move_before(cx.edit, inst, preheader, surely_runs);
-            moved += 1;
         }
         surely_runs &= cx.edit.always_continues(inst);
     }

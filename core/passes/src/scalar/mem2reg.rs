@@ -219,7 +219,11 @@ impl Promotion {
                         edit.replace_uses(user, poison);
                     }
                     Op::Store(_) => {}
-                    _ => edit.users(user).collect::<Vec<_>>().into_iter().for_each(|marker| edit.erase(marker)),
+                    _ => {
+                        for marker in edit.users(user).collect::<Vec<_>>() {
+                            edit.erase(marker);
+                        }
+                    }
                 }
                 edit.erase(user);
             }

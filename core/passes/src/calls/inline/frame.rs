@@ -23,7 +23,9 @@ pub(super) fn gather_allocas(edit: &mut Editor, function: Global) {
     let mut rest = edit.insts(edit.entry(function)).skip_while(|&inst| is_fixed_alloca(edit, inst));
     let first = rest.next().expect("a block has a terminator");
     let late: Vec<Inst> = rest.filter(|&inst| is_fixed_alloca(edit, inst)).collect();
-    late.into_iter().for_each(|alloca| edit.move_inst(alloca, Position::Before(first)));
+    for alloca in late {
+        edit.move_inst(alloca, Position::Before(first));
+    }
 }
 
 fn top_of_caller(module: &Module, call: Inst) -> Position {
@@ -83,7 +85,9 @@ impl Frame {
 
     pub fn close(self, edit: &mut Editor, after: Block) {
         let next = edit.first_non_phi(after).expect("a block has a terminator");
-        self.marked.into_iter().for_each(|alloca| mark(edit, "llvm.lifetime.end.p0", alloca, next));
+        for alloca in self.marked {
+            mark(edit, "llvm.lifetime.end.p0", alloca, next);
+        }
         if let Some(stack) = self.saved_stack {
             let restore = intrinsic(edit, "llvm.stackrestore.p0", Type::VOID, &[Type::PTR], &returns_quietly(None));
             edit.before(next).call(restore, &[stack]);

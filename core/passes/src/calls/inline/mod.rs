@@ -8,6 +8,9 @@
 //! The copy is pruned as it is made. Its returns jump to what followed the call, its allocas join the caller's
 //! ([`frame`]), and through an `invoke` its exceptions go to the caller's handler ([`unwind`]). The calls that come with
 //! it are inlined in their turn.
+//!
+//! It is legal if the body is surely the one that is called ([`super::legality`]), and means the same under the
+//! caller's attributes ([`setting`]).
 
 mod frame;
 mod setting;
@@ -31,7 +34,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     frame::gather_allocas(cx.edit, cx.function);
     inliner.schedule(cx.edit, cx.function, &calls);
     while let Some(call) = inliner.agenda.next_call() {
-        inliner.try_call(cx, call).unwrap_or_else(|refusal| inliner.agenda.refuse(cx.edit, call, refusal));
+        if let Err(refusal) = inliner.try_call(cx, call) {
+            inliner.agenda.refuse(cx.edit, call, refusal);
+        }
     }
     if inliner.agenda.done.is_empty() {
         cx.edit.revert(checkpoint);
@@ -59,9 +64,8 @@ impl Inliner {
         for &call in calls.iter().rev() {
             // A pointer may turn out to be a function, once the call that returns it is inlined.
             let callee = edit.operands(call)[0];
-            if let Some(next) =
-                edit.next_inst(call).filter(|_| callee.as_global().is_none_or(|known| edit.has_body(known)))
-            {
+            let may_have_body = callee.as_global().is_none_or(|known| edit.has_body(known));
+            if may_have_body && let Some(next) = edit.next_inst(call) {
                 edit.split_block(next, &edit.derived_name(callee, "exit"));
             }
         }
@@ -81,20 +85,22 @@ impl Inliner {
             require_room(cx.edit, callee, cx.survey.size_with_callees(cx.edit, callee))?;
         }
         let key = (callee, self.agenda.constant_arguments(cx.edit, call));
-        self.refused.get(&key).cloned().map_or(Ok(()), Err)?;
+        if let Some(refusal) = self.refused.get(&key) {
+            return Err(refusal.clone());
+        }
         let pruned = Pruned::new(cx.edit, callee, &key.1);
-        check_copy(cx, call, callee, &pruned)
+        let legality = check_copy(cx, call, callee, &pruned)
             .and_then(|()| setting::check(cx, callee, &pruned))
-            .and_then(|()| require_room(cx.edit, callee, pruned.insts.len() as u64))
-            .inspect_err(|refusal| drop(self.refused.insert(key.clone(), refusal.clone())))?;
+            .and_then(|()| require_room(cx.edit, callee, pruned.insts.len() as u64));
+        if let Err(refusal) = legality {
+            self.refused.insert(key, refusal.clone());
+            return Err(refusal);
+        }
 
         let body = self.inline(cx.edit, call, callee, &pruned, &key.1);
         if !is_alone {
-            self.schedule(
-                cx.edit,
-                callee,
-                &calls_among(cx.edit, body.insts.into_iter().filter(|&inst| cx.edit.is_live(inst))),
-            );
+            let calls = calls_among(cx.edit, body.insts.into_iter().filter(|&inst| cx.edit.is_live(inst)));
+            self.schedule(cx.edit, callee, &calls);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What a function's header says of its code. After inlining, the caller's header speaks for the callee's code too.
 
-use liftlab_ir::{Attribute, AttributeValue, Editor, Global, Module, Op, Type};
+use liftlab_ir::{Arg, Attribute, AttributeValue, Editor, Global, Module, Op, Type};
 
 use crate::calls::legality::{about, inside};
 use crate::rewrite::{Pruned, update_attributes};
@@ -49,9 +49,8 @@ pub(super) fn check(cx: &mut Context, callee: Global, pruned: &Pruned) -> Result
 fn can_move(module: &Module, caller: Global, callee: Global, pruned: &Pruned) -> Result<(), Refusal> {
     let [outer, inner] = [caller, callee].map(|function| module.function(function).personality);
     let collector = |function| module.global(function).properties.iter().find(|property| property.0 == "gc");
-    let is_far_copy = |&arg: &liftlab_ir::Arg| {
-        module.type_of(arg) != Type::PTR && module.has_attribute(module.arg_attributes(arg), "byval")
-    };
+    let is_far_copy =
+        |&arg: &Arg| module.type_of(arg) != Type::PTR && module.has_attribute(module.arg_attributes(arg), "byval");
     let refuse = |words| Err(about(module, callee, words));
     match () {
         _ if outer.is_some() && outer != inner && handles_exceptions(module, pruned) => {
@@ -92,9 +91,9 @@ pub(super) fn adopt(edit: &mut Editor, caller: Global, callee: Global, pruned: &
     let width = |function| text(edit, function, VECTOR_WIDTH).and_then(|text| text.parse::<u32>().ok());
     let is_too_narrow = width(caller).zip(width(callee)).is_some_and(|(outer, inner)| outer < inner);
     let may_spin = find(edit, callee, "mustprogress").is_none();
-    let lapsed = [is_too_narrow.then_some(VECTOR_WIDTH), may_spin.then_some("mustprogress")];
-    let lapsed: Vec<Attribute> =
-        lapsed.into_iter().filter_map(|name| Some(find(edit, caller, name?)?.0.clone())).collect();
+    let names = [is_too_narrow.then_some(VECTOR_WIDTH), may_spin.then_some("mustprogress")];
+    let found = names.into_iter().flatten().filter_map(|name| find(edit, caller, name));
+    let lapsed: Vec<Attribute> = found.map(|(attribute, _)| attribute.clone()).collect();
     if !lapsed.is_empty() {
         update_attributes(edit, caller, |edit, attributes| {
             let mut kept = edit.attributes(attributes.function).to_vec();

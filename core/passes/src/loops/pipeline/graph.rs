@@ -57,7 +57,9 @@ impl Graph {
                 }
                 // The last stage hands on what is used after the loop.
                 if is_stuck && !self.nodes.contains(&user) {
-                    self.nodes.clone().into_iter().for_each(|other| self.add(other, inst, Bond::Tie));
+                    for other in self.nodes.clone() {
+                        self.add(other, inst, Bond::Tie);
+                    }
                 }
             }
             if module.op(inst) == Op::Phi {
@@ -97,17 +99,17 @@ impl Graph {
         let is_analysed = accesses.len() <= limits::LOOP_ACCESSES;
         let references =
             Vec::from_iter(accesses.iter().map(|&inst| dependences.reference(inst).filter(|_| is_analysed)));
-        for (first, second) in
-            (0..accesses.len()).flat_map(|first| (0..accesses.len()).map(move |second| (first, second)))
-        {
-            let (from, to) = (accesses[first], accesses[second]);
-            let nearest = u64::from(second <= first);
-            let depends = || match (&references[first], &references[second]) {
-                (Some(a), Some(b)) => dependences.between(a, b, nearest..=u64::MAX, Direction::Any).is_some(),
-                _ => true,
-            };
-            if (module.memory_access(from) | module.memory_access(to)).contains(ModRef::WRITE) && depends() {
-                self.add(from, to, Bond::Memory);
+        for (first, &from) in accesses.iter().enumerate() {
+            for (second, &to) in accesses.iter().enumerate() {
+                // An access that comes no later in the trip can only depend on an earlier trip.
+                let nearest = u64::from(second <= first);
+                let depends = || match (&references[first], &references[second]) {
+                    (Some(a), Some(b)) => dependences.between(a, b, nearest..=u64::MAX, Direction::Any).is_some(),
+                    _ => true,
+                };
+                if (module.memory_access(from) | module.memory_access(to)).contains(ModRef::WRITE) && depends() {
+                    self.add(from, to, Bond::Memory);
+                }
             }
         }
     }

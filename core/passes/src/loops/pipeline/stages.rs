@@ -28,24 +28,12 @@ pub(super) fn split(edit: &mut Editor, function: Global, batched: &Batched, part
         edit.replace_uses(phi, copies[roles.stage(phi) as usize].value(phi.into()));
     }
 
-    edit.label("join the stages by queues");
-    let mut queues = Queues::new(edit);
-    for (stage, value) in (0..partition.count).flat_map(|stage| insts.iter().map(move |&inst| (stage, inst))) {
-        if roles.stage(value) < stage
-            && !roles.keeps(edit, stage, value)
-            && edit.users(value).any(|user| roles.keeps(edit, stage, user))
-        {
-            let [sent, wanted] = [roles.stage(value), stage].map(|stage| twin(&copies[stage as usize], value));
-            let received = queues.send(edit, sent, place_after(edit, sent), place_after(edit, wanted));
-            edit.replace_uses(wanted, received);
-        }
-    }
-    queues.finish(edit);
+    join_by_queues(edit, &roles, &copies, &insts);
 
     for (stage, copy) in (0..).zip(&copies) {
         edit.label(format!("keep only the work of stage {}", stage + 1));
         let others: Vec<Inst> =
-            insts.iter().filter(|&&inst| !roles.keeps(edit, stage, inst)).map(|&inst| twin(copy, inst)).collect();
+            insts.iter().filter(|&&inst| !roles.keeps(edit, stage, inst)).map(|&inst| copy.inst(inst)).collect();
         prune(edit, &others);
     }
     region.iter().for_each(|&block| edit.erase_block(block));
@@ -60,6 +48,23 @@ pub(super) fn split(edit: &mut Editor, function: Global, batched: &Batched, part
     let functions = copies.iter().zip(1..).map(&mut move_out).collect();
     merge_into_predecessor(edit, batched.resume);
     functions
+}
+
+/// Sends each value from its own stage to every later one that uses it.
+fn join_by_queues(edit: &mut Editor, roles: &Roles, copies: &[Copy], insts: &[Inst]) {
+    edit.label("join the stages by queues");
+    let mut queues = Queues::new(edit);
+    for (stage, copy) in (0..).zip(copies) {
+        for &value in insts {
+            let is_missing = roles.stage(value) < stage && !roles.keeps(edit, stage, value);
+            if is_missing && edit.users(value).any(|user| roles.keeps(edit, stage, user)) {
+                let (sent, wanted) = (copies[roles.stage(value) as usize].inst(value), copy.inst(value));
+                let received = queues.send(edit, sent, place_after(edit, sent), place_after(edit, wanted));
+                edit.replace_uses(wanted, received);
+            }
+        }
+    }
+    queues.finish(edit);
 }
 
 /// Which stages have each instruction of the batched loop.
@@ -89,10 +94,6 @@ impl Roles {
     }
 }
 
-fn twin(copy: &Copy, inst: Inst) -> Inst {
-    copy.value(inst.into()).as_inst().expect("the copy of an instruction is one")
-}
-
 fn place_after(module: &Module, inst: Inst) -> Position {
     match module.op(inst) {
         Op::Phi => Position::after_phis(module, module.block_of(inst)),
@@ -103,7 +104,9 @@ fn place_after(module: &Module, inst: Inst) -> Position {
 /// Erases what belongs to other stages. Nothing that stays depends on which way their branches go.
 fn prune(edit: &mut Editor, others: &[Inst]) {
     let (branches, rest): (Vec<Inst>, Vec<Inst>) = others.iter().partition(|&&inst| edit.op(inst).is_terminator());
-    rest.into_iter().for_each(|inst| edit.erase(inst));
+    for inst in rest {
+        edit.erase(inst);
+    }
     for branch in branches {
         let block = edit.block_of(branch);
         let any = edit.successors(block).next_back().expect("a branch has a successor");

@@ -132,7 +132,9 @@ impl Chain {
         for &block in &dead {
             detach_from_successors(edit, block);
         }
-        dead.into_iter().for_each(|block| erase_dead_block(edit, block));
+        for block in dead {
+            erase_dead_block(edit, block);
+        }
     }
 
     /// Merges blocks that follow one another. If no back edge is left, also folds the counters into constants.

@@ -72,11 +72,9 @@ impl<'a> Plan<'a> {
         }
         let is_exact = counted.as_ref().is_some_and(|exit| exit.1.is_exact);
         let unrolls_remainder = has_remainder && is_exact && (copies == 2 || wish.unrolls_remainder);
-        let bodies = if unrolls_remainder {
-            2 * (u128::from(copies) - 1)
-        } else {
-            u128::from(copies) - u128::from(!has_remainder)
-        };
+        // The old body is the first copy, and a remainder that is written out makes one trip fewer than the factor.
+        let added = u128::from(copies) - 1;
+        let bodies = if unrolls_remainder { 2 * added } else { added + u128::from(has_remainder) };
         form::require_room(module, copies, bodies * u128::from(the_loop.size(module)))?;
         Ok(Plan { the_loop, preheader, latch, shape, copies: copies as u32, counted, unrolls_remainder })
     }

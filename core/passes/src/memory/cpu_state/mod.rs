@@ -78,7 +78,9 @@ fn report(cx: &mut Context, name: &str, map: &StateMap, reasons: Vec<Refusal>) {
     let assumptions = [format!("no other module uses `{name}`"), format!("the padding of `{name}` is never read")];
     cx.applied(None, format!("made {} of `{name}` into variables", counted(map.variables().count(), "field")));
     assumptions.iter().for_each(|assumption| cx.assumed(format!("assumed that {assumption}")));
-    reasons.into_iter().for_each(|reason| cx.declined(None, reason));
+    for reason in reasons {
+        cx.declined(None, reason);
+    }
     cx.certify(|module, certificate| {
         let stands_for = |(offset, variable)| (module.show(variable), Location::Global(name.to_owned(), offset));
         let variables = map.variables().map(stands_for).collect();

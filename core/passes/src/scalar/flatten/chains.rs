@@ -88,7 +88,9 @@ fn is_same(module: &Module, a: Value, b: Value, depth: u32) -> bool {
 /// Where the second test did not run its condition may be poison, and a branch on poison is undefined.
 fn run_early(edit: &mut Editor, second: Test) {
     fold_single_entry_phis(edit, second.block);
-    work_of(edit, second.block).collect::<Vec<_>>().into_iter().for_each(|inst| prepare_to_speculate(edit, inst));
+    for inst in work_of(edit, second.block).collect::<Vec<_>>() {
+        prepare_to_speculate(edit, inst);
+    }
     let (branch, condition) = (edit.terminator(second.block), second.condition(edit));
     if !is_never_poison(edit, condition) {
         let name = edit.derived_name(condition, "frozen");

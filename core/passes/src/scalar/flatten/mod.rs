@@ -14,7 +14,7 @@ mod regions;
 mod twins;
 
 use liftlab_analysis::cycle_headers;
-use liftlab_ir::{BinaryOp, Block, DomTree, Editor, Inst, Module, OrderedMap, Position, Value};
+use liftlab_ir::{BinaryOp, Block, DomTree, Editor, Inst, Module, Op, OrderedMap, Position, Value};
 
 use super::simplifycfg::straighten;
 use crate::context::counted;
@@ -50,7 +50,10 @@ fn sweep(cx: &mut Context, merge: Merge, refusals: &mut OrderedMap<Block, Option
         (dominators.reverse_postorder().iter().rev().copied().collect(), 0);
     let headers = cycle_headers(cx.edit, &dominators);
     while let Some(head) = pending.pop() {
-        match if cx.edit.is_live(head) { merge(cx, head) } else { Ok(false) } {
+        if !cx.edit.is_live(head) {
+            continue;
+        }
+        match merge(cx, head) {
             Ok(false) => {}
             Ok(true) => {
                 merged += 1;
@@ -95,7 +98,7 @@ impl Test {
 
 /// The instructions of a block other than its phis and its terminator.
 fn work_of(module: &Module, block: Block) -> impl Iterator<Item = Inst> + Clone {
-    module.insts(block).filter(|&inst| module.op(inst) != liftlab_ir::Op::Phi && !module.op(inst).is_terminator())
+    module.insts(block).filter(|&inst| module.op(inst) != Op::Phi && !module.op(inst).is_terminator())
 }
 
 /// Appends the second test's block to the first's, to go to the second's target if either test would go to its own.
@@ -103,15 +106,14 @@ fn work_of(module: &Module, block: Block) -> impl Iterator<Item = Inst> + Clone 
 fn join(edit: &mut Editor, first: Test, second: Test) {
     let (old, branch) = (edit.terminator(first.block), edit.terminator(second.block));
     let (mut early, late) = (first.condition(edit), second.condition(edit));
-    let names = [edit.derived_name(early, "not"), if second.when { "either" } else { "both" }.to_owned()];
-    let [negation, combination] = names;
+    let negation = edit.derived_name(early, "not");
+    let (op, combination) = if second.when { (BinaryOp::Or, "either") } else { (BinaryOp::And, "both") };
     let build = &mut edit.at(Position::Before(branch));
     build.derived_from(old);
     if first.when != second.when {
         early = build.named(negation).binary_with(BinaryOp::Xor, early, -1);
     }
-    let condition =
-        build.named(combination).binary(if second.when { BinaryOp::Or } else { BinaryOp::And }, early, late);
+    let condition = build.named(combination).binary(op, early, late);
     edit.set_operand(branch, 0, condition);
     edit.retain_attachments(branch, |kind| kind != "prof");
     edit.erase(old);

@@ -1,7 +1,7 @@
 //! Two `if`s in a row with the same body.
 
 use liftlab_analysis::{AliasAnalysis, Location};
-use liftlab_ir::{Block, Inst, Map, Module, Op, Use, Value, limits};
+use liftlab_ir::{Block, Inst, Map, ModRef, Module, Op, Use, Value, limits};
 
 use super::twins::Twins;
 use super::{Test, join, work_of};
@@ -74,7 +74,7 @@ fn unaffected_by(
         if module.has_side_effects(inst) && !is_allowed(inst) {
             return Err(refuse("has an effect".to_owned()));
         }
-        if module.memory_access(inst) == liftlab_ir::ModRef::READ {
+        if module.memory_access(inst) == ModRef::READ {
             let location = Location::of(module, inst).filter(|_| stores.len() <= limits::LOOP_ACCESSES);
             let changes_it =
                 |&&store: &&Inst| location.is_none_or(|location| aliases.may_write(module, store, location));

@@ -1,6 +1,6 @@
 //! Two blocks that do the same, of which one can stand for both.
 
-use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, Type, Value};
+use liftlab_ir::{Block, Editor, Flags, Inst, Map, Module, Op, Type, Value};
 
 use super::work_of;
 use crate::rewrite::{detach_from_successors, values_from};
@@ -52,7 +52,7 @@ impl Twins {
 
     fn are_alike(&self, module: &Module, a: Inst, b: Inst) -> bool {
         let is_tied = |name| module.as_call(a).is_some_and(|call| call.has_attribute(name));
-        let lasting = |inst| module.flags(inst) - liftlab_ir::Flags::POISONING;
+        let lasting = |inst| module.flags(inst) - Flags::POISONING;
         (module.op(a), module.type_of(a), lasting(a)) == (module.op(b), module.type_of(b), lasting(b))
             && module
                 .operands(a)
@@ -66,7 +66,9 @@ impl Twins {
     /// Leaves the second block with only the promises that both made. The edge to the first is the caller's to mend.
     pub fn erase_first(&self, edit: &mut Editor) {
         let pairs: Vec<(Inst, Inst)> = edit.insts(self.first).zip(edit.insts(self.second)).collect();
-        pairs.into_iter().for_each(|(gone, kept)| weaken_to(edit, kept, gone));
+        for (gone, kept) in pairs {
+            weaken_to(edit, kept, gone);
+        }
         detach_from_successors(edit, self.first);
         edit.erase_block(self.first);
     }

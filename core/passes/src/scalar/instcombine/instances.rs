@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use liftlab_ir::{CastOp, Flags, IntPredicate, Op};
+use liftlab_ir::{CastOp, Flags, IntPredicate, Op, OrderedSet};
 
 use super::pattern::{Head, Pattern, Rewrite};
 
@@ -11,8 +11,7 @@ const CONSTANTS: &[i64] = &[0, 1, 2, 3, 4, 7, 8, 15, 16, 127, 240, 255, -1, -2, 
 const ATTEMPTS: u64 = 400;
 
 pub(super) fn of(rewrite: &Rewrite) -> Vec<String> {
-    let texts: liftlab_ir::OrderedSet<String> =
-        (0..ATTEMPTS).map(|seed| Instance::write(&rewrite.pattern, seed)).collect();
+    let texts: OrderedSet<String> = (0..ATTEMPTS).map(|seed| Instance::write(&rewrite.pattern, seed)).collect();
     texts.into_iter().collect()
 }
 

@@ -1,5 +1,13 @@
 //! Peephole rewriting: applies small named rules to each instruction until none applies.
 //!
+//! ```text
+//! %a = add i32 %x, 3             %b = add i32 %x, 7
+//! %b = add i32 %a, 4      →      %c = shl i32 %b, 3
+//! %c = mul i32 %b, 8
+//! ```
+//!
+//! A rule is legal if its result refines the old one: it is the same, or the old one was poison.
+//!
 //! Most rules are patterns, in the table of [`algebra`]. Those about memory, phis and branches are functions, in
 //! [`structure`]. Every rule makes the code smaller or brings it closer to one canonical form, so rewriting ends. The
 //! control-flow graph stays as it is.

@@ -1,7 +1,9 @@
 //! The rules that no pattern over integers can state.
 
 use liftlab_analysis::{is_never_poison, known_bits, sign_bits};
-use liftlab_ir::{BinaryOp, CastOp, ConstData, ConstExpr, Editor, Flags, Inst, Int, Module, Op, Type, Value};
+use liftlab_ir::{
+    BinaryOp, CastOp, ConstData, ConstExpr, Editor, Flags, Inst, Int, Module, Op, OrderedSet, Type, Value,
+};
 
 use super::{Action, Rule};
 
@@ -195,7 +197,7 @@ fn load_constant(edit: &mut Editor, inst: Inst) -> Option<Value> {
 /// An alloca that is only ever written goes, with all that writes it.
 fn never_read(edit: &mut Editor, inst: Inst) -> Option<Value> {
     let Op::Alloca { .. } = edit.op(inst) else { return None };
-    let (mut doomed, mut next) = (liftlab_ir::OrderedSet::from_iter([inst]), 0);
+    let (mut doomed, mut next) = (OrderedSet::from_iter([inst]), 0);
     while let Some(&pointer) = doomed.get_index(next).filter(|_| doomed.len() <= REACH) {
         next += 1;
         for at in edit.uses(pointer) {
@@ -213,7 +215,12 @@ fn never_read(edit: &mut Editor, inst: Inst) -> Option<Value> {
             doomed.insert(only_writes.then_some(at.user)?);
         }
     }
-    (next == doomed.len()).then(|| doomed.into_iter().rev().for_each(|user| edit.erase(user)))?;
+    if next < doomed.len() {
+        return None;
+    }
+    for user in doomed.into_iter().rev() {
+        edit.erase(user);
+    }
     Some(inst.into())
 }
 
@@ -226,6 +233,9 @@ fn overwritten_store(edit: &mut Editor, inst: Inst) -> Option<Value> {
     let mut later = std::iter::successors(edit.next_inst(inst), |&inst| edit.next_inst(inst)).take(REACH);
     let next = later.find(|&later| !edit.op(later).is_pure()).filter(|&next| edit.is_simple_access(next))?;
     let overwrites = matches!(*edit.operands(next), [new, address] if address == pointer && edit.type_of(new) == edit.type_of(value));
-    overwrites.then(|| edit.erase(inst))?;
+    if !overwrites {
+        return None;
+    }
+    edit.erase(inst);
     Some(inst.into())
 }

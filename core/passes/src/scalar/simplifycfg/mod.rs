@@ -1,6 +1,13 @@
 //! Tidies the control-flow graph: decides constant branches, merges and skips blocks, and turns small `if`s into
 //! `select`s, until nothing changes.
 //!
+//! ```text
+//! if (1) a(); else b();              →      a();
+//! if (c) r = x + 1; else r = y;             r = select(c, x + 1, y);
+//! ```
+//!
+//! Only a `select` runs something where it did not run before, so its arms must be unable to fail or to have an effect.
+//!
 //! The header of a loop stays its header, so that the loop can be recognized before and after.
 
 mod branches;

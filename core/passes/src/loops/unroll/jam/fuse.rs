@@ -49,7 +49,7 @@ fn gather_phis(edit: &mut Editor, section: &Section, chain: &Chain) {
     let position = Position::after_phis(edit, section.entry);
     for copy in &chain.copies {
         for (original, predecessors) in &originals {
-            let phi = copy.value(Value::Inst(*original)).as_inst().expect("the copy of a phi is one");
+            let phi = copy.inst(*original);
             edit.move_inst(phi, position);
             for (index, &from) in predecessors.iter().enumerate() {
                 edit.set_operand(phi, 2 * index + 1, chain.last().block(from));

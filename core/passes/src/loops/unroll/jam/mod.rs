@@ -17,7 +17,7 @@ mod fuse;
 mod legality;
 mod sections;
 
-use liftlab_analysis::{LoopForest, LoopId};
+use liftlab_analysis::{LoopForest, LoopId, TripCount};
 use liftlab_ir::Module;
 
 use self::sections::Sections;
@@ -61,7 +61,7 @@ fn around_innermost(forest: &LoopForest) -> Vec<LoopId> {
 /// A plan in which only the last copy tests whether to go on.
 fn choose_plan<'a>(edit: &liftlab_ir::Editor, site: &Site<'a>, wish: &Wish) -> Result<Plan<'a>, Refusal> {
     let latch = site.the_loop.latch(edit).expect("a nest with sections has a latch");
-    liftlab_analysis::TripCount::of_exit(edit, site.the_loop, latch).map_err(|why| count::unknown(edit, why))?;
+    TripCount::of_exit(edit, site.the_loop, latch).map_err(|why| count::unknown(edit, why))?;
     let plan = Plan::choose(edit, site, wish)?;
     if plan.shape == Shape::Full && plan.count().constant_trips().is_none() {
         return Err(Refusal::new("its trip count is not constant, so the copies could not all start; give a `count`"));

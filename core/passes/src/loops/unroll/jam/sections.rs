@@ -8,7 +8,7 @@
 //! Without a guard around the inner loop there are only `before`, the inner loop and `after`.
 
 use liftlab_analysis::LoopId;
-use liftlab_ir::{Block, Module, OrderedSet};
+use liftlab_ir::{Block, Module, Op, OrderedSet};
 
 use crate::Refusal;
 use crate::loops::{Site, form};
@@ -100,8 +100,7 @@ impl Section {
         }
         let mut leaving = blocks.iter().copied().filter(|&block| module.successors(block).any(|to| is_beyond(&to)));
         let last = leaving.next().filter(|_| leaving.next().is_none())?;
-        let is_branch =
-            module.conditional_branch(last).is_some() || module.op(module.terminator(last)) == liftlab_ir::Op::Br;
+        let is_branch = module.conditional_branch(last).is_some() || module.op(module.terminator(last)) == Op::Br;
         (is_branch && module.successors(last).all(|to| is_beyond(&to))).then_some(Section { entry, last, blocks })
     }
 }
