@@ -1,6 +1,6 @@
 //! A proof takes globals of equal name to be the same on both sides. This sees to it that they are.
 
-use liftlab_ir::{AttributeValue, Global, GlobalKind, Module, Numbering, Printer, referenced_globals};
+use liftlab_ir::{AttributeValue, Attributes, Global, GlobalKind, Module, Numbering, Printer, referenced_globals};
 
 use crate::Subject;
 
@@ -62,7 +62,7 @@ fn declaration(module: &Module, global: Global) -> Vec<String> {
             parts.push(format!("{constant} {externally_initialized}"))
         }
         GlobalKind::Function(function) => {
-            let liftlab_ir::Attributes { function, result, params } = &function.attributes;
+            let Attributes { function, result, params } = &function.attributes;
             for (position, &set) in [function, result].into_iter().chain(params).enumerate() {
                 parts.extend(module.attributes(set).iter().filter_map(|attribute| match attribute.value {
                     AttributeValue::Quoted { .. } => None,

@@ -25,7 +25,7 @@ mod tree;
 mod walk;
 
 use liftlab_exec::Machine;
-use liftlab_ir::{Block, Inst};
+use liftlab_ir::{Block, Inst, Module};
 
 use crate::symbolic::Unmodelled;
 use crate::{Recipe, Subject};
@@ -108,7 +108,7 @@ pub fn explore(subject: Subject, machine: Machine, bounds: Bounds) -> Result<Exp
 }
 
 /// Where an instruction is, in words.
-fn whereabouts(module: &liftlab_ir::Module, inst: Inst) -> String {
+fn whereabouts(module: &Module, inst: Inst) -> String {
     let function = module.function_of(inst).map(|function| module.show(function)).unwrap_or_default();
     format!("{function}, block {}", module.show(module.block_of(inst)))
 }

@@ -7,7 +7,7 @@ mod pointers;
 mod promises;
 mod splice;
 
-use liftlab_ir::{Editor, Global, Inst, Map, Module, Set};
+use liftlab_ir::{Block, Editor, Global, Inst, Map, Module, Set};
 
 use crate::symbolic::{Subject, Unmodelled};
 
@@ -121,7 +121,7 @@ impl Copy<'_> {
 }
 
 /// Whether a block can be reached again from itself.
-fn is_in_cycle(module: &Module, block: liftlab_ir::Block) -> bool {
+fn is_in_cycle(module: &Module, block: Block) -> bool {
     let (mut pending, mut seen): (Vec<_>, _) = (module.successors(block).collect(), Set::default());
     while let Some(next) = pending.pop() {
         if seen.insert(next) {

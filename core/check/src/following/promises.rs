@@ -3,10 +3,10 @@
 //! Writing a call out drops the promises that are not modelled. For the source that is safe, since it only leaves fewer
 //! excuses. Each of the target's must be seen to hold.
 
-use liftlab_ir::{Flags, Global, Inst, MemoryEffects, ModRef, Module, Op, Value};
+use liftlab_ir::{Block, DomTree, Flags, Global, Inst, MemoryEffects, ModRef, Module, Op, Set, Value};
 
 use super::is_in_cycle;
-use crate::symbolic::{Result, Subject, Unchecked, Unmodelled, escapes, header_obstacle, unmodelled_metadata};
+use crate::symbolic::{Result, Subject, Unchecked, escapes, header_obstacle, refuse, unmodelled_metadata};
 
 /// They mean something else in another function.
 const FRAME_INTRINSICS: &[&str] =
@@ -17,10 +17,6 @@ const HEREDITARY: &[&str] = &["nounwind", "willreturn", "mustprogress", "nofree"
 
 /// Ways of passing a value that do not change it.
 const TRANSPARENT: &[&str] = &["`signext", "`zeroext", "`noext", "`inreg", "`sret", "`byval", "`null_pointer_is_valid"];
-
-fn refuse(why: impl Into<String>) -> Result<()> {
-    Err(Unmodelled(why.into()))
-}
 
 /// The error has words that can follow the callee's name.
 pub(super) fn can_follow(caller: Subject, call: Inst, callee: Global, is_target: bool) -> Result<()> {
@@ -127,11 +123,10 @@ fn is_kept(Subject { module, function }: Subject, call: Inst, callee: Global, pr
         "nofree" | "nosync" => callees_keep(name) && module.body(callee).all(is_simple),
         "norecurse" | "nocallback" => callees_keep("nocallback"),
         "willreturn" | "mustprogress" => {
-            let dominators = liftlab_ir::DomTree::new(module, callee);
-            let mut passed = liftlab_ir::Set::default();
-            let goes_forward = |&block: &liftlab_ir::Block| {
-                passed.insert(block) && module.successors(block).all(|next| !passed.contains(&next))
-            };
+            let dominators = DomTree::new(module, callee);
+            let mut passed = Set::default();
+            let goes_forward =
+                |&block: &Block| passed.insert(block) && module.successors(block).all(|next| !passed.contains(&next));
             dominators.reverse_postorder().iter().all(goes_forward)
                 && callees_keep("willreturn")
                 && module.body(callee).all(is_simple)

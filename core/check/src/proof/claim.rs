@@ -1,7 +1,7 @@
 //! A certificate's names and terms, resolved in the two functions. What does not resolve is left out.
 
 use liftlab_hints::{Certificate, Fact, Term as Written, name_of};
-use liftlab_ir::{BinaryOp, Block, CastOp, Flags, FloatKind, Inst, Int, IntPredicate, Map, Op, Value};
+use liftlab_ir::{BinaryOp, Block, CastOp, Flags, FloatKind, Inst, Int, IntPredicate, Map, Op, Set, Value};
 use liftlab_solver::Term;
 
 use super::{Sides, refinement};
@@ -66,7 +66,7 @@ impl<'a> Names<'a> {
             Names { sides, locals: Default::default(), constants: Map::default(), counterparts: Map::default() };
         let mut source_insts = Vec::new();
         for side in [Side::Source, Side::Target] {
-            let (Program { module, function, .. }, mut seen) = (sides.program(side), liftlab_ir::Set::default());
+            let (Program { module, function, .. }, mut seen) = (sides.program(side), Set::default());
             for value in module.locals(*function).filter(|&value| module.name(value).is_some()) {
                 let name = name_of(module, value);
                 source_insts.extend(value.as_inst().filter(|_| side == Side::Source).map(|inst| (inst, name.clone())));

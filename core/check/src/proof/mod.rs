@@ -4,13 +4,18 @@
 //! |---|---|
 //! | `premises` | What must be so of the two headers and bodies before anything is run |
 //! | `relation` | Where both sides are cut, and the candidates for what holds there |
+//! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
+//! | `claim` | A certificate's names and terms, resolved in the two functions |
+//! | `loops_in_use` | A guess at which loops correspond, where names do not say |
 //! | `liveness` | Which of the source's values and variables need candidates |
 //! | `simulation` | Drops candidates until the rest are inductive, and sees whether they suffice |
 //! | `bounded` | Both sides unrolled from their entries |
 //! | `segment` | One run of each side, and what must be true of the two |
 //! | `guides` | How the source follows the target's choices and values |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
+//! | `prover` | Asking the solver, within a budget |
 
+mod binding;
 mod bounded;
 mod claim;
 mod guides;

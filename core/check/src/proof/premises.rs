@@ -3,11 +3,7 @@
 use liftlab_ir::{Block, CastOp, Metadata, Module, Op, Set, Use};
 
 use super::Sides;
-use crate::symbolic::{Home, Program, Result, Subject, Unchecked, Unmodelled, World, leaves, open_values, stem};
-
-fn refuse(why: impl Into<String>) -> Result<()> {
-    Err(Unmodelled(why.into()))
-}
+use crate::symbolic::{Home, Program, Result, Subject, Unchecked, World, leaves, open_values, refuse, stem};
 
 pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
     // A function without a personality has no `invoke` that one of the other's could match.

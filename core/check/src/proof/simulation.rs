@@ -10,11 +10,12 @@ use liftlab_hints::Certificate;
 use liftlab_ir::{Block, Map};
 use liftlab_solver::Term;
 
+use super::binding::Slot;
 use super::claim::{Names, Side};
 use super::guides::{Follower, Leader, Schedule};
 use super::prover::{Effort, Prover};
 use super::refinement::Method;
-use super::relation::{self, Cut, MAX_TRIPS, Slot};
+use super::relation::{self, Cut, MAX_TRIPS};
 use super::segment::Segment;
 use super::{Sides, premises};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};

@@ -4,7 +4,7 @@
 //! shown to match one for one, since they then face the same surroundings.
 
 use liftlab_ir::meaning::Scalar as Kind;
-use liftlab_ir::{Attributes, Call, Flags, Inst, MemoryEffects, ModRef, Op, Value};
+use liftlab_ir::{Attributes, Call, ConstData, Flags, Inst, MemoryEffects, ModRef, Op, Type, Value};
 use liftlab_solver::Term;
 
 use super::contract::{Contract, unmodelled_metadata};
@@ -88,8 +88,8 @@ impl<'a> Execution<'a> {
     fn site_without_arguments(&mut self, inst: Inst) -> Result<Site<'a>> {
         let module = self.module;
         let call = module.as_call(inst).expect("the instruction is a call");
-        let is_address = call.intrinsic().is_none()
-            && !matches!(module.as_constant(call.callee), Some(liftlab_ir::ConstData::Asm { .. }));
+        let is_address =
+            call.intrinsic().is_none() && !matches!(module.as_constant(call.callee), Some(ConstData::Asm { .. }));
         let callee = is_address.then(|| self.scalar(call.callee)).transpose()?;
         self.undefined_if(callee.map_or(self.world.no, |callee| callee.poison));
         let pointed_to = callee.filter(|callee| self.world.extent(callee.provenance).base == callee.bits);
@@ -107,7 +107,7 @@ impl<'a> Execution<'a> {
         for (index, &argument) in site.call.arguments.iter().enumerate() {
             let ty = module.type_of(argument);
             let mut value = Lanes::new();
-            if ty != liftlab_ir::Type::METADATA {
+            if ty != Type::METADATA {
                 let sets = site.attributes.iter().filter_map(|attributes| attributes.params.get(index));
                 let contract = sets.fold(Contract::default(), |contract, &set| contract.with_attributes(module, set));
                 value = self.value(argument)?;

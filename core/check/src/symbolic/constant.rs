@@ -1,6 +1,6 @@
 //! The values of constants, and the contents of constant globals.
 
-use liftlab_ir::{ConstData, Global, Value};
+use liftlab_ir::{Align, ConstData, Global, Value};
 use liftlab_solver::Term;
 
 use super::operation::Operation;
@@ -84,7 +84,7 @@ impl Execution<'_> {
             let zero = self.world.int(8, 0);
             let zero = self.world.encode(Scalar { bits: zero, poison: self.world.no, provenance: self.world.exposed });
             let zeros = self.world.memory(Node::Uniform(zero));
-            let align = self.module.global(global).align.unwrap_or(liftlab_ir::Align::ONE);
+            let align = self.module.global(global).align.unwrap_or(Align::ONE);
             self.write_value(zeros, start, align, self.module.type_of(initializer), &value).ok()
         });
         self.world.objects.known[&provenance].contents = Some(contents);

@@ -53,6 +53,10 @@ pub(crate) struct Unmodelled(pub String);
 
 pub(crate) type Result<T> = std::result::Result<T, Unmodelled>;
 
+pub(crate) fn refuse(why: impl Into<String>) -> Result<()> {
+    Err(Unmodelled(why.into()))
+}
+
 fn unmodelled<T>(what: impl std::fmt::Display) -> Result<T> {
     Err(Unmodelled(format!("{what} is not modelled")))
 }

@@ -81,26 +81,8 @@ impl Execution<'_> {
         let inputs: Vec<Lanes> = operands.iter().map(|&operand| self.value(operand)).collect::<Result<_>>()?;
         let stays_open = !self.program.is_target && is_wholly_undef(module, op, operands);
         Ok(match (op, &inputs[..]) {
-            (Op::ExtractElement, [vector, index]) => {
-                let mut found = self.world.poison(self.world.width(vector[0].bits));
-                for (lane, &element) in vector.iter().enumerate() {
-                    let is_it = self.is_lane(index[0], lane);
-                    found = self.world.choose_scalar(is_it, element, found);
-                }
-                let is_spoilt = self.choice_poison(op, index[0], vector);
-                Lanes::from_elem(self.world.poisoned_if(found, is_spoilt), 1)
-            }
-            (Op::InsertElement, [vector, element, index]) => {
-                let hits: Vec<_> = (0..vector.len()).map(|lane| self.is_lane(index[0], lane)).collect();
-                let is_inside = self.world.any(&hits);
-                let is_spoilt = self.choice_poison(op, index[0], &[&vector[..], element].concat());
-                let is_spoilt = self.world.implies(is_inside, is_spoilt);
-                let lane = |(&old, is_it)| {
-                    let new = self.world.choose_scalar(is_it, element[0], old);
-                    self.world.poisoned_if(new, is_spoilt)
-                };
-                vector.iter().zip(hits).map(lane).collect()
-            }
+            (Op::ExtractElement, [vector, index]) => self.extract_element(vector, index[0]),
+            (Op::InsertElement, [vector, element, index]) => self.insert_element(vector, element[0], index[0]),
             (Op::ExtractValue, [whole, ..]) => {
                 whole[self.first_leaf(operands[0], &operands[1..])?..][..leaves(module, ty)?.len()].into()
             }
@@ -141,6 +123,28 @@ impl Execution<'_> {
                 (0..lane_count(module, ty)).map(lane).collect::<Result<_>>()?
             }
         })
+    }
+
+    fn extract_element(&mut self, vector: &[Scalar], index: Scalar) -> Lanes {
+        let mut found = self.world.poison(self.world.width(vector[0].bits));
+        for (lane, &element) in vector.iter().enumerate() {
+            let is_it = self.is_lane(index, lane);
+            found = self.world.choose_scalar(is_it, element, found);
+        }
+        let is_spoilt = self.choice_poison(Op::ExtractElement, index, vector);
+        Lanes::from_elem(self.world.poisoned_if(found, is_spoilt), 1)
+    }
+
+    fn insert_element(&mut self, vector: &[Scalar], element: Scalar, index: Scalar) -> Lanes {
+        let hits: Vec<_> = (0..vector.len()).map(|lane| self.is_lane(index, lane)).collect();
+        let is_inside = self.world.any(&hits);
+        let is_spoilt = self.choice_poison(Op::InsertElement, index, &[vector, &[element]].concat());
+        let is_spoilt = self.world.implies(is_inside, is_spoilt);
+        let lane = |(&old, is_it)| {
+            let new = self.world.choose_scalar(is_it, element, old);
+            self.world.poisoned_if(new, is_spoilt)
+        };
+        vector.iter().zip(hits).map(lane).collect()
     }
 
     /// When the result is poison for the sake of the operand that chooses among the others.

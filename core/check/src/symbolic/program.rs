@@ -1,8 +1,8 @@
 //! A function made ready to be run: its blocks in order, and its arguments and allocas given their places.
 
 use liftlab_ir::{
-    AttributeValue, Block, CastOp, Flags, Global, Inst, Map, ModRef, Module, Op, OrderedMap, OrderedSet, Set, Type,
-    Value,
+    AttributeValue, Block, Call, CastOp, Flags, Global, Inst, Map, ModRef, Module, Op, OrderedMap, OrderedSet, Set,
+    Type, Value,
 };
 use liftlab_solver::Term;
 
@@ -93,7 +93,7 @@ impl<'m> Program<'m> {
             let depth = flow.dominators.depth(block) - flow.dominators.depth(flow.order[0]);
             for (index, inst) in module.insts(block).enumerate() {
                 slots.insert(inst, (depth as usize, index));
-                let is_direct = |call: liftlab_ir::Call| call.function().is_some();
+                let is_direct = |call: Call| call.function().is_some();
                 let operands =
                     module.operands(inst).iter().skip(usize::from(module.as_call(inst).is_some_and(is_direct)));
                 for global in operands.filter_map(|operand| operand.as_global()) {

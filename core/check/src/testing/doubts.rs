@@ -3,7 +3,10 @@
 
 use liftlab_exec::Machine;
 use liftlab_ir::meaning::Intrinsic;
-use liftlab_ir::{CastOp, Flags, Global, Inst, Map, ModRef, Module, Op, Set, Value, referenced_globals};
+use liftlab_ir::{
+    Attribute, AttributeValue, Attributes, CastOp, ConstData, Flags, Global, Inst, Map, ModRef, Module, Op, Set, Value,
+    referenced_globals,
+};
 
 use super::generate::is_alloca;
 use crate::symbolic::{RELAXING, Subject, Unchecked, is_plain_transfer, unmodelled_metadata};
@@ -79,7 +82,7 @@ pub(super) fn find([source, target]: [Subject; 2], machines: &[Machine; 2], igno
         .or_else(|| [source, target].into_iter().find_map(of_environment))
 }
 
-fn unchecked_promise(module: &Module, attributes: &liftlab_ir::Attributes) -> Option<String> {
+fn unchecked_promise(module: &Module, attributes: &Attributes) -> Option<String> {
     let mut unchecked = Unchecked::default();
     unchecked.add(module, attributes);
     unchecked.promises.into_iter().find(|promise| UNCHECKED.iter().any(|name| promise.starts_with(name)))
@@ -99,7 +102,7 @@ fn shows_address(module: &Module, inst: Inst, is_moved: &dyn Fn(Global) -> bool)
         (Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr), &[pointer]) => bases(module, pointer).iter().any(is_unplaced),
         (Op::ICmp(_), &[a, b]) if module.types.is_ptr(module.type_of(a)) => {
             let (of_a, of_b) = (bases(module, a), bases(module, b));
-            let is_null_test = module.as_constant(b) == Some(&liftlab_ir::ConstData::Zero) && of_a.contains(&a);
+            let is_null_test = module.as_constant(b) == Some(&ConstData::Zero) && of_a.contains(&a);
             of_a != of_b && !is_null_test && of_a.iter().chain(&of_b).any(is_unplaced)
         }
         _ => false,
@@ -287,8 +290,8 @@ fn of_environment(Subject { module, function }: Subject) -> Option<String> {
         module.types.address_space(module.types.scalar(module.type_of(*value))).is_some_and(|space| space != 0)
     };
     let attributes = module.attributes(module.function(function).attributes.function);
-    let is_special = |attribute: &liftlab_ir::Attribute| match attribute.value {
-        liftlab_ir::AttributeValue::Quoted { key, .. } => module.text(key).starts_with("denormal"),
+    let is_special = |attribute: &Attribute| match attribute.value {
+        AttributeValue::Quoted { key, .. } => module.text(key).starts_with("denormal"),
         _ if attribute.name == "null_pointer_is_valid" => {
             module.body(function).any(|inst| module.flags(inst).contains(Flags::INBOUNDS))
         }

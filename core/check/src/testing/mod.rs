@@ -13,7 +13,7 @@ mod terms;
 mod wrapping;
 
 use liftlab_exec::Machine;
-use liftlab_ir::{Block, Set};
+use liftlab_ir::{Block, Module, Set};
 
 pub(crate) use self::adapter::adapt;
 use self::compare::Difference;
@@ -157,9 +157,8 @@ impl<'m> Bench<'m> {
 
 /// The blocks of the target and of its callees that the source does not have in the same form.
 fn changed_blocks([source, target]: [Subject; 2]) -> Vec<Block> {
-    let text = |module: &liftlab_ir::Module, block: Block| {
-        module.insts(block).map(|inst| module.show_inst(inst)).collect::<Vec<_>>()
-    };
+    let text =
+        |module: &Module, block: Block| module.insts(block).map(|inst| module.show_inst(inst)).collect::<Vec<_>>();
     let blocks = |Subject { module, function }: Subject| -> Vec<Block> {
         let functions = liftlab_ir::referenced_globals(module, &[function]).into_iter();
         functions.filter(|&global| module.has_body(global)).flat_map(|function| module.blocks(function)).collect()

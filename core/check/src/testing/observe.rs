@@ -4,7 +4,7 @@ use fastrand::Rng;
 use liftlab_exec::{
     Answer, Byte, Choice, ChoiceKind, Datum, ExternalCall, Host, Machine, Memory, Owner, Pointer, StopKind,
 };
-use liftlab_ir::{Int, ModRef, Module, Op, Set, Type};
+use liftlab_ir::{Attributes, GlobalKind, Int, ModRef, Module, Op, Set, Type};
 
 use super::generate::number;
 use super::input::{Input, Item, assemble};
@@ -35,7 +35,7 @@ impl<'a> Surroundings<'a> {
                 .iter()
                 .any(|name| promise.starts_with(name))
         };
-        let restricts = |module, attributes: &[&liftlab_ir::Attributes]| {
+        let restricts = |module, attributes: &[&Attributes]| {
             let mut unchecked = Unchecked::default();
             attributes.iter().for_each(|attributes| unchecked.add(module, attributes));
             unchecked.promises.iter().chain(&unchecked.conventions).any(is_about_memory)
@@ -268,7 +268,7 @@ impl Stage<'_> {
         let is_variable = |pointer: &Pointer| {
             memory.extent(*pointer).is_none_or(|extent| match extent.owner {
                 Owner::Global(global) => {
-                    matches!(self.module.global(global).kind, liftlab_ir::GlobalKind::Variable { constant: false, .. })
+                    matches!(self.module.global(global).kind, GlobalKind::Variable { constant: false, .. })
                 }
                 owner => owner != Owner::Library,
             })
