@@ -5,8 +5,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::builder::styling::{AnsiColor, Style};
+use liftlab::Program;
+use liftlab::protocol::Outcome;
 
-const BAD_INPUT: u8 = 2;
+pub const BAD_INPUT: u8 = 2;
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const REMARK: Style = AnsiColor::Yellow.on_default().bold();
 
@@ -20,6 +22,10 @@ impl Failure {
 
     pub fn of_file(verb: &str, path: &Path, error: &io::Error) -> Self {
         Failure::new(format_args!("cannot {verb} {}: {error}", path.display()))
+    }
+
+    pub fn of_standard_output(error: &io::Error) -> Self {
+        Failure::new(format_args!("cannot write to standard output: {error}"))
     }
 
     /// Its first line, without the word "error".
@@ -42,6 +48,13 @@ impl From<liftlab::Error> for Failure {
 /// Says something that is no failure.
 pub fn remark(speaker: &str, message: &str) {
     say(REMARK, speaker, &format!(": {message}\n"));
+}
+
+/// Says what was taken for granted in reading or lifting the input.
+pub fn remark_on_assumptions(program: &Program) {
+    for note in program.remarks().iter().filter(|note| note.outcome == Outcome::Assumed) {
+        remark("input", &note.message);
+    }
 }
 
 fn say(style: Style, lead: &str, rest: &str) {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 
-use liftlab::Input;
 use liftlab::protocol::MAX_INPUT_BYTES;
+use liftlab::{Document, Input};
 use tempfile::TempPath;
 
 use crate::failure::Failure;
@@ -30,15 +30,28 @@ pub fn read(path: &Path) -> Result<Input, Failure> {
     Ok(Input::new(name, bytes)?)
 }
 
+/// A trace file, a file that holds a link, or the link itself.
+pub fn read_trace(source: &Path) -> Result<Document, Failure> {
+    match source.to_str() {
+        Some(link) if !source.exists() && (link.contains("://") || link.contains("#trace")) => {
+            Ok(Document::from_link(link)?)
+        }
+        _ => Ok(Document::read(&read(source)?)?),
+    }
+}
+
 /// Writes to standard output. A reader that has gone away, like `head`, is no failure.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
     match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::new(format_args!("cannot write to standard output: {error}")))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::of_standard_output(&error)),
         _ => Ok(()),
     }
+}
+
+/// Prints a report. Its names and reasons quote the input, which may not steer the terminal.
+pub fn print_report(text: &str) -> Result<(), Failure> {
+    print(text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}"))
 }
 
 /// The files of one command. Each is written beside its place, and all take their places at the end.

@@ -37,18 +37,20 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
-        Command::Opt(arguments) => commands::opt::run(&arguments),
-        Command::Lift(arguments) => commands::lift::run(&arguments),
-        Command::Run(arguments) => return commands::run::run(&arguments).unwrap_or_else(|failure| failure.report()),
-        Command::Check(arguments) => {
-            return commands::check::run(&arguments).unwrap_or_else(|failure| failure.report());
-        }
-        Command::Explore(arguments) => commands::explore::run(&arguments),
-        Command::Trace(arguments) => commands::trace::run(&arguments),
-        Command::Lab(arguments) => commands::lab::run(&arguments),
-        Command::Passes(arguments) => commands::passes::run(&arguments),
-        Command::Completions(arguments) => commands::completions::run(&arguments),
-    };
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+    run(Arguments::parse().command).unwrap_or_else(|failure| failure.report())
+}
+
+fn run(command: Command) -> Result<ExitCode, failure::Failure> {
+    match command {
+        Command::Run(arguments) => return commands::run::run(&arguments),
+        Command::Check(arguments) => return commands::check::run(&arguments),
+        Command::Opt(arguments) => commands::opt::run(&arguments)?,
+        Command::Lift(arguments) => commands::lift::run(&arguments)?,
+        Command::Explore(arguments) => commands::explore::run(&arguments)?,
+        Command::Trace(arguments) => commands::trace::run(&arguments)?,
+        Command::Lab(arguments) => commands::lab::run(&arguments)?,
+        Command::Passes(arguments) => commands::passes::run(&arguments)?,
+        Command::Completions(arguments) => commands::completions::run(&arguments)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

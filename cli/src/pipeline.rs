@@ -56,11 +56,11 @@ impl Arguments {
         };
 
         // What was done shows in the output. What was only found, such as a forward slice, points at instructions.
-        for remark in remarks.iter().filter(|remark| {
-            matches!(remark.outcome, Outcome::Declined | Outcome::Forced | Outcome::Assumed)
-                || !remark.culprits.is_empty()
-        }) {
-            failure::remark(&remark.pass, &remark.to_string());
+        for remark in &remarks {
+            let is_unusual = matches!(remark.outcome, Outcome::Declined | Outcome::Forced | Outcome::Assumed);
+            if is_unusual || !remark.culprits.is_empty() {
+                failure::remark(&remark.pass, &remark.to_string());
+            }
         }
         if let Some(path) = &self.remarks {
             outputs.add(path, serde_json::to_string_pretty(&remarks).expect("remarks have a JSON form") + "\n")?;

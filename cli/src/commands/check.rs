@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let judgements = judge(arguments)?;
     match arguments.json {
         true => files::print(format!("{:#}\n", serde_json::json!({ "functions": judgements })))?,
-        false => files::print(report(&judgements))?,
+        false => files::print_report(&report(&judgements))?,
     }
     let any = |test: fn(Verdict) -> bool| judgements.iter().any(|judgement| test(judgement.verdict));
     Ok(match () {
@@ -102,6 +102,5 @@ fn report(judgements: &[Judgement]) -> String {
         }
         lines.iter().for_each(|line| _ = writeln!(text, "  {line}"));
     }
-    // Names and reasons quote the input, which may not steer the terminal.
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    text
 }

@@ -1,10 +1,10 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use liftlab::protocol::{Exploration, ExploreOptions, Fork, OtherSide, Outcome, Path, Unwinding};
+use liftlab::protocol::{Exploration, ExploreOptions, Fork, OtherSide, Path, Unwinding};
 use liftlab::{Input, InputKind, LiftOptions, Passes, Program};
 
-use crate::failure::{Failure, remark};
+use crate::failure::{Failure, remark_on_assumptions};
 use crate::files;
 
 /// The report shows no more of a path's blocks than this.
@@ -50,10 +50,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     (options.paths, options.depth) = (arguments.paths, arguments.depth);
     (options.unwind, options.buffer) = (arguments.unwind, arguments.buffer);
     let (program, function) = open(&input, arguments, &mut options)?;
-    let notes = program.remarks().iter().filter(|note| note.outcome == Outcome::Assumed);
-    notes.for_each(|note| remark("input", &note.message));
+    remark_on_assumptions(&program);
     let found = program.explore(&function.map_or_else(|| only_function(&program), Ok)?, &options)?;
-    files::print(if arguments.json { format!("{:#}\n", serde_json::json!(found)) } else { report(&found) })
+    match arguments.json {
+        true => files::print(format!("{:#}\n", serde_json::json!(found))),
+        false => files::print_report(&report(&found)),
+    }
 }
 
 /// The IR, and the name there of the function that was asked for.
@@ -88,27 +90,8 @@ fn report(
     Exploration { function, paths, complete, never_taken, unwinding, gaps, assumptions, .. }: &Exploration,
 ) -> String {
     let mut text = String::new();
-    for (number, Path { input, summary, blocks, more_blocks, branches, .. }) in (1..).zip(paths) {
-        _ = writeln!(text, "path {number} {summary}");
-        input.iter().for_each(|line| _ = writeln!(text, "  {line}"));
-        let shown = &blocks[..blocks.len().min(SHOWN_BLOCKS)];
-        let rest = Some(blocks.len() + more_blocks - shown.len()).filter(|&rest| rest > 0);
-        _ = writeln!(
-            text,
-            "  through {}{}",
-            shown.join(" "),
-            rest.map(|rest| format!(" and {rest} more")).unwrap_or_default()
-        );
-        for Fork { function: owner, block, condition, other, .. } in branches {
-            let place = if owner == function { block.clone() } else { format!("{block} of @{owner}") };
-            let other = match other {
-                OtherSide::Path(index) => format!("else path {}", index + 1),
-                OtherSide::Infeasible => "always".to_owned(),
-                OtherSide::Undecided => "else undecided".to_owned(),
-                OtherSide::NotTried => "else not tried".to_owned(),
-            };
-            _ = writeln!(text, "  at {place}: {condition}  ({other})");
-        }
+    for (number, path) in (1..).zip(paths) {
+        write_path(&mut text, number, path, function);
         text.push('\n');
     }
     let count = if paths.len() == 1 { "1 path".to_owned() } else { format!("{} paths", paths.len()) };
@@ -121,6 +104,29 @@ fn report(
     _ = writeln!(text, "@{function}: {count}. {extent} The unwinding assertion {unwinding}.");
     never_taken.iter().for_each(|(from, to)| _ = writeln!(text, "  No input takes the edge from {from} to {to}."));
     gaps.iter().chain(assumptions).for_each(|line| _ = writeln!(text, "  {line}"));
-    // Names and reasons quote the input, which may not steer the terminal.
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+    text
+}
+
+fn write_path(text: &mut String, number: usize, path: &Path, function: &str) {
+    let Path { input, summary, blocks, more_blocks, branches, .. } = path;
+    _ = writeln!(text, "path {number} {summary}");
+    input.iter().for_each(|line| _ = writeln!(text, "  {line}"));
+    let shown = &blocks[..blocks.len().min(SHOWN_BLOCKS)];
+    let rest = Some(blocks.len() + more_blocks - shown.len()).filter(|&rest| rest > 0);
+    _ = writeln!(
+        text,
+        "  through {}{}",
+        shown.join(" "),
+        rest.map(|rest| format!(" and {rest} more")).unwrap_or_default()
+    );
+    for Fork { function: owner, block, condition, other, .. } in branches {
+        let place = if owner == function { block.clone() } else { format!("{block} of @{owner}") };
+        let other = match other {
+            OtherSide::Path(index) => format!("else path {}", index + 1),
+            OtherSide::Infeasible => "always".to_owned(),
+            OtherSide::Undecided => "else undecided".to_owned(),
+            OtherSide::NotTried => "else not tried".to_owned(),
+        };
+        _ = writeln!(text, "  at {place}: {condition}  ({other})");
+    }
 }

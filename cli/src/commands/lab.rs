@@ -8,7 +8,6 @@ use std::thread;
 use liftlab::{Document, Grade, Grader, Passes};
 use serde_json::json;
 
-use super::trace::open;
 use crate::failure::Failure;
 use crate::files;
 
@@ -49,7 +48,7 @@ enum Command {
 type Row = (String, Result<Grade, String>);
 
 pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }: &Arguments) -> Result<(), Failure> {
-    let document = open(lab)?;
+    let document = files::read_trace(lab)?;
     let lab = Grader::new(document.clone(), Passes::default())?.lab().clone();
     let rows = grade_all(&document, &list(submissions));
     files::print(match (json, csv) {
@@ -102,7 +101,7 @@ fn grade_all(lab: &Document, submissions: &[PathBuf]) -> Vec<Row> {
 }
 
 fn grade(grader: &mut Grader, submission: &Path) -> Result<Grade, String> {
-    let attempt = AssertUnwindSafe(|| Ok(grader.grade(&open(submission)?)?));
+    let attempt = AssertUnwindSafe(|| Ok(grader.grade(&files::read_trace(submission)?)?));
     let outcome: Result<Grade, Failure> = catch_unwind(attempt).map_err(|_| "liftlab met a fault of its own")?;
     outcome.map_err(|failure| failure.summary())
 }

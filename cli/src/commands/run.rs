@@ -2,10 +2,9 @@ use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
-use liftlab::protocol::Outcome;
 use liftlab::{Console, Ending, Input, InputKind, LiftOptions, Passes, Program, RunOptions};
 
-use crate::failure::{Failure, remark};
+use crate::failure::{BAD_INPUT, Failure, remark, remark_on_assumptions};
 use crate::files;
 
 const STOPPED: u8 = 125;
@@ -60,11 +59,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     terminal.flush();
     match ending {
         Ending::Exited(status) => return Ok(ExitCode::from(status as u8)),
-        Ending::Returned { result, arrays } => [result]
-            .iter()
-            .chain(&arrays)
-            .filter(|line| !line.is_empty())
-            .try_for_each(|line| files::print(format!("{line}\n")))?,
+        Ending::Returned { result, arrays } => {
+            for line in [result].iter().chain(&arrays).filter(|line| !line.is_empty()) {
+                files::print(format!("{line}\n"))?;
+            }
+        }
         Ending::Stopped(report) => {
             remark("stopped", &report);
             return Ok(ExitCode::from(STOPPED));
@@ -79,8 +78,7 @@ fn open(input: &Input) -> Result<Program, Failure> {
         InputKind::Binary => Program::lift(input, &LiftOptions::default(), Passes::default())?,
         _ => Program::read(input, Passes::default())?,
     };
-    let notes = program.remarks().iter().filter(|note| note.outcome == Outcome::Assumed);
-    notes.for_each(|note| remark("input", &note.message));
+    remark_on_assumptions(&program);
     Ok(program)
 }
 
@@ -102,8 +100,8 @@ fn end_on_error(outcome: io::Result<()>) {
         Ok(()) => {}
         Err(error) if error.kind() == ErrorKind::BrokenPipe => process::exit(BROKEN_PIPE),
         Err(error) => {
-            Failure::new(format_args!("cannot write to standard output: {error}")).report();
-            process::exit(2)
+            Failure::of_standard_output(&error).report();
+            process::exit(BAD_INPUT.into())
         }
     }
 }

@@ -1,6 +1,4 @@
-use std::path::{Path, PathBuf};
-
-use liftlab::Document;
+use std::path::PathBuf;
 
 use crate::failure::Failure;
 use crate::files;
@@ -38,17 +36,7 @@ enum Command {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     match &arguments.command {
-        Command::Link { source, site } => files::print(open(source)?.to_link(site)? + "\n"),
-        Command::Show { source, step } => files::print(open(source)?.text_after(*step)?),
-    }
-}
-
-/// A trace file, a file that holds a link, or the link itself.
-pub(super) fn open(source: &Path) -> Result<Document, Failure> {
-    match source.to_str() {
-        Some(link) if !source.exists() && (link.contains("://") || link.contains("#trace")) => {
-            Ok(Document::from_link(link)?)
-        }
-        _ => Ok(Document::read(&files::read(source)?)?),
+        Command::Link { source, site } => files::print(files::read_trace(source)?.to_link(site)? + "\n"),
+        Command::Show { source, step } => files::print(files::read_trace(source)?.text_after(*step)?),
     }
 }
