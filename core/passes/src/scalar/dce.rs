@@ -1,8 +1,8 @@
 //! Dead code elimination.
 //!
 //! ```text
-//! %square = mul i32 %x, %x                 ret i32 %x
-//! %unused = add i32 %square, 1      →
+//! %square = mul i32 %x, %x
+//! %unused = add i32 %square, 1      →      ret i32 %x
 //! ret i32 %x
 //! ```
 //!
