@@ -81,7 +81,7 @@ impl AliasAnalysis {
     }
 
     /// What two pointers are made from, if they may point into one allocation at any times at all.
-    pub fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
+    pub(crate) fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
         let (firsts, seconds) = (bases(module, a), bases(module, b));
         let mut pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)));
         pairs.find(|&(a, b)| self.may_share(module, a, b))

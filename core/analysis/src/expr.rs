@@ -63,7 +63,7 @@ impl Expr {
     }
 
     /// Any expression as a constant plus multiples of terms.
-    pub fn as_sum(&self) -> (Int, Vec<(Int, Expr)>) {
+    pub(crate) fn as_sum(&self) -> (Int, Vec<(Int, Expr)>) {
         match self.kind() {
             ExprKind::Sum(constant, terms) => (constant.clone(), terms.clone()),
             _ => (Int::zero(self.width), vec![(Int::one(self.width), self.clone())]),
@@ -97,7 +97,7 @@ impl Expr {
         self.plus(&Expr::constant(Int::signed(self.width, by)))
     }
 
-    pub fn times(&self, by: &Int) -> Expr {
+    pub(crate) fn times(&self, by: &Int) -> Expr {
         let (constant, terms) = self.as_sum();
         Expr::from_sum(constant.mul(by), terms.into_iter().map(|(factor, term)| (factor.mul(by), term)).collect())
     }
@@ -122,7 +122,7 @@ impl Expr {
     }
 
     /// Unsigned division by a constant that is not zero.
-    pub fn divided_by(&self, divisor: &Int) -> Expr {
+    pub(crate) fn divided_by(&self, divisor: &Int) -> Expr {
         match divisor.exact_log2() {
             Some(amount) => self.binary(BinaryOp::LShr, &Expr::constant(Int::new(self.width, amount.into()))),
             None => self.binary(BinaryOp::UDiv, &Expr::constant(divisor.clone())),
@@ -169,7 +169,7 @@ impl Expr {
     }
 
     /// The expression with the values that `replace` knows replaced.
-    pub fn substitute(&self, replace: &impl Fn(Value) -> Option<Expr>) -> Expr {
+    pub(crate) fn substitute(&self, replace: &impl Fn(Value) -> Option<Expr>) -> Expr {
         let inner = |expr: &Expr| expr.substitute(replace);
         match self.kind() {
             ExprKind::Value(value) => replace(*value).unwrap_or_else(|| self.clone()),

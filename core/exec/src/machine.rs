@@ -137,7 +137,7 @@ impl<'m> Machine<'m> {
     }
 
     /// Sets up constructors, `main` and `exit` for [`Machine::advance`]. Such a run ends in [`StopKind::Exit`].
-    pub fn start_main(&mut self, arguments: &[&str]) -> Result<()> {
+    pub(crate) fn start_main(&mut self, arguments: &[&str]) -> Result<()> {
         let main = self.module().find_global("main").filter(|&main| self.module().has_body(main));
         let main = self.address_of(main.ok_or_else(|| Stop::misuse("the module does not define @main"))?);
         self.begin(Next::Return, Type::VOID);

@@ -32,7 +32,7 @@ impl BitVec {
     }
 
     /// `value` in two's complement.
-    pub fn from_signed(width: u32, value: i128) -> Self {
+    pub(crate) fn from_signed(width: u32, value: i128) -> Self {
         let magnitude = Self::new(width, value.unsigned_abs());
         if value < 0 { magnitude.neg() } else { magnitude }
     }
@@ -60,7 +60,7 @@ impl BitVec {
     }
 
     /// The value whose `count` low bits are set.
-    pub fn low_mask(width: u32, count: u32) -> Self {
+    pub(crate) fn low_mask(width: u32, count: u32) -> Self {
         Self::ones(width).shl(count).not()
     }
 
@@ -125,7 +125,7 @@ impl BitVec {
         self.width
     }
 
-    pub fn bit(&self, index: u32) -> bool {
+    pub(crate) fn bit(&self, index: u32) -> bool {
         match &self.digits {
             Digits::Narrow(value) => value.unbounded_shr(index) & 1 == 1,
             Digits::Wide(value) => value.bit(index.into()),
@@ -140,7 +140,7 @@ impl BitVec {
         self.significant_bits() == 1
     }
 
-    pub fn is_ones(&self) -> bool {
+    pub(crate) fn is_ones(&self) -> bool {
         self.count_ones() == self.width
     }
 
@@ -148,7 +148,7 @@ impl BitVec {
         self.bit(self.width - 1)
     }
 
-    pub fn count_ones(&self) -> u32 {
+    pub(crate) fn count_ones(&self) -> u32 {
         match &self.digits {
             Digits::Narrow(value) => value.count_ones(),
             Digits::Wide(value) => value.count_ones() as u32,
@@ -156,7 +156,7 @@ impl BitVec {
     }
 
     /// The width less the leading zeros.
-    pub fn significant_bits(&self) -> u32 {
+    pub(crate) fn significant_bits(&self) -> u32 {
         match &self.digits {
             Digits::Narrow(value) => 128 - value.leading_zeros(),
             Digits::Wide(value) => value.bits() as u32,

@@ -147,14 +147,14 @@ impl Terms {
     }
 
     /// The name of a variable, and `None` for any other term.
-    pub fn var_name(&self, term: Term) -> Option<&str> {
+    pub(crate) fn var_name(&self, term: Term) -> Option<&str> {
         match self.op(term) {
             Op::Var(index) => Some(&self.names[*index as usize]),
             _ => None,
         }
     }
 
-    pub fn function_name(&self, function: Function) -> &str {
+    pub(crate) fn function_name(&self, function: Function) -> &str {
         &self.signatures[function.0 as usize].name
     }
 

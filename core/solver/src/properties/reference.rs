@@ -39,11 +39,6 @@ impl Value {
         self.u.to_u32().map_or(self.width, |distance| distance.min(self.width))
     }
 
-    fn rotated_left(&self, distance: BigInt) -> BigInt {
-        let distance = distance.mod_floor(&self.width.into()).to_u32().unwrap();
-        (&self.u << distance) | (&self.u >> (self.width - distance))
-    }
-
     fn exceeded_by_unsigned(&self, exact: BigInt) -> BigInt {
         (Self::new(self.width, exact.clone()).u != exact).into()
     }
@@ -65,7 +60,7 @@ pub static UNARY: [Unary; 6] = [
     ("cttz", Terms::cttz, |a| a.u.trailing_zeros().unwrap_or(a.width.into()).into()),
 ];
 
-pub static BINARY: [Binary; 16] = [
+pub static BINARY: [Binary; 13] = [
     ("add", Terms::add, |a, b| &a.u + &b.u),
     ("sub", Terms::sub, |a, b| &a.u - &b.u),
     ("mul", Terms::mul, |a, b| &a.u * &b.u),
@@ -76,12 +71,9 @@ pub static BINARY: [Binary; 16] = [
     ("urem", Terms::urem, |a, b| if b.u.is_zero() { a.u.clone() } else { &a.u % &b.u }),
     ("sdiv", Terms::sdiv, |a, b| a.s().checked_div(&b.s()).unwrap_or(if a.s().is_negative() { 1 } else { -1 }.into())),
     ("srem", Terms::srem, |a, b| if b.u.is_zero() { a.s() } else { a.s() % b.s() }),
-    ("smod", Terms::smod, |a, b| if b.u.is_zero() { a.s() } else { a.s().mod_floor(&b.s()) }),
     ("shl", Terms::shl, |a, b| &a.u << b.distance()),
     ("lshr", Terms::lshr, |a, b| &a.u >> b.distance()),
     ("ashr", Terms::ashr, |a, b| a.s() >> b.distance()),
-    ("rotl", Terms::rotl, |a, b| a.rotated_left(b.u.clone())),
-    ("rotr", Terms::rotr, |a, b| a.rotated_left(-&b.u)),
 ];
 
 pub static PREDICATES: [Binary; 12] = [

@@ -43,32 +43,6 @@ impl Terms {
         self.negate_if(negative, remainder)
     }
 
-    /// The remainder with the sign of the divisor. A zero divisor gives the dividend.
-    pub fn smod(&mut self, a: Term, b: Term) -> Term {
-        let (remainder, zero) = (self.srem(a, b), self.int(self.width(a), 0));
-        let (inexact, opposed) = (self.ne(remainder, zero), self.signs_differ(a, b));
-        let (adjust, adjusted) = (self.and(inexact, opposed), self.add(remainder, b));
-        self.ite(adjust, adjusted, remainder)
-    }
-
-    /// Rotates left, by the distance modulo the width.
-    pub fn rotl(&mut self, a: Term, distance: Term) -> Term {
-        self.rotate(a, distance, Self::shl, Self::lshr)
-    }
-
-    /// Rotates right, by the distance modulo the width.
-    pub fn rotr(&mut self, a: Term, distance: Term) -> Term {
-        self.rotate(a, distance, Self::lshr, Self::shl)
-    }
-
-    fn rotate(&mut self, a: Term, distance: Term, forth: Binary, back: Binary) -> Term {
-        let width = self.int(self.width(a), self.width(a).into());
-        let distance = self.urem(distance, width);
-        let rest = self.sub(width, distance);
-        let (kept, wrapped) = (forth(self, a, distance), back(self, a, rest));
-        self.or(kept, wrapped)
-    }
-
     /// Whether a signed sum or difference changes when it is given the one more bit that makes it exact.
     fn needs_another_bit(&mut self, op: Binary, a: Term, b: Term) -> Term {
         let width = self.width(a) + 1;
