@@ -1,6 +1,9 @@
 //! A proof takes globals of equal name to be the same on both sides. This sees to it that they are.
 
-use liftlab_ir::{AttributeValue, Attributes, Global, GlobalKind, Module, Numbering, Printer, referenced_globals};
+use liftlab_ir::{
+    AttributeValue, Attributes, ConstData, Global, GlobalData, GlobalKind, Module, Numbering, Op, OrderedSet, Printer,
+    Type, Value, referenced_globals,
+};
 
 use crate::Subject;
 
@@ -57,11 +60,13 @@ fn declaration(module: &Module, global: Global) -> Vec<String> {
         module.has_body(global)
     )];
     parts.extend(data.constants().map(|constant| module.show(constant)));
+    parts.extend(struct_layouts(module, data));
     match &data.kind {
         GlobalKind::Variable { constant, externally_initialized, .. } => {
             parts.push(format!("{constant} {externally_initialized}"))
         }
         GlobalKind::Function(function) => {
+            parts.extend(function.convention.map(|convention| module.text(convention).to_owned()));
             let Attributes { function, result, params } = &function.attributes;
             for (position, &set) in [function, result].into_iter().chain(params).enumerate() {
                 parts.extend(module.attributes(set).iter().filter_map(|attribute| match attribute.value {
@@ -77,4 +82,33 @@ fn declaration(module: &Module, global: Global) -> Vec<String> {
     }
     parts.sort();
     parts
+}
+
+/// The structs that a global's type and constants are made of. Their text has only names, which the other module may
+/// define in another way.
+fn struct_layouts(module: &Module, data: &GlobalData) -> Vec<String> {
+    let types = &module.types;
+    let mut mentioned: OrderedSet<Type> = OrderedSet::from_iter([data.ty]);
+    let mut pending: Vec<Value> = data.constants().collect();
+    while let Some(value) = pending.pop() {
+        mentioned.insert(module.type_of(value));
+        if let Some((Op::Gep(source), ..)) = module.as_operation(value) {
+            mentioned.insert(source);
+        }
+        pending.extend(module.as_constant(value).into_iter().flat_map(ConstData::parts));
+    }
+
+    let (mut layouts, mut next) = (Vec::new(), 0);
+    while let Some(&ty) = mentioned.get_index(next) {
+        next += 1;
+        let Some(fields) = types.fields(ty) else {
+            mentioned.extend(types.member(ty, 0));
+            continue;
+        };
+        mentioned.extend(fields);
+        let place = |(&field, index): (&Type, u64)| (module.show_type(field), types.member_offset(ty, index));
+        let places: Vec<_> = fields.iter().zip(0..).map(place).collect();
+        layouts.push(format!("{} {} {places:?}", module.show_type(ty), types.alloc_size(ty)));
+    }
+    layouts
 }

@@ -92,3 +92,46 @@ fn a_callee_that_differs_must_be_proved_too() {
     assert!(matches!(verdict(module("shl i8 %x, 2", 1)), Verdict::Refuted(_)));
     assert!(matches!(verdict(module("mul i8 %x, 2", 2)), Verdict::Refuted(_)));
 }
+
+/// The verdict on `@f` in two modules, whose texts are the same but for one part.
+fn across_modules(shared: &str, parts: [&str; 2]) -> Verdict {
+    let modules = parts.map(|part| liftlab_ir::read(&format!("{part}\n{shared}")).unwrap().module);
+    let [source, target] =
+        modules.each_ref().map(|module| Subject { module, function: module.find_global("f").unwrap() });
+    check(source, target, None).verdict
+}
+
+#[test]
+fn a_struct_of_the_same_name_may_move_a_constants_members() {
+    let shared = "%S = type { %A, i8, %B }
+        @s = constant %S { %A zeroinitializer, i8 7, %B zeroinitializer }
+        define i8 @f() {
+          %r = load i8, ptr getelementptr (i8, ptr @s, i64 4)
+          ret i8 %r
+        }";
+    let early = "%A = type { [4 x i8] }\n%B = type { [8 x i8] }";
+    let late = "%A = type { [8 x i8] }\n%B = type { [4 x i8] }";
+    assert!(matches!(across_modules(shared, [early, late]), Verdict::Refuted(_)));
+    assert_eq!(across_modules(shared, [early, &format!("%Unused = type {{ i8 }}\n{early}")]), Verdict::Proved);
+}
+
+#[test]
+fn a_struct_of_the_same_name_may_move_a_constant_address() {
+    let shared = r#"@text = constant [8 x i8] c"abcdefgh"
+        @p = constant ptr getelementptr (%S, ptr @text, i32 0, i32 1)
+        define i8 @f() {
+          %p = load ptr, ptr @p
+          %r = load i8, ptr %p
+          ret i8 %r
+        }"#;
+    let (near, far) = ("%S = type { i8, i8 }", "%S = type { i32, i8 }");
+    assert!(matches!(across_modules(shared, [near, far]), Verdict::Refuted(_)));
+    assert_eq!(across_modules(shared, [far, far]), Verdict::Proved);
+}
+
+#[test]
+fn a_callee_that_is_declared_with_another_convention_is_another_callee() {
+    let shared = "define void @f() {\n  call void @g()\n  ret void\n}";
+    assert_ne!(across_modules(shared, ["declare void @g()", "declare fastcc void @g()"]), Verdict::Proved);
+    assert_eq!(across_modules(shared, ["declare void @g()"; 2]), Verdict::Proved);
+}
