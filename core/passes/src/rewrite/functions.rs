@@ -3,12 +3,21 @@
 use liftlab_ir::{Attribute, Editor, Global, Linkage, Type};
 
 /// The module's declaration of an intrinsic. One that has to be added makes these promises.
+///
+/// The verifier looks only at the intrinsics that are called, so the name may belong to something else. It then gets a
+/// suffix.
 pub fn intrinsic(edit: &mut Editor, name: &str, result: Type, params: &[Type], promises: &[Attribute]) -> Global {
-    if let Some(known) = edit.find_global(name) {
-        return known;
+    let signature = edit.function_type(result, params);
+    let (mut candidate, mut suffix) = (name.to_owned(), 0);
+    while let Some(known) = edit.find_global(&candidate) {
+        if edit.global(known).as_function().is_some() && edit.global(known).ty == signature {
+            return known;
+        }
+        suffix += 1;
+        candidate = format!("{name}.{suffix}");
     }
-    let (signature, promises) = (edit.function_type(result, params), edit.make_attributes(promises));
-    let function = edit.add_function(name, signature, &[]);
+    let promises = edit.make_attributes(promises);
+    let function = edit.add_function(&candidate, signature, &[]);
     super::update_attributes(edit, function, |_, attributes| attributes.function = promises);
     function
 }

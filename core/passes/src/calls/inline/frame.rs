@@ -106,11 +106,13 @@ fn returns_quietly(memory: Option<&str>) -> Vec<Attribute> {
 }
 
 fn mark(edit: &mut Editor, name: &str, alloca: Inst, before: Inst) {
-    let marker = intrinsic(edit, name, Type::VOID, &[Type::PTR], &returns_quietly(Some("argmem: readwrite")));
     // A module from an older LLVM declares the marker with a size first.
+    let params = [Type::I64, Type::PTR];
+    let declared = edit.find_global(name).and_then(|known| edit.types.signature(edit.global(known).ty));
+    let first = usize::from(declared.is_none_or(|(_, declared, _)| declared != params));
+    let marker = intrinsic(edit, name, Type::VOID, &params[first..], &returns_quietly(Some("argmem: readwrite")));
     let arguments = [edit.int(Type::I64, -1), alloca.into()];
-    let unwanted = arguments.len() - edit.args(marker).len();
-    edit.before(before).derived_from(alloca).call(marker, &arguments[unwanted..]);
+    edit.before(before).derived_from(alloca).call(marker, &arguments[first..]);
 }
 
 fn copy_bytes(edit: &mut Editor, to: Value, from: Value, size: u64, before: Inst) {
