@@ -14,6 +14,8 @@ pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
 pub const LOOP_ACCESSES: usize = 500;
 /// Instructions of a loop that is pipelined. Its dependence graph can have an edge for each pair.
 pub const PIPELINED_INSTRUCTIONS: u64 = 2_000;
+/// Members of a struct that `map-cpu-state` maps, at any depth. A few named types can stand for billions.
+pub const STATE_MEMBERS: u64 = 100_000;
 /// Bytes of the facts and rules in one hint, and again of its nops and differences. A whole hint must be a valid input.
 pub const HINT_COMMAND_BYTES: usize = 20 << 20;
 /// Bytes that a link may unpack to.

@@ -21,11 +21,12 @@ pub(super) struct InMemory {
 }
 
 /// The struct's first bytes, and the fields that are no integers or have no number to start with.
-pub(super) fn survey(module: &Module, state: Global) -> (Vec<u8>, InMemory) {
+pub(super) fn survey(module: &Module, state: Global) -> Result<(Vec<u8>, InMemory), Refusal> {
     let data = module.global(state);
     let mut in_memory = InMemory { state: data.ty, size: module.types.alloc_size(data.ty), ranges: Vec::new() };
     let mut image = Vec::new();
     let mut pending = vec![(data.ty, 0, data.initializer())];
+    let mut members = 0;
     while let Some((ty, offset, value)) = pending.pop() {
         let (types, constant) = (&module.types, value.and_then(|value| module.as_constant(value)));
         let size = types.store_size(ty);
@@ -49,7 +50,13 @@ pub(super) fn survey(module: &Module, state: Global) -> (Vec<u8>, InMemory) {
                         parts.get(index as usize).copied(),
                     ))
                 };
-                pending.extend((0..types.member_count(ty).unwrap_or(0)).filter_map(member));
+                let count = types.member_count(ty).unwrap_or(0);
+                members += count;
+                if members > limits::STATE_MEMBERS {
+                    let (name, limit) = (module.show(state), limits::STATE_MEMBERS);
+                    return Err(Refusal::new(format!("`{name}` is past the limit of {limit} members")));
+                }
+                pending.extend((0..count).filter_map(member));
                 continue;
             }
         };
@@ -65,7 +72,7 @@ pub(super) fn survey(module: &Module, state: Global) -> (Vec<u8>, InMemory) {
             }
         }
     }
-    (image, in_memory)
+    Ok((image, in_memory))
 }
 
 /// Whether this is an integer, or an array that is not so long as to be a memory.

@@ -30,7 +30,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let state = chosen_state(cx.edit, cx.options.name("state")).map_err(|refusal| refusal.after("not mapped: "))?;
     let (name, ty) = (cx.edit.show(state), cx.edit.global(state).ty);
     let accesses = Accesses::find(cx.edit, state).map_err(|refusal| refusal.after("not mapped: "))?;
-    let (image, mut in_memory) = layout::survey(cx.edit, state);
+    let (image, mut in_memory) = layout::survey(cx.edit, state).map_err(|refusal| refusal.after("not mapped: "))?;
     let reasons = in_memory.settle(cx.edit, &accesses.all);
 
     cx.edit.label(format!("turn the accesses of {name} into those of variables"));
