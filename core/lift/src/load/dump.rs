@@ -1,9 +1,12 @@
-//! Bytes written as text: hex in its usual spellings, C arrays, escapes, `xxd`, `hexdump` and base64.
+//! Bytes written as text: hex in its usual spellings, C arrays, `xxd`, `hexdump` and base64.
 
-use super::{INPUT_BYTES, LoadError};
+use super::pasted::{error_at, inside_fence, lines};
+use super::{INPUT_BYTES, LoadError, escapes};
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
+
+const BRACKETS: [char; 2] = ['{', '['];
 
 #[derive(Debug, Default)]
 pub(super) struct Dump {
@@ -55,18 +58,6 @@ pub(super) fn is_hex(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// An error at the start of `part`, which is a slice of `text`.
-pub(super) fn error_at(text: &str, part: &str, message: String) -> LoadError {
-    let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
-    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-    LoadError::Text { line: before.matches('\n').count() + 1, column, message }
-}
-
-/// The lines that hold something, without Markdown fences and the shell command that printed the rest.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```") && !line.starts_with("$ "))
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     /// Each line begins with an offset.
@@ -79,43 +70,62 @@ enum Form {
 
 fn form_of(text: &str) -> Form {
     let first = lines(text).next().unwrap_or_default();
-    let words: Vec<&str> = first.split_whitespace().take(2).collect();
+    let start: Vec<&str> = first.split_whitespace().take(2).collect();
     let is_base64 = |line: &str| line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
     // A single letter that is out of place is more likely a slip in hex.
     let is_beyond_hex =
         || lines(text).flat_map(str::chars).filter(|c| !c.is_ascii_hexdigit() && *c != 'x').nth(1).is_some();
-    match words[..] {
+    match start[..] {
         [offset, _] if offset.strip_suffix(':').is_some_and(|digits| digits.len() >= 4 && is_hex(digits)) => {
             Form::Offsets
         }
-        [offset, byte] if is_hex(offset) && offset.len() >= 6 && byte.len() == 2 => Form::Offsets,
+        [offset, byte] if is_hex(offset) && offset.len() >= 6 && byte.len() == 2 && is_offset(offset, text) => {
+            Form::Offsets
+        }
         [offset, word] if is_hex(offset) && offset.len() == 7 && word.len() == 4 => Form::Offsets,
         _ if text.contains("\\x") => Form::Escapes,
         [_] if lines(text).all(is_base64) && is_beyond_hex() => Form::Base64,
-        _ if text.contains(['{', '[']) => Form::Array,
+        _ if text.contains(BRACKETS) && !is_commented_hex(text) => Form::Array,
         _ => Form::Hex,
     }
 }
 
+/// Whether the digits that `text` begins with are an offset, and not an instruction as in `4889f8 c3`.
+fn is_offset(digits: &str, text: &str) -> bool {
+    let mut lines = lines(text);
+    let has_characters = lines.next().is_some_and(|first| without_comment(first).contains(['|', '>']));
+    let second = lines.next().and_then(|line| line.split_whitespace().next());
+    let goes_on =
+        second.is_some_and(|next| next == "*" || next.len() == digits.len() && next.get(..4) == digits.get(..4));
+    digits.starts_with("0000") || digits.len() % 2 == 1 || has_characters || goes_on
+}
+
+/// Whether every bracket is in a comment, as in `8b 07 ; mov eax, [rdi]`.
+fn is_commented_hex(text: &str) -> bool {
+    code(text).flat_map(words).next().is_some_and(is_number) && !code(text).any(|line| line.contains(BRACKETS))
+}
+
 /// Whether the text, which may be cut short, is meant as bytes.
 pub(super) fn is_dump(text: &str) -> bool {
-    let first_word = |line| words(line).next().is_some_and(|word| is_hex(without_prefix(word).unwrap_or(word)));
+    let text = inside_fence(text);
+    let first_word = |line| words(line).next().is_some_and(is_number);
     match form_of(text) {
         Form::Offsets => true,
         Form::Base64 => text.trim().len() >= 8,
         Form::Escapes => !text.contains(['@', '%']),
-        Form::Array => !text.contains(['@', '%']) && array_body(text).lines().any(first_word),
-        Form::Hex => lines(text).next().is_some_and(first_word),
+        Form::Array => !text.contains(['@', '%']) && !text.contains("\":") && code(array_body(text)).any(first_word),
+        Form::Hex => code(text).flat_map(words).next().is_some_and(is_number),
     }
 }
 
 pub(super) fn read(text: &str) -> Result<Dump, LoadError> {
-    match form_of(text) {
-        Form::Offsets => read_offsets(text),
-        Form::Escapes => read_escapes(text),
-        Form::Base64 => read_base64(text),
-        Form::Array => read_hex(text, array_body(text), true),
-        Form::Hex => read_hex(text, text, false),
+    let body = inside_fence(text);
+    match form_of(body) {
+        Form::Offsets => read_offsets(text, body),
+        Form::Escapes => escapes::read(text, body).map(Dump::of),
+        Form::Base64 => read_base64(text, body),
+        Form::Array => read_hex(text, array_body(body), true),
+        Form::Hex => read_hex(text, body, false),
     }
 }
 
@@ -124,9 +134,25 @@ fn array_body(text: &str) -> &str {
     text[start..].split(['}', ']']).next().unwrap_or_default()
 }
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    let code = ["//", "#", ";"].iter().fold(line, |line, comment| line.split(comment).next().unwrap_or(line));
+/// The lines, or pieces of lines, that are outside comments.
+fn code(text: &str) -> impl Iterator<Item = &str> {
+    let outside_blocks = text.split("/*").enumerate().map(|(index, part)| match part.split_once("*/") {
+        Some((_, rest)) if index > 0 => rest,
+        _ => part,
+    });
+    outside_blocks.flat_map(lines).map(without_comment)
+}
+
+fn without_comment(line: &str) -> &str {
+    ["//", "#", ";"].iter().fold(line, |line, comment| line.split(comment).next().unwrap_or(line))
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c: char| c.is_whitespace() || ",:-\"'".contains(c)).filter(|word| !word.is_empty())
+}
+
+fn is_number(word: &str) -> bool {
+    is_hex(without_prefix(word).unwrap_or(word))
 }
 
 fn without_prefix(word: &str) -> Option<&str> {
@@ -136,11 +162,7 @@ fn without_prefix(word: &str) -> Option<&str> {
 /// In an array, a number without `0x` is decimal.
 fn read_hex(text: &str, body: &str, is_array: bool) -> Result<Dump, LoadError> {
     let mut dump = Dump { numbers: true, ..Dump::default() };
-    let uncommented = body.split("/*").enumerate().map(|(index, part)| match part.split_once("*/") {
-        Some((_, rest)) if index > 0 => rest,
-        _ => part,
-    });
-    for word in uncommented.flat_map(lines).flat_map(words) {
+    for word in code(body).flat_map(words) {
         let byte = match without_prefix(word) {
             Some(digit) if digit.len() == 1 => u8::from_str_radix(digit, 16),
             None if is_array => word.parse(),
@@ -156,52 +178,19 @@ fn read_hex(text: &str, body: &str, is_array: bool) -> Result<Dump, LoadError> {
     Ok(dump)
 }
 
-/// String literals as C and Python print them, or bare `\x` escapes.
-fn read_escapes(text: &str) -> Result<Dump, LoadError> {
-    let quoted = text.find(['"', '\'']).is_some_and(|quote| text.find("\\x") > Some(quote));
-    let (mut bytes, mut open, mut rest) = (Vec::new(), None, text);
-    while let Some(next) = rest.chars().next() {
-        let mut length = next.len_utf8();
-        match next {
-            '\\' if open.is_some() || !quoted => {
-                let (byte, size) = escape(rest).ok_or(error_at(text, rest, "`\\x` needs two hex digits".into()))?;
-                bytes.push(byte);
-                length = size;
-            }
-            '"' | '\'' if quoted && open.is_none() => open = Some(next),
-            _ if open == Some(next) => open = None,
-            ' '..='~' if open.is_some() => bytes.push(next as u8),
-            _ => {}
-        }
-        rest = &rest[length..];
-    }
-    Ok(Dump::of(bytes))
-}
-
-/// The byte that an escape stands for, and the escape's length.
-fn escape(text: &str) -> Option<(u8, usize)> {
-    match *text.as_bytes().get(1)? {
-        b'x' => Some((hex_bytes(text.get(2..4).filter(|digits| is_hex(digits))?).next()?, 4)),
-        b'n' => Some((b'\n', 2)),
-        b'r' => Some((b'\r', 2)),
-        b't' => Some((b'\t', 2)),
-        b'0' => Some((0, 2)),
-        same @ (b'\\' | b'"' | b'\'') => Some((same, 2)),
-        _ => None,
-    }
-}
-
-fn read_base64(text: &str) -> Result<Dump, LoadError> {
+fn read_base64(text: &str, body: &str) -> Result<Dump, LoadError> {
     let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-    let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(lines(text).collect::<String>());
-    decoded.map(Dump::of).map_err(|error| error_at(text, text, format!("this is neither hex nor base64: {error}")))
+    let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(lines(body).collect::<String>());
+    decoded
+        .map(Dump::of)
+        .map_err(|error| error_at(text, body.trim_start(), format!("this is neither hex nor base64: {error}")))
 }
 
 /// `xxd`, `hexdump` and `hexdump -C`. A line of `*` repeats the one before it up to the next offset.
-fn read_offsets(text: &str) -> Result<Dump, LoadError> {
+fn read_offsets(text: &str, body: &str) -> Result<Dump, LoadError> {
     let mut dump = Dump::default();
     let (mut repeats, mut last_line) = (false, 0..0);
-    for (number, line) in lines(text).enumerate() {
+    for (number, line) in lines(body).enumerate() {
         if line == "*" {
             repeats = !last_line.is_empty();
             continue;
@@ -225,26 +214,49 @@ fn read_offsets(text: &str) -> Result<Dump, LoadError> {
             return Err(error_at(text, line, format!("bytes are missing or repeated before offset {offset:#x}")));
         }
         let start = dump.bytes.len();
-        read_columns(&mut dump, text, rest, label.ends_with(':'))?;
+        let characters = read_columns(&mut dump, text, rest, label.ends_with(':'))?;
+        let count = dump.bytes.len() - start;
+        if characters.len() > count + 2 && holds_offset(characters, label, offset.wrapping_add(count as u64)) {
+            return Err(error_at(text, line, "several lines of the dump have been joined into this one".into()));
+        }
         (repeats, last_line) = (false, start..dump.bytes.len());
     }
     dump.groups.clear();
     Ok(dump)
 }
 
-/// `xxd` sets its characters apart by two spaces, and `hexdump -C` by a bar. Plain `hexdump` prints 16-bit numbers.
-fn read_columns(dump: &mut Dump, text: &str, columns: &str, is_xxd: bool) -> Result<(), LoadError> {
+/// Whether one of the words is this offset, with as many digits as `label` has.
+fn holds_offset(words: &str, label: &str, offset: u64) -> bool {
+    let is_it =
+        |word: &str| word.len() == label.len() && u64::from_str_radix(word.trim_end_matches(':'), 16) == Ok(offset);
+    words.split_whitespace().any(is_it)
+}
+
+/// Reads the digits of a line, and returns the characters beside them.
+///
+/// `xxd` sets those apart by two spaces, and `hexdump -C` by a bar. Plain `hexdump` prints 16-bit numbers.
+fn read_columns<'t>(dump: &mut Dump, text: &str, columns: &'t str, is_xxd: bool) -> Result<&'t str, LoadError> {
     let mut blanks = 0;
     let ends_digits = |c: char| {
         blanks = if c.is_whitespace() { blanks + 1 } else { 0 };
         if is_xxd { blanks == 2 } else { c == '|' || c == '>' }
     };
-    for group in columns.trim_start().split(ends_digits).next().unwrap_or_default().split_whitespace() {
+    let (digits, characters) = columns.trim_start().split_once(ends_digits).unwrap_or((columns, ""));
+    let first = dump.bytes.len();
+    for group in digits.split_whitespace() {
         let start = dump.bytes.len();
         dump.push_group(text, group)?;
         if !is_xxd {
             dump.bytes[start..].reverse();
         }
     }
-    Ok(())
+    // Only the characters tell the words of `xxd -e` from the bytes of `xxd -g4`.
+    let may_be_words = is_xxd && digits.split_whitespace().next().is_some_and(|group| matches!(group.len(), 8 | 16));
+    let is_shown = |byte: &u8| byte.is_ascii_graphic() && *byte != b'.';
+    let shown = dump.bytes[first..].iter().copied().filter(is_shown);
+    if may_be_words && !characters.is_empty() && !shown.eq(characters.bytes().filter(is_shown)) {
+        let message = "these characters are not those of the bytes beside them; run xxd without -e";
+        return Err(error_at(text, characters.trim_start(), message.into()));
+    }
+    Ok(characters)
 }

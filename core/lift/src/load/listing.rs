@@ -1,6 +1,7 @@
 //! The listings of GNU and LLVM `objdump -d`, which give addresses, names and the guest.
 
-use super::dump::{error_at, hex_bytes, is_hex};
+use super::dump::{hex_bytes, is_hex};
+use super::pasted::{all_lines, error_at};
 use super::{Binary, Binding, Container, LoadError, Options, Section, Symbol, SymbolKind};
 use super::{check_guest, checked_end, raw};
 use crate::guest::{GUESTS, Guest, Platform, VARIANTS};
@@ -41,13 +42,20 @@ fn parse(line: &str) -> Option<Line<'_>> {
 }
 
 pub(super) fn is_listing(text: &str) -> bool {
-    text.lines().take(40).any(|line| match parse(line) {
+    let start = || all_lines(text).take(40);
+    // No instruction is as long as a line of `xxd`.
+    let is_xxd =
+        start().any(|line| matches!(parse(line), Some(Line::Code { groups, .. }) if groups.concat().len() >= 32));
+    start().any(|line| match parse(line) {
         Some(Line::Label { .. }) => true,
         Some(Line::Code { groups, .. }) => {
             let mut after = line.split_whitespace().skip(1 + groups.len());
             let is_mnemonic = |word: &str| word.starts_with(|c: char| c.is_ascii_lowercase());
             // The offsets of `xxd` are padded with zeros, and those of `objdump` with spaces.
-            !groups.is_empty() && !line.trim_start().starts_with("00") && after.next().is_some_and(is_mnemonic)
+            !is_xxd
+                && !groups.is_empty()
+                && !line.trim_start().starts_with("00")
+                && after.next().is_some_and(is_mnemonic)
         }
         _ => line.starts_with("Disassembly of section "),
     })
@@ -66,7 +74,7 @@ pub(super) fn read(text: &str, options: &Options) -> Result<Binary, LoadError> {
 }
 
 fn stated_guest(text: &str) -> Option<Result<&'static Guest, LoadError>> {
-    let format = text.split_once("file format ")?.1.lines().next()?.trim();
+    let format = all_lines(text.split_once("file format ")?.1).next()?.trim();
     let guest = GUESTS.into_iter().chain(VARIANTS).find(|guest| guest.objdump_formats.contains(&format));
     (format != "binary").then(|| guest.ok_or_else(|| LoadError::UnknownMachine(format.to_owned())))
 }
@@ -76,7 +84,7 @@ fn read_as(text: &str, guest: &'static Guest, options: &Options) -> Result<Binar
     // Every section of an object file begins at zero, so those after the first are moved up.
     let mut shift = options.base.unwrap_or(0);
     let mut zeros_left = super::INPUT_BYTES as u64;
-    for line in text.lines() {
+    for line in all_lines(text) {
         let Some(parsed) = parse(line) else { continue };
         let (Line::Label { address, .. } | Line::Code { address, .. } | Line::Relocation { address }) = parsed;
         let end = binary.sections.last().map_or(0, Section::end);
@@ -111,7 +119,11 @@ fn read_as(text: &str, guest: &'static Guest, options: &Options) -> Result<Binar
         }
     }
     // A last delay slot that holds a `nop` is among the zeros that are left out.
-    if let Some(last) = binary.sections.last_mut().filter(|_| guest.big_endian && text.trim_end().ends_with("...")) {
+    let listed = all_lines(text).filter(|line| line.trim() == "..." || parse(line).is_some());
+    if guest.big_endian
+        && listed.last().is_some_and(|line| line.trim() == "...")
+        && let Some(last) = binary.sections.last_mut()
+    {
         append(last, last.end(), &["00000000"], guest);
     }
     if binary.sections.is_empty() { Err(LoadError::NoCode) } else { Ok(binary) }

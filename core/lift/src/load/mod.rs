@@ -4,10 +4,12 @@ mod binary;
 mod dump;
 mod elf;
 mod encoding;
+mod escapes;
 mod layout;
 mod listing;
 mod macho;
 mod mips;
+mod pasted;
 mod raw;
 pub(crate) mod relocate;
 pub(crate) mod segments;
@@ -17,6 +19,7 @@ mod windows;
 pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKind, Symbol, SymbolKind};
 pub(crate) use binary::{DataRelocation, Reference};
 pub use encoding::decode_text;
+pub use pasted::inside_fence;
 
 use crate::guest::Guest;
 use liftlab_ir::limits::INPUT_BYTES;
@@ -129,7 +132,10 @@ pub fn open(input: &[u8], options: &Options) -> Result<Binary, LoadError> {
 
 /// Whether the input is for [`open`] rather than for a reader of IR. Only its beginning is looked at.
 pub fn looks_like_binary(input: &[u8]) -> bool {
-    match as_text(&input[..input.len().min(4096)]) {
+    let start = &input[..input.len().min(4096)];
+    // The cut may fall inside the escape sequence of a colour.
+    let cut = start.iter().rposition(|&byte| byte == 0x1b).filter(|&at| at > 4080).unwrap_or(start.len());
+    match as_text(&start[..cut]) {
         Some(text) => listing::is_listing(&text) || dump::is_dump(&text),
         None => !input.starts_with(b"BC\xc0\xde"),
     }
@@ -163,7 +169,7 @@ fn as_text(input: &[u8]) -> Option<Cow<'_, str>> {
     if format_of(input).is_some() || input.starts_with(b"!<arch>\n") {
         return None;
     }
-    let (text, _) = decode_text(input);
+    let text = pasted::without_colours(decode_text(input).0);
     let unreadable = text.chars().filter(|&c| c == char::REPLACEMENT_CHARACTER).count();
     let has_controls = text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace());
     (!has_controls && unreadable * 16 <= input.len()).then_some(text)

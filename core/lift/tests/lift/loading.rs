@@ -39,6 +39,80 @@ fn every_spelling_gives_the_same_bytes() {
     }
 }
 
+#[track_caller]
+fn assert_reads_as(text: &str, code: &[u8]) {
+    let options = Options { guest: Guest::named("x86-64"), base: None };
+    let binary = open(text.as_bytes(), &options).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    assert_eq!(binary.sections[0].bytes, code, "{text:?}");
+    assert!(looks_like_binary(text.as_bytes()), "{text:?}");
+}
+
+#[test]
+fn a_dump_reads_the_same_however_it_was_saved_or_copied() {
+    let code = [0x48, 0x89, 0xf8, 0x6a, 0x24, 0x59, 0xc3];
+    for dump in [
+        "4889f86a\n2459c3\n",
+        "00000000: 4889 f86a 24  H..j$\n00000005: 59c3          Y.\n",
+        "00000000  48 89 f8 6a  |H..j|\n00000004  24 59 c3     |$Y.|\n00000007\n",
+        "0000000 8948 6af8\n0000004 5924 00c3\n0000007\n",
+        "SIn4aiRZ\nww==\n",
+        "char c[] = {\n  0x48, 0x89, 0xf8, // mov\n  0x6a, 0x24, 0x59, 0xc3\n};\n",
+        "\"\\x48\\x89\\xf8\"\n\"j$Y\\xc3\"\n",
+        "a.o: file format elf64-x86-64\n   0:\t48 89 f8\tmov\n   3:\t6a 24\tpush\n   5:\t59\tpop\n   6:\tc3\tret\n",
+    ] {
+        for saved in [
+            dump.replace('\n', "\r"),
+            dump.replace('\n', "\r\n") + "\x1a",
+            format!("\u{feff}\u{feff}{dump}"),
+            format!("\u{200b}{dump}"),
+            format!("Here's the [code]:\n```text\n{dump}```\nWhat's wrong?\n"),
+            format!("me@box:~/lab$ cat code\n{dump}me@box:~/lab$ \n"),
+            dump.replace('8', "\x1b[1;32m8\x1b[0m"),
+        ] {
+            assert_reads_as(&saved, &code);
+        }
+    }
+}
+
+#[test]
+fn comments_add_no_bytes_and_take_none_away() {
+    for text in [
+        "8b4708 c3",
+        "8b:47:08 #\nc3",
+        "8b4708 c3 ; eax = p[2]",
+        "# load\n8b 47 08  ; mov eax, [8]\nc3\n",
+        "\"\\x8b\\x47\\x08\" /* not \"/bin\" */\n\"\\xc3\" // that's all\n",
+        "#include \"a.h\"\nchar code[] = \"\\x8bG\\010\\303\";\n",
+        "\\x8b\\x47\\x08 # it's a load\n\\xc3",
+        "00000000: 8b4708c3  .G..",
+    ] {
+        assert_reads_as(text, &[0x8b, 0x47, 0x08, 0xc3]);
+    }
+}
+
+#[test]
+fn xxd_at_a_high_address_is_no_listing() {
+    let dump = "80000000: 6a6a 5890 9090 9090 9090 9090 9090 90c3  jjX.............\n";
+    assert_reads_as(dump, &[&b"jjX"[..], &[0x90; 12], &[0xc3]].concat());
+}
+
+#[test]
+fn a_dump_that_could_mean_other_bytes_is_refused() {
+    for (text, cause) in [
+        ("00000000: 1305 4506  ..E. 00000004: 8280  ..", "1:1: several lines"),
+        ("00000000  13 05 45 06  |..E.| 00000004  82 80  |..|", "1:1: several lines"),
+        ("00000000: 06450513 02b50533     8082           ..E.3.....", "without -e"),
+        ("00000000: 06450513 00008067  ..E.g...", "without -e"),
+        ("b‘\\x13\\x05E\\x06’", "1:11: if this character is a byte"),
+        ("Here's mine: \\x82\\x80", "1:5: this quotation mark is never closed"),
+        ("It's Bob's: \\x82\\x80", "1:13: this escape is outside"),
+        ("char c[] = \"\\x82\\x80\";\nputs(\"hi\");", "2:6: this string may be no part"),
+        ("\"\\x82é\"", "1:6: 'é' is not a byte"),
+    ] {
+        assert!(error(text).contains(cause), "{text}: {}", error(text));
+    }
+}
+
 #[test]
 fn ir_is_not_taken_for_a_binary() {
     for text in

@@ -1,0 +1,54 @@
+//! What comes along with pasted bytes: line ends, Markdown, a shell's prompts and a terminal's colours.
+
+use super::LoadError;
+use std::borrow::Cow;
+
+const FENCE: &str = "```";
+const DUMP_COMMANDS: [&str; 6] = ["xxd", "hexdump", "hd", "od", "base64", "cat"];
+
+/// An error at the start of `part`, which is a slice of `text`.
+pub(super) fn error_at(text: &str, part: &str, message: String) -> LoadError {
+    let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    LoadError::Text { line: before.matches('\n').count() + 1, column, message }
+}
+
+/// The lines that are not blank, however they end.
+pub(super) fn all_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).filter(|line| !line.trim().is_empty())
+}
+
+/// The lines that hold something, without Markdown fences and the shell's prompts.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    all_lines(text).map(str::trim).filter(|line| !line.starts_with(FENCE) && !is_prompt(line))
+}
+
+/// A prompt alone, or with the command that printed the rest. The characters beside a dump's digits can look like one.
+fn is_prompt(line: &str) -> bool {
+    let first_word = line.split(|c: char| c.is_whitespace() || c == ',').next().unwrap_or_default();
+    let is_data = first_word.chars().all(|c| c.is_ascii_hexdigit() || "xX:-\"'".contains(c));
+    let Some((_, command)) = line.split_once(['$', '%', '>', '#']).filter(|_| !is_data) else { return false };
+    first_word == "$" || command.split_whitespace().next().is_none_or(|program| DUMP_COMMANDS.contains(&program))
+}
+
+/// The text between its first Markdown fence and its last, or all of it if nothing is fenced.
+pub fn inside_fence(text: &str) -> &str {
+    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let mut fences = all_lines(text).filter(|line| line.trim_start().starts_with(FENCE));
+    let Some(opening) = fences.next() else { return text };
+    let inside = &text[offset(opening) + opening.len()..fences.last().map_or(text.len(), offset)];
+    if inside.trim().is_empty() { text } else { inside }
+}
+
+/// Takes out the escape sequences with which `xxd` and `objdump` colour their output.
+pub(super) fn without_colours(text: Cow<'_, str>) -> Cow<'_, str> {
+    let Some((start, coloured)) = text.split_once("\x1b[") else { return text };
+    let mut plain = start.to_owned();
+    for piece in coloured.split("\x1b[") {
+        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
+            Some(rest) => plain.push_str(rest),
+            None => plain.extend(["\x1b[", piece]),
+        }
+    }
+    plain.into()
+}
