@@ -9,6 +9,13 @@ use tempfile::TempDir;
 
 const SUM: &str = include_str!("../../static/examples/sum.ll");
 const SUM_OBJECT: &[u8] = include_bytes!("../../static/examples/sum-riscv64.o");
+const ENDLESS: &str = "declare i32 @putchar(i32)
+define i32 @main() {
+  br label %loop
+loop:
+  call i32 @putchar(i32 10)
+  br label %loop
+}";
 
 /// A folder that holds `sum.ll` and `sum.o`.
 struct Folder(TempDir);
@@ -77,6 +84,47 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_trace_a_link_and_a_hint_read_the_same_when_copied_from_a_message() {
+    let folder = Folder::new();
+    folder.succeeds("opt sum.ll -p mem2reg --trace sum.json --hints .");
+    let link = folder.succeeds("trace link sum.json");
+    let with_hint = "check 001.mem2reg.sum.src.ll 001.mem2reg.sum.tgt.ll --hints saved";
+    for (clean, lines) in [
+        (folder.read("sum.json"), &["trace show saved", "check saved"][..]),
+        (link.replace('#', "%23"), &["trace show saved", "check saved"]),
+        (link, &["trace show saved", "check saved"]),
+        (folder.read("001.mem2reg.sum.hint.json"), &[with_hint]),
+    ] {
+        for line in lines {
+            folder.write("saved", &clean);
+            let expected = folder.succeeds(line);
+            for saved in
+                [format!("Here's mine:\r\n```json\r\n{clean}```\r\nWhy?"), format!("\u{feff}\u{feff}{clean}\x1a")]
+            {
+                folder.write("saved", saved);
+                assert_eq!(folder.succeeds(line), expected, "{line}");
+            }
+        }
+    }
+    folder.write("saved", "Mine:\n```\n{\n  \"function_id\" 3\n}\n```\n");
+    folder.refuses(with_hint, "saved:4:17");
+}
+
+#[test]
+fn ir_stays_ir_with_a_link_or_a_control_character_in_a_comment() {
+    let folder = Folder::new();
+    let function = "define i8 @f() {\n  ret i8 7\n}\n";
+    for text in [
+        format!("; from https://example.org/#trace1.AA.00000000\n{function}"),
+        format!("{function}; \0\n"),
+        format!("; \x1b[32mgreen\x1b[0m\n{function}"),
+    ] {
+        folder.write("f.ll", text);
+        assert_eq!(folder.succeeds("run f.ll -f f"), "7\n");
+    }
+}
+
+#[test]
 fn a_dash_is_standard_input() {
     let folder = Folder::new();
     let mut child = folder.command("opt - -p mem2reg -o -").spawn().unwrap();
@@ -87,11 +135,28 @@ fn a_dash_is_standard_input() {
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let folder = Folder::new();
-    let mut child = folder.command("opt -").spawn().unwrap();
-    drop(child.stdout.take());
-    child.stdin.take().unwrap().write_all(SUM.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    folder.succeeds("opt sum.ll -p mem2reg --trace sum.json");
+    folder.write("lab.json", include_str!("../../core/liftlab/tests/samples/lab-1.json"));
+    folder.write("endless.ll", ENDLESS);
+    for (line, status) in [
+        ("opt sum.ll", 0),
+        ("lift sum.o", 0),
+        ("run sum.ll -f sum --args null,0", 0),
+        ("run endless.ll", 141),
+        ("check sum.json", 0),
+        ("explore sum.ll --unwind 2", 0),
+        ("trace show sum.json", 0),
+        ("trace link sum.json", 0),
+        ("lab check lab.json lab.json", 0),
+        ("passes", 0),
+        ("completions bash", 0),
+        ("--help", 0),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(line).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(status), ""), "{line}");
+    }
 }
 
 #[test]
@@ -113,6 +178,8 @@ fn bad_input_is_named() {
     folder.refuses("lift odd.hex --arch riscv64", "odd.hex:1:");
     folder.refuses("lift empty", "empty");
     folder.refuses("trace show sum.ll", "not a trace");
+    folder.refuses("trace show empty", "empty is empty");
+    folder.refuses("trace show other.json", "other.json is not a trace");
     folder.refuses("trace show https://example.org/", "damaged");
 }
 
@@ -125,6 +192,15 @@ fn a_failure_overwrites_nothing() {
     folder.refuses("opt sum.ll --trace kept -o kept", "two outputs");
     assert_eq!(folder.read("kept"), "mine");
     assert_eq!(folder.list("."), ["kept", "sum.ll", "sum.o"]);
+}
+
+#[test]
+fn an_output_is_replaced_and_never_rewritten_in_place() {
+    let folder = Folder::new();
+    folder.write("out.ll", "old");
+    fs::hard_link(folder.0.path().join("out.ll"), folder.0.path().join("held")).unwrap();
+    folder.succeeds("opt sum.ll -o out.ll");
+    assert_eq!((folder.read("out.ll"), folder.read("held")), (folder.succeeds("opt sum.ll"), "old".to_owned()));
 }
 
 #[test]

@@ -36,10 +36,16 @@ impl Input {
         if bytes.len() > limits::INPUT_BYTES {
             return Err(Error::limit(format!("{name} is past the limit of {} MiB", limits::INPUT_BYTES >> 20)));
         }
-        let content = decode(bytes);
+        let content = match decode(bytes) {
+            Content::Text(text) => Content::Text(fenced_json(&text).unwrap_or(text)),
+            bytes => bytes,
+        };
         let kind = match &content {
+            // Even with a stray control character, which the IR's reader can point at.
+            Content::Text(text) if begins_as_ir(text) => InputKind::Ir,
             Content::Text(text) if link::is_link(text) || Document::is_file(text) => InputKind::Trace,
             content if liftlab_lift::looks_like_binary(content.as_bytes()) => InputKind::Binary,
+            Content::Text(text) if !holds_ir(text) && link::is_in_letter(text) => InputKind::Trace,
             _ => InputKind::Ir,
         };
         Ok(Input { name, content, kind })
@@ -72,8 +78,14 @@ impl Input {
     }
 
     pub(crate) fn not_a(&self, expected: InputKind) -> Error {
-        let (found, command) = self.kind.describe();
-        Error::input(format!("{} looks like {found}, not {}; try `{command}`", self.name, expected.describe().0))
+        let (name, (found, command), expected) = (&self.name, self.kind.describe(), expected.describe().0);
+        Error::input(match self.text() {
+            Some(text) if text.trim().is_empty() => format!("{name} is empty"),
+            Some(text) if self.kind == InputKind::Ir && !holds_ir(text) => {
+                format!("{name} is not {expected}")
+            }
+            _ => format!("{name} looks like {found}, not {expected}; try `{command}`"),
+        })
     }
 }
 
@@ -87,10 +99,34 @@ impl InputKind {
     }
 }
 
+fn begins_as_ir(text: &str) -> bool {
+    let starts = ["; ModuleID", "source_filename", "target triple", "target datalayout", "define ", "declare "];
+    starts.iter().any(|start| text.trim_start().starts_with(start))
+}
+
+fn holds_ir(text: &str) -> bool {
+    text.split(['\n', '\r']).any(begins_as_ir)
+}
+
+/// A trace or a hint that was copied with its Markdown fence. It keeps its line numbers, for messages.
+fn fenced_json(text: &str) -> Option<String> {
+    if begins_as_ir(text) || !text.contains("```") {
+        return None;
+    }
+    let inside = liftlab_lift::load::inside_fence(text);
+    let is_object = inside
+        .trim_start()
+        .strip_prefix('{')
+        .is_some_and(|rest| rest.trim_start().starts_with('"') && !rest.trim_start().starts_with("\"\\x"));
+    let before = &text[..inside.as_ptr().addr() - text.as_ptr().addr()];
+    (is_object && !before.is_empty()).then(|| "\n".repeat(before.matches('\n').count()) + inside)
+}
+
 /// Bytes that are not UTF-8 still count as text if the lifter disowns them: IR with a comment in Latin-1, say.
 fn decode(bytes: Vec<u8>) -> Content {
     let (text, is_malformed) = liftlab_lift::decode_text(&bytes);
-    let is_raw = (is_malformed || text.contains('\0')) && liftlab_lift::looks_like_binary(&bytes);
+    let is_raw =
+        (is_malformed || text.contains('\0')) && !begins_as_ir(&text) && liftlab_lift::looks_like_binary(&bytes);
     match text {
         _ if is_raw => Content::Bytes(bytes),
         Cow::Borrowed(text) if text.len() == bytes.len() => {

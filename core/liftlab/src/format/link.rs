@@ -24,6 +24,12 @@ pub(crate) fn is_link(text: &str) -> bool {
     first_word.starts_with(MARKER) || first_word.contains("://") && unwrap_mail(text).contains(MARKER)
 }
 
+/// Whether a link begins somewhere in `text`.
+pub(crate) fn is_in_letter(text: &str) -> bool {
+    let has_version = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    text.contains(['#', '%']) && unwrap_mail(text).split(MARKER).skip(1).any(has_version)
+}
+
 pub(crate) fn pack(site: &str, json: &str) -> Result<String, Error> {
     if json.len() > limits::LINK_BYTES {
         return Err(too_large());
