@@ -108,12 +108,13 @@ fn is_commented_hex(text: &str) -> bool {
 /// Whether the text, which may be cut short, is meant as bytes.
 pub(super) fn is_dump(text: &str) -> bool {
     let text = inside_fence(text);
+    let has_sigils = || lines(text).any(|line| line.contains(['@', '%']));
     let first_word = |line| words(line).next().is_some_and(is_number);
     match form_of(text) {
         Form::Offsets => true,
         Form::Base64 => text.trim().len() >= 8,
-        Form::Escapes => !text.contains(['@', '%']),
-        Form::Array => !text.contains(['@', '%']) && !text.contains("\":") && code(array_body(text)).any(first_word),
+        Form::Escapes => !has_sigils(),
+        Form::Array => !has_sigils() && !text.contains("\":") && code(array_body(text)).any(first_word),
         Form::Hex => code(text).flat_map(words).next().is_some_and(is_number),
     }
 }
@@ -252,9 +253,9 @@ fn read_columns<'t>(dump: &mut Dump, text: &str, columns: &'t str, is_xxd: bool)
     }
     // Only the characters tell the words of `xxd -e` from the bytes of `xxd -g4`.
     let may_be_words = is_xxd && digits.split_whitespace().next().is_some_and(|group| matches!(group.len(), 8 | 16));
-    let is_shown = |byte: &u8| byte.is_ascii_graphic() && *byte != b'.';
-    let shown = dump.bytes[first..].iter().copied().filter(is_shown);
-    if may_be_words && !characters.is_empty() && !shown.eq(characters.bytes().filter(is_shown)) {
+    let character = |&byte: &u8| if byte.is_ascii_graphic() { byte } else { b'.' };
+    let expected = dump.bytes[first..].iter().filter(|&&byte| byte != b' ').map(character);
+    if may_be_words && !characters.is_empty() && !expected.eq(characters.bytes().filter(u8::is_ascii_graphic)) {
         let message = "these characters are not those of the bytes beside them; run xxd without -e";
         return Err(error_at(text, characters.trim_start(), message.into()));
     }
