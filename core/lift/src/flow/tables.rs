@@ -1,7 +1,8 @@
 //! The targets of jumps through tables.
 //!
 //! A table is read up to the next thing that is known to begin, or its first entry that is no instruction of the
-//! function or of its cold part. An entry too many only adds a case that the program's own bounds check never lets through.
+//! function or of its cold part. An entry too many only adds a case that the program's own bounds check never lets
+//! through.
 
 use super::values::TableEntry;
 use super::{Function, Instruction, JumpTable, sweep};

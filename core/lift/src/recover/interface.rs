@@ -6,7 +6,7 @@ use liftlab_hints::{Certificate, Convention, Interface, Location, Pair, Segment,
 use liftlab_ir::{Global, Map, Module, Patch, Type, Value};
 
 use super::summary::{Location as Place, Signature, Slot};
-use super::{Recovery, RecoveryStep, guest_address};
+use super::{Recovery, RecoveryStep, Subject, guest_address};
 use crate::guest::Register;
 use crate::load::SectionKind;
 use crate::state::Hook;
@@ -70,11 +70,19 @@ impl Before {
             .extend(placed.map(|(global, start)| (name_of(module, global), Location::Address(start))));
 
         let recovered: liftlab_ir::Set<Global> = recovery.subjects().map(|subject| subject.global).collect();
+        let calls_state_ir =
+            |subject: &Subject| subject.summary.sites.values().any(|site| recovery.stays_at_state_ir(site.callee));
+        let unprovable: liftlab_ir::Set<Global> =
+            recovery.subjects().filter(|subject| has_state && calls_state_ir(subject)).map(|it| it.global).collect();
         let interface = Some(Arc::new(self.interface));
         let certificate = |function: Global| {
             let mut certificate = Certificate::default();
             if !recovered.contains(&function) {
                 certificate.waiver = Some("the function stays at state IR, and only its calls are adapted".to_owned());
+                return (function, certificate);
+            }
+            if unprovable.contains(&function) {
+                certificate.waiver = Some("the function calls one that stays at state IR".to_owned());
                 return (function, certificate);
             }
             for (value, old) in

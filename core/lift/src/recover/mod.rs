@@ -146,6 +146,10 @@ impl<'a> Recovery<'a> {
         Recovery { binary, lifted, summaries: Summaries::of(binary, lifted), placed: Default::default() }
     }
 
+    fn stays_at_state_ir(&self, callee: Option<u64>) -> bool {
+        callee.is_some_and(|callee| self.lifted.functions.contains_key(&callee) && self.summaries.get(callee).is_none())
+    }
+
     fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         self.lifted.functions.iter().filter_map(|(address, code)| {
             Some(Subject { code, summary: self.summaries.get(*address)?, global: self.lifted.globals[address] })

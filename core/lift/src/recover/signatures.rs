@@ -10,7 +10,7 @@ use crate::guest::{Abi, Register, Varargs};
 use crate::state::{Hook, intrinsic, lanes_of, trap};
 use crate::{Function, Remark};
 use liftlab_cpu_state::{Field, StateMap};
-use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Op, Position, Set};
+use liftlab_ir::{Align, Attribute, BinaryOp, Builder, CastOp, ConstData, Editor, Global, Inst, Map, Op, Position};
 use liftlab_ir::{AttributeSet, AttributeValue, Type, TypeData, Value};
 
 /// The names by which later steps find a function's stack, and the start of its variadic arguments.
@@ -19,11 +19,11 @@ pub(super) const VARARGS: &str = "varargs";
 
 pub(super) fn run(recovery: &Recovery, edit: &mut Editor, remarks: &mut Vec<Remark>) {
     edit.label("declare the signatures");
-    let mut declared = Set::default();
+    let mut declared = Map::default();
     for (&address, &global) in &recovery.lifted.globals {
         if recovery.summaries.get(address).is_some() {
             declare(recovery, edit, global, &recovery.summaries.signature(address));
-            declared.insert(global);
+            declared.insert(global, global);
         }
     }
     let mut state = recovery.lifted.state.clone();
@@ -110,6 +110,9 @@ fn result_address_attributes(edit: &mut Editor, signature: &Signature) -> Option
     Some(edit.make_attributes(&[Attribute { name: "sret", value: AttributeValue::Type(Type::I8) }]))
 }
 
+/// For each function whose signature is settled, what recovered code calls in its place: mostly the function itself.
+type Declared = Map<Global, Global>;
+
 /// Where a function keeps its registers.
 enum Storage<'a> {
     Local { entry: liftlab_ir::Block, allocas: Vec<Option<Value>> },
@@ -123,7 +126,7 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
-    fn recover(&mut self, subject: Subject, declared: &mut Set<Global>, remarks: &mut Vec<Remark>) {
+    fn recover(&mut self, subject: Subject, declared: &mut Declared, remarks: &mut Vec<Remark>) {
         let signature = self.recovery.summaries.signature(subject.code.symbol.address);
         let body: Vec<Inst> = self.edit.body(subject.global).collect();
         self.enter(subject, &signature);
@@ -282,7 +285,7 @@ impl Rewriter<'_> {
         self.edit.set_operands(ret, &[result]);
     }
 
-    fn rewrite_call(&mut self, call: Inst, subject: Subject, declared: &mut Set<Global>, remarks: &mut Vec<Remark>) {
+    fn rewrite_call(&mut self, call: Inst, subject: Subject, declared: &mut Declared, remarks: &mut Vec<Remark>) {
         let callee = self.edit.operands(call)[0];
         let hook = self.recovery.lifted.hooks.iter().find(|(_, hook)| callee == (**hook).into()).map(|(hook, _)| *hook);
         match hook {
@@ -298,24 +301,37 @@ impl Rewriter<'_> {
             None if self.edit.as_call(call).is_some_and(|call| call.intrinsic().is_some()) => {}
             None | Some(Hook::Call) => {
                 let address = guest_address(self.edit, call).expect("lifted code has its addresses");
-                let signature = self.recovery.summaries.signature_at(subject.summary, &subject.summary.sites[&address]);
+                let site = &subject.summary.sites[&address];
+                let signature = self.recovery.summaries.signature_at(subject.summary, site);
+                let is_state_ir = self.recovery.stays_at_state_ir(site.callee);
                 let target = match callee.as_global().filter(|_| hook.is_none()) {
-                    Some(function) if declared.insert(function) => {
-                        declare(self.recovery, self.edit, function, &signature);
-                        callee
-                    }
-                    Some(_) => callee,
+                    Some(function) => (*declared.entry(function).or_insert_with(|| {
+                        let called = if is_state_ir { self.machine_code_of(function) } else { function };
+                        declare(self.recovery, self.edit, called, &signature);
+                        called
+                    }))
+                    .into(),
                     None => self.called_pointer(call),
                 };
-                if signature.is_guess {
-                    let what = if hook.is_none() { self.edit.show(callee) } else { "a function pointer".to_owned() };
+                let what = || if hook.is_none() { self.edit.show(target) } else { "a function pointer".to_owned() };
+                if is_state_ir {
+                    let message = format!("{} is its callee's machine code, which is taken to keep to the ABI", what());
+                    remarks.push(Remark { is_assumption: true, ..Remark::note(subject.code, message).at(address) });
+                } else if signature.is_guess {
                     let message =
-                        format!("the prototype of {what} is unknown, so it gets every register that may be meant");
+                        format!("the prototype of {} is unknown, so it gets every register that may be meant", what());
                     remarks.push(Remark::note(subject.code, message).at(address));
                 }
                 self.call_function(call, target, &signature);
             }
         }
+    }
+
+    /// State IR wants its arguments in globals and its data at guest addresses, so recovered code cannot call it. It
+    /// calls the guest's own code instead, which is outside the module as an import is.
+    fn machine_code_of(&mut self, function: Global) -> Global {
+        let (name, ty) = (format!("{}.guest", self.edit.name_text(function)), self.edit.global(function).ty);
+        self.edit.add_function(&name, ty, &[])
     }
 
     /// The pointer of an indirect call, without the clearing of its lowest bit: a function's address is even.
@@ -388,8 +404,7 @@ impl Rewriter<'_> {
     fn call_recovered_functions(&mut self, code: &Function) {
         let lifted = self.recovery.lifted;
         let recovered = code.callees().filter(|&callee| self.recovery.summaries.get(callee).is_some());
-        let callees: liftlab_ir::Map<Value, u64> =
-            recovered.map(|callee| (lifted.globals[&callee].into(), callee)).collect();
+        let callees: Map<Value, u64> = recovered.map(|callee| (lifted.globals[&callee].into(), callee)).collect();
         for call in self.edit.body(lifted.globals[&code.symbol.address]).collect::<Vec<_>>() {
             let callee = self.edit.as_call(call).map(|call| call.callee);
             if let Some((&callee, &address)) = callee.and_then(|callee| callees.get_key_value(&callee)) {

@@ -9,6 +9,7 @@ mod instructions;
 mod loading;
 mod manual;
 mod mips;
+mod mixed;
 mod programs;
 mod recovery;
 mod targets;

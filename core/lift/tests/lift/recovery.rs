@@ -88,12 +88,6 @@ fn code_that_breaks_an_assumption_stays_at_state_ir_and_says_why() {
 }
 
 #[test]
-fn state_ir_passes_its_registers_to_a_recovered_callee() {
-    let Some(Recovered { text, .. }) = from_assembly("rdcycle a0; tail g") else { return };
-    assert!(text.contains("call void @liftlab.unsupported(i64 4)") && text.contains("= call i64 @g(i64 %"), "{text}");
-}
-
-#[test]
 fn a_system_call_becomes_inline_assembly() {
     let Some(Recovered { text, .. }) = from_assembly("li a7, 64; ecall; ret") else { return };
     assert!(text.contains("asm sideeffect \"ecall\"") && text.contains("(i64 64, i64 %a0,"), "{text}");

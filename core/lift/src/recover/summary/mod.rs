@@ -9,6 +9,7 @@ mod effects;
 mod liveness;
 mod pairs;
 mod places;
+mod refusals;
 mod results;
 mod signature;
 mod stack;
@@ -174,29 +175,6 @@ impl<'a> Summaries<'a> {
         self.refused.insert(address, refusal);
     }
 
-    /// A function at state IR expects its arguments in globals, and a stack that it may grow.
-    fn refuse_callers_of_state_ir(&mut self, lifted: &Lifted) {
-        let mut callers: BTreeMap<u64, Vec<(u64, u64)>> = BTreeMap::new();
-        for (&caller, function) in &lifted.functions {
-            for (at, callee) in function.targets.keys().filter_map(|&at| Some((at, function.callee_at(at)?))) {
-                callers.entry(callee).or_default().push((caller, at));
-            }
-        }
-        let mut pending: Vec<u64> = lifted.functions.keys().copied().filter(|f| self.refused.contains_key(f)).collect();
-        while let Some(callee) = pending.pop() {
-            for (caller, address) in callers.remove(&callee).unwrap_or_default() {
-                if self.found.contains_key(&caller) {
-                    let name = lifted.functions[&callee].symbol.name.escape_debug();
-                    self.refuse(
-                        caller,
-                        Refusal { address, reason: format!("it calls @{name}, which could not be recovered") },
-                    );
-                    pending.push(caller);
-                }
-            }
-        }
-    }
-
     fn update_writes(&mut self, address: u64) -> Result<bool, Refusal> {
         let function = &self.code[&address];
         let mut new = stack::walk(self, function)?;
@@ -294,14 +272,15 @@ impl<'a> Summaries<'a> {
         }
     }
 
+    /// The registers from which the ABI lets a function take something.
+    fn usual_inputs(&self) -> Registers {
+        let abi = &self.binary.guest.abi;
+        abi.arguments() | abi.preserved | abi.reserved() | abi.upper_halves | abi.result_address.into_iter().collect()
+    }
+
     /// A call through a pointer passes only what the ABI provides for.
     fn check_spilled_callees(&self, address: u64) -> Result<(), Refusal> {
-        let abi = &self.binary.guest.abi;
-        let usual = abi.arguments()
-            | abi.preserved
-            | abi.reserved()
-            | abi.upper_halves
-            | abi.result_address.into_iter().collect();
+        let usual = self.usual_inputs();
         let is_unusual = |site: &Site| {
             let callee = self.callee(site.spilled_callee).filter(|_| site.callee.is_none());
             callee.is_some_and(|callee| !(callee.surely_reads - usual).is_empty())

@@ -6,7 +6,7 @@ mod outgoing;
 
 use super::{Refusal, Site, Summaries, Summary, effects};
 use crate::flow::values::{self, Value, Values};
-use crate::flow::{FallThrough, Function, Instruction, Target};
+use crate::flow::{Block, FallThrough, Function, Instruction, Target};
 use crate::guest::{Abi, Platform, Register, Registers};
 use crate::imports;
 use crate::load::{Binary, Container};
@@ -18,6 +18,7 @@ const LARGEST_FRAME: i64 = 1 << 30;
 /// point anywhere near it and say nothing about its objects.
 const LARGE_FRAME: u64 = 2000;
 const MOST_STACK_ARGUMENTS: i64 = 4096;
+const VARIABLE_FRAME: &str = "the stack pointer has moved by an amount that is not constant";
 
 /// Offsets count from the stack pointer on entry.
 #[derive(Clone, Debug, Default)]
@@ -80,6 +81,24 @@ struct Walk<'a> {
 
 pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
     check_code(all, function)?;
+    follow(all, function)
+}
+
+/// Whether a function that is refused still leaves the stack and the preserved registers as it should. One that
+/// allocates on the stack is followed only so far, and must have a frame pointer by then.
+pub(super) fn keeps_to_abi(all: &Summaries, function: &Function) -> bool {
+    let returns_twice = |&at: &u64| function.callee_at(at).is_some_and(|callee| may_return_twice(all, callee));
+    let is_tail_call = |block: &Block| !block.last().calls() && returns_twice(&block.last().address);
+    !function.blocks.iter().any(|block| is_tail_call(block) || function.side_exits(block).next().is_some())
+        && follow(all, function).err().is_none_or(|refusal| refusal.reason == VARIABLE_FRAME)
+}
+
+fn may_return_twice(all: &Summaries, callee: u64) -> bool {
+    let import = all.binary.import_at(callee).map(|import| &import.name);
+    import.is_some_and(|name| imports::returns_twice(name))
+}
+
+fn follow(all: &Summaries, function: &Function) -> Result<Summary, Refusal> {
     let clobbers = |address| all.clobbers(function.callee_at(address));
     let is_leaf = !function.instructions().any(Instruction::calls);
     let mut walk = Walk {
@@ -155,7 +174,7 @@ fn check_code(all: &Summaries, function: &Function) -> Result<(), Refusal> {
             return refuse(address, problem);
         } else if target == Some(&Target::Unknown) {
             return refuse(address, "the targets of the jump are not known");
-        } else if callee.and_then(|to| binary.import_at(to)).is_some_and(|to| imports::returns_twice(&to.name)) {
+        } else if callee.is_some_and(|callee| may_return_twice(all, callee)) {
             return refuse(address, "it calls a function that returns twice");
         } else if has_handlers && instruction.calls() {
             return refuse(
@@ -189,7 +208,8 @@ fn jumps_to_itself(function: &Function, instruction: &Instruction) -> bool {
 impl Walk<'_> {
     fn visit(&mut self, instruction: &Instruction, op: &Op, values: &Values) -> Result<(), String> {
         let Value::Stack(stack_pointer) = values.register(self.abi.stack_pointer) else {
-            return Err("the stack pointer has moved by an amount that is not constant".into());
+            let reason = if self.has_frame_pointer { VARIABLE_FRAME } else { "the stack pointer is not constant" };
+            return Err(reason.into());
         };
         self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
         self.has_frame_pointer |= matches!(values.register(self.abi.frame_pointer), Value::Stack(_));

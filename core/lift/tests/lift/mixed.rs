@@ -1,0 +1,48 @@
+//! Calls between recovered functions and those that stay at state IR.
+
+use crate::workshop::{Recovered, Workshop, recover_file};
+
+/// `f` calls `g`, which has this body, and then runs `afterwards`.
+fn caller_of(body: &str, afterwards: &str) -> Option<Recovered> {
+    let text = format!(
+        ".globl f, g; .type f, @function; .type g, @function
+         g: {body}
+         f: addi sp, sp, -16; sd ra, 8(sp); call g; {afterwards}; ld ra, 8(sp); addi sp, sp, 16; ret\n"
+    );
+    Some(recover_file(&Workshop::new("riscv64")?.assemble(&text)))
+}
+
+#[test]
+fn state_ir_passes_its_registers_to_a_recovered_callee() {
+    let Some(Recovered { text, .. }) = caller_of("addi a0, a0, 1; ret", "rdcycle a1") else { return };
+    assert!(text.contains("call void @liftlab.unsupported(") && text.contains("= call i64 @g(i64 %"), "{text}");
+}
+
+#[test]
+fn recovered_code_calls_the_machine_code_of_a_function_that_keeps_to_the_abi() {
+    let allocates = "addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; sub sp, sp, a0; mv a0, sp; \
+                     call puts; addi sp, s0, -16; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret";
+    for body in ["rdcycle a1; tail puts", allocates] {
+        let Some(Recovered { text, assumptions, .. }) = caller_of(body, "addi a0, a0, 1") else { return };
+        for part in ["define void @g()", "define i64 @f(i64 %a0", "@g.guest(i64 %a0", "declare i64 @g.guest("] {
+            assert!(text.contains(part), "{part} in {text}");
+        }
+        assert!(assumptions.iter().any(|it| it.starts_with("@f at") && it.contains("@g.guest")), "{assumptions:?}");
+    }
+}
+
+#[test]
+fn the_caller_stays_at_state_ir_if_more_than_the_abi_may_pass_between_the_two() {
+    let cases = [
+        ("rdcycle a1; ret", "nop"), // It spares registers, which the caller may count on.
+        ("rdcycle a1; mv a0, t3; tail puts", "nop"), // It takes something in a scratch register.
+        ("rdcycle a1; li s1, 1; tail puts", "nop"), // It does not restore a preserved register.
+        ("rdcycle a1; tail puts", "add a0, a0, a3"), // The caller expects a result in another register.
+        ("tail setjmp", "nop"),
+    ];
+    for (body, afterwards) in cases {
+        let Some(Recovered { text, warnings, .. }) = caller_of(body, afterwards) else { return };
+        assert!(text.contains("define void @f()"), "{body}: {text}");
+        assert!(warnings.iter().any(|warning| warning.contains("it calls @g")), "{body}: {warnings:?}");
+    }
+}
