@@ -1,19 +1,19 @@
 //! Translates one function's micro-ops, block by block.
 
+mod control;
+mod temporaries;
+
 use super::{Hook, dead_flags, operations, packed, trap};
 use crate::flow::{self, FallThrough, Function, Instruction, Target};
 use crate::guest::Register;
 use crate::load::Binary;
-use crate::micro::{Constant, Op, Temp, TempKind, Unary};
-use liftlab_cpu_state::{Field, StateMap};
+use crate::micro::{Op, Temp, Unary};
+use liftlab_cpu_state::StateMap;
 use liftlab_ir::{
-    self as ir, Access, Align, Block, Builder, CastOp, Cursor, Editor, Flags, Global, Int, Map, Place, Position, Type,
-    Value,
+    self as ir, Access, Align, Block, Builder, CastOp, Cursor, Editor, Flags, Global, Map, Place, Type, Value,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
-
-const IN_STATE: &str = "a guest reaches only the integer fields of its own state";
 
 pub(super) struct Translator<'a> {
     pub edit: Editor,
@@ -292,81 +292,6 @@ impl Body<'_, '_> {
         self.value(ir::Op::Binary(ir::BinaryOp::Xor), Type::I1, &[is_odd, yes])
     }
 
-    fn constant(&mut self, bits: u8, value: u64) -> Value {
-        let Translator { edit, constants, .. } = &mut *self.module;
-        *constants.entry((bits, value)).or_insert_with(|| edit.make_int(Int::new(bits.into(), value)))
-    }
-
-    #[inline(always)]
-    fn read(&mut self, temp: Temp) -> Value {
-        match temp.kind {
-            TempKind::Const(Constant(value)) => self.constant(temp.bits, value),
-            TempKind::Local(number) => self
-                .locals
-                .get(usize::from(number))
-                .copied()
-                .flatten()
-                .expect("a local temporary is written before it is read"),
-            TempKind::Global(register) => self.read_register(register, temp.bits),
-            TempKind::Block(number) => self.read_block_local(number, temp.bits),
-            // A guest's `env` points at the start of its state.
-            TempKind::Env => self.module.edit.make_int(Int::zero(temp.bits.into())),
-        }
-    }
-
-    fn write(&mut self, temp: Temp, value: Value) {
-        match temp.kind {
-            TempKind::Local(number) => {
-                while self.locals.len() <= usize::from(number) {
-                    self.locals.push(None);
-                }
-                self.locals[usize::from(number)] = Some(value);
-            }
-            TempKind::Global(register) => {
-                let (variable, ty, align) = self.variable(register);
-                self.loaded.retain(|(known, _)| *known != register);
-                let whole = if temp.bits == 1 { self.cast(CastOp::ZExt, value, ty) } else { value };
-                self.store(whole, variable, align);
-            }
-            TempKind::Block(number) => {
-                let (_, slot) = self.block_local(number, temp.bits);
-                self.store(value, slot, Align::ONE);
-            }
-            TempKind::Env | TempKind::Const(_) => unreachable!("no micro-op writes a constant"),
-        }
-    }
-
-    fn variable(&mut self, register: Register) -> (Value, Type, Align) {
-        let Translator { edit, binary, state, variables, .. } = &mut *self.module;
-        *variables[usize::from(register.0)].get_or_insert_with(|| {
-            let (offset, bits) = (binary.guest.state.offset(register), binary.guest.state.bits(register));
-            let (variable, ty) =
-                (state.variable(edit, Field { offset, size: u64::from(bits / 8) }), edit.int_type(bits.into()));
-            (variable.into(), ty, edit.types.align(ty))
-        })
-    }
-
-    fn read_register(&mut self, register: Register, bits: u8) -> Value {
-        if let Some(&(_, value)) = self.loaded.iter().find(|(known, _)| *known == register) {
-            return value;
-        }
-        let (variable, ty, align) = self.variable(register);
-        let whole = self.load(ty, variable, align);
-        let value = if bits == 1 { self.cast(CastOp::Trunc, whole, Type::I1) } else { whole };
-        self.loaded.push((register, value));
-        value
-    }
-
-    fn load_state(&mut self, offset: i64, bits: u8) -> Value {
-        let (mut build, state) = self.build_with_state();
-        state.load(&mut build, offset, (bits / 8).into()).expect(IN_STATE)
-    }
-
-    fn store_state(&mut self, offset: i64, value: Value) {
-        let (mut build, state) = self.build_with_state();
-        state.store(&mut build, offset, value).expect(IN_STATE);
-    }
-
     /// Calls `@newpc` for the instruction that begins here.
     fn mark(&mut self, size: u8) {
         let arguments = [self.module.edit.int(Type::I64, self.address as i64), self.constant(64, size.into())];
@@ -376,23 +301,6 @@ impl Body<'_, '_> {
             let call = self.hook(Hook::NewPc, &arguments).as_inst().expect("a call is not folded");
             self.module.marker = Some((self.module.hooks[&Hook::NewPc], self.module.edit.op(call)));
         }
-    }
-
-    fn read_block_local(&mut self, number: u16, bits: u8) -> Value {
-        let (ty, slot) = self.block_local(number, bits);
-        self.load(ty, slot, Align::ONE)
-    }
-
-    fn block_local(&mut self, number: u16, bits: u8) -> (Type, Value) {
-        let edit = &mut self.module.edit;
-        let (ty, start) = (edit.int_type(bits.into()), Position::start(edit, edit.entry(self.function)));
-        let allocate = || edit.at(start).named(format!("loc{number}")).alloca(ty, Align::ONE).into();
-        let slot = *self.block_locals.entry(number).or_insert_with(allocate);
-        if self.zeroed.insert(number) {
-            let zero = edit.zero(ty);
-            self.store(zero, slot, Align::ONE);
-        }
-        (ty, slot)
     }
 
     fn hook(&mut self, hook: Hook, arguments: &[Value]) -> Value {
@@ -415,104 +323,5 @@ impl Body<'_, '_> {
     fn call_with_target(&mut self, hook: Hook, target: Value) {
         let target = self.build().resize(target, Type::I64, false);
         self.hook(hook, &[target]);
-    }
-}
-
-/// Control flow.
-impl Body<'_, '_> {
-    fn known_block(&self, address: u64) -> Option<Block> {
-        self.code.block_index(address).map(|index| self.blocks[index])
-    }
-
-    /// A block of the current instruction's own, placed after the current one.
-    fn side_block(&mut self, role: &str) -> Block {
-        let current = self.cursor().block();
-        self.module.edit.add_block_after(current, &format!("bb.{:x}.{role}", self.address))
-    }
-
-    fn leave(&mut self) {
-        self.build().ret(None);
-        self.current = None;
-    }
-
-    /// Goes on in a block of this function, or else in another function.
-    fn go_to(&mut self, address: u64) {
-        match self.known_block(address) {
-            Some(block) => _ = self.build().br(block),
-            None => self.tail_call(address),
-        }
-        self.current = None;
-    }
-
-    fn tail_call(&mut self, address: u64) {
-        let callee = self.module.globals[&address];
-        self.call_function(callee, &[]);
-        self.leave();
-    }
-
-    fn jump_if(&mut self, condition: Temp, target: u64, then: Option<FallThrough>) {
-        let condition = self.read(condition);
-        let known_next = if let Some(FallThrough::To(next)) = then { self.known_block(next) } else { None };
-        let known_target = self.known_block(target);
-        let next = known_next.unwrap_or_else(|| self.side_block("next"));
-        let taken = known_target.unwrap_or_else(|| self.side_block("taken"));
-        self.build().cond_br(condition, taken, next);
-        if known_target.is_none() {
-            self.enter(taken);
-            self.tail_call(target);
-        }
-        match known_next {
-            Some(_) => self.current = None,
-            None => self.enter(next),
-        }
-    }
-
-    fn trap_if(&mut self, condition: Temp) {
-        let condition = self.read(condition);
-        let (next, trapping) = (self.side_block("next"), self.side_block("trap"));
-        self.build().cond_br(condition, trapping, next);
-        self.enter(trapping);
-        trap(&mut self.build());
-        self.enter(next);
-    }
-
-    fn call(&mut self, temp: Temp, target: &Target) {
-        if let Target::Function(callee) = target {
-            let callee = self.module.globals[callee];
-            self.call_function(callee, &[]);
-        } else {
-            let value = self.read(temp);
-            self.call_with_target(Hook::Call, value);
-        }
-    }
-
-    fn jump(&mut self, temp: Temp, target: &Target) {
-        match target {
-            Target::Block(address) => self.go_to(*address),
-            Target::Function(address) => self.tail_call(*address),
-            Target::Pointer => {
-                self.call(temp, target);
-                self.leave();
-            }
-            Target::Table(table) => self.dispatch(temp, &table.targets),
-            Target::Labels(labels) => self.dispatch(temp, labels),
-            Target::Unknown => self.dispatch(temp, &[]),
-        }
-    }
-
-    /// A switch on the target's address.
-    fn dispatch(&mut self, temp: Temp, foreseen: &[u64]) {
-        let value = self.read(temp);
-        let mut cases = Vec::new();
-        for &address in foreseen.iter().collect::<BTreeSet<_>>() {
-            if let Some(block) = self.known_block(address) {
-                cases.push((self.read(Temp::constant(temp.bits, address)), block));
-            }
-        }
-        let elsewhere = self.side_block("elsewhere");
-        self.build().switch(value, elsewhere, &cases);
-        self.enter(elsewhere);
-        self.call_with_target(Hook::Jump, value);
-        self.leave();
     }
 }
