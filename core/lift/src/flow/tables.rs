@@ -5,7 +5,7 @@
 //! through.
 
 use super::values::TableEntry;
-use super::{Function, Instruction, JumpTable, sweep};
+use super::{Block, Function, Instruction, JumpTable, sweep};
 use crate::guest::Registers;
 use crate::load::{Binary, FunctionSymbol};
 use crate::micro::Unary::{Mov, Trunc, ZExt};
@@ -68,11 +68,23 @@ fn is_cold_case(binary: &Binary, function: &Function, target: u64, is_in_bounds:
 }
 
 /// Any byte is a plausible distance to a case, so a table of such entries ends only where its bounds check says: the
-/// constant that the index was last compared with, in the one block that leads to the table's load.
+/// constant that the index was last compared with, in each block that leads to the table's load.
 fn checked_bound(function: &Function, load: u64) -> Option<u64> {
     let block = function.blocks.iter().find(|block| block.instructions.iter().any(|one| one.address == load))?;
-    let mut predecessors = function.blocks.iter().filter(|other| other.successors.contains(&block.address()));
-    let (Some(check), None) = (predecessors.next(), predecessors.next()) else { return None };
+    let bounds: Option<Vec<u64>> = checks_before(function, block).map(|check| bound_in(check, block, load)).collect();
+    bounds?.into_iter().max()
+}
+
+/// The blocks that lead to this one, directly or through padding.
+fn checks_before<'a>(function: &'a Function, block: &'a Block) -> impl Iterator<Item = &'a Block> {
+    let predecessors = |of: &'a Block| function.blocks.iter().filter(|other| other.successors.contains(&of.address()));
+    let is_padding =
+        |block: &Block| block.instructions.iter().flat_map(|it| &it.ops).all(|op| matches!(op, Op::Start { .. }));
+    let (padding, others): (Vec<&Block>, Vec<&Block>) = predecessors(block).partition(|other| is_padding(other));
+    others.into_iter().chain(padding.into_iter().flat_map(predecessors))
+}
+
+fn bound_in(check: &Block, block: &Block, load: u64) -> Option<u64> {
     // The constant, and the registers that hold what was compared with it.
     let (mut bound, mut index) = (None, Registers::NONE);
     for instruction in check.instructions.iter().chain(&block.instructions) {

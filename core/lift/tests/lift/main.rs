@@ -12,5 +12,6 @@ mod mips;
 mod mixed;
 mod programs;
 mod recovery;
+mod tables;
 mod targets;
 mod workshop;

@@ -1,0 +1,38 @@
+//! Where jump tables end, and where jumps that leave a function's own bytes go.
+
+use crate::workshop::{Recovered, Workshop, expect_recovered, recover_file};
+use liftlab_test_tools::Tool;
+
+#[test]
+fn a_table_of_bytes_may_be_checked_on_each_way_to_it() {
+    let body = "cmp w0, #3; b.ls 1f; sub w0, w0, #10; cmp w0, #3; b.hi 9f; nop
+        1: adrp x8, .Ltable; add x8, x8, :lo12:.Ltable; ldrb w1, [x8, w0, uxtw]; adr x9, 2f; add x1, x9, w1, sxtb #2; br x1
+        2: mov w0, #11; ret; mov w0, #22; ret; mov w0, #33; ret; mov w0, #44; ret; 9: mov w0, #0; ret
+        .section .rodata; .Ltable: .byte 0, 2, 4, 6, 0, 0";
+    let Some(text) = expect_recovered("aarch64", body, &["switch", "11", "22", "33", "44"]) else { return };
+    assert!(!text.contains(" 4, label") && !text.contains(" 5, label"), "{text}");
+}
+
+#[test]
+fn a_case_may_lie_in_the_cold_part() {
+    let body = "cmpl $3, %edi; ja 9f; movl %edi, %edi; leaq .Ltable(%rip), %rdx; movslq (%rdx,%rdi,4), %rax
+        addq %rdx, %rax; jmp *%rax
+        .La: movl $111, %eax; ret; .Lc: movl $333, %eax; ret; .Ld: movl $444, %eax; ret; 9: xorl %eax, %eax; ret
+        .size f, .-f
+        .section .text.unlikely, \"ax\"; .type f.cold, %function; f.cold: .Lb: movl $222, %eax; ret; .size f.cold, .-f.cold
+        .section .rodata; .Ltable: .long .La-.Ltable, .Lb-.Ltable, .Lc-.Ltable, .Ld-.Ltable";
+    expect_recovered("x86-64", body, &["switch", "111", "222", "333", "444"]);
+}
+
+#[test]
+fn a_jump_to_code_that_a_stripped_file_does_not_list_is_a_tail_call() {
+    let (Some(shop), Some(linker)) = (Workshop::new("riscv64"), Tool::llvm("ld.lld")) else { return };
+    let object = shop.assemble(
+        ".globl f; .type f, @function; f: addi a0, a0, 1; j hidden; .size f, .-f
+         hidden: slli a0, a0, 3; ret\n",
+    );
+    let library = shop.path("so");
+    linker.bytes(&["-shared", "-s", &object, "-o", &library], b"");
+    let Recovered { text, .. } = recover_file(&library);
+    assert!(text.contains("call i64 @sub_") && text.matches("define ").count() == 2, "{text}");
+}
