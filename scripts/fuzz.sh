@@ -14,20 +14,15 @@ need_cargo_fuzz() {
   fi
 }
 
-fuzz_seed() {
-  cargo run --quiet --locked --package liftlab-fuzz --example seed -- "$@"
-}
-
 fuzz_target() {
-  export FUZZ_TARGET="$1"
+  export FUZZ_TARGET="$1" FUZZ_CORPUS="$FUZZ_FOLDER/corpus/$1"
   shift
   say "fuzzing $FUZZ_TARGET"
-  fuzz_seed "$FUZZ_TARGET" "$FUZZ_FOLDER/corpus/$FUZZ_TARGET"
-  mkdir -p "$FUZZ_FOLDER/found"
+  mkdir -p "$FUZZ_CORPUS" "$FUZZ_FOLDER/found"
   # There is no unsafe code for a sanitizer to watch, and without one stable Rust will do.
   CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=2 \
     cargo fuzz run --fuzz-dir tests/fuzz --target-dir "$FUZZ_FOLDER/build" --sanitizer none --codegen-units 16 \
-    --features libfuzzer-sys,libfuzzer-sys/link_libfuzzer fuzz "$FUZZ_FOLDER/corpus/$FUZZ_TARGET" -- \
+    --features libfuzzer-sys,libfuzzer-sys/link_libfuzzer fuzz "$FUZZ_CORPUS" -- \
     -artifact_prefix="$FUZZ_FOLDER/found/$FUZZ_TARGET-" -max_total_time=600 -max_len=16384 -timeout=60 "$@"
 }
 
@@ -36,7 +31,7 @@ fuzz() {
   if [ $# -gt 0 ]; then
     fuzz_target "$@"
   else
-    targets=$(fuzz_seed)
+    targets=$(sed -n 's/^ *Target { name: "\([a-z]*\)".*/\1/p' tests/fuzz/src/lib.rs)
     for target in $targets; do fuzz_target "$target"; done
   fi
 }
