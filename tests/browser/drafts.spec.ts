@@ -14,6 +14,12 @@ test("a long input that was refused", async ({ playground, page }) => {
   await playground.visit();
   await playground.drop("long.ll", Buffer.from(`define void @half(\n${"; ballast\n".repeat(20_000)}`));
   await expect(page.locator(".fault-line")).toBeVisible();
+  // A long text goes to IndexedDB, which takes a moment. This read waits its turn behind that write.
+  await page.waitForFunction(() => sessionStorage.getItem("liftlab-input")?.startsWith("shelved:"));
+  await page.evaluate(() => new Promise((resolve) => {
+    const opening = indexedDB.open("liftlab");
+    opening.onsuccess = () => { opening.result.transaction("shelf").objectStore("shelf").count().onsuccess = resolve; };
+  }).then(() => undefined));
   await page.reload();
   await playground.button("Open").click();
   await expect(page.getByRole("textbox", { name: "Input" })).toContainText("; ballast");

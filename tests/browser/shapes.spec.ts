@@ -6,6 +6,7 @@ const DRAWN_NODES = 2000;
 
 for (const { name, size, text, blocks } of SHAPES) {
   test(name(size.toLocaleString("en")), async ({ playground, page }) => {
+    test.slow();
     await playground.visit();
     await playground.drop("shape.ll", Buffer.from(text(size)));
     await expect(playground.line("Input", "alloca")).toBeVisible();

@@ -8,10 +8,10 @@ const store = () => createStore("liftlab", "shelf");
 /** A key has a kind, a slash and the time, so the oldest of a kind sort first, and go when there are too many. */
 export async function shelve(key: string, text: string): Promise<void> {
   const shelf = store();
+  await set(key, text, shelf);
   const kind = key.slice(0, key.indexOf("/"));
   const known = (await keys<string>(shelf)).filter((other) => other.startsWith(kind) && other !== key);
   await delMany(known.slice(0, Math.max(0, known.length + 1 - KEPT)), shelf);
-  await set(key, text, shelf);
 }
 
 export async function unshelve(key: string): Promise<string | undefined> {

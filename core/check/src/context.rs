@@ -43,7 +43,7 @@ pub(crate) fn changed_callees<'m>(
 }
 
 /// A function's text, with the types, attributes and metadata that it refers to.
-fn definition(module: &Module, function: Global) -> Vec<String> {
+pub(crate) fn definition(module: &Module, function: Global) -> Vec<String> {
     let text = Printer::new(module, Numbering::Consecutive).excerpt(&[function]).text;
     text.lines().filter(|line| !line.starts_with("source_filename")).map(str::to_owned).collect()
 }

@@ -24,6 +24,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `strategy` | Which of the methods below is tried when, and what verdict follows |
+//! | `reshaping` | Steps that only add phis and empty blocks, proved by their shape |
 //! | `symbolic` | The meaning of the IR as solver terms |
 //! | `proof` | Simulation proofs, and bounded unrolling |
 //! | `testing` | Runs in the interpreter, which alone can refute |
@@ -36,6 +37,7 @@ mod context;
 pub mod explore;
 mod following;
 mod proof;
+mod reshaping;
 mod strategy;
 mod symbolic;
 mod testing;

@@ -1,4 +1,5 @@
-//! The order of a check: a proof by simulation, then generated runs, then circuits for floats and bounded unrolling.
+//! The order of a check: a proof by shape, one by simulation, then generated runs, then circuits for floats and
+//! bounded unrolling.
 
 use liftlab_hints::Certificate;
 use liftlab_ir::Set;
@@ -7,7 +8,7 @@ use crate::following::{Callees, Followed};
 use crate::proof::{self, Allowance, Bounded, Floats};
 use crate::symbolic::Unmodelled;
 use crate::testing::{self, Bench, Terms};
-use crate::{Finding, Obstacle, Subject, Verdict, budget, context};
+use crate::{Finding, Obstacle, Subject, Verdict, budget, context, reshaping};
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>) -> Finding {
@@ -22,8 +23,13 @@ pub fn check(source: Subject, target: Subject, certificate: Option<&Certificate>
             false => Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))),
         };
     }
-    let followed = Followed::new(subjects, Callees::OfOneSide);
     let mut allowance = budget::PROOF;
+    if reshaping::differ_only_in_routing(subjects)
+        && prove_callees(subjects, &Followed::new(subjects, Callees::None), &mut allowance).is_ok()
+    {
+        return Finding::new(Verdict::Proved, None);
+    }
+    let followed = Followed::new(subjects, Callees::OfOneSide);
     let in_context = prove_callees(subjects, &followed, &mut allowance);
     let is_context_proved = in_context.is_ok();
     match in_context.and_then(|()| prove(&followed, certificate, Floats::Unknown, &mut allowance)) {

@@ -1,17 +1,17 @@
 //! Keeps a run to one case, by putting constants in the place of what the solver shows to be constant there.
 
 use liftlab_ir::{Block, Inst, Map, Set};
-use liftlab_solver::{Model, Term};
+use liftlab_solver::{Evaluation, Model, Term};
 
 use super::scout::Forks;
 use crate::proof::prover::{Effort, Prover};
-use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, Result, Scalar, World};
+use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, Result, Scalar, Unmodelled, World};
 
 /// What holds in a case.
 pub(super) struct Knowledge<'a> {
     premises: &'a [Term],
     /// One input of the case, which shows what a constant would have to be.
-    model: &'a Model,
+    sample: Evaluation<'a>,
     prover: &'a mut Prover,
     variables: Set<Term>,
     /// Each term that has been asked about, with its constant or else with itself.
@@ -33,14 +33,15 @@ impl<'a> Knowledge<'a> {
         for &premise in premises {
             settled.extend([(premise, world.yes), (world.not(premise), world.no)]);
         }
-        Knowledge { premises, model, prover, variables: world.variables(premises).into_iter().collect(), settled }
+        let variables = world.variables(premises).into_iter().collect();
+        Knowledge { premises, sample: Evaluation::new(model), prover, variables, settled }
     }
 
     fn settle(&mut self, world: &mut World, term: Term) -> Term {
         if let Some(&known) = self.settled.get(&term) {
             return known;
         }
-        let value = self.model.eval(world, term);
+        let value = self.sample.eval(world, term);
         let constant = world.constant(value);
         let is_it = world.eq(term, constant);
         let found = if self.prover.proves(world, self.premises, is_it, Effort::Slight) { constant } else { term };
@@ -80,6 +81,10 @@ impl Guide for Pruning<'_, '_> {
 
     fn decide(&mut self, world: &mut World, block: Block, condition: Term) -> Result<Term> {
         world.spend(8)?;
+        // Without the solver nothing more is pruned, and the run would only grow.
+        if self.knowledge.prover.conflicts_left() == 0 {
+            return Err(Unmodelled("the solver has used up its budget".to_owned()));
+        }
         Ok(if self.forks.contains_key(&block) { self.knowledge.settle(world, condition) } else { condition })
     }
 

@@ -27,7 +27,17 @@ pub fn LabDialog(Props { outline, run_input, notice }: &Props) -> Html {
         let draft = Slot::Lab.find(&original).and_then(|draft| serde_json::from_str(&draft).ok());
         draft.or(outline.lab.clone()).unwrap_or_default()
     });
-    use_effect_with((*lab).clone(), move |lab| Slot::Lab.keep(&original, &json(lab)));
+    let latest = lab.clone();
+    use_effect_with((*lab).clone(), move |drawn| {
+        Slot::Lab.keep(&original, &json(drawn));
+        let drawn = drawn.clone();
+        // The dialog may be closed before the last key has been drawn.
+        move || {
+            if *latest != drawn {
+                Slot::Lab.keep(&original, &json(&latest));
+            }
+        }
+    });
     let starts_here = use_state_eq(|| outline.lab.is_none());
 
     let function = outline.function.clone().unwrap_or_default();

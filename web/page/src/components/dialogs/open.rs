@@ -32,7 +32,12 @@ pub fn OpenDialog(props: &Props) -> Html {
     let onchoose = Callback::from(move |file| playground.open_file(file));
 
     let store = Callback::from(|text: String| Slot::Input.keep("", &text));
-    use_effect_with(props.draft.text.clone(), |text| Slot::Input.keep("", text));
+    use_effect_with(props.draft.text.clone(), |text| {
+        // Just after a reload, the stored draft may still be on its way.
+        if !text.is_empty() {
+            Slot::Input.keep("", text);
+        }
+    });
 
     let fault = props.notice.as_ref().and_then(|notice| notice.position);
     html! {
