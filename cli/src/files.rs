@@ -1,6 +1,7 @@
 //! Reading inputs, and writing outputs so that a failure overwrites nothing. The path `-` is the standard stream.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -38,6 +39,11 @@ pub fn read_trace(source: &Path) -> Result<Document, Failure> {
         }
         _ => Ok(Document::read(&read(source)?)?),
     }
+}
+
+/// Whether a file in a folder is passed over, like the `._NAME` that macOS puts beside each file that it copies.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// Writes to standard output. A reader that has gone away, like `head`, is no failure.

@@ -283,6 +283,16 @@ fn check_takes_pairs_folders_and_traces_and_sets_its_status() {
 }
 
 #[test]
+fn a_folder_reads_the_same_after_macos_has_copied_it() {
+    let folder = Folder::new();
+    folder.succeeds("opt sum.ll -p mem2reg --hints hints");
+    for name in folder.list("hints") {
+        folder.write(&format!("hints/._{name}"), b"\0\x05\x16\x07\0\x02\0\0Mac OS X");
+    }
+    assert_eq!(folder.succeeds("check hints"), "001.mem2reg.sum @sum: proved\n");
+}
+
+#[test]
 fn a_class_is_graded_past_a_bad_link_and_names_stay_text() {
     let link = include_str!("../../core/liftlab/tests/samples/submission-1.link");
     let folder = Folder::new();

@@ -71,8 +71,9 @@ fn judge(Arguments { source, target, hints, .. }: &Arguments) -> Result<Vec<Judg
 fn judge_folder(folder: &Path) -> Result<Vec<Judgement>, Failure> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let entries = entries.map_err(|error| Failure::of_file("read", folder, &error))?;
-    let names = entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let mut stems: Vec<String> = names.filter_map(|name| Some(name.strip_suffix(HINT_ENDING)?.to_owned())).collect();
+    let names = entries.iter().map(fs::DirEntry::file_name).filter(|name| !files::is_hidden(name));
+    let mut stems: Vec<String> =
+        names.filter_map(|name| Some(name.to_string_lossy().strip_suffix(HINT_ENDING)?.to_owned())).collect();
     if stems.is_empty() {
         return Err(Failure::new(format_args!("{} has no file that ends in {HINT_ENDING}", folder.display())));
     }

@@ -68,8 +68,7 @@ fn list(submissions: &[PathBuf]) -> Vec<PathBuf> {
             all.push(submission.clone());
             continue;
         }
-        let is_shown =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !files::is_hidden(entry.file_name());
         for entry in walkdir::WalkDir::new(submission).sort_by_file_name().into_iter().filter_entry(is_shown) {
             // What cannot be read gets its row when reading it fails.
             let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(submission), |entry| entry.path());
