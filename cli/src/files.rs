@@ -33,12 +33,15 @@ pub fn read(path: &Path) -> Result<Input, Failure> {
 
 /// A trace file, a file that holds a link, or the link itself.
 pub fn read_trace(source: &Path) -> Result<Document, Failure> {
-    match source.to_str() {
-        Some(link) if !source.exists() && (link.contains("://") || link.contains("#trace")) => {
-            Ok(Document::from_link(link)?)
-        }
-        _ => Ok(Document::read(&read(source)?)?),
+    match as_link(source) {
+        Some(link) => Ok(Document::from_link(link)?),
+        None => Ok(Document::read(&read(source)?)?),
     }
+}
+
+/// The argument as a link, if it looks like one and is no file's name.
+pub fn as_link(argument: &Path) -> Option<&str> {
+    argument.to_str().filter(|text| (text.contains("://") || text.contains("#trace")) && !argument.exists())
 }
 
 /// Whether a file in a folder is passed over, like the `._NAME` that macOS puts beside each file that it copies.

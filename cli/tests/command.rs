@@ -283,6 +283,17 @@ fn check_takes_pairs_folders_and_traces_and_sets_its_status() {
 }
 
 #[test]
+fn check_takes_a_link_as_its_argument() {
+    let folder = Folder::new();
+    folder.succeeds("opt sum.ll -p mem2reg --trace sum.json");
+    let link = folder.succeeds("trace link sum.json");
+    let link = link.trim();
+    assert_eq!(folder.succeeds(&format!("check {link}")), "mem2reg @sum: proved\n");
+    folder.refuses(&format!("check {link} sum.ll"), "the link is a trace");
+    folder.refuses(&format!("check {}", &link[..link.len() / 2]), "this link is damaged");
+}
+
+#[test]
 fn a_folder_reads_the_same_after_macos_has_copied_it() {
     let folder = Folder::new();
     folder.succeeds("opt sum.ll -p mem2reg --hints hints");

@@ -25,7 +25,7 @@ The exit status is 0 if everything is proved, 1 if something is refuted, and 3 o
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// IR, a folder of hints or a trace, or `-` for standard input
+    /// IR, a folder of hints, a trace file or a link, or `-` for standard input
     source: PathBuf,
     /// The IR after the change
     target: Option<PathBuf>,
@@ -52,20 +52,29 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 }
 
 fn judge(Arguments { source, target, hints, .. }: &Arguments) -> Result<Vec<Judgement>, Failure> {
-    let alone = |kind: &str| match target.is_some() || hints.is_some() {
-        true => Err(Failure::new(format_args!("{} is {kind}, which has its own targets and hints", source.display()))),
+    let require_alone = |name: &str, kind: &str| match target.is_some() || hints.is_some() {
+        true => Err(Failure::new(format_args!("{name} is {kind}, which has its own targets and hints"))),
         false => Ok(()),
     };
     if source.is_dir() {
-        return alone("a folder").and_then(|()| judge_folder(source));
+        require_alone(&source.to_string_lossy(), "a folder")?;
+        return judge_folder(source);
+    }
+    if let Some(link) = files::as_link(source) {
+        require_alone("the link", "a trace")?;
+        return judge_trace(&Document::from_link(link)?);
     }
     let input = files::read(source)?;
     if input.kind() == InputKind::Trace {
-        alone("a trace")?;
-        return Ok(Trace::replay(&Document::read(&input)?, Passes::default())?.check()?);
+        require_alone(&source.to_string_lossy(), "a trace")?;
+        return judge_trace(&Document::read(&input)?);
     }
     let [target, hint] = [target, hints].map(|path| path.as_deref().map(files::read).transpose());
     Ok(liftlab::check(&input, target?.as_ref(), hint?.as_ref())?)
+}
+
+fn judge_trace(document: &Document) -> Result<Vec<Judgement>, Failure> {
+    Ok(Trace::replay(document, Passes::default())?.check()?)
 }
 
 fn judge_folder(folder: &Path) -> Result<Vec<Judgement>, Failure> {
