@@ -49,13 +49,16 @@ pub fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-/// Writes to standard output. A reader that has gone away, like `head`, is no failure.
+/// Writes to standard output.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::of_standard_output(&error)),
-        _ => Ok(()),
-    }
+    let outcome = out.write_all(bytes.as_ref()).and_then(|()| out.flush());
+    unless_reader_left(outcome).map_err(|error| Failure::of_standard_output(&error))
+}
+
+/// A reader that has gone away, like `head`, is no failure.
+fn unless_reader_left(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Prints a report. Its names and reasons quote the input, which may not steer the terminal.
@@ -78,6 +81,8 @@ impl Outputs {
 
     /// Adds a file whose text `make` hands over in pieces.
     pub fn add_pieces(&mut self, path: &Path, make: impl FnOnce(&mut dyn FnMut(String))) -> Result<(), Failure> {
+        // Standard output may lead to a file, which is the shell's and must not be replaced.
+        let path = if path == Path::new("/dev/stdout") { Path::new("-") } else { path };
         let existing = fs::metadata(path).ok();
         if !is_standard(path) && existing.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(Failure::of_file("write", path, &ErrorKind::IsADirectory.into()));
@@ -106,7 +111,7 @@ impl Outputs {
             match is_standard(&path) {
                 true => pieces.iter().try_for_each(print)?,
                 false => File::create(&path)
-                    .and_then(|file| write_all(&file, pieces))
+                    .and_then(|file| unless_reader_left(write_all(&file, pieces)))
                     .map_err(|error| Failure::of_file("write", &path, &error))?,
             }
         }

@@ -159,6 +159,23 @@ fn a_closed_pipe_is_no_failure() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_device_is_written_like_standard_output() {
+    let folder = Folder::new();
+    for device in ["/dev/stdout", "/dev/fd/1"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(&format!("opt sum.ll -o {device}")).stdout(writer).output().unwrap();
+        assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{device}");
+    }
+
+    folder.write("log", "kept\n");
+    let log = fs::File::options().append(true).open(folder.0.path().join("log")).unwrap();
+    assert!(folder.command("opt sum.ll -o /dev/stdout").stdout(log).status().unwrap().success());
+    assert_eq!(folder.read("log"), format!("kept\n{}", folder.succeeds("opt sum.ll")));
+}
+
 #[test]
 fn bad_input_is_named() {
     let folder = Folder::new();
