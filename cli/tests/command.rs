@@ -98,9 +98,11 @@ fn a_trace_a_link_and_a_hint_read_the_same_when_copied_from_a_message() {
         for line in lines {
             folder.write("saved", &clean);
             let expected = folder.succeeds(line);
-            for saved in
-                [format!("Here's mine:\r\n```json\r\n{clean}```\r\nWhy?"), format!("\u{feff}\u{feff}{clean}\x1a")]
-            {
+            for saved in [
+                format!("Here's mine:\r\n```json\r\n{clean}```\r\nWhy?"),
+                format!("```\n{clean}```\nIt says:\n```\nerror\n```\n"),
+                format!("\u{feff}\u{feff}{clean}\x1a"),
+            ] {
                 folder.write("saved", saved);
                 assert_eq!(folder.succeeds(line), expected, "{line}");
             }

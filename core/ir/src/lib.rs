@@ -21,6 +21,7 @@ mod global;
 mod int;
 mod intern;
 pub mod limits;
+pub mod markdown;
 pub mod meaning;
 mod metadata;
 mod module;

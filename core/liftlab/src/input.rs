@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use liftlab_ir::limits;
+use liftlab_ir::{limits, markdown};
 
 use crate::Error;
 use crate::format::{Document, StoredInput, link};
@@ -110,16 +110,16 @@ fn holds_ir(text: &str) -> bool {
 
 /// A trace or a hint that was copied with its Markdown fence. It keeps its line numbers, for messages.
 fn fenced_json(text: &str) -> Option<String> {
-    if begins_as_ir(text) || !text.contains("```") {
+    if begins_as_ir(text) {
         return None;
     }
-    let inside = liftlab_lift::load::inside_fence(text);
-    let is_object = inside
-        .trim_start()
-        .strip_prefix('{')
-        .is_some_and(|rest| rest.trim_start().starts_with('"') && !rest.trim_start().starts_with("\"\\x"));
-    let before = &text[..inside.as_ptr().addr() - text.as_ptr().addr()];
-    (is_object && !before.is_empty()).then(|| "\n".repeat(before.matches('\n').count()) + inside)
+    let mut fences = markdown::fences(text);
+    let start = fences.next()?.end;
+    let inside = &text[start..fences.next().map_or(text.len(), |closing| closing.start)];
+    // A C array of strings begins much like an object.
+    let first_key = inside.trim_start().strip_prefix('{')?.trim_start();
+    let is_object = first_key.starts_with('"') && !first_key.starts_with("\"\\x");
+    is_object.then(|| "\n".repeat(text[..start].matches('\n').count()) + inside)
 }
 
 /// Bytes that are not UTF-8 still count as text if the lifter disowns them: IR with a comment in Latin-1, say.

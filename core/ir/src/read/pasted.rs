@@ -2,19 +2,15 @@
 
 use std::ops::Range;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, markdown};
 
 /// The part of a text that is in its first Markdown fence.
 pub(super) fn inside_fence(text: &str) -> Option<Range<usize>> {
-    let starts_line = |&at: &usize| {
-        let before = text[..at].trim_end_matches([' ', '\t', '\u{a0}', '\u{feff}']);
-        before.is_empty() || before.ends_with(['\n', '\r'])
-    };
-    let mut fences = text.match_indices('`').map(|found| found.0).filter(|&at| text[at..].starts_with("```"));
-    let opening = fences.find(starts_line)?;
-    let start = text[opening..].find(['\n', '\r']).map_or(text.len(), |length| opening + length);
-    let closing = fences.find(|at| *at >= start && (starts_line(at) || text[..*at].ends_with('}')));
-    Some(start..closing.unwrap_or(text.len()))
+    let mut fences = markdown::fences(text);
+    let start = fences.next()?.end;
+    let end = fences.next().map_or(text.len(), |closing| closing.start);
+    // The closing fence may have been typed right after the last function.
+    Some(start..text[start..end].find("}```").map_or(end, |brace| start + brace + 1))
 }
 
 /// Replaces a syntax error with advice, if the text is not IR at all.

@@ -19,7 +19,6 @@ mod windows;
 pub use binary::{Binary, Binding, Container, FunctionSymbol, Section, SectionKind, Symbol, SymbolKind};
 pub(crate) use binary::{DataRelocation, Reference};
 pub use encoding::decode_text;
-pub use pasted::inside_fence;
 
 use crate::guest::Guest;
 use liftlab_ir::limits::INPUT_BYTES;

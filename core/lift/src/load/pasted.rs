@@ -1,9 +1,9 @@
 //! What comes along with pasted bytes: line ends, Markdown, a shell's prompts and a terminal's colours.
 
 use super::LoadError;
+use liftlab_ir::markdown::{self, FENCE};
 use std::borrow::Cow;
 
-const FENCE: &str = "```";
 const DUMP_COMMANDS: [&str; 6] = ["xxd", "hexdump", "hd", "od", "base64", "cat"];
 
 /// An error at the start of `part`, which is a slice of `text`.
@@ -32,11 +32,10 @@ fn is_prompt(line: &str) -> bool {
 }
 
 /// The text between its first Markdown fence and its last, or all of it if nothing is fenced.
-pub fn inside_fence(text: &str) -> &str {
-    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
-    let mut fences = all_lines(text).filter(|line| line.trim_start().starts_with(FENCE));
+pub(super) fn inside_fence(text: &str) -> &str {
+    let mut fences = markdown::fences(text);
     let Some(opening) = fences.next() else { return text };
-    let inside = &text[offset(opening) + opening.len()..fences.last().map_or(text.len(), offset)];
+    let inside = &text[opening.end..fences.last().map_or(text.len(), |closing| closing.start)];
     if inside.trim().is_empty() { text } else { inside }
 }
 
