@@ -70,14 +70,40 @@ impl Folder {
     }
 }
 
+/// UTF-16 and UTF-32, in both byte orders.
+fn wide(text: &str) -> [Vec<u8>; 4] {
+    [
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
+        text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
+    ]
+}
+
+#[test]
+fn wide_hex_is_text_and_code_with_many_zeros_is_code() {
+    let folder = Folder::new();
+    let lift = |bytes: &[u8]| {
+        folder.write("code", bytes);
+        folder.succeeds("lift code --arch riscv64 --stage state")
+    };
+    let expected = lift(b"2e 95 82 80\n");
+    for bytes in ["2e 95 82 80\n", "\u{feff}2e958280", "2e958280"].into_iter().flat_map(wide) {
+        assert_eq!(lift(&bytes), expected, "{bytes:?}");
+    }
+    // `ecall` alone, and three of them before a `ret`. Each word is a character of UTF-32.
+    assert_eq!(lift(b"s\0\0\0"), lift(b"73 00 00 00"));
+    assert_eq!(lift(b"s\0\0\0s\0\0\0s\0\0\0g\x80\0\0"), lift(b"73 00 00 00 73 00 00 00 73 00 00 00 67 80 00 00"));
+}
+
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let folder = Folder::new();
     let expected = folder.succeeds("opt sum.ll");
     let windows = format!("\u{feff}{}", SUM.replace('\n', "\r\n"));
-    let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [windows.into_bytes(), little, big, [b"; caf\xe9\n", SUM.as_bytes()].concat()] {
+    let narrow = [windows.clone().into_bytes(), [b"; caf\xe9\n", SUM.as_bytes()].concat()];
+    let unmarked = format!("; caf\u{e9} \u{1f600}\n{SUM}");
+    for bytes in narrow.into_iter().chain(wide(&windows)).chain(wide(&unmarked)) {
         folder.write("saved.txt", bytes);
         assert_eq!(folder.succeeds("opt saved.txt"), expected);
     }

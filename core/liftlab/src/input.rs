@@ -30,7 +30,7 @@ pub enum InputKind {
 }
 
 impl Input {
-    /// Text is UTF-8, or what its byte-order mark says. `name` is for messages.
+    /// Text is UTF-8, UTF-16 or UTF-32. `name` is for messages.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, Error> {
         let (name, bytes) = (name.into(), bytes.into());
         if bytes.len() > limits::INPUT_BYTES {

@@ -163,7 +163,7 @@ fn open_bytes(dump: dump::Dump, options: &Options) -> Result<Binary, LoadError> 
     raw::read(dump, options)
 }
 
-/// UTF-8, or what a byte-order mark says. Control characters mean that the input is no text.
+/// Control characters mean that the input is no text.
 fn as_text(input: &[u8]) -> Option<Cow<'_, str>> {
     if format_of(input).is_some() || input.starts_with(b"!<arch>\n") {
         return None;
