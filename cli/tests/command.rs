@@ -370,3 +370,26 @@ fn a_class_is_graded_past_a_bad_link_and_names_stay_text() {
     assert_eq!((&json["submissions"][0]["submission"], &json["submissions"][0]["done"]), (&"link 1".into(), &3.into()));
     assert!(folder.succeeds("lab check lab.json class/a.txt").starts_with("submission   name       task 1"));
 }
+
+#[test]
+fn a_task_about_a_missing_function_is_named_and_the_others_are_graded() {
+    let folder = Folder::new();
+    folder.write("work", include_str!("../../core/liftlab/tests/samples/submission-1.link"));
+    let mut lab: serde_json::Value =
+        serde_json::from_str(include_str!("../../core/liftlab/tests/samples/lab-1.json")).unwrap();
+    let mut grade = |function: &str| {
+        lab["lab"]["tasks"][1]["function"] = function.into();
+        folder.write("lab.json", lab.to_string());
+        let output = folder.run("lab check lab.json work --json");
+        assert!(output.status.success());
+        let marks: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        (marks["submissions"][0].clone(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (marks, warning) = grade("SUM");
+    assert_eq!(warning, "warning: task 2: no function @SUM is defined; did you mean @sum?\n");
+    assert_eq!(marks["tasks"][1]["comment"], "The task is at fault: no function @SUM is defined; did you mean @sum?");
+    assert_eq!(marks["done"], 2);
+
+    let (marks, warning) = grade("sum");
+    assert_eq!((&marks["done"], &*warning), (&3.into(), ""));
+}

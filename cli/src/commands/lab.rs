@@ -8,7 +8,7 @@ use std::thread;
 use liftlab::{Document, Grade, Grader, Passes};
 use serde_json::json;
 
-use crate::failure::Failure;
+use crate::failure::{Failure, remark};
 use crate::files;
 
 const EXAMPLES: &str = "\
@@ -49,7 +49,9 @@ type Row = (String, Result<Grade, String>);
 
 pub fn run(Arguments { command: Command::Check { lab, submissions, json, csv } }: &Arguments) -> Result<(), Failure> {
     let document = files::read_trace(lab)?;
-    let lab = Grader::new(document.clone(), Passes::default())?.lab().clone();
+    let grader = Grader::new(document.clone(), Passes::default())?;
+    grader.faults().iter().for_each(|fault| remark("warning", fault));
+    let lab = grader.lab();
     let rows = grade_all(&document, &list(submissions));
     files::print(match (json, csv) {
         (true, _) => {

@@ -99,7 +99,10 @@ impl Error {
     }
 
     pub(crate) fn no_function<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let suggestion = closest_name(name, known).map(|near| format!("; did you mean @{near}?")).unwrap_or_default();
+        let known = Vec::from_iter(known);
+        let in_other_case = known.iter().copied().find(|other| other.eq_ignore_ascii_case(name));
+        let near = in_other_case.or_else(|| closest_name(name, known));
+        let suggestion = near.map(|near| format!("; did you mean @{near}?")).unwrap_or_default();
         Error::request(format!("no function @{name} is defined{suggestion}"))
     }
 

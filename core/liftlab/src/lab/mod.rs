@@ -5,7 +5,8 @@ mod marking;
 use liftlab_ir::limits;
 
 pub(crate) use self::marking::Marker;
-use crate::protocol::{Lab, TaskMark};
+use crate::format::StepRecord;
+use crate::protocol::{Lab, Place, TaskMark};
 use crate::{Document, Error, Input, Passes, Trace};
 
 /// Grades submissions against a teacher's lab.
@@ -38,6 +39,14 @@ impl Grader {
         &self.lab
     }
 
+    /// What is wrong with the lab's tasks, such as a function that it lacks. Submissions are graded all the same.
+    pub fn faults(&self) -> Vec<String> {
+        match Trace::replay(&self.document, self.passes.clone()) {
+            Ok(mut trace) => trace.faults_of(&self.lab, trace.resolve(trace.lab_start())),
+            Err(error) => vec![format!("the lab cannot be replayed: {error}")],
+        }
+    }
+
     pub fn grade(&mut self, submission: &Document) -> Result<Grade, Error> {
         match &submission.lab {
             None => return Err(Error::input("it is a trace, but of no lab")),
@@ -54,23 +63,25 @@ impl Grader {
         let input = Input::new(&self.document.input.name, self.document.input.content.as_bytes())?;
         let (mut trace, made) = Trace::afresh(input, self.passes.clone(), &records, limits::LAB_INSTRUCTIONS)?;
 
-        // A step is the teacher's if the lab has the same command at the same place.
-        let mut twins = vec![Some(0)];
-        trace.give(0);
-        for (record, step) in records.iter().zip(&made).skip(1) {
-            let from = record.from.and_then(|from| Some((twins[from.step]?, from.part)));
-            let is_twin = |other: &crate::format::StepRecord| {
-                other.is_given
-                    && other.command == record.command
-                    && other.from.map(|from| (from.step, from.part)) == from
-            };
-            twins.push(given.iter().position(is_twin).filter(|_| from.is_some()));
-            step.filter(|_| twins[twins.len() - 1].is_some()).into_iter().for_each(|step| trace.give(step));
+        for (step, is_given) in made.into_iter().zip(which_are_given(given, &records)) {
+            if let Some(step) = step.filter(|_| is_given) {
+                trace.give(step);
+            }
         }
         (trace.lab, trace.work) = (Some(self.lab.clone()), submission.work.clone());
-        Ok(Grade {
-            name: submission.work.name.clone(),
-            marks: self.marker.mark(&trace.attempt(given.iter().skip(1).filter(|step| step.is_given).count() + 1)?),
-        })
+        let given_count = 1 + given[1..].iter().filter(|step| step.is_given).count();
+        let marks = self.marker.mark(&trace.attempt(given_count)?);
+        Ok(Grade { name: submission.work.name.clone(), marks })
     }
+}
+
+/// A submitted step is the teacher's if the lab gives the same command at the same place, whatever the submission says.
+fn which_are_given(lab: &[StepRecord], submitted: &[StepRecord]) -> Vec<bool> {
+    let mut twins = vec![Some(0)];
+    for record in &submitted[1..] {
+        let from = record.from.and_then(|from| Some(Place { step: twins[from.step]?, ..from }));
+        let is_twin = |other: &StepRecord| other.is_given && other.command == record.command && other.from == from;
+        twins.push(from.and_then(|_| lab.iter().position(is_twin)));
+    }
+    twins.iter().map(Option::is_some).collect()
 }

@@ -2,58 +2,40 @@
 
 use liftlab_ir::{Map, Numbering, Printer, limits};
 
+use super::tasks::{EDIT, needs_a_step};
 use super::{PartId, Trace, excerpt};
 use crate::explore::segments_for_jobs;
 use crate::format::Action;
-use crate::protocol::{Attempt, Candidate, Claim, Goal, Lab, Place, Subject, Task, TaskMark, Trial};
+use crate::protocol::{Attempt, Candidate, Claim, Goal, Place, Subject, Task, TaskMark, Trial, Verdict};
 use crate::{Error, passes};
 
-const EDIT: &str = "edit";
+/// What the student's steps claim. A step has one entry, however many tasks it is a candidate for.
+#[derive(Default)]
+struct Claims {
+    all: Vec<Vec<Claim>>,
+    index_of_step: Map<usize, usize>,
+}
 
 impl Trace {
-    /// Makes the trace a lab that starts at the current step, or with `None` an ordinary trace again.
-    pub fn set_lab(&mut self, lab: Option<Lab>) -> Result<(), Error> {
-        for (task, number) in lab.iter().flat_map(|lab| &lab.tasks).zip(1..) {
-            self.validate(task).map_err(|why| Error::request(format!("task {number}: {why}")))?;
-        }
-        self.steps.iter_mut().for_each(|step| step.is_given = false);
-        for id in Vec::from_iter(self.ancestry(self.resolve(self.place))) {
-            self.steps[id.step].is_given = lab.is_some();
-        }
-        self.lab = lab;
-        Ok(())
-    }
-
-    fn validate(&mut self, task: &Task) -> Result<(), Error> {
-        if task.goals.is_empty() {
-            return Err(Error::request("it has no goal, so there is nothing to check"));
-        }
-        for goal in &task.goals {
-            let fault = match goal {
-                Goal::Uses { pass } if pass != EDIT && self.passes.parse(pass)?.len() != 1 => {
-                    "name one pass for each goal"
-                }
-                Goal::Runs { count, .. } if !Goal::COUNTS.contains(&&**count) => "that cannot be counted",
-                Goal::Contains { text } | Goal::Lacks { text } if text.trim().is_empty() => {
-                    "a goal has no text to look for"
-                }
-                Goal::Answer { accepted } if accepted.iter().all(|text| text.trim().is_empty()) => {
-                    "no answer is accepted"
-                }
-                _ => continue,
-            };
-            return Err(Error::request(fault));
-        }
-        if task.goals.iter().any(|goal| !matches!(goal, Goal::Answer { .. })) {
-            passes::find_functions(self.module_at(self.resolve(self.place))?, std::slice::from_ref(&task.function))?;
-        }
-        Ok(())
-    }
-
-    /// Steps that are shown from a record count for nothing: only what was run here does. Nor do those that
-    /// go round the `given` steps that the lab starts with.
+    /// `given` is the number of steps that the lab starts with.
     pub(crate) fn attempt(&mut self, given: usize) -> Result<Attempt, Error> {
         let tasks = self.lab.clone().ok_or_else(|| Error::request("this trace is no lab"))?.tasks;
+        let own = self.steps_that_count(given);
+        let (mut claims, mut trials) = (Claims::default(), Vec::new());
+        for (index, mut task) in tasks.into_iter().enumerate() {
+            task.function = bare(&task.function).to_owned();
+            let trial = self.trial(&task, index, &own, &mut claims)?;
+            trials.push(match self.missing_function(&task, &own, given) {
+                Some(why) if fails_without_function(&trial) => undone(None, &format!("The task is at fault: {why}")),
+                _ => trial,
+            });
+        }
+        Ok(Attempt { claims: claims.all, trials })
+    }
+
+    /// The student's steps, latest first. Those that are shown from a record count for nothing: only what was run here
+    /// does. Nor do those that go round the `given` steps.
+    fn steps_that_count(&self, given: usize) -> Vec<usize> {
         let is_live = |step: usize| {
             self.lineage(step).all(|earlier| self.steps[earlier].recorded.is_none() || !self.is_own(earlier))
         };
@@ -62,15 +44,20 @@ impl Trace {
             let start = starts.find(|from| self.steps[from.step].is_given);
             start.is_some_and(|start| start.part.is_none() && self.lineage(start.step).count() == given)
         };
-        let own =
-            (0..self.steps.len()).rev().filter(|&step| self.is_own(step) && is_live(step) && is_from_the_start(step));
-        let own: Vec<usize> = own.take(limits::LAB_STEPS).collect();
-        let (mut attempt, mut claimed) = (Attempt::default(), Map::default());
-        for (index, task) in tasks.iter().enumerate() {
-            let trial = self.trial(task, index, &own, &mut attempt.claims, &mut claimed)?;
-            attempt.trials.push(trial);
+        let counts = |&step: &usize| self.is_own(step) && is_live(step) && is_from_the_start(step);
+        (0..self.steps.len()).rev().filter(counts).take(limits::LAB_STEPS).collect()
+    }
+
+    /// Says so if the task's function is neither in the lab nor made by one of the student's steps.
+    fn missing_function(&mut self, task: &Task, own: &[usize], given: usize) -> Option<Error> {
+        let start = self.lab_start();
+        // Work that goes round the given steps does not show what the lab starts with.
+        if !needs_a_step(task) || self.lineage(start.step).count() != given {
+            return None;
         }
-        Ok(attempt)
+        let module = self.module_at(self.resolve(start)).ok()?;
+        let missing = passes::find_functions(module, std::slice::from_ref(&task.function)).err()?;
+        own.iter().all(|&step| self.function_text(step, &task.function).is_none()).then_some(missing)
     }
 
     /// Whether a step is one that the student made, and that changed something.
@@ -81,82 +68,78 @@ impl Trace {
             && !step.is_idle()
     }
 
-    /// A step and those that led to it.
-    pub(crate) fn lineage(&self, step: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(step), |&step| self.steps[step].from.map(|from| from.step))
-    }
-
-    /// `claimed` has the index among `claims` of each step that is there already.
-    fn trial(
-        &mut self,
-        task: &Task,
-        index: usize,
-        own: &[usize],
-        claims: &mut Vec<Vec<Claim>>,
-        claimed: &mut Map<usize, usize>,
-    ) -> Result<Trial, Error> {
-        let undone =
-            |step, comment: &str| Ok(Trial::Decided(TaskMark { is_done: false, step, comment: comment.to_owned() }));
-        let (mut steps, mut goals) = (own.to_vec(), Vec::new());
+    /// Holds the student's steps against the goals that need no checker.
+    fn trial(&mut self, task: &Task, index: usize, own: &[usize], claims: &mut Claims) -> Result<Trial, Error> {
+        let (mut steps, mut open_goals, function) = (own.to_vec(), Vec::new(), &task.function);
         for goal in &task.goals {
             let nearest = steps.first().copied();
-            let comment = match goal {
-                Goal::Answer { accepted } => {
-                    match self.work.answers.get(index).map(|typed| plain(typed)).unwrap_or_default() {
-                        typed if typed.is_empty() => return undone(None, ""),
-                        typed if accepted.iter().any(|answer| plain(answer) == typed) => continue,
-                        _ => return undone(None, "That is not the answer."),
-                    }
-                }
-                Goal::Unknown => return undone(None, "This task needs a newer liftlab."),
+            let mut comment = String::new();
+            match goal {
+                Goal::Answer { accepted } => match self.fault_of_answer(index, accepted) {
+                    Some(fault) => return Ok(undone(None, fault)),
+                    None => continue,
+                },
+                Goal::Unknown => return Ok(undone(None, "This task needs a newer liftlab.")),
                 Goal::Uses { pass } => {
-                    steps.retain(|&step| self.lineage(step).any(|earlier| self.uses(earlier, pass, &task.function)));
+                    steps.retain(|&step| self.lineage(step).any(|earlier| self.uses(earlier, pass, function)));
                     if steps.is_empty() {
-                        return undone(None, &format!("No step has used `{pass}` on @{} yet.", task.function));
+                        return Ok(undone(None, &format!("No step has used `{pass}` on @{function} yet.")));
                     }
-                    continue;
                 }
                 Goal::Contains { text } | Goal::Lacks { text } => {
                     let is_wanted = matches!(goal, Goal::Contains { .. });
-                    steps.retain(|&step| {
-                        self.function_text(step, &task.function).is_some_and(|own| own.contains(text) == is_wanted)
-                    });
-                    format!("@{} {} `{text}`.", task.function, if is_wanted { "has no" } else { "still has" })
+                    let is_met = |own: String| own.contains(text) == is_wanted;
+                    steps.retain(|&step| self.function_text(step, function).is_some_and(is_met));
+                    comment = format!("@{function} {} `{text}`.", if is_wanted { "has no" } else { "still has" });
                 }
-                Goal::Verdict { .. } | Goal::Runs { .. } => {
-                    goals.push(goal.clone());
-                    String::new()
-                }
-            };
+                Goal::Verdict { .. } | Goal::Runs { .. } => open_goals.push(goal.clone()),
+            }
             if steps.is_empty() {
-                return undone(nearest, if nearest.is_some() { &comment } else { "" });
+                return Ok(undone(nearest, if nearest.is_some() { &comment } else { "" }));
             }
         }
-        if goals.is_empty() {
-            let needs_a_step = task.goals.iter().any(|goal| !matches!(goal, Goal::Answer { .. }));
-            let step = steps.last().copied().filter(|_| needs_a_step);
+        if open_goals.is_empty() {
+            let step = steps.last().copied().filter(|_| needs_a_step(task));
             return Ok(Trial::Decided(TaskMark { is_done: true, step, comment: String::new() }));
         }
+        let candidates = steps.into_iter().map(|step| self.candidate(step, function, &open_goals, claims));
+        let candidates = candidates.collect::<Result<_, _>>()?;
+        Ok(Trial::Open { function: function.clone(), goals: open_goals, candidates })
+    }
 
-        let mut candidates = Vec::new();
-        for step in steps {
-            let mut candidate = Candidate { step, claims: Vec::new(), subject: None };
-            if goals.iter().any(|goal| matches!(goal, Goal::Verdict { .. })) {
-                for earlier in Vec::from_iter(self.lineage(step).filter(|&earlier| self.is_own(earlier))) {
-                    if !claimed.contains_key(&earlier) {
-                        claims.push(self.claims_of_step(earlier)?);
-                    }
-                    candidate.claims.push(*claimed.entry(earlier).or_insert(claims.len() - 1));
-                }
-            }
-            if goals.iter().any(|goal| matches!(goal, Goal::Runs { .. })) {
-                let (segments, function) = (segments_for_jobs(self.binary()), task.function.clone());
-                let module = excerpt(self.module_at(self.resolve(Place::after(step)))?, &function);
-                candidate.subject = module.ok().map(|module| Subject { module, function, segments });
-            }
-            candidates.push(candidate);
+    /// An answer that is not typed yet gets no comment.
+    fn fault_of_answer(&self, task: usize, accepted: &[String]) -> Option<&'static str> {
+        match self.work.answers.get(task).map(|typed| plain(typed)).unwrap_or_default() {
+            typed if typed.is_empty() => Some(""),
+            typed if accepted.iter().any(|answer| plain(answer) == typed) => None,
+            _ => Some("That is not the answer."),
         }
-        Ok(Trial::Open { function: task.function.clone(), goals, candidates })
+    }
+
+    /// A step with what a checker needs to hold it against these goals.
+    fn candidate(
+        &mut self,
+        step: usize,
+        function: &str,
+        goals: &[Goal],
+        claims: &mut Claims,
+    ) -> Result<Candidate, Error> {
+        let mut candidate = Candidate { step, claims: Vec::new(), subject: None };
+        if goals.iter().any(|goal| matches!(goal, Goal::Verdict { .. })) {
+            for earlier in Vec::from_iter(self.lineage(step).filter(|&earlier| self.is_own(earlier))) {
+                let index = *claims.index_of_step.entry(earlier).or_insert(claims.all.len());
+                if index == claims.all.len() {
+                    claims.all.push(self.claims_of_step(earlier)?);
+                }
+                candidate.claims.push(index);
+            }
+        }
+        if goals.iter().any(|goal| matches!(goal, Goal::Runs { .. })) {
+            let segments = segments_for_jobs(self.binary());
+            let module = excerpt(self.module_at(self.resolve(Place::after(step)))?, function);
+            candidate.subject = module.ok().map(|module| Subject { module, function: function.to_owned(), segments });
+        }
+        Ok(candidate)
     }
 
     /// On every function that it changed, since a task's function may call them.
@@ -168,36 +151,63 @@ impl Trace {
     }
 
     fn uses(&self, step: usize, wanted: &str, function: &str) -> bool {
-        let words = |pass: &str| {
-            Vec::from_iter(
-                pass.split(['<', ';', '>']).map(|word| word.trim().to_owned()).filter(|word| !word.is_empty()),
-            )
-        };
-        // As the pass was run, or would be: with each option once, and in one spelling.
-        let settings = |pass: &str| Some(words(&self.passes.parse(pass).ok()?.pop()?.to_string()));
-        let key = |word: &str| word.split('=').next().unwrap_or_default().trim().to_owned();
-        self.is_own(step)
-            && match &self.steps[step].action {
-                Action::Edit { function: edited, .. } => {
-                    wanted == EDIT && edited.as_deref().is_none_or(|edited| edited == function)
-                }
-                Action::Pass { pass, functions } => {
-                    let Some((used, asked)) = settings(pass).zip(settings(wanted)) else { return false };
-                    let setting =
-                        |all: &[String], word: &str| all.iter().find(|other| key(other) == key(word)).cloned();
-                    let is_on_it = functions.is_empty() || functions.iter().any(|name| name == function);
-                    is_on_it
-                        && used[0] == asked[0]
-                        && words(wanted).iter().all(|word| setting(&used, word) == setting(&asked, word))
-                }
-                _ => false,
+        match &self.steps[step].action {
+            _ if !self.is_own(step) => false,
+            Action::Edit { function: edited, .. } => {
+                wanted == EDIT && edited.as_deref().is_none_or(|edited| bare(edited) == function)
             }
+            Action::Pass { pass, functions } => {
+                let is_on_it = functions.is_empty() || functions.iter().any(|name| bare(name) == function);
+                is_on_it && self.agrees(pass, wanted)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `used` is the pass `wanted`, with the same value for each option that `wanted` mentions.
+    fn agrees(&self, used: &str, wanted: &str) -> bool {
+        // As the pass was run, or would be: with each option once, and in one spelling.
+        let spell = |pass: &str| Some(self.passes.parse(pass).ok()?.pop()?.to_string());
+        let (Some(used), Some(asked)) = (spell(used), spell(wanted)) else { return false };
+        words(&used).next() == words(&asked).next()
+            && words(wanted).all(|word| setting(&used, word) == setting(&asked, word))
     }
 
     fn function_text(&mut self, step: usize, function: &str) -> Option<String> {
         let module = self.module_at(self.resolve(Place::after(step))).ok()?;
         Some(Printer::new(module, Numbering::Stable).global(passes::find_function(module, function)?).text)
     }
+}
+
+fn undone(step: Option<usize>, comment: &str) -> Trial {
+    Trial::Decided(TaskMark { is_done: false, step, comment: comment.to_owned() })
+}
+
+/// Some goals can be met without the function: a pass may be run on all, and a step proved on all that it changes.
+fn fails_without_function(trial: &Trial) -> bool {
+    let needs_it = |goal: &Goal| matches!(goal, Goal::Runs { .. } | Goal::Verdict { verdict: Verdict::Refuted });
+    match trial {
+        Trial::Decided(mark) => !mark.is_done,
+        Trial::Open { goals, .. } => goals.iter().any(needs_it),
+    }
+}
+
+/// A function may be named with its `@`.
+fn bare(name: &str) -> &str {
+    name.strip_prefix('@').unwrap_or(name)
+}
+
+/// A pass's name, and then each of its options.
+fn words(pass: &str) -> impl Iterator<Item = &str> {
+    pass.split(['<', ';', '>']).map(str::trim).filter(|word| !word.is_empty())
+}
+
+/// The word of `pass` that sets the same option as `word`.
+fn setting<'p>(pass: &'p str, word: &str) -> Option<&'p str> {
+    fn key(word: &str) -> &str {
+        word.split_once('=').map_or(word, |(key, _)| key.trim())
+    }
+    words(pass).find(|other| key(other) == key(word))
 }
 
 fn plain(answer: &str) -> String {

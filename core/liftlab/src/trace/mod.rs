@@ -12,6 +12,7 @@ mod perform;
 mod proof;
 mod record;
 mod sharing;
+mod tasks;
 mod timeline;
 mod views;
 
@@ -217,6 +218,11 @@ impl Trace {
             0 => self.steps[id.step].from.map(|from| self.resolve(from)),
             part => Some(PartId { part: part - 1, ..id }),
         }
+    }
+
+    /// A step and those that led to it.
+    pub(crate) fn lineage(&self, step: usize) -> impl Iterator<Item = usize> {
+        successors(Some(step), |&step| self.steps[step].from.map(|from| from.step))
     }
 
     /// A part and all that led to it, latest first.

@@ -144,3 +144,21 @@ fn a_goal_is_met_only_by_what_was_really_done_where_it_was_asked() {
         Ok(vec![2])
     );
 }
+
+#[test]
+fn a_stored_lab_opens_and_says_which_function_it_lacks() {
+    let stored = lab(UNROLLING).trace_file();
+    let mut file: serde_json::Value = serde_json::from_str(&stored).unwrap();
+    file["lab"]["tasks"][4]["function"] = "total".into();
+    let mut page = Page::open(file.to_string());
+    page.apply("loop-unroll<count=4>");
+    let marks = page.marks();
+    assert_eq!((done(&marks), &*marks[4].comment), (vec![1], "The task is at fault: no function @total is defined"));
+}
+
+#[test]
+fn a_task_may_name_its_function_with_the_at_sign() {
+    let mut page = lab(r#"{"tasks": [{"function": "@sum", "goals": [{"goal": "uses", "pass": "mem2reg"}]}]}"#);
+    page.apply("mem2reg");
+    assert_eq!(done(&page.marks()), [1]);
+}
