@@ -1,6 +1,8 @@
 //! Lining up the instructions of the source with those of the target.
 
-use liftlab_ir::{AttributeValue, Block, DomTree, Global, Inst, Map, Module, Numbering, Op, Printer, Value};
+use liftlab_ir::{
+    Attribute, AttributeValue, Block, DomTree, Global, Inst, Map, Module, Numbering, Op, Printer, Set, Value,
+};
 use serde_json::{Value as Json, json};
 
 use super::Obstacle;
@@ -77,6 +79,8 @@ pub(super) struct Alignment<'a> {
     pub kept: Map<Value, Value>,
     /// The same, from the target to the source.
     pub kept_from: Map<Value, Value>,
+    /// The source's allocas that are only loaded and stored. Asking at each access would cost all the others.
+    pub variables: Set<Value>,
 }
 
 impl<'a> Alignment<'a> {
@@ -91,8 +95,9 @@ impl<'a> Alignment<'a> {
         let args = source.args(old.function).iter().zip(target.args(new.function)).map(|(&a, &b)| (a.into(), b.into()));
         let (dominators, kept) = (DomTree::new(source, old.function), args.collect());
         let blocks: Vec<(Block, Block)> = source.blocks(old.function).zip(target.blocks(new.function)).collect();
-        let mut alignment =
-            Self { source: old, target: new, dominators, slots: Vec::new(), kept, kept_from: Map::default() };
+        let variables = source.body(old.function).map(Value::from).filter(|&inst| is_variable(source, inst)).collect();
+        let (slots, kept_from) = Default::default();
+        let mut alignment = Self { source: old, target: new, dominators, slots, kept, kept_from, variables };
         blocks.into_iter().for_each(|(before, after)| alignment.align_block(before, after));
         let locals = source.locals(alignment.source.function);
         alignment.kept_from = locals.filter_map(|value| Some((*alignment.kept.get(&value)?, value))).collect();
@@ -148,7 +153,7 @@ impl<'a> Alignment<'a> {
         let source = self.source.module;
         let is_lost =
             |pointer| self.target.module.find_local(self.target.function, &self.source.name(pointer)).is_none();
-        source.accessed_pointer(inst).is_some_and(|pointer| is_lost(pointer) && is_variable(source, pointer))
+        source.accessed_pointer(inst).is_some_and(|pointer| self.variables.contains(&pointer) && is_lost(pointer))
     }
 
     pub fn nops(&self) -> Vec<String> {
@@ -187,23 +192,18 @@ fn surroundings(side: &Side) -> Vec<String> {
 /// Everything about an instruction that must be equal in a pair, which is all but its operands and flags.
 pub(super) fn shape(module: &Module, inst: Inst) -> String {
     let types = module.operands(inst).iter().map(|&operand| module.type_of(operand)).chain([module.type_of(inst)]);
+    let attribute = |attribute: &Attribute| match attribute.value {
+        AttributeValue::Type(ty) => format!("{}({})", attribute.name, module.show_type(ty)),
+        AttributeValue::Quoted { key, .. } => module.text(key).to_owned(),
+        _ => format!("{attribute:?}"),
+    };
     let detail = match (module.op(inst), module.as_call(inst)) {
         (_, Some(call)) => {
-            let sets = call
-                .site
-                .attributes
-                .params
-                .iter()
-                .chain([&call.site.attributes.result, &call.site.attributes.function]);
-            let attribute = |attribute: &liftlab_ir::Attribute| match attribute.value {
-                AttributeValue::Type(ty) => format!("{}({})", attribute.name, module.show_type(ty)),
-                AttributeValue::Quoted { key, .. } => module.text(key).to_owned(),
-                _ => format!("{attribute:?}"),
-            };
-            format!(
-                "call {:?}",
-                sets.map(|&set| module.attributes(set).iter().map(attribute).collect()).collect::<Vec<Vec<_>>>()
-            )
+            let all = &call.site.attributes;
+            let sets = all.params.iter().chain([&all.result, &all.function]);
+            let sets: Vec<Vec<String>> =
+                sets.map(|&set| module.attributes(set).iter().map(attribute).collect()).collect();
+            format!("call {sets:?}")
         }
         (Op::Gep(ty), _) => format!("gep {}", module.show_type(ty)),
         (Op::Alloca { allocated, align }, _) => format!("alloca {} {align:?}", module.show_type(allocated)),

@@ -9,6 +9,7 @@ mod outline;
 mod reshape;
 mod script;
 mod spelling;
+mod ties;
 mod variables;
 
 use liftlab_ir::Module;

@@ -5,7 +5,7 @@
 //! works backwards from the instructions that are kept. Each operand that differs asks for a tie; making a tie at the
 //! definition of `%s` may ask for more.
 
-use liftlab_ir::{Block, Flags, Inst, Map, ModRef, Op, Set, Value};
+use liftlab_ir::{Block, Flags, Inst, Map, Op, Set, Value};
 use serde_json::{Value as Json, json};
 
 use super::Obstacle;
@@ -13,8 +13,8 @@ use super::align::Scope::{Source, Target};
 use super::align::{Alignment, shape};
 use super::reshape::Reshaped;
 use super::script::{Script, lessdef};
-use super::spelling::{self, Atom, Expression, check_known};
-use super::variables::{Definition, is_variable};
+use super::spelling::{Atom, check_known};
+use super::variables::Definition;
 
 /// Declares that the registers which are not shared may differ.
 pub(super) fn differences(alignment: &Alignment) -> Vec<String> {
@@ -102,16 +102,9 @@ impl Outline<'_> {
             Some(_) => {}
         }
         let ghost = self.ghost(inst);
-        self.script.carry(
-            lessdef(Source, &Atom::of(source.module, old)?.expr(), &ghost.expr()),
-            source.position(inst),
-            at,
-        );
-        self.script.carry(
-            lessdef(Target, &ghost.expr(), &Atom::of(target.module, new)?.expr()),
-            source.position(inst),
-            at,
-        );
+        let (old, new) = (Atom::of(source.module, old)?.expr(), Atom::of(target.module, new)?.expr());
+        self.script.carry(lessdef(Source, &old, &ghost.expr()), source.position(inst), at);
+        self.script.carry(lessdef(Target, &ghost.expr(), &new), source.position(inst), at);
         Ok(ghost)
     }
 
@@ -158,7 +151,7 @@ impl Outline<'_> {
     }
 
     /// The entries of a source phi on edges that can be taken, each with its step.
-    fn entries(&self, phi: Inst) -> Vec<(Value, Block, Json)> {
+    pub fn entries(&self, phi: Inst) -> Vec<(Value, Block, Json)> {
         let Alignment { source, dominators, .. } = self.alignment;
         let reached = source.module.incoming(phi).filter(|entry| dominators.is_reachable(entry.1));
         reached.map(|(value, from)| (value, from, source.edge(Some(from), source.module.block_of(phi)))).collect()
@@ -188,39 +181,6 @@ impl Outline<'_> {
         Ok(())
     }
 
-    /// Establishes the tie between a source instruction and a target value, where the former is defined.
-    fn tie(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
-        let (source, target) = (self.alignment.source.module, self.alignment.target.module);
-        let is_zero = |&index: &Value| source.as_int(index).is_some_and(|index| index.is_zero());
-        match (source.op(old), source.operands(old), new.as_inst()) {
-            (Op::Load(_), &[pointer], _)
-                if !self.alignment.kept.contains_key(&pointer) && is_variable(source, pointer) =>
-            {
-                self.tie_variable(old, new)
-            }
-            (Op::Load(_), ..) => self.tie_redundant_load(old, new),
-            (Op::Phi, ..) => self.tie_phi(old, new),
-            (Op::Gep(_), [base, indices @ ..], leader)
-                if indices.iter().all(is_zero)
-                    && leader.is_none_or(|leader| shape(source, old) != shape(target, leader)) =>
-            {
-                let (at, gep) = (self.alignment.source.position(old), Expression::of(source, old)?.json()?);
-                let (base_atom, common) = (Atom::of(source, *base)?, self.link(*base, new, &at, old)?);
-                self.script.rule(&at, Source, "Gepzero", json!({"vprime": base_atom.value(), "gepinst": gep}));
-                self.conclude(
-                    &at,
-                    old,
-                    vec![gep, base_atom.expr()],
-                    &common.expr(),
-                    vec![Atom::of(target, new)?.expr()],
-                );
-                Ok(())
-            }
-            (op, _, Some(leader)) if op.is_pure() => self.equate(old, leader),
-            _ => self.no_rule(old),
-        }
-    }
-
     /// Ties `old` by a new ghost, given the steps from it down to a shared expression, and on down to the target value.
     pub fn conclude(&mut self, at: &Json, old: Inst, above: Vec<Json>, shared: &Json, below: Vec<Json>) {
         let (own, ghost) = (Atom::Physical(self.alignment.source.name(old)).expr(), self.ghost(old));
@@ -231,7 +191,7 @@ impl Outline<'_> {
 
     /// Shows that two instructions compute the same expression of shared values. Either they face each other, or
     /// `new` comes earlier and `old` gets tied to it.
-    fn equate(&mut self, old: Inst, new: Inst) -> Result<(), Obstacle> {
+    pub fn equate(&mut self, old: Inst, new: Inst) -> Result<(), Obstacle> {
         let Alignment { source, target, .. } = self.alignment;
         let at = source.position(old);
         let Reshaped { steps: mut above, mut expression, operands } = self.reshape(old, new, &at)?;
@@ -239,8 +199,7 @@ impl Outline<'_> {
         for (&a, &b) in operands.iter().zip(target.module.operands(new)) {
             let (register, common) = (Atom::of(source.module, a)?, self.link(a, b, &at, old)?);
             if register != common && expression.operands.contains(&register) {
-                let fields = json!({"x": register.register(), "y": common.value(), "e": expression.json()?});
-                self.script.rule(&at, Source, "Substitute", fields);
+                self.script.substitute(&at, Source, &register, &common, expression.json()?);
                 expression = expression.replacing(&register, &common);
                 above.push(expression.json()?);
                 ties.push((common, Atom::of(target.module, b)?));
@@ -249,12 +208,7 @@ impl Outline<'_> {
         let (shared, result) = (expression.json()?, Atom::Physical(target.name(new)).expr());
         let mut below = Vec::new();
         for (common, value) in ties {
-            self.script.rule(
-                &at,
-                Target,
-                "Substitute",
-                json!({"x": common.register(), "y": value.value(), "e": expression.json()?}),
-            );
+            self.script.substitute(&at, Target, &common, &value, expression.json()?);
             expression = expression.replacing(&common, &value);
             below.push(expression.json()?);
         }
@@ -266,103 +220,6 @@ impl Outline<'_> {
             self.script.chain(&at, Source, [vec![result], above].concat());
             self.script.chain(&at, Target, [vec![shared], below].concat());
         }
-        Ok(())
-    }
-
-    /// A phi whose entries all stand for one target value.
-    fn tie_phi(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
-        let Alignment { source, target, kept, .. } = self.alignment;
-        let (block, own) = (source.module.block_of(old), Atom::Physical(source.name(old)));
-        let twin = new.as_inst().filter(|&inst| {
-            target.module.op(inst) == Op::Phi && kept[&block.into()] == target.module.block_of(inst).into()
-        });
-        for (value, from, at) in self.entries(old) {
-            let counterpart = twin.map_or(new, |twin| self.target_incoming(twin, from));
-            let is_sibling = value
-                .as_inst()
-                .is_some_and(|inst| source.module.op(inst) == Op::Phi && source.module.block_of(inst) == block);
-            let (common, before) =
-                (self.link(value, counterpart, &at, old)?, Atom::of(source.module, value)?.previous().expr());
-            let (after, result) = (Atom::of(target.module, counterpart)?, Atom::of(target.module, new)?.expr());
-            match (twin, &common) {
-                (None, _) if value == old.into() => {
-                    self.script.chain(&at, Source, vec![own.expr(), before, common.expr()])
-                }
-                (_, Atom::Ghost(_)) if is_sibling => return self.no_rule(old),
-                (Some(_), _) => self.conclude(
-                    &at,
-                    old,
-                    vec![before],
-                    &common.previous().expr(),
-                    vec![after.previous().expr(), result],
-                ),
-                (None, Atom::Physical(_)) => {
-                    // The walk equates a register with its previous value only if some fact mentions it.
-                    let anything =
-                        json!(["Const", ["ConstUndef", spelling::ty(source.module, source.module.type_of(old))?]]);
-                    let entry = || source.edge(None, source.module.entry(source.function));
-                    let definition = value.as_inst().map_or_else(entry, |inst| source.position(inst));
-                    self.script.carry(lessdef(Source, &anything, &common.expr()), definition, &at);
-                    self.conclude(&at, old, vec![before], &common.expr(), vec![result]);
-                }
-                (None, _) => self.conclude(&at, old, vec![before], &common.expr(), vec![result]),
-            }
-        }
-        Ok(())
-    }
-
-    /// A load of what the target loaded or stored just before, with nothing that writes memory in between.
-    fn tie_redundant_load(&mut self, old: Inst, new: Value) -> Result<(), Obstacle> {
-        let Alignment { source, target, kept, .. } = self.alignment;
-        let (module, at, pointer) = (source.module, source.position(old), source.module.operands(old)[0]);
-        let previous = |&inst: &Inst| {
-            module
-                .previous_inst(inst)
-                .or_else(|| Some(module.terminator(module.single_predecessor(module.block_of(inst))?)))
-        };
-        let mut found = None;
-        for earlier in std::iter::successors(previous(&old), previous) {
-            let provider = kept
-                .get(&earlier.into())
-                .and_then(|inst| inst.as_inst())
-                .filter(|&inst| target.module.is_simple_access(inst));
-            found = provider.filter(|&inst| {
-                new == inst.into() || matches!(*target.module.operands(inst), [stored, _] if stored == new)
-            });
-            if found.is_some()
-                || module.memory_access(earlier).contains(ModRef::WRITE)
-                || module.as_call(earlier).is_some()
-            {
-                break;
-            }
-        }
-        let Some((provider, address)) = found.and_then(|inst| Some((inst, target.module.accessed_pointer(inst)?)))
-        else {
-            return Err(format!(
-                "`{}` is known from a store or load further off than the walk can see",
-                module.show_inst(old)
-            ));
-        };
-        let common = self.link(pointer, address, &at, old)?;
-        let (own, other, result) =
-            (Atom::of(module, pointer)?, Atom::of(target.module, address)?, Atom::of(target.module, new)?.expr());
-        let load = |pointer: &Atom| spelling::load(module, module.type_of(old), pointer, 1);
-        if own != common {
-            self.script.rule(
-                &at,
-                Source,
-                "Substitute",
-                json!({"x": own.register(), "y": common.value(), "e": load(&own)?}),
-            );
-            self.script.rule(
-                &at,
-                Target,
-                "Substitute",
-                json!({"x": common.register(), "y": other.value(), "e": load(&common)?}),
-            );
-        }
-        self.script.carry(lessdef(Target, &load(&other)?, &result), target.position(provider), &at);
-        self.conclude(&at, old, vec![load(&own)?], &load(&common)?, vec![load(&other)?, result]);
         Ok(())
     }
 }

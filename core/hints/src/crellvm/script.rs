@@ -56,6 +56,11 @@ impl Script {
         }
     }
 
+    /// From `register ≥ value`, concludes that an expression is `≥` itself with the value for the register.
+    pub fn substitute(&mut self, at: &Json, scope: Scope, register: &Atom, value: &Atom, expression: Json) {
+        self.rule(at, scope, "Substitute", json!({"x": register.register(), "y": value.value(), "e": expression}));
+    }
+
     /// Lets a ghost stand for an expression that both sides agree on.
     pub fn introduce(&mut self, at: &Json, ghost: &Atom, shared: &Json) {
         self.rule(at, Scope::Source, "IntroGhost", json!({"x": shared, "g": ghost.register()}));
