@@ -43,8 +43,9 @@ pub(crate) fn unpack(link: &str) -> Result<Vec<u8>, Error> {
     let Some((_, fragment)) = link.split_once(MARKER) else {
         return Err(damaged("it has no `#trace…` part"));
     };
-    let payload_of = |fragment: &'_ str| fragment.split('.').nth(1).map(str::to_owned);
-    if fragment.split(MARKER).any(|other| payload_of(other) != payload_of(fragment)) {
+    let payload_of = |fragment| str::split(fragment, '.').nth(1);
+    let first_payload = payload_of(fragment);
+    if fragment.split(MARKER).any(|other| payload_of(other) != first_payload) {
         return Err(Error::input("this holds several links that differ; keep only the one that is meant"));
     }
     let mut fields = fragment.splitn(3, '.');
@@ -170,6 +171,11 @@ mod tests {
         let (link, other) = (link(), pack("", "{}").unwrap());
         assert_eq!(unpack(&format!("{link} <{link}>")).unwrap(), JSON.as_bytes());
         assert!(unpack(&format!("> {other}\nMine is {link}")).unwrap_err().to_string().contains("several links"));
+    }
+
+    #[test]
+    fn a_text_of_nothing_but_markers_is_damage() {
+        assert_eq!(unpack(&MARKER.repeat(200_000)).unwrap_err().kind(), ErrorKind::Damaged);
     }
 
     #[test]

@@ -59,7 +59,7 @@ pub(crate) struct Step {
     pub is_given: bool,
     /// Why its parts are those of a record, if they are.
     pub recorded: Option<String>,
-    /// The machine code that this step and those after it work on.
+    /// The machine code that this step and those after it work on, in order of address.
     pub code: Option<Rc<[Function]>>,
     pub children: Vec<usize>,
     /// The child that redo goes to.

@@ -97,11 +97,8 @@ impl Trace {
                 (0..code.len()).filter(|&at| used.contains(&&*code[at].symbol.name)).collect();
             let mut next = 0;
             while let Some(&at) = needed.get_index(next) {
-                needed.extend(
-                    code[at]
-                        .callees()
-                        .filter_map(|callee| code.iter().position(|other| other.symbol.address == callee)),
-                );
+                let index_of = |callee| code.binary_search_by_key(&callee, |other| other.symbol.address).ok();
+                needed.extend(code[at].callees().filter_map(index_of));
                 next += 1;
             }
             if !needed.is_empty() {
