@@ -58,7 +58,7 @@ impl HintFiles {
 
 /// A function of the source that the target lacks matters only if it can be called from outside.
 pub(crate) fn judge_modules(old: &Module, new: &Module) -> Vec<Judgement> {
-    let judge = |function: Global| match new.find_global(&old.show(function)).filter(|&found| new.has_body(found)) {
+    let judge = |function: Global| match passes::find_function(new, &old.show(function)) {
         Some(found) => Some(judge(Subject { module: old, function }, Subject { module: new, function: found }, None)),
         None if old.global(function).linkage.is_local() => None,
         None => Some(Judgement::new(
@@ -71,7 +71,7 @@ pub(crate) fn judge_modules(old: &Module, new: &Module) -> Vec<Judgement> {
 }
 
 fn defined<'m>(module: &'m Module, input: &Input, name: &str, advice: &str) -> Result<Subject<'m>, Error> {
-    let function = module.find_global(name).filter(|&function| module.has_body(function));
+    let function = passes::find_function(module, name);
     let missing =
         || Error::input(format!("{} does not define @{}{advice}", input.name(), name.trim_start_matches('@')));
     Ok(Subject { module, function: function.ok_or_else(missing)? })

@@ -73,6 +73,11 @@ impl Input {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
+    /// The same without its extension.
+    pub(crate) fn stem(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
+    }
+
     pub(crate) fn stored(&self, source: Option<String>) -> StoredInput {
         StoredInput { name: self.file_name().to_owned(), content: self.content.clone(), source }
     }

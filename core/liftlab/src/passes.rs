@@ -77,7 +77,7 @@ pub(crate) fn run(
     functions: &[String],
     history: bool,
 ) -> Result<Vec<passes::Step>, Error> {
-    let functions = find_functions(editor, functions)?;
+    let functions = require_functions(editor, functions)?;
     let settings = Settings { functions, history, certify: history, verify: history };
     passes::run(editor, invocation, &settings).map_err(|error| match error {
         PassError::InvalidResult { .. } => Error::new(ErrorKind::Internal, error),
@@ -111,10 +111,14 @@ pub(crate) fn find_function(module: &Module, name: &str) -> Option<Global> {
     module.find_global(name).filter(|&global| module.has_body(global))
 }
 
-pub(crate) fn find_functions(module: &Module, names: &[String]) -> Result<Vec<Global>, Error> {
-    let missing = |name: &str| {
+/// The same, or an error that suggests a near name.
+pub(crate) fn require_function(module: &Module, name: &str) -> Result<Global, Error> {
+    find_function(module, name).ok_or_else(|| {
         let known: Vec<String> = module.functions().map(|function| function_name(module, function)).collect();
         Error::no_function(name.trim_start_matches('@'), known.iter().map(String::as_str))
-    };
-    names.iter().map(|name| find_function(module, name).ok_or_else(|| missing(name))).collect()
+    })
+}
+
+pub(crate) fn require_functions(module: &Module, names: &[String]) -> Result<Vec<Global>, Error> {
+    names.iter().map(|name| require_function(module, name)).collect()
 }

@@ -39,7 +39,7 @@ impl Program {
     ///
     /// After an error, the passes before the one that failed stay applied.
     pub fn apply(&mut self, pipeline: &str, functions: &[String]) -> Result<(), Error> {
-        passes::find_functions(&self.editor, functions)?;
+        passes::require_functions(&self.editor, functions)?;
         for invocation in self.passes.parse(pipeline)? {
             let steps = passes::run(&mut self.editor, &invocation, functions, false)?;
             self.remarks.extend(steps.iter().flat_map(passes::remarks_of));

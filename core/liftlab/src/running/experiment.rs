@@ -14,7 +14,7 @@ const SHOWN_ITEMS: usize = 200;
 
 pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Result<RunReport, Error> {
     let module = &liftlab_ir::read(&subject.module).map_err(Error::input)?.module;
-    let function = passes::find_functions(module, std::slice::from_ref(&subject.function))?[0];
+    let function = passes::require_function(module, &subject.function)?;
     let mut machine = Machine::new(module).map_err(Error::input)?;
     for segment in &subject.segments {
         // One that cannot be mapped is missed only if the function reads it, and then the run says so.

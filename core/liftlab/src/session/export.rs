@@ -15,8 +15,7 @@ const STORY_ROWS: usize = 20_000;
 
 impl Workspace {
     pub(super) fn export(&mut self, what: Export) -> Result<File, Error> {
-        let input = self.trace.input().file_name();
-        let input = file_stem(input.rsplit_once('.').map_or(input, |(stem, _)| stem));
+        let input = file_stem(self.trace.input().stem());
         let place = self.place();
         let step = file_stem(&self.title(place));
         let (name, bytes) = match what {

@@ -24,7 +24,7 @@ impl Workspace {
                 .ok_or_else(|| Error::request("nothing is decoded yet"));
         }
         let module = self.trace.module_at(self.trace.resolve(place))?;
-        Graph::of_function(module, passes::find_functions(module, &[name])?[0], kind, with_text)
+        Graph::of_function(module, passes::require_function(module, &name)?, kind, with_text)
     }
 
     pub(super) fn drawing(&mut self, kind: &GraphKind) -> Result<Drawing, Error> {
@@ -53,7 +53,7 @@ impl Workspace {
         });
 
         let module = self.trace.module_at(self.trace.resolve(place))?;
-        let (after, global) = (subject(module)?, passes::find_functions(module, std::slice::from_ref(&function))?[0]);
+        let (after, global) = (subject(module)?, passes::require_function(module, &function)?);
         let declare = |&arg| format!("{} {}", module.show_type(module.type_of(arg)), module.show(arg));
         Ok(Subjects {
             before: before.filter(|(_, types)| *types == parameter_types(module, global)).map(|(subject, _)| subject),

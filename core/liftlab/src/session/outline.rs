@@ -141,12 +141,12 @@ impl Workspace {
 
     /// Those of the part that is shown, or of all the parts of a recovery, that concern the chosen function.
     pub(super) fn remarks(&self, place: Place) -> Vec<Remark> {
-        let (step, id) = (self.trace.step(place.step), self.trace.resolve(place));
-        let first = if step.action == Action::Recover && place.part.is_none() { 0 } else { id.part };
+        let step = self.trace.step(place.step);
         let concerns =
             |remark: &&Remark| self.function.is_none() || remark.function.is_none() || remark.function == self.function;
         let lesson = lesson(&step.action).map(|text| Remark::new(&step.parts[0].title, Outcome::Applied, text));
-        let remarks = step.parts[first..=id.part].iter().flat_map(|part| &part.remarks).filter(concerns).cloned();
+        let remarks =
+            step.parts[self.trace.shown_parts(place)].iter().flat_map(|part| &part.remarks).filter(concerns).cloned();
         lesson.into_iter().chain(remarks).collect()
     }
 }

@@ -56,7 +56,7 @@ impl Trace {
             return None;
         }
         let module = self.module_at(self.resolve(start)).ok()?;
-        let missing = passes::find_functions(module, std::slice::from_ref(&task.function)).err()?;
+        let missing = passes::require_function(module, &task.function).err()?;
         own.iter().all(|&step| self.function_text(step, &task.function).is_none()).then_some(missing)
     }
 

@@ -10,9 +10,7 @@ use crate::{Error, ErrorKind, passes};
 impl Trace {
     /// Judges every step of the current branch, prerequisites included, on each function that it changed.
     pub fn check(&mut self) -> Result<Vec<Judgement>, Error> {
-        let mut parts: Vec<PartId> = self.ancestry(self.resolve(self.tip())).collect();
-        parts.reverse();
-        self.check_parts(parts)
+        self.check_parts(self.history(self.resolve(self.tip())))
     }
 
     /// Judges one step, or one part of it.

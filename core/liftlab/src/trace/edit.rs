@@ -37,7 +37,7 @@ impl Trace {
     /// That text, and the part of it that is one function.
     fn text_around(&mut self, id: PartId, function: Option<&str>) -> Result<(String, Range<usize>), Error> {
         let module = self.module_at(id)?;
-        let function = passes::find_functions(module, &Vec::from_iter(function.map(str::to_owned)))?.pop();
+        let function = function.map(|name| passes::require_function(module, name)).transpose()?;
         let printed = Printer::new(module, Numbering::Stable).with_tokens().module();
         let line = |subject| printed.lines.iter().find(|line| line.subject == subject).map(|line| line.range.clone());
         let ends = function.and_then(|function| line(Subject::Global(function)).zip(line(Subject::End(function))));

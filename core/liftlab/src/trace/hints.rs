@@ -46,8 +46,7 @@ impl Trace {
             Some(place) if !self.ancestry(self.resolve(self.tip())).any(|id| id == self.resolve(place)) => place,
             _ => self.tip(),
         };
-        let mut parts: Vec<PartId> = self.ancestry(self.resolve(end)).collect();
-        parts.reverse();
+        let parts = self.history(self.resolve(end));
         let digits = parts.iter().map(|&id| self.certificates(id).len()).sum::<usize>().to_string().len().max(3);
 
         let (mut hints, mut number) = (Vec::new(), 1);
@@ -86,20 +85,27 @@ impl Trace {
             false => functions.map(|(index, function)| texts_in_turn(editor, patch, index, function)).collect(),
         };
         editor.redo(patch);
-        let write =
-            |((_, (function, certificate)), [source, target]): ((usize, &(Global, Certificate)), [String; 2])| {
-                let (old, new, name) =
-                    (read_back(&source)?, read_back(&target)?, liftlab_hints::name_of(editor, *function));
-                let is_present = |name: &str| old.find_global(name).or_else(|| new.find_global(name)).is_some();
-                let interface = certificate.interface.as_ref().map(|whole| whole.restricted_to(is_present).into());
-                let certificate = Certificate { interface, ..certificate.clone() };
-                let hint = liftlab_hints::write_hint(&old, &new, &name, &part.title, &certificate);
-                let stem =
-                    format!("{}.{}", file_stem(&part.title), file_stem(&passes::function_name(editor, *function)));
-                Ok(HintFiles { stem, source, target, hint })
-            };
+        let write = |((_, (function, certificate)), texts): ((_, &(Global, Certificate)), _)| {
+            hint_files(editor, &part.title, *function, certificate, texts)
+        };
         chosen.zip(texts).map(write).collect()
     }
+}
+
+fn hint_files(
+    module: &Module,
+    pass: &str,
+    function: Global,
+    certificate: &Certificate,
+    [source, target]: [String; 2],
+) -> Result<HintFiles, Error> {
+    let (old, new) = (read_back(&source)?, read_back(&target)?);
+    let is_present = |name: &str| old.find_global(name).or_else(|| new.find_global(name)).is_some();
+    let interface = certificate.interface.as_ref().map(|whole| whole.restricted_to(is_present).into());
+    let certificate = Certificate { interface, ..certificate.clone() };
+    let hint = liftlab_hints::write_hint(&old, &new, &liftlab_hints::name_of(module, function), pass, &certificate);
+    let stem = format!("{}.{}", file_stem(pass), file_stem(&passes::function_name(module, function)));
+    Ok(HintFiles { stem, source, target, hint })
 }
 
 /// A pass's patch is one for each function, end to end. Going over one at a time gives files that differ in that

@@ -17,6 +17,7 @@ mod timeline;
 mod views;
 
 use std::iter::successors;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use liftlab_hints::Certificate;
@@ -228,6 +229,20 @@ impl Trace {
     /// A part and all that led to it, latest first.
     fn ancestry(&self, id: PartId) -> impl Iterator<Item = PartId> {
         successors(Some(id), |&id| self.previous(id))
+    }
+
+    /// The same, in the order in which they were made.
+    fn history(&self, id: PartId) -> Vec<PartId> {
+        let mut parts = Vec::from_iter(self.ancestry(id));
+        parts.reverse();
+        parts
+    }
+
+    /// The part that a place shows, or all the parts of a whole recovery.
+    pub(crate) fn shown_parts(&self, place: Place) -> RangeInclusive<usize> {
+        let last = self.resolve(place).part;
+        let is_whole_recovery = place.part.is_none() && self.steps[place.step].action == Action::Recover;
+        if is_whole_recovery { 0..=last } else { last..=last }
     }
 
     fn empty(input: Input, passes: Passes) -> Self {

@@ -5,7 +5,7 @@ use liftlab_passes::{self as passes, COUNT_TRIPS, Pass, Settings};
 
 use super::Trace;
 use crate::Error;
-use crate::passes::{find_functions, remarks_of};
+use crate::passes::{remarks_of, require_function};
 use crate::protocol::{LoopReport, Offer, Outcome, Remark};
 
 /// A title, a pass, and its options.
@@ -48,13 +48,13 @@ impl Trace {
 
 /// A function with all that it refers to, under the names that it has in the view.
 pub(crate) fn excerpt(module: &Module, function: &str) -> Result<String, Error> {
-    let needed = referenced_globals(module, &find_functions(module, &[function.to_owned()])?);
+    let needed = referenced_globals(module, &[require_function(module, function)?]);
     Ok(Printer::new(module, Numbering::Stable).excerpt(&needed).text)
 }
 
 /// Whether the last pass of a pipeline changes a copy of the module, and what it says.
 fn attempt(module: &Module, function: &str, pipeline: &str, table: &[Pass]) -> Result<(bool, Remark), Error> {
-    let settings = Settings { functions: find_functions(module, &[function.to_owned()])?, ..Settings::default() };
+    let settings = Settings { functions: vec![require_function(module, function)?], ..Settings::default() };
     let (mut editor, mut last) = (Editor::new(module.clone()), None);
     for invocation in passes::parse_pipeline(pipeline, table).map_err(Error::request)? {
         last = passes::run(&mut editor, &invocation, &settings).map_err(Error::request)?.pop();

@@ -30,15 +30,14 @@ impl Trace {
     /// Each pass makes one step. If the current step already has a successor, they start a branch. After an error the
     /// trace is as it was.
     pub fn apply(&mut self, pipeline: &str, functions: &[String]) -> Result<(), Error> {
-        passes::find_functions(self.module_at(self.resolve(self.place))?, functions)?;
+        passes::require_functions(self.module_at(self.resolve(self.place))?, functions)?;
         let action = |invocation: &_| Action::Pass { pass: format!("{invocation}"), functions: functions.to_vec() };
         self.perform_all(self.place, self.passes.parse(pipeline)?.iter().map(action).collect())
     }
 
     /// What was assumed, done and declined on the way to the current step, in order.
     pub fn remarks(&self) -> Vec<Remark> {
-        let parts: Vec<PartId> = self.ancestry(self.resolve(self.place)).collect();
-        parts.iter().rev().flat_map(|&id| self.part(id).remarks.clone()).collect()
+        self.history(self.resolve(self.place)).into_iter().flat_map(|id| self.part(id).remarks.clone()).collect()
     }
 
     /// Makes step 0 of a binary.

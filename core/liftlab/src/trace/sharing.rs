@@ -38,7 +38,7 @@ impl Trace {
     fn result_alone(&mut self, only: Option<&str>) -> Result<Trace, Error> {
         let module = self.module_at(self.resolve(self.place))?;
         let text = only.map_or_else(|| liftlab_ir::print(module), |function| text_of(module, &[function]));
-        let stem = self.input.file_name().rsplit_once('.').map_or(self.input.file_name(), |(stem, _)| stem);
+        let stem = self.input.stem();
         let mut trace = Trace::read(&Input::new(format!("{stem}.ll"), text)?, self.passes.clone())?;
         trace.steps[0].note = self.steps[self.place.step].note.clone();
         Ok(trace)

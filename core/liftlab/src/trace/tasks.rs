@@ -49,7 +49,7 @@ impl Trace {
             return Err(Error::request(fault));
         }
         if needs_a_step(task) {
-            passes::find_functions(self.module_at(start)?, std::slice::from_ref(&task.function))?;
+            passes::require_function(self.module_at(start)?, &task.function)?;
         }
         Ok(())
     }

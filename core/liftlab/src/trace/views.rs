@@ -55,9 +55,7 @@ impl Trace {
 
     /// The groups of edits of the part at a place, or of all the parts of a recovery.
     pub(crate) fn groups(&self, place: Place) -> impl Iterator<Item = Group<'_>> {
-        let last = self.resolve(place).part;
-        let first = if place.part.is_none() && self.steps[place.step].action == Action::Recover { 0 } else { last };
-        (first..=last).map(move |part| PartId { step: place.step, part }).flat_map(|id| {
+        self.shown_parts(place).map(move |part| PartId { step: place.step, part }).flat_map(|id| {
             let mut labels = Vec::new();
             if let State::Edit(edit) = &self.part(id).state {
                 labels.extend(edit.patch.labels());
