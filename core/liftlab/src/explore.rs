@@ -1,17 +1,14 @@
 //! Finding an input for each path through a function.
 
-use std::collections::BTreeSet;
-
 use liftlab_check::Subject;
 use liftlab_check::explore::{self as search, Bounds, Ending};
 use liftlab_exec::Machine;
 use liftlab_ir::{Block, Global, Module, OrderedSet, Set};
-use liftlab_lift::{Binary, Container, SectionKind};
 
 use crate::check::run_input;
 use crate::program::read_module;
 use crate::protocol::{Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
-use crate::{Error, Input, LiftOptions, Passes, Program, lifting, passes};
+use crate::{Error, Input, Program, passes};
 
 const MAX_BUFFER: usize = 4096;
 /// A path lists no more of its blocks than this.
@@ -33,64 +30,10 @@ pub fn explore(text: &str, function: &str, options: &ExploreOptions) -> Result<E
 }
 
 impl Program {
-    /// Lifts the functions that are named with all that they call, and gives the name that the first has in the IR.
-    pub fn lift_with_callees(
-        input: &Input,
-        options: &LiftOptions,
-        passes: Passes,
-    ) -> Result<(Self, Option<String>), Error> {
-        let (binary, _) = lifting::load(input, options.guest.as_deref(), options.base)?;
-        let named = options.functions.iter().map(|name| lifting::find_function(&binary, name));
-        let mut pending = named.collect::<Result<Vec<_>, _>>()?;
-        let (first, mut addresses) = (pending.first().map(|symbol| symbol.name.clone()), BTreeSet::new());
-        loop {
-            while let Some(symbol) = pending.pop() {
-                if addresses.insert(symbol.address) {
-                    let function = liftlab_lift::Function::discover(&binary, &symbol);
-                    pending.extend(function.callees().filter_map(|callee| binary.function_from(callee)));
-                }
-            }
-            let functions = addresses.iter().map(|address| format!("{address:#x}")).collect();
-            let program = Program::lift(input, &LiftOptions { functions, ..options.clone() }, passes.clone())?;
-            // Only the IR shows which functions are reached through pointers.
-            let module = program.module();
-            let declared = module.globals().iter().filter(|&&global| !module.has_body(global));
-            pending
-                .extend(declared.filter_map(|&global| lifting::find_function(&binary, module.name_text(global)).ok()));
-            pending.retain(|symbol| !addresses.contains(&symbol.address));
-            if pending.is_empty() {
-                return Ok((program, first));
-            }
-        }
-    }
-
-    /// Explores a function as it is now. If it was lifted, the options need the binary's [`segments`].
+    /// Explores a function as it is now. If it was lifted, the options need the binary's [`segments`](crate::segments()).
     pub fn explore(&self, function: &str, options: &ExploreOptions) -> Result<Exploration, Error> {
         explore_module(self.module(), function, options)
     }
-}
-
-/// What a binary has in memory. Lifted code reads some of it by address.
-pub fn segments(input: &Input, options: &LiftOptions) -> Result<Vec<Segment>, Error> {
-    Ok(segments_of(&lifting::load(input, options.guest.as_deref(), options.base)?.0, u64::MAX))
-}
-
-/// Lifted code seldom reads its own instructions, so a large section of them is not sent along with each job.
-pub(crate) fn segments_for_jobs(binary: Option<&Binary>) -> Vec<Segment> {
-    binary.map(|binary| segments_of(binary, 64 << 10)).unwrap_or_default()
-}
-
-/// A section of code that has more bytes than `most_code` is left out.
-fn segments_of(binary: &Binary, most_code: u64) -> Vec<Segment> {
-    // An object file starts at zero only because it has not been linked, and null must point to nothing.
-    let is_unlinked = binary.container == Container::Relocatable;
-    let sections = binary.sections.iter().filter(|section| section.size > 0 && !(is_unlinked && section.address == 0));
-    let segments =
-        sections.filter(|section| section.kind != SectionKind::Code || section.size <= most_code).map(|section| {
-            let is_writable = section.kind == SectionKind::Data;
-            Segment { address: section.address, size: section.size, bytes: section.bytes.clone(), is_writable }
-        });
-    segments.collect()
 }
 
 fn explore_module(module: &Module, name: &str, options: &ExploreOptions) -> Result<Exploration, Error> {
@@ -98,8 +41,8 @@ fn explore_module(module: &Module, name: &str, options: &ExploreOptions) -> Resu
     let refusal = |why: String| Error::request(format!("{} cannot be explored, because {why}", module.show(function)));
     let (bounds, mut assumptions) = (bounds(options)?, Vec::new());
     let mut machine = Machine::new(module).map_err(|stop| refusal(stop.to_string()))?;
-    for &Segment { address, size, ref bytes, is_writable } in &options.segments {
-        if let Err(stop) = machine.memory_mut().map(Some(address), size, bytes, is_writable) {
+    for segment @ Segment { address, .. } in &options.segments {
+        if let Err(stop) = segment.map_into(&mut machine) {
             assumptions.push(format!("The segment at {address:#x} is taken to be unused: {}.", stop.reason));
         }
     }

@@ -58,6 +58,8 @@ mod program;
 #[cfg(feature = "transforms")]
 mod running;
 #[cfg(feature = "transforms")]
+mod segments;
+#[cfg(feature = "transforms")]
 mod session;
 #[cfg(feature = "transforms")]
 mod trace;
@@ -68,7 +70,7 @@ mod view;
 pub use self::{
     check::check,
     error::{Error, ErrorKind},
-    explore::{explore, segments},
+    explore::explore,
     format::Document,
     input::{Input, InputKind},
     job::Workshop,
@@ -77,6 +79,7 @@ pub use self::{
     passes::Passes,
     program::Program,
     running::{Console, Ending, RunOptions, run_executable},
+    segments::segments,
     session::Session,
     trace::{HintFiles, Trace},
 };

@@ -1,5 +1,7 @@
 //! A module and nothing else: the quick way, for when no step will be looked at again.
 
+use std::collections::BTreeSet;
+
 use liftlab_ir::{Editor, Module};
 
 use crate::protocol::{Outcome, Remark};
@@ -33,6 +35,37 @@ impl Program {
             remarks.extend(steps.into_iter().flat_map(|step| step.remarks));
         }
         Ok(Program { editor, passes, remarks })
+    }
+
+    /// Lifts the functions that are named with all that they call, and gives the name that the first has in the IR.
+    pub fn lift_with_callees(
+        input: &Input,
+        options: &LiftOptions,
+        passes: Passes,
+    ) -> Result<(Self, Option<String>), Error> {
+        let (binary, _) = lifting::load(input, options.guest.as_deref(), options.base)?;
+        let named = options.functions.iter().map(|name| lifting::find_function(&binary, name));
+        let mut pending = named.collect::<Result<Vec<_>, _>>()?;
+        let (first, mut addresses) = (pending.first().map(|symbol| symbol.name.clone()), BTreeSet::new());
+        loop {
+            while let Some(symbol) = pending.pop() {
+                if addresses.insert(symbol.address) {
+                    let function = liftlab_lift::Function::discover(&binary, &symbol);
+                    pending.extend(function.callees().filter_map(|callee| binary.function_from(callee)));
+                }
+            }
+            let functions = addresses.iter().map(|address| format!("{address:#x}")).collect();
+            let program = Program::lift(input, &LiftOptions { functions, ..options.clone() }, passes.clone())?;
+            // Only the IR shows which functions are reached through pointers.
+            let module = program.module();
+            let declared = module.globals().iter().filter(|&&global| !module.has_body(global));
+            pending
+                .extend(declared.filter_map(|&global| lifting::find_function(&binary, module.name_text(global)).ok()));
+            pending.retain(|symbol| !addresses.contains(&symbol.address));
+            if pending.is_empty() {
+                return Ok((program, first));
+            }
+        }
     }
 
     /// Runs a pipeline such as `mem2reg,loop-unroll<count=4>` on the named functions, or on all if none is named.

@@ -17,8 +17,7 @@ pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Re
     let function = passes::require_function(module, &subject.function)?;
     let mut machine = Machine::new(module).map_err(Error::input)?;
     for segment in &subject.segments {
-        // One that cannot be mapped is missed only if the function reads it, and then the run says so.
-        _ = machine.memory_mut().map(Some(segment.address), segment.size, &segment.bytes, segment.is_writable);
+        _ = segment.map_into(&mut machine);
     }
     let mut setting = Setting::install(&mut machine, &input.buffers)?;
     setting.guess_elements(function, &input.arguments);

@@ -30,7 +30,7 @@ pub struct RunOptions {
     pub fuel: Option<u64>,
     /// Whether a misaligned access stops the run like any other undefined behaviour. Otherwise it is a warning.
     pub strict_alignment: bool,
-    /// What lifted code expects to find at fixed addresses: see [`segments`](crate::segments).
+    /// What lifted code expects to find at fixed addresses: see [`segments`](crate::segments()).
     pub segments: Vec<Segment>,
 }
 
@@ -90,8 +90,7 @@ impl Program {
         let ending = Machine::new(module).and_then(|mut machine| {
             machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
             for segment in &options.segments {
-                // One that finds no room stops only a run that reaches for it.
-                _ = machine.memory_mut().map(Some(segment.address), segment.size, &segment.bytes, segment.is_writable);
+                _ = segment.map_into(&mut machine);
             }
             let host = &mut Streams(console);
             if !options.strict_alignment {

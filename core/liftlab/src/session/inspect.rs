@@ -3,10 +3,10 @@
 use liftlab_ir::{Global, Module};
 
 use super::Workspace;
-use crate::explore::segments_for_jobs;
 use crate::graph::{Graph, Vertex};
 use crate::protocol::{Drawing, GraphKind, Mark, Subject, Subjects};
 use crate::running::sample_input;
+use crate::segments::segments_for_jobs;
 use crate::trace::excerpt;
 use crate::{Error, passes};
 

@@ -4,9 +4,9 @@ use liftlab_ir::{Map, Numbering, Printer, limits};
 
 use super::tasks::{EDIT, needs_a_step};
 use super::{PartId, Trace, excerpt};
-use crate::explore::segments_for_jobs;
 use crate::format::Action;
 use crate::protocol::{Attempt, Candidate, Claim, Goal, Place, Subject, Task, TaskMark, Trial, Verdict};
+use crate::segments::segments_for_jobs;
 use crate::{Error, passes};
 
 /// What the student's steps claim. A step has one entry, however many tasks it is a candidate for.
