@@ -1,5 +1,7 @@
 //! Running an executable as state IR. The interpreter suspends at code that has not been lifted, which is then added.
 
+use std::ops::Range;
+
 use liftlab_exec::{Answer, Datum, ExternalCall, Host, Machine, Memory, Pointer, Stop, StopKind, Stream};
 use liftlab_ir::{Map, Module, Place, limits};
 use liftlab_lift::guest::{Guest, Register};
@@ -29,8 +31,8 @@ pub(super) struct World {
     /// The number of frames, if the machine has just been suspended to learn it.
     depth: Option<usize>,
     jump_points: Map<u64, JumpPoint>,
-    /// The memory of `brk`: its start, its present end and its greatest.
-    pub heap: Option<[u64; 3]>,
+    /// The memory of `brk`, up to its present end.
+    pub heap: Option<Range<u64>>,
     /// Input that has been read ahead.
     pub input: Vec<u8>,
 }
@@ -61,7 +63,7 @@ fn run_process(
         let entry = process.lift(entry).map_err(|why| why.to_string())?;
         let started = Machine::new(process.module()).and_then(|mut machine| {
             machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
-            load(&mut machine, process, world, &options.arguments)?;
+            load(&mut machine, process, world, &options.command_line())?;
             machine.start(entry, &[]).map(|()| machine.park())
         });
         started.map_err(|stop| stop.to_string())?
@@ -90,7 +92,7 @@ fn run_process(
     }
 }
 
-fn load(machine: &mut Machine, process: &Process, world: &mut World, arguments: &[String]) -> Result<(), Stop> {
+fn load(machine: &mut Machine, process: &Process, world: &mut World, arguments: &[&str]) -> Result<(), Stop> {
     machine.serve_machine_code(process.gateway());
     world.registers =
         world.guest.state.registers().map(|register| machine.address_of(process.variable(register))).collect();
@@ -104,12 +106,11 @@ fn load(machine: &mut Machine, process: &Process, world: &mut World, arguments: 
         let value = memory.load_int(from, word)?;
         memory.store_int(Pointer::from_address(to), word, value)?;
     }
-    let arguments = Vec::from_iter(["program"].into_iter().chain(arguments.iter().map(String::as_str)));
     let stack_bytes =
         STACK_BYTES + arguments.iter().map(|argument| argument.len() as u64 + 16).sum::<u64>().next_multiple_of(PAGE);
     let (stack, thread) =
         (memory.map(None, stack_bytes, &[], true)?, memory.map(None, process.thread_bytes(), &[], true)?);
-    let start = process.start(stack.address + stack_bytes, thread.address, &arguments);
+    let start = process.start(stack.address + stack_bytes, thread.address, arguments);
     for (address, bytes) in start.contents {
         memory.write_data(Pointer::from_address(address), &bytes)?;
     }

@@ -83,19 +83,19 @@ impl System<'_> {
 
     /// A request that cannot be met leaves the end where it is.
     fn move_break(&mut self, memory: &mut Memory, wanted: u64) -> Result<u64, Stop> {
-        let [start, mut end, greatest] = match self.world.heap {
+        let heap = match &mut self.world.heap {
             Some(heap) => heap,
-            None => {
-                memory.map(None, HEAP_BYTES, &[], true).map(|start| [0, 0, HEAP_BYTES].map(|n| start.address + n))?
+            unmapped => {
+                let start = memory.map(None, HEAP_BYTES, &[], true)?.address;
+                unmapped.insert(start..start)
             }
         };
-        if (start..=greatest).contains(&wanted) {
+        if (heap.start..=heap.start + HEAP_BYTES).contains(&wanted) {
             // The C library counts on memory that it gives back being zero when it gets it again.
-            memory.write_data(Pointer::from_address(wanted), &vec![0; end.saturating_sub(wanted) as usize])?;
-            end = wanted;
+            memory.write_data(Pointer::from_address(wanted), &vec![0; heap.end.saturating_sub(wanted) as usize])?;
+            heap.end = wanted;
         }
-        self.world.heap = Some([start, end, greatest]);
-        Ok(end)
+        Ok(heap.end)
     }
 }
 
