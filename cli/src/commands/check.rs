@@ -43,11 +43,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         true => files::print(format!("{:#}\n", serde_json::json!({ "functions": judgements })))?,
         false => files::print_report(&report(&judgements))?,
     }
-    let any = |test: fn(Verdict) -> bool| judgements.iter().any(|judgement| test(judgement.verdict));
-    Ok(match () {
-        () if any(|verdict| verdict == Verdict::Refuted) => REFUTED.into(),
-        () if any(|verdict| !matches!(verdict, Verdict::Proved | Verdict::NotApplicable)) => NOT_ALL_PROVED.into(),
-        () => ExitCode::SUCCESS,
+    let verdicts = || judgements.iter().map(|judgement| judgement.verdict);
+    Ok(if verdicts().any(|verdict| verdict == Verdict::Refuted) {
+        REFUTED.into()
+    } else if verdicts().all(|verdict| matches!(verdict, Verdict::Proved | Verdict::NotApplicable)) {
+        ExitCode::SUCCESS
+    } else {
+        NOT_ALL_PROVED.into()
     })
 }
 
@@ -100,17 +102,30 @@ fn judge_folder(folder: &Path) -> Result<Vec<Judgement>, Failure> {
 }
 
 fn report(judgements: &[Judgement]) -> String {
-    let mut text = if judgements.is_empty() { "No step changes anything.\n".to_owned() } else { String::new() };
-    for Judgement { name, step, verdict, summary, obstacle, counterexample, .. } in judgements {
-        let subject: Vec<String> = step.iter().cloned().chain((!name.is_empty()).then(|| format!("@{name}"))).collect();
-        _ = writeln!(text, "{}: {}", subject.join(" "), verdict.word());
-        let mut lines: Vec<String> =
-            (*verdict != Verdict::Proved).then_some(summary).into_iter().chain(obstacle).cloned().collect();
-        if let Some(found) = counterexample {
-            lines.extend(found.input.iter().map(|line| format!("  {line}")));
-            lines.extend([format!("The source {}.", found.source), format!("The target {}.", found.target)]);
+    if judgements.is_empty() {
+        return "No step changes anything.\n".to_owned();
+    }
+    let mut text = String::new();
+    for judgement in judgements {
+        let function = (!judgement.name.is_empty()).then(|| format!("@{}", judgement.name));
+        let subject: Vec<String> = judgement.step.iter().cloned().chain(function).collect();
+        _ = writeln!(text, "{}: {}", subject.join(" "), judgement.verdict.word());
+        for line in reasons(judgement) {
+            _ = writeln!(text, "  {line}");
         }
-        lines.iter().for_each(|line| _ = writeln!(text, "  {line}"));
     }
     text
+}
+
+fn reasons(judgement: &Judgement) -> Vec<String> {
+    let mut lines = Vec::new();
+    if judgement.verdict != Verdict::Proved {
+        lines.push(judgement.summary.clone());
+    }
+    lines.extend(judgement.obstacle.clone());
+    if let Some(found) = &judgement.counterexample {
+        lines.extend(found.input.iter().map(|line| format!("  {line}")));
+        lines.extend([format!("The source {}.", found.source), format!("The target {}.", found.target)]);
+    }
+    lines
 }
