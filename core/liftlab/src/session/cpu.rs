@@ -3,7 +3,7 @@
 use liftlab_ir::Set;
 use liftlab_lift::guest::Register;
 use liftlab_lift::micro::{Op, StateAccess};
-use liftlab_lift::{Binary, Function, Instruction};
+use liftlab_lift::{Binary, Function, Guest, Instruction};
 
 use super::Workspace;
 use crate::Error;
@@ -49,39 +49,17 @@ impl Workspace {
 
     pub(super) fn cpu(&self) -> Result<CpuView, Error> {
         let (binary, function, instructions, index) = self.guest_position()?;
-        let (guest, state, current) = (binary.guest, binary.guest.state, &instructions[index]);
-        let accesses = |instruction: &Instruction| -> Vec<StateAccess> {
-            instruction.ops.iter().flat_map(|op| op.state_accesses(guest)).collect()
-        };
+        let (guest, current) = (binary.guest, &instructions[index]);
+        let so_far = instructions[..=index].iter().flat_map(|instruction| state_accesses(guest, instruction));
+        let touched: Set<u8> = so_far.map(|access| access.register.0).collect();
         // A flag that nothing reads is never computed, so not every field that is touched gets a global.
-        let touched: Set<u8> =
-            instructions[..=index].iter().flat_map(accesses).map(|access| access.register.0).collect();
         let variables =
             self.trace.lifting_of(function.symbol.address).into_iter().flat_map(|lifted| lifted.state.variables());
         let mapped: Set<u64> = variables.map(|(offset, _)| offset).collect();
-
-        let mut fields: Vec<CpuField> = Vec::new();
-        for register in state.registers() {
-            let (name, offset) = (state.name(register), state.offset(register));
-            let end = fields.last().map_or(0, |last| last.offset + last.size);
-            fields.extend((end < offset).then(|| CpuField {
-                name: None,
-                offset: end,
-                size: offset - end,
-                global: None,
-            }));
-            let global = (touched.contains(&register.0) && mapped.contains(&offset)).then(|| format!("@_{name}"));
-            fields.push(CpuField { name: Some(name.to_owned()), offset, size: size_of(guest, register), global });
-        }
-        let mut shown: Vec<CpuAccess> = Vec::new();
-        for StateAccess { register, is_write, offset, size, shift } in accesses(current) {
-            let field = fields.partition_point(|field| field.offset < state.offset(register));
-            let (bits, digits) = (u128::MAX >> (128 - 8 * size) << shift, 2 * size_of(guest, register) as usize);
-            let access = CpuAccess { field, is_write, offset, size, mask: format!("0x{bits:0digits$x}"), shift };
-            if !shown.contains(&access) {
-                shown.push(access);
-            }
-        }
+        let has_global =
+            |register: Register| touched.contains(&register.0) && mapped.contains(&guest.state.offset(register));
+        let fields = fields(guest, has_global);
+        let accesses = accesses(guest, current, &fields);
         let ops = current.ops.iter().filter(|op| !matches!(op, Op::Start { .. }));
         Ok(CpuView {
             guest: guest.name.to_owned(),
@@ -92,11 +70,44 @@ impl Workspace {
             text: current.text(binary),
             micro_ops: ops.map(|op| op.text(guest)).collect(),
             fields,
-            accesses: shown,
+            accesses,
         })
     }
 }
 
-fn size_of(guest: &liftlab_lift::Guest, register: Register) -> u64 {
+/// Each register of the CPU struct, and each gap between two.
+fn fields(guest: &Guest, has_global: impl Fn(Register) -> bool) -> Vec<CpuField> {
+    let mut fields: Vec<CpuField> = Vec::new();
+    for register in guest.state.registers() {
+        let (name, offset) = (guest.state.name(register), guest.state.offset(register));
+        let end = fields.last().map_or(0, |last| last.offset + last.size);
+        if end < offset {
+            fields.push(CpuField { name: None, offset: end, size: offset - end, global: None });
+        }
+        let global = has_global(register).then(|| format!("@_{name}"));
+        fields.push(CpuField { name: Some(name.to_owned()), offset, size: size_of(guest, register), global });
+    }
+    fields
+}
+
+/// What an instruction reads and writes of those fields, each access once.
+fn accesses(guest: &'static Guest, instruction: &Instruction, fields: &[CpuField]) -> Vec<CpuAccess> {
+    let mut accesses = Vec::new();
+    for StateAccess { register, is_write, offset, size, shift } in state_accesses(guest, instruction) {
+        let field = fields.partition_point(|field| field.offset < guest.state.offset(register));
+        let (bits, digits) = (u128::MAX >> (128 - 8 * size) << shift, 2 * size_of(guest, register) as usize);
+        let access = CpuAccess { field, is_write, offset, size, mask: format!("0x{bits:0digits$x}"), shift };
+        if !accesses.contains(&access) {
+            accesses.push(access);
+        }
+    }
+    accesses
+}
+
+fn state_accesses(guest: &'static Guest, instruction: &Instruction) -> Vec<StateAccess> {
+    instruction.ops.iter().flat_map(|op| op.state_accesses(guest)).collect()
+}
+
+fn size_of(guest: &Guest, register: Register) -> u64 {
     u64::from(guest.state.bits(register) / 8)
 }
