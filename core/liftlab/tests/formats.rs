@@ -61,11 +61,12 @@ fn a_newer_file_says_so() {
 fn a_first_example_fits_a_chat_message() {
     let source = include_str!("../../../static/examples/sum.ll");
     let without_debug_information = Trace::read(&Input::new("sum.ll", source).unwrap(), Passes::default());
-    let input = Input::new("sum.ll", without_debug_information.unwrap().text().unwrap()).unwrap();
-    let mut trace = Trace::read(&input, Passes::default()).unwrap();
-    trace.apply("mem2reg,loop-unroll<count=4>,dce", &[]).unwrap();
-    let link = trace.document().unwrap().to_link("https://example.org/lab/").unwrap();
-    assert!(link.len() <= 2000, "{} characters", link.len());
+    for text in [source.to_owned(), without_debug_information.unwrap().text().unwrap()] {
+        let mut trace = Trace::read(&Input::new("sum.ll", text).unwrap(), Passes::default()).unwrap();
+        trace.apply("mem2reg,loop-unroll<count=4>,dce", &[]).unwrap();
+        let link = trace.document().unwrap().to_link("https://example.org/lab/").unwrap();
+        assert!(link.len() < 2000, "{} characters", link.len());
+    }
 }
 
 #[test]
