@@ -31,62 +31,48 @@
 
 pub mod protocol;
 
-#[cfg(feature = "transforms")]
-mod check;
-#[cfg(feature = "transforms")]
-mod claim;
-#[cfg(feature = "transforms")]
-mod error;
-#[cfg(feature = "transforms")]
-mod explore;
-#[cfg(feature = "transforms")]
-mod format;
-#[cfg(feature = "transforms")]
-mod graph;
-#[cfg(feature = "transforms")]
-mod input;
-#[cfg(feature = "transforms")]
-mod job;
-#[cfg(feature = "transforms")]
-mod lab;
-#[cfg(feature = "transforms")]
-mod lifting;
-#[cfg(feature = "transforms")]
-mod passes;
-#[cfg(feature = "transforms")]
-mod program;
-#[cfg(feature = "transforms")]
-mod running;
-#[cfg(feature = "transforms")]
-mod segments;
-#[cfg(feature = "transforms")]
-mod session;
-#[cfg(feature = "transforms")]
-mod trace;
-#[cfg(feature = "transforms")]
-mod view;
+// rustfmt finds the modules in this macro, and not those in `cfg_select!`.
+cfg_if::cfg_if! {
+    if #[cfg(feature = "transforms")] {
+        mod check;
+        mod claim;
+        mod error;
+        mod explore;
+        mod format;
+        mod graph;
+        mod input;
+        mod job;
+        mod lab;
+        mod lifting;
+        mod passes;
+        mod program;
+        mod running;
+        mod segments;
+        mod session;
+        mod trace;
+        mod view;
 
-#[cfg(feature = "transforms")]
-pub use self::{
-    check::check,
-    error::{Error, ErrorKind},
-    explore::explore,
-    format::Document,
-    input::{Input, InputKind},
-    job::Workshop,
-    lab::{Grade, Grader},
-    lifting::{LiftOptions, Stage},
-    passes::Passes,
-    program::Program,
-    running::{Console, Ending, RunOptions, run_executable},
-    segments::segments,
-    session::Session,
-    trace::{HintFiles, Trace},
-};
+        pub use self::{
+            check::check,
+            error::{Error, ErrorKind},
+            explore::explore,
+            format::Document,
+            input::{Input, InputKind},
+            job::Workshop,
+            lab::{Grade, Grader},
+            lifting::{LiftOptions, Stage},
+            passes::Passes,
+            program::Program,
+            running::{Console, Ending, RunOptions, run_executable},
+            segments::segments,
+            session::Session,
+            trace::{HintFiles, Trace},
+        };
 
-/// What a pass of your own is written with. Unlike the rest of this crate, it may change with any release.
-#[cfg(feature = "transforms")]
-pub mod extend {
-    pub use liftlab_ir as ir;
-    pub use liftlab_passes::{Context, OptionKind, OptionSpec, Pass, Refusal};
+        /// What a pass of your own is written with. Unlike the rest of this crate, it may change with any release.
+        pub mod extend {
+            pub use liftlab_ir as ir;
+            pub use liftlab_passes::{Context, OptionKind, OptionSpec, Pass, Refusal};
+        }
+    }
 }
