@@ -1,11 +1,15 @@
 //! A proof takes globals of equal name to be the same on both sides. This sees to it that they are.
 
 use liftlab_ir::{
-    AttributeValue, Attributes, ConstData, Global, GlobalData, GlobalKind, Module, Numbering, Op, OrderedSet, Printer,
-    Type, Value, referenced_globals,
+    AttributeSet, AttributeValue, Attributes, ConstData, FunctionData, Global, GlobalData, GlobalKind, Module,
+    Numbering, Op, OrderedSet, Printer, Type, Value, referenced_globals,
 };
 
 use crate::Subject;
+use crate::symbolic::{is_remark, spell_node};
+
+/// Words that say who may refer to a global, and not what it is.
+const VISIBILITIES: &[&str] = &["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllexport"];
 
 /// The other functions that differ between the modules and are in reach of `followed`, which is the target with some
 /// calls written out. Each must be proved in its turn.
@@ -31,7 +35,9 @@ pub(crate) fn changed_callees<'m>(
                 _ => continue,
             }
         };
-        if old.has_body(before) && new.has_body(after) {
+        let [was_replaceable, is_replaceable] =
+            [old.global(before), new.global(after)].map(|data| data.linkage.is_interposable());
+        if old.has_body(before) && new.has_body(after) && was_replaceable == is_replaceable {
             if definition(old, before) != definition(new, after) {
                 changed.push([Subject { module: old, function: before }, Subject { module: new, function: after }]);
             }
@@ -48,40 +54,56 @@ pub(crate) fn definition(module: &Module, function: Global) -> Vec<String> {
     text.lines().filter(|line| !line.starts_with("source_filename")).map(str::to_owned).collect()
 }
 
-/// All that a proof can depend on about a variable, an alias or a function without a body.
+/// Everything about a variable, an alias or a function without a body, but for what is named here as meaningless.
 fn declaration(module: &Module, global: Global) -> Vec<String> {
     let data = module.global(global);
-    let layout = (module.types.alloc_size(data.ty), module.types.align(data.ty), data.align);
-    let mut parts = vec![format!(
-        "{} {layout:?} {:?} {:?} {}",
-        module.show_type(data.ty),
-        data.linkage,
-        data.unnamed_addr,
-        module.has_body(global)
-    )];
-    parts.extend(data.constants().map(|constant| module.show(constant)));
+    // A comdat only says which of several equivalent definitions the linker keeps.
+    let GlobalData { kind, ty, pointer, linkage, qualifiers, unnamed_addr, align, comdat: _, properties, attachments } =
+        data;
+    let mut parts = vec![
+        format!("{} {} {}", spell_type(module, *ty), module.show_type(*pointer), module.has_body(global)),
+        format!("{linkage:?} {unnamed_addr:?} {align:?}"),
+    ];
+    let words = qualifiers.iter().map(|&word| module.text(word));
+    parts.extend(words.filter(|word| !VISIBILITIES.contains(word)).map(str::to_owned));
+    parts.extend(properties.iter().map(|(name, text)| format!("{name} {:?}", text.map(|text| module.text(text)))));
+    let metadata = module.attachment_list(*attachments).iter().filter(|entry| !is_remark(module.text(entry.0)));
+    parts.extend(metadata.map(|&(kind, node)| format!("!{} {}", module.text(kind), spell_node(module, node))));
     parts.extend(struct_layouts(module, data));
-    match &data.kind {
-        GlobalKind::Variable { constant, externally_initialized, .. } => {
-            parts.push(format!("{constant} {externally_initialized}"))
+
+    let show = |constant: &Option<Value>| constant.map(|constant| module.show(constant));
+    match kind {
+        GlobalKind::Variable { constant, externally_initialized, initializer, attributes } => {
+            parts.push(format!("variable {constant} {externally_initialized} {:?}", show(initializer)));
+            parts.extend(spell_attributes(module, *attributes));
         }
-        GlobalKind::Function(function) => {
-            parts.extend(function.convention.map(|convention| module.text(convention).to_owned()));
-            let Attributes { function, result, params } = &function.attributes;
+        GlobalKind::Function(FunctionData { args: _, convention, attributes, prefix, prologue, personality }) => {
+            let convention = convention.map(|convention| module.text(convention));
+            parts.push(format!("function {convention:?} {:?}", [prefix, prologue, personality].map(show)));
+            let Attributes { function, result, params } = attributes;
             for (position, &set) in [function, result].into_iter().chain(params).enumerate() {
-                parts.extend(module.attributes(set).iter().filter_map(|attribute| match attribute.value {
-                    AttributeValue::Quoted { .. } => None,
-                    AttributeValue::Type(ty) => {
-                        Some(format!("{position} {} {}", attribute.name, module.types.alloc_size(ty)))
-                    }
-                    ref value => Some(format!("{position} {} {value:?}", attribute.name)),
-                }));
+                parts.extend(spell_attributes(module, set).map(|attribute| format!("{position} {attribute}")));
             }
         }
-        GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
+        GlobalKind::Alias(aliasee) => parts.push(format!("alias {}", module.show(*aliasee))),
+        GlobalKind::IFunc(resolver) => parts.push(format!("ifunc {}", module.show(*resolver))),
     }
     parts.sort();
     parts
+}
+
+fn spell_type(module: &Module, ty: Type) -> String {
+    format!("{} {} {:?}", module.show_type(ty), module.types.alloc_size(ty), module.types.align(ty))
+}
+
+fn spell_attributes(module: &Module, set: AttributeSet) -> impl Iterator<Item = String> {
+    module.attributes(set).iter().map(|attribute| match attribute.value {
+        AttributeValue::Quoted { key, value } => {
+            format!("{:?} {:?}", module.text(key), value.map(|value| module.text(value)))
+        }
+        AttributeValue::Type(ty) => format!("{} {}", attribute.name, spell_type(module, ty)),
+        ref value => format!("{} {value:?}", attribute.name),
+    })
 }
 
 /// The structs that a global's type and constants are made of. Their text has only names, which the other module may

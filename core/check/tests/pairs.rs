@@ -135,3 +135,50 @@ fn a_callee_that_is_declared_with_another_convention_is_another_callee() {
     assert_ne!(across_modules(shared, ["declare void @g()", "declare fastcc void @g()"]), Verdict::Proved);
     assert_eq!(across_modules(shared, ["declare void @g()"; 2]), Verdict::Proved);
 }
+
+#[test]
+fn a_global_must_be_the_same_in_all_but_its_visibility() {
+    let shared = "define i8 @f() {\n  call void @g()\n  %r = load i8, ptr @v\n  ret i8 %r\n}";
+    let plain = "@v = global i8 0\ndeclare void @g()";
+    for other in [
+        "@v = thread_local global i8 0\ndeclare void @g()",
+        "@v = global i8 0, section \".rodata\"\ndeclare void @g()",
+        "@v = global i8 0, !absolute_symbol !{i64 0, i64 256}\ndeclare void @g()",
+        "@v = global i8 0\ndeclare void @g() \"wasm-import-name\"=\"h\"",
+    ] {
+        assert_ne!(across_modules(shared, [plain, other]), Verdict::Proved, "{other}");
+    }
+    assert_eq!(
+        across_modules(shared, [plain, "@v = hidden global i8 0\ndeclare dso_local void @g()"]),
+        Verdict::Proved
+    );
+}
+
+#[test]
+fn a_callee_may_not_become_replaceable() {
+    let shared = "define i8 @f() {\n  %r = call i8 @g()\n  ret i8 %r\n}";
+    let [fixed, local, weak] =
+        ["", "internal", "weak"].map(|linkage| format!("define {linkage} i8 @g() {{\n  ret i8 1\n}}"));
+    assert_ne!(across_modules(shared, [&fixed, &weak]), Verdict::Proved);
+    assert_eq!(across_modules(shared, [&fixed, &local]), Verdict::Proved);
+}
+
+#[test]
+fn metadata_of_the_same_number_may_name_another_register() {
+    let shared = "declare void @llvm.write_register.i64(metadata, i64)
+        define void @f(i64 %x) {
+          call void @llvm.write_register.i64(metadata !0, i64 %x)
+          ret void
+        }";
+    let (stack, frame) = (r#"!0 = !{!"rsp"}"#, r#"!0 = !{!"rbp"}"#);
+    assert_ne!(across_modules(shared, [stack, frame]), Verdict::Proved);
+    assert_eq!(across_modules(shared, [stack, stack]), Verdict::Proved);
+}
+
+#[test]
+fn the_data_layouts_must_be_the_same() {
+    let shared = "define i8 @f(ptr %p) {\n  store i16 1, ptr %p\n  %r = load i8, ptr %p\n  ret i8 %r\n}";
+    let (little, big) = (r#"target datalayout = "e""#, r#"target datalayout = "E""#);
+    assert_eq!(across_modules(shared, [little, big]), Verdict::Unknown);
+    assert_eq!(across_modules(shared, [big, big]), Verdict::Proved);
+}

@@ -6,7 +6,10 @@
 use liftlab_ir::{Block, DomTree, Flags, Global, Inst, MemoryEffects, ModRef, Module, Op, Set, Value};
 
 use super::is_in_cycle;
-use crate::symbolic::{Result, Subject, Unchecked, escapes, header_obstacle, refuse, unmodelled_metadata};
+use crate::symbolic::{
+    Result, Subject, Unchecked, by_value_arguments, escapes, float_licences, header_obstacle, refuse,
+    unmodelled_metadata,
+};
 
 /// They mean something else in another function.
 const FRAME_INTRINSICS: &[&str] =
@@ -16,7 +19,8 @@ const FRAME_INTRINSICS: &[&str] =
 const HEREDITARY: &[&str] = &["nounwind", "willreturn", "mustprogress", "nofree", "nosync"];
 
 /// Ways of passing a value that do not change it.
-const TRANSPARENT: &[&str] = &["`signext", "`zeroext", "`noext", "`inreg", "`sret", "`byval", "`null_pointer_is_valid"];
+const TRANSPARENT: &[&str] =
+    &["`signext", "`zeroext", "`noext", "`inreg", "`sret", "`byval", "`align(", "`null_pointer_is_valid"];
 
 /// The error has words that can follow the callee's name.
 pub(super) fn can_follow(caller: Subject, call: Inst, callee: Global, is_target: bool) -> Result<()> {
@@ -52,6 +56,10 @@ pub(super) fn can_follow(caller: Subject, call: Inst, callee: Global, is_target:
     }
     if !is_target {
         return Ok(());
+    }
+    let granted = float_licences(module, function);
+    if let Some(licence) = float_licences(module, callee).iter().find(|licence| !granted.contains(licence)) {
+        return refuse(format!("has `{licence}`, which is not modelled"));
     }
     let mut promises = at_site.promises.iter().chain(&declared.promises);
     match promises.find(|promise| !is_kept(caller, call, callee, promise)) {
@@ -94,10 +102,11 @@ fn needs_own_frame(
 fn of_target_call(Subject { module, function }: Subject, call: Inst, callee: Global, has_copies: bool) -> Result<()> {
     let is_alloca = |inst: &Inst| matches!(module.op(*inst), Op::Alloca { .. });
     let shows_frame = |function| module.body(function).filter(is_alloca).any(|alloca| escapes(module, alloca));
+    let has_frame = shows_frame(function) || by_value_arguments(module, function).next().is_some();
     let is_scoped = |inst| ["alias.scope", "noalias"].iter().any(|kind| module.attachment(inst, kind).is_some());
     if !unmodelled_metadata(module, call).is_empty()
         || module.flags(call).intersects(Flags::FAST)
-        || (module.flags(call).contains(Flags::TAIL) && shows_frame(function))
+        || (module.flags(call).contains(Flags::TAIL) && has_frame)
         || module.body(callee).any(is_scoped)
     {
         return refuse("is called with a promise that is not modelled");

@@ -128,6 +128,8 @@ pub(super) struct Progress {
     choices: Map<Purpose, usize>,
     values: Map<Inst, usize>,
     blocks: Map<Block, usize>,
+    /// Each header of a cycle that it has passed, with the path there.
+    pub headers: Vec<(Block, Vec<Term>)>,
 }
 
 impl<'a> Follower<'a> {
@@ -212,6 +214,9 @@ impl Guide for Follower<'_> {
     }
 
     fn enter(&mut self, world: &mut World, block: Block, effects: &mut Effects, history: History) {
+        if self.prover.is_some() && self.sides.source.flow.component(block).is_some() {
+            self.progress.headers.push((block, history.path.to_vec()));
+        }
         let time = self.progress.blocks.entry(block).or_default();
         *time += 1;
         let other = self.names.block(Side::Target, &liftlab_hints::name_of(self.sides.source.module, block));

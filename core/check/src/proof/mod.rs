@@ -3,6 +3,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `premises` | What must be so of the two headers and bodies before anything is run |
+//! | `scopes` | That no scope of `!noalias` lasts longer in the target |
+//! | `progress` | That the target promises of no loop that it ends, unless the source does |
 //! | `relation` | Where both sides are cut, and the candidates for what holds there |
 //! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
 //! | `claim` | A certificate's names and terms, resolved in the two functions |
@@ -22,9 +24,11 @@ mod guides;
 mod liveness;
 mod loops_in_use;
 mod premises;
+mod progress;
 mod prover;
 mod refinement;
 mod relation;
+mod scopes;
 mod segment;
 mod simulation;
 
@@ -68,6 +72,7 @@ fn prepare<'m>(subjects: [Subject<'m>; 2], steps: usize) -> Result<(World, Sides
     let [source, target] = Program::pair(&mut world, subjects)?;
     let sides = Sides { source, target };
     premises::of_programs(&world, &sides)?;
+    scopes::are_kept(&sides)?;
     Ok((world, sides))
 }
 

@@ -1,9 +1,11 @@
 //! What the symbolic meaning leaves out, and so must be ruled out before a proof can count.
 
-use liftlab_ir::{Block, CastOp, Metadata, Module, Op, Set, Use};
+use liftlab_ir::{CastOp, Module, Op, Set, Use};
 
 use super::Sides;
-use crate::symbolic::{Home, Program, Result, Subject, Unchecked, World, leaves, open_values, refuse, stem};
+use crate::symbolic::{
+    Home, Program, Result, Subject, Unchecked, World, float_licences, leaves, open_values, refuse, stem,
+};
 
 pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
     // A function without a personality has no `invoke` that one of the other's could match.
@@ -22,21 +24,11 @@ pub(super) fn of_subjects(subjects: [Subject; 2]) -> Result<()> {
     if let Some(promise) = target.promises.iter().find(|promise| !source.promises.contains(promise)) {
         return refuse(format!("only the target promises {promise}, which is not modelled"));
     }
-    of_scopes(subjects)?;
-    of_undef(subjects)
-}
-
-/// A declared scope of `!noalias` begins anew on each trip, so an access that is copied promises more than it did.
-fn of_scopes(subjects: [Subject; 2]) -> Result<()> {
-    let [(is_declared, before), (_, after)] = subjects.map(|Subject { module, function }| {
-        let declares = |inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic("experimental.noalias"));
-        let scoped = module.body(function).filter(|&inst| module.attachment(inst, "noalias").is_some());
-        (module.body(function).any(declares), scoped.count())
-    });
-    match is_declared && after > before {
-        true => refuse("the target copies accesses with `!noalias` within their scope, which is not modelled"),
-        false => Ok(()),
+    let [granted, taken] = subjects.map(|Subject { module, function }| float_licences(module, function));
+    if let Some(licence) = taken.iter().find(|licence| !granted.contains(licence)) {
+        return refuse(format!("only the target has `{licence}`, which is not modelled"));
     }
+    of_undef(subjects)
 }
 
 /// Whether two functions can be given the same arguments at all. If not, the reason.
@@ -74,35 +66,6 @@ pub(super) fn of_programs(world: &World, sides: &Sides) -> Result<()> {
         true => refuse("the target makes pointers from integers, and may expose fewer allocas than the source"),
         false => Ok(()),
     }
-}
-
-/// A target loop that promises to end must stand for a source loop that does.
-pub(super) fn of_progress(sides: &Sides, source: Block, target: Block) -> Result<()> {
-    let (old, new) = (&sides.source, &sides.target);
-    let around = old.flow.headers_around(source).last();
-    let is_promised = new.flow.latches(new.module, target).any(|latch| promises_progress(new.module, latch));
-    let is_kept = old.has_attribute("mustprogress")
-        || old.has_attribute("willreturn")
-        || around.is_some_and(|header| {
-            old.flow.latches(old.module, header).any(|latch| promises_progress(old.module, latch))
-        });
-    match is_promised && !is_kept {
-        true => refuse(format!(
-            "only the target promises that the loop at `{}` ends, which is not modelled",
-            new.module.show(target)
-        )),
-        false => Ok(()),
-    }
-}
-
-fn promises_progress(module: &Module, latch: Block) -> bool {
-    let is_promise =
-        |item: &Metadata| matches!(*item, Metadata::Text(text) if module.text(text) == "llvm.loop.mustprogress");
-    let has_promise =
-        |item: &Metadata| matches!(*item, Metadata::Node(node) if module.node(node).items.iter().any(is_promise));
-    module
-        .attachment(module.terminator(latch), "llvm.loop")
-        .is_some_and(|node| module.node(node).items.iter().any(has_promise))
 }
 
 /// Here `undef` is chosen once, while LLVM chooses anew at each use of whatever depends on it. So where the target uses

@@ -17,7 +17,7 @@ use super::prover::{Effort, Prover};
 use super::refinement::Method;
 use super::relation::{self, Cut, MAX_TRIPS};
 use super::segment::Segment;
-use super::{Sides, premises};
+use super::{Sides, progress};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
 
 /// A source loop whose cut is not at its header passes that once more.
@@ -52,7 +52,7 @@ pub(super) fn prove(
         Ok(cuts) => cuts,
         Err(lonely) => return Ok(Err(lonely.0)),
     };
-    cuts.iter().try_for_each(|cut| premises::of_progress(sides, cut.source, cut.target))?;
+    cuts.iter().try_for_each(|cut| progress::is_matched(sides, cut))?;
     let unrolled = certificate
         .unrolled
         .iter()
@@ -139,7 +139,7 @@ impl Simulation<'_> {
             }
         };
         leader.begin_run();
-        let target_run =
+        let mut target_run =
             Execution::new(world, &sides.target, &mut leader, target.clone(), cut.is_none())?.run_from(blocks[1])?;
         let schedule = self.schedule(start, &target_run);
         let (names, prover, progress) = (self.names, Some(&mut *self.prover), Default::default());
@@ -155,6 +155,13 @@ impl Simulation<'_> {
         };
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, start.is_none())?.run_from(blocks[0])?;
+        let stops = source_run.exits.iter().filter_map(|exit| match exit.way {
+            Way::Stop(block) => Some((block, exit.state.path.clone())),
+            _ => None,
+        });
+        let passes: Vec<_> = follower.progress.headers.into_iter().chain(stops).collect();
+        let endless = progress::hazards(self.world, sides, &self.cuts, (blocks[1], &target_run), &passes);
+        target_run.hazards.extend(endless);
         Ok(Segment::new(self.world, source_run, target_run, assumptions))
     }
 

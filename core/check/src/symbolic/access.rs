@@ -20,6 +20,11 @@ impl World {
         if self.features.has_inttoptr == [false, true] && !is_private { self.exposed } else { provenance }
     }
 
+    /// LLVM 22 says so of an alloca outside its lifetime. For older code, and for the interpreter, a load is undefined.
+    fn dormant_reads_as_poison(&mut self) -> Term {
+        self.presumed("a dormant alloca reads as poison", &[self.no], false)
+    }
+
     pub(super) fn is_aligned(&mut self, address: Term, align: u64) -> Term {
         match align.trailing_zeros().min(self.width(address)) {
             0 => self.yes,
@@ -57,13 +62,14 @@ impl Execution<'_> {
             let is_so_large = self.world.eq(size, bytes);
             self.run.assumptions.push(self.world.or(is_so_large, fails));
         }
-        self.forget_contents(local.pointer);
+        self.forget_contents(local.pointer, local.starts_dormant);
         Ok(Lanes::from_elem(local.pointer, 1))
     }
 
-    /// Makes all of an alloca uninitialized.
-    pub(super) fn forget_contents(&mut self, start: Scalar) {
-        let (nothing, length) = (self.world.uninitialized_memory(), self.world.extent(start.provenance).size);
+    /// Makes all of an alloca uninitialized, or what a load outside its lifetime gives.
+    pub(super) fn forget_contents(&mut self, start: Scalar, is_dormant: bool) {
+        let poison = if is_dormant { self.world.dormant_reads_as_poison() } else { self.world.no };
+        let (nothing, length) = (self.world.blank_memory(poison), self.world.extent(start.provenance).size);
         match self.home(start) {
             Home::Private(index) => self.state.effects.private[index] = nothing,
             Home::Shared => self.copy(start, length, nothing, start),
@@ -146,7 +152,9 @@ impl Execution<'_> {
             if local.home == Home::Shared || local.pointer.provenance == provenance {
                 let is_it = world.eq(provenance, local.pointer.provenance);
                 let is_dead = world.and(is_it, is_dormant);
-                needs.push(world.not(is_dead));
+                let is_excused =
+                    if access.contains(ModRef::WRITE) { world.no } else { world.dormant_reads_as_poison() };
+                needs.push(world.implies(is_dead, is_excused));
             }
             circumstances.extend((local.home == Home::Shared).then_some(is_dormant));
         }
@@ -167,11 +175,20 @@ impl Execution<'_> {
         world.all(&all)
     }
 
+    /// A function has code, and may have data before it, so an access there need not be undefined.
+    pub(super) fn refuse_code(&self, pointer: Scalar) -> Result<()> {
+        match self.global_of(pointer.provenance).filter(|&global| self.module.global(global).as_function().is_some()) {
+            Some(function) => unmodelled(format_args!("an access to the bytes of {}", self.module.show(function))),
+            None => Ok(()),
+        }
+    }
+
     fn demand_access(&mut self, inst: Inst, pointer: Scalar, ty: Type, align: Align, access: ModRef) -> Result<()> {
         let size = self.module.types.store_size(ty);
         if size == 0 {
             return unmodelled("an access of no bytes");
         }
+        self.refuse_code(pointer)?;
         let length = self.world.size_term(size)?;
         let is_valid = self.is_accessible(pointer, length, align.bytes(), access);
         self.undefined_unless(is_valid);

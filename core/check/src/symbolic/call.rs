@@ -4,11 +4,17 @@
 //! shown to match one for one, since they then face the same surroundings.
 
 use liftlab_ir::meaning::Scalar as Kind;
-use liftlab_ir::{Attributes, Call, ConstData, Flags, Inst, MemoryEffects, ModRef, Op, Type, Value};
+use liftlab_ir::{Attributes, Call, ConstData, Flags, Global, Inst, MemoryEffects, Metadata, ModRef, Op, Type, Value};
 use liftlab_solver::Term;
 
-use super::contract::{Contract, unmodelled_metadata};
-use super::{Effects, Execution, Lanes, Node, Result, Scalar, Unchecked, leaves, unmodelled};
+use super::callee::Habits;
+use super::contract::{Contract, spell_node, unmodelled_metadata};
+use super::{
+    Effects, Execution, Lanes, Node, RELAXING, Result, Scalar, Unchecked, by_value_arguments, leaves, unmodelled,
+};
+
+/// Enough to tell apart all the calls of one run.
+const SEED_BITS: u32 = 24;
 
 /// An observable call, or a volatile or atomic operation.
 pub(crate) struct Event {
@@ -32,6 +38,8 @@ struct Site<'m> {
     /// The call's own attributes, then the callee's if that is known.
     attributes: Vec<&'m Attributes>,
     callee: Option<Scalar>,
+    /// The callee, if it is known.
+    function: Option<Global>,
     arguments: Vec<Lanes>,
 }
 
@@ -96,7 +104,14 @@ impl<'a> Execution<'a> {
         let function = call.function().or_else(|| self.global_of(pointed_to?.provenance));
         let declared = function.map(|function| module.global(function)).filter(|data| data.ty == call.site.signature);
         let attributes = [Some(&call.site.attributes), declared.and_then(|data| Some(&data.as_function()?.attributes))];
-        Ok(Site { inst, call, attributes: attributes.into_iter().flatten().collect(), callee, arguments: Vec::new() })
+        Ok(Site {
+            inst,
+            call,
+            attributes: attributes.into_iter().flatten().collect(),
+            callee,
+            function,
+            arguments: Vec::new(),
+        })
     }
 
     fn site(&mut self, inst: Inst) -> Result<Site<'a>> {
@@ -153,10 +168,10 @@ impl<'a> Execution<'a> {
         terms.add(module, site.attributes[0]);
         terms.promises.extend(unmodelled_metadata(module, site.inst));
         let flags = module.flags(site.inst);
-        // A tail call promises to leave the caller's allocas alone.
-        terms.promises.extend(
-            (flags.contains(Flags::TAIL) && self.world.features.has_shared_locals).then(|| "`tail`".to_owned()),
-        );
+        // A tail call promises to leave the caller's frame alone.
+        let has_frame =
+            self.world.features.has_shared_locals || by_value_arguments(module, self.program.function).next().is_some();
+        terms.promises.extend((flags.contains(Flags::TAIL) && has_frame).then(|| "`tail`".to_owned()));
         let own_promises = terms.promises.clone();
         site.attributes[1..].iter().for_each(|declared| terms.add(module, declared));
 
@@ -166,10 +181,10 @@ impl<'a> Execution<'a> {
         kind.extend(call.site.bundles.iter().map(|&(tag, count)| format!("{} {count}", module.text(tag))));
         kind.extend(site.callee.is_none().then(|| module.show(call.callee)));
         for (&argument, value) in call.arguments.iter().zip(&site.arguments) {
-            kind.push(if value.is_empty() {
-                module.show(argument)
-            } else {
-                module.show_type(module.type_of(argument))
+            kind.push(match module.as_constant(argument) {
+                Some(&ConstData::Metadata(Metadata::Node(node))) => spell_node(module, node),
+                _ if value.is_empty() => module.show(argument),
+                _ => module.show_type(module.type_of(argument)),
             });
         }
         if let (Op::Invoke(_), Some(&Value::Block(pad))) = (module.op(site.inst), module.operands(site.inst).last()) {
@@ -182,6 +197,7 @@ impl<'a> Execution<'a> {
     }
 
     /// A call that writes nothing and surely returns is a function of its operands, and of memory if it reads that.
+    /// If the callee makes choices, it is a function of a seed as well, which stands for all of them.
     fn quiet_call(&mut self, site: &Site) -> Result<Lanes> {
         let (kind, promises, _) = self.describe(site);
         let (mut inputs, effects) = (Vec::new(), self.state.effects.clone());
@@ -192,7 +208,8 @@ impl<'a> Execution<'a> {
             inputs.extend([canonical.bits, is_poison, canonical.provenance]);
         }
         let reads = !self.memory_effects(site).overall().is_empty();
-        inputs.push(self.world.int(32, if reads { i128::from(effects.shared.0) } else { -1 }));
+        let memory = self.world.int(32, if reads { i128::from(effects.shared.0) } else { -1 });
+        inputs.push(memory);
         if reads {
             let shared = self
                 .program
@@ -202,16 +219,29 @@ impl<'a> Execution<'a> {
                 .filter(|(local, _)| local.home == super::Home::Shared);
             inputs.extend(shared.map(|(_, is_dormant)| is_dormant).chain([effects.calls]));
         }
-        if !self.has(site, "speculatable") || !promises.is_empty() {
+        // `speculatable` says that no call fails. While a function is being proved, it cannot vouch for itself.
+        let habits = site.function.map_or(Ok(Habits::ANY), |function| self.habits_of(function))?;
+        if !self.has(site, "speculatable") || habits.calls_back || !promises.is_empty() {
             let fails = self.world.uninterpreted(&format!("{kind} {promises:?} fails"), &inputs, 1);
             self.undefined_if(fails);
         }
+        let chooses = habits.chooses || self.module.flags(site.inst).intersects(RELAXING);
+        let operands = site.callee.iter().chain(site.arguments.iter().flatten());
+        let operands: Vec<Term> = operands.map(|operand| operand.bits).chain([memory]).collect();
+        let seed = chooses.then(|| self.choose(&format!("seed of {kind}"), &operands, SEED_BITS, None)).flatten();
+        let seed = seed.unwrap_or_else(|| self.world.int(SEED_BITS, 0));
         let leaves = leaves(self.module, self.module.type_of(site.inst))?;
-        let mut value = self.world.determined_by(&kind, &inputs, &leaves);
+        let mut value = self.world.determined_by(&kind, &[&inputs[..], &[seed]].concat(), &leaves);
         for (lane, (scalar, leaf)) in value.iter_mut().zip(leaves).enumerate() {
-            if let Kind::Float(format) = leaf.kind {
-                scalar.bits = self.with_any_nan(format, scalar.bits, &format!("{kind} {lane}"), &inputs);
-            }
+            let Kind::Float(format) = leaf.kind else { continue };
+            let name = format!("{kind} {lane}");
+            scalar.bits = if site.callee.is_none() {
+                self.with_any_nan(format, scalar.bits, &name, &inputs)
+            } else {
+                // A function may return one NaN or many, so the source can count only on one that the target got.
+                let chosen = self.choose_result(&name, &operands, scalar.bits);
+                self.world.other_nan(format, scalar.bits, chosen)
+            };
         }
         self.state.effects.counter = if site.callee.is_some() { self.world.poison(64) } else { effects.counter };
         Ok(value)

@@ -1,7 +1,9 @@
 //! Attributes and metadata: those that are modelled, those that mean nothing, and the rest.
 
 use liftlab_ir::meaning::{FloatClass, Scalar as Kind};
-use liftlab_ir::{AttributeSet, AttributeValue, Attributes, Inst, Int, Map, Metadata, ModRef, Module, Node, Type};
+use liftlab_ir::{
+    AttributeSet, AttributeValue, Attributes, Global, Inst, Int, Map, Metadata, ModRef, Module, Node, Type,
+};
 use liftlab_solver::Term;
 
 use super::{Execution, Lanes, Result, Scalar, leaves, unmodelled};
@@ -81,6 +83,16 @@ pub(crate) fn is_modelled(name: &str) -> bool {
     MODELLED.contains(&name)
 }
 
+/// A function's attributes such as `"no-nans-fp-math"="true"`, which act as fast-math flags on all of its body.
+pub(crate) fn float_licences(module: &Module, function: Global) -> Vec<&str> {
+    let attributes = module.attributes(module.function(function).attributes.function).iter();
+    let switched_on = attributes.filter_map(|attribute| match attribute.value {
+        AttributeValue::Quoted { key, value: Some(value) } if module.text(value) == "true" => Some(module.text(key)),
+        _ => None,
+    });
+    switched_on.filter(|key| key.ends_with("-fp-math") || *key == "less-precise-fpmad").collect()
+}
+
 /// The attributes of a function or a call that are not modelled, as text that can be compared across modules.
 #[derive(Clone, Default)]
 pub(crate) struct Unchecked {
@@ -110,6 +122,11 @@ impl Unchecked {
                 let list =
                     if CONVENTIONS.contains(&attribute.name) { &mut self.conventions } else { &mut self.promises };
                 list.push(format!("`{}{value}`{owner}", attribute.name));
+                // Beside `byval`, `align` is more than a promise: it says where the copy is put.
+                if let ("byval", Some(AttributeValue::Number(bytes))) = (attribute.name, module.attribute(set, "align"))
+                {
+                    list.push(format!("`align({bytes})`{owner}"));
+                }
             }
         }
         self.conventions.sort();
@@ -273,11 +290,11 @@ impl Execution<'_> {
 pub(crate) fn unmodelled_metadata(module: &Module, inst: Inst) -> Vec<String> {
     let attachments = module.attachments(inst).iter().map(|&(kind, node)| (module.text(kind), node));
     let unknown = attachments.filter(|(kind, _)| !is_remark(kind) && !is_modelled(kind));
-    unknown.map(|(kind, node)| format!("!{kind} {}", spell(module, node))).collect()
+    unknown.map(|(kind, node)| format!("!{kind} {}", spell_node(module, node))).collect()
 }
 
 /// A tuple with all that it refers to. Distinct tuples are told apart by their numbers.
-fn spell(module: &Module, root: Node) -> String {
+pub(crate) fn spell_node(module: &Module, root: Node) -> String {
     let (mut nodes, mut ranks, mut text) = (vec![root], Map::from_iter([(root, 0)]), String::new());
     let mut next = 0;
     while let Some(node) = nodes.get(next).map(|&node| module.node(node)) {

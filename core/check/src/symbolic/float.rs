@@ -6,7 +6,7 @@ use liftlab_ir::{CastOp, Flags, FloatKind, FloatOp, FloatPredicate, Int, Type};
 use liftlab_solver::{BitVec, Term};
 
 use super::arithmetic::{outcome, sign_bit};
-use super::{Execution, Lanes, Result, Scalar, World, leaves};
+use super::{Execution, Lanes, Result, Scalar, World, leaves, spell_node};
 
 /// The flags that allow another result than the exact one.
 pub(crate) const RELAXING: Flags = Flags::FAST.difference(Flags::POISONING);
@@ -50,6 +50,13 @@ impl World {
             found = self.ite(is_below, belongs, found);
         }
         found
+    }
+
+    /// `chosen` where both are NaNs, and elsewhere `bits`.
+    pub(super) fn other_nan(&mut self, kind: FloatKind, bits: Term, chosen: Term) -> Term {
+        let [is_nan, is_allowed] = [bits, chosen].map(|float| self.is_of_class(kind, float, FloatClass::NAN));
+        let both = self.and(is_nan, is_allowed);
+        self.ite(both, chosen, bits)
     }
 
     /// Whether `nnan` or `ninf` rules out a value.
@@ -201,17 +208,14 @@ impl Execution<'_> {
 
     /// The sign and the payload of a NaN that an operation makes are a choice.
     pub(super) fn with_any_nan(&mut self, kind: FloatKind, bits: Term, operation: &str, operands: &[Term]) -> Term {
-        let is_nan = self.world.is_of_class(kind, bits, FloatClass::NAN);
-        if is_nan == self.world.no {
+        if self.world.is_of_class(kind, bits, FloatClass::NAN) == self.world.no {
             return bits;
         }
         let chosen = self.choose(&format!("NaN of {operation}"), operands, kind.bits(), Some(0)).unwrap_or(bits);
-        let is_allowed = self.world.is_of_class(kind, chosen, FloatClass::NAN);
-        let both = self.world.and(is_nan, is_allowed);
-        self.world.ite(both, chosen, bits)
+        self.world.other_nan(kind, bits, chosen)
     }
 
-    /// Applies the fast-math flags to an exact result.
+    /// Applies the fast-math flags and `!fpmath` to an exact result.
     fn finish_float(
         &mut self,
         name: &str,
@@ -221,8 +225,10 @@ impl Execution<'_> {
         mut bits: Term,
     ) -> Scalar {
         let inputs: Vec<Term> = operands.iter().map(|operand| operand.bits).collect();
-        if flags.intersects(RELAXING) {
-            let purpose = format!("{name} {:?}", flags & RELAXING);
+        let tolerance = self.inst.and_then(|inst| self.module.attachment(inst, "fpmath"));
+        if flags.intersects(RELAXING) || tolerance.is_some() {
+            let tolerance = tolerance.map(|node| spell_node(self.module, node));
+            let purpose = format!("{name} {:?} {tolerance:?}", flags & RELAXING);
             bits = self.choose_result(&purpose, &inputs, bits);
         }
         let mut broken: Vec<Term> =

@@ -54,6 +54,11 @@ impl Flow {
         self.headers().filter(move |header| self.components[header].contains(&self.position(block)))
     }
 
+    /// Whether a block is in the component of a header.
+    pub fn is_within(&self, block: Block, header: Block) -> bool {
+        self.component(header).is_some_and(|component| component.contains(&self.position(block)))
+    }
+
     /// The blocks that go back to a header.
     pub fn latches<'a>(&'a self, module: &'a Module, header: Block) -> impl Iterator<Item = Block> + 'a {
         let is_later = move |from: &Block| self.positions.get(from).is_some_and(|&at| at >= self.position(header));

@@ -8,12 +8,12 @@ use super::arithmetic::{self, binary, outcome};
 use super::contract::unmodelled_metadata;
 use super::float::Arithmetic;
 use super::value::{Leaf, lane_count};
-use super::{Execution, Lanes, Node, Result, Scalar, Unchecked, leaves, unmodelled};
+use super::{Execution, Lanes, Node, Result, Scalar, Unchecked, by_value_arguments, leaves, unmodelled};
 
 const WITHOUT_EFFECT: &[&str] = &["donothing", "dbg", "experimental.noalias.scope.decl", "pseudoprobe"];
 const IDENTITIES: &[&str] = &["expect", "ssa.copy", "start.loop.iterations"];
 const REFUSED: &[&str] =
-    &["coro", "localescape", "localrecover", "eh.sjlj", "experimental.gc", "experimental.constrained"];
+    &["coro", "localescape", "localrecover", "eh.sjlj", "experimental.gc", "experimental.constrained", "vscale"];
 
 fn is_among(call: &Call, names: &[&str]) -> bool {
     names.iter().any(|name| call.is_intrinsic(name))
@@ -73,7 +73,7 @@ impl Execution<'_> {
         if self.world.features.doubts_undef && !is_among(call, IDENTITIES) {
             self.compute_lanes(name, &arguments.iter().flatten().copied().collect::<Lanes>(), &mut value);
         }
-        self.check_use_of_intrinsic(inst, call, value).map(Some)
+        self.check_use_of_intrinsic(inst, call, arguments, value).map(Some)
     }
 
     fn follows_stacksave(&self, alloca: Inst) -> bool {
@@ -82,7 +82,13 @@ impl Execution<'_> {
     }
 
     /// Refuses a declaration that is not the intrinsic's, and a promise that the intrinsic does not make anyway.
-    fn check_use_of_intrinsic(&mut self, inst: Inst, call: &Call, mut value: Lanes) -> Result<Lanes> {
+    fn check_use_of_intrinsic(
+        &mut self,
+        inst: Inst,
+        call: &Call,
+        arguments: &[Lanes],
+        mut value: Lanes,
+    ) -> Result<Lanes> {
         let (module, ty) = (self.module, self.module.type_of(inst));
         let leaves = leaves(module, ty)?;
         if leaves.is_empty() {
@@ -99,11 +105,9 @@ impl Execution<'_> {
         };
         terms.promises.retain(|promise| !is_innate(promise));
         if !terms.promises.is_empty() {
-            let is_kept = self.world.presumed(
-                &format!("{} {:?}", module.show(call.callee), terms.promises),
-                &[self.world.no],
-                true,
-            );
+            let name = format!("{} {:?}", module.show(call.callee), terms.promises);
+            let operands: Vec<Term> = arguments.iter().flatten().map(|operand| operand.bits).collect();
+            let is_kept = self.world.presumed(&name, &[&[self.world.no], &operands[..]].concat(), true);
             self.undefined_unless(is_kept);
         }
         if !unmodelled_metadata(module, inst).is_empty() && !is_plain_transfer(module, call) {
@@ -218,8 +222,9 @@ impl Execution<'_> {
         let Some(index) = index.filter(|_| call.arguments.iter().rev().skip(1).all(covers)) else {
             return unmodelled("a lifetime marker on anything but a whole alloca");
         };
-        self.state.effects.dormant[index] = self.world.bool(!call.is_intrinsic("lifetime.start"));
-        self.forget_contents(object);
+        let is_dormant = !call.is_intrinsic("lifetime.start");
+        self.state.effects.dormant[index] = self.world.bool(is_dormant);
+        self.forget_contents(object, is_dormant);
         Ok(())
     }
 
@@ -231,9 +236,26 @@ impl Execution<'_> {
         }
         self.undefined_if(length.poison);
         let length = self.world.zext(length.bits, width);
+        for pointer in [to, from] {
+            self.refuse_code(pointer)?;
+            if self.module.flags(inst).contains(Flags::TAIL) && !self.world.features.is_closed {
+                let (is_in_frame, is_empty) = (self.is_in_frame(pointer), self.world.equals(length, 0));
+                let touches_frame = self.world.unless(is_in_frame, is_empty);
+                self.undefined_if(touches_frame);
+            }
+        }
         self.transfer_bytes([to, from], length, call.is_intrinsic("memcpy"));
         self.demand_unmodelled_metadata(inst, &[to.bits, if is_fill { to.bits } else { from.bits }, length]);
         Ok(())
+    }
+
+    /// Whether a pointer is into what a `tail` call promises to leave alone.
+    fn is_in_frame(&mut self, pointer: Scalar) -> Term {
+        let mut ways = vec![self.world.is_local(pointer.provenance)];
+        for index in by_value_arguments(self.module, self.program.function) {
+            ways.push(self.world.eq(pointer.provenance, self.program.arguments[index][0].provenance));
+        }
+        self.world.any(&ways)
     }
 
     /// Copies from a pointer, or fills with a byte.

@@ -122,7 +122,12 @@ impl World {
     }
 
     pub fn uninitialized_memory(&mut self) -> Memory {
-        let mark = Mark { poison: self.no, uninitialized: self.yes, provenance: self.exposed };
+        self.blank_memory(self.no)
+    }
+
+    /// Uninitialized, and poison as well under a condition.
+    pub(super) fn blank_memory(&mut self, poison: Term) -> Memory {
+        let mark = Mark { poison, uninitialized: self.yes, provenance: self.exposed };
         let bits = self.int(8, 0);
         self.memory(Node::Uniform(Chunk { bits, marks: smallvec![mark] }))
     }

@@ -134,15 +134,20 @@ impl World {
         if let Some(&known) = self.objects.globals.get(&name) {
             return Ok(known);
         }
+        let is_absolute =
+            module.attachment_list(data.attachments).iter().any(|entry| module.text(entry.0) == "absolute_symbol");
         let (size, align, is_constant) = match data.kind {
             _ if data.linkage == Linkage::ExternWeak => return unmodelled(format_args!("the weak symbol {name}")),
+            _ if is_absolute => return unmodelled(format_args!("the absolute symbol {name}")),
             GlobalKind::Variable { constant, .. } => {
                 (module.types.alloc_size(data.ty), data.align.unwrap_or(module.types.align(data.ty)).bytes(), constant)
             }
             GlobalKind::Function(_) => (0, data.align.map_or(1, |align| align.bytes()), true),
             _ => return unmodelled(format_args!("the alias {name}")),
         };
-        let is_distinct = size > 0 && !(is_constant && data.unnamed_addr.is_some());
+        // The linker may merge equal constants, or put an alias of another global in the place of a weak one.
+        let may_be_merged = (is_constant && data.unnamed_addr.is_some()) || data.linkage.is_interposable();
+        let is_distinct = size > 0 && !may_be_merged;
         let mut size = self.size_term(size)?;
         if data.as_function().is_none() && (data.initializer().is_none() || data.linkage.is_interposable()) {
             // The definition that the linker picks may be larger.

@@ -4,6 +4,7 @@ use liftlab_ir::meaning::Scalar as Kind;
 use liftlab_ir::{CastOp, ConstData, Flags, Inst, Module, Op, Type, Value};
 
 use super::arithmetic::{self, binary, compare};
+use super::contract::Contract;
 use super::float::Arithmetic;
 use super::undef::is_wholly_undef;
 use super::value::{Leaf, lane_count};
@@ -42,6 +43,11 @@ impl Execution<'_> {
         let module = self.module;
         let (op, ty, operands) = (module.op(inst), module.type_of(inst), module.operands(inst));
         match op {
+            Op::Cast(CastOp::IntToPtr) => {
+                let mut value = self.operate(Operation { op, flags: module.flags(inst), ty, operands })?;
+                self.demand_unmodelled_metadata(inst, &[value[0].bits]);
+                self.hold_to(&Contract::of_metadata(module, inst), ty, &mut value).map(|()| value)
+            }
             _ if op.is_pure() => self.operate(Operation { op, flags: module.flags(inst), ty, operands }),
             Op::Freeze => self.freeze(operands[0]),
             Op::Alloca { .. } => self.allocate(inst),

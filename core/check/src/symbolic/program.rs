@@ -169,6 +169,12 @@ fn partner(source: &Program, olds: &[Shape], target: &Program, new: &Shape) -> O
     named.or_else(related).or_else(|| olds.iter().position(is_alike))
 }
 
+/// The positions of the arguments that point to copies, which belong to a function's frame as its allocas do.
+pub(crate) fn by_value_arguments(module: &Module, function: Global) -> impl Iterator<Item = usize> {
+    let copied = module.args(function).iter().filter(|&&arg| module.has_attribute(module.arg_attributes(arg), "byval"));
+    copied.map(|&arg| module.arg_index(arg))
+}
+
 /// A copy of a value has its name, with a suffix.
 pub(crate) fn stem(module: &Module, value: impl Into<Value>) -> &str {
     module.name_text(value).split('.').next().unwrap_or_default()

@@ -2,9 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
-use liftlab_ir::{CastOp, FloatKind, Map, ModRef, Op, Set, TypeData};
+use liftlab_ir::{CastOp, FloatKind, Global, Map, ModRef, Op, Set, TypeData};
 use liftlab_solver::{Function, Substitution, Term, Terms};
 
+use super::callee::Habits;
 use super::memory::Memories;
 use super::object::{Objects, PROVENANCE_BITS};
 use super::undef::stores_undef;
@@ -28,6 +29,8 @@ pub(crate) struct World {
     pub(super) objects: Objects,
     pub(super) memories: Memories,
     pub(super) wholes: Map<(FloatKind, Term), Whole>,
+    /// By whether the callee is the target's.
+    pub(super) habits: Map<(bool, Global), Habits>,
     /// Takes terms to what they are if nothing is open.
     pub(super) first_reading: Option<Substitution>,
     functions: Map<(String, Vec<u32>, u32), Function>,
@@ -100,6 +103,7 @@ impl World {
             objects: Objects::default(),
             memories: Memories::default(),
             wholes: Map::default(),
+            habits: Map::default(),
             first_reading: None,
             functions: Map::default(),
             summaries: Map::default(),

@@ -309,3 +309,18 @@ define i8 @tgt(i8 %x) {
   %z = call i8 @g(i8 %y)
   ret i8 %z
 }
+
+;; undecided: only the callee is compiled as if there were no NaNs
+;; says: no-nans-fp-math
+define i1 @is_nan(float %x) "no-nans-fp-math"="true" {
+  %r = fcmp uno float %x, %x
+  ret i1 %r
+}
+define i1 @src(float %x) {
+  %r = fcmp uno float %x, %x
+  ret i1 %r
+}
+define i1 @tgt(float %x) {
+  %r = call i1 @is_nan(float %x)
+  ret i1 %r
+}

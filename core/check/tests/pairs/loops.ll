@@ -527,3 +527,82 @@ latch:
 done:
   ret void
 }
+
+;; undecided: the source spins in an outer loop that makes no promise to end
+define void @src(i1 noundef %again) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %again, label %inner, label %latch, !llvm.loop !0
+latch:
+  br label %outer
+}
+define void @tgt(i1 noundef %again) {
+entry:
+  br label %inner
+inner:
+  br label %inner, !llvm.loop !2
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+!2 = distinct !{!2, !1}
+
+;; proved: a loop that promises to end may stay within one that does not
+define void @src(i1 noundef %again) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  br i1 %again, label %inner, label %latch, !llvm.loop !0
+latch:
+  br label %outer
+}
+define void @tgt(i1 noundef %again) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  %done = xor i1 %again, true
+  br i1 %done, label %latch, label %inner, !llvm.loop !2
+latch:
+  br label %outer
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+!2 = distinct !{!2, !1}
+
+;; undecided: a scope of noalias is declared once for all trips
+;; says: for more trips
+declare void @llvm.experimental.noalias.scope.decl(metadata)
+declare i1 @again()
+define void @src(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  %v = load i8, ptr %p, !alias.scope !2
+  store i8 %v, ptr %q, !noalias !2
+  %c = call i1 @again()
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+define void @tgt(ptr %p, ptr %q) {
+entry:
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  br label %loop
+loop:
+  %v = load i8, ptr %p, !alias.scope !2
+  store i8 %v, ptr %q, !noalias !2
+  %c = call i1 @again()
+  br i1 %c, label %loop, label %exit
+exit:
+  ret void
+}
+!0 = distinct !{!0}
+!1 = distinct !{!1, !0}
+!2 = !{!1}

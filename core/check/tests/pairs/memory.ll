@@ -338,3 +338,71 @@ define i1 @src(ptr noundef %p) {
 define i1 @tgt(ptr noundef %p) {
   ret i1 false
 }
+
+;; undecided: a load after the end of a lifetime excuses nothing
+declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.end.p0(ptr)
+define i8 @src() {
+  %a = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  %unused = load i8, ptr %a
+  ret i8 0
+}
+define i8 @tgt() {
+  ret i8 1
+}
+
+;; proved: what it gives may become anything
+declare void @llvm.lifetime.start.p0(ptr)
+define i8 @src() {
+  %a = alloca i8
+  %r = load i8, ptr %a
+  call void @llvm.lifetime.start.p0(ptr %a)
+  ret i8 %r
+}
+define i8 @tgt() {
+  ret i8 poison
+}
+
+;; undecided: reading a function's code excuses nothing
+;; says: the bytes of @f
+declare void @f()
+define i8 @src() {
+  %r = load i8, ptr getelementptr (i8, ptr @f, i64 -4)
+  ret i8 %r
+}
+define i8 @tgt() {
+  ret i8 1
+}
+
+;; undecided: only the target says that a pointer made from an integer is dereferenceable
+define ptr @src(i64 %x) {
+  %r = inttoptr i64 %x to ptr
+  ret ptr %r
+}
+define ptr @tgt(i64 %x) {
+  %r = inttoptr i64 %x to ptr, !dereferenceable !{i64 4}
+  ret ptr %r
+}
+
+;; undecided: the linker may make two weak variables one
+@a = weak global i8 0
+@b = weak global i8 0
+define i1 @src() {
+  %r = icmp eq ptr @a, @b
+  ret i1 %r
+}
+define i1 @tgt() {
+  ret i1 false
+}
+
+;; undecided: an absolute symbol may be zero
+@g = external global i8, !absolute_symbol !{i64 0, i64 256}
+define i1 @src() {
+  %r = icmp eq ptr @g, null
+  ret i1 %r
+}
+define i1 @tgt() {
+  ret i1 false
+}

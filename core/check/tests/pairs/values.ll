@@ -312,3 +312,36 @@ define float @tgt(float %x) {
   %r = fadd float %x, -0.0
   ret float %r
 }
+
+;; undecided: `!fpmath` allows an inexact result
+define float @src(float %x, float %y) {
+  %r = fdiv float %x, %y
+  ret float %r
+}
+define float @tgt(float %x, float %y) {
+  %r = fdiv float %x, %y, !fpmath !{float 2.5}
+  ret float %r
+}
+
+;; proved: `!fpmath` may be kept or dropped
+define float @src(float %x, float %y) {
+  %a = fdiv float %x, %y, !fpmath !{float 2.5}
+  %r = fdiv float %a, %y, !fpmath !{float 2.5}
+  ret float %r
+}
+define float @tgt(float %x, float %y) {
+  %a = fdiv float %x, %y, !fpmath !{float 2.5}
+  %r = fdiv float %a, %y
+  ret float %r
+}
+
+;; undecided: only the target is compiled as if there were no NaNs
+;; says: no-nans-fp-math
+define i1 @src(float %x) "no-nans-fp-math"="false" {
+  %r = fcmp uno float %x, %x
+  ret i1 %r
+}
+define i1 @tgt(float %x) "no-nans-fp-math"="true" {
+  %r = fcmp uno float %x, %x
+  ret i1 %r
+}

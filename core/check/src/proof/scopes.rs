@@ -1,0 +1,75 @@
+//! A scope of `!noalias` begins anew each time that its declaration is run. So an access promises more than it did if
+//! it is copied, or if it is run more often for one run of the declaration.
+
+use liftlab_ir::{Block, ConstData, Inst, Map, Metadata, Module, Node};
+
+use super::Sides;
+use crate::symbolic::{Program, Result, refuse, spell_node};
+
+/// The blocks in which a scope is declared, and those of the accesses that promise to keep out of it.
+#[derive(Default)]
+struct Scope {
+    declarations: Vec<Block>,
+    accesses: Vec<Block>,
+}
+
+/// Refuses a target whose scopes may last longer than the source's.
+pub(super) fn are_kept(Sides { source, target }: &Sides) -> Result<()> {
+    let (before, after) = (scopes(source), scopes(target));
+    let is_declared = before.values().any(|scope| !scope.declarations.is_empty());
+    if is_declared && scoped_accesses(target) > scoped_accesses(source) {
+        return refuse("the target copies accesses with `!noalias` within their scope, which is not modelled");
+    }
+    let is_widened = |(name, old): (&String, &Scope)| {
+        let is_renewed = old.declarations.iter().any(|&block| source.flow.headers_around(block).next().is_some());
+        is_renewed && after.get(name).is_some_and(|new| new.loops_spanned(target) > old.loops_spanned(source))
+    };
+    match before.iter().any(is_widened) {
+        true => refuse("the target keeps a scope of `!noalias` for more trips of a loop, which is not modelled"),
+        false => Ok(()),
+    }
+}
+
+impl Scope {
+    /// The most loops around an access that can repeat without declaring the scope again.
+    fn loops_spanned(&self, Program { flow, .. }: &Program) -> usize {
+        let declares = |header| self.declarations.iter().any(|&block| flow.is_within(block, header));
+        let spanned = |&access: &Block| flow.headers_around(access).filter(|&header| !declares(header)).count();
+        self.accesses.iter().map(spanned).max().unwrap_or(0)
+    }
+}
+
+fn scoped_accesses(Program { module, function, .. }: &Program) -> usize {
+    module.body(*function).filter(|&inst| module.attachment(inst, "noalias").is_some()).count()
+}
+
+/// By their text, which is the same in both modules.
+fn scopes(Program { module, flow, .. }: &Program) -> Map<String, Scope> {
+    let mut found = Map::<String, Scope>::default();
+    for &block in &flow.order {
+        for inst in module.insts(block) {
+            for name in names(module, declared_list(module, inst)) {
+                found.entry(name).or_default().declarations.push(block);
+            }
+            for name in names(module, module.attachment(inst, "noalias")) {
+                found.entry(name).or_default().accesses.push(block);
+            }
+        }
+    }
+    found
+}
+
+fn declared_list(module: &Module, inst: Inst) -> Option<Node> {
+    let call = module.as_call(inst).filter(|call| call.is_intrinsic("experimental.noalias.scope.decl"))?;
+    match module.as_constant(*call.arguments.first()?)? {
+        &ConstData::Metadata(Metadata::Node(list)) => Some(list),
+        _ => None,
+    }
+}
+
+fn names(module: &Module, list: Option<Node>) -> impl Iterator<Item = String> {
+    list.into_iter().flat_map(|list| &module.node(list).items).filter_map(|item| match *item {
+        Metadata::Node(scope) => Some(spell_node(module, scope)),
+        _ => None,
+    })
+}
