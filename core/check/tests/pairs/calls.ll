@@ -378,7 +378,7 @@ define i32 @tgt() vscale_range(1,1) {
   ret i32 %r
 }
 
-;; undecided: the NaN that a function returns is not the caller's to choose
+;; refuted: the NaN that a function returns is not the caller's to choose
 declare float @f(i8) memory(none) nounwind willreturn
 define float @src(i8 noundef %x, i8 noundef %y) {
   %either = or i8 %x, %y
