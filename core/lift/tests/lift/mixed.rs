@@ -2,6 +2,9 @@
 
 use crate::workshop::{Recovered, Workshop, recover_file};
 
+const RETURNS_IN_A3: &str = "addi sp, sp, -16; sd ra, 8(sp); rdcycle a1; call puts; li a3, 1; \
+                             ld ra, 8(sp); addi sp, sp, 16; ret";
+
 /// `f` calls `g`, which has this body, and then runs `afterwards`.
 fn caller_of(body: &str, afterwards: &str) -> Option<Recovered> {
     let text = format!(
@@ -37,7 +40,7 @@ fn the_caller_stays_at_state_ir_if_more_than_the_abi_may_pass_between_the_two() 
         ("rdcycle a1; ret", "nop"), // It spares registers, which the caller may count on.
         ("rdcycle a1; mv a0, t3; tail puts", "nop"), // It takes something in a scratch register.
         ("rdcycle a1; li s1, 1; tail puts", "nop"), // It does not restore a preserved register.
-        ("rdcycle a1; tail puts", "add a0, a0, a3"), // The caller expects a result in another register.
+        (RETURNS_IN_A3, "add a0, a0, a3"), // The caller expects a result in another register.
         ("tail setjmp", "nop"),
     ];
     for (body, afterwards) in cases {
@@ -45,4 +48,11 @@ fn the_caller_stays_at_state_ir_if_more_than_the_abi_may_pass_between_the_two() 
         assert!(text.contains("define void @f()"), "{body}: {text}");
         assert!(warnings.iter().any(|warning| warning.contains("it calls @g")), "{body}: {warnings:?}");
     }
+}
+
+/// A variadic function saves every argument register, whether its caller has set it or not.
+#[test]
+fn a_register_that_an_import_has_spoiled_is_no_result() {
+    let Some(Recovered { text, .. }) = caller_of("rdcycle a1; tail puts", "sd a3, 0(a0)") else { return };
+    assert!(text.contains("@g.guest(") && !text.contains("define void @f()"), "{text}");
 }

@@ -8,7 +8,7 @@ use crate::flow::{Function, Instruction, Target, Worklist};
 use crate::guest::{Guest, Registers};
 use crate::micro::Op;
 use crate::{Lifted, imports};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 impl Summaries<'_> {
     pub(super) fn refuse_callers_of_state_ir(&mut self, lifted: &Lifted) {
@@ -20,11 +20,16 @@ impl Summaries<'_> {
         }
         let mut pending: Vec<u64> = lifted.functions.keys().copied().filter(|f| self.refused.contains_key(f)).collect();
         let is_callable = |callee: &u64| callers.contains_key(callee) && self.looks_like_import(&self.code[callee]);
-        let callable: BTreeSet<u64> = pending.iter().copied().filter(is_callable).collect();
+        let callable: BTreeMap<u64, Registers> = pending
+            .iter()
+            .filter(|callee| is_callable(callee))
+            .map(|&it| (it, self.outputs(&self.code[&it])))
+            .collect();
         while let Some(callee) = pending.pop() {
             for (caller, address) in callers.remove(&callee).unwrap_or_default() {
                 let Some(summary) = self.found.get(&caller) else { continue };
-                if !callable.contains(&callee) || !self.expects_only_results(&summary.sites[&address]) {
+                let site = &summary.sites[&address];
+                if !callable.get(&callee).is_some_and(|&outputs| self.expects_only_results(site, outputs)) {
                     let name = lifted.functions[&callee].symbol.name.escape_debug();
                     let reason = format!("it calls @{name}, which could not be recovered");
                     self.refuse(caller, Refusal { address, reason });
@@ -56,36 +61,71 @@ impl Summaries<'_> {
     }
 
     /// clang returns values from local functions in more registers than the ABI has for that.
-    fn expects_only_results(&self, site: &Site) -> bool {
+    fn expects_only_results(&self, site: &Site, outputs: Registers) -> bool {
         let abi = &self.binary.guest.abi;
         let usual = abi.results() | abi.upper_halves | abi.reserved() | abi.unmodelled;
-        ((site.live_after & site.read_after & abi.clobbered()) - usual).is_empty()
+        ((site.live_after & site.read_after & abi.clobbered() & outputs) - usual).is_empty()
+    }
+
+    /// The registers that may mean something when a function returns: all but those that an import spoils on each path.
+    fn outputs(&self, function: &Function) -> Registers {
+        let guest = self.binary.guest;
+        if function.blocks.iter().any(|block| function.side_exits(block).next().is_some()) {
+            return Registers::ALL;
+        }
+        let mut found = Registers::NONE;
+        follow_registers(function, |instruction, mut meant| {
+            let target = function.targets.get(&instruction.address);
+            let is_local = matches!(target, Some(&Target::Function(callee)) if self.binary.has_body(callee));
+            let is_function = matches!(target, Some(Target::Function(_) | Target::Pointer));
+            for op in &instruction.ops {
+                meant |= if matches!(op, Op::Unsupported) { Registers::ALL } else { effects::writes(guest, op) };
+            }
+            if is_function {
+                meant = if is_local { Registers::ALL } else { meant - guest.abi.clobbered() };
+            }
+            let has = |test: fn(&Op) -> bool| instruction.ops.iter().any(test);
+            let is_tail_call = is_function && !has(|op| matches!(op, Op::Call { .. }));
+            if is_tail_call || has(|op| matches!(op, Op::Return { .. })) {
+                found |= meant;
+            }
+            meant
+        });
+        found
     }
 }
 
 /// The registers that an instruction may read before anything has written them, other than to save them or to return.
 fn inputs(guest: &Guest, function: &Function) -> Registers {
-    let mut untouched = vec![None; function.blocks.len()];
-    untouched[0] = Some(Registers::ALL);
-    let (mut found, mut pending) = (Registers::NONE, Worklist::with_entry(function));
-    while let Some(index) = pending.pop() {
-        let (block, mut left) = (&function.blocks[index], untouched[index].expect("a pending block has been reached"));
-        for instruction in &block.instructions {
-            let excused = if saves_or_returns(guest, instruction) { guest.abi.saved() } else { Registers::NONE };
-            for op in &instruction.ops {
-                found |= (effects::reads(guest, op) & left) - excused;
-                left = left
-                    - if matches!(op, Op::Call { .. }) { guest.abi.clobbered() } else { effects::writes(guest, op) };
-            }
+    let mut found = Registers::NONE;
+    follow_registers(function, |instruction, mut untouched| {
+        let excused = if saves_or_returns(guest, instruction) { guest.abi.saved() } else { Registers::NONE };
+        for op in &instruction.ops {
+            found |= (effects::reads(guest, op) & untouched) - excused;
+            let written =
+                if matches!(op, Op::Call { .. }) { guest.abi.clobbered() } else { effects::writes(guest, op) };
+            untouched = untouched - written;
         }
+        untouched
+    });
+    found
+}
+
+/// Carries a set of registers, which is full at the entry, through `step` until it grows no more where paths join.
+fn follow_registers(function: &Function, mut step: impl FnMut(&Instruction, Registers) -> Registers) {
+    let mut at_start = vec![None; function.blocks.len()];
+    at_start[0] = Some(Registers::ALL);
+    let mut pending = Worklist::with_entry(function);
+    while let Some(index) = pending.pop() {
+        let (block, start) = (&function.blocks[index], at_start[index].expect("a pending block has been reached"));
+        let end = block.instructions.iter().fold(start, |set, instruction| step(instruction, set));
         for next in block.successor_indices() {
-            let joined = Some(untouched[next].unwrap_or_default() | left);
-            if std::mem::replace(&mut untouched[next], joined) != joined {
+            let joined = Some(at_start[next].unwrap_or_default() | end);
+            if std::mem::replace(&mut at_start[next], joined) != joined {
                 pending.insert(next);
             }
         }
     }
-    found
 }
 
 fn saves_or_returns(guest: &Guest, instruction: &Instruction) -> bool {
