@@ -36,3 +36,20 @@ fn a_jump_to_code_that_a_stripped_file_does_not_list_is_a_tail_call() {
     let Recovered { text, .. } = recover_file(&library);
     assert!(text.contains("call i64 @sub_") && text.matches("define ").count() == 2, "{text}");
 }
+
+#[test]
+fn the_base_of_a_table_that_is_left_in_a_register_is_no_cause_for_a_warning() {
+    let (Some(shop), Some(linker)) = (Workshop::new("aarch64"), Tool::llvm("ld.lld")) else { return };
+    let object = shop.assemble(
+        ".globl f; .type f, %function
+         f: cmp w0, #1; b.hi 9f; adrp x8, .Ltable; add x8, x8, :lo12:.Ltable; ldrb w0, [x8, w0, uxtw]
+         adr x1, 2f; add x0, x1, w0, sxtb #2; br x0
+         2: mov x0, #11; b unknown; 9: mov x0, #22; b unknown; .size f, .-f
+         .section .rodata; .Ltable: .byte 0, 2\n",
+    );
+    let library = shop.path("so");
+    linker.bytes(&["-shared", &object, "-o", &library], b"");
+    let Recovered { text, warnings, .. } = recover_file(&library);
+    assert!(text.contains("@unknown(i64 11, i64 "), "{text}");
+    assert_eq!(warnings, Vec::<String>::new());
+}

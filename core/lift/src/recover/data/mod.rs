@@ -91,10 +91,15 @@ fn resolve(
             let base = build.derived_from(call).cast(CastOp::PtrToInt, global.into(), word);
             build.binary_with(BinaryOp::Add, base, value.wrapping_sub(start) as i64)
         });
-        let is_label = binary.container == Container::Relocatable && binary.is_code(reference.target);
+        // A label is only ever compared with the cases of a `switch`, which are numbers too.
+        let is_label = (binary.container == Container::Relocatable && binary.is_code(reference.target))
+            || subject.code.block_index(reference.target).is_some_and(|index| index > 0);
         if symbolic.is_none() && !is_label {
             let message = format!("the address {target:#x} stays a number, so the code only works where it was linked");
-            remarks.push(Remark::warning(subject.code, message).at(at));
+            let remark = Remark::warning(subject.code, message).at(at);
+            if remarks.last() != Some(&remark) {
+                remarks.push(remark);
+            }
         }
         edit.set_use(user, symbolic.unwrap_or(number));
     }
