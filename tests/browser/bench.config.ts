@@ -2,4 +2,4 @@ import { defineConfig } from "@playwright/test";
 
 import tests from "./playwright.config.ts";
 
-export default defineConfig(tests, { testMatch: "bench/*.ts", workers: 1, timeout: 0 });
+export default defineConfig(tests, { testMatch: "bench/*.ts", testIgnore: "measuring.ts", workers: 1, timeout: 0 });
