@@ -127,3 +127,16 @@ test("functions are searched by name", async ({ playground, page }) => {
   await page.keyboard.press("Enter");
   await expect(playground.line("Input", "ret")).toHaveText("ret i32 470");
 });
+
+test("a pipeline is applied as typed, though the page had no time to draw it", async ({ playground, page }) => {
+  await playground.visit();
+  await playground.drop("sum.ll", await example("sum.ll"));
+  await expect(playground.steps).toHaveText(["input"]);
+  await playground.button("Transform…").click();
+  await page.getByLabel("Search the passes").evaluate((field: HTMLInputElement) => {
+    field.value = "mem2reg,loop-rotate";
+    field.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    field.form?.requestSubmit();
+  });
+  await expect(playground.steps).toHaveText([/input/, /mem2reg/, /loop-rotate/]);
+});

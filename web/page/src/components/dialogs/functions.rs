@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::frame::{Dialog, use_highlight};
 use crate::browser;
-use crate::components::widgets::{Busy, NoticeView};
+use crate::components::widgets::{Busy, Form, NoticeView};
 use crate::playground::use_playground;
 use crate::state::Notice;
 
@@ -46,7 +46,7 @@ pub fn FunctionDialog(Props { outline, notice, doing }: &Props) -> Html {
     };
     html! {
         <Dialog title="Functions" class="narrow">
-            <form class="dialog-body" onsubmit={onsubmit.reform(|event: SubmitEvent| event.prevent_default())}>
+            <Form class="dialog-body" {onsubmit}>
                 <input class="field code" type="text" aria-label="Search the functions" autofocus=true spellcheck="false"
                     placeholder="Search by name" {oninput} {onkeydown} />
                 <div class="choices">
@@ -62,7 +62,7 @@ pub fn FunctionDialog(Props { outline, notice, doing }: &Props) -> Html {
                 </p>
                 <NoticeView notice={notice.clone()} />
                 <Busy doing={*doing} />
-            </form>
+            </Form>
         </Dialog>
     }
 }

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::frame::{Dialog, use_highlight};
 use super::pass_form::PassForm;
 use crate::browser::value_of;
-use crate::components::widgets::{Busy, NoticeView};
+use crate::components::widgets::{Busy, Form, NoticeView};
 use crate::playground::use_playground;
 use crate::state::Notice;
 
@@ -52,7 +52,7 @@ pub fn Palette(props: &Props) -> Html {
 
     html! {
         <Dialog {title} class="palette">
-            <form onsubmit={onsubmit.reform(|event: SubmitEvent| event.prevent_default())}>
+            <Form {onsubmit}>
                 <div class="dialog-body">
                     <input class="field" type="text" aria-label="Search the passes" autofocus=true spellcheck="false"
                         placeholder="Search the passes, or type a pipeline" oninput={on_query} onkeydown={on_arrow} />
@@ -78,7 +78,7 @@ pub fn Palette(props: &Props) -> Html {
                     <Busy doing={props.doing} />
                     <button class="button primary" disabled={pipeline.trim().is_empty()}>{"Apply"}</button>
                 </footer>
-            </form>
+            </Form>
         </Dialog>
     }
 }

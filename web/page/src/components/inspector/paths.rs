@@ -3,7 +3,7 @@ use yew::prelude::*;
 
 use super::excuse;
 use crate::browser;
-use crate::components::widgets::{Glyph, Icon, Prose};
+use crate::components::widgets::{Form, Glyph, Icon, Prose};
 use crate::forms::change;
 use crate::playground::use_playground;
 use crate::questions::use_answer;
@@ -80,8 +80,7 @@ pub fn PathsPane(Props { exploration: search, reply, children }: &Props) -> Html
     };
     let onsubmit = {
         let (search, options) = (search.clone(), (*options).clone());
-        move |event: SubmitEvent| {
-            event.prevent_default();
+        move |()| {
             search.chosen.set(None);
             search.request.set(Some((search.topic.clone(), options.clone())));
         }
@@ -109,12 +108,12 @@ pub fn PathsPane(Props { exploration: search, reply, children }: &Props) -> Html
     html! {
         <>
             <div class="sheet" tabindex="0" data-scrolls="">
-                <form class="toolbar" aria-label="Bounds of the search" {onsubmit}>
+                <Form class="toolbar" label="Bounds of the search" {onsubmit}>
                     {bound("Paths", options.paths, |options, value| options.paths = value)}
                     {bound("Trips", options.unwind as usize, |options, value| options.unwind = value as u32)}
                     <span class="spacer" />
                     <button class="button primary">{"Explore"}</button>
-                </form>
+                </Form>
                 if let Some(found) = search.found() {
                     <p role="status">{headline(found)}</p>
                     for (from, to) in &found.never_taken {

@@ -1,7 +1,7 @@
 use liftlab::protocol::{Buffer, RunInput};
 use yew::prelude::*;
 
-use crate::components::widgets::{Glyph, Icon, Tool};
+use crate::components::widgets::{Form, Glyph, Icon, Tool};
 use crate::forms::{change, typing};
 use crate::playground::use_playground;
 
@@ -36,7 +36,7 @@ pub fn RunForm(props: &Props) -> Html {
     let input = (*typed).clone();
     let run = playground.callback(move |playground| playground.run(input.clone()));
     html! {
-        <form class="run-form" aria-label="Input of the run" onsubmit={run.reform(|event: SubmitEvent| event.prevent_default())}>
+        <Form class="run-form" label="Input of the run" onsubmit={run}>
             for (index, (parameter, value)) in props.parameters.iter().zip(&typed.arguments).enumerate() {
                 {field(parameter.clone(), value, "A number, null, or a buffer: A, A+8",
                     typing(&typed, move |input, text| input.arguments[index] = text))}
@@ -60,7 +60,7 @@ pub fn RunForm(props: &Props) -> Html {
                 <span class="spacer" />
                 <button class="button primary"><Icon glyph={Glyph::Play} />{"Run both"}</button>
             </div>
-        </form>
+        </Form>
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod busy;
 mod file_button;
+mod form;
 mod icon;
 mod markdown;
 mod menu;
@@ -14,6 +15,7 @@ mod verdict_badge;
 
 pub use busy::Busy;
 pub use file_button::FileButton;
+pub use form::Form;
 pub use icon::{Glyph, Icon};
 pub use markdown::Markdown;
 pub use menu::{Item, Menu};
