@@ -9,6 +9,10 @@ use liftlab_ir::{Editor, Module};
 use liftlab_lift::{Binary, Function, FunctionSymbol, Lifted, Options, RECOVERY_STEPS, Recovery, Remark, flow};
 use liftlab_test_tools::Tool;
 
+/// As in the command line.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const LIBRARIES: [&str; 2] = ["/lib/x86_64-linux-gnu/libc.so.6", "/usr/x86_64-linux-gnu/lib/libc.so.6"];
 const SAMPLE_BYTES: u64 = 200_000;
 const RUNS: usize = 5;

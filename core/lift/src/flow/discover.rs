@@ -283,42 +283,48 @@ impl Explorer<'_> {
         Block { address, instructions, successors, successor_indices, fall_through, has_other_exit }
     }
 
-    /// Whether other blocks may tell where an instruction goes. A call through memory is a call of a known function
-    /// only through the global offset table, and where instructions hold whole addresses, it names the slot itself.
-    fn has_distant_target(&self, instruction: &Instruction) -> bool {
-        let calls_through_memory =
-            || instruction.calls() && instruction.ops.iter().any(|op| matches!(op, Op::Load { .. }));
-        is_indirect(instruction) && !(self.binary.guest.has_whole_addresses() && calls_through_memory())
+    /// The address of each call and unconditional jump, whether it is a call, and its target.
+    fn exits(&self, function: &Function, at_starts: impl Iterator<Item = Values>) -> Vec<(u64, bool, Value)> {
+        let clobbers = |_| self.binary.guest.abi.clobbered();
+        let mut exits = Vec::new();
+        for (block, mut values) in function.blocks.iter().zip(at_starts) {
+            let needs_values = block.instructions.iter().any(is_indirect);
+            for instruction in &block.instructions {
+                let mut note = |op: &Op, values: &Values| {
+                    if let Op::Jump { target } | Op::Call { target } = *op {
+                        exits.push((instruction.address, matches!(op, Op::Call { .. }), values.get(target)));
+                    }
+                };
+                if needs_values {
+                    values.run(self.binary, instruction, &clobbers, note);
+                } else if let Some(last) = instruction.ops.last() {
+                    note(last, &values);
+                }
+            }
+        }
+        exits
+    }
+
+    /// The same, if no block needs to know what others have computed. Where instructions hold whole addresses, one
+    /// that loads a known function names its slot, and one block mostly has all of a jump through a table.
+    fn self_evident_exits(&self, function: &Function) -> Option<Vec<(u64, bool, Value)>> {
+        let unknown = self.binary.guest.has_whole_addresses().then(|| Values::of_any_block(self.binary))?;
+        let exits = self.exits(function, std::iter::repeat(unknown));
+        let is_evident = |&(_, is_call, target): &(u64, bool, Value)| match target {
+            Value::Const(_) => true,
+            Value::Opaque => is_call,
+            Value::TableEntry(entry) => is_call || entry.addend == entry.table,
+            _ => false,
+        };
+        exits.iter().all(is_evident).then_some(exits)
     }
 
     /// The target of every call and unconditional jump.
     fn resolve(&self, function: &Function) -> BTreeMap<u64, Target> {
-        let clobbers = |_| self.binary.guest.abi.clobbered();
-        let mut exits: Vec<(u64, bool, Value)> = Vec::new();
-        let at_starts = if function.instructions().any(|instruction| self.has_distant_target(instruction)) {
-            values::analyse(self.binary, function, &clobbers)
-        } else {
-            vec![Values::unknown(); function.blocks.len()]
-        };
-        for (block, mut values) in function.blocks.iter().zip(at_starts) {
-            let exit = |instruction: &Instruction| match instruction.ops.last() {
-                Some(&Op::Jump { target }) => Some((instruction.address, false, target)),
-                Some(&Op::Call { target }) => Some((instruction.address, true, target)),
-                _ => None,
-            };
-            let needs_values = block.instructions.iter().any(is_indirect);
-            for instruction in &block.instructions {
-                if needs_values {
-                    values.run(self.binary, instruction, &clobbers, |op, values| {
-                        if let Op::Jump { target } | Op::Call { target } = *op {
-                            exits.push((instruction.address, matches!(op, Op::Call { .. }), values.get(target)));
-                        }
-                    });
-                } else if let Some((address, is_call, target)) = exit(instruction) {
-                    exits.push((address, is_call, values.get(target)));
-                }
-            }
-        }
+        let exits = self.self_evident_exits(function).unwrap_or_else(|| {
+            let clobbers = |_| self.binary.guest.abi.clobbered();
+            self.exits(function, values::analyse(self.binary, function, &clobbers).into_iter())
+        });
         let table_of = |exit: &(u64, bool, Value)| if let Value::TableEntry(e) = exit.2 { Some(e.table) } else { None };
         let tables: BTreeSet<u64> = exits.iter().filter_map(table_of).collect();
         let target = |(address, is_call, value): (u64, bool, Value)| match (self.targets.get(&address), value) {

@@ -97,14 +97,10 @@ impl Values {
         Values { registers, slots: Rc::new(pushed.into_iter().collect()), locals: SmallVec::new(), at: 0 }
     }
 
-    /// Nothing is known.
-    pub fn unknown() -> Values {
-        Values {
-            registers: RegisterValues::unchanged(Registers::NONE),
-            slots: Rc::default(),
-            locals: SmallVec::new(),
-            at: 0,
-        }
+    /// For a block by itself: `Entry` then stands for what a register holds where the block begins.
+    pub fn of_any_block(binary: &Binary) -> Values {
+        let registers = RegisterValues::unchanged(binary.guest.state.all());
+        Values { registers, slots: Rc::default(), locals: SmallVec::new(), at: 0 }
     }
 
     fn slot(&self, offset: i64) -> Option<(u8, Value)> {
