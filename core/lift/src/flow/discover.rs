@@ -31,7 +31,13 @@ struct Explorer<'a> {
     own: Range<u64>,
 }
 
-pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: &dyn Fn(u64) -> bool) -> Function {
+/// `is_enough` is asked before each round, and may leave the function partial.
+pub(super) fn discover(
+    binary: &Binary,
+    symbol: &FunctionSymbol,
+    never_returns: &dyn Fn(u64) -> bool,
+    is_enough: fn(&Function) -> bool,
+) -> Function {
     let (targets, landmarks, own) = (BTreeMap::new(), OnceCell::new(), own_code(binary, symbol));
     let mut explorer = Explorer { binary, symbol, never_returns, targets, landmarks, own };
     let mut function = explorer.explore(Vec::new());
@@ -39,6 +45,9 @@ pub(super) fn discover(binary: &Binary, symbol: &FunctionSymbol, never_returns: 
         if round == 0 && !function.instructions().any(is_indirect) {
             function.targets = std::mem::take(&mut explorer.targets);
             break;
+        }
+        if is_enough(&function) {
+            return Function { targets: explorer.targets, is_partial: true, ..function };
         }
         let mut found = explorer.resolve(&function);
         if round >= ROUNDS {
@@ -258,7 +267,8 @@ impl Explorer<'_> {
         let mut blocks: Vec<Block> =
             starts.into_iter().rev().map(|start| self.make_block(decoded.split_off(start))).collect();
         blocks.sort_by_cached_key(|block| (block.address != entry, block.address));
-        let mut function = Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new() };
+        let mut function =
+            Function { symbol: self.symbol.clone(), blocks, targets: BTreeMap::new(), is_partial: false };
         for index in 0..function.blocks.len() {
             let place = |&to: &u64| function.block_index(to).expect("a successor leads a block") as u32;
             function.blocks[index].successor_indices = function.blocks[index].successors.iter().map(place).collect();

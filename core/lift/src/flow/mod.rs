@@ -75,6 +75,8 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// By the address of each instruction that calls or jumps.
     pub(crate) targets: BTreeMap<u64, Target>,
+    /// Its indirect jumps were not followed to the end.
+    pub(crate) is_partial: bool,
 }
 
 impl Instruction {
@@ -246,7 +248,12 @@ impl Block {
 impl Function {
     /// Decodes what can be reached from the function's entry.
     pub fn discover(binary: &Binary, symbol: &FunctionSymbol) -> Function {
-        discover::discover(binary, symbol, &|_| false)
+        discover::discover(binary, symbol, &|_| false, |_| false)
+    }
+
+    /// The same, but it may stop once it has found an instruction that has no meaning.
+    pub(crate) fn discover_until_problem(binary: &Binary, symbol: &FunctionSymbol) -> Function {
+        discover::discover(binary, symbol, &|_| false, Function::has_problem)
     }
 
     /// The same, knowing which of the binary's own functions never return.
@@ -255,7 +262,11 @@ impl Function {
         symbol: &FunctionSymbol,
         never_returns: &dyn Fn(u64) -> bool,
     ) -> Function {
-        discover::discover(binary, symbol, never_returns)
+        discover::discover(binary, symbol, never_returns, |_| false)
+    }
+
+    pub(crate) fn has_problem(&self) -> bool {
+        self.instructions().any(|instruction| instruction.problem.is_some())
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {

@@ -56,3 +56,36 @@ fn a_register_that_an_import_has_spoiled_is_no_result() {
     let Some(Recovered { text, .. }) = caller_of("rdcycle a1; tail puts", "sd a3, 0(a0)") else { return };
     assert!(text.contains("@g.guest(") && !text.contains("define void @f()"), "{text}");
 }
+
+/// Whether `h`, which calls `f`, is recovered although `f` is not.
+fn is_contained(body: &str, call: &str) -> Option<bool> {
+    let text = format!(
+        ".globl f, g, h; .type f, @function; .type g, @function; .type h, @function
+         g: {body}
+         f: addi sp, sp, -16; sd ra, 8(sp); call puts; {call}
+         h: addi sp, sp, -16; sd ra, 8(sp); call f; ld ra, 8(sp); addi sp, sp, 16; ret\n"
+    );
+    let Recovered { text, .. } = recover_file(&Workshop::new("riscv64")?.assemble(&text));
+    assert!(text.contains("define void @f()"), "{text}");
+    Some(text.contains("@f.guest("))
+}
+
+#[test]
+fn only_a_breach_of_the_abi_spreads_to_the_callers_of_callers() {
+    let (call, jump) = ("call g; ld ra, 8(sp); addi sp, sp, 16; ret", "ld ra, 8(sp); addi sp, sp, 16; tail g");
+    for (body, call, expected) in [
+        ("rdcycle a1; ret", call, true),
+        ("tail setjmp", call, true),
+        ("tail setjmp", jump, false),
+        ("rdcycle a1; li s1, 1; ret", call, false),
+    ] {
+        assert!(is_contained(body, call).is_none_or(|found| found == expected), "{body}, {call}");
+    }
+}
+
+#[test]
+fn a_function_that_never_returns_has_nothing_to_spare() {
+    let allocates = "addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16; sub sp, sp, a0; 1: j 1b";
+    let Some(Recovered { text, .. }) = caller_of(allocates, "nop") else { return };
+    assert!(text.contains("@g.guest("), "{text}");
+}

@@ -30,7 +30,7 @@ impl Summaries<'_> {
             }
             for symbol in callees.iter().filter(|&&to| binary.has_body(to)).filter_map(|&to| binary.function_from(to)) {
                 if let Entry::Vacant(place) = self.code.entry(symbol.address) {
-                    place.insert(Cow::Owned(Function::discover(binary, &symbol)));
+                    place.insert(Cow::Owned(Function::discover_until_problem(binary, &symbol)));
                     pending.push_back((symbol.address, distance + 1));
                     decoded += symbol.size;
                 }
@@ -59,15 +59,7 @@ impl Summaries<'_> {
             effects::uses_floats(self.binary, function, self.effects.get(address))
         };
         let users = self.code.iter().filter(uses_floats);
-        let mut near: BTreeSet<u64> = users.map(|(&address, _)| address).collect();
-        for edges in [&self.callers, &down] {
-            let mut pending: Vec<u64> = near.iter().copied().collect();
-            while let Some(from) = pending.pop() {
-                pending
-                    .extend(edges.range((from, 0)..=(from, u64::MAX)).map(|edge| edge.1).filter(|&to| near.insert(to)));
-            }
-        }
-        near
+        reachable(&down, reachable(&self.callers, users.map(|(&address, _)| address).collect()))
     }
 
     /// The target of each direct call, by its address.
@@ -87,4 +79,13 @@ impl Summaries<'_> {
         let addresses = in_code.chain(in_data).chain(relocated.map(|(_, reference)| reference.target));
         addresses.filter(|address| self.code.contains_key(address)).collect()
     }
+}
+
+/// These functions, and all that the edges lead to from them.
+pub(super) fn reachable(edges: &BTreeSet<(u64, u64)>, mut found: BTreeSet<u64>) -> BTreeSet<u64> {
+    let mut pending: Vec<u64> = found.iter().copied().collect();
+    while let Some(from) = pending.pop() {
+        pending.extend(edges.range((from, 0)..=(from, u64::MAX)).map(|edge| edge.1).filter(|&to| found.insert(to)));
+    }
+    found
 }

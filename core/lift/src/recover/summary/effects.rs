@@ -135,6 +135,7 @@ pub(super) fn uses_floats(binary: &Binary, function: &Function, effects: Option<
     let has_float = |registers: Registers| !(registers & guest.abi.float_registers).is_empty();
     let touches_one = || match effects {
         Some(effects) => effects.iter().flatten().any(|effect| has_float(effect.reads | effect.writes)),
+        None if function.is_partial => true,
         None => { ops }.any(|op| has_float(reads(guest, op) | writes(guest, op))),
     };
     let prototypes = function.callees().filter_map(|callee| imports::prototype(&binary.import_at(callee)?.name));

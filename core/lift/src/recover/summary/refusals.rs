@@ -3,12 +3,24 @@
 //! Most functions are refused for something that their callers cannot see, such as an unsupported instruction or an
 //! array of variable length. The machine code of such a function is called as an import is, by the ABI.
 
-use super::{Refusal, Site, Summaries, effects, stack};
+use super::call_graph::reachable;
+use super::stack::{self, Conduct};
+use super::{Refusal, Site, Summaries, effects};
 use crate::flow::{Function, Instruction, Target, Worklist};
 use crate::guest::{Guest, Registers};
 use crate::micro::Op;
 use crate::{Lifted, imports};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What a function that stays at state IR means for those that call it. The worst comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    /// It breaks the ABI, and so do all that reach it.
+    Contagious,
+    /// Its callers stay too, and one that jumps to it is no better.
+    Uncallable,
+    Callable,
+}
 
 impl Summaries<'_> {
     pub(super) fn refuse_callers_of_state_ir(&mut self, lifted: &Lifted) {
@@ -18,46 +30,51 @@ impl Summaries<'_> {
                 callers.entry(callee).or_default().push((caller, at));
             }
         }
-        let mut pending: Vec<u64> = lifted.functions.keys().copied().filter(|f| self.refused.contains_key(f)).collect();
-        let is_callable = |callee: &u64| callers.contains_key(callee) && self.looks_like_import(&self.code[callee]);
-        let callable: BTreeMap<u64, Registers> = pending
-            .iter()
-            .filter(|callee| is_callable(callee))
-            .map(|&it| (it, self.outputs(&self.code[&it])))
-            .collect();
-        while let Some(callee) = pending.pop() {
+        let clobbering = self.functions_that_clobber_everything();
+        let judge = |all: &Self, address| all.standing(&lifted.functions[&address], clobbering.contains(&address));
+        let refused = self.refused.keys().filter(|it| lifted.functions.contains_key(it) && callers.contains_key(it));
+        let mut pending: BTreeSet<(Standing, u64)> = refused.map(|&address| (judge(self, address), address)).collect();
+        while let Some((standing, callee)) = pending.pop_first() {
+            let function = &lifted.functions[&callee];
+            let outputs = (standing == Standing::Callable).then(|| self.outputs(function));
             for (caller, address) in callers.remove(&callee).unwrap_or_default() {
-                let Some(summary) = self.found.get(&caller) else { continue };
-                let site = &summary.sites[&address];
-                if !callable.get(&callee).is_some_and(|&outputs| self.expects_only_results(site, outputs)) {
-                    let name = lifted.functions[&callee].symbol.name.escape_debug();
-                    let reason = format!("it calls @{name}, which could not be recovered");
-                    self.refuse(caller, Refusal { address, reason });
-                    pending.push(caller);
+                let Some(site) = self.found.get(&caller).map(|summary| &summary.sites[&address]) else { continue };
+                if outputs.is_some_and(|outputs| self.expects_only_results(site, outputs)) {
+                    continue;
                 }
+                let own = if standing == Standing::Contagious { standing } else { judge(self, caller) };
+                pending.insert((if site.is_tail { own.min(standing) } else { own }, caller));
+                let reason = format!("it calls @{}, which could not be recovered", function.symbol.name.escape_debug());
+                self.refuse(caller, Refusal { address, reason });
             }
         }
     }
 
-    /// Whether a function keeps to the ABI as far as can be seen, and leaves its callers nothing else to count on.
-    fn looks_like_import(&self, function: &Function) -> bool {
+    /// A function is callable if it keeps to the ABI as far as can be seen, and leaves its callers nothing else to
+    /// count on.
+    fn standing(&self, function: &Function, clobbers_everything: bool) -> Standing {
         let abi = &self.binary.guest.abi;
         let usual = self.usual_inputs() | abi.unmodelled | abi.quirks.float_count.into_iter().collect();
-        !imports::returns_twice(&function.symbol.name)
-            && self.clobbers_everything(function)
-            && (inputs(self.binary.guest, function) - (usual - abi.link_register.into_iter().collect())).is_empty()
-            && stack::keeps_to_abi(self, function)
+        let (inputs, link) = (inputs(self.binary.guest, function), abi.link_register.into_iter().collect());
+        match stack::conduct(self, function) {
+            _ if !(inputs - usual - link).is_empty() => Standing::Contagious,
+            Conduct::Breach => Standing::Contagious,
+            _ if !(inputs & link).is_empty() => Standing::Uncallable,
+            _ if imports::returns_twice(&function.symbol.name) => Standing::Uncallable,
+            Conduct::Proper if clobbers_everything || !function.returns() => Standing::Callable,
+            Conduct::Proper | Conduct::Doubtful => Standing::Uncallable,
+        }
     }
 
-    /// gcc keeps values in the registers that it knows a callee to spare.
-    fn clobbers_everything(&self, function: &Function) -> bool {
-        let abi = &self.binary.guest.abi;
-        function.targets.values().any(|target| match *target {
-            Target::Pointer => true,
-            Target::Function(callee) if !self.binary.has_body(callee) => true,
-            Target::Function(callee) => self.get(callee).is_some_and(|it| (abi.arguments() - it.writes).is_empty()),
-            _ => false,
-        })
+    /// Those that reach code which no compiler could have seen. gcc keeps values in the registers that it knows any
+    /// other callee to spare.
+    fn functions_that_clobber_everything(&self) -> BTreeSet<u64> {
+        let is_unseen = |target: &Target| match *target {
+            Target::Function(callee) => !self.binary.has_body(callee),
+            _ => *target == Target::Pointer,
+        };
+        let first = self.code.iter().filter(|(_, function)| function.targets.values().any(is_unseen));
+        reachable(&self.callers, first.map(|(&address, _)| address).collect())
     }
 
     /// clang returns values from local functions in more registers than the ABI has for that.

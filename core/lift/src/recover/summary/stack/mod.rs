@@ -19,6 +19,8 @@ const LARGEST_FRAME: i64 = 1 << 30;
 const LARGE_FRAME: u64 = 2000;
 const MOST_STACK_ARGUMENTS: i64 = 4096;
 const VARIABLE_FRAME: &str = "the stack pointer has moved by an amount that is not constant";
+const MOVED_STACK: &str = "it leaves with the stack pointer moved";
+const NOT_RESTORED: &str = "it does not restore";
 
 /// Offsets count from the stack pointer on entry.
 #[derive(Clone, Debug, Default)]
@@ -84,13 +86,25 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<Summary, Refu
     follow(all, function)
 }
 
-/// Whether a function that is refused still leaves the stack and the preserved registers as it should. One that
-/// allocates on the stack is followed only so far, and must have a frame pointer by then.
-pub(super) fn keeps_to_abi(all: &Summaries, function: &Function) -> bool {
+/// How a function that is refused leaves the stack and the preserved registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Conduct {
+    /// As it should. One that allocates on the stack is followed only so far, and must have a frame pointer by then.
+    Proper,
+    Doubtful,
+    /// Visibly not as it should, which its callers pass on to theirs.
+    Breach,
+}
+
+pub(super) fn conduct(all: &Summaries, function: &Function) -> Conduct {
     let returns_twice = |&at: &u64| function.callee_at(at).is_some_and(|callee| may_return_twice(all, callee));
     let is_tail_call = |block: &Block| !block.last().calls() && returns_twice(&block.last().address);
-    !function.blocks.iter().any(|block| is_tail_call(block) || function.side_exits(block).next().is_some())
-        && follow(all, function).err().is_none_or(|refusal| refusal.reason == VARIABLE_FRAME)
+    let slips_out = |block: &Block| is_tail_call(block) || function.side_exits(block).next().is_some();
+    match follow(all, function).err().map(|refusal| refusal.reason).filter(|reason| reason != VARIABLE_FRAME) {
+        Some(reason) if reason == MOVED_STACK || reason.starts_with(NOT_RESTORED) => Conduct::Breach,
+        None if !function.blocks.iter().any(slips_out) => Conduct::Proper,
+        _ => Conduct::Doubtful,
+    }
 }
 
 fn may_return_twice(all: &Summaries, callee: u64) -> bool {
@@ -351,7 +365,7 @@ impl Walk<'_> {
 
     fn leave(&mut self, return_address: Value, popped: i64, values: &Values) -> Result<(), String> {
         if values.register(self.abi.stack_pointer) != Value::Stack(popped) {
-            return Err("it leaves with the stack pointer moved".into());
+            return Err(MOVED_STACK.into());
         }
         if return_address != self.abi.link_register.map_or(Value::ReturnAddress, Value::Entry) {
             return Err("it does not return to where it was called from".into());
@@ -361,7 +375,7 @@ impl Walk<'_> {
         let mut changed: Registers = state.registers().filter(is_changed).collect();
         changed.remove(self.abi.stack_pointer);
         if let Some(register) = (changed & self.abi.preserved).iter().next() {
-            return Err(format!("it does not restore {}", state.name(register)));
+            return Err(format!("{NOT_RESTORED} {}", state.name(register)));
         }
         self.summary.writes |= changed;
         Ok(())
