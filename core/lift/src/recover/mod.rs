@@ -150,6 +150,12 @@ impl<'a> Recovery<'a> {
         callee.is_some_and(|callee| self.lifted.functions.contains_key(&callee) && self.summaries.get(callee).is_none())
     }
 
+    /// The functions of the subjects, each after those that it calls, recursion aside.
+    fn callees_first(&self) -> impl Iterator<Item = Global> {
+        let is_subject = |at: &&u64| self.lifted.functions.contains_key(at) && self.summaries.get(**at).is_some();
+        self.summaries.order.iter().filter(is_subject).map(|address| self.lifted.globals[address])
+    }
+
     fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         self.lifted.functions.iter().filter_map(|(address, code)| {
             Some(Subject { code, summary: self.summaries.get(*address)?, global: self.lifted.globals[address] })

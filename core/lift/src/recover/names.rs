@@ -16,7 +16,11 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
         put_in_reading_order(edit, subject.global, &dominators);
         let names = choose(edit, subject.global, &loops);
         // A name can only be taken once its present owner has let go of it.
-        names.iter().for_each(|(value, _)| edit.set_name(*value, ""));
+        for &(value, _) in &names {
+            if !edit.name_text(value).is_empty() {
+                edit.set_name(value, "");
+            }
+        }
         names.iter().for_each(|(value, name)| edit.set_name(*value, name));
     }
 }

@@ -7,9 +7,9 @@ use super::peephole::{self, as_insertion, cast_of, fits, with_constant};
 use super::{Recovery, twins};
 use crate::guest::Abi;
 use crate::state::lanes_of;
-use liftlab_ir::{Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Map, Module, Op, OrderedMap, Type, Value};
+use liftlab_ir::{Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Map, Module, Op, Set, Type, Value};
 
-/// A type moves one call further in each round. Past this many, the rest keep the types that they have.
+/// Callees come first, so only recursion takes more than one round. Past this many, types stay as they are.
 const ROUNDS: usize = 4;
 
 /// Lets `improve` work on each function, and again on those to which a changed signature has given something new.
@@ -22,42 +22,56 @@ pub(super) fn to_fixed_point(
     is_news: fn(Type) -> bool,
 ) {
     let abi = &recovery.binary.guest.abi;
-    let all: Vec<Global> = recovery.subjects().map(|subject| subject.global).collect();
-    // Each function whose signature may change, and whether its body may be improved.
-    let mut pending: Vec<(Global, bool)> = all.iter().map(|&function| (function, true)).collect();
-    let mut calls: Map<Global, Vec<Inst>> = Map::default();
-    for _ in 0..ROUNDS {
-        let mut changed = OrderedMap::default();
-        for &(function, has_news) in &pending {
+    let mut calls = Calls { abi, is_news, of_function: Map::default(), former_types: Set::default() };
+    for round in 0..ROUNDS {
+        let changes = calls.former_types.len();
+        for function in recovery.callees_first() {
             edit.label(format!("{verb} {}", edit.show(function)));
-            if has_news {
+            let has_news = calls.adapt(edit, function);
+            if round == 0 || has_news == Some(true) {
                 improve(edit, function);
+            } else if has_news.is_none() {
+                continue;
             }
             let old = edit.global(function).ty;
             peephole::after(edit, |edit| change_signature(edit, abi, function));
-            let new = edit.global(function).ty;
-            if new != old {
-                changed.insert(function, (old, new_parts(edit, old, new).any(is_news)));
+            if edit.global(function).ty != old {
+                calls.former_types.insert((function, old));
             }
-            calls.entry(function).or_insert_with(|| direct_calls(edit, function));
         }
-        if changed.is_empty() {
-            return;
+        if calls.former_types.len() == changes {
+            break;
         }
-        let mut touched: Map<Global, bool> = changed.iter().map(|(&function, change)| (function, change.1)).collect();
+    }
+    for function in edit.functions().collect::<Vec<_>>() {
+        calls.adapt(edit, function);
+    }
+}
+
+/// Keeps calls in step with the signatures of their callees.
+struct Calls<'a> {
+    abi: &'a Abi,
+    is_news: fn(Type) -> bool,
+    of_function: Map<Global, Vec<Inst>>,
+    former_types: Set<(Global, Type)>,
+}
+
+impl Calls<'_> {
+    /// Adapts the outdated calls in a function. If there were any, says whether one has given it something new.
+    fn adapt(&mut self, edit: &mut Editor, caller: Global) -> Option<bool> {
+        let mut has_news = None;
         peephole::after(edit, |edit| {
-            for caller in edit.functions().collect::<Vec<_>>() {
-                for inst in calls.entry(caller).or_insert_with(|| direct_calls(edit, caller)) {
-                    let Some(call) = edit.as_call(*inst) else { continue };
-                    let change = call.callee.as_global().and_then(|callee| changed.get(&callee));
-                    if let Some(&(_, has_news)) = change.filter(|change| change.0 == call.site.signature) {
-                        *inst = adapt_call(edit, abi, *inst);
-                        *touched.entry(caller).or_default() |= has_news;
-                    }
+            for inst in self.of_function.entry(caller).or_insert_with(|| direct_calls(edit, caller)) {
+                let Some(call) = edit.as_call(*inst) else { continue };
+                let Some(callee) = call.callee.as_global() else { continue };
+                let (old, new) = (call.site.signature, edit.global(callee).ty);
+                if old != new && self.former_types.contains(&(callee, old)) {
+                    *has_news.get_or_insert(false) |= new_parts(edit, old, new).any(self.is_news);
+                    *inst = adapt_call(edit, self.abi, *inst);
                 }
             }
         });
-        pending = all.iter().filter_map(|&function| Some((function, *touched.get(&function)?))).collect();
+        has_news
     }
 }
 

@@ -19,7 +19,9 @@ pub(super) fn run(recovery: &Recovery, edit: &mut Editor, _: &mut Vec<Remark>) {
             retype_pointers(edit, abi, function);
         });
         peephole::after(edit, |edit| {
-            in_order(edit, function).into_iter().for_each(|inst| drop_conversions(edit, inst))
+            let may_drop = |&inst: &Inst| matches!(edit.op(inst), Op::Store(_) | Op::ICmp(_));
+            let users: Vec<Inst> = edit.body(function).filter(may_drop).collect();
+            users.into_iter().for_each(|inst| drop_conversions(edit, inst));
         });
     };
     retype::to_fixed_point(recovery, edit, "find the types in", improve, |_| true);

@@ -89,6 +89,8 @@ pub(crate) struct Site {
 pub(crate) struct Summaries<'a> {
     binary: &'a Binary,
     code: BTreeMap<u64, Cow<'a, Function>>,
+    /// All of those, in postorder of the call graph.
+    pub order: Vec<u64>,
     /// For the functions all of whose instructions have a meaning.
     effects: BTreeMap<u64, Vec<Vec<Effect>>>,
     /// Each callee with each of its callers.
@@ -112,6 +114,7 @@ impl<'a> Summaries<'a> {
         let mut all = Summaries {
             binary,
             code,
+            order: Vec::new(),
             effects: BTreeMap::new(),
             callers: BTreeSet::new(),
             stale: BTreeSet::new(),
@@ -125,7 +128,7 @@ impl<'a> Summaries<'a> {
         all.add_callees();
         let order = all.callees_first(lifted);
         for (&address, function) in &all.code {
-            if function.instructions().all(|instruction| instruction.problem.is_none()) {
+            if !function.has_problem() {
                 all.effects.insert(address, effects::of_function(binary.guest, function));
             }
             let callees = function.callees().filter(|callee| all.code.contains_key(callee));
@@ -143,6 +146,7 @@ impl<'a> Summaries<'a> {
         all.until_stable(&order, Self::update_writes);
         all.until_stable(&order, Self::update_reads);
         all.refuse_callers_of_state_ir(lifted);
+        all.order = order;
         all
     }
 
