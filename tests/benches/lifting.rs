@@ -15,7 +15,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const LIBRARIES: [&str; 2] = ["/lib/x86_64-linux-gnu/libc.so.6", "/usr/x86_64-linux-gnu/lib/libc.so.6"];
 const SAMPLE_BYTES: u64 = 200_000;
-const RUNS: usize = 5;
+/// The stages and pypcode take turns, so that a slow spell of the machine falls on all of them.
+const ROUNDS: usize = 10;
 
 /// Prints the least time that it takes to translate the pieces of code in a file, one on each line in hex.
 const PYPCODE: &str = "
@@ -27,18 +28,19 @@ def once():
     for piece in pieces:
         context.translate(piece, 0)
     return time.perf_counter() - start
-print(min(once() for _ in range(int(sys.argv[2]))))
+print(min(once() for _ in range(3)))
 ";
 
-fn least_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
-    let once = |_| {
-        let start = Instant::now();
-        let outcome = black_box(work());
-        let seconds = start.elapsed().as_secs_f64();
-        drop(outcome);
-        seconds
-    };
-    (0..RUNS).map(once).fold(f64::MAX, f64::min)
+fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let outcome = black_box(work());
+    let seconds = start.elapsed().as_secs_f64();
+    drop(outcome);
+    seconds
+}
+
+fn least_seconds<T>(runs: usize, work: impl Fn() -> T) -> f64 {
+    (0..runs).map(|_| seconds(&work)).fold(f64::MAX, f64::min)
 }
 
 fn sweep<'a>(binary: &'a Binary, function: &FunctionSymbol) -> impl Iterator<Item = flow::Instruction> + use<'a> {
@@ -71,7 +73,7 @@ fn pypcode_seconds(binary: &Binary, functions: &[FunctionSymbol]) -> Option<f64>
     };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, functions.iter().map(line).collect::<String>()).unwrap();
-    let output = Command::new("python3").args(["-c", PYPCODE]).arg(file.path()).arg(RUNS.to_string()).output().ok()?;
+    let output = Command::new("python3").args(["-c", PYPCODE]).arg(file.path()).output().ok()?;
     String::from_utf8_lossy(&output.stdout).trim().parse().ok()
 }
 
@@ -96,7 +98,17 @@ fn stages(binary: &Binary) {
     functions.retain(|function| !is_at_fault(function.name.clone()));
     let decode = || functions.iter().map(|function| sweep(binary, function).map(black_box).count()).sum::<usize>();
     let (instructions, left_out) = (decode(), sampled - functions.len());
-    let theirs = pypcode_seconds(binary, &functions);
+    let round = |_| {
+        [
+            pypcode_seconds(binary, &functions).unwrap_or(f64::MAX),
+            least_seconds(3, decode),
+            least_seconds(3, || lift(binary, &functions)),
+            least_seconds(3, || recover(binary, &functions)),
+        ]
+    };
+    let least = |a: [f64; 4], b: [f64; 4]| std::array::from_fn(|index| a[index].min(b[index]));
+    let [theirs, micro_ops, state, recovered] = (0..ROUNDS).map(round).fold([f64::MAX; 4], least);
+    let theirs = Some(theirs).filter(|&seconds| seconds < f64::MAX);
 
     println!(
         "{instructions} instructions in {} functions of glibc; {left_out} that stay at state IR are left out\n",
@@ -108,9 +120,9 @@ fn stages(binary: &Binary) {
         println!("| {stage} | {:.0} | {ratio} |", instructions as f64 / seconds);
     };
     theirs.into_iter().for_each(|seconds| row("P-code, by pypcode", seconds));
-    row("Micro-ops", least_seconds(decode));
-    row("State IR", least_seconds(|| lift(binary, &functions)));
-    row("Recovered IR", least_seconds(|| recover(binary, &functions)));
+    row("Micro-ops", micro_ops);
+    row("State IR", state);
+    row("Recovered IR", recovered);
 }
 
 fn listing(clang: &Tool, linker: &Tool) {
@@ -122,7 +134,7 @@ fn listing(clang: &Tool, linker: &Tool) {
     linker.bytes(&["-pie", "-e", "f0", &object, "-o", &executable], b"");
     let open = || liftlab_lift::open(&std::fs::read(&executable).unwrap(), &Options::default()).unwrap();
     let megabytes = std::fs::metadata(&executable).unwrap().len() as f64 / 1e6;
-    let milliseconds = 1e3 * least_seconds(open);
+    let milliseconds = 1e3 * least_seconds(5, open);
     println!("\nListing the {} functions of a file of {megabytes:.0} MB: {milliseconds:.0} ms", open().functions.len());
 }
 
