@@ -32,7 +32,7 @@ impl Builder {
         ops
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op) {
         self.ops.push(op);
     }

@@ -55,10 +55,10 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let functions = discover(binary, entries)?;
     let layout = DataLayout::parse(binary.guest.data_layout).expect("a guest's data layout is valid");
     let mut edit = Editor::new(Module::for_target(binary.guest.triple, layout));
-    // A micro-op gives about one instruction, and another in recovery. Each guest instruction's address is a constant.
+    // A guest instruction gives about six of the IR, and as many again in recovery. Its address is a constant.
     let blocks = functions.values().flat_map(|function| &function.blocks);
     let addresses: usize = blocks.map(|block| block.instructions.len()).sum();
-    edit.reserve(2 * functions.values().map(op_count).sum::<usize>(), addresses + addresses / 4);
+    edit.reserve(12 * addresses, addresses + addresses / 4);
     let state = state_map(&mut edit, binary);
 
     // The binary's own names are claimed first, so that none of them gets a suffix.
@@ -70,8 +70,10 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     if binary.global_pointer.is_some() || binary.guest.abi.entry_address.is_some() {
         Hook::Address.get(&mut translator.edit, &mut translator.hooks);
     }
+    let mut remarks = Vec::new();
     for function in functions.values() {
         translator.translate(function);
+        remarks.extend(problems(function));
     }
     let function::Translator { mut edit, state, globals, hooks, .. } = translator;
     for address in functions.keys() {
@@ -83,7 +85,6 @@ pub fn lift(binary: &Binary, entries: &[u64]) -> Result<(Module, Lifted), LiftEr
     let by_offset: BTreeMap<u64, Global> = state.variables().collect();
     let variable = |register| Some((*by_offset.get(&binary.guest.state.offset(register))?, register));
     let registers = binary.guest.state.registers().filter_map(variable).collect();
-    let remarks = functions.values().flat_map(remarks).collect();
     let is_whole = entries.is_empty();
     Ok((edit.into_module(), Lifted { functions, state, remarks, globals, hooks, registers, set_register, is_whole }))
 }
@@ -201,7 +202,7 @@ fn finish_definition(edit: &mut Editor, binary: &Binary, address: u64, function:
     });
 }
 
-fn remarks(function: &Function) -> impl Iterator<Item = Remark> {
+fn problems(function: &Function) -> impl Iterator<Item = Remark> {
     let loses_any = function.targets.values().any(|target| *target == Target::Unknown);
     function.instructions().filter_map(move |instruction| {
         let is_lost = loses_any && function.targets.get(&instruction.address) == Some(&Target::Unknown);
