@@ -227,7 +227,15 @@ can_slice: boolean,
 /**
  * The pipeline that keeps just its backward slice, if there is one.
  */
-slice_step: string | null, };
+slice_step: string | null,
+/**
+ * How many lines of the result are marked.
+ */
+count: number,
+/**
+ * The rows of the first thousand of those.
+ */
+rows: Array<number>, };
 
 /**
  * A branch or a switch, as one path passes it. A result with only a few values, as in `return a == b`, is one too.
