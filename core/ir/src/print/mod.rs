@@ -151,8 +151,9 @@ impl<'a> Printer<'a> {
         self.out.text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
     }
 
+    /// Stable numbers need nothing of the function, which the reader may not have finished yet.
     fn renumber_around(&mut self, value: Value) {
-        if let Some(function) = self.module.function_of(value) {
+        if let Some(function) = self.module.function_of(value).filter(|_| self.numbering == Numbering::Consecutive) {
             self.renumber(self.module.locals(function));
         }
     }
