@@ -189,8 +189,9 @@ impl<'a, 'u> Writer<'a, 'u> {
         if stem.is_empty() || self.names.insert(stem) {
             return stem.to_owned();
         }
+        let name = [stem, itoa::Buffer::new().format(self.next_suffix)].concat();
         self.next_suffix += 1;
-        format!("{stem}{}", self.next_suffix - 1)
+        name
     }
 
     fn location(&self, span: Span) -> InputLocation {

@@ -259,6 +259,9 @@ impl<'a> Parser<'a, '_> {
     fn add_cleanup(&mut self, variable: EntityId, function: Token<'a>) -> Result<()> {
         let Entity { ty, span, .. } = self.typer.tree.entities[variable];
         let callee = self.named_value(function)?;
+        if self.typer.types.signature(self.typer.ty(callee)).is_some_and(|signature| !signature.has_prototype) {
+            return Err(Fault::new(function.span, "a cleanup function needs a prototype with one parameter"));
+        }
         let place = self.typer.add(ExprKind::Entity(variable), ty, span)?;
         let address = self.typer.address_of(place, span)?;
         let call = self.typer.call(callee, &[address], function.span)?;

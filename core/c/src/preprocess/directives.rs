@@ -115,14 +115,8 @@ impl<'a> Preprocessor<'a, '_> {
         let lexer = &mut self.file().lexer;
         let mut depth = 0;
         loop {
-            let token = lexer.next();
-            if token.kind == Kind::End {
-                return None;
-            }
-            if token.starts_line
-                && token.text == "#"
-                && let Some(name) = lexer.next_in_line()
-            {
+            lexer.next_hash()?;
+            if let Some(name) = lexer.next_in_line() {
                 match name.text {
                     "if" | "ifdef" | "ifndef" => depth += 1,
                     "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => return Some(name),

@@ -62,6 +62,25 @@ impl<'a> Lexer<'a> {
         Some(self.token(follows_space))
     }
 
+    /// Passes over all that is no directive, and gives the `#` of the next one. `None` if the file ends first.
+    pub fn next_hash(&mut self) -> Option<Token<'a>> {
+        loop {
+            let token = self.next();
+            if token.kind == Kind::End {
+                return None;
+            }
+            if token.starts_line && token.text == "#" {
+                return Some(token);
+            }
+            // Only a comment can hide the end of a line, so a line without a slash need not be taken apart.
+            let stop = self.rest().bytes().position(|byte| matches!(byte, b'\n' | b'\r' | b'/'));
+            match stop {
+                Some(length) if self.byte(length) != b'/' => self.at += length,
+                _ => while self.next_in_line().is_some() {},
+            }
+        }
+    }
+
     pub fn rest_of_line(&mut self) -> Vec<Token<'a>> {
         std::iter::from_fn(|| self.next_in_line()).collect()
     }

@@ -125,7 +125,12 @@ impl<'a, 'b> Preprocessor<'a, 'b> {
     /// Obeys the directives and passes over the rest, which is enough to meet every `#include`.
     pub fn run_directives(mut self, path: &'a str, text: &'a str, definitions: &str) -> Result<()> {
         self.begin(path, text, definitions);
-        while self.next_raw()?.kind != Kind::End {}
+        while let Some(file) = self.files.last_mut() {
+            match file.lexer.next_hash() {
+                Some(hash) => self.directive(hash)?,
+                None => drop(self.files.pop()),
+            }
+        }
         Ok(())
     }
 

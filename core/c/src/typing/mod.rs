@@ -115,6 +115,9 @@ impl Typer<'_, '_> {
         let (ty, span) = (self.ty(expr), self.span(expr));
         match *self.types.shape(ty) {
             Shape::Array(element, _) => {
+                if let ExprKind::Entity(_) = self.kind(expr) {
+                    self.require_no_register(expr, span)?;
+                }
                 let pointer = self.types.pointer_to(element);
                 self.add(ExprKind::Decay(expr), pointer, span)
             }

@@ -56,13 +56,18 @@ impl Typer<'_, '_> {
         if self.as_bit_field(place).is_some() {
             return Err(Fault::new(span, "a bit-field has no address"));
         }
+        self.require_no_register(place, span)?;
+        let pointer = self.types.pointer_to(self.ty(place));
+        self.add(ExprKind::Address(place), pointer, span)
+    }
+
+    pub(super) fn require_no_register(&self, place: ExprId, span: Span) -> Result<()> {
         if let &ExprKind::Entity(entity) = self.kind(self.whole_of(place))
             && self.tree.entities[entity].storage == Storage::Register
         {
             return Err(Fault::new(span, "a `register` variable has no address"));
         }
-        let pointer = self.types.pointer_to(self.ty(place));
-        self.add(ExprKind::Address(place), pointer, span)
+        Ok(())
     }
 
     /// `first[second]`
