@@ -7,6 +7,7 @@ pub mod dataflow;
 mod dependence;
 mod known_bits;
 mod loops;
+pub mod nest;
 mod recurrence;
 mod slice;
 
@@ -16,5 +17,5 @@ pub use components::strong_components;
 pub use dependence::{Bond, Dependence, DependenceGraph, Dependences, Direction, DirectionVector, Reference};
 pub use known_bits::{KnownBits, is_never_poison, known_bits, sign_bits};
 pub use loops::{Loop, LoopForest, LoopId, cycle_headers};
-pub use recurrence::{Expr, ExprKind, LoopNest, TripCount, Uncounted};
+pub use recurrence::{Expr, ExprKind, Interval, LoopNest, TripCount, UNBOUNDED, Uncounted};
 pub use slice::{Criterion, slice, ways_out};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Assumption, Interface, Term};
+use crate::{Assumption, Interface, Reordering, Stage, Term};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +20,12 @@ pub struct Certificate {
     /// Facts to be tried at every pair that has all their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub anywhere: Vec<Fact>,
+    /// The only parts in which the two sides differ. With any, the proof is by reordering, and not by simulation.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reordered: Vec<Reordering>,
+    /// Forms between the source and the target. The other fields then speak of the way from the last to the target.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stages: Vec<Stage>,
     /// Why the step claims no refinement at all, if it does not, as words that can follow "because".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<String>,

@@ -8,10 +8,12 @@
 mod assumption;
 mod certificate;
 mod interface;
+mod reordering;
 mod term;
 mod wording;
 
 pub use assumption::Assumption;
 pub use certificate::{Certificate, Fact, Pair, Unrolled};
 pub use interface::{Convention, Interface, Location, Segment};
+pub use reordering::{Accumulator, CountedLoop, Counter, Formula, Place, Reordering, Row, Stage, Statement, text_of};
 pub use term::{MAX_WIDTH, Term, name_of};

@@ -105,7 +105,7 @@ fn spell_type(module: &Module, ty: Type) -> String {
     format!("{} {} {:?}", module.show_type(ty), module.types.alloc_size(ty), module.types.align(ty))
 }
 
-fn spell_attributes(module: &Module, set: AttributeSet) -> impl Iterator<Item = String> {
+pub(crate) fn spell_attributes(module: &Module, set: AttributeSet) -> impl Iterator<Item = String> {
     module.attributes(set).iter().map(|attribute| match attribute.value {
         AttributeValue::Quoted { key, value } => {
             format!("{:?} {:?}", module.text(key), value.map(|value| module.text(value)))

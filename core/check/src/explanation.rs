@@ -13,6 +13,10 @@ pub enum Explanation {
     Unrolling,
     /// The simulation that is the proof, or else the first that was tried.
     Simulation(Vec<CutReport>),
+    /// What was proved of some loops whose trips run in another order.
+    Reordering(Vec<String>),
+    /// How each stage went, up to the first that was not proved.
+    Stages(Vec<Explanation>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

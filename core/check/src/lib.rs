@@ -25,8 +25,9 @@
 //! |---|---|
 //! | `strategy` | Which of the methods below is tried when, and what verdict follows |
 //! | `reshaping` | Steps that only add phis and empty blocks, proved by their shape |
+//! | `stages` | The forms that a certificate leads the function through |
 //! | `symbolic` | The meaning of the IR as solver terms |
-//! | `proof` | Simulation proofs, and bounded unrolling |
+//! | `proof` | Proofs by simulation and by reordering, and bounded unrolling |
 //! | `prover` | Asking the solver, within a `budget` |
 //! | `explanation` | What a proof tried at each cut, and what it kept |
 //! | `testing` | Runs in the interpreter, which alone can refute |
@@ -44,6 +45,7 @@ mod following;
 mod proof;
 mod prover;
 mod reshaping;
+mod stages;
 mod strategy;
 mod symbolic;
 mod testing;

@@ -1,5 +1,5 @@
-//! The order of a check: a proof by shape, one by simulation, then generated runs, then circuits for floats and
-//! bounded unrolling.
+//! The order of a check: a proof by shape, one by simulation or in the certificate's stages, then generated runs, then
+//! circuits for floats and bounded unrolling.
 
 use liftlab_certificate::Certificate;
 use liftlab_ir::Set;
@@ -7,10 +7,11 @@ use liftlab_ir::Set;
 use crate::budget::{self, Allowance};
 use crate::exports::is_linked_alike;
 use crate::following::{Callees, Followed};
+use crate::proof::reordering::{self, Flaw};
 use crate::proof::{self, Bounded, Floats};
 use crate::symbolic::Unmodelled;
 use crate::testing::{self, Bench, Difference, Input, Terms};
-use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping};
+use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, stages};
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: FunctionInModule, target: FunctionInModule, certificate: Option<&Certificate>) -> Finding {
@@ -67,9 +68,14 @@ impl Check<'_> {
         let followed = Followed::new(subjects, Callees::OfOneSide);
         let callees = self.prove_callees(&followed);
         let are_callees_proved = callees.is_ok();
-        let outcome = callees.map_err(Setback::from).and_then(|()| self.prove(&followed, Floats::Unknown));
+        let has_stages = !self.certificate.stages.is_empty() || !self.certificate.reordered.is_empty();
+        let outcome = match callees {
+            Err(obstacle) => Err(obstacle.into()),
+            Ok(()) if has_stages => self.prove_in_stages(),
+            Ok(()) => self.prove(&followed, Floats::Unknown),
+        };
         let Err(setback) = outcome else { return Finding::new(Verdict::Proved, None) };
-        if self.is_proved_by_following_others(&followed) {
+        if !has_stages && self.is_proved_by_following_others(&followed) {
             return Finding::new(Verdict::Proved, None);
         }
         if is_narrowed {
@@ -89,6 +95,40 @@ impl Check<'_> {
             self.explanation = explanation;
         }
         outcome.map_err(|failure| setback(followed, failure))
+    }
+
+    /// The forms have no callees, so a proof about them holds whatever those do, if they are the same on both sides.
+    fn prove_in_stages(&mut self) -> Result<(), Setback> {
+        self.prove_callees(&Followed::new(self.subjects, Callees::None))?;
+        let forms = stages::forms(self.subjects, self.certificate).map_err(Obstacle::Gap)?;
+        let certificates = self.certificate.stages.iter().map(|stage| &stage.certificate).chain([self.certificate]);
+        let mut explanations = Vec::new();
+        for (pair, certificate) in forms.windows(2).zip(certificates) {
+            let subjects = [pair[0].subject(), pair[1].subject()];
+            let mut stage = Check { subjects, certificate, allowance: self.allowance, explanation: Explanation::Nothing };
+            let outcome = stage.prove_stage();
+            self.allowance = stage.allowance;
+            explanations.push(stage.explanation);
+            self.explanation = Explanation::Stages(explanations.clone());
+            outcome?;
+        }
+        Ok(())
+    }
+
+    fn prove_stage(&mut self) -> Result<(), Setback> {
+        proof::of_signatures(self.subjects).map_err(|Unmodelled(why)| Obstacle::Limit(why))?;
+        let followed = Followed::new(self.subjects, Callees::None);
+        self.prove_callees(&followed)?;
+        let claims = &self.certificate.reordered;
+        if claims.is_empty() {
+            return self.prove(&followed, Floats::Unknown);
+        }
+        match reordering::prove(self.subjects, claims, &mut self.allowance) {
+            Ok(()) => self.explanation = Explanation::Reordering(claims.iter().flat_map(|claim| claim.show()).collect()),
+            Err(Flaw::Limit(why)) => return Err(Obstacle::Limit(why).into()),
+            Err(Flaw::Gap(why, suspect)) => return Err(Setback { obstacle: Obstacle::Gap(why), suspect }),
+        }
+        Ok(())
     }
 
     /// Proves each function that differs between the modules and that a proof relies on.

@@ -11,8 +11,18 @@ pub(crate) fn lines(explanation: &Explanation) -> Vec<String> {
             "The target has no loop, so there is no cut: both sides run from their entries to their ends."
         }
         Explanation::Simulation(cuts) => return cuts.iter().flat_map(of_cut).collect(),
+        Explanation::Reordering(claims) => {
+            let heading = "The same instructions run in another order, and no dependence is reversed:".to_owned();
+            return [heading].into_iter().chain(claims.iter().map(|claim| format!("  {claim}"))).collect();
+        }
+        Explanation::Stages(stages) if stages.len() == 1 => return lines(&stages[0]),
+        Explanation::Stages(stages) => return stages.iter().zip(1..).flat_map(of_stage).collect(),
     };
     vec![sentence.to_owned()]
+}
+
+fn of_stage((stage, number): (&Explanation, usize)) -> Vec<String> {
+    [format!("Stage {number}:")].into_iter().chain(lines(stage).iter().map(|line| format!("  {line}"))).collect()
 }
 
 fn of_cut(cut: &CutReport) -> Vec<String> {

@@ -1,11 +1,11 @@
 //! Ranges of true integers.
 
 /// Stands for a bound that is not known. It is far above any value of 64 bits, and 2^27 such bounds can still be added.
-pub(crate) const UNBOUNDED: i128 = 1 << 100;
+pub const UNBOUNDED: i128 = 1 << 100;
 
 /// The integers from `low` to `high`, both included.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Interval {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interval {
     pub low: i128,
     pub high: i128,
 }

@@ -22,7 +22,7 @@ mod polynomial;
 mod trip_count;
 
 pub use self::expr::{Expr, ExprKind};
-pub(crate) use self::interval::{Interval, UNBOUNDED};
+pub use self::interval::{Interval, UNBOUNDED};
 pub use self::nest::LoopNest;
 pub(crate) use self::polynomial::Polynomial;
 pub use self::trip_count::{TripCount, Uncounted};

@@ -185,7 +185,7 @@ fn unknown_effects(world: &mut World, program: &Program, side: &str) -> Effects 
 }
 
 /// Any value that an instruction can have. One that may depend on `undef` stays open.
-fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
+pub(super) fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
     let module = program.module;
     let lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
     if program.open.contains(&Value::Inst(inst)) {

@@ -16,6 +16,7 @@
 //! | `liveness` | Which of the source's values and variables need candidates |
 //! | `simulation` | Drops candidates until the rest are inductive, and sees whether they suffice |
 //! | `bounded` | Both sides unrolled from their entries |
+//! | `reordering` | The other rule: both sides run the same instructions, in another order |
 //! | `segment` | One run of each side, and what must be true of the two |
 //! | `footprint` | That the target writes only what the source does, and keeps its allocas apart |
 //! | `guides` | How the source follows the target's choices and values |
@@ -40,6 +41,7 @@ mod pinning;
 mod premises;
 mod progress;
 mod refinement;
+pub(crate) mod reordering;
 mod report;
 mod scopes;
 mod segment;

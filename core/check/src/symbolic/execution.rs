@@ -190,6 +190,21 @@ impl<'a> Execution<'a> {
         }
     }
 
+    /// Lets `run` work on one instruction that uses no memory, whose operands are given. Says when it is undefined.
+    pub fn apart<T>(
+        world: &mut World,
+        program: &Program,
+        inst: Inst,
+        operands: &[(Value, Lanes)],
+        run: impl FnOnce(&mut Execution) -> Result<T>,
+    ) -> Result<(T, Vec<Hazard>)> {
+        let (state, mut guide) = (State::new(Effects::initial(world, program)), Unguided);
+        let mut execution = Execution::idle(world, program, &mut guide, state);
+        (execution.inst, execution.given) = (Some(inst), operands);
+        let result = run(&mut execution)?;
+        Ok((result, execution.run.hazards))
+    }
+
     /// Takes it that the undefined behaviour so far has not happened.
     fn assume_defined(&mut self) {
         let Run { hazards, assumptions, .. } = &mut self.run;
@@ -428,7 +443,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Runs a terminator. Gives each successor with the conditions under which it is taken.
-    fn edges(&mut self, terminator: Inst) -> Result<Vec<(Vec<Term>, Block)>> {
+    pub fn edges(&mut self, terminator: Inst) -> Result<Vec<(Vec<Term>, Block)>> {
         let (module, operands) = (self.module, self.module.operands(terminator));
         let successors: Vec<Block> = module.successors(module.block_of(terminator)).collect();
         let either =

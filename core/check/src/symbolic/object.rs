@@ -99,7 +99,7 @@ impl World {
     }
 
     /// Whether accesses with these provenances touch the same bytes when their addresses are the same.
-    pub(super) fn may_alias(&mut self, a: Term, b: Term) -> Term {
+    pub fn may_alias(&mut self, a: Term, b: Term) -> Term {
         let either = [self.eq(a, b), self.is_exposed(a), self.is_exposed(b)];
         self.any(&either)
     }

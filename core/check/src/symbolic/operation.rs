@@ -28,7 +28,7 @@ pub(crate) fn is_repeatable(module: &Module, inst: Inst) -> bool {
 
 impl Execution<'_> {
     /// Runs anything but a phi or a terminator.
-    pub(super) fn evaluate(&mut self, inst: Inst) -> Result<Lanes> {
+    pub fn evaluate(&mut self, inst: Inst) -> Result<Lanes> {
         let module = self.module;
         let (op, ty, operands) = (module.op(inst), module.type_of(inst), module.operands(inst));
         if op.is_pure() || matches!(op, Op::Freeze | Op::Alloca { .. } | Op::LandingPad) {

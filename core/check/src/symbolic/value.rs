@@ -202,7 +202,7 @@ impl World {
         self.terms.int(self.pointer_bits, address.into())
     }
 
-    pub(super) fn is_aligned(&mut self, address: Term, align: u64) -> Term {
+    pub fn is_aligned(&mut self, address: Term, align: u64) -> Term {
         match align.trailing_zeros().min(self.width(address)) {
             0 => self.yes,
             zeros => {

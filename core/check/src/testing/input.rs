@@ -30,6 +30,8 @@ pub(crate) struct Input {
     pub(super) results: BTreeMap<usize, Vec<Item>>,
     pub(super) seed: u64,
     pub(super) callees: Callees,
+    /// Whether it was made to reach a distant trip, so that its runs may take long.
+    pub(super) is_long: bool,
 }
 
 /// What the functions without a body do to the memory that they may reach.

@@ -13,6 +13,7 @@ mod model;
 mod observe;
 mod outcomes;
 mod recipe;
+mod room;
 mod shrink;
 mod stage;
 mod surroundings;
@@ -48,6 +49,8 @@ const UNDEF_RUNS: u32 = 24;
 /// A solver's input says nothing of choices and of what callees do, so it is tried with this many guesses at those.
 const SUSPECT_RUNS: u64 = 8;
 const SOURCE_FUEL: u64 = 200_000;
+/// For an input that is known to need many trips. It is enough for a loop over the whole of a buffer.
+const LONG_FUEL: u64 = 5_000_000;
 /// A target may take this many times the source's steps, and this many at least. A slower run shows nothing by itself.
 const SLOWDOWN: u64 = 50;
 const LEAST_TARGET_FUEL: u64 = 200_000;
@@ -111,7 +114,8 @@ impl<'m> Bench<'m> {
     pub fn try_suspect(&mut self, input: Input) -> Option<Counterexample> {
         // Only generated runs are counted for the verdict `tested`.
         let (agreed, reached) = (self.agreed, self.reached.clone());
-        let mut guesses = (0..SUSPECT_RUNS).map(|seed| Input { seed, callees: Callees::in_run(seed), ..input.clone() });
+        let runs = if input.is_long { 1 } else { SUSPECT_RUNS };
+        let mut guesses = (0..runs).map(|seed| Input { seed, callees: Callees::in_run(seed), ..input.clone() });
         let found = guesses.find_map(|guess| self.confirm(guess));
         (self.agreed, self.reached) = (agreed, reached);
         found
@@ -168,7 +172,8 @@ impl<'m> Bench<'m> {
             self.steps += seen.as_ref().map_or(fuel / 16, |seen| seen.machine.steps() + seen.cost);
             seen
         };
-        let source = run(0, Choices::Scripted(0), SOURCE_FUEL).filter(|source| source.ending.is_defined())?;
+        let fuel = if input.is_long { LONG_FUEL } else { SOURCE_FUEL };
+        let source = run(0, Choices::Scripted(0), fuel).filter(|source| source.ending.is_defined())?;
         let patience = (source.machine.steps() * SLOWDOWN).max(LEAST_TARGET_FUEL);
         let target = run(1, Choices::Seeded, patience).filter(|target| target.ending != Ending::Unknown)?;
         let terms = self.surroundings.terms;
@@ -189,7 +194,7 @@ impl<'m> Bench<'m> {
             return None;
         }
         let difference =
-            choices::difference_under_all([&source, &target], difference, &mut |choices| run(0, choices, SOURCE_FUEL))?;
+            choices::difference_under_all([&source, &target], difference, &mut |choices| run(0, choices, fuel))?;
         self.disagreement = Some(difference.clone());
         let Difference { source: old, target: new, calls } = difference;
         let mut lines = input.describe(source.subject, self.undef_argument);

@@ -175,6 +175,9 @@ impl Printer<'_> {
 
     fn write_function(&mut self, global: Global, data: &GlobalData, function: &FunctionData) {
         let module = self.module;
+        if module.has_body(global) && self.only_body.is_some_and(|only| only != global) {
+            return self.write_as_declared(global, data, function);
+        }
         let (defined, attachments) = (module.has_body(global), module.attachment_list(data.attachments));
         self.renumber(module.locals(global));
         self.word(Token::Keyword, if defined { "define" } else { "declare" });
@@ -201,6 +204,15 @@ impl Printer<'_> {
         if defined {
             self.write_body(global);
         }
+    }
+
+    /// What a caller knows of a function that is defined elsewhere.
+    fn write_as_declared(&mut self, global: Global, data: &GlobalData, function: &FunctionData) {
+        self.word(Token::Keyword, "declare");
+        self.write_prototype(global, function, false);
+        self.write_address_properties(data);
+        self.write_group(function.attributes.function);
+        self.end_line(LineContent::Global(global));
     }
 
     fn write_prototype(&mut self, global: Global, function: &FunctionData, with_names: bool) {

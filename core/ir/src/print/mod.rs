@@ -84,6 +84,8 @@ pub struct Printer<'a> {
     module: &'a Module,
     numbering: Numbering,
     with_tokens: bool,
+    /// If there is one, all other functions are only declared.
+    only_body: Option<Global>,
     out: Listing,
     /// For consecutive numbering: the numbers that differ from the stable ones.
     renumbered: Map<Value, u32>,
@@ -97,7 +99,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, numbering: Numbering) -> Self {
         let (out, renumbered, spelt_types, groups, nodes) = Default::default();
-        Self { module, numbering, with_tokens: false, out, renumbered, spelt_types, groups, nodes }
+        Self { module, numbering, with_tokens: false, only_body: None, out, renumbered, spelt_types, groups, nodes }
     }
 
     /// Fills in the lines and spans of the listing too.
@@ -114,6 +116,13 @@ impl<'a> Printer<'a> {
     pub fn excerpt(mut self, globals: &[Global]) -> Listing {
         self.write_module(globals, |_| {});
         self.out
+    }
+
+    /// A valid module with one function and what that refers to, in which no other function has a body.
+    pub fn function_alone(mut self, function: Global) -> Listing {
+        self.only_body = Some(function);
+        let globals = referenced_globals(self.module, &[function]);
+        self.excerpt(&globals)
     }
 
     /// The whole module, a piece at a time, so that its text is never all in memory.
