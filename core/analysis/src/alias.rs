@@ -97,7 +97,7 @@ impl AliasAnalysis {
     }
 
     /// What two pointers are made from, if they may point into one allocation at any times at all.
-    pub(crate) fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
+    pub fn shared_allocation(&self, module: &Module, a: Value, b: Value) -> Option<(Value, Value)> {
         let firsts = bases(module, a);
         let seconds = bases(module, b);
         let mut pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)));

@@ -17,4 +17,5 @@ pub use dependence::{Bond, Dependence, DependenceGraph, Dependences, Direction, 
 pub use known_bits::{KnownBits, is_never_poison, known_bits, sign_bits};
 pub use loops::{Loop, LoopForest, LoopId, cycle_headers};
 pub use recurrence::{Expr, ExprKind, LoopNest, TripCount, Uncounted};
+pub use recurrence::{Extension, Progression, Progressions};
 pub use slice::{Criterion, slice, ways_out};

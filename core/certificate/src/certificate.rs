@@ -43,6 +43,23 @@ pub struct Pair {
     /// How many trips the source has made when the target first gets here, as a term over the target. None, if absent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry_trips: Option<Term>,
+    /// Values of the source that the target computes for all the `source_trips` at once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lanes: Vec<InLanes>,
+    /// Where the target's memory may be behind the source's here, since it stores later: a pointer of the target, and a
+    /// number of bytes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deferred: Vec<(Term, u32)>,
+}
+
+/// On the k-th trip from a pair, counted from 0, the `source` value is lane k of the `target` value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InLanes {
+    pub source: String,
+    pub target: String,
+    /// With this, the target value is a scalar, and the source's is that plus k times so much.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stride: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +83,6 @@ pub enum Fact {
 impl Pair {
     /// Points that the two sides pass in step.
     pub fn new(source: String, target: String, facts: Vec<Fact>) -> Self {
-        Self { source, target, facts, source_trips: 1, entry_trips: None }
+        Self { source, target, facts, source_trips: 1, entry_trips: None, lanes: Vec::new(), deferred: Vec::new() }
     }
 }

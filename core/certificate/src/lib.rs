@@ -12,6 +12,6 @@ mod term;
 mod wording;
 
 pub use assumption::Assumption;
-pub use certificate::{Certificate, Fact, Pair, Unrolled};
+pub use certificate::{Certificate, Fact, InLanes, Pair, Unrolled};
 pub use interface::{Convention, Interface, Location, Segment};
 pub use term::{MAX_WIDTH, Term, name_of};

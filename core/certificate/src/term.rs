@@ -20,6 +20,10 @@ pub enum Term {
     Stored(String, String),
     /// The same from so many bytes into it: `("%point", 4)`.
     StoredAt(String, u32),
+    /// What the source's memory holds at a pointer.
+    Loaded(Box<Term>),
+    /// The lanes of a vector, combined as by the `llvm.vector.reduce` of this name: `add`, `smax`.
+    Reduce(String, Box<Term>),
     /// The target's count register of hardware loops, as an `i64`.
     CountRegister,
     Binary(BinaryOp, Box<Term>, Box<Term>),
@@ -106,6 +110,8 @@ enum Json {
     Constant(String),
     Stored(String, String),
     StoredAt(String, u32),
+    Loaded(Box<Term>),
+    Reduce(String, Box<Term>),
     CountRegister,
     Binary(String, Box<Term>, Box<Term>),
     Compare(String, Box<Term>, Box<Term>),
@@ -121,6 +127,8 @@ impl From<Json> for Term {
             Json::Constant(text) => Term::constant(text),
             Json::Stored(name, ty) => Term::Stored(name, ty),
             Json::StoredAt(name, offset) => Term::StoredAt(name, offset),
+            Json::Loaded(pointer) => Term::Loaded(pointer),
+            Json::Reduce(word, vector) => Term::Reduce(word, vector),
             Json::CountRegister => Term::CountRegister,
             Json::Binary(word, a, b) => match BinaryOp::from_keyword(&word) {
                 Some(op) => Term::Binary(op, a, b),
@@ -148,6 +156,8 @@ impl From<Term> for Json {
             Term::Constant(text) | Term::Unknown(text) => Json::Constant(text),
             Term::Stored(name, ty) => Json::Stored(name, ty),
             Term::StoredAt(name, offset) => Json::StoredAt(name, offset),
+            Term::Loaded(pointer) => Json::Loaded(pointer),
+            Term::Reduce(word, vector) => Json::Reduce(word, vector),
             Term::CountRegister => Json::CountRegister,
             Term::Binary(op, a, b) => Json::Binary(op.keyword().to_owned(), a, b),
             Term::Compare(predicate, a, b) => Json::Compare(predicate.keyword().to_owned(), a, b),

@@ -28,6 +28,8 @@ impl Term {
             Term::Constant(text) => text.split_once(' ').map_or(&**text, |(_, value)| value).to_owned(),
             Term::Stored(alloca, _) | Term::StoredAt(alloca, 0) => format!("old(*{})", name(alloca)),
             Term::StoredAt(alloca, offset) => format!("old(*({} + {offset}))", name(alloca)),
+            Term::Loaded(pointer) => format!("old(*{})", pointer.as_operand(name)),
+            Term::Reduce(word, vector) => format!("reduce.{word}({})", vector.show(name)),
             Term::CountRegister => "the count register".to_owned(),
             Term::Binary(BinaryOp::Add, first, b) if let Term::Int(int) = &**first => {
                 match int.to_string().strip_prefix('-') {

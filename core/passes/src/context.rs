@@ -5,6 +5,7 @@ use liftlab_ir::{Block, Editor, Global, Inst, Map, Module};
 use serde::{Deserialize, Serialize};
 
 use crate::Options;
+use crate::pass::LoopFilter;
 use crate::survey::Survey;
 
 /// One pass at work on one function.
@@ -23,6 +24,8 @@ pub struct Context<'a> {
     pub certifies_replacements: bool,
     /// Whether the function now uses memory, or keeps pointers, where its attributes and its callers' may deny it.
     pub(crate) uses_more_memory: bool,
+    /// Of a prerequisite: the loops that the pass after it wants closed and rotated, if not all.
+    pub(crate) rotates_only: Option<LoopFilter>,
     pub(crate) survey: &'a mut Survey,
     pub(crate) remarks: Vec<Remark>,
 }

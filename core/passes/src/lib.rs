@@ -7,6 +7,7 @@ mod calls;
 mod context;
 mod culprits;
 mod driver;
+mod editions;
 mod loops;
 mod memory;
 mod options;

@@ -58,6 +58,15 @@ impl Options {
         Self(specs.iter().map(|spec| (spec.name, default(spec))).collect())
     }
 
+    /// Turns off the options that stand for all arguments, which they do by default only if no option is given.
+    pub(crate) fn choose_no_arguments(&mut self, specs: &[OptionSpec]) {
+        for (spec, entry) in specs.iter().zip(&mut self.0) {
+            if matches!(spec.kind, OptionKind::Arguments) {
+                entry.1 = Setting::Flag(false);
+            }
+        }
+    }
+
     /// Sets an option from what follows its `=`. The error says what it takes.
     pub(crate) fn set(&mut self, spec: &OptionSpec, text: Option<&str>) -> Result<(), String> {
         let name = |sigil: char| {

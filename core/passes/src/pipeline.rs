@@ -73,7 +73,11 @@ fn parse_invocation(text: &str, piece: &str, passes: &[Pass]) -> Result<Invocati
         return Err(error_at(text, name, format!("there is no pass `{name}`")).with_help(suggestion(name, &names)));
     };
     let mut invocation = Invocation::from(pass);
-    for option in pieces(options, ';') {
+    let options = pieces(options, ';');
+    if !options.is_empty() {
+        invocation.options.choose_no_arguments(pass.options);
+    }
+    for option in options {
         let (key, value) =
             option.split_once('=').map_or((option, None), |(key, value)| (key.trim(), Some(value.trim())));
         let Some(spec) = pass.options.iter().find(|spec| spec.name == key) else {

@@ -12,8 +12,8 @@ impl Pass {
     }
 }
 
-const SIMPLIFIED: &[&str] = &["mem2reg", "loop-simplify"];
-const CLOSED: &[&str] = &["mem2reg", "loop-simplify", "lcssa"];
+const SIMPLIFIED: &[&str] = &["fix-irreducible", "mem2reg", "loop-simplify"];
+const CLOSED: &[&str] = &["fix-irreducible", "mem2reg", "loop-simplify", "lcssa"];
 
 pub static PASSES: &[Pass] = &[
     Pass::new("mem2reg", "Turns local variables in memory into SSA values", scalar::mem2reg::run),
@@ -25,7 +25,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new("gvn", "Reuses values that were already computed, loaded or stored", scalar::gvn::run),
     Pass::new("licm", "Moves what is the same on every trip out of its loop", scalar::licm::run)
         .with_options(&[LOOP, FORCE])
-        .after(SIMPLIFIED),
+        .after(ROTATED)
+        .rotating_only(scalar::licm::needs_rotation),
     Pass::new(
         "simplifycfg",
         "Decides constant branches, merges blocks and turns small ifs into selects",
@@ -33,6 +34,7 @@ pub static PASSES: &[Pass] = &[
     ),
     Pass::new("dce", "Deletes instructions whose results nothing needs", scalar::dce::run),
     Pass::new("dse", "Deletes stores whose values nothing reads", scalar::dse::run).after(&["mem2reg"]),
+    Pass::new("fix-irreducible", "Gives each cycle one entry, by copying blocks", loops::irreducible::run),
     Pass::new("loop-simplify", "Gives each loop a preheader, one latch and exits of its own", loops::simplify::run)
         .with_options(&[LOOP]),
     Pass::new("lcssa", "Makes every value leave its loop through a phi", loops::lcssa::run).with_options(&[LOOP]),
@@ -49,6 +51,21 @@ pub static PASSES: &[Pass] = &[
     )
     .with_options(loops::unroll::jam::OPTIONS)
     .after(ROTATED),
+    Pass::new("loop-peel", "Writes out a loop's first trips before it", loops::peel::run)
+        .with_options(loops::peel::OPTIONS)
+        .after(CLOSED),
+    Pass::new("loop-unswitch", "Moves a test that no trip changes before copies of its loop", loops::unswitch::run)
+        .with_options(&[LOOP, FORCE])
+        .after(CLOSED),
+    Pass::new("loop-vectorize", "Does several trips at once, in the lanes of vectors", loops::vectorize::run)
+        .with_options(loops::vectorize::OPTIONS)
+        .after(ROTATED),
+    Pass::new("loop-reduce", "Turns products of a loop's counter into running sums", loops::reduce::run)
+        .with_options(&[LOOP])
+        .after(CLOSED),
+    Pass::new("indvars", "Widens counters, and computes what they are after their loop", loops::indvars::run)
+        .with_options(&[LOOP])
+        .after(CLOSED),
     Pass::new("float-iv", "Turns a floating-point counter into an integer one", loops::float_iv::run)
         .with_options(&[LOOP, FORCE])
         .after(SIMPLIFIED),
@@ -95,8 +112,12 @@ pub static PASSES: &[Pass] = &[
         .after(&["mem2reg"]),
     Pass::new("slice", "Keeps only what a value depends on, or reports what it can affect", slice::run)
         .with_options(slice::OPTIONS),
-    Pass::new("assume", "Records your promise that pointer arguments do not overlap", memory::assume::run)
-        .with_options(memory::assume::OPTIONS),
+    Pass::new(
+        "assume",
+        "Records your promise that pointers do not overlap, or that floats may be regrouped",
+        memory::assume::run,
+    )
+    .with_options(memory::assume::OPTIONS),
     Pass::new(
         "map-cpu-state",
         "Gives each field of an emulator's CPU struct a variable of its own",

@@ -98,7 +98,7 @@ impl Expr {
         self.plus(&Expr::constant(Int::signed(self.width, by)))
     }
 
-    pub(crate) fn times(&self, by: &Int) -> Expr {
+    pub fn times(&self, by: &Int) -> Expr {
         let (constant, terms) = self.as_sum();
         Expr::from_sum(constant.mul(by), terms.into_iter().map(|(factor, term)| (factor.mul(by), term)).collect())
     }
@@ -124,7 +124,7 @@ impl Expr {
     }
 
     /// Unsigned division by a constant that is not zero.
-    pub(crate) fn divided_by(&self, divisor: &Int) -> Expr {
+    pub fn divided_by(&self, divisor: &Int) -> Expr {
         match divisor.exact_log2() {
             Some(amount) => self.binary(BinaryOp::LShr, &Expr::constant(Int::new(self.width, amount.into()))),
             None => self.binary(BinaryOp::UDiv, &Expr::constant(divisor.clone())),
@@ -171,7 +171,7 @@ impl Expr {
     }
 
     /// The expression with the values that `replace` knows replaced.
-    pub(crate) fn substitute(&self, replace: &mut dyn FnMut(Value) -> Option<Expr>) -> Expr {
+    pub fn substitute(&self, replace: &mut dyn FnMut(Value) -> Option<Expr>) -> Expr {
         match self.kind() {
             ExprKind::Value(value) => replace(*value).unwrap_or_else(|| self.clone()),
             ExprKind::Sum(constant, terms) => {

@@ -7,7 +7,7 @@ use super::{Expr, ExprKind};
 use crate::Loop;
 
 /// How many instructions one expression may look through. This bounds both recursion and the expression's size.
-const LOOK_THROUGH: u32 = 48;
+pub(super) const LOOK_THROUGH: u32 = 48;
 
 /// How many loops around a loop are searched for what its bound and its start have in common.
 const OUTER_LOOPS: usize = 4;
@@ -25,12 +25,12 @@ impl<'a> Induction<'a> {
         Some(Induction { module, the_loop, preheader: the_loop.preheader(module)?, latch: the_loop.latch(module)? })
     }
 
-    fn is_header_phi(&self, value: Value) -> bool {
+    pub fn is_header_phi(&self, value: Value) -> bool {
         phi_block(self.module, value) == Some(self.the_loop.header)
     }
 
     /// What a phi of the header is given on an edge. `None` for any other value.
-    fn incoming(&self, value: Value, from: Block) -> Option<Value> {
+    pub fn incoming(&self, value: Value, from: Block) -> Option<Value> {
         if !self.is_header_phi(value) {
             return None;
         }

@@ -9,6 +9,7 @@
 //! | `expr` | Symbolic integers of a fixed width, whose arithmetic wraps |
 //! | `definition` | What an instruction computes, as such an integer. Nothing else here reads arithmetic from the IR |
 //! | `induction` | One loop: a value in terms of its header's phis, and what a trip adds to it |
+//! | `progression` | One loop: a value as a start and a step, both of which a pass can compute |
 //! | `trip_count` | How often one loop goes round |
 //! | `polynomial`, `interval` | Sums of products, and ranges, of true integers, whose arithmetic does not wrap |
 //! | `nest` | A loop with those inside it, and the recurrence of a value there |
@@ -19,12 +20,14 @@ mod induction;
 mod interval;
 mod nest;
 mod polynomial;
+mod progression;
 mod trip_count;
 
 pub use self::expr::{Expr, ExprKind};
 pub(crate) use self::interval::{Interval, UNBOUNDED};
 pub use self::nest::LoopNest;
 pub(crate) use self::polynomial::Polynomial;
+pub use self::progression::{Extension, Progression, Progressions};
 pub use self::trip_count::{TripCount, Uncounted};
 use crate::LoopId;
 

@@ -1,6 +1,6 @@
 //! Where the candidates for a cut's invariant come from. Each is proved before it counts, so any guess will do.
 
-use liftlab_certificate::{Certificate, Fact};
+use liftlab_certificate::{Certificate, Fact, Pair};
 use liftlab_ir::{CastOp, Inst, Map, Module, Op, OrderedSet, Value};
 use liftlab_solver::Term;
 
@@ -8,6 +8,8 @@ use super::Sides;
 use super::binding::{Binding, Slot, read_cell, scalar_width};
 use super::claim::{Claim, Expr, Side, States};
 use super::cut::{Cut, MAX_TRIPS};
+use super::deferred::Deferred;
+use super::guides::LaneOf;
 use super::liveness::live_values;
 use super::names::Names;
 use super::pairing::Pairing;
@@ -27,6 +29,8 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             proposal.cut.source_trips = pair.source_trips.min(MAX_TRIPS);
             let entry_trips = pair.entry_trips.as_ref().and_then(|trips| names.expr(trips));
             proposal.cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && proposal.knows(trips));
+            proposal.add_lanes(pair);
+            proposal.add_deferred(pair);
             for fact in &pair.facts {
                 if let Err(reason) = proposal.add_fact(fact) {
                     proposal.cut.dropped.push((Dropped::Fact(fact.clone()), reason));
@@ -66,6 +70,26 @@ impl Proposal<'_> {
         self.names.sides.source.locals.get(&alloca).is_some_and(|local| local.home != Home::Shared && !local.is_paired)
     }
 
+    fn add_lanes(&mut self, pair: &Pair) {
+        for stated in &pair.lanes {
+            if let Some(old) = self.names.inst(Side::Source, &stated.source)
+                && let Some(new) = self.names.inst(Side::Target, &stated.target)
+            {
+                self.cut.lanes.insert(old, LaneOf { value: new, stride: stated.stride });
+            }
+        }
+    }
+
+    fn add_deferred(&mut self, pair: &Pair) {
+        for (pointer, size) in &pair.deferred {
+            if let Some(pointer) = self.names.expr(pointer)
+                && self.knows(&pointer)
+            {
+                self.cut.deferred.extend(Deferred::new(pointer, *size));
+            }
+        }
+    }
+
     /// A fact becomes a binding if it has that form.
     fn add_fact(&mut self, fact: &Fact) -> std::result::Result<(), Reason> {
         let claim = self.names.claim(fact).ok_or(Reason::Unresolved)?;
@@ -76,7 +100,7 @@ impl Proposal<'_> {
             Claim::Refines(Expr::Value(Side::Source, Value::Inst(old)), new) if new.is_of_target() => {
                 self.slots.entry(Slot::Value(old)).or_default().push(new);
             }
-            Claim::InMemory { pointer: Expr::Value(_, Value::Inst(alloca)), offset, ref value }
+            Claim::InMemory { pointer: Expr::Value(Side::Source, Value::Inst(alloca)), offset, ref value }
                 if self.is_promoted(alloca) && value.is_of_target() =>
             {
                 self.slots.entry(Slot::Cell(alloca, offset)).or_default().push(value.clone());

@@ -5,7 +5,7 @@ use liftlab_solver::Term;
 
 use super::{Sides, refinement};
 use crate::symbolic::{
-    Choice, Execution, Guide, Lanes, Program, Result, Scalar, State, World, binary, compare, promise, whole,
+    Choice, Execution, Guide, Lanes, Program, Result, Scalar, State, World, binary, compare, promise, reduce, whole,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub(super) enum Expr {
     Select(Box<[Expr; 3]>),
     /// From a signed integer.
     ToFloat(Box<Expr>, FloatKind),
+    /// Of a vector's lanes, by the operation of this name.
+    Reduce(String, Box<Expr>),
 }
 
 /// Something that may hold at a pair of points.
@@ -61,7 +63,7 @@ impl Expr {
         match self {
             Expr::Binary(_, parts) | Expr::Compare(_, parts) => &parts[..],
             Expr::Select(parts) => &parts[..],
-            Expr::Resize(_, part, _) | Expr::ToFloat(part, _) => std::slice::from_ref(part),
+            Expr::Resize(_, part, _) | Expr::ToFloat(part, _) | Expr::Reduce(_, part) => std::slice::from_ref(part),
             Expr::Value(..) | Expr::Int(_) | Expr::Counter => &[],
         }
     }
@@ -82,6 +84,10 @@ impl Expr {
     pub fn evaluate(&self, world: &mut World, sides: &Sides, states: States) -> Option<Lanes> {
         if let Expr::Value(side, value) = *self {
             return sides.program(side).value_in(world, states[side as usize], value).ok();
+        }
+        if let Expr::Reduce(name, vector) = self {
+            let lanes = vector.evaluate(world, sides, states)?;
+            return Some(Lanes::from_elem(reduce(world, name, &lanes)?, 1));
         }
         let mut operands = Vec::new();
         for part in self.parts() {

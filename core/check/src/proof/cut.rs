@@ -5,6 +5,7 @@
 //! | Part | Says | Is used by |
 //! |---|---|---|
 //! | Always | Shared memory is refined by the target's, and a paired alloca is alive in the target if it is in the source | Giving the source the target's |
+//! | `deferred` | But for these bytes, of which the first part and `same_allocas` say nothing | Giving the source its own there |
 //! | `bindings` | A value or a variable of the source is refined by a term over the target | Substituting that term |
 //! | `same_allocas` | All of a private alloca is refined by the target's | Giving the source the target's |
 //! | `claims` | Anything else | Assuming it |
@@ -17,6 +18,8 @@ use liftlab_solver::Term;
 use super::Sides;
 use super::binding::{Binding, Slot, cell_contents, home, place_of_cell};
 use super::claim::{Claim, Expr};
+use super::deferred::Deferred;
+use super::guides::LaneOf;
 use crate::symbolic::{
     Effects, Execution, Guide, Lanes, Node, Origins, Program, Result, State, Unguided, World, leaves,
 };
@@ -33,6 +36,9 @@ pub(super) struct Cut {
     pub source_trips: u32,
     /// The trips that the source has made when the target first arrives.
     pub entry_trips: Option<Expr>,
+    /// Guesses at what the source computes on its `source_trips`.
+    pub lanes: Map<Inst, LaneOf>,
+    pub deferred: Vec<Deferred>,
     pub bindings: Vec<Binding>,
     pub same_allocas: Vec<Inst>,
     pub claims: Vec<Claim>,
@@ -53,6 +59,8 @@ impl Cut {
             target,
             source_trips: 1,
             entry_trips: None,
+            lanes: Map::default(),
+            deferred: Vec::new(),
             bindings: Vec::new(),
             same_allocas: Vec::new(),
             claims: Vec::new(),
@@ -89,7 +97,13 @@ impl Cut {
             Some(state) => state.effects.clone(),
             None => unknown_effects(world, program, "source"),
         };
-        self.share_memory(world, sides, &mut effects, &target.effects);
+        // On an arrival, the target has been given the source's deferred bytes already.
+        let mut theirs = target.effects.clone();
+        if actual.is_none() && !self.deferred.is_empty() {
+            let any = Effects { shared: world.unknown_memory("deferred", false), ..effects.clone() };
+            theirs = self.caught_up(world, sides, target, &any)?;
+        }
+        self.share_memory(world, sides, &mut effects, &theirs);
         let mut bound = self.substitute(world, sides, &mut effects, target);
         if actual.is_none() {
             self.share_addresses(world, sides, &mut bound, target)?;
@@ -112,6 +126,15 @@ impl Cut {
         })?;
         execution.assume_branches_to(self.source)?;
         Ok(KnownState { state: execution.state, assumptions: execution.run.assumptions })
+    }
+
+    /// The target's effects, with the bytes that the source has wherever a store is deferred.
+    pub fn caught_up(&self, world: &mut World, sides: &Sides, target: &State, source: &Effects) -> Result<Effects> {
+        let mut effects = target.effects.clone();
+        for deferred in &self.deferred {
+            deferred.copy(world, sides, target, source, &mut effects)?;
+        }
+        Ok(effects)
     }
 
     /// Gives the source the memory that the target's refines.

@@ -11,7 +11,7 @@ use super::claim::{Expr, Side};
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
 use crate::prover::{Effort, Prover};
-use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, State, World, has_undef};
+use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, Scalar, State, World, has_undef};
 
 /// What is chosen, and for which operands. Two choices with one purpose are likely to correspond.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -124,7 +124,7 @@ impl Guide for Schedule {
         for &(has_stopped, entry_trips) in &halt.meetings {
             each.push(match entry_trips {
                 // The source has entered the loop in this run, and catches up with the target's first arrival.
-                Some(trips) if trips_due.is_none() => {
+                Some(trips) if !started_inside => {
                     let is_due = world.equals(trips, lap.into());
                     world.and(has_stopped, is_due)
                 }
@@ -133,6 +133,13 @@ impl Guide for Schedule {
         }
         world.any(&each)
     }
+}
+
+/// A value of the target that stands for one of the source on several trips: by its lanes, or by adding a stride.
+#[derive(Clone, Copy)]
+pub(super) struct LaneOf {
+    pub value: Inst,
+    pub stride: Option<i64>,
 }
 
 /// Guides the source. The n-th time that it does a thing faces the target's n-th.
@@ -146,6 +153,7 @@ pub(super) struct Follower<'a> {
     /// With it, the source takes over the target's values.
     pub prover: Option<&'a mut Prover>,
     pub assumptions: &'a [Term],
+    pub lanes: Option<&'a Map<Inst, LaneOf>>,
     times_chosen: Map<Purpose, usize>,
     times_defined: Map<Inst, usize>,
     times_entered: Map<Block, usize>,
@@ -164,6 +172,7 @@ impl<'a> Follower<'a> {
             target_state,
             prover: None,
             assumptions: &[],
+            lanes: None,
             times_chosen: Map::default(),
             times_defined: Map::default(),
             times_entered: Map::default(),
@@ -173,6 +182,10 @@ impl<'a> Follower<'a> {
 
     /// What the target has for the value that a source instruction is about to define.
     fn counterpart(&self, world: &mut World, inst: Inst) -> Option<Lanes> {
+        if let Some(&lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
+            let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
+            return Some(Lanes::from_elem(self.lane(world, lane, trip)?, 1));
+        }
         let sides = self.names.sides;
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {
@@ -194,6 +207,14 @@ impl<'a> Follower<'a> {
             return None;
         }
         counterpart.evaluate(world, sides, [self.target_state; 2])
+    }
+
+    fn lane(&self, world: &mut World, LaneOf { value, stride }: LaneOf, trip: usize) -> Option<Scalar> {
+        let lanes = self.leader.values.get(&value)?.first()?;
+        let Some(stride) = stride else { return lanes.get(trip).copied() };
+        let first = *lanes.first()?;
+        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * trip as i128);
+        Some(Scalar { bits: world.add(first.bits, distance), ..first })
     }
 
     /// The next of the target's choices for a purpose, or its last if the source makes more.

@@ -11,6 +11,7 @@
 //! | `cut` | Such a pair of points, and the candidates for what holds there |
 //! | `candidates` | Where those come from: the certificate, names, and the first arrival |
 //! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
+//! | `deferred` | Bytes at which the target's memory may be behind the source's at a cut |
 //! | `names`, `claim` | A certificate's names and terms, resolved in the two functions, and what they mean |
 //! | `loops_in_use` | A guess at which loops correspond, where names do not say |
 //! | `liveness` | Which of the source's values and variables need candidates |
@@ -29,6 +30,7 @@ mod candidates;
 mod captures;
 mod claim;
 mod cut;
+mod deferred;
 mod failure;
 mod footprint;
 mod guides;

@@ -100,6 +100,10 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub fn inst(&self, side: Side, name: &str) -> Option<Inst> {
+        self.value(side, name)?.as_inst()
+    }
+
     /// A block that can be reached.
     pub fn block(&self, side: Side, name: &str) -> Option<Block> {
         let block = self.value(side, name)?.as_block()?;
@@ -131,7 +135,8 @@ impl<'a> Names<'a> {
             Written::Select(condition, yes, no) => {
                 Some(Expr::Select(Box::new([self.expr(condition)?, self.expr(yes)?, self.expr(no)?])))
             }
-            Written::Stored(..) | Written::StoredAt(..) | Written::Unknown(_) => None,
+            Written::Reduce(name, vector) => Some(Expr::Reduce(name.clone(), Box::new(self.expr(vector)?))),
+            Written::Stored(..) | Written::StoredAt(..) | Written::Loaded(_) | Written::Unknown(_) => None,
         }
     }
 
@@ -147,6 +152,9 @@ impl<'a> Names<'a> {
         Some(match fact {
             Fact::Refines(Written::Stored(name, _), new) => self.in_alloca(name, 0, new)?,
             Fact::Refines(Written::StoredAt(name, offset), new) => self.in_alloca(name, *offset, new)?,
+            Fact::Refines(Written::Loaded(pointer), new) => {
+                Claim::InMemory { pointer: self.expr(pointer)?, offset: 0, value: self.expr(new)? }
+            }
             Fact::Refines(old, new) => Claim::Refines(self.expr(old)?, self.expr(new)?),
             Fact::Holds(condition) => Claim::Holds { condition: self.expr(condition)?, unless_poison: false },
             Fact::HoldsUnlessPoison(condition) => {

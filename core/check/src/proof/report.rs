@@ -74,6 +74,7 @@ fn written(sides: &Sides, expr: &Expr) -> Written {
         Expr::Compare(predicate, parts) => part(&parts[0]).compare(*predicate, part(&parts[1])),
         Expr::Resize(op, inner, width) => part(inner).cast(*op, *width),
         Expr::ToFloat(inner, kind) => part(inner).cast(CastOp::SiToFp, kind.bits()),
+        Expr::Reduce(name, vector) => Written::Reduce(name.clone(), part(vector).into()),
         Expr::Select(parts) => Written::Select(part(&parts[0]).into(), part(&parts[1]).into(), part(&parts[2]).into()),
     }
 }

@@ -196,6 +196,9 @@ impl<'a> Simulation<'a> {
         follower.target_block = target_block;
         follower.prover = Some(&mut *self.prover);
         follower.assumptions = &assumptions;
+        if let Start::Cut(index) = start {
+            follower.lanes = Some(&self.cuts[index].lanes);
+        }
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, is_entry)?.run_from(source_block)?;
 
@@ -209,7 +212,19 @@ impl<'a> Simulation<'a> {
             let endless = progress::hazards(self.world, sides, self.exempt, cut, &target_run, &passes);
             target_run.hazards.extend(endless);
         }
+        self.catch_up(&source_run, &mut target_run)?;
         Ok(Segment::new(self.world, source_run, target_run, assumptions))
+    }
+
+    /// Where the target stops at a cut with deferred stores, it is given the source's bytes for them.
+    fn catch_up(&mut self, source: &Run, target: &mut Run) -> Result<()> {
+        for cut in self.cuts.iter().filter(|cut| !cut.deferred.is_empty()) {
+            let Some(partner) = source.exits.iter().find(|exit| exit.way == Way::Stop(cut.source)) else { continue };
+            for exit in target.exits.iter_mut().filter(|exit| exit.way == Way::Stop(cut.target)) {
+                exit.state.effects = cut.caught_up(self.world, self.sides, &exit.state, &partner.state.effects)?;
+            }
+        }
+        Ok(())
     }
 
     /// Any two states that the invariant relates, and what is known of them.

@@ -180,6 +180,20 @@ pub(super) fn intrinsic(world: &mut World, which: Intrinsic, operands: &[Scalar]
     Some(outcome(world, bits, operands, broken.as_slice()))
 }
 
+/// The lanes of a vector of integers, combined by the operation of this name. `None` if there is no such reduction.
+pub(crate) fn reduce(world: &mut World, name: &str, vector: &[Scalar]) -> Option<Scalar> {
+    let (&first, others) = vector.split_first()?;
+    let width = world.width(first.bits);
+    others.iter().try_fold(first, |total, &lane| match (BinaryOp::from_keyword(name), name) {
+        _ if world.width(lane.bits) != width => None,
+        (Some(op), _) if op.is_commutative() => Some(binary(world, op, Flags::empty(), total, lane)),
+        (_, "smax" | "smin" | "umax" | "umin") => {
+            intrinsic(world, Intrinsic::from_keyword(name)?, &[total, lane], width)
+        }
+        _ => None,
+    })
+}
+
 /// Reverses the order of the pieces of this many bits.
 fn reverse(world: &mut World, a: Term, piece: u32) -> Term {
     let lowest = world.extract(a, 0, piece);

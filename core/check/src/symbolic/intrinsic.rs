@@ -171,14 +171,7 @@ impl Execution<'_> {
     fn reduce(&mut self, call: &Call, vector: &[Scalar]) -> Option<Scalar> {
         let name =
             call.intrinsic()?.trim_start_matches("experimental.").strip_prefix("vector.reduce.")?.split('.').next()?;
-        let width = self.world.width(vector[0].bits);
-        vector[1..].iter().try_fold(vector[0], |total, &lane| match (BinaryOp::from_keyword(name), name) {
-            (Some(op), _) if op.is_commutative() => Some(binary(self.world, op, Flags::empty(), total, lane)),
-            (_, "smax" | "smin" | "umax" | "umin") => {
-                arithmetic::intrinsic(self.world, Intrinsic::from_keyword(name)?, &[total, lane], width)
-            }
-            _ => None,
-        })
+        arithmetic::reduce(self.world, name, vector)
     }
 
     fn assume(&mut self, inst: Inst, call: &Call, condition: Scalar) -> Result<()> {

@@ -35,7 +35,7 @@ pub(crate) mod whole;
 mod world;
 
 pub(crate) use self::annotation::{Annotation, Annotations, pins, spell_node};
-pub(crate) use self::arithmetic::{binary, compare};
+pub(crate) use self::arithmetic::{binary, compare, reduce};
 pub(crate) use self::call::{Event, Started};
 pub(crate) use self::closed::Ordinary;
 pub(crate) use self::execution::{Arrival, Choice, Execution, Exit, Guide, Hazard, History, Run, Unguided, Way, Write};

@@ -95,6 +95,9 @@ pub(crate) enum Action {
     Pass {
         pass: String,
         functions: Vec<String>,
+        /// Which edition of the pass is meant, unless it is the first.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        edition: Option<u32>,
     },
     /// Puts a text in the place of one function, or of the whole module.
     Edit {

@@ -30,7 +30,7 @@ impl Workspace {
             Action::Recover(beliefs) if !beliefs.exact => words.push("guessed".to_owned()),
             Action::Recover(beliefs) if beliefs.prototypes.is_some() => words.push("as declared".to_owned()),
             Action::Edit { function, .. } => words.extend(function.iter().filter_map(on)),
-            Action::Pass { pass, functions } => {
+            Action::Pass { pass, functions, .. } => {
                 words.extend(self.trace.passes.notable_options(pass));
                 words.extend(functions.iter().filter_map(on));
             }

@@ -66,7 +66,11 @@ impl Trace {
     /// trace is as it was.
     pub fn apply(&mut self, pipeline: &str, functions: &[String]) -> Result<(), Error> {
         passes::require_functions(self.history.module_after(self.place())?, functions)?;
-        let action = |invocation: &_| Action::Pass { pass: format!("{invocation}"), functions: functions.to_vec() };
+        let action = |invocation: &liftlab_passes::Invocation| Action::Pass {
+            pass: format!("{invocation}"),
+            functions: functions.to_vec(),
+            edition: Some(invocation.pass.edition()).filter(|&edition| edition > 1),
+        };
         perform_all(self, self.place(), self.passes.parse(pipeline)?.iter().map(action).collect())
     }
 

@@ -1,6 +1,7 @@
 //! Making steps. Every step comes from an [`Action`], whether a user asked for it just now or a record did.
 
 use liftlab_ir::{Patch, StepId};
+use liftlab_passes::Invocation;
 
 use super::{Trace, edit};
 use crate::format::{Action, Beliefs, Lapse};
@@ -20,7 +21,9 @@ pub(super) fn perform(trace: &mut Trace, from: Option<Place>, mut action: Action
             let (module, remarks) = program::read_module(history.input())?;
             vec![Part::new(program::INPUT, remarks, State::Module { timeline: history.begin_timeline(module) })]
         }
-        (Action::Pass { pass, functions }, Some(from)) => run_pass(history, passes, from, pass, functions)?,
+        (Action::Pass { pass, functions, edition }, Some(from)) => {
+            run_pass(history, from, &invocation_of(passes, pass, *edition)?, functions)?
+        }
         (Action::Edit { function, text }, Some(from)) => vec![edit::read(history, from, function.as_deref(), text)?],
         (Action::Load { .. }, None) if !HAS_LIFTER => return Err(no_lifter()),
         _ if !HAS_LIFTER => return Err(Error::request(UNKNOWN)),
@@ -140,14 +143,18 @@ pub(crate) fn rerun(trace: &mut Trace) -> Result<(), Error> {
     }
 }
 
+fn invocation_of(table: &Passes, spelling: &str, edition: Option<u32>) -> Result<Invocation, Error> {
+    let [latest] = &table.parse(spelling)?[..] else { return Err(Error::request("a step is one pass")) };
+    let pass = latest.pass.in_edition(edition.unwrap_or(1)).ok_or_else(|| Error::request(UNKNOWN))?;
+    Ok(Invocation { pass, options: latest.options.clone() })
+}
+
 fn run_pass(
     history: &mut History,
-    table: &Passes,
     from: Place,
-    pass: &str,
+    invocation: &Invocation,
     functions: &[String],
 ) -> Result<Vec<Part>, Error> {
-    let [invocation] = &table.parse(pass)?[..] else { return Err(Error::request("a step is one pass")) };
     let timeline = history.seek(history.resolve(from))?;
     let steps = passes::run(&mut timeline.editor, invocation, functions, true)?;
     let part = |step: liftlab_passes::Step| {

@@ -50,7 +50,7 @@ fn a_step_that_no_longer_applies_says_why() {
 fn the_module_of_a_step_that_is_taken_back_is_freed() {
     let mut trace = read(&input("f", 3));
     let before = trace.text().unwrap();
-    let pass = |pass: &str| Action::Pass { pass: pass.to_owned(), functions: Vec::new() };
+    let pass = |pass: &str| Action::Pass { pass: pass.to_owned(), functions: Vec::new(), edition: None };
     let edit = Action::Edit { function: None, text: before.replace(", 3", ", 4") };
 
     let actions = vec![pass("dce"), edit.clone(), pass("mem2reg"), pass("no-such-pass")];

@@ -71,7 +71,8 @@ fn known_headers(headers: &[String]) -> String {
 pub fn run(edit: &mut Editor, invocation: &Invocation, settings: &Settings) -> Result<Vec<Step>, PassError> {
     let mut steps = Vec::new();
     for &name in invocation.pass.prerequisites {
-        steps.push(Step::begin(edit, Pass::named(name).ok_or(PassError::NoSuchPrerequisite(name))?.into(), true));
+        let pass = Pass::named(name).ok_or(PassError::NoSuchPrerequisite(name))?;
+        steps.push(Step::begin(edit, Pass { rotates_only: invocation.pass.rotates_only, ..pass }.into(), true));
     }
     steps.push(Step::begin(edit, invocation.clone(), false));
     check_globals(edit, invocation)?;

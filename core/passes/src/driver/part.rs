@@ -41,6 +41,7 @@ impl<Run> Step<Run> {
             certificates_apart: Map::default(),
             certifies_replacements: true,
             uses_more_memory: false,
+            rotates_only: self.invocation.pass.rotates_only,
             survey,
             remarks: Vec::new(),
         }

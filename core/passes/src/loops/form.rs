@@ -19,7 +19,7 @@ pub(super) fn require_closed(module: &Module, the_loop: &Loop) -> Result<(), Ref
 }
 
 /// Requires that only the loop leads to its exits, and by ordinary branches.
-pub(super) fn require_plain_exits(module: &Module, the_loop: &Loop) -> Result<(), Refusal> {
+pub(crate) fn require_plain_exits(module: &Module, the_loop: &Loop) -> Result<(), Refusal> {
     for exit in the_loop.exits(module) {
         let is_shared = module.predecessors(exit).any(|from| !the_loop.contains(from));
         let reason = match () {

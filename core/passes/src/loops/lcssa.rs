@@ -21,6 +21,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let dominators = DomTree::new(cx.edit, cx.function);
     let forest = LoopForest::new(cx.edit, &dominators);
     let mut pending = super::inside_out(&forest, cx.focus);
+    if let Some(is_wanted) = cx.rotates_only {
+        pending.retain(|&id| is_wanted(cx.edit, &forest[id]));
+    }
     let mut next = 0;
     while let Some(&id) = pending.get(next) {
         next += 1;

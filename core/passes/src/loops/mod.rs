@@ -4,14 +4,22 @@ pub mod bogus;
 mod count;
 pub mod extract;
 pub mod float_iv;
-mod form;
+pub(crate) mod form;
 pub mod hardware;
+pub mod indvars;
+pub(crate) mod invariance;
+pub mod irreducible;
 pub mod lcssa;
+pub mod peel;
 pub mod pipeline;
+pub mod reduce;
+mod region;
 pub mod rotate;
 pub mod simplify;
 pub mod survey;
 pub mod unroll;
+pub mod unswitch;
+pub mod vectorize;
 
 use liftlab_analysis::{Loop, LoopForest, LoopId, cycle_headers};
 use liftlab_ir::{Block, DomTree, Module, OrderedSet};
@@ -22,7 +30,7 @@ pub const LOOP: OptionSpec =
     OptionSpec { name: "loop", kind: OptionKind::Loop, help: "Only the loop with this header" };
 
 /// The passes that give a loop the form that the transforms work on.
-pub(crate) const ROTATED: &[&str] = &["mem2reg", "loop-simplify", "lcssa", "loop-rotate"];
+pub(crate) const ROTATED: &[&str] = &["fix-irreducible", "mem2reg", "loop-simplify", "lcssa", "loop-rotate"];
 
 /// The loops that a pass works on, inner ones first: all, or the one in focus with those inside it.
 pub(crate) fn inside_out(forest: &LoopForest, focus: Option<Block>) -> Vec<LoopId> {

@@ -29,6 +29,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     if cx.options.name("loop").is_some() {
         loops.retain(|&id| cx.focus == Some(forest[id].header));
     }
+    if let Some(is_wanted) = cx.rotates_only {
+        loops.retain(|&id| is_wanted(cx.edit, &forest[id]));
+    }
     for id in loops {
         let header = forest[id].header;
         match Rotation::plan(cx.edit, &forest[id]) {

@@ -7,12 +7,14 @@ use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Int, Module, Position, Value
 /// Computes expressions at one position, each of them once.
 pub struct Expander {
     pub position: Position,
+    /// Whether it has turned a pointer into a number, which a `captures` attribute may promise that nothing does.
+    pub has_taken_address: bool,
     known: Vec<(Expr, Value)>,
 }
 
 impl Expander {
     pub fn new(position: Position) -> Self {
-        Self { position, known: Vec::new() }
+        Self { position, has_taken_address: false, known: Vec::new() }
     }
 
     /// The value of an expression. A new instruction for it gets `name`, and those for its parts names after it.
@@ -34,6 +36,7 @@ impl Expander {
         };
         let operands: Vec<Value> =
             operands.into_iter().map(|inner| self.part(edit, inner, inner_name, inner_name)).collect();
+        self.has_taken_address |= matches!(*expr.kind(), ExprKind::Value(value) if edit.width_of(value).is_none());
         let mut build = edit.at(position);
         let value = match *expr.kind() {
             ExprKind::Value(value) => build.named(inner_name).cast(CastOp::PtrToInt, value, ty),
@@ -72,10 +75,22 @@ fn sum(build: &mut Builder, constant: &Int, mut terms: Vec<(Int, Value)>, name: 
 
 /// An expression as a term over the source's values.
 pub fn as_term(module: &Module, expr: &Expr) -> Term {
-    let of = |inner: &Expr| as_term(module, inner);
+    term_over(module, expr, &|value| Term::source(module, value))
+}
+
+/// The same for an expression that may also have values which this step has made. Those are the target's.
+pub fn as_mixed_term(edit: &Editor, expr: &Expr) -> Term {
+    term_over(edit, expr, &|value| match value {
+        Value::Inst(inst) if edit.origin(inst).step == edit.current_step() => Term::target(edit, value),
+        _ => Term::source(edit, value),
+    })
+}
+
+fn term_over(module: &Module, expr: &Expr, name: &dyn Fn(Value) -> Term) -> Term {
+    let of = |inner: &Expr| term_over(module, inner, name);
     match expr.kind() {
-        &ExprKind::Value(value) if module.width_of(value).is_some() => Term::source(module, value),
-        &ExprKind::Value(pointer) => Term::source(module, pointer).cast(CastOp::PtrToInt, expr.width()),
+        &ExprKind::Value(value) if module.width_of(value).is_some() => name(value),
+        &ExprKind::Value(pointer) => name(pointer).cast(CastOp::PtrToInt, expr.width()),
         ExprKind::Sum(constant, terms) => terms.iter().fold(Term::int(constant), |sum, (factor, term)| match factor {
             _ if factor.is_one() => sum.binary(BinaryOp::Add, of(term)),
             _ if factor.is_all_ones() => sum.binary(BinaryOp::Sub, of(term)),

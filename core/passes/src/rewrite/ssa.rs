@@ -42,7 +42,19 @@ pub fn value_on_entry(
     block: Block,
     name: &str,
 ) -> Value {
-    construct(edit, original, definitions, &[Reaching::EntryOf(block)], name).0[0]
+    values_on_entry(edit, original, definitions, &[block], name)[0]
+}
+
+/// The same for several blocks, which share their phis.
+pub fn values_on_entry(
+    edit: &mut Editor,
+    original: Inst,
+    definitions: &Map<Block, Value>,
+    blocks: &[Block],
+    name: &str,
+) -> Vec<Value> {
+    let wanted: Vec<Reaching> = blocks.iter().map(|&block| Reaching::EntryOf(block)).collect();
+    construct(edit, original, definitions, &wanted, name).0
 }
 
 /// The one value that a phi merges, not counting itself.

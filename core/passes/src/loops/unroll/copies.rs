@@ -1,47 +1,13 @@
 //! Chaining copies of a loop's body, and folding what the chain decides.
 
-use liftlab_ir::{Block, Editor, Inst, Module, Op, OrderedSet, Value};
+use liftlab_ir::{Block, Editor, Op, OrderedSet, Value};
 
 use super::plan::{Plan, Shape};
+pub(super) use crate::loops::region::Region;
 use crate::rewrite::{
     Copy, CopyOptions, clone_blocks, detach_from_successors, erase_dead_block, erase_if_dead, jump_to,
     merge_into_predecessor,
 };
-
-/// A loop with one latch.
-#[derive(Clone)]
-pub(super) struct Region {
-    pub header: Block,
-    pub latch: Block,
-    pub blocks: OrderedSet<Block>,
-}
-
-impl Region {
-    /// The block of the region that comes last in the text, or at least last in a run with the latch.
-    pub fn last_block(&self, module: &Module) -> Block {
-        let run = std::iter::successors(Some(self.latch), |&block| module.next_block(block));
-        run.take_while(|block| self.blocks.contains(block)).last().unwrap_or(self.latch)
-    }
-
-    /// Each phi of the header, with what the back edge brings it.
-    pub fn carried(&self, module: &Module) -> Vec<(Inst, Value)> {
-        module.phis(self.header).filter_map(|phi| Some((phi, module.incoming_from(phi, self.latch)?))).collect()
-    }
-
-    /// Where the test at the end of `exiting`, a block of the region, goes to leave it or to stay.
-    pub fn successor(&self, module: &Module, exiting: Block, leaving: bool) -> Block {
-        module
-            .successors(exiting)
-            .find(|block| self.blocks.contains(block) != leaving)
-            .expect("a counted exit goes both ways")
-    }
-
-    /// The same loop in a copy.
-    pub fn in_copy(&self, copy: &Copy) -> Region {
-        let blocks = self.blocks.iter().map(|&block| copy.block(block)).collect();
-        Region { header: copy.block(self.header), latch: copy.block(self.latch), blocks }
-    }
-}
 
 /// A loop whose body is several copies of an old one. Copy 0 is the old body itself.
 pub(super) struct Chain {

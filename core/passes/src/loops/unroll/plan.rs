@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn region(&self) -> Region {
-        Region { header: self.the_loop.header, latch: self.latch, blocks: self.the_loop.blocks.clone() }
+        Region::new(self.the_loop, self.latch)
     }
 
     /// The count of the exit at the latch, which a plan with a remainder has.

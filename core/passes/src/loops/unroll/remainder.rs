@@ -20,6 +20,7 @@ use liftlab_ir::{BinaryOp, Block, Editor, Inst, Int, IntPredicate, Module, Posit
 use super::copies::{Chain, Region};
 use super::plan::{Plan, Shape};
 use crate::loops::count;
+use crate::loops::region::{branch_from_preheader, enter_through};
 use crate::rewrite::{Copy, CopyOptions, Expander, clone_blocks, erase_if_dead};
 
 pub(super) struct Remainder {
@@ -67,25 +68,6 @@ fn clone_loop(edit: &mut Editor, plan: &Plan, suffix: &str, after: Block) -> (Co
     (copy, region)
 }
 
-/// Makes `join` the way into a loop. Each phi of its header gets one in `join`, so far only for the old preheader.
-fn enter_through(edit: &mut Editor, plan: &Plan, join: Block, header: Block) {
-    for phi in edit.phis(header).collect::<Vec<_>>() {
-        let (ty, name) = (edit.type_of(phi), edit.derived_name(phi, "start"));
-        let first = edit.incoming_from(phi, plan.preheader).expect("a phi has an entry for each edge");
-        let start = edit.at_end(join).derived_from(phi).named(name).phi(ty, &[(first, plan.preheader)]);
-        edit.set_incoming(phi, plan.preheader, start.into());
-    }
-    edit.replace_phi_predecessor(header, plan.preheader, join);
-    edit.at_end(join).br(header);
-}
-
-/// Ends the preheader with a choice between the two loops.
-fn branch_from_preheader(edit: &mut Editor, plan: &Plan, condition: Value, yes: Block, no: Block) {
-    let jump = edit.terminator(plan.preheader);
-    edit.before(jump).derived_from(jump).cond_br(condition, yes, no);
-    edit.erase(jump);
-}
-
 fn add_countdown(edit: &mut Editor, plan: &Plan, header: Block, start: Value, name: &str) -> Inst {
     let (position, ty) = (Position::after_phis(edit, header), edit.type_of(start));
     edit.at(position).named(name).phi(ty, &[(start, plan.preheader)])
@@ -103,8 +85,8 @@ pub(super) fn split_off_epilog(edit: &mut Editor, plan: &Plan) -> Remainder {
     edit.label("clone the loop as an epilog");
     let join = edit.add_block_after(plan.region().last_block(edit), "epil.preheader");
     let (copy, region) = clone_loop(edit, plan, "epil", join);
-    enter_through(edit, plan, join, region.header);
-    branch_from_preheader(edit, plan, too_few, join, header);
+    enter_through(edit, plan.preheader, join, region.header);
+    branch_from_preheader(edit, plan.preheader, too_few, join, header);
     let countdown = add_countdown(edit, plan, header, unrolled_trips, "to.go");
     Remainder { copy, region, left_over: counts.left_over, countdown, join }
 }
@@ -118,8 +100,8 @@ pub(super) fn split_off_prolog(edit: &mut Editor, plan: &Plan) -> Remainder {
     let (copy, region) = clone_loop(edit, plan, "prol", plan.preheader);
     let last = region.blocks[region.blocks.len() - 1];
     let join = edit.add_block_after(last, "unrolled.preheader");
-    enter_through(edit, plan, join, plan.the_loop.header);
-    branch_from_preheader(edit, plan, has_left_over, region.header, join);
+    enter_through(edit, plan.preheader, join, plan.the_loop.header);
+    branch_from_preheader(edit, plan.preheader, has_left_over, region.header, join);
     let countdown = add_countdown(edit, plan, region.header, left_over, "prol.to.go");
     Remainder { copy, region, left_over, countdown, join }
 }

@@ -7,12 +7,15 @@
 //! ```
 //!
 //! An instruction can move if its operands come from outside the loop, nothing in the loop changes what it reads, and
-//! running it early does no harm: either it cannot fail, or the loop would have run it first thing anyway. The
-//! control-flow graph stays as it is.
+//! running it early does no harm: either it cannot fail, or the loop would have run it first thing anyway. A
+//! location that every trip stores to is kept in a register, as [`promotion`] says. The control-flow graph stays as it is.
+
+mod promotion;
 
 use liftlab_analysis::{AliasAnalysis, Location, Loop, LoopForest};
 use liftlab_ir::{Block, DomTree, Editor, Inst, ModRef, Module, Op, Position};
 
+pub(crate) use self::promotion::needs_rotation;
 use crate::context::counted;
 use crate::rewrite::{leave_alias_scopes, prepare_to_speculate};
 use crate::{Context, Refusal};
@@ -21,18 +24,34 @@ use crate::{Context, Refusal};
 const WRITERS: usize = 250;
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
-    let forest = LoopForest::new(cx.edit, &DomTree::new(cx.edit, cx.function));
+    move_out_of_loops(cx, true);
+    Ok(())
+}
+
+/// The pass as its first edition had it.
+pub(crate) fn only_hoist(cx: &mut Context) -> Result<(), Refusal> {
+    move_out_of_loops(cx, false);
+    Ok(())
+}
+
+fn move_out_of_loops(cx: &mut Context, promotes: bool) {
+    let dominators = DomTree::new(cx.edit, cx.function);
+    let forest = LoopForest::new(cx.edit, &dominators);
     let aliases = AliasAnalysis::default();
     for id in crate::loops::inside_out(&forest, cx.focus) {
         let the_loop = &forest[id];
-        cx.edit.label(format!("hoist out of {}", cx.edit.show(the_loop.header)));
         let header = Some(the_loop.header);
-        match hoist(cx, &aliases, the_loop) {
-            0 => cx.declined(header, Refusal::new("nothing in it is both invariant and safe to run early")),
-            moved => cx.applied(header, format!("hoisted {}", counted(moved, "instruction"))),
+        // Addresses are compared by how the loop computes them, so before they are hoisted.
+        let cells = if promotes { promotion::cells(cx.edit, the_loop) } else { Vec::new() };
+        cx.edit.label(format!("hoist out of {}", cx.edit.show(the_loop.header)));
+        let moved = hoist(cx, &aliases, the_loop);
+        if moved > 0 {
+            cx.applied(header, format!("hoisted {}", counted(moved, "instruction")));
+        } else if cells.is_empty() {
+            cx.declined(header, Refusal::new("nothing in it is both invariant and safe to run early"));
         }
+        promotion::promote_all(cx, &aliases, &dominators, the_loop, cells);
     }
-    Ok(())
 }
 
 fn hoist(cx: &mut Context, aliases: &AliasAnalysis, the_loop: &Loop) -> usize {

@@ -1,0 +1,24 @@
+//! What passes did in earlier releases. A trace records the edition of each pass, so that it replays as it was made.
+//!
+//! | Edition | Brought |
+//! |---|---|
+//! | 2 | Loop passes run `fix-irreducible` first, and `licm` keeps locations in registers |
+
+use crate::{Pass, scalar};
+
+impl Pass {
+    /// The last edition in which the pass changed.
+    pub fn edition(&self) -> u32 {
+        if self.prerequisites.first() == Some(&"fix-irreducible") { 2 } else { 1 }
+    }
+
+    /// The pass as it was in an edition. `None` if that is still to come.
+    pub fn in_edition(self, edition: u32) -> Option<Pass> {
+        match (edition, self.name) {
+            _ if edition == self.edition() => Some(self),
+            (1, "licm") => Some(Pass { run: scalar::licm::only_hoist, ..self.after(&["mem2reg", "loop-simplify"]) }),
+            (1, _) => Some(self.after(&self.prerequisites[1..])),
+            _ => None,
+        }
+    }
+}
