@@ -60,6 +60,10 @@ pub struct InLanes {
     /// With this, the target value is a scalar, and the source's is that plus k times so much.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stride: Option<i64>,
+    /// With this, the source's value is a reduction: of the target's lanes up to k, and of the later lanes of another
+    /// vector. It has the name of the operation, and that vector.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reduce: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::binding::{Binding, Slot, read_cell, scalar_width};
 use super::claim::{Claim, Expr, Side, States};
 use super::cut::{Cut, MAX_TRIPS};
 use super::deferred::Deferred;
-use super::guides::LaneOf;
+use super::lanes::LaneOf;
 use super::liveness::live_values;
 use super::names::Names;
 use super::pairing::Pairing;
@@ -29,7 +29,7 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             proposal.cut.source_trips = pair.source_trips.min(MAX_TRIPS);
             let entry_trips = pair.entry_trips.as_ref().and_then(|trips| names.expr(trips));
             proposal.cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && proposal.knows(trips));
-            proposal.add_lanes(pair);
+            proposal.cut.lanes.extend(pair.lanes.iter().filter_map(|stated| LaneOf::resolve(names, stated, pairing.target)));
             proposal.add_deferred(pair);
             for fact in &pair.facts {
                 if let Err(reason) = proposal.add_fact(fact) {
@@ -68,16 +68,6 @@ impl Proposal<'_> {
     /// Whether an alloca is private, and only the source has it.
     fn is_promoted(&self, alloca: Inst) -> bool {
         self.names.sides.source.locals.get(&alloca).is_some_and(|local| local.home != Home::Shared && !local.is_paired)
-    }
-
-    fn add_lanes(&mut self, pair: &Pair) {
-        for stated in &pair.lanes {
-            if let Some(old) = self.names.inst(Side::Source, &stated.source)
-                && let Some(new) = self.names.inst(Side::Target, &stated.target)
-            {
-                self.cut.lanes.insert(old, LaneOf { value: new, stride: stated.stride });
-            }
-        }
     }
 
     fn add_deferred(&mut self, pair: &Pair) {

@@ -19,7 +19,7 @@ use super::Sides;
 use super::binding::{Binding, Slot, cell_contents, home, place_of_cell};
 use super::claim::{Claim, Expr};
 use super::deferred::Deferred;
-use super::guides::LaneOf;
+use super::lanes::LaneOf;
 use crate::symbolic::{
     Effects, Execution, Guide, Lanes, Node, Origins, Program, Result, State, Unguided, World, leaves,
 };

@@ -8,10 +8,11 @@ use liftlab_ir::{Block, Inst, Map, Set, Value};
 use liftlab_solver::Term;
 
 use super::claim::{Expr, Side};
+use super::lanes::LaneOf;
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
 use crate::prover::{Effort, Prover};
-use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, Scalar, State, World, has_undef};
+use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, State, World, has_undef};
 
 /// What is chosen, and for which operands. Two choices with one purpose are likely to correspond.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -135,13 +136,6 @@ impl Guide for Schedule {
     }
 }
 
-/// A value of the target that stands for one of the source on several trips: by its lanes, or by adding a stride.
-#[derive(Clone, Copy)]
-pub(super) struct LaneOf {
-    pub value: Inst,
-    pub stride: Option<i64>,
-}
-
 /// Guides the source. The n-th time that it does a thing faces the target's n-th.
 pub(super) struct Follower<'a> {
     names: &'a Names<'a>,
@@ -182,11 +176,12 @@ impl<'a> Follower<'a> {
 
     /// What the target has for the value that a source instruction is about to define.
     fn counterpart(&self, world: &mut World, inst: Inst) -> Option<Lanes> {
-        if let Some(&lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
-            let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
-            return Some(Lanes::from_elem(self.lane(world, lane, trip)?, 1));
-        }
         let sides = self.names.sides;
+        if let Some(lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
+            let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
+            let computed = self.leader.values.get(&lane.value)?.first()?;
+            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, computed, trip)?, 1));
+        }
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {
             if side == Side::Target
@@ -207,14 +202,6 @@ impl<'a> Follower<'a> {
             return None;
         }
         counterpart.evaluate(world, sides, [self.target_state; 2])
-    }
-
-    fn lane(&self, world: &mut World, LaneOf { value, stride }: LaneOf, trip: usize) -> Option<Scalar> {
-        let lanes = self.leader.values.get(&value)?.first()?;
-        let Some(stride) = stride else { return lanes.get(trip).copied() };
-        let first = *lanes.first()?;
-        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * trip as i128);
-        Some(Scalar { bits: world.add(first.bits, distance), ..first })
     }
 
     /// The next of the target's choices for a purpose, or its last if the source makes more.

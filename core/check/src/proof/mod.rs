@@ -20,6 +20,7 @@
 //! | `segment` | One run of each side, and what must be true of the two |
 //! | `footprint` | That the target writes only what the source does, and keeps its allocas apart |
 //! | `guides` | How the source follows the target's choices and values |
+//! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |
@@ -34,6 +35,7 @@ mod deferred;
 mod failure;
 mod footprint;
 mod guides;
+mod lanes;
 mod liveness;
 mod loops_in_use;
 mod names;

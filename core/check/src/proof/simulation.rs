@@ -129,19 +129,22 @@ impl<'a> Simulation<'a> {
         if self.open.contains(&start) {
             return Ok(None);
         }
-        let unmet = self.first_unmet(&mut segment)?;
+        let unmet = self.first_unmet(start, &mut segment)?;
         Ok(unmet.map(|obligation| self.gap(start, &segment, obligation)))
     }
 
     /// Each obligation has a quick form, which compares memories write by write, and a thorough one. Either will do.
-    fn first_unmet(&mut self, segment: &mut Segment) -> Result<Option<Obligation>> {
+    fn first_unmet(&mut self, start: Start, segment: &mut Segment) -> Result<Option<Obligation>> {
         let partners: Map<Block, Block> = self.cuts.iter().map(|cut| (cut.target, cut.source)).collect();
         let quick = segment.obligations(self.world, self.sides, &partners, Method::History)?;
         let all_at_once = Obligation::all(self.world, &quick);
         if self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
             return Ok(None);
         }
-        let thorough = segment.obligations(self.world, self.sides, &partners, Method::Probe)?;
+        // Lanes make the source's stores in another order.
+        let has_lanes = matches!(start, Start::Cut(index) if !self.cuts[index].lanes.is_empty());
+        let method = if has_lanes && std::env::var("PROBE").is_err() { Method::Assignment } else { Method::Probe };
+        let thorough = segment.obligations(self.world, self.sides, &partners, method)?;
         let mut has_same_writes = true;
         for (quick, thorough) in quick.into_iter().zip(thorough) {
             if self.proves(segment, &[], quick.holds)? {

@@ -184,9 +184,26 @@ impl Execution<'_> {
         let pointer = self.determined(pointer);
         self.refuse_code(pointer)?;
         let length = self.world.size_term(size)?;
-        let is_valid = self.is_accessible(pointer, length, align.bytes(), access);
+        let mut is_valid = self.is_accessible(pointer, length, align.bytes(), access);
+        if self.program.is_target && self.module.types.lanes(ty).is_some() {
+            let by_lanes = self.reaches_each_lane(pointer, ty, align, access)?;
+            is_valid = self.world.or(is_valid, by_lanes);
+        }
         self.undefined_unless(is_valid);
         Ok((pointer, length))
+    }
+
+    /// Whether a pointer was made from an integer, and reaches each lane of a vector. What such a pointer reaches is an
+    /// unknown function, which has to be told that this is as good as reaching the whole.
+    fn reaches_each_lane(&mut self, pointer: Scalar, ty: Type, align: Align, access: ModRef) -> Result<Term> {
+        let mut needs = vec![self.world.is_exposed(pointer.provenance)];
+        if needs[0] != self.world.no {
+            for (index, (cell, ..)) in self.cells(pointer, align, ty)?.into_iter().enumerate() {
+                let (lane, length) = (Scalar { bits: cell.address, ..pointer }, self.world.size_term(cell.size.into())?);
+                needs.push(self.is_accessible(lane, length, if index == 0 { align.bytes() } else { 1 }, access));
+            }
+        }
+        Ok(self.world.all(&needs))
     }
 
     pub(super) fn load(&mut self, inst: Inst, align: Align) -> Result<Lanes> {

@@ -229,7 +229,8 @@ impl<'a> Execution<'a> {
         for pair in self.program.flow.dominators_of(at).windows(2) {
             let (from, to) = (pair[0], pair[1]);
             if matches!(module.op(module.terminator(from)), Op::CondBr | Op::Switch)
-                && dominators.edge_dominates(module, (from, to), at)
+                // Several cases of a switch may lead to one block.
+                && (module.predecessors(to).all(|other| other == from) || dominators.edge_dominates(module, (from, to), at))
             {
                 let edges = self.edges(module.terminator(from))?;
                 let ways: Vec<Term> =

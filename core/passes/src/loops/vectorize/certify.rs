@@ -49,12 +49,13 @@ pub(super) fn pair(edit: &Editor, plan: &Plan, guards: &Guards, vector_loop: &Ve
     Pair { source_trips: plan.width, lanes: lanes(edit, plan, vector_loop), ..pair }
 }
 
-/// Where the two sides compute one value in different ways: addresses, loads, and phis that became selects.
+/// Where the two sides compute one value in different ways: addresses, loads, phis that became selects, and
+/// reductions.
 fn lanes(edit: &Editor, plan: &Plan, vector_loop: &VectorLoop) -> Vec<InLanes> {
     let mut found = Vec::new();
     let mut note = |source: Value, target: Option<Value>, stride: Option<i64>| {
         if let Some(target) = target.filter(|&target| target.as_inst().is_some() && edit.is_live(target)) {
-            found.push(InLanes { source: name_of(edit, source), target: name_of(edit, target), stride });
+            found.push(InLanes { source: name_of(edit, source), target: name_of(edit, target), stride, reduce: None });
         }
     };
     let first_lane = |value: Value| vector_loop.scalars.get(&value).map(|lanes| lanes[0]);
@@ -72,6 +73,13 @@ fn lanes(edit: &Editor, plan: &Plan, vector_loop: &VectorLoop) -> Vec<InLanes> {
         let is_masked_division = !edit.is_speculatable(inst) && edit.op(inst).is_pure();
         if matches!(edit.op(inst), Op::Load(_) | Op::Phi) || is_masked_division {
             note(inst.into(), vector_loop.vectors.get(&inst.into()).copied(), None);
+        }
+    }
+    for (&phi, carried) in &plan.carried {
+        if let Carried::Reduction(reduction) = carried {
+            let next = plan.body.next(edit, phi);
+            let reduce = Some((reduction.operation.keyword().to_owned(), name_of(edit, vector_loop.phis[&phi])));
+            found.push(InLanes { source: name_of(edit, next), target: name_of(edit, vector_loop.vectors[&next]), stride: None, reduce });
         }
     }
     found

@@ -113,8 +113,11 @@ impl Finder<'_> {
         if let Some(bytes) = known_gap {
             let met = harms.iter().filter(|harm| (harm.lowest..=harm.highest).contains(&bytes));
             if let Some(distance) = met.map(|harm| harm.distance).min() {
-                let advice =
-                    if distance > 1 && drift == 0 { format!("; `width={distance}` would do") } else { String::new() };
+                let advice = match (*first_stride, drift) {
+                    (0, 0) => "; `licm` may keep them in a register".to_owned(),
+                    (_, 0) if distance > 1 => format!("; `width={distance}` would do"),
+                    _ => String::new(),
+                };
                 let trips = counted(distance, "trip");
                 return refuse(format!(
                     "{both} touch the same bytes {trips} apart, a dependence with the distance ({distance}), and vectors would \
@@ -140,12 +143,7 @@ impl Finder<'_> {
             floor: (highest - lowest + 1) as u64,
             loss_per_trip: drift.unsigned_abs(),
             is_speculative: first.is_masked || second.is_masked,
-            words: format!(
-                "`{}` is never where `{}` is in the next {}",
-                names[1],
-                names[0],
-                counted(self.plan.width - 1, "trip")
-            ),
+            words: format!("`{}` does not overlap the `{}` of the next {}", names[1], names[0], counted(self.plan.width - 1, "trip")),
             needs_no_test_if_noalias: is_about_arguments,
         });
         Ok(())
