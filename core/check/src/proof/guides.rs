@@ -8,6 +8,7 @@ use liftlab_ir::{Block, Inst, Map, Set, Value};
 use liftlab_solver::Term;
 
 use super::claim::{Expr, Side};
+use super::lanes::LaneOf;
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
 use crate::prover::{Effort, Prover};
@@ -124,7 +125,7 @@ impl Guide for Schedule {
         for &(has_stopped, entry_trips) in &halt.meetings {
             each.push(match entry_trips {
                 // The source has entered the loop in this run, and catches up with the target's first arrival.
-                Some(trips) if trips_due.is_none() => {
+                Some(trips) if !started_inside => {
                     let is_due = world.equals(trips, lap.into());
                     world.and(has_stopped, is_due)
                 }
@@ -146,6 +147,7 @@ pub(super) struct Follower<'a> {
     /// With it, the source takes over the target's values.
     pub prover: Option<&'a mut Prover>,
     pub assumptions: &'a [Term],
+    pub lanes: Option<&'a Map<Inst, LaneOf>>,
     times_chosen: Map<Purpose, usize>,
     times_defined: Map<Inst, usize>,
     times_entered: Map<Block, usize>,
@@ -164,6 +166,7 @@ impl<'a> Follower<'a> {
             target_state,
             prover: None,
             assumptions: &[],
+            lanes: None,
             times_chosen: Map::default(),
             times_defined: Map::default(),
             times_entered: Map::default(),
@@ -174,6 +177,11 @@ impl<'a> Follower<'a> {
     /// What the target has for the value that a source instruction is about to define.
     fn counterpart(&self, world: &mut World, inst: Inst) -> Option<Lanes> {
         let sides = self.names.sides;
+        if let Some(lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
+            let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
+            let computed = self.leader.values.get(&lane.value)?.first()?;
+            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, computed, trip)?, 1));
+        }
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {
             if side == Side::Target

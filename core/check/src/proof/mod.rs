@@ -11,6 +11,7 @@
 //! | `cut` | Such a pair of points, and the candidates for what holds there |
 //! | `candidates` | Where those come from: the certificate, names, and the first arrival |
 //! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
+//! | `deferred` | Bytes at which the target's memory may be behind the source's at a cut |
 //! | `names`, `claim` | A certificate's names and terms, resolved in the two functions, and what they mean |
 //! | `loops_in_use` | A guess at which loops correspond, where names do not say |
 //! | `liveness` | Which of the source's values and variables need candidates |
@@ -20,6 +21,7 @@
 //! | `segment` | One run of each side, and what must be true of the two |
 //! | `footprint` | That the target writes only what the source does, and keeps its allocas apart |
 //! | `guides` | How the source follows the target's choices and values |
+//! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |
@@ -30,9 +32,11 @@ mod candidates;
 mod captures;
 mod claim;
 mod cut;
+mod deferred;
 mod failure;
 mod footprint;
 mod guides;
+mod lanes;
 mod liveness;
 mod loops_in_use;
 mod names;

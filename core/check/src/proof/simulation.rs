@@ -129,19 +129,22 @@ impl<'a> Simulation<'a> {
         if self.open.contains(&start) {
             return Ok(None);
         }
-        let unmet = self.first_unmet(&mut segment)?;
+        let unmet = self.first_unmet(start, &mut segment)?;
         Ok(unmet.map(|obligation| self.gap(start, &segment, obligation)))
     }
 
     /// Each obligation has a quick form, which compares memories write by write, and a thorough one. Either will do.
-    fn first_unmet(&mut self, segment: &mut Segment) -> Result<Option<Obligation>> {
+    fn first_unmet(&mut self, start: Start, segment: &mut Segment) -> Result<Option<Obligation>> {
         let partners: Map<Block, Block> = self.cuts.iter().map(|cut| (cut.target, cut.source)).collect();
         let quick = segment.obligations(self.world, self.sides, &partners, Method::History)?;
         let all_at_once = Obligation::all(self.world, &quick);
         if self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
             return Ok(None);
         }
-        let thorough = segment.obligations(self.world, self.sides, &partners, Method::Probe)?;
+        // Lanes make the source's stores in another order.
+        let has_lanes = matches!(start, Start::Cut(index) if !self.cuts[index].lanes.is_empty());
+        let method = if has_lanes && std::env::var("PROBE").is_err() { Method::Assignment } else { Method::Probe };
+        let thorough = segment.obligations(self.world, self.sides, &partners, method)?;
         let mut has_same_writes = true;
         for (quick, thorough) in quick.into_iter().zip(thorough) {
             if self.proves(segment, &[], quick.holds)? {
@@ -196,6 +199,9 @@ impl<'a> Simulation<'a> {
         follower.target_block = target_block;
         follower.prover = Some(&mut *self.prover);
         follower.assumptions = &assumptions;
+        if let Start::Cut(index) = start {
+            follower.lanes = Some(&self.cuts[index].lanes);
+        }
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, is_entry)?.run_from(source_block)?;
 
@@ -209,7 +215,19 @@ impl<'a> Simulation<'a> {
             let endless = progress::hazards(self.world, sides, self.exempt, cut, &target_run, &passes);
             target_run.hazards.extend(endless);
         }
+        self.catch_up(&source_run, &mut target_run)?;
         Ok(Segment::new(self.world, source_run, target_run, assumptions))
+    }
+
+    /// Where the target stops at a cut with deferred stores, it is given the source's bytes for them.
+    fn catch_up(&mut self, source: &Run, target: &mut Run) -> Result<()> {
+        for cut in self.cuts.iter().filter(|cut| !cut.deferred.is_empty()) {
+            let Some(partner) = source.exits.iter().find(|exit| exit.way == Way::Stop(cut.source)) else { continue };
+            for exit in target.exits.iter_mut().filter(|exit| exit.way == Way::Stop(cut.target)) {
+                exit.state.effects = cut.caught_up(self.world, self.sides, &exit.state, &partner.state.effects)?;
+            }
+        }
+        Ok(())
     }
 
     /// Any two states that the invariant relates, and what is known of them.
