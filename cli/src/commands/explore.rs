@@ -76,14 +76,14 @@ fn open(
     Ok(Program::lift_with_callees(input, &lifting, Passes::default())?)
 }
 
-fn only_function(program: &Program) -> Result<String, Failure> {
+pub(super) fn only_function(program: &Program) -> Result<String, Failure> {
     let module = program.module();
     let names: Vec<String> = module.functions().map(|function| module.show(function)).collect();
     match &names[..] {
         [] => Err(Failure::new("the input defines no function")),
         [only] => Ok(only.clone()),
         [first, rest @ ..] => Err(Failure::new(format_args!(
-            "the input defines {first} and {} more; name the function to explore with -f",
+            "the input defines {first} and {} more; name one with -f",
             rest.len()
         ))),
     }

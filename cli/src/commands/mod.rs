@@ -1,5 +1,6 @@
 //! One file to a subcommand, each with its `Arguments` and its `run`.
 
+pub mod analyze;
 pub mod check;
 pub mod completions;
 pub mod explore;

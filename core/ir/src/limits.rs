@@ -12,6 +12,10 @@ pub const LITERAL_DIGITS: usize = 20_000;
 pub const STEP_INSTRUCTIONS: u64 = 1_000_000;
 /// Loads and stores of one loop whose dependences are worked out, pair by pair.
 pub const LOOP_ACCESSES: usize = 500;
+/// Pairs of those that may meet, in a nest whose trips are to be reordered. Each takes some systems of inequalities.
+pub const NEST_PAIRS: usize = 2_000;
+/// The size of a tile, and the factor of a skew.
+pub const SCHEDULE_FACTOR: u64 = 1 << 20;
 /// Instructions of a loop that is pipelined. Its dependence graph can have an edge for each pair.
 pub const PIPELINED_INSTRUCTIONS: u64 = 2_000;
 /// Members of a struct that `map-cpu-state` maps, at any depth. A few named types can stand for billions.

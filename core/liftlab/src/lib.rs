@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Transform as fast as possible | [`Program`] |
 //! | Run a program or a function | [`Program::run`] |
+//! | List the dependences of loops | [`Program::dependences`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Find an input for each path | [`explore`] and [`Program::explore`] |
@@ -34,6 +35,7 @@ pub mod protocol;
 // rustfmt finds the modules in this macro, and not those in `cfg_select!`.
 cfg_if::cfg_if! {
     if #[cfg(feature = "transforms")] {
+        mod analyzing;
         mod check;
         mod claim;
         mod error;
@@ -61,6 +63,7 @@ cfg_if::cfg_if! {
         mod view;
 
         pub use self::{
+            analyzing::{Dependence, Dependences, Distance, SkippedLoop},
             check::check,
             error::{Error, ErrorKind, Mark},
             evidence::HintFiles,

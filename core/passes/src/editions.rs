@@ -2,9 +2,9 @@
 //!
 //! | Edition | Brought |
 //! |---|---|
-//! | 2 | Loop passes run `fix-irreducible` first, and `licm` keeps locations in registers |
+//! | 2 | Loop passes run `fix-irreducible` first, `licm` keeps locations in registers, and unroll-and-jam has tests and stages |
 
-use crate::{Pass, scalar};
+use crate::{Pass, loops, scalar};
 
 impl Pass {
     /// The last edition in which the pass changed.
@@ -17,6 +17,9 @@ impl Pass {
         match (edition, self.name) {
             _ if edition == self.edition() => Some(self),
             (1, "licm") => Some(Pass { run: scalar::licm::only_hoist, ..self.after(&["mem2reg", "loop-simplify"]) }),
+            (1, "loop-unroll-and-jam") => {
+                Some(Pass { run: loops::unroll::jam::first_edition::run, ..self.after(&self.prerequisites[1..]) })
+            }
             (1, _) => Some(self.after(&self.prerequisites[1..])),
             _ => None,
         }

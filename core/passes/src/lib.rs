@@ -22,6 +22,7 @@ mod table;
 
 pub use context::{Context, Outcome, Refusal, Remark};
 pub use driver::{PassError, Settings, Step, run, run_informed};
+pub use loops::nests::listing;
 pub use loops::survey::{Bond, COUNT_TRIPS, LoopDependences};
 pub use options::{OptionKind, OptionSpec, Options};
 pub use pass::Pass;

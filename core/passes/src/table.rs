@@ -51,6 +51,32 @@ pub static PASSES: &[Pass] = &[
     )
     .with_options(loops::unroll::jam::OPTIONS)
     .after(ROTATED),
+    Pass::new("loop-interchange", "Swaps a loop and the one inside it", loops::nests::interchange::run)
+        .with_options(&[LOOP, FORCE])
+        .after(CLOSED),
+    Pass::new(
+        "loop-tile",
+        "Cuts a nest's trips into tiles, and finishes each before the next",
+        loops::nests::tile::run,
+    )
+    .with_options(loops::nests::tile::OPTIONS)
+    .after(CLOSED),
+    Pass::new(
+        "loop-skew",
+        "Shifts an inner loop by the outer counter, so that it can be tiled",
+        loops::nests::skew::run,
+    )
+    .with_options(loops::nests::skew::OPTIONS)
+    .after(CLOSED),
+    Pass::new("loop-reverse", "Runs a loop backwards", loops::nests::reverse::run)
+        .with_options(&[LOOP, FORCE])
+        .after(CLOSED),
+    Pass::new("loop-fusion", "Joins neighbouring loops that make as many trips", loops::nests::fusion::run)
+        .with_options(&[LOOP, FORCE])
+        .after(CLOSED),
+    Pass::new("loop-distribute", "Gives the parts of a loop's body loops of their own", loops::nests::distribute::run)
+        .with_options(&[LOOP, FORCE])
+        .after(CLOSED),
     Pass::new("loop-peel", "Writes out a loop's first trips before it", loops::peel::run)
         .with_options(loops::peel::OPTIONS)
         .after(CLOSED),

@@ -10,7 +10,12 @@ use crate::{Interval, Loop, LoopForest, UNBOUNDED};
 const MAX_INCREMENTS: usize = 256;
 
 /// The blocks between two, so that only back edges go backwards, and a loop's exit comes after its latch.
-pub(super) fn blocks_in_order(module: &Module, forest: &LoopForest, entry: Block, exit: Block) -> Result<OrderedSet<Block>, Obstacle> {
+pub(super) fn blocks_in_order(
+    module: &Module,
+    forest: &LoopForest,
+    entry: Block,
+    exit: Block,
+) -> Result<OrderedSet<Block>, Obstacle> {
     let forwards = |from: Block| -> Vec<Block> {
         let mut targets = Vec::new();
         for to in module.successors(from) {
@@ -29,7 +34,9 @@ pub(super) fn blocks_in_order(module: &Module, forest: &LoopForest, entry: Block
         if block == exit {
             continue;
         }
-        let goes_out = module.successors(block).any(|to| to == entry || forest.with_header(to).is_some_and(|id| forest[id].contains(entry)));
+        let goes_out = module
+            .successors(block)
+            .any(|to| to == entry || forest.with_header(to).is_some_and(|id| forest[id].contains(entry)));
         if goes_out || !matches!(module.op(module.terminator(block)), Op::Br | Op::CondBr | Op::Switch) {
             return Err(tangled);
         }
@@ -78,9 +85,13 @@ impl Reader<'_> {
         let tested = self.nest.loops.iter().position(|the_loop| the_loop.exiting == above);
         let mut domain = self.nest.domain(above).to_vec();
         match (tested, module.conditional_branch(above), self.nest.comparisons.get(&above)) {
-            (Some(number), ..) if Some(number) == own || self.nest.loops[number].stay == block => domain.extend(self.limit(number, false)),
+            (Some(number), ..) if Some(number) == own || self.nest.loops[number].stay == block => {
+                domain.extend(self.limit(number, false))
+            }
             (Some(number), ..) => domain = self.nest.domain(self.nest.loops[number].entering).to_vec(),
-            (None, Some((_, yes, no)), Some(comparison)) if yes != no && module.single_predecessor(block) == Some(above) => {
+            (None, Some((_, yes, no)), Some(comparison))
+                if yes != no && module.single_predecessor(block) == Some(above) =>
+            {
                 domain.extend(self.constraints(&if block == yes { comparison.clone() } else { comparison.negated() }));
             }
             _ => {}
@@ -111,51 +122,97 @@ impl Reader<'_> {
         let (&[entering], Some(latch)) = (&entries[..], the_loop.latch(module)) else {
             return Err(Obstacle::Tangled(module.terminator(entries[0])));
         };
-        let exits: Vec<Block> = the_loop.blocks.iter().copied().filter(|&block| the_loop.is_exiting(module, block)).collect();
+        let exits: Vec<Block> =
+            the_loop.blocks.iter().copied().filter(|&block| the_loop.is_exiting(module, block)).collect();
         let is_own = |block: Block| self.forest.loop_of(block) == self.forest.loop_of(header);
         let (exiting, (condition, yes, no)) = match exits[..] {
-            [only] if is_own(only) && is_own(latch) && self.dominators.dominates(only, latch) && let Some(branch) = module.conditional_branch(only) => (only, branch),
-            _ => return Err(Obstacle::EarlyExit(module.terminator(exits.iter().copied().find(|&block| block != header).unwrap_or(latch)))),
+            [only]
+                if is_own(only)
+                    && is_own(latch)
+                    && self.dominators.dominates(only, latch)
+                    && let Some(branch) = module.conditional_branch(only) =>
+            {
+                (only, branch)
+            }
+            _ => {
+                return Err(Obstacle::EarlyExit(
+                    module.terminator(exits.iter().copied().find(|&block| block != header).unwrap_or(latch)),
+                ));
+            }
         };
-        let parent = self.nest.loop_of(entering).filter(|&outer| self.forest[self.forest.with_header(self.nest.loops[outer].header).expect("it heads one")].contains(header));
+        let parent = the_loop.parent.and_then(|outer| self.nest.loop_of(self.forest[outer].header));
         if self.nest.ancestry(parent).len() == MAX_DEPTH {
             return Err(Obstacle::TooDeep);
         }
 
         let (first, counters) = self.counters(the_loop, [entering, latch], condition, Variable::Index(number));
         let (stay, exit) = if the_loop.contains(yes) { (yes, no) } else { (no, yes) };
-        let bound = self.bound(the_loop, (condition, stay == yes), exiting, (&first, &counters), Variable::Index(number));
+        let bound =
+            self.bound(the_loop, (condition, stay == yes), exiting, (&first, &counters), Variable::Index(number));
         let Some(Bound { end, divisor, mut needs }) = bound else {
-            let is_loaded = |inst: &Inst| matches!(module.op(*inst), Op::Load(_)) && module.block_of(*inst) == header && exiting == header;
-            return Err(the_loop.insts(module).find(is_loaded).map_or(Obstacle::Uncounted(module.terminator(exiting)), Obstacle::LoadedBound));
+            let is_loaded = |inst: &Inst| {
+                matches!(module.op(*inst), Op::Load(_)) && module.block_of(*inst) == header && exiting == header
+            };
+            return Err(the_loop
+                .insts(module)
+                .find(is_loaded)
+                .map_or(Obstacle::Uncounted(module.terminator(exiting)), Obstacle::LoadedBound));
         };
         if exiting == latch {
             // Its first trip is made whatever the test says. That fits the domain only if the test would have allowed it.
             let room = end.minus(&first.times(divisor)).offset(divisor - 1);
-            let at_least_one = self.without_extremes(&room).into_iter().map(|polynomial| Need { polynomial, range: Interval::new(0, UNBOUNDED), block: entering });
+            let at_least_one = self.without_extremes(&room).into_iter().map(|polynomial| Need {
+                polynomial,
+                range: Interval::new(0, UNBOUNDED),
+                block: entering,
+            });
             needs.extend(at_least_one);
         }
-        self.nest.loops.push(CountedLoop { header, entering, latch, exiting, stay, exit, parent, first, end, divisor, counters, needs });
+        self.nest.loops.push(CountedLoop {
+            header,
+            entering,
+            latch,
+            exiting,
+            stay,
+            exit,
+            parent,
+            first,
+            end,
+            divisor,
+            counters,
+            needs,
+        });
         Ok(number)
     }
 
     /// The loop's first index, and its counters.
-    fn counters(&mut self, the_loop: &Loop, [entering, latch]: [Block; 2], test: Value, index: Variable) -> (Polynomial, Vec<Counter>) {
+    fn counters(
+        &mut self,
+        the_loop: &Loop,
+        [entering, latch]: [Block; 2],
+        test: Value,
+        index: Variable,
+    ) -> (Polynomial, Vec<Counter>) {
         let module = self.module;
         let mut counters = Vec::new();
         for phi in module.phis(the_loop.header) {
-            let [start, next] = [entering, latch].map(|from| module.incoming_from(phi, from).expect("a phi has an entry for each edge"));
+            let [start, next] = [entering, latch]
+                .map(|from| module.incoming_from(phi, from).expect("a phi has an entry for each edge"));
             if let Some((step, never_wraps)) = self.step(the_loop, phi, next) {
                 counters.push(Counter { phi, step, never_wraps, form: self.form(start, entering) });
             }
         }
         let is_index = |counter: &&Counter| {
             let is_integer = module.width_of(counter.phi).is_some();
-            is_integer && counter.step.as_constant() == Some(1) && counter.form.polynomial.is_linear() && leads_to(module, counter.phi, test)
+            is_integer
+                && counter.step.as_constant() == Some(1)
+                && counter.form.polynomial.is_linear()
+                && leads_to(module, counter.phi, test)
         };
         let first = counters.iter().find(is_index).map(|counter| counter.form.polynomial.clone()).unwrap_or_default();
         for counter in &mut counters {
-            counter.form.polynomial = counter.form.polynomial.plus(&Polynomial::of(index).minus(&first).product(&counter.step));
+            counter.form.polynomial =
+                counter.form.polynomial.plus(&Polynomial::of(index).minus(&first).product(&counter.step));
             counter.form.is_exact &= counter.never_wraps;
         }
         counters.retain(|counter| !counter.form.polynomial.is_lost());
@@ -188,7 +245,11 @@ impl Reader<'_> {
                     return None;
                 }
                 let is_extended = self.width(value)? < width;
-                let form = if is_extended { self.very_value(value, true, self.nest.entry) } else { self.form(value, self.nest.entry) };
+                let form = if is_extended {
+                    self.very_value(value, true, self.nest.entry)
+                } else {
+                    self.form(value, self.nest.entry)
+                };
                 if !form.needs.is_empty() {
                     return None;
                 }
@@ -201,7 +262,14 @@ impl Reader<'_> {
         None
     }
 
-    fn bound(&mut self, the_loop: &Loop, (condition, stays): (Value, bool), exiting: Block, counting: (&Polynomial, &[Counter]), index: Variable) -> Option<Bound> {
+    fn bound(
+        &mut self,
+        the_loop: &Loop,
+        (condition, stays): (Value, bool),
+        exiting: Block,
+        counting: (&Polynomial, &[Counter]),
+        index: Variable,
+    ) -> Option<Bound> {
         let module = self.module;
         let (Op::ICmp(predicate), _, &[mut a, mut b]) = module.as_operation(condition)? else { return None };
         self.width(a)?;
@@ -212,9 +280,13 @@ impl Reader<'_> {
         let (left, right) = (self.form(a, exiting), self.form(b, exiting));
         let excess = left.polynomial.minus(&right.polynomial);
         let mut bound = match predicate {
-            IntPredicate::Ne => self.until_zero(Form { polynomial: excess, ..left }, right.needs, a, counting, (index, exiting))?,
+            IntPredicate::Ne => {
+                self.until_zero(Form { polynomial: excess, ..left }, right.needs, a, counting, (index, exiting))?
+            }
             // Without a sign, `x - 1 < x` unless `x` is zero.
-            IntPredicate::Ult if excess.as_constant() == Some(-1) => self.until_zero(right, left.needs, b, counting, (index, exiting))?,
+            IntPredicate::Ult if excess.as_constant() == Some(-1) => {
+                self.until_zero(right, left.needs, b, counting, (index, exiting))?
+            }
             _ => {
                 if !excess.is_linear() {
                     // A bound such as `n * n` does better as a symbol of its own.
@@ -225,13 +297,15 @@ impl Reader<'_> {
                         }
                     }
                 }
-                let comparison = self.comparison(condition, exiting).filter(|it| it.relation == Relation::AtLeastZero)?;
+                let comparison =
+                    self.comparison(condition, exiting).filter(|it| it.relation == Relation::AtLeastZero)?;
                 let room = if stays { comparison } else { comparison.negated() };
                 let end = room.polynomial.with(index, &Polynomial::default()).offset(1);
                 Bound { end, divisor: -room.polynomial.coefficient(index).as_constant()?, needs: room.needs }
             }
         };
-        let varies = |variable| matches!(variable, Variable::Local(local) if the_loop.defines(module, self.nest.locals[local]));
+        let varies =
+            |variable| matches!(variable, Variable::Local(local) if the_loop.defines(module, self.nest.locals[local]));
         if !(1..1 << 31).contains(&bound.divisor) || !bound.end.is_linear() || bound.end.mentions(varies) {
             return None;
         }
@@ -257,14 +331,20 @@ impl Reader<'_> {
         let slope = difference.polynomial.coefficient(index).as_constant().filter(|&slope| slope != 0)?;
         let end = difference.polynomial.with(index, &Polynomial::default()).times(-slope.signum());
         let (header, divisor) = (module.block_of(counters.first()?.phi), slope.abs());
-        let entering = module.predecessors(header).find(|&from| self.nest.domains.contains_key(&from) && from != exiting)?;
+        let entering =
+            module.predecessors(header).find(|&from| self.nest.domains.contains_key(&from) && from != exiting)?;
         if end.divided_by(&Polynomial::constant(divisor)).1.as_constant() == Some(0) {
             // It must get to zero without going past it, or all the way round.
-            needs.push(Need { polynomial: end.minus(&first.times(divisor)), range: numbers_of(width, false), block: entering });
+            needs.push(Need {
+                polynomial: end.minus(&first.times(divisor)),
+                range: numbers_of(width, false),
+                block: entering,
+            });
             return Some(Bound { end, divisor, needs });
         }
         // The countdown of an unrolled loop. Nothing here shows that its steps meet zero, which no test can make up for.
-        let is_countdown = |counter: &&Counter| difference.polynomial.minus(&counter.form.polynomial).as_constant() == Some(slope);
+        let is_countdown =
+            |counter: &&Counter| difference.polynomial.minus(&counter.form.polynomial).as_constant() == Some(slope);
         let start = module.incoming_from(counters.iter().find(is_countdown).filter(|_| slope < 0)?.phi, entering)?;
         needs.push(Need { polynomial: Polynomial::of(Variable::Lost), range: Interval::only(0), block: entering });
         self.nest.unsigned.insert(start);

@@ -50,7 +50,8 @@ impl Dependence {
 /// `(1, -1)`, `(0, +)`
 impl fmt::Display for Dependence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let entries = self.entries().into_iter().map(|entry| entry.map_or_else(String::from, |number| number.to_string()));
+        let entries =
+            self.entries().into_iter().map(|entry| entry.map_or_else(String::from, |number| number.to_string()));
         write!(f, "({})", Vec::from_iter(entries).join(", "))
     }
 }
@@ -91,12 +92,18 @@ impl Examiner<'_> {
             Some((Op::Freeze, _, &[frozen])) => frozen,
             _ => self.pointer(access),
         });
-        let is_named = |pointer: Value| pointer.as_inst().is_none_or(|inst| matches!(module.op(inst), Op::Alloca { .. }));
+        let is_named =
+            |pointer: Value| pointer.as_inst().is_none_or(|inst| matches!(module.op(inst), Op::Alloca { .. }));
         !is_named(one) || !is_named(other) || AliasAnalysis::default().may_share(module, one, other)
     }
 
     /// Makes sure that two accesses have no dependence of which `is_reversed` holds. If it cannot, gives one.
-    pub fn keep_order(&mut self, pair: [usize; 2], levels: &[Level], is_reversed: &dyn Fn(&Dependence) -> bool) -> Result<(), Dependence> {
+    pub fn keep_order(
+        &mut self,
+        pair: [usize; 2],
+        levels: &[Level],
+        is_reversed: &dyn Fn(&Dependence) -> bool,
+    ) -> Result<(), Dependence> {
         let find = |examiner: &Self, meeting: &[Polynomial]| {
             let mut found = None;
             examiner.search(pair, levels, meeting, &mut |dependence| {
@@ -155,8 +162,15 @@ impl Examiner<'_> {
     }
 
     /// Gives `visit` each dependence that the meeting allows, until it says that it has seen enough.
-    fn search(&self, pair: [usize; 2], levels: &[Level], meeting: &[Polynomial], visit: &mut dyn FnMut(Dependence) -> bool) {
-        let gaps: Vec<Polynomial> = levels.iter().map(|[first, second]| second.on_another_trip().minus(first)).collect();
+    fn search(
+        &self,
+        pair: [usize; 2],
+        levels: &[Level],
+        meeting: &[Polynomial],
+        visit: &mut dyn FnMut(Dependence) -> bool,
+    ) {
+        let gaps: Vec<Polynomial> =
+            levels.iter().map(|[first, second]| second.on_another_trip().minus(first)).collect();
         // Each entry has constraints that fix the signs of so many levels.
         let mut pending = vec![(self.with_facts(&[&self.domains(pair), meeting].concat()), 0)];
         while let Some((constraints, fixed)) = pending.pop() {
@@ -167,11 +181,18 @@ impl Examiner<'_> {
                     (range.low <= 0 && 0 <= range.high, vec![gap.clone(), gap.times(-1)]),
                     (range.high > 0, vec![gap.offset(-1)]),
                 ];
-                pending.extend(signs.into_iter().filter(|sign| sign.0).map(|(_, more)| ([&constraints[..], &more].concat(), fixed + 1)));
+                pending.extend(
+                    signs
+                        .into_iter()
+                        .filter(|sign| sign.0)
+                        .map(|(_, more)| ([&constraints[..], &more].concat(), fixed + 1)),
+                );
                 continue;
             }
             let ranges: Option<Vec<Interval>> = gaps.iter().map(|gap| system::range(&constraints, gap)).collect();
-            let Some(distance) = ranges.filter(|_| !gaps.is_empty() || system::may_hold(&constraints)) else { continue };
+            let Some(distance) = ranges.filter(|_| !gaps.is_empty() || system::may_hold(&constraints)) else {
+                continue;
+            };
             let dependence = match distance.iter().find(|range| **range != Interval::only(0)) {
                 None if pair[0] == pair[1] && levels.len() == self.common_levels(pair).len() => continue,
                 Some(range) if range.high < 0 => {
@@ -226,30 +247,48 @@ impl Examiner<'_> {
         }
         let gap = rests[0].minus(&rests[1].on_another_trip());
         constraints.extend([gap.offset(a.size - 1), gap.times(-1).offset(b.size - 1)]);
-        let is_sure = constraints.iter().all(|constraint| constraint.is_linear() && !constraint.mentions(Variable::is_local));
+        let is_sure =
+            constraints.iter().all(|constraint| constraint.is_linear() && !constraint.mentions(Variable::is_local));
         Some((constraints, is_sure))
     }
 
     /// Makes sure that two places in a row are less than a stride apart, once the first has given so many whole rows to
     /// its subscript. Gives that number, and what is left of the first.
-    fn keep_in_row(&mut self, pair: [usize; 2], stride: &Polynomial, [rest, other]: [&Polynomial; 2]) -> Option<(i128, Polynomial)> {
+    fn keep_in_row(
+        &mut self,
+        pair: [usize; 2],
+        stride: &Polynomial,
+        [rest, other]: [&Polynomial; 2],
+    ) -> Option<(i128, Polynomial)> {
         let (nest, domains) = (self.nest, self.domains(pair));
         let [a, b] = pair.map(|access| &nest.accesses[access]);
         let on_first_trips = |rest: &Polynomial| {
-            (0..nest.loops.len()).rfold(rest.clone(), |rest, number| rest.with(Variable::Index(number), &nest.loops[number].first))
+            (0..nest.loops.len())
+                .rfold(rest.clone(), |rest, number| rest.with(Variable::Index(number), &nest.loops[number].first))
         };
         let apart = on_first_trips(rest).minus(&on_first_trips(other)).constant_term();
         let nearest = stride.as_constant().map_or(0, |stride| (apart + stride / 2).div_euclid(stride));
-        for (may_test, shift) in [false, true].into_iter().flat_map(|may_test| [0, -1, 1].map(|more| (may_test, nearest + more))) {
+        for (may_test, shift) in
+            [false, true].into_iter().flat_map(|may_test| [0, -1, 1].map(|more| (may_test, nearest + more)))
+        {
             let moved = stride.times(shift);
             let fits = |trial: &mut Self, sign: i128, size: i128| {
-                let room = |first: &Polynomial, second: &Polynomial| stride.minus(&first.minus(&moved).minus(second).times(sign)).offset(-size);
+                let room = |first: &Polynomial, second: &Polynomial| {
+                    stride.minus(&first.minus(&moved).minus(second).times(sign)).offset(-size)
+                };
                 if trial.knows(&room(rest, &other.on_another_trip()), &domains) {
                     return Some(());
                 }
-                let ends = [trial.extreme(rest, -sign, nest.domain(a.block))?, trial.extreme(other, sign, nest.domain(b.block))?];
+                let ends = [
+                    trial.extreme(rest, -sign, nest.domain(a.block))?,
+                    trial.extreme(other, sign, nest.domain(b.block))?,
+                ];
                 let room = room(&ends[0], &ends[1]);
-                if may_test { trial.require(&room, &domains, Reason::Rows) } else { trial.knows(&room, &domains).then_some(()) }
+                if may_test {
+                    trial.require(&room, &domains, Reason::Rows)
+                } else {
+                    trial.knows(&room, &domains).then_some(())
+                }
             };
             if self.attempt(|trial| fits(trial, 1, a.size).and_then(|()| fits(trial, -1, b.size))).is_some() {
                 return Some((shift, rest.minus(&moved)));
@@ -298,8 +337,14 @@ impl Examiner<'_> {
         /// Widening a gap by so many bytes seldom makes a test fail that would have passed.
         const NEAR: i128 = 1 << 12;
         self.tests.reasons.insert(Reason::Overlap);
-        for known in self.tests.gaps.iter_mut().filter(|known| known.pointers == new.pointers && new.pointers[0] != new.pointers[1]) {
-            if let (Some(lower), Some(higher)) = (known.low.minus(&new.low).as_constant(), new.high.minus(&known.high).as_constant())
+        for known in self
+            .tests
+            .gaps
+            .iter_mut()
+            .filter(|known| known.pointers == new.pointers && new.pointers[0] != new.pointers[1])
+        {
+            if let (Some(lower), Some(higher)) =
+                (known.low.minus(&new.low).as_constant(), new.high.minus(&known.high).as_constant())
                 && lower.abs().max(higher.abs()) <= NEAR
             {
                 (known.low, known.high) = (known.low.offset(-lower.max(0)), known.high.offset(higher.max(0)));

@@ -174,7 +174,13 @@ impl CountedLoop {
 
 impl Nest {
     /// The loops must have one latch each.
-    pub fn new(module: &Module, forest: &LoopForest, dominators: &DomTree, entry: Block, exit: Block) -> Result<Nest, Obstacle> {
+    pub fn new(
+        module: &Module,
+        forest: &LoopForest,
+        dominators: &DomTree,
+        entry: Block,
+        exit: Block,
+    ) -> Result<Nest, Obstacle> {
         let nest = Nest {
             entry,
             exit,

@@ -61,7 +61,9 @@ pub(super) fn range(constraints: &[Polynomial], polynomial: &Polynomial) -> Opti
 impl System {
     /// `None` if the row is false.
     fn add(&mut self, mut coefficients: Vec<i128>, constant: i128) -> Option<()> {
-        let divisor = coefficients.iter().fold(0, |common: i128, coefficient| if common == 1 { 1 } else { common.gcd(coefficient) });
+        let divisor = coefficients
+            .iter()
+            .fold(0, |common: i128, coefficient| if common == 1 { 1 } else { common.gcd(coefficient) });
         if divisor == 0 {
             return if constant < 0 { None } else { Some(()) };
         }
@@ -79,7 +81,8 @@ impl System {
     /// A row that holds an unknown with the coefficient 1, and whose opposite is there too.
     fn equation_for(&self, column: usize) -> Option<(&Vec<i128>, i128)> {
         let is_equation = |&(row, constant): &(&Vec<i128>, i128)| {
-            row[column] == 1 && self.0.get(&Vec::from_iter(row.iter().map(|coefficient| -coefficient))) == Some(&-constant)
+            row[column] == 1
+                && self.0.get(&Vec::from_iter(row.iter().map(|coefficient| -coefficient))) == Some(&-constant)
         };
         self.0.iter().map(|(row, &constant)| (row, constant)).find(is_equation)
     }
@@ -98,7 +101,9 @@ impl System {
 
     fn without(&self, column: usize) -> Option<System> {
         let mut rest = System::default();
-        let rows = |sign: i128| self.0.iter().map(|(row, &constant)| (row, constant)).filter(move |(row, _)| row[column].signum() == sign);
+        let rows = |sign: i128| {
+            self.0.iter().map(|(row, &constant)| (row, constant)).filter(move |(row, _)| row[column].signum() == sign)
+        };
         for (row, constant) in rows(0) {
             rest.add(row.clone(), constant)?;
         }
@@ -117,7 +122,11 @@ impl System {
     }
 
     /// Adds the sum of multiples of two rows, unless its numbers grow too large.
-    fn add_sum(&mut self, (p, first): (i128, (&Vec<i128>, i128)), (q, second): (i128, (&Vec<i128>, i128))) -> Option<()> {
+    fn add_sum(
+        &mut self,
+        (p, first): (i128, (&Vec<i128>, i128)),
+        (q, second): (i128, (&Vec<i128>, i128)),
+    ) -> Option<()> {
         let sum = |a: i128, b: i128| a.checked_mul(p)?.checked_add(b.checked_mul(q)?).filter(|&sum| sum > i128::MIN);
         let coefficients: Option<Vec<i128>> = first.0.iter().zip(second.0).map(|(&a, &b)| sum(a, b)).collect();
         match (coefficients, sum(first.1, second.1)) {

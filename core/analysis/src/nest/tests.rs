@@ -52,7 +52,10 @@ impl Tests {
     pub fn polynomials(&self) -> Vec<Polynomial> {
         let symbols = self.limits.keys().chain(self.gaps.iter().flat_map(|gap| &gap.pointers));
         let ends = self.gaps.iter().flat_map(|gap| [&gap.low, &gap.high]);
-        symbols.map(|&symbol| Polynomial::of(Variable::Symbol(symbol))).chain(ends.chain(&self.signs).cloned()).collect()
+        symbols
+            .map(|&symbol| Polynomial::of(Variable::Symbol(symbol)))
+            .chain(ends.chain(&self.signs).cloned())
+            .collect()
     }
 }
 
@@ -100,7 +103,8 @@ impl<'a> Examiner<'a> {
 
     /// Whether a constraint follows from a domain.
     pub fn knows(&self, constraint: &Polynomial, domain: &[Polynomial]) -> bool {
-        constraint.as_constant().is_some_and(|constant| constant >= 0) || !self.may_hold(&[domain, &[constraint.times(-1).offset(-1)]].concat())
+        constraint.as_constant().is_some_and(|constant| constant >= 0)
+            || !self.may_hold(&[domain, &[constraint.times(-1).offset(-1)]].concat())
     }
 
     /// Makes sure that the nest's loops make the trips that the model says. If it cannot, gives one that may not.
@@ -129,7 +133,10 @@ impl<'a> Examiner<'a> {
             return vec![(polynomial.clone(), block)];
         }
         let next = Polynomial::of(index).offset(1);
-        vec![(polynomial.with(index, &the_loop.first), the_loop.entering), (polynomial.with(index, &next), the_loop.stay)]
+        vec![
+            (polynomial.with(index, &the_loop.first), the_loop.entering),
+            (polynomial.with(index, &next), the_loop.stay),
+        ]
     }
 
     /// Makes sure that a polynomial stays in a range, so that it does not wrap.
@@ -156,11 +163,18 @@ impl<'a> Examiner<'a> {
         self.attempt(|trial| {
             let is_about_size = constraint.constant_term() > LARGE || !constraint.is_linear();
             match variables.first() {
-                Some(&Variable::Symbol(symbol)) if variables.len() == 1 && constraint.is_linear() => trial.limit(symbol, constraint, reason),
+                Some(&Variable::Symbol(symbol)) if variables.len() == 1 && constraint.is_linear() => {
+                    trial.limit(symbol, constraint, reason)
+                }
                 _ if is_about_size && trial.require_by_size(constraint, domain, reason).is_some() => return Some(()),
                 _ => {
+                    // It becomes a fact for every domain, so its test must be right even where this one is empty.
                     for sign in [1, -1] {
-                        trial.require_by_size(&constraint.times(sign).offset(i64::MAX.into()), domain, Reason::Wrapping)?;
+                        trial.require_by_size(
+                            &constraint.times(sign).offset(i64::MAX.into()),
+                            &[],
+                            Reason::Wrapping,
+                        )?;
                     }
                     trial.tests.signs.push(constraint.clone());
                 }
@@ -187,11 +201,15 @@ impl<'a> Examiner<'a> {
 
     /// Makes a constraint hold by keeping its symbols small, and those in products not negative.
     fn require_by_size(&mut self, constraint: &Polynomial, domain: &[Polynomial], reason: Reason) -> Option<()> {
-        let in_products: Vec<Variable> = constraint.terms().filter(|(factors, _)| factors.len() > 1).flat_map(|term| term.0).copied().collect();
+        let in_products: Vec<Variable> =
+            constraint.terms().filter(|(factors, _)| factors.len() > 1).flat_map(|term| term.0).copied().collect();
         let range = |examiner: &Self, variable: Variable, limit: i128| {
             let Variable::Symbol(symbol) = variable else { return None };
             let known = examiner.range_of(symbol);
-            Some(Interval::new(known.low.max(if in_products.contains(&variable) { 0 } else { -limit }), known.high.min(limit)))
+            Some(Interval::new(
+                known.low.max(if in_products.contains(&variable) { 0 } else { -limit }),
+                known.high.min(limit),
+            ))
         };
         let least = |limit: i128| {
             let mut sum = 0i128;
@@ -199,19 +217,29 @@ impl<'a> Examiner<'a> {
                 let is_positive = term > 0;
                 for &factor in factors {
                     let range = range(self, factor, limit)?;
-                    term = term.checked_mul(if !is_positive { range.high } else if factors.len() > 1 { 0 } else { range.low })?;
+                    term = term.checked_mul(if !is_positive {
+                        range.high
+                    } else if factors.len() > 1 {
+                        0
+                    } else {
+                        range.low
+                    })?;
                 }
                 sum = sum.checked_add(term)?;
             }
             Some(sum)
         };
-        let limit = LIMITS.map(|bits| 1 << bits).into_iter().find(|&limit| least(limit).is_some_and(|least| least >= 0))?;
+        let limit =
+            LIMITS.map(|bits| 1 << bits).into_iter().find(|&limit| least(limit).is_some_and(|least| least >= 0))?;
         for (factors, coefficient) in constraint.terms() {
             for (position, &factor) in factors.iter().enumerate() {
                 let (range, value) = (range(self, factor, limit)?, Polynomial::of(factor));
                 let mut margins = Vec::new();
                 margins.extend((coefficient < 0).then(|| value.times(-1).offset(range.high)));
-                margins.extend((coefficient > 0 || factors.len() > 1).then(|| value.offset(if factors.len() > 1 { 0 } else { -range.low })));
+                margins.extend(
+                    (coefficient > 0 || factors.len() > 1)
+                        .then(|| value.offset(if factors.len() > 1 { 0 } else { -range.low })),
+                );
                 for margin in margins {
                     self.require(&margin, domain, reason)?;
                     let pair = (margin, Polynomial::monomial(factors[position + 1..].to_vec(), Some(1)));
@@ -280,7 +308,8 @@ pub(super) fn strides(polynomials: &[&Polynomial]) -> Vec<Polynomial> {
 
 /// The strides that are not constant, as the `n` of `4·n`.
 fn lengths(polynomials: &[&Polynomial]) -> Vec<Polynomial> {
-    let mut lengths: Vec<Polynomial> = strides(polynomials).iter().filter(|stride| stride.degree() > 0).map(Polynomial::primitive).collect();
+    let mut lengths: Vec<Polynomial> =
+        strides(polynomials).iter().filter(|stride| stride.degree() > 0).map(Polynomial::primitive).collect();
     lengths.dedup();
     lengths
 }
@@ -291,12 +320,14 @@ fn least(polynomial: &Polynomial, domain: &[Polynomial]) -> Option<Polynomial> {
     while let Some(index) = rest.variables().pop_last().filter(|variable| !variable.is_symbol()) {
         let slope = rest.coefficient(index).as_constant().filter(|_| !index.is_local())?;
         let is_bound = |constraint: &&Polynomial| {
-            let is_innermost = constraint.variables().last() == Some(&index) && !constraint.mentions(Variable::is_local);
+            let is_innermost =
+                constraint.variables().last() == Some(&index) && !constraint.mentions(Variable::is_local);
             // A step too far is made up for by a lower bound. That one has to be exact, or this would not end.
             let own = constraint.slope(index);
             is_innermost && constraint.is_linear() && own.signum() == slope.signum() && (slope < 0 || slope % own == 0)
         };
-        let indices = |constraint: &&Polynomial| constraint.variables().iter().filter(|variable| !variable.is_symbol()).count();
+        let indices =
+            |constraint: &&Polynomial| constraint.variables().iter().filter(|variable| !variable.is_symbol()).count();
         let bound = domain.iter().filter(is_bound).min_by_key(indices)?;
         // The bound is not negative, so taking it away makes nothing greater.
         let times = slope.unsigned_abs().div_ceil(bound.slope(index).unsigned_abs());

@@ -5,8 +5,8 @@ use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Flags, Inst, IntPredicate, Ma
 use super::{Access, Comparison, Form, Need, Nest, Obstacle, Polynomial, Relation, Symbol, Variable};
 use crate::{Interval, LoopForest, UNBOUNDED, is_never_poison};
 
-/// So many instructions deep are looked through before the nest. This bounds the recursion.
-const LOOK_THROUGH: u32 = 24;
+/// So many instructions deep are looked through at once. This bounds the recursion.
+const LOOK_THROUGH: u32 = 96;
 /// So many of the blocks before the nest are asked what their branches say.
 const DOMINATORS: usize = 32;
 
@@ -60,7 +60,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_invariant(&self, value: Value) -> bool {
-        !self.nest.defines(self.module, value) || value.as_inst().is_some_and(|inst| self.nest.invariant.contains(&inst))
+        !self.nest.defines(self.module, value)
+            || value.as_inst().is_some_and(|inst| self.nest.invariant.contains(&inst))
     }
 
     /// `None` unless the value is an integer or a pointer of at most 64 bits.
@@ -78,9 +79,13 @@ impl<'a> Reader<'a> {
     fn read_facts(&mut self) {
         let (module, entry) = (self.module, self.nest.entry);
         let mut conditions = Vec::new();
-        for block in std::iter::successors(self.dominators.idom(entry), |&block| self.dominators.idom(block)).take(DOMINATORS) {
+        for block in
+            std::iter::successors(self.dominators.idom(entry), |&block| self.dominators.idom(block)).take(DOMINATORS)
+        {
             let is_in_earlier_loop = self.forest.loop_of(block).is_some_and(|id| !self.forest[id].contains(entry));
-            let Some((condition, yes, no)) = module.conditional_branch(block).filter(|_| !is_in_earlier_loop) else { continue };
+            let Some((condition, yes, no)) = module.conditional_branch(block).filter(|_| !is_in_earlier_loop) else {
+                continue;
+            };
             for (to, holds) in [(yes, true), (no, false)] {
                 if yes != no && self.dominators.edge_dominates(module, (block, to), entry) {
                     conditions.push((condition, holds));
@@ -90,7 +95,8 @@ impl<'a> Reader<'a> {
         let mut pending: Vec<Value> = conditions.iter().map(|&(condition, _)| condition).collect();
         while let Some(value) = pending.pop() {
             if self.nest.branched_on.insert(value)
-                && let Some((Op::Binary(_) | Op::ICmp(_) | Op::Cast(_) | Op::Gep(_), _, operands)) = module.as_operation(value)
+                && let Some((Op::Binary(_) | Op::ICmp(_) | Op::Cast(_) | Op::Gep(_), _, operands)) =
+                    module.as_operation(value)
             {
                 pending.extend(operands);
             }
@@ -174,7 +180,8 @@ impl<'a> Reader<'a> {
         };
         let base = offset.polynomial.variables().into_iter().find(is_base).expect("a pointer is made from one other");
         offset.polynomial = offset.polynomial.minus(&Polynomial::of(base));
-        let (is_store, moved) = if let [stored, _] = *module.operands(inst) { (true, stored) } else { (false, inst.into()) };
+        let (is_store, moved) =
+            if let [stored, _] = *module.operands(inst) { (true, stored) } else { (false, inst.into()) };
         let size = module.types.store_size(module.type_of(moved)).into();
         self.nest.accesses.push(Access { inst, block, is_store, size, base, offset });
     }
@@ -203,7 +210,11 @@ impl<'a> Reader<'a> {
     fn definition(&mut self, value: Value) -> Option<Form> {
         let module = self.module;
         if let Some(constant) = module.as_int(value) {
-            return Some(Form { polynomial: Polynomial::constant(constant.to_i64()?.into()), is_exact: true, needs: Vec::new() });
+            return Some(Form {
+                polynomial: Polynomial::constant(constant.to_i64()?.into()),
+                is_exact: true,
+                needs: Vec::new(),
+            });
         }
         let (op, flags, operands) = module.as_operation(value)?;
         let is_inside = self.nest.defines(module, value);
@@ -217,7 +228,11 @@ impl<'a> Reader<'a> {
                 address.polynomial = address.polynomial.offset(constant.into());
                 for (index, stride) in scaled {
                     let is_extended = self.width(index)? < self.width(value)?;
-                    let count = if is_extended || address.is_exact { self.very_value(index, true, block) } else { self.form(index, block) };
+                    let count = if is_extended || address.is_exact {
+                        self.very_value(index, true, block)
+                    } else {
+                        self.form(index, block)
+                    };
                     address.polynomial = address.polynomial.plus(&count.polynomial.times(stride.into()));
                     add_needs(&mut address.needs, count.needs);
                 }
@@ -261,7 +276,7 @@ impl<'a> Reader<'a> {
             form = self.opaque(value);
         }
         let range = match self.width(value) {
-            Some(width) if !form.is_exact || is_signed == is_pointer && is_pointer => numbers_of(width, is_signed),
+            Some(width) if !form.is_exact || (is_signed && is_pointer) => numbers_of(width, is_signed),
             _ if is_signed || is_pointer => return form,
             _ => Interval::new(0, UNBOUNDED),
         };
@@ -284,7 +299,9 @@ impl<'a> Reader<'a> {
         let (module, is_pointer) = (self.module, self.is_pointer(value));
         let variable = if self.is_invariant(value) {
             let range = match (module.as_operation(value), self.width(value)) {
-                (Some((Op::Cast(CastOp::ZExt), _, &[narrow])), Some(_)) if let Some(width) = self.width(narrow) => numbers_of(width, false),
+                (Some((Op::Cast(CastOp::ZExt), _, &[narrow])), Some(_)) if let Some(width) = self.width(narrow) => {
+                    numbers_of(width, false)
+                }
                 (_, Some(width)) => numbers_of(width, !is_pointer),
                 (_, None) => Interval::new(-UNBOUNDED, UNBOUNDED),
             };
@@ -325,9 +342,13 @@ impl<'a> Reader<'a> {
         }
         let both = [yes.polynomial, no.polynomial];
         let Some(condition) = condition else { return Some((sign, both)) };
-        let chooses_first = self.comparison(condition, block).filter(|it| it.relation == Relation::AtLeastZero && it.needs.is_empty())?;
+        let chooses_first = self
+            .comparison(condition, block)
+            .filter(|it| it.relation == Relation::AtLeastZero && it.needs.is_empty())?;
         // Where the two are equal, it does not matter which is chosen.
-        let is_chosen_by = |sign: &i128| matches!(both[1].minus(&both[0]).times(*sign).minus(&chooses_first.polynomial).as_constant(), Some(0 | 1));
+        let is_chosen_by = |sign: &i128| {
+            matches!(both[1].minus(&both[0]).times(*sign).minus(&chooses_first.polynomial).as_constant(), Some(0 | 1))
+        };
         Some(([1, -1].into_iter().find(is_chosen_by)?, both))
     }
 }

@@ -10,6 +10,7 @@ pub mod indvars;
 pub(crate) mod invariance;
 pub mod irreducible;
 pub mod lcssa;
+pub mod nests;
 pub mod peel;
 pub mod pipeline;
 pub mod reduce;
@@ -42,7 +43,7 @@ pub(crate) fn inside_out(forest: &LoopForest, focus: Option<Block>) -> Vec<LoopI
 
 /// One loop, with what was known of its function before any loop was changed.
 #[derive(Clone, Copy)]
-struct LoopInFunction<'a> {
+pub(crate) struct LoopInFunction<'a> {
     id: LoopId,
     the_loop: &'a Loop,
     forest: &'a LoopForest,

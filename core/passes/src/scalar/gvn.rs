@@ -100,6 +100,21 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Reuses what one block has computed or loaded already.
+pub(crate) fn reuse_within(edit: &mut Editor, block: Block) {
+    let (mut scope, aliases) = (Scope::default(), AliasAnalysis::default());
+    edit.label("reuse what the copies share");
+    for inst in edit.insts(block).filter(|&inst| edit.op(inst) != Op::Phi).collect::<Vec<_>>() {
+        let equal = match edit.op(inst) {
+            Op::Load(_) => redundant_loads::known_in_block(edit, &aliases, inst),
+            _ => scope.number(edit, inst),
+        };
+        if let Some(value) = equal {
+            edit.replace(inst, value);
+        }
+    }
+}
+
 impl Scope {
     /// If one edge of a branch is the only way here, the condition is known, and so is a value found equal to a
     /// constant.

@@ -29,15 +29,7 @@ struct Search<'a> {
 }
 
 pub(super) fn known_value(edit: &mut Editor, aliases: &AliasAnalysis, load: Inst) -> Option<Value> {
-    let location = Location::of(edit, load).filter(|_| edit.is_simple_access(load))?;
-    let mut search = Search {
-        module: edit,
-        aliases,
-        location,
-        ty: edit.type_of(load),
-        inputs: location.inputs(edit),
-        budget: BUDGET,
-    };
+    let mut search = Search::new(edit, aliases, load)?;
     let sources = match search.upwards(edit.previous_inst(load)) {
         Found::Source(source) => return Some(take_value(edit, source, load)),
         Found::Obstacle => return None,
@@ -51,6 +43,14 @@ pub(super) fn known_value(edit: &mut Editor, aliases: &AliasAnalysis, load: Inst
     Some(value_on_entry(edit, load, &definitions, block, &name))
 }
 
+/// The same, if the value is in the load's own block.
+pub(super) fn known_in_block(edit: &mut Editor, aliases: &AliasAnalysis, load: Inst) -> Option<Value> {
+    match Search::new(edit, aliases, load)?.upwards(edit.previous_inst(load)) {
+        Found::Source(source) => Some(take_value(edit, source, load)),
+        Found::Nothing | Found::Obstacle => None,
+    }
+}
+
 fn take_value(edit: &mut Editor, source: Inst, load: Inst) -> Value {
     if let Op::Store(_) = edit.op(source) {
         return edit.operands(source)[0];
@@ -59,7 +59,19 @@ fn take_value(edit: &mut Editor, source: Inst, load: Inst) -> Value {
     source.into()
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(module: &'a Module, aliases: &'a AliasAnalysis, load: Inst) -> Option<Self> {
+        let location = Location::of(module, load).filter(|_| module.is_simple_access(load))?;
+        Some(Search {
+            module,
+            aliases,
+            location,
+            ty: module.type_of(load),
+            inputs: location.inputs(module),
+            budget: BUDGET,
+        })
+    }
+
     fn upwards(&mut self, mut next: Option<Inst>) -> Found {
         let module = self.module;
         while let Some(inst) = next {

@@ -168,7 +168,7 @@ impl Proof<'_> {
         for row in &self.claim.rows {
             let length = self.formula(&outside, &row.length)?;
             let counts: Vec<Polynomial> = rests.iter().map(|rest| rest.multiple_of(&length)).collect();
-            for (rest, count) in rests.iter_mut().zip(&counts).filter(|(_, count)| count.degree() > 0) {
+            for (rest, count) in rests.iter_mut().zip(&counts) {
                 for end in &row.ends {
                     let room = self.formula(&outside, end)?.plus(-1, count)?;
                     pairs.extend([(Polynomial::default().plus(-1, &room)?, length.clone()), (room, length.clone())]);

@@ -18,12 +18,15 @@ pub(super) struct Wish {
     pub unrolls_remainder: bool,
     /// Whether a count that the factor does not divide needs a remainder even if it is a constant.
     pub needs_whole_groups: bool,
+    /// Whether even a single left-over trip stays a loop.
+    pub keeps_remainder_loop: bool,
 }
 
 impl Wish {
     pub fn new(options: &Options, remainder: &'static str) -> Self {
         let (is_full, unrolls_remainder) = (options.flag("full"), options.flag("unroll-remainder"));
-        Self { is_full, factor: options.number("count"), remainder, unrolls_remainder, needs_whole_groups: false }
+        let factor = options.number("count");
+        Self { is_full, factor, remainder, unrolls_remainder, needs_whole_groups: false, keeps_remainder_loop: false }
     }
 }
 
@@ -71,7 +74,8 @@ impl<'a> Plan<'a> {
             counted = at_latch.ok().map(|count| (latch, count));
         }
         let is_exact = counted.as_ref().is_some_and(|exit| exit.1.is_exact);
-        let unrolls_remainder = has_remainder && is_exact && (copies == 2 || wish.unrolls_remainder);
+        let unrolls_remainder =
+            has_remainder && is_exact && (copies == 2 || wish.unrolls_remainder) && !wish.keeps_remainder_loop;
         // The old body is the first copy, and a remainder that is written out makes one trip fewer than the factor.
         let added = u128::from(copies) - 1;
         let bodies = if unrolls_remainder { 2 * added } else { added + u128::from(has_remainder) };

@@ -6,9 +6,10 @@ use super::sections::{Section, Sections};
 use crate::loops::unroll::copies::Chain;
 
 pub(super) fn fuse(edit: &mut Editor, sections: &Sections, chain: &Chain) {
-    edit.label(format!("fuse the copies of {}", edit.show(sections.inner().entry)));
-    let counters: Vec<Inst> =
-        edit.phis(sections.inner().entry).filter(|&phi| is_common_counter(edit, chain, phi)).collect();
+    let headers: Vec<String> = sections.inner_loops().map(|inner| edit.show(inner.entry)).collect();
+    edit.label(format!("fuse the copies of {}", headers.join(" and ")));
+    let phis = sections.inner_loops().flat_map(|inner| edit.phis(inner.entry).map(|phi| (phi, inner.last)));
+    let counters: Vec<(Inst, Block)> = phis.filter(|&(phi, _)| is_common_counter(edit, chain, phi)).collect();
     for section in &sections.all[1..] {
         gather_phis(edit, section, chain);
     }
@@ -29,12 +30,15 @@ pub(super) fn fuse(edit: &mut Editor, sections: &Sections, chain: &Chain) {
         }
     }
     // What was said of the inner loop's trips, such as that they are independent, need not hold of the fused ones.
-    edit.retain_attachments(edit.terminator(chain.last().block(sections.inner().last)), |kind| kind != "llvm.loop");
+    for inner in sections.inner_loops() {
+        edit.retain_attachments(edit.terminator(chain.last().block(inner.last)), |kind| kind != "llvm.loop");
+    }
     lay_out(edit, sections, chain);
 
     edit.label("let the copies share the inner counter");
-    for (counter, copy) in counters.iter().flat_map(|&phi| chain.copies[1..].iter().map(move |copy| (phi, copy))) {
-        let next = edit.incoming_from(counter, chain.last().block(sections.inner().last)).expect("it is carried");
+    for ((counter, latch), copy) in counters.iter().flat_map(|&it| chain.copies[1..].iter().map(move |copy| (it, copy)))
+    {
+        let next = edit.incoming_from(counter, chain.last().block(latch)).expect("it is carried");
         for original in [counter.into(), next] {
             let twin = copy.value(original).as_inst().expect("the copy of an instruction is one");
             edit.replace(twin, original);

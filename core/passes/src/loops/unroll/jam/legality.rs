@@ -1,130 +1,50 @@
 //! Whether the trips of a nest may be interleaved. These are the tests that `force` skips.
 
-use liftlab_analysis::{Dependence, Dependences, Direction, DirectionVector, LoopNest, Reference, TripCount};
-use liftlab_ir::{Inst, Module, Op, Set, Value, limits};
+use liftlab_analysis::nest::{Dependence, Examiner};
+use liftlab_ir::Module;
 
 use super::sections::Sections;
 use crate::Refusal;
-use crate::culprits::mention;
-use crate::loops::{LoopInFunction, count};
+use crate::loops::nests::{keep_order, require_plain_trips};
 
-pub(super) fn check(module: &Module, site: &LoopInFunction, sections: &Sections, copies: u32) -> Result<(), Refusal> {
-    inner_trips_are_alike(module, site, sections)?;
-    Refusal::if_any(module, site.the_loop.insts(module), |inst| match module.op(inst) {
-        Op::Alloca { .. } => Some("an `alloca`, which each trip makes anew"),
-        _ if !module.always_continues(inst) => {
-            Some("something that may not return, which later trips must not overtake")
-        }
-        _ if module.is_simple_access(inst) || module.memory_access(inst).is_empty() => None,
-        _ => Some("something other than a plain load or store that uses memory"),
-    })?;
-    no_dependence_is_reversed(module, site, sections, copies)
-}
+pub(super) fn check(module: &Module, examiner: &mut Examiner, sections: &Sections, copies: u32) -> Result<(), Refusal> {
+    require_plain_trips(module, examiner)?;
+    inner_trips_are_alike(module, examiner, sections)?;
 
-/// The inner loop must end, and start and end in the same way on every outer trip.
-fn inner_trips_are_alike(module: &Module, site: &LoopInFunction, sections: &Sections) -> Result<(), Refusal> {
-    if site.holds_irreducible_cycle() {
-        return Err(Refusal::new("it holds an irreducible cycle, which may never end"));
-    }
-    let mut invariant: Set<Inst> = Set::default();
-    let varies = |invariant: &Set<Inst>, value: Value| {
-        site.the_loop.defines(module, value) && value.as_inst().is_some_and(|inst| !invariant.contains(&inst))
+    let nest = examiner.nest;
+    let block = |access: usize| nest.accesses[access].block;
+    let section = |access: usize| sections.all.iter().position(|section| section.blocks.contains(&block(access)));
+    // The outer loop, and the inner one if both accesses are in the same.
+    let levels = |[a, b]: [usize; 2]| {
+        let [one, other] = [a, b].map(|access| nest.ancestry(nest.loop_of(block(access))));
+        let shared = one.into_iter().zip(other).take(2).take_while(|(one, other)| one == other);
+        Some(shared.map(|(number, _)| [nest.trip(number), nest.trip(number)]).collect())
     };
-    for inst in site.the_loop.insts(module) {
-        let is_pure = module.op(inst).is_pure() || (module.op(inst) != Op::Freeze && module.is_speculatable(inst));
-        if is_pure && !module.operands(inst).iter().any(|&operand| varies(&invariant, operand)) {
-            invariant.insert(inst);
-        }
-    }
-    for id in sections.inner().blocks.iter().filter_map(|&block| site.forest.with_header(block)) {
-        let (inner, name) = (&site.forest[id], module.show(site.forest[id].header));
-        let latch = inner.latch(module).unwrap_or(inner.header);
-        let count = TripCount::of_exit(module, inner, latch)
-            .map_err(|why| count::unknown(module, why).after(&format!("`{name}` may never end: ")))?;
-        let back_edges = count.in_nest.as_ref().unwrap_or(&count.back_edges);
-        let trips = back_edges.offset(1).show(module);
-        let reason = if !count.is_exact && count.in_nest.is_none() {
-            format!("the counter of `{name}` may wrap past its bound, so it may never end")
-        } else if id == sections.inner_loop && back_edges.any_value(&|value| varies(&invariant, value)) {
-            format!("the trip count of `{name}`, `{trips}`, may differ from one outer trip to the next")
-        } else {
-            continue;
-        };
-        return Err(Refusal::new(reason).blaming(module, module.terminator(latch)));
-    }
-    let guard = module.terminator(sections.before().last);
-    if sections.is_guarded && varies(&invariant, module.operands(guard)[0]) {
-        return Err(Refusal::new("the inner loop may run on some outer trips and not on others").blaming(module, guard));
-    }
-    Ok(())
+    // A later copy overtakes an earlier one in an earlier section, and in the earlier trips of an inner loop.
+    let is_reversed = |Dependence { from, to, distance, .. }: &Dependence| {
+        let can_be_copies = (1..i128::from(copies)).contains(&distance[0].low);
+        can_be_copies && (section(*to) < section(*from) || distance.get(1).is_some_and(|inner| inner.low < 0))
+    };
+    keep_order(module, examiner, "jamming", levels, is_reversed)
 }
 
-/// A later trip overtakes an earlier one in an earlier section, and in the earlier trips of the inner loop.
-fn no_dependence_is_reversed(
-    module: &Module,
-    site: &LoopInFunction,
-    sections: &Sections,
-    copies: u32,
-) -> Result<(), Refusal> {
-    let nest = LoopNest::new(module, site.forest, site.dominators, site.id);
-    let dependences = Dependences::new(&nest);
-    let mut accesses: Vec<(usize, Reference)> = Vec::new();
-    for (rank, section) in sections.all.iter().enumerate() {
-        let insts = section.blocks.iter().flat_map(|&block| module.insts(block));
-        accesses.extend(insts.filter_map(|inst| Some((rank, dependences.reference(inst)?))));
+/// Each inner loop must be entered, and end, in the same way on every outer trip.
+fn inner_trips_are_alike(module: &Module, examiner: &Examiner, sections: &Sections) -> Result<(), Refusal> {
+    let nest = examiner.nest;
+    for (number, inner) in nest.loops.iter().enumerate().filter(|(_, inner)| inner.parent == Some(0)) {
+        if !nest.span(number).is_of_symbols() {
+            let (name, trips) = (module.show(inner.header), nest.show(module, &nest.span(number).offset(1)));
+            let reason = format!("the trip count of `{name}`, `{trips}`, may differ from one outer trip to the next");
+            return Err(Refusal::new(reason).blaming(module, module.terminator(inner.latch)));
+        }
     }
-    if accesses.len() > limits::LOOP_ACCESSES {
-        return Err(Refusal::new(format!("its loads and stores are past the limit of {}", limits::LOOP_ACCESSES)));
-    }
-    for (first_rank, first) in &accesses {
-        for (second_rank, second) in
-            accesses.iter().filter(|second| is_store(module, first) || is_store(module, &second.1))
-        {
-            let direction: DirectionVector = match second_rank.cmp(first_rank) {
-                // `(<, *)`
-                std::cmp::Ordering::Less => &[],
-                // `(<, >)`
-                std::cmp::Ordering::Equal if *first_rank == sections.inner_index => {
-                    &[(sections.inner_loop, Direction::Greater)]
-                }
-                _ => continue,
-            };
-            if let Some(dependence) = dependences.between(first, second, 1..=u64::from(copies) - 1, direction) {
-                return Err(explain(module, first, second, dependence));
-            }
+    for guard in sections.forks.iter().map(|&fork| module.terminator(fork)) {
+        let condition = module.operands(guard)[0];
+        if nest.defines(module, condition) && !condition.as_inst().is_some_and(|inst| nest.invariant.contains(&inst)) {
+            return Err(
+                Refusal::new("the inner loop may run on some outer trips and not on others").blaming(module, guard)
+            );
         }
     }
     Ok(())
-}
-
-fn is_store(module: &Module, access: &Reference) -> bool {
-    matches!(module.op(access.inst), Op::Store(_))
-}
-
-fn explain(module: &Module, first: &Reference, second: &Reference, dependence: Dependence) -> Refusal {
-    let (did, does, later) = match (is_store(module, first), is_store(module, second)) {
-        (true, false) => ("writes", "read", "the load"),
-        (true, true) => ("writes", "overwritten", "the later store"),
-        (false, _) => ("reads", "overwritten", "the store"),
-    };
-    let (when, why) = match dependence {
-        Dependence::Subscripts(Some(1)) => ("one outer trip later".to_owned(), String::new()),
-        Dependence::Subscripts(Some(distance)) => (format!("{distance} outer trips later"), String::new()),
-        Dependence::Subscripts(None) => ("on a later outer trip".to_owned(), String::new()),
-        Dependence::Unknown => {
-            ("on a later outer trip".to_owned(), "; their addresses are not known to stay apart".to_owned())
-        }
-        Dependence::Aliasing(a, b) => {
-            let offer = if a.as_arg().or(b.as_arg()).is_some() {
-                ", and `assume<noalias>` promises that they do not"
-            } else {
-                ""
-            };
-            let why = format!("; `{}` and `{}` may point into the same array{offer}", module.show(a), module.show(b));
-            ("on a later outer trip".to_owned(), why)
-        }
-    };
-    let (one, other) = (mention(module, first.inst), mention(module, second.inst));
-    let message = format!("what {one} {did} can be {does} {when} by {other}, and jamming would run {later} first{why}");
-    Refusal::new(message).blaming(module, first.inst).blaming(module, second.inst)
 }

@@ -9,65 +9,147 @@
 //! }                                 }   // and an epilog
 //! ```
 //!
-//! It is legal if the inner loop makes the same trips every time, and nothing that changes places has a dependence,
+//! It is legal if the inner loops make the same trips every time, and nothing that changes places has a dependence,
 //! through a value or through memory. It needs simplified, rotated loops in closed SSA form.
+//!
+//! It goes in stages, each with a proof of its own: the tests that only a run can make, unrolling, fusing, and reusing
+//! what the copies share. Only the third changes the order of anything.
 
 mod carried;
+pub mod first_edition;
 mod fuse;
 mod legality;
 mod sections;
 
+use liftlab_analysis::nest::Examiner;
 use liftlab_analysis::{LoopForest, LoopId, TripCount};
-use liftlab_ir::Module;
+use liftlab_ir::{Block, Editor, Inst, Module, OrderedSet};
 
 use self::sections::Sections;
+use super::copies::Chain;
 use super::plan::{Plan, Shape, Wish};
-use super::{COUNT, FULL, chain_copies};
+use super::{COUNT, FULL, certify, chain_copies};
 use crate::loops::count::CountedArguments;
-use crate::loops::{LOOP, LoopInFunction, count, transform_each};
+use crate::loops::nests::certify::{Before, Rewritten, Stages, reorderings};
+use crate::loops::nests::{self, Loops, fallback, report, words};
+use crate::loops::{LOOP, LoopInFunction, count};
 use crate::options::FORCE;
+use crate::rewrite::split_predecessors;
+use crate::scalar::gvn::reuse_within;
 use crate::{Context, OptionSpec, Refusal};
 
 pub const OPTIONS: &[OptionSpec] = &[FULL, COUNT, LOOP, FORCE];
 
+struct Jam {
+    id: LoopId,
+    sections: Sections,
+    /// What the next trip needs before the inner loops.
+    early: Vec<Inst>,
+}
+
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
-    cx.certifies_replacements = false;
-    let wish = Wish { needs_whole_groups: true, ..Wish::new(cx.options, "epilog") };
-    let mut counted = CountedArguments::default();
-    transform_each(cx, "not jammed", around_innermost, |cx, site| jam(cx, site, &wish, &mut counted));
+    let wish = Wish { needs_whole_groups: true, keeps_remainder_loop: true, ..Wish::new(cx.options, "epilog") };
+    let (loops, mut plans) = (Loops::of(cx), Vec::new());
+    for id in loops.chosen(cx, |_, forest| around_innermost(forest)) {
+        let outcome = plan(cx.edit, &loops, id, &wish, cx.options.flag("force"));
+        plans.extend(report(cx, loops.forest[id].header, "not jammed", outcome));
+    }
+    if plans.is_empty() {
+        return Ok(());
+    }
+    let mut stages = Stages::default();
+    fallback::prepare(cx, &mut stages, &mut plans);
+
+    stages.begin(cx);
+    let (mut counted, mut chains) = (CountedArguments::default(), Vec::new());
+    for plan in &plans {
+        chains.push(unroll(cx, &loops.site(plan.details.id), &plan.details, &wish, &mut counted)?);
+    }
     counted.freeze(cx.edit, cx.function);
+
+    stages.begin(cx);
+    let befores = if cx.certificate.is_some() { describe_unrolled(cx, &plans, &chains) } else { Vec::new() };
+    for (plan, chain) in plans.iter().zip(&chains) {
+        fuse::fuse(cx.edit, &plan.details.sections, chain);
+    }
+    let in_place = Rewritten::default();
+    reorderings(cx, befores.iter().map(|before| (before, &in_place)));
+
+    stages.begin(cx);
+    for (plan, chain) in plans.iter().zip(&chains) {
+        chain.tidy(cx.edit);
+        for inner in plan.details.sections.inner_loops() {
+            reuse_within(cx.edit, inner.entry);
+        }
+    }
     Ok(())
 }
 
-fn jam(
-    cx: &mut Context,
-    site: &LoopInFunction,
-    wish: &Wish,
-    counted: &mut CountedArguments,
-) -> Result<String, Refusal> {
-    let sections = Sections::find(cx.edit, site)?;
-    let plan = choose_plan(cx.edit, site, wish)?;
-    let early = carried::needed_early(cx.edit, site, &sections)?;
-    let legality = plan.legality(cx.edit).and_then(|()| legality::check(cx.edit, site, &sections, plan.copies));
-    cx.unless_forced(site.header(), legality)?;
-    let remark = describe(cx.edit, &plan, &sections);
-
-    carried::compute_early(cx.edit, &sections, &early);
-    let (chain, _) = chain_copies(cx.edit, &plan, counted);
-    fuse::fuse(cx.edit, &sections, &chain);
-    chain.tidy(cx.edit);
-    Ok(remark)
-}
-
-/// The loops right around innermost ones, and those that are alone, so that they get a remark.
+/// The loops that hold only innermost ones, and those that are alone, so that they get a remark.
 fn around_innermost(forest: &LoopForest) -> Vec<LoopId> {
     let is_innermost = |&id: &LoopId| forest[id].children.is_empty();
-    let is_alone = |id: LoopId| is_innermost(&id) && forest[id].parent.is_none();
-    forest.ids().filter(|&id| is_alone(id) || forest[id].children.iter().any(is_innermost)).collect()
+    let is_chosen = |&id: &LoopId| {
+        if is_innermost(&id) { forest[id].parent.is_none() } else { forest[id].children.iter().all(is_innermost) }
+    };
+    forest.ids().filter(is_chosen).collect()
+}
+
+fn plan(edit: &Editor, loops: &Loops, id: LoopId, wish: &Wish, is_forced: bool) -> Result<nests::Plan<Jam>, Refusal> {
+    let site = &loops.site(id);
+    let sections = Sections::find(edit, site)?;
+    let unrolling = choose_plan(edit, site, wish)?;
+    let early = carried::needed_early(edit, site, &sections)?;
+    let nest = loops.read_loop(edit, id)?;
+    let mut examiner = Examiner::new(edit, &nest);
+    let legality = legality::check(edit, &mut examiner, &sections, unrolling.copies);
+    let (remark, tests) = (describe(edit, &unrolling, &sections), examiner.tests);
+    let mut plan = nests::Plan::new(edit, is_forced, nest, (legality, tests), Jam { id, sections, early })?;
+    plan.remark = remark;
+    Ok(plan)
+}
+
+fn unroll(
+    cx: &mut Context,
+    site: &LoopInFunction,
+    jam: &Jam,
+    wish: &Wish,
+    counted: &mut CountedArguments,
+) -> Result<Chain, Refusal> {
+    let plan = choose_plan(cx.edit, site, wish)?;
+    let source = cx.certificate.is_some().then(|| certify::Source::new(cx.edit, site.forest, &plan));
+    let early: Vec<Inst> =
+        jam.early.iter().copied().filter(|&inst| site.the_loop.defines(cx.edit, inst.into())).collect();
+    carried::compute_early(cx.edit, &jam.sections, &early);
+    let (chain, remainder) = chain_copies(cx.edit, &plan, counted);
+    if remainder.is_some() {
+        let preheader = cx.edit.add_block_before(chain.region.header, "unrolled.preheader");
+        split_predecessors(
+            cx.edit,
+            chain.region.header,
+            &OrderedSet::from_iter([plan.preheader]),
+            preheader,
+            |_, _| false,
+        );
+    }
+    if let Some(source) = source {
+        cx.certify(|module, certificate| source.certify(module, &plan, &chain, remainder.as_ref(), certificate));
+    }
+    Ok(chain)
+}
+
+/// The source of the reordering is the unrolled nest, but its tests were made for the nest as it was.
+fn describe_unrolled(cx: &Context, plans: &[nests::Plan<Jam>], chains: &[Chain]) -> Vec<Before> {
+    let (module, loops) = (&*cx.edit, Loops::of(cx));
+    let describe = |(plan, chain): (&nests::Plan<Jam>, &Chain)| {
+        let entry: Block = module.predecessors(chain.region.header).find(|&from| from != chain.latch())?;
+        let exit = module.successors(chain.latch()).find(|&to| to != chain.region.header)?;
+        Some(Before::new(module, &loops.read(module, entry, exit).ok()?, &[], (&plan.nest, &plan.tests)))
+    };
+    plans.iter().zip(chains).filter_map(describe).collect()
 }
 
 /// A plan in which only the last copy tests whether to go on.
-fn choose_plan<'a>(edit: &liftlab_ir::Editor, site: &LoopInFunction<'a>, wish: &Wish) -> Result<Plan<'a>, Refusal> {
+fn choose_plan<'a>(edit: &Editor, site: &LoopInFunction<'a>, wish: &Wish) -> Result<Plan<'a>, Refusal> {
     let latch = site.the_loop.latch(edit).expect("a nest with sections has a latch");
     TripCount::of_exit(edit, site.the_loop, latch).map_err(|why| count::unknown(edit, why))?;
     let plan = Plan::choose(edit, site, wish)?;
@@ -82,5 +164,7 @@ fn describe(module: &Module, plan: &Plan, sections: &Sections) -> String {
         Shape::Partial => format!("unrolled by {}, which divides its trip count", plan.copies),
         _ => plan.describe(module),
     };
-    format!("jammed the copies of `{}` into one loop, having {how}", module.show(sections.inner().entry))
+    let inner: Vec<String> = sections.inner_loops().map(|inner| format!("`{}`", module.show(inner.entry))).collect();
+    let each = if inner.len() > 1 { " each" } else { "" };
+    format!("jammed the copies of {} into one loop{each}, having {how}", words::listed(inner))
 }

@@ -5,9 +5,10 @@
 //!         └─→ skipping ──────────────────────────┘
 //! ```
 //!
-//! Without a guard around the inner loop there are only `before`, the inner loop and `after`.
+//! Without a guard around the inner loop there are only `before`, the inner loop and `after`. With several inner
+//! loops, what comes after one is before the next.
 
-use liftlab_analysis::LoopId;
+use liftlab_analysis::{Loop, LoopId};
 use liftlab_ir::{Block, Module, Op, OrderedSet};
 
 use crate::Refusal;
@@ -22,70 +23,81 @@ pub(super) struct Section {
 pub(super) struct Sections {
     /// In the order in which they run.
     pub all: Vec<Section>,
-    pub inner_loop: LoopId,
-    /// Where the inner loop is in `all`.
-    pub inner_index: usize,
-    /// Whether `before` ends in a test that may skip the inner loop.
-    pub is_guarded: bool,
+    /// Each inner loop, and where it is in `all`.
+    pub inner: Vec<(LoopId, usize)>,
+    /// The blocks that end in a test which may skip an inner loop.
+    pub forks: Vec<Block>,
 }
 
 impl Sections {
     pub fn find(module: &Module, site: &LoopInFunction) -> Result<Sections, Refusal> {
         let outer = site.the_loop;
-        let inner_loop = match outer.children[..] {
-            [only] => only,
-            [] => return Err(Refusal::new("there is no loop inside it")),
-            _ => return Err(Refusal::new("there are several loops inside it, and only one can be fused")),
-        };
-        let inner = &site.forest[inner_loop];
+        if outer.children.is_empty() {
+            return Err(Refusal::new("there is no loop inside it"));
+        }
         let (_, latch) = form::preheader_and_latch(module, outer)?;
-        let (preheader, inner_latch) = form::preheader_and_latch(module, inner)?;
-        for (the_loop, latch, name) in [(inner, inner_latch, "the inner loop"), (outer, latch, "it")] {
-            if let Some(&early) = the_loop.blocks.iter().find(|&&b| (b == latch) != the_loop.is_exiting(module, b)) {
-                let reason = format!("{name} must be left by the test at its bottom, and in no other way");
-                return Err(Refusal::new(reason).blaming(module, module.terminator(early)));
-            }
-        }
-        form::require_closed(module, inner)?;
-
         let upwards = |from: Block| std::iter::successors(Some(from), |&block| site.dominators.idom(block));
-        let fork = upwards(preheader).find(|&block| site.dominators.dominates(block, latch)).unwrap_or(outer.header);
-        let mut entries = vec![outer.header, inner.header, inner.exits(module)[0]];
-        let is_guarded = fork != preheader;
-        if is_guarded {
-            let join = upwards(latch).find(|&block| site.dominators.idom(block) == Some(fork)).unwrap_or(latch);
-            entries.splice(1..1, module.successors(fork).filter(|&block| block != join));
-            entries.push(join);
+        let join_of =
+            |fork: Block| upwards(latch).find(|&block| site.dominators.idom(block) == Some(fork)).unwrap_or(latch);
+        let mut entries = OrderedSet::from_iter([outer.header]);
+        let (mut forks, mut latches) = (Vec::new(), vec![latch]);
+        for inner in outer.children.iter().map(|&id| &site.forest[id]) {
+            let (preheader, inner_latch) = form::preheader_and_latch(module, inner)?;
+            require_test_at_bottom(module, inner, inner_latch, "the inner loop")?;
+            require_test_at_bottom(module, outer, latch, "it")?;
+            form::require_closed(module, inner)?;
+            let fork =
+                upwards(preheader).find(|&block| site.dominators.dominates(block, latch)).unwrap_or(outer.header);
+            // Several loops under one guard share its join, which comes after them all.
+            if forks.last() != Some(&fork) {
+                entries.extend(forks.last().map(|&earlier| join_of(earlier)));
+                if fork != preheader {
+                    entries.extend(module.successors(fork).filter(|&block| block != join_of(fork)));
+                    forks.push(fork);
+                }
+            }
+            entries.extend([inner.header, inner.exits(module)[0]]);
+            latches.push(inner_latch);
         }
-        let entries: OrderedSet<Block> = entries.into_iter().collect();
+        entries.extend(forks.last().map(|&fork| join_of(fork)));
         let all: Option<Vec<Section>> =
             entries.iter().map(|&entry| Section::new(module, site, entry, &entries)).collect();
         let covers =
             |all: &Vec<Section>| all.iter().map(|section| section.blocks.len()).sum::<usize>() == outer.blocks.len();
-        let has_one_fork = |all: &Vec<Section>| {
-            all[0].last == fork
-                && all.iter().all(|section| {
-                    [fork, inner_latch, latch].contains(&section.last) || module.successors(section.last).count() == 1
-                })
+        let branches_as_expected = |all: &Vec<Section>| {
+            let may_branch = |block: Block| forks.contains(&block) || latches.contains(&block);
+            forks.iter().all(|&fork| all.iter().any(|section| section.last == fork))
+                && all.iter().all(|section| may_branch(section.last) || module.successors(section.last).count() == 1)
         };
-        let all = all.filter(covers).filter(has_one_fork).ok_or_else(|| {
+        let all = all.filter(covers).filter(branches_as_expected).ok_or_else(|| {
+            let fork = forks.first().copied().unwrap_or(outer.header);
             Refusal::new("more than one test decides whether the inner loop runs")
                 .blaming(module, module.terminator(fork))
         })?;
-        let inner_index = entries.get_index_of(&inner.header).expect("the inner loop is a section");
-        Ok(Sections { all, inner_loop, inner_index, is_guarded })
+        let position = |id: LoopId| entries.get_index_of(&site.forest[id].header).expect("an inner loop is a section");
+        Ok(Sections { all, inner: outer.children.iter().map(|&id| (id, position(id))).collect(), forks })
     }
 
     pub fn before(&self) -> &Section {
         &self.all[0]
     }
 
-    pub fn inner(&self) -> &Section {
-        &self.all[self.inner_index]
+    pub fn inner_loops(&self) -> impl Iterator<Item = &Section> {
+        self.inner.iter().map(|&(_, position)| &self.all[position])
     }
 
     pub fn after(&self) -> &Section {
         &self.all[self.all.len() - 1]
+    }
+}
+
+fn require_test_at_bottom(module: &Module, the_loop: &Loop, latch: Block, name: &str) -> Result<(), Refusal> {
+    match the_loop.blocks.iter().find(|&&block| (block == latch) != the_loop.is_exiting(module, block)) {
+        Some(&early) => {
+            let reason = format!("{name} must be left by the test at its bottom, and in no other way");
+            Err(Refusal::new(reason).blaming(module, module.terminator(early)))
+        }
+        None => Ok(()),
     }
 }
 

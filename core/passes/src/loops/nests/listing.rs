@@ -1,0 +1,84 @@
+//! The dependences of a function's nests, for a person to read.
+
+use liftlab_analysis::LoopForest;
+use liftlab_analysis::nest::{Dependence, Examiner, Nest};
+use liftlab_ir::{DomTree, Global, Inst, Module, OrderedSet};
+
+use super::{Loops, pairs, words};
+use crate::Refusal;
+
+/// Two accesses to one place, of which one writes.
+pub struct ListedDependence {
+    /// "flow", "anti" or "output".
+    pub kind: &'static str,
+    /// The first runs first.
+    pub accesses: [Inst; 2],
+    /// The headers of the loops around both, outermost first, and for each a number or else `+`, `-` or `*`.
+    pub loops: Vec<String>,
+    pub distance: Vec<Result<i128, char>>,
+    pub sentence: String,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub dependences: Vec<ListedDependence>,
+    /// The header of each loop that is no nest, and why. The loops inside it may be.
+    pub skipped: Vec<(String, Refusal)>,
+}
+
+/// For a function whose loops are simplified and closed.
+pub fn dependences(module: &Module, function: Global) -> Listing {
+    let dominators = DomTree::new(module, function);
+    let loops = Loops { forest: LoopForest::new(module, &dominators), dominators, irreducible: OrderedSet::default() };
+    let (mut listing, mut pending) = (Listing::default(), crate::loops::outermost(&loops.forest));
+    pending.reverse();
+    while let Some(id) = pending.pop() {
+        match loops.read_loop(module, id).and_then(|nest| of_nest(module, &nest)) {
+            Ok(found) => listing.dependences.extend(found),
+            Err(why) => {
+                listing.skipped.push((module.show(loops.forest[id].header), why));
+                pending.extend(loops.forest[id].children.iter().rev());
+            }
+        }
+    }
+    listing
+}
+
+fn of_nest(module: &Module, nest: &Nest) -> Result<Vec<ListedDependence>, Refusal> {
+    let (mut examiner, mut found) = (Examiner::new(module, nest), Vec::new());
+    Refusal::if_any(module, nest.insts(module), |inst| {
+        let is_known = module.is_simple_access(inst) || module.memory_access(inst).is_empty();
+        (!is_known).then_some("something other than a plain load or store that uses memory")
+    })?;
+    examiner.require_counts().map_err(|_| Refusal::new("a counter may wrap past its bound"))?;
+    for pair in pairs(&examiner)? {
+        let levels = examiner.common_levels(pair);
+        let around = nest.ancestry(nest.loop_of(nest.accesses[pair[0]].block));
+        let loops: Vec<String> =
+            around[..levels.len()].iter().map(|&number| module.show(nest.loops[number].header)).collect();
+        found.extend(
+            examiner
+                .dependences(pair, &levels)
+                .iter()
+                .map(|dependence| listed(module, nest, dependence, loops.clone())),
+        );
+    }
+    Ok(found)
+}
+
+fn listed(module: &Module, nest: &Nest, dependence: &Dependence, loops: Vec<String>) -> ListedDependence {
+    let accesses = [dependence.from, dependence.to].map(|access| &nest.accesses[access]);
+    let kind = match accesses.map(|access| access.is_store) {
+        [true, false] => "flow",
+        [true, true] => "output",
+        [false, _] => "anti",
+    };
+    let sentence = words::dependence(module, nest, dependence).message + &words::doubt(module, dependence);
+    ListedDependence {
+        kind,
+        accesses: accesses.map(|access| access.inst),
+        loops,
+        distance: dependence.entries(),
+        sentence,
+    }
+}
