@@ -36,6 +36,14 @@ impl Prover {
         self.find(world, premises, fails, effort) == Answer::Unsat
     }
 
+    /// A cheap attempt, which never looks into what is summarized.
+    pub fn proves_in_outline(&mut self, world: &mut World, premises: &[Term], goal: Term) -> bool {
+        let conditions = [premises, &[world.not(goal)]].concat();
+        self.budget.conflicts = self.budget.conflicts.saturating_sub(1);
+        let share = self.budget.conflicts / 64;
+        share > 0 && self.budget.lend(share, |budget| self.solver.check(world, &conditions, budget)) == Answer::Unsat
+    }
+
     /// Looks for a case in which the premises and the condition hold.
     pub fn find(&mut self, world: &mut World, premises: &[Term], condition: Term, effort: Effort) -> Answer {
         if condition == world.no {

@@ -113,9 +113,14 @@ impl ExitTest {
         Self::between(induction, predicate, a, b).or_else(|| Self::between(induction, predicate.swapped(), b, a))
     }
 
-    fn between(induction: &Induction, predicate: IntPredicate, value: Value, other: Value) -> Option<ExitTest> {
+    fn between(induction: &Induction, mut predicate: IntPredicate, value: Value, other: Value) -> Option<ExitTest> {
         let mut counter = induction.expr(value)?;
         let mut bound = induction.expr(other)?;
+        // Machine code counts down until the borrow: `i - 1 <u i` holds just if `i` is not zero.
+        let is_one_less = counter.minus(&bound).as_constant().is_some_and(Int::is_all_ones);
+        if predicate == IntPredicate::Ult && is_one_less && induction.step(&counter).is_some() {
+            (predicate, counter, bound) = (IntPredicate::Ne, bound.clone(), bound.minus(&bound));
+        }
         if predicate.is_equality() && !induction.is_invariant(&bound) {
             (counter, bound) = (counter.minus(&bound), bound.minus(&bound));
         }

@@ -1,5 +1,7 @@
 //! Where the candidates for a cut's invariant come from. Each is proved before it counts, so any guess will do.
 
+use std::cell::RefCell;
+
 use liftlab_certificate::{Certificate, Fact, Pair};
 use liftlab_ir::{CastOp, Inst, Map, Module, Op, OrderedSet, Value};
 use liftlab_solver::Term;
@@ -29,7 +31,10 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             proposal.cut.source_trips = pair.source_trips.min(MAX_TRIPS);
             let entry_trips = pair.entry_trips.as_ref().and_then(|trips| names.expr(trips));
             proposal.cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && proposal.knows(trips));
-            proposal.cut.lanes.extend(pair.lanes.iter().filter_map(|stated| LaneOf::resolve(names, stated, pairing.target)));
+            proposal
+                .cut
+                .lanes
+                .extend(pair.lanes.iter().filter_map(|stated| LaneOf::resolve(names, stated, pairing.target)));
             proposal.add_deferred(pair);
             for fact in &pair.facts {
                 if let Err(reason) = proposal.add_fact(fact) {
@@ -42,7 +47,7 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             _ = proposal.add_fact(fact);
         }
         let live = live.get(&pairing.source).map_or(&[][..], Vec::as_slice);
-        proposal.add_counterparts(live);
+        proposal.add_counterparts(&[live, &proposal.mentioned()].concat());
         proposal.add_loads();
         proposal.add_addresses(live);
         cuts.push(proposal.finish());
@@ -102,6 +107,18 @@ impl Proposal<'_> {
             claim => self.cut.claims.push(claim),
         }
         Ok(())
+    }
+
+    /// The source's values that the claims speak of, which it may itself be done with.
+    fn mentioned(&self) -> Vec<Inst> {
+        let found = RefCell::new(Vec::new());
+        for expr in self.cut.claims.iter().flat_map(Claim::exprs) {
+            expr.all_values(&|side, value| {
+                found.borrow_mut().extend(value.as_inst().filter(|_| side == Side::Source));
+                true
+            });
+        }
+        found.into_inner()
     }
 
     /// Each value that the source still needs may be refined by its counterpart.

@@ -210,7 +210,7 @@ fn unknown_effects(world: &mut World, program: &Program, side: &str) -> Effects 
 /// Any value that an instruction can have. One that may depend on `undef` stays open.
 fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
     let module = program.module;
-    let lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
+    let mut lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
     if program.open.contains(&Value::Inst(inst)) {
         for lane in &lanes {
             world.open_from(lane.bits, Origins::ANY);
@@ -218,6 +218,8 @@ fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> 
                 world.open_from(lane.provenance, Origins::ANY);
             }
         }
+    } else if let Some(provenance) = super::cursors::provenance(world, program, inst)? {
+        lanes[0].provenance = provenance;
     }
     Ok(lanes)
 }

@@ -11,6 +11,7 @@ use super::claim::{Expr, Side};
 use super::lanes::LaneOf;
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
+use super::separations::Separations;
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, State, World, has_undef};
 
@@ -148,6 +149,7 @@ pub(super) struct Follower<'a> {
     pub prover: Option<&'a mut Prover>,
     pub assumptions: &'a [Term],
     pub lanes: Option<&'a Map<Inst, LaneOf>>,
+    pub separations: Separations,
     times_chosen: Map<Purpose, usize>,
     times_defined: Map<Inst, usize>,
     times_entered: Map<Block, usize>,
@@ -167,6 +169,7 @@ impl<'a> Follower<'a> {
             prover: None,
             assumptions: &[],
             lanes: None,
+            separations: Separations::default(),
             times_chosen: Map::default(),
             times_defined: Map::default(),
             times_entered: Map::default(),
@@ -218,6 +221,7 @@ impl<'a> Follower<'a> {
         }
         let mut premises: Vec<Term> = history.hazards.iter().map(|hazard| world.not(hazard.happens)).collect();
         premises.extend(self.assumptions);
+        let goal = self.separations.simplify(world, prover, &premises, goal);
         premises.extend(history.path);
         prover.proves(world, &premises, goal, Effort::Slight)
     }

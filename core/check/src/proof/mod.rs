@@ -11,6 +11,7 @@
 //! | `cut` | Such a pair of points, and the candidates for what holds there |
 //! | `candidates` | Where those come from: the certificate, names, and the first arrival |
 //! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
+//! | `cursors` | The provenance that a pointer keeps while a loop moves it |
 //! | `deferred` | Bytes at which the target's memory may be behind the source's at a cut |
 //! | `names`, `claim` | A certificate's names and terms, resolved in the two functions, and what they mean |
 //! | `loops_in_use` | A guess at which loops correspond, where names do not say |
@@ -22,6 +23,8 @@
 //! | `guides` | How the source follows the target's choices and values |
 //! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
+//! | `commuting` | When two stores may change places |
+//! | `separations` | Lemmas that two places do not meet, each proved once |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |
 
@@ -30,6 +33,8 @@ mod bounded;
 mod candidates;
 mod captures;
 mod claim;
+mod commuting;
+mod cursors;
 mod cut;
 mod deferred;
 mod failure;
@@ -47,6 +52,7 @@ mod refinement;
 mod report;
 mod scopes;
 mod segment;
+mod separations;
 mod simulation;
 
 use std::collections::BTreeSet;

@@ -5,7 +5,7 @@
 use liftlab_ir::{Align, Map, OrderedSet};
 use liftlab_solver::Term;
 
-use super::Sides;
+use super::{Sides, commuting};
 use crate::symbolic::{Chunk, Effects, Event, Extent, Home, Mark, Memory, Node, Result, Scalar, World};
 
 /// How memories are compared.
@@ -13,6 +13,8 @@ use crate::symbolic::{Chunk, Effects, Event, Extent, Home, Mark, Memory, Node, R
 pub(super) enum Method {
     /// Write by write. This needs no reasoning about addresses, and sees no more than that the writes are alike.
     History,
+    /// The same, once stores that share no byte have changed places.
+    Commuted,
     /// At each place that either has stored to, which sees through a change of order. It probes if there is more to
     /// them than stores.
     Assignment,
@@ -93,8 +95,8 @@ pub(super) fn memories(
     visible: Visible,
     method: Method,
 ) -> Result<Term> {
-    if method == Method::History || pair[0] == pair[1] {
-        return histories(world, pair);
+    if matches!(method, Method::History | Method::Commuted) || pair[0] == pair[1] {
+        return histories(world, pair, method);
     }
     let provenance_bits = world.width(world.exposed);
     let probed = if let Visible::Private(own) = visible { own } else { world.var("probed", provenance_bits) };
@@ -160,12 +162,18 @@ fn refines_at(world: &mut World, sides: &Sides, pair: [Memory; 2], visible: Visi
 
 /// Compares the last writes, and then what came before them. A history can be long, so the pairs that wait for an earlier
 /// pair are on a stack of their own.
-fn histories(world: &mut World, pair: [Memory; 2]) -> Result<Term> {
+fn histories(world: &mut World, pair: [Memory; 2], method: Method) -> Result<Term> {
     let mut known = Map::default();
     let mut waiting = vec![pair];
     while let Some(&pair) = waiting.last() {
         world.spend(4)?;
-        match last_writes(world, pair, &|pair| known.get(&pair).copied().ok_or(pair)) {
+        let recall = |pair| known.get(&pair).copied().ok_or(pair);
+        let commuted = if method == Method::Commuted { commuting::with_same_last_store(world, pair) } else { None };
+        let attempt = match commuted {
+            Some((source, is_same)) => recall([source, pair[1]]).map(|refines| world.and(is_same, refines)),
+            None => last_writes(world, pair, &recall),
+        };
+        match attempt {
             Ok(condition) => {
                 known.insert(pair, condition);
                 waiting.pop();

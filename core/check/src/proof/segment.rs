@@ -68,7 +68,7 @@ impl Segment {
         Ok(all)
     }
 
-    /// What must hold besides, unless each obligation was met by [`Method::History`]: the writes are then the same.
+    /// What must hold besides, unless each obligation was met write by write: the writes are then the same.
     pub fn write_obligations(&self, world: &mut World, sides: &Sides) -> Result<Vec<Obligation>> {
         footprint::writes(world, sides, self)
     }

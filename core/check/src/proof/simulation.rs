@@ -23,6 +23,7 @@ use super::names::Names;
 use super::progress::Exempt;
 use super::refinement::{self, Method, Visible};
 use super::segment::{Obligation, Segment};
+use super::separations::Separations;
 use super::{Sides, candidates, pairing, progress, report};
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
@@ -54,6 +55,8 @@ pub(super) struct Simulation<'a> {
     reached_from: Vec<BTreeSet<Start>>,
     /// Whether the premises of the current segment cover what the source does next.
     has_looked_ahead: bool,
+    /// Those that hold under the premises of the current segment.
+    separations: Separations,
 }
 
 /// Both sides have stopped at a cut.
@@ -84,6 +87,7 @@ impl<'a> Simulation<'a> {
         for cut in &cuts {
             progress::is_matched(names.sides, exempt, cut)?;
         }
+        world.features.has_lanes = cuts.iter().any(|cut| !cut.lanes.is_empty());
         let mut unrolled = Map::default();
         for stated in &certificate.unrolled {
             if let Some(header) = names.block(Side::Source, &stated.header) {
@@ -101,6 +105,7 @@ impl<'a> Simulation<'a> {
             unrolled,
             open: BTreeSet::from([Start::Entry]),
             has_looked_ahead: false,
+            separations: Separations::default(),
         })
     }
 
@@ -136,15 +141,17 @@ impl<'a> Simulation<'a> {
     /// Each obligation has a quick form, which compares memories write by write, and a thorough one. Either will do.
     fn first_unmet(&mut self, start: Start, segment: &mut Segment) -> Result<Option<Obligation>> {
         let partners: Map<Block, Block> = self.cuts.iter().map(|cut| (cut.target, cut.source)).collect();
-        let quick = segment.obligations(self.world, self.sides, &partners, Method::History)?;
+        // Lanes make the source's stores in another order.
+        let has_lanes = matches!(start, Start::Cut(index) if !self.cuts[index].lanes.is_empty());
+        let [by_writes, by_contents] =
+            if has_lanes { [Method::Commuted, Method::Assignment] } else { [Method::History, Method::Probe] };
+        let quick = segment.obligations(self.world, self.sides, &partners, by_writes)?;
         let all_at_once = Obligation::all(self.world, &quick);
+        let all_at_once = self.separations.simplify(self.world, self.prover, &segment.premises, all_at_once);
         if self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
             return Ok(None);
         }
-        // Lanes make the source's stores in another order.
-        let has_lanes = matches!(start, Start::Cut(index) if !self.cuts[index].lanes.is_empty());
-        let method = if has_lanes && std::env::var("PROBE").is_err() { Method::Assignment } else { Method::Probe };
-        let thorough = segment.obligations(self.world, self.sides, &partners, method)?;
+        let thorough = segment.obligations(self.world, self.sides, &partners, by_contents)?;
         let mut has_same_writes = true;
         for (quick, thorough) in quick.into_iter().zip(thorough) {
             if self.proves(segment, &[], quick.holds)? {
@@ -191,6 +198,7 @@ impl<'a> Simulation<'a> {
         let mut leader = Leader::new(self.cuts.iter().map(|cut| cut.target).collect(), 1);
         let ([source, target], assumptions) = self.states_at(start, &mut leader)?;
 
+        self.world.separations.clear();
         leader.begin_run();
         let mut target_run =
             Execution::new(self.world, &sides.target, &mut leader, target.clone(), is_entry)?.run_from(target_block)?;
@@ -205,6 +213,7 @@ impl<'a> Simulation<'a> {
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, is_entry)?.run_from(source_block)?;
 
+        self.separations = follower.separations;
         let mut passes = follower.headers_passed;
         for exit in &source_run.exits {
             if let Way::Stop(block) = exit.way {
@@ -392,6 +401,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn proves(&mut self, segment: &mut Segment, path: &[Term], goal: Term) -> Result<bool> {
+        let goal = self.separations.simplify(self.world, self.prover, &segment.premises, goal);
         if goal == self.world.yes
             || self.prover.proves(self.world, &[&segment.premises, path].concat(), goal, Effort::Full)
         {

@@ -193,15 +193,13 @@ impl Execution<'_> {
         Ok((pointer, length))
     }
 
-    /// Whether a pointer was made from an integer, and reaches each lane of a vector. What such a pointer reaches is an
-    /// unknown function, which has to be told that this is as good as reaching the whole.
+    /// Whether each lane of a vector can be accessed. The whole then can, since allocations neither touch nor wrap. These
+    /// are the very conditions of a source that makes one access for each lane.
     fn reaches_each_lane(&mut self, pointer: Scalar, ty: Type, align: Align, access: ModRef) -> Result<Term> {
-        let mut needs = vec![self.world.is_exposed(pointer.provenance)];
-        if needs[0] != self.world.no {
-            for (index, (cell, ..)) in self.cells(pointer, align, ty)?.into_iter().enumerate() {
-                let (lane, length) = (Scalar { bits: cell.address, ..pointer }, self.world.size_term(cell.size.into())?);
-                needs.push(self.is_accessible(lane, length, if index == 0 { align.bytes() } else { 1 }, access));
-            }
+        let mut needs = Vec::new();
+        for (index, (cell, ..)) in self.cells(pointer, align, ty)?.into_iter().enumerate() {
+            let (lane, length) = (Scalar { bits: cell.address, ..pointer }, self.world.size_term(cell.size.into())?);
+            needs.push(self.is_accessible(lane, length, if index == 0 { align.bytes() } else { 1 }, access));
         }
         Ok(self.world.all(&needs))
     }
@@ -313,7 +311,15 @@ impl Execution<'_> {
         let moved: Vec<Term> = [pointer.bits, length].into_iter().chain(value.iter().map(|lane| lane.bits)).collect();
         self.demand_metadata(inst, &moved);
         self.spoil(inst, pointer, &mut value);
-        self.note_write(pointer, length);
+        if module.types.lanes(ty).is_some() {
+            // Lane by lane, as a scalar loop would write them.
+            for (cell, ..) in self.cells(pointer, align, ty)? {
+                let length = self.world.size_term(cell.size.into())?;
+                self.note_write(Scalar { bits: cell.address, ..pointer }, length);
+            }
+        } else {
+            self.note_write(pointer, length);
+        }
         let size = module.types.store_size(ty);
         if self.cells(pointer, align, ty)?.iter().map(|cell| u64::from(cell.0.size)).sum::<u64>() < size {
             let padding = self.world.uninitialized_memory();

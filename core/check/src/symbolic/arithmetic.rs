@@ -152,7 +152,10 @@ pub(super) fn intrinsic(world: &mut World, which: Intrinsic, operands: &[Scalar]
         SMax | UMax | SMin | UMin => {
             let (a, b) = (a.min(b), a.max(b));
             let is_less = less(world, a, b);
-            if matches!(which, SMax | UMax) { world.ite(is_less, b, a) } else { world.ite(is_less, a, b) }
+            let extreme =
+                if matches!(which, SMax | UMax) { world.ite(is_less, b, a) } else { world.ite(is_less, a, b) };
+            world.extremes.insert((extreme, which.keyword()), [a, b]);
+            extreme
         }
         SCmp | UCmp => {
             let (is_less, is_greater) = (less(world, a, b), less(world, b, a));
@@ -182,16 +185,23 @@ pub(super) fn intrinsic(world: &mut World, which: Intrinsic, operands: &[Scalar]
 
 /// The lanes of a vector of integers, combined by the operation of this name. `None` if there is no such reduction.
 pub(crate) fn reduce(world: &mut World, name: &str, vector: &[Scalar]) -> Option<Scalar> {
-    let (&first, others) = vector.split_first()?;
-    let width = world.width(first.bits);
-    others.iter().try_fold(first, |total, &lane| match (BinaryOp::from_keyword(name), name) {
-        _ if world.width(lane.bits) != width => None,
-        (Some(op), _) if op.is_commutative() => Some(binary(world, op, Flags::empty(), total, lane)),
-        (_, "smax" | "smin" | "umax" | "umin") => {
-            intrinsic(world, Intrinsic::from_keyword(name)?, &[total, lane], width)
-        }
-        _ => None,
-    })
+    let width = world.width(vector.first()?.bits);
+    if vector.iter().any(|lane| world.width(lane.bits) != width) {
+        return None;
+    }
+    if let Some(op) = BinaryOp::from_keyword(name).filter(|op| op.is_commutative()) {
+        return vector.iter().copied().reduce(|total, lane| binary(world, op, Flags::empty(), total, lane));
+    }
+    let which = Intrinsic::from_keyword(name).filter(|_| matches!(name, "smax" | "smin" | "umax" | "umin"))?;
+    // The solver does not know that extremes may be regrouped. So a lane that is itself one is taken apart, and all the
+    // older halves go first, which is the order in which a scalar loop meets them.
+    let (mut older, mut newer) = (Vec::new(), Vec::new());
+    for &lane in vector {
+        let parts = world.extremes.get(&(lane.bits, which.keyword()));
+        older.push(Scalar { bits: parts.map_or(lane.bits, |parts| parts[0]), ..lane });
+        newer.extend(parts.map(|parts| Scalar { bits: parts[1], ..lane }));
+    }
+    older[1..].iter().chain(&newer).try_fold(older[0], |total, &part| intrinsic(world, which, &[total, part], width))
 }
 
 /// Reverses the order of the pieces of this many bits.

@@ -246,15 +246,40 @@ impl World {
                 self.pick_part(&chunk, distance, place.size)
             }
             Overlap::Unknown if place.size == 1 => self.pick_part(&chunk, distance, 1),
-            Overlap::Unknown => return self.by_bytes(place, |world, byte| world.recall((memory, byte))),
+            Overlap::Unknown => {
+                let mixed = self.by_bytes(place, |world, byte| world.recall((memory, byte)))?;
+                if !self.features.has_lanes {
+                    return Ok(mixed);
+                }
+                // The same bytes, in a form that spares the solver each of them where a test has kept the places apart.
+                let (older, is_missed) = (self.recall((before, place))?, self.are_apart(place, written));
+                return Ok(self.choose_chunk(is_missed, &older, &mixed));
+            }
         };
         let is_hit = self.and(is_hit, same_object);
         if is_hit == self.yes {
             return Ok(found);
         }
         self.charge(COMPARISON_STEPS);
+        if self.features.has_lanes {
+            let is_missed = self.not(is_hit);
+            self.separations.insert(is_missed);
+        }
         let older = self.recall((before, place))?;
         Ok(self.choose_chunk(is_hit, &found, &older))
+    }
+
+    /// Whether two places are in different allocations, or neither starts within the other.
+    pub fn are_apart(&mut self, a: Extent, b: Extent) -> Term {
+        let [first, second] = [(a, b), (b, a)].map(|(one, other)| {
+            let (distance, size) =
+                (self.sub(other.address, one.address), self.terms.int(self.pointer_bits, one.size.into()));
+            self.ule(size, distance)
+        });
+        let (may_share, do_not_meet) = (self.may_alias(a.provenance, b.provenance), self.and(first, second));
+        let are_apart = self.implies(may_share, do_not_meet);
+        self.separations.extend([first, second, are_apart]);
+        are_apart
     }
 
     fn read_over_copy(

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use liftlab_ir::{CastOp, FloatKind, Global, Inst, Map, ModRef, Module, Op, Set, TypeData};
+use liftlab_ir::{CastOp, FloatKind, Global, Inst, Map, ModRef, Module, Op, OrderedSet, Set, TypeData};
 use liftlab_solver::{Function, Term, Terms};
 
 use super::memory::Memories;
@@ -35,6 +35,10 @@ pub(crate) struct World {
     functions: Map<(String, Vec<u32>, u32), Function>,
     /// The variable that stands for each summarized term.
     summaries: Map<Term, Term>,
+    /// Terms that are known to be a minimum or a maximum, with the two that they are one of.
+    pub(super) extremes: Map<(Term, &'static str), [Term; 2]>,
+    /// Conditions under which two places do not meet, as they have come up in a proof about lanes.
+    pub separations: OrderedSet<Term>,
     /// What else is true of a variable, should a proof need it.
     details: Map<Term, Vec<Term>>,
     /// How often an unknown function has been applied.
@@ -64,6 +68,8 @@ pub(crate) struct Features {
     pub least_write: u64,
     /// Float arithmetic is spelt out, and is no unknown function.
     pub has_float_circuits: bool,
+    /// Whether the target does several of the source's trips at once. This changes only the form of some terms.
+    pub has_lanes: bool,
     /// Some argument is `noalias`, and something may be written.
     pub has_restricted: bool,
     /// See the module `closed`.
@@ -110,6 +116,8 @@ impl World {
             undefs: Undefs::default(),
             functions: Map::default(),
             summaries: Map::default(),
+            extremes: Map::default(),
+            separations: OrderedSet::default(),
             details: Map::default(),
             applications: 0,
             steps: 0,

@@ -4,6 +4,7 @@ use liftlab_certificate::{Certificate, Term, name_of};
 use liftlab_ir::{Block, Editor, Global, Map, Module, Patch, Value};
 
 use super::Step;
+use crate::rewrite::forget_captures;
 use crate::survey::Survey;
 use crate::{Context, Pass, Remark};
 
@@ -69,6 +70,11 @@ pub(super) fn run_part(
         return Part { patch: Patch::default(), remarks: context.remarks, certificate: None, uses_more_memory: false };
     }
     *focus = context.focus;
+    if context.uses_more_memory {
+        // The driver sees to the callers in the end, but a proof of this function needs its own promise gone.
+        context.edit.label("take back what the parameters promised");
+        forget_captures(context.edit, function);
+    }
     let patch = context.edit.commit(checkpoint);
     if context.certifies_replacements {
         context.certify(|module, certificate| note_replacements(module, &patch, &source_names, certificate));

@@ -25,7 +25,9 @@ pub(crate) use expand::{Expander, as_mixed_term, as_term};
 pub(crate) use functions::{add_support_function, intrinsic};
 pub(crate) use lineage::Lineage;
 pub(crate) use outline::{can_outline, may_outline, outline, speaks_of_frame};
-pub(crate) use promises::{forget_memory_promises, leave_alias_scopes, prepare_to_speculate, update_attributes};
+pub(crate) use promises::{
+    forget_captures, forget_memory_promises, leave_alias_scopes, prepare_to_speculate, update_attributes,
+};
 pub(crate) use propagate::{Branches, Known, propagate};
 pub(crate) use prune::{Body, Pruned};
 pub use ssa::only_value_of_phi;

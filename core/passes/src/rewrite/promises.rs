@@ -43,6 +43,15 @@ pub fn forget_memory_promises(edit: &mut Editor, functions: &[Global]) {
 
 fn weaken(edit: &mut Editor, attributes: &mut Attributes) {
     attributes.function = edit.without_attributes(attributes.function, &["memory", "speculatable"]);
+    drop_captures(edit, attributes);
+}
+
+/// Says that a function may now keep any pointer that it is given.
+pub fn forget_captures(edit: &mut Editor, function: Global) {
+    update_attributes(edit, function, drop_captures);
+}
+
+fn drop_captures(edit: &mut Editor, attributes: &mut Attributes) {
     for set in &mut attributes.params {
         *set = edit.without_attributes(*set, &["captures"]);
     }

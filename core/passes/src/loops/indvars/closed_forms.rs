@@ -3,8 +3,8 @@
 //! The invariant says the same of the back edges that were taken so far.
 
 use liftlab_analysis::{Expr, Progression, Progressions, TripCount, is_never_poison};
-use liftlab_certificate::Fact;
-use liftlab_ir::{BinaryOp, Block, Editor, Inst, IntPredicate, OrderedMap, Position, Value};
+use liftlab_certificate::{Fact, Term};
+use liftlab_ir::{BinaryOp, Block, Editor, Inst, Int, IntPredicate, OrderedMap, Position, Value};
 
 use crate::Context;
 use crate::loops::LoopInFunction;
@@ -126,7 +126,9 @@ fn certify(cx: &mut Context, exit: &CountedExit, taken: Expr) {
         facts.push(Fact::Refines(term(&exit.so_far().resize(taken.width(), false)), term(&taken)));
     }
     for counter in exit.counters.values() {
-        facts.push(Fact::Refines(term(&counter.now), term(&after(counter, &taken))));
+        // Of a bare phi, the checker would take this in place of the fact that it equals the target's, and not beside it.
+        let phi = term(&counter.now).binary(BinaryOp::Add, Term::int(&Int::zero(counter.now.width())));
+        facts.push(Fact::Refines(phi, term(&after(counter, &taken))));
     }
     cx.certify(|_, certificate| certificate.anywhere.extend(facts));
 }

@@ -54,8 +54,9 @@ pub(super) fn widen_counters(
                 let greatest = Term::int(&greatest(counter.step.width(), counter.signed));
                 certificate.anywhere.push(Fact::HoldsUnlessPoison(narrow.clone().compare(IntPredicate::Ne, greatest)));
             }
-            let extended = narrow.cast(counter.cast(), module.width_of(wide).expect("it is an integer"));
-            certificate.anywhere.push(Fact::Refines(extended, Term::target(module, wide)));
+            let (own, width) = (Term::target(module, wide), module.width_of(wide).expect("it is an integer"));
+            let extended = narrow.cast(counter.cast(), width);
+            certificate.anywhere.push(Fact::Refines(extended, own));
         });
     }
     done
@@ -113,6 +114,10 @@ impl Counter {
         if self.signed { CastOp::SExt } else { CastOp::ZExt }
     }
 
+    fn no_wrap(&self) -> Flags {
+        if self.signed { Flags::NSW } else { Flags::NUW }
+    }
+
     fn is_extension(&self, module: &Module, inst: Inst) -> bool {
         let is_either = module.op(inst) == Op::Cast(CastOp::ZExt) && module.flags(inst).contains(Flags::NNEG);
         is_either || module.op(inst) == Op::Cast(self.cast())
@@ -123,11 +128,7 @@ impl Counter {
         let (Op::Binary(op), flags, &[a, b]) = module.as_operation(value)? else { return None };
         let is_linear =
             matches!(op, BinaryOp::Add | BinaryOp::Sub) || b.is_constant() || (op == BinaryOp::Mul && a.is_constant());
-        if is_linear && flags.contains(if self.signed { Flags::NSW } else { Flags::NUW }) {
-            Some((op, [a, b]))
-        } else {
-            None
-        }
+        if is_linear && flags.contains(self.no_wrap()) { Some((op, [a, b])) } else { None }
     }
 
     /// Whether a value is the counter, or an exact sum with the counter in it.
@@ -163,18 +164,19 @@ impl Counter {
         }
         // Whatever still wants the narrow values gets the lower part.
         edit.set_operands(self.phi, &[]);
-        replace_by_lower_part(edit, self.increment, next, Position::Before(self.increment));
-        replace_by_lower_part(edit, self.phi, phi.into(), Position::after_phis(edit, the_loop.header));
+        replace_by_lower_part(edit, self.no_wrap(), self.increment, next, Position::Before(self.increment));
+        replace_by_lower_part(edit, self.no_wrap(), self.phi, phi.into(), Position::after_phis(edit, the_loop.header));
         phi.into()
     }
 }
 
-fn replace_by_lower_part(edit: &mut Editor, narrow: Inst, wide: Value, position: Position) {
+/// The lower part is poison if the wide value does not fit, as the narrow one was once it had wrapped.
+fn replace_by_lower_part(edit: &mut Editor, fits: Flags, narrow: Inst, wide: Value, position: Position) {
     if !edit.is_used(narrow) {
         return edit.erase(narrow);
     }
     let (name, ty) = (edit.derived_name(narrow, "low"), edit.type_of(narrow));
-    let low = edit.at(position).derived_from(narrow).named(name).cast(CastOp::Trunc, wide, ty);
+    let low = edit.at(position).derived_from(narrow).named(name).with_flags(fits).cast(CastOp::Trunc, wide, ty);
     edit.replace(narrow, low);
 }
 
@@ -198,7 +200,7 @@ impl Widener<'_> {
             && let Some((op, operands)) = counter.as_exact(edit, value)
         {
             let [a, b] = operands.map(|operand| self.extend(edit, operand, user, depth - 1));
-            let flags = if counter.signed { Flags::NSW } else { Flags::NUW };
+            let flags = counter.no_wrap();
             return edit.before(user).derived_from(user).named(name).with_flags(flags).binary(op, a, b);
         }
         if self.the_loop.defines(edit, value) {

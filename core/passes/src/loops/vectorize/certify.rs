@@ -79,7 +79,12 @@ fn lanes(edit: &Editor, plan: &Plan, vector_loop: &VectorLoop) -> Vec<InLanes> {
         if let Carried::Reduction(reduction) = carried {
             let next = plan.body.next(edit, phi);
             let reduce = Some((reduction.operation.keyword().to_owned(), name_of(edit, vector_loop.phis[&phi])));
-            found.push(InLanes { source: name_of(edit, next), target: name_of(edit, vector_loop.vectors[&next]), stride: None, reduce });
+            found.push(InLanes {
+                source: name_of(edit, next),
+                target: name_of(edit, vector_loop.vectors[&next]),
+                stride: None,
+                reduce,
+            });
         }
     }
     found

@@ -143,7 +143,12 @@ impl Finder<'_> {
             floor: (highest - lowest + 1) as u64,
             loss_per_trip: drift.unsigned_abs(),
             is_speculative: first.is_masked || second.is_masked,
-            words: format!("`{}` does not overlap the `{}` of the next {}", names[1], names[0], counted(self.plan.width - 1, "trip")),
+            words: format!(
+                "`{}` does not overlap the `{}` of the next {}",
+                names[1],
+                names[0],
+                counted(self.plan.width - 1, "trip")
+            ),
             needs_no_test_if_noalias: is_about_arguments,
         });
         Ok(())

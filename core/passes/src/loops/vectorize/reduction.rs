@@ -20,6 +20,8 @@ pub(super) struct Reduction {
     pub operation: Operation,
     /// The phi, and all that the loop computes from it. A lane has only a part of each, so their flags do not hold there.
     pub chain: OrderedSet<Inst>,
+    /// Of an extreme that is written as `if (x > m) m = x`: the choice, and `x`.
+    pub pick: Option<(Inst, Value)>,
 }
 
 impl Reduction {
@@ -40,10 +42,11 @@ impl Reduction {
         if !chain.contains(&next) {
             return None;
         }
-        if let Some(extreme) = compared_and_picked(module, body, phi, next) {
+        if let Some((extreme, candidate)) = compared_and_picked(module, body, phi, next) {
             return Some(Reduction {
                 operation: Operation::Extreme(extreme),
                 chain: OrderedSet::from_iter([phi, next]),
+                pick: Some((next, candidate)),
             });
         }
         let mut operations = Vec::new();
@@ -60,7 +63,7 @@ impl Reduction {
         {
             return None;
         }
-        Some(Reduction { operation, chain })
+        Some(Reduction { operation, chain, pick: None })
     }
 
     /// An operation on floats that may not be regrouped.
@@ -104,8 +107,8 @@ fn operation(module: &Module, chain: &OrderedSet<Inst>, inst: Inst) -> Option<Op
     }
 }
 
-/// The extreme that `if (x > m) m = x` finds, written with a branch or a select, and with any order.
-fn compared_and_picked(module: &Module, body: &Body, phi: Inst, next: Inst) -> Option<Intrinsic> {
+/// The extreme that `if (x > m) m = x` finds, and its `x`. It may be written with a branch or a select, and with any order.
+fn compared_and_picked(module: &Module, body: &Body, phi: Inst, next: Inst) -> Option<(Intrinsic, Value)> {
     let (condition, yes, no) = as_choice(module, body, next)?;
     let (Op::ICmp(predicate), _, &[a, b]) = module.as_operation(condition)? else { return None };
     let old = Value::Inst(phi);
@@ -120,10 +123,10 @@ fn compared_and_picked(module: &Module, body: &Body, phi: Inst, next: Inst) -> O
         return None;
     }
     match predicate {
-        IntPredicate::Sgt | IntPredicate::Sge => Some(Intrinsic::SMax),
-        IntPredicate::Slt | IntPredicate::Sle => Some(Intrinsic::SMin),
-        IntPredicate::Ugt | IntPredicate::Uge => Some(Intrinsic::UMax),
-        IntPredicate::Ult | IntPredicate::Ule => Some(Intrinsic::UMin),
+        IntPredicate::Sgt | IntPredicate::Sge => Some((Intrinsic::SMax, compared)),
+        IntPredicate::Slt | IntPredicate::Sle => Some((Intrinsic::SMin, compared)),
+        IntPredicate::Ugt | IntPredicate::Uge => Some((Intrinsic::UMax, compared)),
+        IntPredicate::Ult | IntPredicate::Ule => Some((Intrinsic::UMin, compared)),
         IntPredicate::Eq | IntPredicate::Ne => None,
     }
 }

@@ -88,6 +88,10 @@ impl Widener<'_, '_> {
         if let Some(access) = self.plan.accesses.get(&inst) {
             return self.access(access);
         }
+        if self.as_extreme(inst) {
+            return;
+        }
+        let edit = &*self.lanes.edit;
         match op {
             // A plain store that is no access of the plan is made by a later one.
             Op::Store(_) if edit.is_simple_access(inst) => {}
@@ -106,6 +110,22 @@ impl Widener<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Makes `max(m, x)` of the choice in `if (x > m) m = x`.
+    fn as_extreme(&mut self, inst: Inst) -> bool {
+        for (&phi, carried) in &self.plan.carried {
+            if let Carried::Reduction(reduction) = carried
+                && let Some((choice, candidate)) = reduction.pick
+                && choice == inst
+            {
+                let arguments = [self.lanes.vector(phi.into()), self.lanes.vector(candidate)];
+                let suffix = self.lanes.edit.show_type(self.lanes.edit.type_of(phi));
+                self.call_on_vectors(inst, [reduction.operation.keyword(), &suffix], Flags::empty(), &arguments);
+                return true;
+            }
+        }
+        false
     }
 
     fn is_counted(&self, value: Value) -> bool {
@@ -140,26 +160,31 @@ impl Widener<'_, '_> {
         true
     }
 
-    /// `llvm.smax.i32` becomes `llvm.smax.v4i32`.
     fn as_vector_call(&mut self, inst: Inst, flags: Flags) -> bool {
         let edit = &*self.lanes.edit;
-        let (call, ty) = (edit.as_call(inst).expect("it is a call"), edit.type_of(inst));
+        let call = edit.as_call(inst).expect("it is a call");
         let Some(which) = Intrinsic::of(&call) else { return false };
         let suffix = call.intrinsic().and_then(|name| name.strip_prefix(which.keyword())?.strip_prefix('.'));
         // One that converts has two types in its name.
         let Some(suffix) = suffix.filter(|suffix| !suffix.contains('.')) else { return false };
-        let name = format!("llvm.{}.v{}{suffix}", which.keyword(), self.lanes.width);
+        let suffix = suffix.to_owned();
         let mut arguments = call.arguments.to_vec();
         let ends_in_flag = matches!(which, Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz);
         for argument in arguments.iter_mut().take(if ends_in_flag { 1 } else { which.arity() }) {
             *argument = self.lanes.vector(*argument);
         }
-        let params: Vec<Type> = arguments.iter().map(|&argument| self.lanes.edit.type_of(argument)).collect();
-        let ty = self.lanes.vector_type(ty);
-        let callee = pure_intrinsic(self.lanes.edit, &name, ty, &params);
-        let vector = self.lanes.build(inst, "vec").with_flags(flags).call(callee, &arguments);
-        self.lanes.vectors.insert(inst.into(), vector.into());
+        self.call_on_vectors(inst, [which.keyword(), &suffix], flags, &arguments);
         true
+    }
+
+    /// For `smax` and `i32`, it calls `llvm.smax.v4i32`.
+    fn call_on_vectors(&mut self, inst: Inst, [stem, suffix]: [&str; 2], flags: Flags, arguments: &[Value]) {
+        let name = format!("llvm.{stem}.v{}{suffix}", self.lanes.width);
+        let params: Vec<Type> = arguments.iter().map(|&argument| self.lanes.edit.type_of(argument)).collect();
+        let ty = self.lanes.vector_type(self.lanes.edit.type_of(inst));
+        let callee = pure_intrinsic(self.lanes.edit, &name, ty, &params);
+        let vector = self.lanes.build(inst, "vec").with_flags(flags).call(callee, arguments);
+        self.lanes.vectors.insert(inst.into(), vector.into());
     }
 
     /// A scalar copy for one lane, at the end of a block. It loses the promises that may not hold where it now runs.

@@ -102,6 +102,7 @@ impl Cell {
         for inst in the_loop.insts(module).filter(|inst| !self.accesses.contains(inst)) {
             let reason = match Location::of(module, inst).filter(|_| module.is_simple_access(inst)) {
                 Some(other) if aliases.alias(module, own, other) == Aliasing::No => continue,
+                Some(other) if aliases.shared_allocation(module, own.pointer, other.pointer).is_none() => continue,
                 Some(other)
                     if [own, other].iter().any(|it| it.base(module).as_arg().is_some())
                         && own.base(module) != other.base(module) =>
