@@ -225,7 +225,7 @@ impl Writer<'_> {
 
     fn statements(&mut self, depth: u32) {
         for _ in 0..self.rng.u32(1..4) {
-            let text = match self.rng.u32(..if depth == 0 { 7 } else { 18 }) {
+            let text = match self.rng.u32(..if depth == 0 { 7 } else { 21 }) {
                 0..3 => format!("store i32 {}, ptr %v{}", self.expression(2), self.rng.usize(..VARIABLES)),
                 3 | 4 => format!("store i32 {}, ptr {}", self.expression(1), self.address(1)),
                 5 => format!("call void @bump(ptr {})", self.address(0)),
@@ -241,6 +241,8 @@ impl Writer<'_> {
                         10 => self.float_loop(depth - 1),
                         11 => self.nest(),
                         12 => self.twin_branches(),
+                        18 | 19 => self.array_loop(),
+                        20 => self.two_entries(depth - 1),
                         _ => self.counted_loop(depth - 1),
                     }
                     continue;
@@ -315,6 +317,49 @@ impl Writer<'_> {
             let more = self.value(format!("icmp slt i32 {next}, {bound}"));
             self.end_block(format!("br i1 {more}, label %{header}, label %{exit}"), exit);
         }
+    }
+
+    /// A loop that adds a product of its counter, and perhaps more, to each element of one array from another.
+    fn array_loop(&mut self) {
+        let [before, body, then, latch, end] = ["before", "body", "then", "latch", "end"].map(|stem| self.name(stem));
+        let [i, next] = ["%i", "%i"].map(|stem| self.name(stem));
+        let (factor, mode, trips) = (self.expression(1), self.condition(0), self.rng.u32(3..13));
+        let [from, to] = [(); 2].map(|()| {
+            let (base, start) = (self.pick(&["%memory", "%local", "@table"]), self.rng.u32(..4));
+            self.value(format!("getelementptr i32, ptr {base}, i32 {start}"))
+        });
+        self.end_block(format!("br label %{before}"), &before);
+        self.end_block(format!("br label %{body}"), &body);
+        self.line(format!("{i} = phi i32 [ 0, %{before} ], [ {next}, %{latch} ]"));
+        let index = self.value(format!("sext i32 {i} to i64"));
+        let [from, to] = [from, to].map(|base| self.value(format!("getelementptr i32, ptr {base}, i64 {index}")));
+        let [old, term] =
+            [format!("load i32, ptr {from}"), format!("mul i32 {i}, {factor}")].map(|text| self.value(text));
+        self.end_block(format!("br i1 {mode}, label %{then}, label %{latch}"), &then);
+        let more = self.value(format!("add i32 {old}, {term}"));
+        self.end_block(format!("br label %{latch}"), &latch);
+        let new = self.value(format!("phi i32 [ {term}, %{body} ], [ {more}, %{then} ]"));
+        self.line(format!("store i32 {new}, ptr {to}"));
+        self.line(format!("{next} = add nsw i32 {i}, 1"));
+        let again = self.value(format!("icmp slt i32 {next}, {trips}"));
+        self.end_block(format!("br i1 {again}, label %{body}, label %{end}"), &end);
+    }
+
+    /// A cycle that may also be entered in its middle.
+    fn two_entries(&mut self, depth: u32) {
+        let [counter, top, middle, end] = ["%i", "top", "middle", "end"].map(|stem| self.name(stem));
+        writeln!(self.allocas, "  {counter} = alloca i32").expect("it is a string");
+        self.line(format!("store i32 0, ptr {counter}"));
+        let condition = self.condition(0);
+        self.end_block(format!("br i1 {condition}, label %{top}, label %{middle}"), &top);
+        self.statements(depth);
+        self.end_block(format!("br label %{middle}"), &middle);
+        self.statements(0);
+        let current = self.value(format!("load i32, ptr {counter}"));
+        let next = self.value(format!("add i32 {current}, 1"));
+        self.line(format!("store i32 {next}, ptr {counter}"));
+        let more = self.value(format!("icmp ult i32 {next}, 3"));
+        self.end_block(format!("br i1 {more}, label %{top}, label %{end}"), &end);
     }
 
     /// A `do` loop on a float, which may count in fractions.

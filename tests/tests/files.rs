@@ -6,6 +6,7 @@
 //! | `; remark: TEXT` | some remark contains this |
 //! | `; note: TEXT` | some note of the reader contains this |
 //! | `; run: @f(1, 2) = 3` | the result, both before and after the passes |
+//! | `; verdict: WORD` | the checker's verdict on the last step; those before it are proved, unless they claim nothing |
 //! | `; error: LINE:COLUMN: TEXT` | reading fails there, with a message (and `; help`) that contains this |
 //! | `; unchanged` | the passes leave the module as it was |
 //! | `; same-as-llvm` | LLVM sees the same module in the file and in what we print |
@@ -16,6 +17,8 @@
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Trial};
+use liftlab::protocol::Verdict;
+use liftlab::{Input, Passes, Trace};
 use liftlab_ir::{Module, print};
 use liftlab_test_tools::Tool;
 use liftlab_tests::{Argument, apply, editor, observe, undo};
@@ -63,6 +66,8 @@ fn check(path: &Path, opt: Option<&Tool>) {
     said("remark:")
         .for_each(|wanted| assert!(remarks.iter().any(|r| r.contains(wanted)), "the remarks are {remarks:?}"));
 
+    said("verdict:").for_each(|wanted| check_verdicts(text, &said("passes:").collect::<Vec<_>>().join(","), wanted));
+
     let output = print(&edit);
     assert_eq!(print(&editor(&output)), output, "printing is not stable");
     assert!(said("unchanged").next().is_none() || output == input, "it became\n{output}");
@@ -85,6 +90,17 @@ fn check(path: &Path, opt: Option<&Tool>) {
     }
     undo(&mut edit, &mut steps);
     assert_eq!(print(&edit), input, "undoing did not give back the input");
+}
+
+fn check_verdicts(text: &str, pipeline: &str, wanted: &str) {
+    let mut trace = Trace::read(&Input::new("input.ll", text).unwrap(), Passes::default()).unwrap();
+    trace.apply(pipeline, &[]).unwrap();
+    let mut judgements = trace.check().unwrap();
+    let last = judgements.pop().expect("some step changes something");
+    assert_eq!(serde_json::to_value(last.verdict).unwrap(), wanted, "{last:?}");
+    for judgement in judgements {
+        assert!(matches!(judgement.verdict, Verdict::Proved | Verdict::NotApplicable), "{judgement:?}");
+    }
 }
 
 fn check_run(module: &Module, run: &str) {

@@ -29,6 +29,7 @@ fn passes_keep_what_each_shape_computes() {
             for pipeline in [
                 "gvn,mem2reg,instcombine,licm,flatten-cfg,simplifycfg,dce,lower-gep",
                 "float-iv,loop-pipeline,loop-unroll-and-jam,loop-unroll<count=2>",
+                "fix-irreducible,indvars,loop-reduce,loop-unswitch,loop-vectorize,loop-peel",
                 "loop-bogus-cf,loop-extract,inline,hardware-loops",
             ] {
                 apply(&mut edit, pipeline);

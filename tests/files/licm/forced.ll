@@ -20,9 +20,9 @@ end:
 ;   br label %loop
 ;
 ; loop:
-;   store i32 %w, ptr %b, align 4
 ;   br i1 %c, label %loop, label %end
 ;
 ; end:
+;   store i32 %w, ptr %b, align 4
 ;   ret void
 ; }

@@ -41,7 +41,7 @@ pub(super) fn pair(edit: &Editor, plan: &Plan, guards: &Guards, vector_loop: &Ve
         conditions.push(to_go.compare(IntPredicate::Ule, left));
     }
     conditions.extend(guards.invariants.iter().cloned());
-    conditions.extend(guards.tests.iter().map(|test| test.passes(&test.room, &to_go)));
+    conditions.extend(guards.tests.iter().map(|test| test.invariant(&to_go)));
     conditions.retain(|condition| condition.as_constant().is_none());
     facts.extend(conditions.iter().map(|condition| Fact::HoldsUnlessPoison(as_mixed_term(edit, condition))));
 

@@ -36,6 +36,16 @@ pub(super) struct Test {
 }
 
 impl Test {
+    /// What `passes` says of the present trip, in integers so wide that it needs no division.
+    pub fn invariant(&self, trips: &Expr) -> Expr {
+        if self.loss_per_trip == 0 {
+            return self.passes(&self.room, trips);
+        }
+        let width = self.room.width().max(trips.width() + u64::BITS) + 1;
+        let needed = trips.resize(width, false).offset(-1).times(&Int::new(width, self.loss_per_trip));
+        self.room.resize(width, false).compare(IntPredicate::Uge, &needed.offset(self.floor as i64))
+    }
+
     /// The condition for so many more trips, which are at least one. It divides, since a product could overflow.
     pub fn passes(&self, room: &Expr, trips: &Expr) -> Expr {
         let number = |value| Expr::constant(Int::new(room.width(), value));
