@@ -82,10 +82,9 @@ pub(super) fn only_function(program: &Program) -> Result<String, Failure> {
     match &names[..] {
         [] => Err(Failure::new("the input defines no function")),
         [only] => Ok(only.clone()),
-        [first, rest @ ..] => Err(Failure::new(format_args!(
-            "the input defines {first} and {} more; name one with -f",
-            rest.len()
-        ))),
+        [first, rest @ ..] => {
+            Err(Failure::new(format_args!("the input defines {first} and {} more; name one with -f", rest.len())))
+        }
     }
 }
 

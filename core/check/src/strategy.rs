@@ -105,7 +105,8 @@ impl Check<'_> {
         let mut explanations = Vec::new();
         for (pair, certificate) in forms.windows(2).zip(certificates) {
             let subjects = [pair[0].subject(), pair[1].subject()];
-            let mut stage = Check { subjects, certificate, allowance: self.allowance, explanation: Explanation::Nothing };
+            let mut stage =
+                Check { subjects, certificate, allowance: self.allowance, explanation: Explanation::Nothing };
             let outcome = stage.prove_stage();
             self.allowance = stage.allowance;
             explanations.push(stage.explanation);
@@ -124,7 +125,9 @@ impl Check<'_> {
             return self.prove(&followed, Floats::Unknown);
         }
         match reordering::prove(self.subjects, claims, &mut self.allowance) {
-            Ok(()) => self.explanation = Explanation::Reordering(claims.iter().flat_map(|claim| claim.show()).collect()),
+            Ok(()) => {
+                self.explanation = Explanation::Reordering(claims.iter().flat_map(|claim| claim.show()).collect())
+            }
             Err(Flaw::Limit(why)) => return Err(Obstacle::Limit(why).into()),
             Err(Flaw::Gap(why, suspect)) => return Err(Setback { obstacle: Obstacle::Gap(why), suspect }),
         }

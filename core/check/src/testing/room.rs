@@ -50,7 +50,10 @@ impl Input {
         for global in referenced_globals(module, &[program.function]) {
             let data = module.global(global);
             let is_array = module.types.member_count(data.ty).is_some();
-            if is_array && matches!(data.kind, GlobalKind::Variable { constant: false, .. }) && !never_changes(module, global) {
+            if is_array
+                && matches!(data.kind, GlobalKind::Variable { constant: false, .. })
+                && !never_changes(module, global)
+            {
                 let bytes = bytes(module.types.alloc_size(data.ty));
                 input.regions.push(Region { global: Some(module.show(global)), bytes, ..Region::default() });
             }

@@ -56,14 +56,17 @@ impl Accumulators {
         let mut members = OrderedSet::default();
         for name in names {
             match region.find(name)? {
-                Value::Inst(inst) if region.holds(inst) && self.members[side as usize].insert(inst, number).is_none() => {
+                Value::Inst(inst)
+                    if region.holds(inst) && self.members[side as usize].insert(inst, number).is_none() =>
+                {
                     members.insert(inst)
                 }
                 _ => return broken(),
             };
         }
         let is_member = |value: Value| value.as_inst().is_some_and(|inst| members.contains(&inst));
-        let mut entries = members.iter().filter(|&&inst| module.op(inst) == Op::Phi).flat_map(|&phi| module.incoming(phi));
+        let mut entries =
+            members.iter().filter(|&&inst| module.op(inst) == Op::Phi).flat_map(|&phi| module.incoming(phi));
         let is_outside = |value: Value| value.as_inst().is_none_or(|inst| !region.holds(inst));
         let Some((start, _)) = entries.find(|&(value, _)| is_outside(value)) else { return broken() };
 
@@ -71,13 +74,17 @@ impl Accumulators {
         let (mut at_top, mut at_bottom) = (Map::<Block, Value>::default(), Map::<Block, Value>::default());
         let mut updates = Vec::new();
         for &block in &region.blocks {
-            let mut current = module.predecessors(block).find_map(|from| at_bottom.get(&from).copied()).unwrap_or(start);
+            let mut current =
+                module.predecessors(block).find_map(|from| at_bottom.get(&from).copied()).unwrap_or(start);
             at_top.insert(block, current);
             for inst in region.insts(block).filter(|inst| members.contains(inst)) {
                 if module.op(inst) != Op::Phi {
                     let operands = module.operands(inst);
-                    let Some(operand) = operands.iter().position(|&operand| operand == current) else { return broken() };
-                    let reads_it_twice = operands.iter().enumerate().any(|(index, &other)| index != operand && is_member(other));
+                    let Some(operand) = operands.iter().position(|&operand| operand == current) else {
+                        return broken();
+                    };
+                    let reads_it_twice =
+                        operands.iter().enumerate().any(|(index, &other)| index != operand && is_member(other));
                     if reads_it_twice || !is_repeatable(module, inst) {
                         return broken();
                     }

@@ -31,7 +31,8 @@ impl Proof<'_> {
                 continue;
             }
             if !numbers.contains_key(&value) {
-                let parts: Vec<(Value, Number)> = parts.into_iter().map(|part| (part, numbers[&part].clone())).collect();
+                let parts: Vec<(Value, Number)> =
+                    parts.into_iter().map(|part| (part, numbers[&part].clone())).collect();
                 let number = match value {
                     Value::Inst(inst) if !parts.is_empty() => self.combine(walk, inst, &parts)?,
                     _ => self.opaque(walk, value)?,
@@ -47,10 +48,13 @@ impl Proof<'_> {
     fn parts(&self, value: Value) -> Vec<Value> {
         let region = self.region(Source);
         let (module, Value::Inst(inst)) = (region.module, value) else { return Vec::new() };
-        let is_shift_by_constant = || module.as_int(module.operands(inst)[1]).is_some_and(|amount| amount.to_u64().is_some_and(|bits| bits < 64));
+        let is_shift_by_constant = || {
+            module.as_int(module.operands(inst)[1]).is_some_and(|amount| amount.to_u64().is_some_and(|bits| bits < 64))
+        };
         let is_arithmetic = match module.op(inst) {
             Op::Phi => {
-                let own = region.loops.get(&module.block_of(inst)).filter(|the_loop| the_loop.counters.contains_key(&inst));
+                let own =
+                    region.loops.get(&module.block_of(inst)).filter(|the_loop| the_loop.counters.contains_key(&inst));
                 return Vec::from_iter(own.and_then(|the_loop| module.incoming_from(inst, the_loop.entering)));
             }
             Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) | Op::Gep(_) => true,
@@ -116,13 +120,16 @@ impl Proof<'_> {
         let module = self.region(Source).module;
         let Op::Gep(source) = module.op(gep) else { unreachable!("the caller has looked") };
         // The constant comes wrapped to 64 bits. Small indices in small types have not wrapped it.
-        let is_small = |&index: &Value| module.as_int(index).is_none_or(|index| index.to_i64().is_some_and(|index| index.unsigned_abs() < 1 << 28));
+        let is_small = |&index: &Value| {
+            module.as_int(index).is_none_or(|index| index.to_i64().is_some_and(|index| index.unsigned_abs() < 1 << 28))
+        };
         let indices = &module.operands(gep)[1..];
         let is_plain = indices.len() <= 8 && indices.iter().all(is_small) && module.types.alloc_size(source) < 1 << 31;
         let Some((constant, scaled)) = module.gep_offset(source, indices) else { return self.opaque(walk, gep.into()) };
 
         let mut address = parts[0].1.polynomial.offset(constant.into())?;
-        let mut is_exact = is_plain && parts[0].1.is_exact && module.flags(gep).intersects(Flags::INBOUNDS | Flags::NUSW);
+        let mut is_exact =
+            is_plain && parts[0].1.is_exact && module.flags(gep).intersects(Flags::INBOUNDS | Flags::NUSW);
         for (index, stride) in scaled {
             let part = parts.iter().find(|part| part.0 == index).expect("an index is an operand");
             let is_extended = module.width_of(index) < Some(self.world.pointer_bits);
@@ -138,12 +145,20 @@ impl Proof<'_> {
     }
 
     /// An operand's polynomial, if that is its very value, with a sign or without, wherever its user runs.
-    fn read(&mut self, walk: &Walk, user: Inst, (value, number): &(Value, Number), is_signed: bool) -> Result<Option<Polynomial>> {
+    fn read(
+        &mut self,
+        walk: &Walk,
+        user: Inst,
+        (value, number): &(Value, Number),
+        is_signed: bool,
+    ) -> Result<Option<Polynomial>> {
         let module = self.region(Source).module;
         if number.is_exact && is_signed {
             return Ok(Some(number.polynomial.clone()));
         }
-        let (Some(width @ ..=64), true) = (module.width_of(*value), self.region(Source).holds(user)) else { return Ok(None) };
+        let (Some(width @ ..=64), true) = (module.width_of(*value), self.region(Source).holds(user)) else {
+            return Ok(None);
+        };
         let mut premises = [self.premises.clone(), self.lemmas(&[&number.polynomial])?].concat();
         premises.push(walk.reached[&module.block_of(user)]);
         if number.is_exact {
@@ -177,7 +192,9 @@ impl Proof<'_> {
                     *rest = rest.plus(-1, &count.times(&length)?)?;
                 }
             }
-            if let [a, b] = &counts[..] && a != b {
+            if let [a, b] = &counts[..]
+                && a != b
+            {
                 // Two places in different rows are a row apart, or two if they are counted from different ends.
                 let apart = a.plus(-1, b)?.in_its_units();
                 for (sign, rows) in [1, -1].into_iter().flat_map(|sign| (-1..=2).map(move |rows| (sign, rows))) {
@@ -194,7 +211,8 @@ impl Proof<'_> {
         let (module, outside) = (region.module, Walk::new(Source, None));
         let (mut numbers, mut facts) = (Numbers::default(), Vec::new());
         for inst in region.program.flow.dominators_of(region.entry).into_iter().flat_map(|block| module.insts(block)) {
-            let is_product = module.op(inst) == Op::Binary(BinaryOp::Mul) && !module.operands(inst).iter().any(|factor| factor.is_constant());
+            let is_product = module.op(inst) == Op::Binary(BinaryOp::Mul)
+                && !module.operands(inst).iter().any(|factor| factor.is_constant());
             let (Some(width @ ..=64), true) = (module.width_of(inst), is_product) else { continue };
             // One that is too large for a polynomial is none that a test needs.
             let Ok(number) = self.number(&outside, &mut numbers, inst.into()) else { continue };

@@ -44,15 +44,24 @@ pub(super) fn statements<'a>(
             let may_repeat = matches!(source.module.op(old), Op::Load(_) | Op::Phi);
             let is_once = news.insert(new) && (olds.insert(old) || may_repeat);
             let is_in_place = (0..2).all(|side| can_be_matched(&regions[side], pair[side], loops[side]));
-            if !is_once || !is_in_place || !accumulators.agree(pair) || !does_the_same(source.module, target.module, pair) {
-                return gap(format!("`{}` cannot stand for `{}`", target.module.show_inst(new), source.module.show_inst(old)));
+            if !is_once
+                || !is_in_place
+                || !accumulators.agree(pair)
+                || !does_the_same(source.module, target.module, pair)
+            {
+                return gap(format!(
+                    "`{}` cannot stand for `{}`",
+                    target.module.show_inst(new),
+                    source.module.show_inst(old)
+                ));
             }
             matches.push(pair);
         }
         statements.push(Statement { loops, maps, sources: matches.iter().map(|pair| pair[0]).collect(), matches });
     }
     for (side, region, matched) in [(Source, source, olds), (Target, target, news)] {
-        let has_effect = |inst| matches!(region.module.op(inst), Op::Store(_)) || accumulators.updated_by(side, inst).is_some();
+        let has_effect =
+            |inst| matches!(region.module.op(inst), Op::Store(_)) || accumulators.updated_by(side, inst).is_some();
         if let Some(lone) = region.all_insts().find(|&inst| has_effect(inst) && !matched.contains(&inst)) {
             return gap(format!("`{}` has no match on the other side", region.module.show_inst(lone)));
         }
@@ -78,11 +87,16 @@ fn can_be_matched(region: &Region, inst: Inst, own: Option<Block>) -> bool {
 /// The same operation on the same types, of which the target promises no more than the source.
 fn does_the_same(source: &Module, target: &Module, [old, new]: [Inst; 2]) -> bool {
     let metadata = |module: &Module, inst| {
-        Vec::from_iter(module.attachments(inst).iter().map(|&(kind, node)| format!("{} {}", module.text(kind), spell_node(module, node))))
+        Vec::from_iter(
+            module
+                .attachments(inst)
+                .iter()
+                .map(|&(kind, node)| format!("{} {}", module.text(kind), spell_node(module, node))),
+        )
     };
     let granted = metadata(source, old);
-    let promises_no_more =
-        source.flags(old).contains(target.flags(new)) && metadata(target, new).iter().all(|entry| granted.contains(entry));
+    let promises_no_more = source.flags(old).contains(target.flags(new))
+        && metadata(target, new).iter().all(|entry| granted.contains(entry));
     promises_no_more && operation(source, old).is_some_and(|words| Some(words) == operation(target, new))
 }
 
@@ -91,16 +105,23 @@ fn operation(module: &Module, inst: Inst) -> Option<Vec<String>> {
     let mut words = Vec::new();
     match (module.op(inst), module.as_call(inst)) {
         (_, Some(call)) if call.site.bundles.is_empty() => {
-            words.push(format!("{} {:?}", module.show(call.function()?), call.site.convention.map(|word| module.text(word))));
+            words.push(format!(
+                "{} {:?}",
+                module.show(call.function()?),
+                call.site.convention.map(|word| module.text(word))
+            ));
             let attributes = &call.site.attributes;
-            for (position, &set) in [&attributes.function, &attributes.result].into_iter().chain(&attributes.params).enumerate() {
+            for (position, &set) in
+                [&attributes.function, &attributes.result].into_iter().chain(&attributes.params).enumerate()
+            {
                 words.extend(spell_attributes(module, set).map(|attribute| format!("{position} {attribute}")));
             }
         }
         (Op::Call(_) | Op::Gep(_), _) => return None,
         (op, _) => words.push(format!("{op:?}")),
     }
-    for ty in [module.type_of(inst)].into_iter().chain(inputs(module, inst).iter().map(|&input| module.type_of(input))) {
+    for ty in [module.type_of(inst)].into_iter().chain(inputs(module, inst).iter().map(|&input| module.type_of(input)))
+    {
         if module.types.member_count(module.types.scalar(ty)).is_some() {
             return None;
         }
@@ -172,15 +193,19 @@ impl Proof<'_> {
     /// Half of a bijection: if an instruction runs on one side, its match runs on the other, and maps back to it.
     fn require_counterpart(&mut self, one: &Walk, other: &Walk, statement: usize, facts: &[Term]) -> Result<()> {
         let (here, there) = (one.side as usize, other.side as usize);
-        let (indices, back) = (self.indices_at(one, self.statements[statement].loops[here]), self.mapped(other, statement)?);
+        let (indices, back) =
+            (self.indices_at(one, self.statements[statement].loops[here]), self.mapped(other, statement)?);
         let maps_back = self.are_same_indices(&indices, &back)?;
         let block = |side: usize, pair: &[Inst; 2]| self.regions[side].module.block_of(pair[side]);
-        let blocks: OrderedSet<_> = self.statements[statement].matches.iter().map(|pair| (block(here, pair), block(there, pair))).collect();
+        let blocks: OrderedSet<_> =
+            self.statements[statement].matches.iter().map(|pair| (block(here, pair), block(there, pair))).collect();
         for (block, counterpart) in blocks {
             let has_counterpart = self.world.and(other.reached[&counterpart], maps_back);
             let goal = self.world.implies(one.reached[&block], has_counterpart);
             let (name, side) = (self.regions[here].module.show(block), ["source", "target"][here]);
-            self.require(facts, goal, || format!("a run of the {side}'s `{name}` may have none to match it on the other side"))?;
+            self.require(facts, goal, || {
+                format!("a run of the {side}'s `{name}` may have none to match it on the other side")
+            })?;
         }
         Ok(())
     }
@@ -207,7 +232,9 @@ impl Proof<'_> {
         }
         let are_same = self.world.all(&each);
         let goal = self.world.implies(new.reached[&target.block_of(pair[1])], are_same);
-        self.require(&old.facts, goal, || format!("`{}` may have other operands than in the source", target.show_inst(pair[1])))
+        self.require(&old.facts, goal, || {
+            format!("`{}` may have other operands than in the source", target.show_inst(pair[1]))
+        })
     }
 
     /// Two phis are the same by induction, if they start alike and their loops go from trip to trip together.
@@ -223,13 +250,16 @@ impl Proof<'_> {
         let (before, after) = (self.next_value(old, pair[0])?, self.next_value(new, pair[1])?);
         let later = self.walk(Target, Some(header), Some(&one_trip_on(self.indices_at(new, Some(header)))?))?;
         let (expected, found) = (one_trip_on(self.indices_at(old, Some(old_header)))?, self.mapped(&later, statement)?);
-        let on_going_round = [refinement::values(self.world, &before, &after), self.are_same_indices(&expected, &found)?];
+        let on_going_round =
+            [refinement::values(self.world, &before, &after), self.are_same_indices(&expected, &found)?];
 
         let goes_round = new.edges[&(target.loops[&header].latch, header)];
         for (when, both) in [(new.reached[&header], on_entry), (goes_round, on_going_round)] {
             let holds = self.world.all(&both);
             let goal = self.world.implies(when, holds);
-            self.require(&old.facts, goal, || format!("`{}` may carry another value than in the source", target.module.show(pair[1])))?;
+            self.require(&old.facts, goal, || {
+                format!("`{}` may carry another value than in the source", target.module.show(pair[1]))
+            })?;
         }
         Ok(())
     }
@@ -244,7 +274,9 @@ impl Proof<'_> {
         for [before, after] in pairs {
             let (old_value, new_value) = (self.value(old, before)?, self.value(new, after)?);
             let goal = refinement::values(self.world, &old_value, &new_value);
-            self.require(&old.facts, goal, || format!("`{}` may have another value than in the source", target.module.show(after)))?;
+            self.require(&old.facts, goal, || {
+                format!("`{}` may have another value than in the source", target.module.show(after))
+            })?;
         }
         Ok(())
     }

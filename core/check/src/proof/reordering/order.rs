@@ -30,7 +30,9 @@ impl Proof<'_> {
         let module = self.region(Source).module;
         let (mut effects, mut earlier, mut later) = (Vec::new(), Vec::new(), Vec::new());
         for statement in 0..self.statements.len() {
-            let has_effect = |pair: &&[Inst; 2]| module.is_simple_access(pair[0]) || self.accumulators.updated_by(Source, pair[0]).is_some();
+            let has_effect = |pair: &&[Inst; 2]| {
+                module.is_simple_access(pair[0]) || self.accumulators.updated_by(Source, pair[0]).is_some()
+            };
             let own: Vec<[Inst; 2]> = self.statements[statement].matches.iter().filter(has_effect).copied().collect();
             if !own.is_empty() {
                 effects.extend(own.into_iter().map(|pair| (pair, earlier.len())));
@@ -101,7 +103,8 @@ impl Proof<'_> {
                 Ok(self.world.bool(one.accumulator == other.accumulator && !self.accumulators.commutes(one)))
             }
             [None, None] if [a, b].iter().any(|&inst| matches!(module.op(inst), Op::Store(_))) => {
-                let (one, other) = (self.value(&first.walk, self.pointer(a))?, self.value(&second.walk, self.pointer(b))?);
+                let (one, other) =
+                    (self.value(&first.walk, self.pointer(a))?, self.value(&second.walk, self.pointer(b))?);
                 Ok(self.world.may_alias(one[0].provenance, other[0].provenance))
             }
             _ => Ok(self.world.no),
@@ -138,7 +141,8 @@ impl Proof<'_> {
         }
         let lemmas = self.lemmas(&[&addresses[0], &addresses[1]])?;
         if !are_exact {
-            let width = addresses[0].plus(-1, &addresses[1])?.width(self.world).saturating_sub(self.world.pointer_bits) + 2;
+            let width =
+                addresses[0].plus(-1, &addresses[1])?.width(self.world).saturating_sub(self.world.pointer_bits) + 2;
             let wraps = self.world.var("wraps", width);
             addresses[0] = addresses[0].plus(1 << self.world.pointer_bits, &Polynomial::signed(self.world, wraps))?;
         }

@@ -104,8 +104,12 @@ impl Polynomial {
     /// A linear `x` for which `x·length` is likely to be a part of this. A wrong one only makes a useless lemma.
     pub fn multiple_of(&self, length: &Self) -> Self {
         let mut quotient = Polynomial::default();
-        let Some((leading, divisor)) = length.0.iter().max_by_key(|(factors, _)| factors.len()) else { return quotient };
-        for (factors, coefficient) in self.0.iter().filter(|(_, coefficient)| coefficient.checked_rem(*divisor) == Some(0)) {
+        let Some((leading, divisor)) = length.0.iter().max_by_key(|(factors, _)| factors.len()) else {
+            return quotient;
+        };
+        for (factors, coefficient) in
+            self.0.iter().filter(|(_, coefficient)| coefficient.checked_rem(*divisor) == Some(0))
+        {
             let mut rest = factors.clone();
             let divides = leading.iter().all(|factor| rest.binary_search(factor).map(|at| rest.remove(at)).is_ok());
             if divides && rest.len() <= 1 {

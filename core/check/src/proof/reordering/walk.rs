@@ -63,13 +63,16 @@ impl<'a> Proof<'a> {
     pub(super) fn walk(&mut self, side: Side, own: Option<Block>, indices: Option<&[Polynomial]>) -> Result<Walk> {
         let region = self.region(side);
         let (module, around) = (region.module, region.loops_around(own));
-        let last = own.and_then(|header| region.blocks.iter().rfind(|&&block| region.program.flow.is_within(block, header)));
+        let last =
+            own.and_then(|header| region.blocks.iter().rfind(|&&block| region.program.flow.is_within(block, header)));
         let mut walk = Walk::new(side, own);
         for &block in &region.blocks {
-            let ways_in: Vec<Term> = module.predecessors(block).filter_map(|from| walk.edges.get(&(from, block)).copied()).collect();
+            let ways_in: Vec<Term> =
+                module.predecessors(block).filter_map(|from| walk.edges.get(&(from, block)).copied()).collect();
             let mut is_reached = if block == region.entry { self.world.yes } else { self.world.any(&ways_in) };
             if let Some(the_loop) = region.loops.get(&block) {
-                let (first, end) = (self.formula(&walk, &the_loop.claim.first)?, self.formula(&walk, &the_loop.claim.end)?);
+                let (first, end) =
+                    (self.formula(&walk, &the_loop.claim.first)?, self.formula(&walk, &the_loop.claim.end)?);
                 let depth = around.iter().position(|&header| header == block);
                 let index = match (depth, indices) {
                     (None, _) => self.products.greater(self.world, &first, &end)?,
@@ -108,7 +111,8 @@ impl<'a> Proof<'a> {
 
     /// A header is reached at the first index, and at each later one up to the end.
     fn is_between(&mut self, first: &Polynomial, index: &Polynomial, end: &Polynomial) -> Result<Term> {
-        let either = [self.products.is_below(self.world, index, 0, end)?, self.products.is_below(self.world, index, 0, first)?];
+        let either =
+            [self.products.is_below(self.world, index, 0, end)?, self.products.is_below(self.world, index, 0, first)?];
         let both = [self.products.is_below(self.world, first, 0, index)?, self.world.any(&either)];
         Ok(self.world.all(&both))
     }
@@ -123,7 +127,9 @@ impl<'a> Proof<'a> {
         if let Some(&counter) = region.loops.get(&block).and_then(|the_loop| the_loop.counters.get(&inst)) {
             return self.closed_form(walk, inst, counter, 0);
         }
-        if walk.side == Target && let Some(&(statement, origin)) = self.origins.get(&inst) {
+        if walk.side == Target
+            && let Some(&(statement, origin)) = self.origins.get(&inst)
+        {
             let indices = self.mapped(walk, statement)?;
             return self.unknown_result(origin, &indices);
         }
@@ -178,7 +184,8 @@ impl<'a> Proof<'a> {
         let region = self.region(walk.side);
         let (module, block) = (region.module, region.module.block_of(inst));
         let mut operands = Vec::new();
-        for &operand in module.operands(inst).iter().filter(|operand| matches!(operand, Value::Inst(_) | Value::Arg(_))) {
+        for &operand in module.operands(inst).iter().filter(|operand| matches!(operand, Value::Inst(_) | Value::Arg(_)))
+        {
             operands.push((operand, self.value(walk, operand)?));
         }
         let (result, hazards) = Execution::apart(self.world, region.program, inst, &operands, run)?;
@@ -196,7 +203,8 @@ impl<'a> Proof<'a> {
     fn branch(&mut self, walk: &mut Walk, terminator: Inst) -> Result<()> {
         let region = self.region(walk.side);
         let block = region.module.block_of(terminator);
-        let (is_reached, left) = (walk.reached[&block], region.loops.iter().find(|(_, the_loop)| the_loop.exiting == block));
+        let (is_reached, left) =
+            (walk.reached[&block], region.loops.iter().find(|(_, the_loop)| the_loop.exiting == block));
         for (conditions, to) in self.execute(walk, terminator, |execution| execution.edges(terminator))? {
             let condition = self.world.all(&conditions);
             let is_taken = match left {
@@ -205,7 +213,8 @@ impl<'a> Proof<'a> {
                     let goes_round = walk.trips[&header].goes_round;
                     if walk.own == Some(header) {
                         let agrees = self.world.eq(condition, goes_round);
-                        let failure = format!("the loop at `{}` may make other trips than is said", region.module.show(header));
+                        let failure =
+                            format!("the loop at `{}` may make other trips than is said", region.module.show(header));
                         walk.owe(self.world.implies(is_reached, agrees), failure);
                     }
                     self.world.and(is_reached, goes_round)
@@ -230,7 +239,11 @@ impl<'a> Proof<'a> {
         let mut value = Scalar { bits: self.world.add(start.bits, moved), ..start };
         if counter.is_exact {
             let is_signed = region.module.width_of(phi).is_some();
-            let from = if is_signed { Polynomial::signed(self.world, start.bits) } else { Polynomial::unsigned(self.world, start.bits) };
+            let from = if is_signed {
+                Polynomial::signed(self.world, start.bits)
+            } else {
+                Polynomial::unsigned(self.world, start.bits)
+            };
             let fits = self.products.fits(self.world, &from.plus(1, &distance)?, width, is_signed)?;
             let wraps = self.world.not(fits);
             value = self.world.poisoned_if(value, wraps);
@@ -276,7 +289,11 @@ impl<'a> Proof<'a> {
         let name = || name_of(region.module, value);
         let (program, value) = match value {
             Value::Inst(inst) if region.holds(inst) => {
-                return walk.values.get(&inst).cloned().map_or_else(|| gap(format!("`{}` is not known yet", name())), Ok);
+                return walk
+                    .values
+                    .get(&inst)
+                    .cloned()
+                    .map_or_else(|| gap(format!("`{}` is not known yet", name())), Ok);
             }
             Value::Inst(_) if walk.side == Target => (source.program, source.find(&name())?),
             _ => (region.program, value),
@@ -300,17 +317,19 @@ impl<'a> Proof<'a> {
                 Some(trip) => Ok(trip.index.clone()),
                 None => gap(format!("the index of `{name}` is not known yet")),
             },
-            Formula::Signed(name) | Formula::Unsigned(name) => match (formula, &self.value(walk, region.find(name)?)?[..]) {
-                (Formula::Signed(_), [only]) => Ok(Polynomial::signed(self.world, only.bits)),
-                (_, [only]) => Ok(Polynomial::unsigned(self.world, only.bits)),
-                _ => gap(format!("`{name}` is no scalar")),
-            },
+            Formula::Signed(name) | Formula::Unsigned(name) => {
+                match (formula, &self.value(walk, region.find(name)?)?[..]) {
+                    (Formula::Signed(_), [only]) => Ok(Polynomial::signed(self.world, only.bits)),
+                    (_, [only]) => Ok(Polynomial::unsigned(self.world, only.bits)),
+                    _ => gap(format!("`{name}` is no scalar")),
+                }
+            }
             Formula::Sum(parts) => {
                 parts.iter().try_fold(Polynomial::default(), |sum, part| sum.plus(1, &self.formula(walk, part)?))
             }
-            Formula::Product(parts) => {
-                parts.iter().try_fold(Polynomial::constant(1), |product, part| product.times(&self.formula(walk, part)?))
-            }
+            Formula::Product(parts) => parts
+                .iter()
+                .try_fold(Polynomial::constant(1), |product, part| product.times(&self.formula(walk, part)?)),
             Formula::Quotient(dividend, divisor) => {
                 let dividend = self.formula(walk, dividend)?;
                 self.products.quotient(self.world, &dividend, *divisor)
