@@ -8,6 +8,7 @@
 
 mod congruence;
 mod form;
+mod intervals;
 mod search;
 mod system;
 mod translate;

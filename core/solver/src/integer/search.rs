@@ -10,6 +10,7 @@ use num_bigint::BigInt;
 use num_traits::One;
 
 use super::form::{Form, Point, Unknown};
+use super::intervals;
 use super::system::{Contradiction, Range, Reasons, System};
 
 /// Splits nest no deeper than their reasons have bits, which also bounds the stack.
@@ -20,6 +21,9 @@ const MAX_SPAN: u32 = 32;
 
 /// Splitting is preferred to a projection of more rows than this, which makes a row for each pair of them.
 const FEW_ROWS: u64 = 4;
+
+/// With more rows than this, it pays to look for unknowns of one value before the cases are split.
+const MANY_ROWS: u64 = 12;
 
 /// A row counts once for each so many of its unknowns.
 const SHORT_ROW: u64 = 3;
@@ -48,9 +52,16 @@ impl Occurrences {
 /// A point that is likely to solve the system, or `None` if it takes more `fuel`, which counts the rows made.
 pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<Option<Point>, Contradiction> {
     let mut trail = Vec::new();
+    let mut may_pin = true;
     let mut point = loop {
         let Some(step) = choose(&system, depth) else { break Point::new() };
         let rows = system.rows.len() as u64;
+        let is_cheap = matches!(step, Step::Substitute(..) | Step::Project(_, Occurrences { rows: ..=FEW_ROWS, .. }));
+        if may_pin && !is_cheap && rows > MANY_ROWS {
+            *fuel = fuel.saturating_sub(2 * rows);
+            may_pin = intervals::pin(&mut system)?;
+            continue;
+        }
         let cost = match step {
             Step::Project(_, occurrences) => rows / 4 + occurrences.rows.pow(2) / 2,
             _ => rows / 2,

@@ -88,7 +88,7 @@ impl Range {
     }
 
     /// The integers whose multiples by `factor` are in the range. This rounding is what the reals do not have.
-    fn divide(self, factor: &BigInt) -> Self {
+    pub fn divide(self, factor: &BigInt) -> Self {
         if factor.is_one() {
             return self;
         }
@@ -99,16 +99,16 @@ impl Range {
         }
     }
 
-    fn intersect(&mut self, other: Self) -> Result<(), Contradiction> {
-        if let Some(new) = other.low.filter(|new| self.low.as_ref().is_none_or(|old| new.value > old.value)) {
-            self.low = Some(new);
-        }
-        if let Some(new) = other.high.filter(|new| self.high.as_ref().is_none_or(|old| new.value < old.value)) {
-            self.high = Some(new);
-        }
+    /// Says whether that has left fewer values.
+    pub fn intersect(&mut self, other: Self) -> Result<bool, Contradiction> {
+        let low = other.low.filter(|new| self.low.as_ref().is_none_or(|old| new.value > old.value));
+        let high = other.high.filter(|new| self.high.as_ref().is_none_or(|old| new.value < old.value));
+        let has_changed = low.is_some() || high.is_some();
+        self.low = low.or(self.low.take());
+        self.high = high.or(self.high.take());
         match (&self.low, &self.high) {
             (Some(low), Some(high)) if low.value > high.value => Err(Contradiction(low.reasons | high.reasons)),
-            _ => Ok(()),
+            _ => Ok(has_changed),
         }
     }
 }
@@ -161,13 +161,13 @@ impl System {
         }
         let factor = form.make_primitive();
         if factor.is_zero() {
-            return Range::new(Some(BigInt::zero()), Some(BigInt::zero()), Reasons::default()).intersect(range);
+            return Range::new(Some(BigInt::zero()), Some(BigInt::zero()), Reasons::default()).intersect(range).map(drop);
         }
         let row = match self.rows.entry(form) {
             Entry::Occupied(row) => row.into_mut(),
             Entry::Vacant(row) => row.insert(Range { low: None, high: None }),
         };
-        row.intersect(range.divide(&factor))
+        row.intersect(range.divide(&factor)).map(drop)
     }
 
     fn take_rows_with(&mut self, unknown: Unknown) -> Vec<Row> {

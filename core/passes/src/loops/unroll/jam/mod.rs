@@ -121,7 +121,9 @@ fn unroll(
         jam.early.iter().copied().filter(|&inst| site.the_loop.defines(cx.edit, inst.into())).collect();
     carried::compute_early(cx.edit, &jam.sections, &early);
     let (chain, remainder) = chain_copies(cx.edit, &plan, counted);
-    if remainder.is_some() {
+    if let Some(remainder) = &remainder {
+        // The countdown had no next value when the body was copied, and nothing uses its copies.
+        chain.copies[1..].iter().for_each(|copy| cx.edit.erase(copy.inst(remainder.countdown)));
         let preheader = cx.edit.add_block_before(chain.region.header, "unrolled.preheader");
         split_predecessors(
             cx.edit,
