@@ -151,7 +151,7 @@ impl Reader<'_> {
             self.bound(the_loop, (condition, stay == yes), exiting, (&first, &counters), Variable::Index(number));
         let Some(Bound { end, divisor, mut needs }) = bound else {
             let is_loaded = |inst: &Inst| {
-                matches!(module.op(*inst), Op::Load(_)) && module.block_of(*inst) == header && exiting == header
+                matches!(module.op(*inst), Op::Load(_)) && module.block_of(*inst) == exiting && exiting != latch
             };
             return Err(the_loop
                 .insts(module)

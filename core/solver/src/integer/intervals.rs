@@ -29,7 +29,8 @@ pub(super) fn pin(system: &mut System) -> Result<bool, Contradiction> {
         for (form, range) in system.rows.iter().filter(|(form, _)| form.0.len() > 1) {
             for (unknown, factor) in &form.0 {
                 let rest = form.0.iter().filter(|entry| entry.0 != *unknown);
-                let [low, high] = [0, 1].map(|end| leftover([&range.low, &range.high][end].as_ref(), rest.clone(), &ranges, 1 - end));
+                let [low, high] =
+                    [0, 1].map(|end| leftover([&range.low, &range.high][end].as_ref(), rest.clone(), &ranges, 1 - end));
                 let own = ranges.get_mut(unknown).expect("each unknown has a range");
                 has_changed |= own.intersect(Range { low, high }.divide(factor))?;
             }

@@ -56,8 +56,12 @@ pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<O
     let mut point = loop {
         let Some(step) = choose(&system, depth) else { break Point::new() };
         let rows = system.rows.len() as u64;
-        let is_cheap = matches!(step, Step::Substitute(..) | Step::Project(_, Occurrences { rows: ..=FEW_ROWS, .. }));
-        if may_pin && !is_cheap && rows > MANY_ROWS {
+        let is_worth_pinning = match step {
+            Step::Substitute(..) => false,
+            Step::Project(_, found) => !found.is_exact() || (found.rows > FEW_ROWS && rows > MANY_ROWS),
+            Step::Shrink(_) | Step::Split(_) => rows > MANY_ROWS,
+        };
+        if may_pin && is_worth_pinning {
             *fuel = fuel.saturating_sub(2 * rows);
             may_pin = intervals::pin(&mut system)?;
             continue;
@@ -70,6 +74,7 @@ pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<O
         let weight = (entries / rows.max(1) / SHORT_ROW).max(1);
         let Some(left) = fuel.checked_sub(1 + cost * weight) else { return Ok(None) };
         *fuel = left;
+        may_pin |= matches!(step, Step::Project(_, found) if found.is_exact()) && rows <= MANY_ROWS;
         trail.push(match step {
             Step::Substitute(unknown, equation) => system.substitute(unknown, &equation)?,
             Step::Project(unknown, _) => system.project(unknown)?,

@@ -161,7 +161,9 @@ impl System {
         }
         let factor = form.make_primitive();
         if factor.is_zero() {
-            return Range::new(Some(BigInt::zero()), Some(BigInt::zero()), Reasons::default()).intersect(range).map(drop);
+            return Range::new(Some(BigInt::zero()), Some(BigInt::zero()), Reasons::default())
+                .intersect(range)
+                .map(drop);
         }
         let row = match self.rows.entry(form) {
             Entry::Occupied(row) => row.into_mut(),

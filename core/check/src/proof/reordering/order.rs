@@ -57,8 +57,9 @@ impl Proof<'_> {
                     self.precedes(Target, [(b[1], second), (a[1], first)])?,
                 ];
                 let swapped = self.world.all(&swapped);
-                let keeps_order = self.world.not(swapped);
-                if !*can_swap.entry(swapped).or_insert_with(|| !self.proves(&[], keeps_order)) {
+                // Most pairs keep their order whatever they touch, which is a much smaller question.
+                let ask = || self.prover.find(self.world, &[], swapped, Effort::Slight) != Answer::Unsat;
+                if !*can_swap.entry(swapped).or_insert_with(ask) {
                     continue;
                 }
                 if !module.is_simple_access(a[0]) {

@@ -282,8 +282,11 @@ fn fuse(edit: &mut Editor, nest: &Nest) -> Rewritten {
 fn absorb(edit: &mut Editor, nest: &Nest, (first, latch): (&CountedLoop, Block), next: &CountedLoop) {
     let results: Vec<(Inst, Value)> = edit.phis(next.exit).map(|phi| (phi, edit.operands(phi)[0])).collect();
     let blocks = |module: &Module, value: Value| value.as_inst().map(|inst| module.block_of(inst));
-    let is_own = |block: Block| nest.ancestry(nest.loop_of(block)).first().is_some_and(|&it| nest.loops[it].header == next.header);
-    let results: Vec<(Inst, Value)> = results.into_iter().filter(|&(_, value)| blocks(edit, value).is_some_and(is_own)).collect();
+    let is_own = |block: Block| {
+        nest.ancestry(nest.loop_of(block)).first().is_some_and(|&it| nest.loops[it].header == next.header)
+    };
+    let results: Vec<(Inst, Value)> =
+        results.into_iter().filter(|&(_, value)| blocks(edit, value).is_some_and(is_own)).collect();
     edit.replace_phi_predecessor(next.exit, next.exiting, next.entering);
     let old_jump = edit.terminator(latch);
     let (own_jump, own_test) = (edit.terminator(next.latch), edit.terminator(next.exiting));
