@@ -13,8 +13,11 @@ use super::system::{Bound, Contradiction, Range, Reasons, System};
 /// Each round takes a bound one row further. From an argument to a test of addresses there are about five.
 const ROUNDS: usize = 8;
 
-/// Adds an equation for each unknown that has only one value left, and says whether there was any.
-pub(super) fn pin(system: &mut System) -> Result<bool, Contradiction> {
+/// Tighter bounds rest on more premises, so they are kept only where they leave so few values that cases can be split.
+const FEW_VALUES: u32 = 4;
+
+/// Adds the bounds of each unknown that has few values left.
+pub(super) fn pin(system: &mut System) -> Result<(), Contradiction> {
     let mut ranges: BTreeMap<Unknown, Range> = BTreeMap::new();
     for (form, range) in &system.rows {
         for (unknown, _) in &form.0 {
@@ -39,12 +42,10 @@ pub(super) fn pin(system: &mut System) -> Result<bool, Contradiction> {
             break;
         }
     }
-    let mut has_pinned = false;
-    for (unknown, range) in ranges.into_iter().filter(|(_, range)| range.is_point()) {
-        has_pinned = true;
+    for (unknown, range) in ranges.into_iter().filter(|(_, range)| range.span().is_some_and(|span| span <= FEW_VALUES.into())) {
         system.add(Form::of(unknown), range)?;
     }
-    Ok(has_pinned)
+    Ok(())
 }
 
 /// A bound on a sum, less one end of what its other terms can be: 0 for their least, 1 for their greatest.

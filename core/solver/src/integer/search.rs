@@ -23,7 +23,7 @@ const MAX_SPAN: u32 = 32;
 const FEW_ROWS: u64 = 4;
 
 /// With more rows than this, it pays to look for unknowns of one value before the cases are split.
-const MANY_ROWS: u64 = 12;
+const MANY_ROWS: usize = 14;
 
 /// A row counts once for each so many of its unknowns.
 const SHORT_ROW: u64 = 3;
@@ -52,20 +52,14 @@ impl Occurrences {
 /// A point that is likely to solve the system, or `None` if it takes more `fuel`, which counts the rows made.
 pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<Option<Point>, Contradiction> {
     let mut trail = Vec::new();
-    let mut may_pin = true;
+    // Substitution hides the bounds of what it removes, so they are used first.
+    if depth == 0 && system.rows.len() > MANY_ROWS {
+        *fuel = fuel.saturating_sub(system.rows.len() as u64);
+        intervals::pin(&mut system)?;
+    }
     let mut point = loop {
         let Some(step) = choose(&system, depth) else { break Point::new() };
         let rows = system.rows.len() as u64;
-        let is_worth_pinning = match step {
-            Step::Substitute(..) => false,
-            Step::Project(_, found) => !found.is_exact() || (found.rows > FEW_ROWS && rows > MANY_ROWS),
-            Step::Shrink(_) | Step::Split(_) => rows > MANY_ROWS,
-        };
-        if may_pin && is_worth_pinning {
-            *fuel = fuel.saturating_sub(2 * rows);
-            may_pin = intervals::pin(&mut system)?;
-            continue;
-        }
         let cost = match step {
             Step::Project(_, occurrences) => rows / 4 + occurrences.rows.pow(2) / 2,
             _ => rows / 2,
@@ -74,7 +68,6 @@ pub(super) fn search(mut system: System, depth: u32, fuel: &mut u64) -> Result<O
         let weight = (entries / rows.max(1) / SHORT_ROW).max(1);
         let Some(left) = fuel.checked_sub(1 + cost * weight) else { return Ok(None) };
         *fuel = left;
-        may_pin |= matches!(step, Step::Project(_, found) if found.is_exact()) && rows <= MANY_ROWS;
         trail.push(match step {
             Step::Substitute(unknown, equation) => system.substitute(unknown, &equation)?,
             Step::Project(unknown, _) => system.project(unknown)?,
