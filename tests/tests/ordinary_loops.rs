@@ -1,7 +1,7 @@
 //! The passes that the simulation rule proves, on loops as people write them, and what the checker makes of wrong ones.
 
-use liftlab::protocol::Verdict;
-use liftlab::{Document, HintFiles, Input, Passes, Trace};
+use liftlab::protocol::{Command, Content, Reply, Verdict};
+use liftlab::{HintFiles, Input, Passes, Session, Trace};
 
 const ORDINARY: &str = include_str!("../loops/ordinary.c");
 const TALLY: &str = include_str!("../../static/examples/tally.c");
@@ -125,19 +125,27 @@ fn an_overlap_test_takes_back_the_promise_to_capture_nothing() {
 
 #[test]
 fn a_stored_step_without_an_edition_does_what_the_pass_first_did() {
-    for (code, pass) in [(TALLY, "licm"), (PAIRS, "loop-unroll<count=2>")] {
-        let mut latest = trace(code, &format!("mem2reg,{pass}"), &[]);
-        let replayed = |json: &str| {
-            let document = Document::read(&Input::new("trace.json", json).unwrap()).unwrap();
-            Trace::replay(&document, Passes::default()).and_then(|mut trace| trace.text())
+    let json_of = |code, pipeline: &str| -> serde_json::Value {
+        serde_json::from_str(&trace(code, pipeline, &[]).document().unwrap().to_json()).unwrap()
+    };
+    // Whether the last step, run again, gives what is recorded.
+    let replays = |json: &serde_json::Value| {
+        let (name, content) = ("trace.json".into(), Content::Bytes(json.to_string().into_bytes().into()));
+        let Reply::Outline(outline) = Session::default().handle(Command::Open { name, content }) else {
+            panic!("it opens")
         };
-        let mut json: serde_json::Value = serde_json::from_str(&latest.document().unwrap().to_json()).unwrap();
-        assert_eq!(replayed(&json.to_string()).unwrap(), latest.text().unwrap());
+        outline.steps[2].recorded.is_none()
+    };
+    for (code, pass) in [(TALLY, "licm"), (PAIRS, "loop-unroll<count=2>")] {
+        let mut json = json_of(code, &format!("mem2reg,{pass}"));
+        assert_eq!(json["steps"][2]["command"]["edition"], 2);
+        assert!(replays(&json));
 
-        // Neither pass had anything to do here.
-        let untouched = trace(code, "mem2reg", &[]).text().unwrap();
-        assert_ne!(latest.text().unwrap(), untouched);
-        assert_eq!(json["steps"][2]["command"].as_object_mut().unwrap().remove("edition"), Some(2.into()));
-        assert_eq!(replayed(&json.to_string()).unwrap(), untouched);
+        // The first edition of neither pass had anything to do here.
+        json["steps"][2]["parts"] = serde_json::json!([{"title": pass.split('<').next(), "patch": []}]);
+        json["view"]["at"] = serde_json::json!({"step": 2});
+        assert!(!replays(&json));
+        json["steps"][2]["command"].as_object_mut().unwrap().remove("edition");
+        assert!(replays(&json));
     }
 }

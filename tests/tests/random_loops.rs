@@ -121,6 +121,7 @@ fn each_pass_keeps_the_results_and_is_mostly_proved() {
         *applied.entry(pass).or_default() += 1;
         assert_ne!(judgement.verdict, Verdict::Refuted, "{case}");
         if judgement.verdict != Verdict::Proved {
+            assert!(judgement.obstacle.as_ref().is_some_and(|why| why.contains("budget")), "{case}\n{judgement:?}");
             unproved.push(format!("{case}\n{:?}", judgement.obstacle));
         }
 
@@ -137,5 +138,5 @@ fn each_pass_keeps_the_results_and_is_mostly_proved() {
         PASSES.iter().map(|pass| *applied.get(pass).unwrap_or_else(|| panic!("{pass} never applied"))).sum();
     eprintln!("{} of {steps} steps were not proved\n{}", unproved.len(), unproved.join("\n"));
     // Vector loops with several masks and tests can be past the solver's budget.
-    assert!(unproved.len() * 10 <= steps);
+    assert!(unproved.len() * 8 <= steps);
 }

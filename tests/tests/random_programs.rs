@@ -42,8 +42,9 @@ fn any_order_of_passes_keeps_the_result() {
             let memory: Vec<u8> = (0..BUFFER_BYTES).map(|_| rng.u8(..) >> rng.u32(..8)).collect();
             let arguments = [Argument::Buffer(&memory), Argument::Int(rng.i64(-2..12)), Argument::Int(rng.i64(..))];
             if let Some(expected) = observe(&source, "f", &arguments, 50_000).ok().filter(|seen| seen.is_binding()) {
+                // A pipelined loop can take more than ten times the steps.
                 assert_eq!(
-                    observe(&target, "f", &arguments, 500_000).ok().map(kept),
+                    observe(&target, "f", &arguments, 5_000_000).ok().map(kept),
                     Some(kept(expected)),
                     "seed {seed}: {pipeline}\n{text}"
                 );

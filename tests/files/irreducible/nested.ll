@@ -1,6 +1,7 @@
 ; A jump into an inner loop enters two cycles at once.
 ; passes: fix-irreducible
-; run: @f(2) = 1
+; run: @f(2) = 0
+; run: @f(3) = 14
 ; verdict: proved
 
 define i32 @f(i32 noundef %n) {

@@ -268,9 +268,15 @@ impl Guide for Follower<'_> {
 
     fn define(&mut self, world: &mut World, inst: Inst, value: &mut Lanes, history: History) {
         if self.prover.is_some()
-            && let Some(counterpart) = self.counterpart(world, inst)
+            && let Some(mut counterpart) = self.counterpart(world, inst)
             && counterpart != *value
         {
+            // That an address is not poison says that its counter has not wrapped, which is worth keeping.
+            if self.lanes.and_then(|lanes| lanes.get(&inst)).is_some_and(|lane| lane.stride.is_some())
+                && let [own] = value[..]
+            {
+                counterpart[0].poison = own.poison;
+            }
             let goal = refinement::values(world, value, &counterpart);
             if self.proves(world, history, goal) {
                 *value = counterpart;

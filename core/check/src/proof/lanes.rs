@@ -11,7 +11,7 @@ use crate::symbolic::{Program, Scalar, State, World, reduce};
 
 pub(super) struct LaneOf {
     pub value: Inst,
-    stride: Option<i64>,
+    pub stride: Option<i64>,
     /// The name of an operation, and the vector that the target had at the cut.
     reduce: Option<(String, Inst)>,
 }

@@ -23,7 +23,7 @@
 //! | `guides` | How the source follows the target's choices and values |
 //! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
-//! | `commuting` | When two stores may change places |
+//! | `commuting` | Memories that have had the same stores in another order |
 //! | `separations` | Lemmas that two places do not meet, each proved once |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |

@@ -13,7 +13,7 @@ use crate::symbolic::{Chunk, Effects, Event, Extent, Home, Mark, Memory, Node, R
 pub(super) enum Method {
     /// Write by write. This needs no reasoning about addresses, and sees no more than that the writes are alike.
     History,
-    /// The same, once stores that share no byte have changed places.
+    /// The same, but stores that share no byte may have changed places.
     Commuted,
     /// At each place that either has stored to, which sees through a change of order. It probes if there is more to
     /// them than stores.
@@ -168,12 +168,9 @@ fn histories(world: &mut World, pair: [Memory; 2], method: Method) -> Result<Ter
     while let Some(&pair) = waiting.last() {
         world.spend(4)?;
         let recall = |pair| known.get(&pair).copied().ok_or(pair);
-        let commuted = if method == Method::Commuted { commuting::with_same_last_store(world, pair) } else { None };
-        let attempt = match commuted {
-            Some((source, is_same)) => recall([source, pair[1]]).map(|refines| world.and(is_same, refines)),
-            None => last_writes(world, pair, &recall),
-        };
-        match attempt {
+        let is_commuted = method == Method::Commuted && pair[0] != pair[1];
+        let commuted = if is_commuted { commuting::refines(world, pair) } else { None };
+        match commuted.map_or_else(|| last_writes(world, pair, &recall), Ok) {
             Ok(condition) => {
                 known.insert(pair, condition);
                 waiting.pop();

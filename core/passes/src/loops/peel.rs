@@ -12,7 +12,7 @@
 
 use liftlab_analysis::Loop;
 use liftlab_certificate::{Fact, Pair, Term, Unrolled, name_of};
-use liftlab_ir::{Block, Editor, Inst, Int, Module, Value};
+use liftlab_ir::{Block, Editor, Inst, Int, Module, Op};
 
 use super::region::Region;
 use super::{LOOP, LoopInFunction, form, innermost, transform_each};
@@ -47,14 +47,11 @@ fn peel(cx: &mut Context, site: &LoopInFunction) -> Result<String, Refusal> {
     let (mut entering, mut copies) = (preheader, Vec::new());
     for number in 1..=count as u32 {
         let after = copies.last().map_or(preheader, |last: &Copy| last.block(region.blocks[region.blocks.len() - 1]));
-        let copy =
+        let mut copy =
             peel_one_trip(cx.edit, &region, entering, &CopyOptions { suffix: &format!("peel{number}"), number, after });
+        fold_constants(cx.edit, the_loop, &mut copy);
         entering = copy.block(latch);
         copies.push(copy);
-    }
-    cx.edit.label("fold what the first trips know");
-    for copy in &copies {
-        fold_constants(cx.edit, the_loop, copy);
     }
     certify(cx, site, &copies);
     Ok(format!("peeled {}", counted(count, "trip")))
@@ -78,11 +75,13 @@ fn peel_one_trip(edit: &mut Editor, region: &Region, entering: Block, options: &
     copy
 }
 
-fn fold_constants(edit: &mut Editor, the_loop: &Loop, copy: &Copy) {
-    let insts: Vec<Inst> = the_loop.blocks.iter().flat_map(|&block| edit.insts(copy.block(block))).collect();
-    for inst in insts {
-        if let Some(constant) = edit.fold_inst(inst).filter(|value: &Value| value.is_constant()) {
+fn fold_constants(edit: &mut Editor, the_loop: &Loop, copy: &mut Copy) {
+    let is_copied = |&inst: &Inst| edit.op(inst) != Op::Phi;
+    for original in the_loop.insts(edit).filter(is_copied).collect::<Vec<_>>() {
+        let inst = copy.inst(original);
+        if let Some(constant) = edit.fold_inst(inst).filter(|value| value.is_constant()) {
             edit.replace(inst, constant);
+            copy.0.insert(original.into(), constant);
         }
     }
 }

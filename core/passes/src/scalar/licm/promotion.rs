@@ -74,11 +74,16 @@ pub(super) fn promote_all(
         // With `force`, a load may have been hoisted.
         cell.accesses.retain(|&inst| the_loop.defines(cx.edit, inst.into()));
         let name = cx.edit.show(cell.location(cx.edit).pointer);
-        let outcome = cell.certain_store(cx.edit, dominators, the_loop).and_then(|store| {
-            cx.unless_forced(Some(the_loop.header), cell.is_left_alone(cx.edit, aliases, the_loop))?;
-            cell.promote(cx.edit, the_loop, store, &mut pair);
-            Ok(format!("kept `*{name}` in a register"))
-        });
+        let is_left_alone = cell.is_left_alone(cx.edit, aliases, the_loop);
+        let outcome = match (cell.certain_store(cx.edit, dominators, the_loop), is_left_alone) {
+            (Ok(store), is_left_alone) => cx.unless_forced(Some(the_loop.header), is_left_alone).map(|()| {
+                cell.promote(cx.edit, the_loop, store, &mut pair);
+                format!("kept `*{name}` in a register")
+            }),
+            // The loop has not been rotated for a cell that is not left alone, so that is the reason to give.
+            (Err(_), Err(refusal)) if !cx.options.flag("force") => Err(refusal),
+            (Err(refusal), _) => Err(refusal),
+        };
         let opening = format!("`*{name}` is not kept in a register: ");
         cx.report(cx.edit.show(the_loop.header), outcome.map_err(|refusal| refusal.after(&opening)));
     }
@@ -127,7 +132,12 @@ impl Cell {
         let is_hoisted = |&store: &Inst| !the_loop.defines(module, module.operands(store)[1]);
         self.stores(module).filter(is_hoisted).find(is_certain).ok_or_else(|| {
             let first = self.stores(module).next().expect("a cell has a store");
-            let reason = "some trips may not store to it, so a store after the loop could be one that the source lacks";
+            let mut reason =
+                "some trips may not store to it, so a store after the loop could be one that the source lacks"
+                    .to_owned();
+            if the_loop.latch(module).is_some_and(|latch| !the_loop.is_exiting(module, latch)) {
+                reason += "; if that is for the test at its top, run `loop-rotate` first";
+            }
             Refusal::new(reason).blaming(module, first)
         })
     }
