@@ -134,7 +134,7 @@ fn a_stored_step_without_an_edition_does_what_the_pass_first_did() {
         let Reply::Outline(outline) = Session::default().handle(Command::Open { name, content }) else {
             panic!("it opens")
         };
-        outline.steps[2].recorded.is_none()
+        !outline.steps[2].recorded
     };
     for (code, pass) in [(TALLY, "licm"), (PAIRS, "loop-unroll<count=2>")] {
         let mut json = json_of(code, &format!("mem2reg,{pass}"));

@@ -1,7 +1,7 @@
 //! Using a trip count in a transform: computing it before the loop, or saying why there is none.
 
 use liftlab_analysis::{Expr, Loop, Uncounted, is_never_poison};
-use liftlab_ir::{Arg, Editor, Global, Module, Op, OrderedSet, Position, Value};
+use liftlab_ir::{Arg, Editor, Global, Inst, Module, Op, OrderedSet, Position, Value};
 
 use crate::Refusal;
 use crate::rewrite::Expander;
@@ -25,7 +25,17 @@ pub(super) struct CountedArguments(OrderedSet<Arg>);
 
 impl CountedArguments {
     pub fn add(&mut self, module: &Module, count: &Expr) {
-        let mut values: OrderedSet<Value> = count.values().into_iter().collect();
+        self.add_values(module, count.values().into_iter().collect());
+    }
+
+    /// The same for the numbers that some instructions are computed from. A frozen pointer would hide where it points.
+    pub fn add_numbers(&mut self, module: &Module, insts: impl IntoIterator<Item = Inst>) {
+        let mut found = Self::default();
+        found.add_values(module, insts.into_iter().flat_map(|inst| module.operands(inst)).copied().collect());
+        self.0.extend(found.0.into_iter().filter(|&arg| !module.types.is_ptr(module.type_of(arg))));
+    }
+
+    fn add_values(&mut self, module: &Module, mut values: OrderedSet<Value>) {
         let mut next = 0;
         while let Some(&value) = values.get_index(next) {
             next += 1;
@@ -50,7 +60,7 @@ impl CountedArguments {
     }
 }
 
-fn passes_on_undef(module: &Module, inst: liftlab_ir::Inst) -> bool {
+fn passes_on_undef(module: &Module, inst: Inst) -> bool {
     module.op(inst).is_pure() || (module.op(inst) != Op::Freeze && module.is_speculatable(inst))
 }
 

@@ -66,7 +66,8 @@ fn counted_exit(edit: &Editor, site: &LoopInFunction, block: Block, latch: Block
     for phi in edit.phis(block).filter(|&phi| edit.width_of(phi).is_some() && edit.is_used(phi)) {
         let Some(now) = progressions.expr(edit.operands(phi)[0]) else { continue };
         let varying = now.values().into_iter().filter(|&value| the_loop.defines(edit, value));
-        let counters: Option<Vec<_>> = varying.map(|value| Some((value, progressions.progression(value)?))).collect();
+        let counter = |value| progressions.progression(value).filter(|it| it.extensions.is_empty());
+        let counters: Option<Vec<_>> = varying.map(|value| Some((value, counter(value)?))).collect();
         if let Some(counters) = counters.filter(|counters| !counters.is_empty()) {
             exit.counters.extend(counters);
             exit.values.push((phi, now));

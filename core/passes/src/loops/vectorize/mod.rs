@@ -67,6 +67,9 @@ fn vectorize(cx: &mut Context, site: &LoopInFunction, counted: &mut CountedArgum
     let remark = plan.describe(cx.edit) + &guards.describe(&plan);
 
     counted.add(cx.edit, &plan.count.back_edges);
+    guards.tests.iter().for_each(|test| counted.add(cx.edit, &test.first_room));
+    // The source may take another value for `undef` on each trip, which the checker cannot match with lanes.
+    counted.add_numbers(cx.edit, plan.body.insts.iter().copied());
     let vector_loop = skeleton::build(cx.edit, &plan, &guards);
     cx.uses_more_memory |= vector_loop.has_taken_address;
     if let Some(certificate) = &mut cx.certificate {

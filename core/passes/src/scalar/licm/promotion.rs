@@ -34,7 +34,7 @@ pub(crate) fn needs_rotation(module: &Module, the_loop: &Loop) -> bool {
 pub(super) fn cells(module: &Module, the_loop: &Loop) -> Vec<Cell> {
     let Some(progressions) = Progressions::of(module, the_loop) else { return Vec::new() };
     let accesses = the_loop.insts(module).filter(|&inst| module.is_simple_access(inst));
-    if !the_loop.children.is_empty() || accesses.clone().count() > limits::LOOP_ACCESSES {
+    if holds_cycle(module, the_loop) || accesses.clone().count() > limits::LOOP_ACCESSES {
         return Vec::new();
     }
     let mut found: Vec<((Value, Expr, Type), Cell)> = Vec::new();
@@ -54,6 +54,15 @@ pub(super) fn cells(module: &Module, the_loop: &Loop) -> Vec<Cell> {
         }
     }
     found.into_iter().map(|(_, cell)| cell).filter(|cell| cell.stores(module).next().is_some()).collect()
+}
+
+/// Whether a trip might go round and round, and never come to its store. The header is the loop's first block.
+fn holds_cycle(module: &Module, the_loop: &Loop) -> bool {
+    let goes_back = |(index, &block): (usize, &Block)| {
+        let mut targets = module.successors(block).filter_map(|target| the_loop.blocks.get_index_of(&target));
+        targets.any(|target| (1..=index).contains(&target))
+    };
+    !the_loop.children.is_empty() || the_loop.blocks.iter().enumerate().any(goes_back)
 }
 
 /// What a load gives, or a store is given.
