@@ -34,7 +34,7 @@ pub(crate) fn needs_rotation(module: &Module, the_loop: &Loop) -> bool {
 pub(super) fn cells(module: &Module, the_loop: &Loop) -> Vec<Cell> {
     let Some(progressions) = Progressions::of(module, the_loop) else { return Vec::new() };
     let accesses = the_loop.insts(module).filter(|&inst| module.is_simple_access(inst));
-    if !the_loop.children.is_empty() || accesses.clone().count() > limits::LOOP_ACCESSES {
+    if holds_cycle(module, the_loop) || accesses.clone().count() > limits::LOOP_ACCESSES {
         return Vec::new();
     }
     let mut found: Vec<((Value, Expr, Type), Cell)> = Vec::new();
@@ -56,6 +56,15 @@ pub(super) fn cells(module: &Module, the_loop: &Loop) -> Vec<Cell> {
     found.into_iter().map(|(_, cell)| cell).filter(|cell| cell.stores(module).next().is_some()).collect()
 }
 
+/// Whether a trip might go round and round, and never come to its store. The header is the loop's first block.
+fn holds_cycle(module: &Module, the_loop: &Loop) -> bool {
+    let goes_back = |(index, &block): (usize, &Block)| {
+        let mut targets = module.successors(block).filter_map(|target| the_loop.blocks.get_index_of(&target));
+        targets.any(|target| (1..=index).contains(&target))
+    };
+    !the_loop.children.is_empty() || the_loop.blocks.iter().enumerate().any(goes_back)
+}
+
 /// What a load gives, or a store is given.
 fn moved_value(module: &Module, access: Inst) -> Value {
     if let Op::Store(_) = module.op(access) { module.operands(access)[0] } else { access.into() }
@@ -74,11 +83,16 @@ pub(super) fn promote_all(
         // With `force`, a load may have been hoisted.
         cell.accesses.retain(|&inst| the_loop.defines(cx.edit, inst.into()));
         let name = cx.edit.show(cell.location(cx.edit).pointer);
-        let outcome = cell.certain_store(cx.edit, dominators, the_loop).and_then(|store| {
-            cx.unless_forced(Some(the_loop.header), cell.is_left_alone(cx.edit, aliases, the_loop))?;
-            cell.promote(cx.edit, the_loop, store, &mut pair);
-            Ok(format!("kept `*{name}` in a register"))
-        });
+        let is_left_alone = cell.is_left_alone(cx.edit, aliases, the_loop);
+        let outcome = match (cell.certain_store(cx.edit, dominators, the_loop), is_left_alone) {
+            (Ok(store), is_left_alone) => cx.unless_forced(Some(the_loop.header), is_left_alone).map(|()| {
+                cell.promote(cx.edit, the_loop, store, &mut pair);
+                format!("kept `*{name}` in a register")
+            }),
+            // The loop has not been rotated for a cell that is not left alone, so that is the reason to give.
+            (Err(_), Err(refusal)) if !cx.options.flag("force") => Err(refusal),
+            (Err(refusal), _) => Err(refusal),
+        };
         let opening = format!("`*{name}` is not kept in a register: ");
         cx.report(cx.edit.show(the_loop.header), outcome.map_err(|refusal| refusal.after(&opening)));
     }
@@ -127,7 +141,12 @@ impl Cell {
         let is_hoisted = |&store: &Inst| !the_loop.defines(module, module.operands(store)[1]);
         self.stores(module).filter(is_hoisted).find(is_certain).ok_or_else(|| {
             let first = self.stores(module).next().expect("a cell has a store");
-            let reason = "some trips may not store to it, so a store after the loop could be one that the source lacks";
+            let mut reason =
+                "some trips may not store to it, so a store after the loop could be one that the source lacks"
+                    .to_owned();
+            if the_loop.latch(module).is_some_and(|latch| !the_loop.is_exiting(module, latch)) {
+                reason += "; if that is for the test at its top, run `loop-rotate` first";
+            }
             Refusal::new(reason).blaming(module, first)
         })
     }
