@@ -231,8 +231,8 @@ impl Examiner<'_> {
         self.require_offset(b)?;
         let mut rests = [a.offset.polynomial.clone(), b.offset.polynomial.clone()];
         let mut constraints = Vec::new();
-        for stride in if in_rows { strides(&[&rests[0], &rests[1]]) } else { Vec::new() } {
-            let [(row, rest), (other_row, other_rest)] = [&rests[0], &rests[1]].map(|rest| rest.divided_by(&stride));
+        for stride in if in_rows { self.row_strides(&rests) } else { Vec::new() } {
+            let [(row, rest), (other_row, other_rest)] = [&rests[0], &rests[1]].map(|rest| self.in_rows_of(rest, &stride));
             let is_last = stride.degree() == 0 && rest.is_of_symbols() && other_rest.is_of_symbols();
             if is_last || (row.is_of_symbols() && other_row.is_of_symbols()) {
                 continue;
@@ -250,6 +250,36 @@ impl Examiner<'_> {
         let is_sure =
             constraints.iter().all(|constraint| constraint.is_linear() && !constraint.mentions(Variable::is_local));
         Some((constraints, is_sure))
+    }
+
+    /// The loops that start further on with each outer trip, and make as many trips: those that have been skewed.
+    fn skewed_loops(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let nest = self.nest;
+        (0..nest.loops.len()).filter(|&number| !nest.loops[number].first.is_of_symbols() && nest.span(number).is_of_symbols())
+    }
+
+    /// After a skew, `64·i + j` reads `63·i + k`. Its rows still have 64 elements, which shows once the skew is taken out.
+    fn row_strides(&self, offsets: &[Polynomial; 2]) -> Vec<Polynomial> {
+        let [one, other] = offsets.clone().map(|offset| {
+            self.skewed_loops().rfold(offset, |offset, number| {
+                let index = Variable::Index(number);
+                offset.with(index, &Polynomial::of(index).plus(&self.nest.loops[number].first))
+            })
+        });
+        strides(&[&one, &other])
+    }
+
+    /// An offset as a number of rows, and a place in the row. Any such pair is right, but few lead anywhere.
+    fn in_rows_of(&self, offset: &Polynomial, stride: &Polynomial) -> (Polynomial, Polynomial) {
+        let Some(length) = stride.as_constant().filter(|_| self.skewed_loops().next().is_some()) else {
+            return offset.divided_by(stride);
+        };
+        let mut rows = Polynomial::default();
+        for (factors, coefficient) in offset.terms().filter(|(factors, _)| !factors.is_empty()) {
+            let nearest = (coefficient.abs() + (length - 1) / 2) / length * coefficient.signum();
+            rows = rows.plus(&Polynomial::monomial(factors.to_vec(), Some(nearest)));
+        }
+        (rows.clone(), offset.minus(&rows.times(length)))
     }
 
     /// Makes sure that two places in a row are less than a stride apart, once the first has given so many whole rows to

@@ -42,7 +42,9 @@ pub(super) fn pin(system: &mut System) -> Result<(), Contradiction> {
             break;
         }
     }
-    for (unknown, range) in ranges.into_iter().filter(|(_, range)| range.span().is_some_and(|span| span <= FEW_VALUES.into())) {
+    for (unknown, range) in
+        ranges.into_iter().filter(|(_, range)| range.span().is_some_and(|span| span <= FEW_VALUES.into()))
+    {
         system.add(Form::of(unknown), range)?;
     }
     Ok(())

@@ -3,7 +3,7 @@
 //! For each two accesses of which one writes, the solver is asked for two runs that touch one byte, and that come in one
 //! order in the source and in the other in the target. An answer is a dependence that the step has reversed.
 
-use liftlab_ir::{Inst, Map, Op, Set, Value};
+use liftlab_ir::{Inst, Map, Op, Value};
 use liftlab_solver::{Answer, Term};
 
 use super::addresses::Numbers;
@@ -21,6 +21,9 @@ struct Run {
     /// Where it is on each side.
     indices: [Vec<Polynomial>; 2],
 }
+
+/// Whether each condition can hold. A load and a store of one place ask the same.
+type Answers = Map<Term, Option<bool>>;
 
 /// An input is looked for among arguments of so many bits, the smallest first.
 const ARGUMENT_BITS: [u32; 8] = [3, 5, 7, 9, 11, 13, 15, 17];
@@ -40,49 +43,71 @@ impl Proof<'_> {
                 later.push(self.any_run(statement)?);
             }
         }
-        let products = if self.claim.rows.is_empty() { Vec::new() } else { self.products_outside()? };
-        let (mut can_swap, mut ruled_out) = (Map::default(), Set::default());
+        if !self.claim.rows.is_empty() {
+            let products = self.products_outside()?;
+            self.premises.extend(products);
+        }
+        let mut answers = Answers::default();
         for &(a, first) in &effects {
             for &(b, second) in &effects {
                 self.world.spend(1)?;
-                let (first, second) = (&mut earlier[first], &mut later[second]);
-                let may_clash = self.may_clash([(a[0], first), (b[0], second)])?;
-                if may_clash == self.world.no {
-                    continue;
-                }
-                let swapped = [
-                    first.walk.reached[&module.block_of(a[0])],
-                    second.walk.reached[&module.block_of(b[0])],
-                    self.precedes(Source, [(a[0], first), (b[0], second)])?,
-                    self.precedes(Target, [(b[1], second), (a[1], first)])?,
-                ];
-                let swapped = self.world.all(&swapped);
-                // Most pairs keep their order whatever they touch, which is a much smaller question.
-                let ask = || self.prover.find(self.world, &[], swapped, Effort::Slight) != Answer::Unsat;
-                if !*can_swap.entry(swapped).or_insert_with(ask) {
-                    continue;
-                }
-                if !module.is_simple_access(a[0]) {
-                    return gap(format!("the updates `{}` may come in another order", module.show(a[0])));
-                }
-                let (overlap, lemmas) = self.overlap([(a[0], &mut *first), (b[0], &mut *second)])?;
-                let is_reversed = self.world.all(&[swapped, may_clash, overlap]);
-                if !ruled_out.insert(is_reversed) {
-                    continue;
-                }
-                let premises = [&self.premises[..], &products, &lemmas].concat();
-                let proviso = match self.prover.find(self.world, &premises, is_reversed, Effort::Full) {
-                    Answer::Unsat => continue,
-                    Answer::Sat(_) => "",
-                    Answer::Unknown(_) => ", as far as the solver's budget can tell",
-                };
-                let (one, other) = (module.show_inst(a[0]), module.show_inst(b[0]));
-                let why = format!("`{one}` and `{other}` may touch one byte, and have changed places{proviso}");
-                let input = if proviso.is_empty() { self.input(&premises, is_reversed, a[0], first)? } else { None };
-                return Err(Flaw::Gap(why, input.map(Box::new)));
+                self.check_pair([(a, &mut earlier[first]), (b, &mut later[second])], &mut answers)?;
             }
         }
         Ok(())
+    }
+
+    /// If a run of `a` comes before one of `b` in the source and they clash, it does so in the target too.
+    fn check_pair(
+        &mut self,
+        [(a, first), (b, second)]: [([Inst; 2], &mut Run); 2],
+        answers: &mut Answers,
+    ) -> Result<()> {
+        let module = self.region(Source).module;
+        let may_clash = self.may_clash([(a[0], first), (b[0], second)])?;
+        if may_clash == self.world.no {
+            return Ok(());
+        }
+        let both_run =
+            self.world.and(first.walk.reached[&module.block_of(a[0])], second.walk.reached[&module.block_of(b[0])]);
+        let orders = [
+            self.precedes(Source, [(a[0], first), (b[0], second)])?,
+            self.precedes(Target, [(b[1], second), (a[1], first)])?,
+        ];
+        let are_swapped = self.world.all(&[both_run, orders[0], orders[1]]);
+        // Many pairs keep their order whatever they touch, which is a much smaller question.
+        if self.ask(&[], are_swapped, Effort::Slight, answers) == Some(false) {
+            return Ok(());
+        }
+        if !module.is_simple_access(a[0]) {
+            return gap(format!("the updates `{}` may come in another order", module.show(a[0])));
+        }
+
+        let (overlap, lemmas) = self.overlap([(a[0], &mut *first), (b[0], &mut *second)])?;
+        let premises = [&self.premises[..], &lemmas].concat();
+        // Two arrays that a test has shown to be apart are so in any order, which is a smaller question too.
+        let can_meet = self.world.all(&[both_run, overlap]);
+        if may_clash != self.world.yes && self.ask(&premises, can_meet, Effort::Slight, answers) == Some(false) {
+            return Ok(());
+        }
+        let is_reversed = self.world.all(&[are_swapped, may_clash, overlap]);
+        let (proviso, input) = match self.ask(&premises, is_reversed, Effort::Full, answers) {
+            Some(false) => return Ok(()),
+            Some(true) => ("", self.input(&premises, is_reversed, a[0], first)?),
+            None => (", as far as the solver's budget can tell", None),
+        };
+        let (one, other) = (module.show_inst(a[0]), module.show_inst(b[0]));
+        let why = format!("`{one}` and `{other}` may touch one byte, and have changed places{proviso}");
+        Err(Flaw::Gap(why, input.map(Box::new)))
+    }
+
+    /// Whether a condition can hold, if the solver can tell.
+    fn ask(&mut self, premises: &[Term], condition: Term, effort: Effort, answers: &mut Answers) -> Option<bool> {
+        *answers.entry(condition).or_insert_with(|| match self.prover.find(self.world, premises, condition, effort) {
+            Answer::Sat(_) => Some(true),
+            Answer::Unsat => Some(false),
+            Answer::Unknown(_) => None,
+        })
     }
 
     fn any_run(&mut self, statement: usize) -> Result<Run> {

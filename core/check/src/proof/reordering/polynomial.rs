@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use liftlab_ir::Map;
 use liftlab_solver::Term;
+use num_integer::Integer;
 
 use super::{Result, gap};
 use crate::symbolic::World;
@@ -119,14 +120,11 @@ impl Polynomial {
         quotient
     }
 
-    /// Divided by the least of its coefficients, if that divides them all.
+    /// Divided by the greatest number that divides all its coefficients.
     pub fn in_its_units(&self) -> Self {
-        match self.0.values().map(|coefficient| coefficient.saturating_abs()).min() {
-            Some(unit) if self.0.values().all(|coefficient| coefficient % unit == 0) => {
-                Polynomial(self.0.iter().map(|(factors, coefficient)| (factors.clone(), coefficient / unit)).collect())
-            }
-            _ => self.clone(),
-        }
+        let unit = self.0.values().fold(0, |common: u128, coefficient| common.gcd(&coefficient.unsigned_abs()));
+        let unit = i128::try_from(unit).unwrap_or(1);
+        Polynomial(self.0.iter().map(|(factors, coefficient)| (factors.clone(), coefficient / unit)).collect())
     }
 }
 

@@ -23,7 +23,7 @@ mod sections;
 
 use liftlab_analysis::nest::Examiner;
 use liftlab_analysis::{LoopForest, LoopId, TripCount};
-use liftlab_ir::{Block, Editor, Inst, Module, OrderedSet};
+use liftlab_ir::{Editor, Inst, Module, OrderedSet};
 
 use self::sections::Sections;
 use super::copies::Chain;
@@ -99,9 +99,14 @@ fn plan(edit: &Editor, loops: &Loops, id: LoopId, wish: &Wish, is_forced: bool) 
     let sections = Sections::find(edit, site)?;
     let unrolling = choose_plan(edit, site, wish)?;
     let early = carried::needed_early(edit, site, &sections)?;
-    let nest = loops.read_loop(edit, id)?;
+    // Two cursors may bound an inner loop, of which only a loop further out shows how far apart they are.
+    let is_only_child = |&outer: &LoopId| loops.forest[outer].children.len() == 1;
+    let mut further_out = loops.forest.ancestry(site.the_loop.parent).take_while(is_only_child);
+    let nest = loops
+        .read_loop(edit, id)
+        .or_else(|why| further_out.find_map(|outer| loops.read_loop(edit, outer).ok()).ok_or(why))?;
     let mut examiner = Examiner::new(edit, &nest);
-    let legality = legality::check(edit, &mut examiner, &sections, unrolling.copies);
+    let legality = legality::check(edit, &mut examiner, site.the_loop, &sections, unrolling.copies);
     let (remark, tests) = (describe(edit, &unrolling, &sections), examiner.tests);
     let mut plan = nests::Plan::new(edit, is_forced, nest, (legality, tests), Jam { id, sections, early })?;
     plan.remark = remark;
@@ -143,8 +148,11 @@ fn unroll(
 fn describe_unrolled(cx: &Context, plans: &[nests::Plan<Jam>], chains: &[Chain]) -> Vec<Before> {
     let (module, loops) = (&*cx.edit, Loops::of(cx));
     let describe = |(plan, chain): (&nests::Plan<Jam>, &Chain)| {
-        let entry: Block = module.predecessors(chain.region.header).find(|&from| from != chain.latch())?;
-        let exit = module.successors(chain.latch()).find(|&to| to != chain.region.header)?;
+        let (header, mut entry, mut exit) = (chain.region.header, plan.nest.entry, plan.nest.exit);
+        if plan.nest.loops[0].header == header {
+            entry = module.predecessors(header).find(|&from| from != chain.latch())?;
+            exit = module.successors(chain.latch()).find(|&to| to != header)?;
+        }
         Some(Before::new(module, &loops.read(module, entry, exit).ok()?, &[], (&plan.nest, &plan.tests)))
     };
     plans.iter().zip(chains).filter_map(describe).collect()
