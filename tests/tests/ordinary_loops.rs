@@ -76,6 +76,44 @@ fn a_store_cannot_be_deferred_past_what_may_see_it() {
 }
 
 #[test]
+fn a_deferred_store_must_be_one_that_the_source_makes() {
+    // Only the target stores, and what it stores is there already.
+    let function = |phi: &str, after: &str| {
+        format!(
+            "@g = global i8 0
+             define void @f(i8 noundef %n) {{
+             entry:
+               %first = load i8, ptr @g, !noundef !0
+               br label %loop
+             loop:
+               %i = phi i8 [ 0, %entry ], [ %next, %body ]
+               {phi}
+               %more = icmp ult i8 %i, %n
+               br i1 %more, label %body, label %end
+             body:
+               %next = add i8 %i, 1
+               br label %loop
+             end:
+               {after}
+               ret void
+             }}
+             !0 = !{{}}"
+        )
+    };
+    let source = function("", "");
+    let target = function("%kept = phi i8 [ %first, %entry ], [ %kept, %body ]", "store i8 %kept, ptr @g");
+    let mut hint: serde_json::Value = serde_json::from_str(&last_step(TALLY, "licm").hint).unwrap();
+    hint["function_id"] = "@f".into();
+    hint["liftlab"]["certificate"] = serde_json::json!({"pairs": [{
+        "source": "%loop", "target": "%loop", "source_trips": 1, "deferred": [[{"constant": "ptr @g"}, 1]],
+        "facts": [{"refines": [{"loaded": {"constant": "ptr @g"}}, {"target": "%kept"}]}],
+    }]});
+    let judgement = HintFiles::new("late".to_owned(), source, target, hint.to_string()).check().unwrap();
+    assert_ne!(judgement.verdict, Verdict::Proved);
+    assert!(judgement.explanation.iter().any(|line| line == "  kept     old(*@g) = %kept"), "{judgement:?}");
+}
+
+#[test]
 fn a_test_for_overlap_may_not_be_one_element_short() {
     let one_store = "void f(int *x, int *y, long n) { for (long i = 0; i < n; i++) y[i] = x[i] + 1; }";
     assert_ne!(spoilt(&last_step(one_store, "loop-vectorize"), ", 15\n", ", 11\n"), Verdict::Proved);
@@ -128,13 +166,13 @@ fn a_stored_step_without_an_edition_does_what_the_pass_first_did() {
     let json_of = |code, pipeline: &str| -> serde_json::Value {
         serde_json::from_str(&trace(code, pipeline, &[]).document().unwrap().to_json()).unwrap()
     };
-    // Whether the last step, run again, gives what is recorded.
+    // Whether each step, run again, gives what is recorded.
     let replays = |json: &serde_json::Value| {
         let (name, content) = ("trace.json".into(), Content::Bytes(json.to_string().into_bytes().into()));
         let Reply::Outline(outline) = Session::default().handle(Command::Open { name, content }) else {
             panic!("it opens")
         };
-        !outline.steps[2].recorded
+        !outline.steps.iter().any(|step| step.recorded)
     };
     for (code, pass) in [(TALLY, "licm"), (PAIRS, "loop-unroll<count=2>")] {
         let mut json = json_of(code, &format!("mem2reg,{pass}"));

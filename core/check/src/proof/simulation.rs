@@ -143,16 +143,18 @@ impl<'a> Simulation<'a> {
         let partners: Map<Block, Block> = self.cuts.iter().map(|cut| (cut.target, cut.source)).collect();
         // Lanes make the source's stores in another order.
         let has_lanes = matches!(start, Start::Cut(index) if !self.cuts[index].lanes.is_empty());
+        // The source's memory then starts with a store that it does not make, so like histories are not like writes.
+        let is_behind = matches!(start, Start::Cut(index) if !self.cuts[index].deferred.is_empty());
         let [by_writes, by_contents] =
             if has_lanes { [Method::Commuted, Method::Assignment] } else { [Method::History, Method::Probe] };
         let quick = segment.obligations(self.world, self.sides, &partners, by_writes)?;
         let all_at_once = Obligation::all(self.world, &quick);
         let all_at_once = self.separations.simplify(self.world, self.prover, &segment.premises, all_at_once);
-        if self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
+        if !is_behind && self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
             return Ok(None);
         }
         let thorough = segment.obligations(self.world, self.sides, &partners, by_contents)?;
-        let mut has_same_writes = true;
+        let mut has_same_writes = !is_behind;
         for (quick, thorough) in quick.into_iter().zip(thorough) {
             if self.proves(segment, &[], quick.holds)? {
                 continue;
