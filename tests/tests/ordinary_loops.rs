@@ -168,7 +168,7 @@ fn a_stored_step_without_an_edition_does_what_the_pass_first_did() {
     };
     // Whether each step, run again, gives what is recorded.
     let replays = |json: &serde_json::Value| {
-        let (name, content) = ("trace.json".into(), Content::Bytes(json.to_string().into_bytes().into()));
+        let (name, content) = ("trace.json".into(), Content::Bytes(json.to_string().into_bytes()));
         let Reply::Outline(outline) = Session::default().handle(Command::Open { name, content }) else {
             panic!("it opens")
         };
