@@ -1,4 +1,4 @@
-// A binary has no `restrict`, so this jams only after a promise.
+// A binary has no `restrict`, so a jam tests for overlap, unless there is a promise.
 void matmul(int *restrict c, const int *a, const int *b, long n) {
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++) {

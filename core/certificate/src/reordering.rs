@@ -96,7 +96,8 @@ pub struct Accumulator {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
     pub length: Formula,
-    pub ends: Vec<Formula>,
+    pub least: Vec<Formula>,
+    pub most: Vec<Formula>,
 }
 
 /// A true integer, which never wraps.

@@ -8,18 +8,40 @@ use crate::passes::{excerpt, remarks_of, require_function};
 use crate::protocol::{LoopReport, Offer, Outcome, Remark};
 
 /// A title, a pass, and its options.
-const TRANSFORMS: &[(&str, &str, &str)] = &[
-    ("Unroll by four", "loop-unroll", "count=4;"),
-    ("Unroll by four, with a prolog", "loop-unroll", "count=4;remainder=prolog;"),
-    ("Unroll fully", "loop-unroll", "full;"),
-    ("Unroll and jam by two", "loop-unroll-and-jam", "count=2;"),
-    ("Hoist invariants", "licm", ""),
-    ("Rotate", "loop-rotate", ""),
-    ("Count in integers", "float-iv", ""),
-    ("Make a hardware loop", "hardware-loops", ""),
-    ("Pipeline", "loop-pipeline", ""),
-    ("Extract", "loop-extract", ""),
-    ("Add bogus control flow", "loop-bogus-cf", ""),
+type Transform = (&'static str, &'static str, &'static str);
+
+#[rustfmt::skip]
+const GROUPS: &[(&str, &[Transform])] = &[
+    ("Do more in a trip", &[
+        ("Unroll by four", "loop-unroll", "count=4;"),
+        ("Unroll by four, with a prolog", "loop-unroll", "count=4;remainder=prolog;"),
+        ("Unroll fully", "loop-unroll", "full;"),
+        ("Unroll and jam by two", "loop-unroll-and-jam", "count=2;"),
+        ("Vectorize by four", "loop-vectorize", "width=4;"),
+    ]),
+    ("Change the order of trips", &[
+        ("Interchange with the inner loop", "loop-interchange", ""),
+        ("Tile by eight", "loop-tile", "size=8;"),
+        ("Skew the inner loop", "loop-skew", ""),
+        ("Reverse", "loop-reverse", ""),
+        ("Fuse with the next loop", "loop-fusion", ""),
+        ("Distribute", "loop-distribute", ""),
+    ]),
+    ("Do less in a trip", &[
+        ("Hoist invariants", "licm", ""),
+        ("Unswitch", "loop-unswitch", ""),
+        ("Peel the first trip", "loop-peel", "count=1;"),
+        ("Turn products into sums", "loop-reduce", ""),
+        ("Simplify counters", "indvars", ""),
+        ("Count in integers", "float-iv", ""),
+        ("Make a hardware loop", "hardware-loops", ""),
+    ]),
+    ("Change its shape", &[
+        ("Rotate", "loop-rotate", ""),
+        ("Pipeline", "loop-pipeline", ""),
+        ("Extract", "loop-extract", ""),
+        ("Add bogus control flow", "loop-bogus-cf", ""),
+    ]),
 ];
 const NO_OVERLAP: &str = "assume<noalias>";
 
@@ -28,16 +50,23 @@ pub(crate) fn survey_loop(module: &Module, function: &str, header: &str) -> Resu
     let table: Vec<Pass> = passes::PASSES.iter().copied().chain([COUNT_TRIPS]).collect();
     let attempt = |pipeline: &str| attempt(&copy, function, pipeline, &table);
 
-    let offer = |&(title, pass, options): &(&str, &str, &str)| {
+    let offer = |group: &str, &(title, pass, options): &Transform| -> Result<Offer, Error> {
         let spell = |more: &str| format!("{pass}<{options}loop={header}{more}>");
         let (is_legal, remark) = attempt(&spell(""))?;
-        let works = |pipeline: &String| !is_legal && attempt(pipeline).is_ok_and(|(is_done, _)| is_done);
-        let forced = Some(spell(";force")).filter(works);
-        let assuming = forced.as_ref().map(|_| format!("{NO_OVERLAP},{}", spell(""))).filter(works);
-        Ok(Offer { title: title.to_owned(), pipeline: spell(""), is_legal, remark, forced, assuming })
+        let works = |pipeline: &String| attempt(pipeline).is_ok_and(|(is_done, _)| is_done);
+        let forced = (!is_legal).then(|| spell(";force")).filter(works);
+        // A remark names the promise if it would remove a test.
+        let may_help = forced.is_some() || remark.message.contains(NO_OVERLAP);
+        let assuming = may_help.then(|| format!("{NO_OVERLAP},{}", spell(""))).filter(works);
+        let (group, title) = (group.to_owned(), title.to_owned());
+        Ok(Offer { group, title, pipeline: spell(""), is_legal, remark, forced, assuming })
     };
-    let mut offers = TRANSFORMS.iter().map(offer).collect::<Result<Vec<_>, Error>>()?;
-    offers.sort_by_key(|offer| (!offer.is_legal, offer.forced.is_none()));
+    let mut offers = Vec::new();
+    for (group, transforms) in GROUPS {
+        let mut own = transforms.iter().map(|transform| offer(group, transform)).collect::<Result<Vec<_>, _>>()?;
+        own.sort_by_key(|offer| (!offer.is_legal, offer.forced.is_none()));
+        offers.append(&mut own);
+    }
     let trips = attempt(&format!("{}<loop={header}>", COUNT_TRIPS.name))?.1.message;
     Ok(LoopReport { function: function.to_owned(), header: header.to_owned(), trips, offers })
 }

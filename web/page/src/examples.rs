@@ -43,10 +43,18 @@ pub static GROUPS: &[(&str, &[Example])] = &[
             "sum.c", "mem2reg,loop-unroll<count=4>", Graph),
         example!("Unroll fully", "Eight rounds of a CRC";
             "crc8.c", "mem2reg,loop-unroll<full>", Graph),
-        example!("Unroll and jam", "Two rows of a matrix at once";
-            "matvec.c", "loop-unroll-and-jam<count=2>", Graph),
-        example!("Force a wrong jam", "A stencil, and the input that breaks it";
-            "stencil.c", "loop-unroll-and-jam<count=2;force>", Graph),
+        example!("Vectorize", "Four lanes, behind a test for overlap";
+            "vectors.c" @ "add", "loop-vectorize<width=4>", Graph),
+        example!("Peel a trip", "The first one is a special case";
+            "differences.c", "loop-peel<count=1>,simplifycfg", Graph),
+        example!("Unswitch", "A test that no trip changes moves out";
+            "differences.c", "loop-unswitch", Graph),
+        example!("Reduce strength", "A wide counter, then a sum for a product";
+            "column.c", "indvars,loop-reduce", Graph),
+        example!("Keep a total in a register", "One load before the loop, one store after";
+            "tally.c", "licm", Graph),
+        example!("Give a cycle one entry", "A goto into a loop";
+            "pairs.c", "mem2reg,fix-irreducible", Graph),
         example!("Count in integers", "A float counter whose values are exact";
             "integrate.c", "float-iv", Proof),
         example!("Hardware loop", "A count register in place of the counter";
@@ -59,6 +67,24 @@ pub static GROUPS: &[(&str, &[Example])] = &[
             "list.c", "loop-pipeline", Graph),
         example!("Canonical forms", "Simplify, close and rotate a nest";
             "matvec.c", "mem2reg,simplifycfg,loop-simplify,lcssa,loop-rotate", Graph),
+    ]),
+    ("The order of trips", &[
+        example!("Interchange", "Walk along rows, and not down columns";
+            "columns.c", "loop-interchange", Proof),
+        example!("Tile", "A transposition, in boxes of eight by eight";
+            "transpose.c", "loop-tile<size=8>", Graph),
+        example!("Skew, then tile", "A stencil that could not be tiled as it was";
+            "smooth.c", "loop-skew,loop-tile<size=8>", Graph),
+        example!("Reverse", "Trips that do not need each other";
+            "moments.c" @ "center", "loop-reverse", Proof),
+        example!("Fuse", "Two walks over an array become one";
+            "moments.c" @ "variance", "loop-fusion", Graph),
+        example!("Distribute, then vectorize", "Free the part that can have lanes";
+            "prefix.c", "loop-distribute,loop-vectorize", Graph),
+        example!("Unroll and jam", "Two rows of a matrix at once";
+            "matvec.c", "loop-unroll-and-jam<count=2>", Graph),
+        example!("Force a wrong jam", "A stencil, and the input that breaks it";
+            "stencil.c", "loop-unroll-and-jam<count=2;force>", Graph),
     ]),
     ("Other transforms", &[
         example!("Scalar passes", "Six passes tidy what a compiler first writes";
@@ -93,7 +119,7 @@ pub static GROUPS: &[(&str, &[Example])] = &[
             "sum-mips.o" from "sum.c", "loop-bogus-cf", Cpu),
         example!("Recover a switch", "A jump table in an interpreter";
             "machine-x86_64.o" from "machine.c", "", Graph),
-        example!("Assume no overlap", "A lifted matrix product then jams";
+        example!("Assume no overlap", "A lifted matrix product jams with fewer tests";
             "matmul-x86_64.o" from "matmul.c", "assume<noalias>,loop-unroll-and-jam<count=2>", Graph),
     ]),
     ("Find a password", &[

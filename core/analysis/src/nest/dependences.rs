@@ -232,7 +232,8 @@ impl Examiner<'_> {
         let mut rests = [a.offset.polynomial.clone(), b.offset.polynomial.clone()];
         let mut constraints = Vec::new();
         for stride in if in_rows { self.row_strides(&rests) } else { Vec::new() } {
-            let [(row, rest), (other_row, other_rest)] = [&rests[0], &rests[1]].map(|rest| self.in_rows_of(rest, &stride));
+            let [(row, rest), (other_row, other_rest)] =
+                [&rests[0], &rests[1]].map(|rest| self.in_rows_of(rest, &stride));
             let is_last = stride.degree() == 0 && rest.is_of_symbols() && other_rest.is_of_symbols();
             if is_last || (row.is_of_symbols() && other_row.is_of_symbols()) {
                 continue;
@@ -242,7 +243,7 @@ impl Examiner<'_> {
             constraints.extend([rows_apart.times(-1), rows_apart]);
             rests = [rest, other_rest];
             if stride.degree() > 0 {
-                self.note_row(stride.primitive(), None);
+                self.note_row(stride.primitive());
             }
         }
         let gap = rests[0].minus(&rests[1].on_another_trip());
@@ -255,7 +256,8 @@ impl Examiner<'_> {
     /// The loops that start further on with each outer trip, and make as many trips: those that have been skewed.
     fn skewed_loops(&self) -> impl DoubleEndedIterator<Item = usize> {
         let nest = self.nest;
-        (0..nest.loops.len()).filter(|&number| !nest.loops[number].first.is_of_symbols() && nest.span(number).is_of_symbols())
+        (0..nest.loops.len())
+            .filter(|&number| !nest.loops[number].first.is_of_symbols() && nest.span(number).is_of_symbols())
     }
 
     /// After a skew, `64·i + j` reads `63·i + k`. Its rows still have 64 elements, which shows once the skew is taken out.

@@ -28,7 +28,7 @@ use liftlab_ir::{Block, DomTree, Inst, Map, Module, OrderedSet, Set, Value};
 
 pub use self::dependences::{Dependence, Doubt, Level};
 pub use self::polynomial::{Polynomial, Variable};
-pub use self::tests::{Examiner, Gap, Reason, Tests};
+pub use self::tests::{Examiner, Gap, Reason, Row, Tests};
 use self::values::Reader;
 use crate::{Interval, LoopForest};
 

@@ -30,10 +30,18 @@ pub struct Tests {
     pub signs: Vec<Polynomial>,
     pub gaps: Vec<Gap>,
     pub reasons: OrderedSet<Reason>,
-    /// Each length that an index is multiplied by, with the bounds of that index which the tests rely on.
-    pub rows: Vec<(Polynomial, Vec<Polynomial>)>,
+    /// The longest come first.
+    pub rows: Vec<Row>,
     /// Pairs of factors of which the tests rely on neither being negative.
     pub factors: Vec<(Polynomial, Polynomial)>,
+}
+
+/// A length that an index is multiplied by, with the bounds of that index which the tests rely on.
+#[derive(Clone)]
+pub struct Row {
+    pub length: Polynomial,
+    pub least: Vec<Polynomial>,
+    pub most: Vec<Polynomial>,
 }
 
 /// The second pointer less the first must not be between `low` and `high`.
@@ -273,20 +281,22 @@ impl<'a> Examiner<'a> {
             let (count, remainder) = rest.divided_by(&length);
             let end = least(&count.times(sign), domain)?.times(sign);
             (total, rest) = (total.plus(&end.product(&length)), remainder);
-            self.note_row(length, Some(end));
+            let row = self.note_row(length);
+            let ends = if sign > 0 { &mut row.least } else { &mut row.most };
+            if !ends.contains(&end) {
+                ends.push(end);
+            }
         }
         Some(total.plus(&least(&rest.times(sign), domain)?.times(sign))).filter(Polynomial::is_of_symbols)
     }
 
-    pub(super) fn note_row(&mut self, length: Polynomial, end: Option<Polynomial>) {
+    pub(super) fn note_row(&mut self, length: Polynomial) -> &mut Row {
         let rows = &mut self.tests.rows;
-        if !rows.iter().any(|row| row.0 == length) {
-            rows.push((length.clone(), Vec::new()));
-            rows.sort_by_key(|row| std::cmp::Reverse(row.0.degree()));
+        if !rows.iter().any(|row| row.length == length) {
+            rows.push(Row { length: length.clone(), least: Vec::new(), most: Vec::new() });
+            rows.sort_by_key(|row| std::cmp::Reverse(row.length.degree()));
         }
-        for (_, ends) in rows.iter_mut().filter(|row| row.0 == length) {
-            ends.extend(end.clone().filter(|end| !ends.contains(end)));
-        }
+        rows.iter_mut().find(|row| row.length == length).expect("it has been added")
     }
 }
 

@@ -1,6 +1,6 @@
 //! A step's certificate and its verdict, in the words of the view.
 
-use liftlab_certificate::{Fact, Pair, Term, name_of};
+use liftlab_certificate::{Fact, Pair, Reordering, Term, name_of};
 use liftlab_ir::{Global, Map, Value};
 
 use super::claims::seek_what_is_shown;
@@ -40,7 +40,10 @@ pub(crate) fn proof(history: &mut History, place: Place, function: Option<&str>)
         .iter()
         .map(|(old, new)| words.fact(&Fact::Refines(Term::Source(old.clone()), new.clone())));
     let facts = unrolled.chain(certificate.anywhere.iter().map(|fact| words.fact(fact))).chain(replaced);
+    let stages = certificate.stages.iter().map(|stage| &stage.certificate).chain([&certificate]);
+    let order = stages.flat_map(|stage| &stage.reordered).flat_map(Reordering::show);
     Ok(Some(ProofView {
+        order: order.take(LISTED_FACTS).map(|line| words.sentence(&line)).collect(),
         invariants: certificate.pairs.iter().map(invariant).collect(),
         facts: facts.take(LISTED_FACTS).collect(),
         hint: write_hints(history, id, index..index + 1)?.pop().map(|files| files.hint).unwrap_or_default(),

@@ -33,6 +33,8 @@ pub struct LoopReport {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Offer {
+    /// A heading. The offers of one group come together.
+    pub group: String,
     pub title: String,
     pub pipeline: String,
     pub is_legal: bool,
@@ -40,7 +42,7 @@ pub struct Offer {
     pub remark: Remark,
     /// The pipeline that does it all the same, if one does.
     pub forced: Option<String>,
-    /// The pipeline that does it after a promise that pointers do not overlap, if that is all that it lacks.
+    /// The pipeline that does it after a promise that pointers do not overlap, if that is all that it lacks, or removes a test.
     pub assuming: Option<String>,
 }
 
@@ -97,6 +99,8 @@ pub struct ProofView {
     pub invariants: Vec<Invariant>,
     /// What it says of no block in particular.
     pub facts: Vec<String>,
+    /// If it changes the order of trips: how each loop counts, and which old trip each new one stands for.
+    pub order: Vec<String>,
     /// The text of the hint's file.
     pub hint: String,
 }

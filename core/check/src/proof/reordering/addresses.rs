@@ -184,9 +184,11 @@ impl Proof<'_> {
             let length = self.formula(&outside, &row.length)?;
             let counts: Vec<Polynomial> = rests.iter().map(|rest| rest.multiple_of(&length)).collect();
             for (rest, count) in rests.iter_mut().zip(&counts) {
-                for end in &row.ends {
-                    let room = self.formula(&outside, end)?.plus(-1, count)?;
-                    pairs.extend([(Polynomial::default().plus(-1, &room)?, length.clone()), (room, length.clone())]);
+                for least in &row.least {
+                    pairs.push((count.plus(-1, &self.formula(&outside, least)?)?, length.clone()));
+                }
+                for most in &row.most {
+                    pairs.push((self.formula(&outside, most)?.plus(-1, count)?, length.clone()));
                 }
                 if length.degree() > 1 {
                     *rest = rest.plus(-1, &count.times(&length)?)?;

@@ -165,9 +165,10 @@ impl Before {
                     .map(|(inst, position)| (inst, (Place(name.clone(), position), nest.loop_of(block)))),
             );
         }
-        let row = |(length, ends): &(Polynomial, Vec<Polynomial>)| Row {
-            length: tested.own(length),
-            ends: ends.iter().map(|end| tested.own(end)).collect(),
+        let row = |row: &liftlab_analysis::nest::Row| Row {
+            length: tested.own(&row.length),
+            least: row.least.iter().map(|end| tested.own(end)).collect(),
+            most: row.most.iter().map(|end| tested.own(end)).collect(),
         };
         let accumulator = |members: &Vec<Inst>| Accumulator {
             source: names(module, members.iter().copied(), nest.exit),

@@ -105,7 +105,7 @@ fn work<T>(module: &Module, Plan { nest, tests, computed, hoisted, .. }: &Plan<T
         .loops
         .iter()
         .flat_map(|it| [&it.first, &it.end].into_iter().chain(it.counters.iter().map(|counter| &counter.step)));
-    let of_rows = tests.rows.iter().flat_map(|(length, ends)| ends.iter().chain([length]));
+    let of_rows = tests.rows.iter().flat_map(|row| row.least.iter().chain(&row.most).chain([&row.length]));
     let symbols = symbols_of(of_loops.chain(of_rows).chain(computed)).into_iter().chain(tested);
     let mut needed: OrderedSet<Value> = symbols.map(|symbol| nest.symbols[symbol].value).collect();
     needed.extend(hoisted.iter().map(|&inst| Value::Inst(inst)));

@@ -190,11 +190,12 @@ fn extreme(
             value = build.named(own_name).binary_with(BinaryOp::AShr, value, divisor.ilog2().into());
         } else if *divisor > 1 {
             // `~x` is `-1 - x`, so a negative number is rounded down by dividing that.
-            let sign_bit = build.edit.width_of(value).expect("it is an integer") - 1;
-            let sign = build.named("sign").binary_with(BinaryOp::AShr, value, sign_bit.into());
-            let size = build.named("size").xor(value, sign);
+            let is_negative = build.named("negative").icmp_with(IntPredicate::Slt, value, 0);
+            let flipped = build.named("flipped").binary_with(BinaryOp::Xor, value, -1);
+            let size = build.named("size").select(is_negative, flipped, value);
             let quotient = build.named("quotient").binary_with(BinaryOp::UDiv, size, *divisor as i64);
-            value = build.named(own_name).xor(quotient, sign);
+            let flipped = build.named("flipped").binary_with(BinaryOp::Xor, quotient, -1);
+            value = build.named(own_name).select(is_negative, flipped, quotient);
         }
         if let Some(other) = best {
             let predicate = if is_greatest { IntPredicate::Sgt } else { IntPredicate::Slt };

@@ -35,7 +35,7 @@ pub fn LoopMenu(Props { function, header, notice, doing }: &Props) -> Html {
             <li class={classes!("offer", (!offer.is_legal).then_some("declined"))}>
                 <Icon glyph={if offer.is_legal { Glyph::Check } else { Glyph::Dash }} />
                 <div>
-                    <h3>{&offer.title}</h3>
+                    <h4>{&offer.title}</h4>
                     <p class="dialog-hint"><RemarkText remark={offer.remark.clone()} /></p>
                 </div>
                 {offer.is_legal.then(|| button("Apply", &offer.pipeline))}
@@ -48,7 +48,10 @@ pub fn LoopMenu(Props { function, header, notice, doing }: &Props) -> Html {
         Some(Reply::Loop(report)) => html! {
             <>
                 <p class="trips"><span class="caption">{"Trip count"}</span><span><Prose text={report.trips.clone()} /></span></p>
-                <ul class="offers">{for report.offers.iter().map(offer)}</ul>
+                for group in report.offers.chunk_by(|one, next| one.group == next.group) {
+                    <h3 class="caption offer-group">{&group[0].group}</h3>
+                    <ul class="offers">{for group.iter().map(offer)}</ul>
+                }
             </>
         },
         Some(Reply::Problem(problem)) => html! { <p><Prose text={problem.message.clone()} /></p> },

@@ -65,6 +65,11 @@ pub fn ProofPane(Props { outline, verdicts, proof }: &Props) -> Html {
         <div class="sheet" tabindex="0" data-scrolls="">
             {verdicts}
             if let Some(proof) = proof {
+                if !proof.order.is_empty() {
+                    <h3 class="caption">{"The order of trips"}</h3>
+                    <p class="dialog-hint">{"The pass says how each loop counts, and which old trip each new one stands for. The checker proves that, and that no two trips which have changed places touch one byte, unless both read it."}</p>
+                    {facts(&proof.order)}
+                }
                 if !proof.invariants.is_empty() {
                     <h3 class="caption">{"Invariants"}</h3>
                     <p class="dialog-hint">{"The pass says that these hold each time both versions reach the block. The checker trusts none of them."}</p>
