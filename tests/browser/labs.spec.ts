@@ -55,7 +55,7 @@ test("2. Legality", async ({ playground, page }) => {
   await playground.done(1);
   await playground.choose("@stencil");
   await openLoop(playground, "%for.cond");
-  await expect(page.getByRole("dialog")).toContainText("one outer trip later");
+  await expect(page.getByRole("dialog")).toContainText("at the distance (1, -1)");
   await playground.button("Force: Unroll and jam by two").click();
   await playground.done(2, "One outer trip.");
   await playground.done(3);

@@ -69,3 +69,15 @@ void two_inner(int n, int a[restrict N][N], int *restrict x, int *restrict y) { 
 // loop-unroll-and-jam loop-unroll-and-jam<count=2>
 void short_rows(int m[4][N], int *restrict x) { for (int i = 0; i < 4; i++) for (int j = 0; j < N; j++) m[i][j] += x[j]; }
 // loop-unroll-and-jam<full> loop-unroll-and-jam<count=2>
+int filled(int *a, int *b, int n) { int s = 0; for (int i = 0; i < n; i++) { a[i] = 1; s += b[i]; } return s; }
+// loop-distribute
+int counted(int *a, int *b, int n) { int i; for (i = 0; i < n; i++) { a[i] = 1; b[i] = 2; } return i; }
+// loop-distribute
+void twins(int *restrict a, unsigned *restrict b, int n, int k) { int x = 0; unsigned y = 0; for (int i = 0; i < n; i++) { a[i] = x; x += k; } for (int i = 0; i < n; i++) { b[i] = y; y += k; } }
+// loop-fusion
+void stepped(int a[][N], int n, int k) { int x = 0; for (int i = 0; i < n; i++) { for (int j = 0; j < N; j++) a[i][j] = x; x += k; } }
+// loop-unroll-and-jam<count=3>
+void unused(int a[][N], int n) { unsigned s = 0; for (int i = 0; i < n; i++) for (int j = 0; j < N; j++) { s += j; a[i][j] = 1; } }
+// loop-interchange
+int local(int k) { int m[8][8], s = 0; for (int j = 0; j < 8; j++) for (int i = 0; i < 8; i++) m[i][j] = i * k + j; for (int j = 0; j < 8; j++) for (int i = 0; i < 8; i++) s += m[i][j]; return s; }
+// loop-interchange loop-fusion

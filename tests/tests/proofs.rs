@@ -243,7 +243,7 @@ fn the_other_transforms_get_the_verdicts_that_are_due() {
         ("hardware", 3, "hardware-loops", Verdict::Proved),
         ("bogus", 3, "loop-bogus-cf<seed=7>", Verdict::Proved),
         ("extract", 3, "loop-extract", Verdict::Proved),
-        ("jam", 1, "loop-unroll-and-jam<count=2>", Verdict::Bounded),
+        ("jam", 1, "loop-unroll-and-jam<count=2>", Verdict::Proved),
         ("pipeline", 2, "loop-pipeline", Verdict::Tested),
         ("inline", 1, "inline", Verdict::Proved),
         ("specialize", 1, "specialize", Verdict::Proved),

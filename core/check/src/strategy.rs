@@ -100,6 +100,8 @@ impl Check<'_> {
     /// The forms have no callees, so a proof about them holds whatever those do, if they are the same on both sides.
     fn prove_in_stages(&mut self) -> Result<(), Setback> {
         self.prove_callees(&Followed::new(self.subjects, Callees::None))?;
+        // Some of these premises can hold from each form to the next, and yet not from the first to the last.
+        proof::of_subjects(self.subjects).map_err(|Unmodelled(why)| Obstacle::Limit(why))?;
         let forms = stages::forms(self.subjects, self.certificate).map_err(Obstacle::Gap)?;
         let certificates = self.certificate.stages.iter().map(|stage| &stage.certificate).chain([self.certificate]);
         let mut explanations = Vec::new();

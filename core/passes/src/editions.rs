@@ -4,7 +4,7 @@
 //! |---|---|
 //! | 2 | Loop passes run `fix-irreducible` first, `licm` keeps locations in registers, and unroll-and-jam has tests and stages |
 
-use crate::{Pass, loops, scalar};
+use crate::{Pass, loops};
 
 impl Pass {
     /// The last edition in which the pass changed.
@@ -16,7 +16,7 @@ impl Pass {
     pub fn in_edition(self, edition: u32) -> Option<Pass> {
         match (edition, self.name) {
             _ if edition == self.edition() => Some(self),
-            (1, "licm") => Some(Pass { run: scalar::licm::only_hoist, ..self.after(&["mem2reg", "loop-simplify"]) }),
+            (1, "licm") => Some(Pass { run: loops::licm::only_hoist, ..self.after(&["mem2reg", "loop-simplify"]) }),
             (1, "loop-unroll-and-jam") => {
                 Some(Pass { run: loops::unroll::jam::first_edition::run, ..self.after(&self.prerequisites[1..]) })
             }

@@ -23,10 +23,10 @@ pub static PASSES: &[Pass] = &[
         .after(&["mem2reg"]),
     Pass::new("instcombine", "Rewrites instructions into simpler ones, by a table of rules", scalar::instcombine::run),
     Pass::new("gvn", "Reuses values that were already computed, loaded or stored", scalar::gvn::run),
-    Pass::new("licm", "Moves what is the same on every trip out of its loop", scalar::licm::run)
+    Pass::new("licm", "Moves what is the same on every trip out of its loop", loops::licm::run)
         .with_options(&[LOOP, FORCE])
         .after(ROTATED)
-        .rotating_only(scalar::licm::needs_rotation),
+        .rotating_only(loops::licm::needs_rotation),
     Pass::new(
         "simplifycfg",
         "Decides constant branches, merges blocks and turns small ifs into selects",

@@ -15,6 +15,9 @@ const PIPELINES: &[&str] = &[
     "loop-unroll<count=3>",
     "loop-extract",
     "loop-unroll-and-jam<count=4>",
+    "loop-interchange,loop-tile<size=8>",
+    "loop-distribute,loop-fusion,loop-reverse",
+    "loop-vectorize<width=4>",
 ];
 
 fn main() {

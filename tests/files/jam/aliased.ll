@@ -1,6 +1,8 @@
-; passes: loop-unroll-and-jam
-; remark: may point into the same array, and `assume<noalias>` promises that they do not
-; unchanged
+; The two pointers may be one, so that is tested.
+; passes: loop-unroll-and-jam<count=2>
+; remark: `%b` is apart from `%a`, and otherwise the old
+; remark: `assume<noalias>` would remove the tests of pointers
+; verdict: proved
 
 define void @f(ptr %a, ptr %b, i64 %n) {
 entry:
@@ -29,3 +31,5 @@ after:
 end:
   ret void
 }
+
+; becomes:

@@ -1,6 +1,6 @@
 ; `a[i * n + j] = a[(i - 1) * n + j + 1]`: the dependence goes backward in the inner loop.
 ; passes: loop-unroll-and-jam<count=2>
-; remark: what the store to `%to` writes can be read one outer trip later by the load `%v`, and jamming would run the load first
+; remark: what the store to `%to` writes is read by the load `%v` at the distance (1, -1), and jamming would run the load first
 ; unchanged
 
 define void @f(ptr %a, i64 %n) {

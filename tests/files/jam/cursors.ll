@@ -2,7 +2,7 @@
 ; In @ragged the end moves further than the start.
 ; passes: loop-unroll-and-jam<count=2>
 ; remark: jammed the copies of `%inner`
-; remark: not jammed: the counter of `%ragged.inner` may wrap past its bound
+; remark: not jammed: the trip count of `%ragged.inner`, `%i + 1`, may differ
 ; run: @f(3) = 45
 ; run: @f(2) = 10
 @cells = constant [9 x i32] [i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9]

@@ -1,6 +1,6 @@
 ; With `force`, the remark says which test was skipped.
 ; passes: loop-unroll-and-jam<count=2;force>
-; remark: forced, although what the store to `%to` writes can be read
+; remark: forced, although what the store to `%to` writes is read
 
 define void @f(ptr %a, i64 %n) {
 entry:

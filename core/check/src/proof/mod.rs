@@ -66,7 +66,7 @@ use liftlab_ir::{CastOp, Inst, Module, Op, Value};
 pub(crate) use self::bounded::{Bounded, unroll};
 pub(crate) use self::failure::Failure;
 use self::names::Names;
-pub(crate) use self::premises::of_signatures;
+pub(crate) use self::premises::{of_signatures, of_subjects};
 use self::simulation::Simulation;
 use crate::Explanation;
 use crate::budget::Allowance;

@@ -6,7 +6,7 @@ use liftlab_ir::{CastOp, Inst, Map, Module, Op};
 use super::Sides;
 use crate::symbolic::{Annotations, FunctionInModule, Home, Program, Result, World, leaves, refuse};
 
-pub(super) fn of_subjects(subjects: [FunctionInModule; 2]) -> Result<()> {
+pub(crate) fn of_subjects(subjects: [FunctionInModule; 2]) -> Result<()> {
     // A function without a personality has no `invoke` that one of the other's could match.
     let both_handle_exceptions = subjects.iter().all(|side| side.module.function(side.function).personality.is_some());
     let [source, target] = subjects.map(|subject| Header::of(subject, both_handle_exceptions));

@@ -43,7 +43,7 @@ pub(crate) use self::float::RELAXING;
 pub(crate) use self::intrinsic::is_plain_transfer;
 pub(crate) use self::memory::{Chunk, Extent, Mark, Memory, Node};
 pub(crate) use self::object::Home;
-pub(crate) use self::openness::{Openness, has_undef, may_be_undef};
+pub(crate) use self::openness::{Openness, base, has_undef, may_be_undef};
 pub(crate) use self::operation::is_repeatable;
 pub use self::program::FunctionInModule;
 pub(crate) use self::program::{Local, Program, by_value_arguments, escapes, header_obstacle};

@@ -45,13 +45,13 @@ pub(crate) struct Openness {
 }
 
 impl Openness {
-    /// `arguments` are those that may be `undef`. The results of calls are taken to hold none.
+    /// `sources` are the values that may be `undef` to begin with. The results of calls are taken to hold none.
     pub fn of(
         FunctionInModule { module, function }: FunctionInModule,
-        arguments: impl Iterator<Item = Arg>,
+        sources: impl Iterator<Item = Value>,
     ) -> Openness {
-        let mut found = Openness { values: arguments.map(Value::Arg).collect(), ..Openness::default() };
-        let mut pending: Vec<Inst> = found.values.iter().flat_map(|&arg| module.users(arg)).collect();
+        let mut found = Openness { values: sources.collect(), ..Openness::default() };
+        let mut pending: Vec<Inst> = found.values.iter().flat_map(|&source| module.users(source)).collect();
         let uses_undef = |&inst: &Inst| module.operands(inst).iter().any(|&operand| has_undef(module, operand));
         pending.extend(module.body(function).filter(uses_undef));
         if names_undef_constant(FunctionInModule { module, function }) {
@@ -142,7 +142,7 @@ fn passes_on(module: &Module, inst: Inst) -> bool {
 }
 
 /// The instruction that a pointer is an offset from.
-fn base(module: &Module, pointer: Value) -> Option<Inst> {
+pub(crate) fn base(module: &Module, pointer: Value) -> Option<Inst> {
     let mut inst = pointer.as_inst()?;
     let mut seen = OrderedSet::default();
     // In a block that nothing reaches, an offset can be taken from itself.

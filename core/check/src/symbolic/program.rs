@@ -30,7 +30,7 @@ pub(crate) struct Program<'m> {
     /// The instructions that must keep their places in the graph, in order.
     pub pinned: OrderedSet<Inst>,
     /// The fast-math flags that hold for all float operations.
-    pub(super) licences: Flags,
+    pub licences: Flags,
     /// What the target `initializes`: an argument's position, and the start and the end of a range.
     pub(super) initialized: Vec<(usize, i64, i64)>,
     /// The functions whose promises count, if not all do: those that the source relies on too.
@@ -77,7 +77,7 @@ impl<'m> Program<'m> {
         source.initialized = target.initialized.clone();
         for (program, subject) in [&mut source, &mut target].into_iter().zip(subjects) {
             let args = subject.module.args(subject.function);
-            let openness = Openness::of(subject, open.iter().map(|&index| args[index]));
+            let openness = Openness::of(subject, open.iter().map(|&index| args[index].into()));
             arguments::open_memory(world, &openness);
             program.open = openness.values;
         }

@@ -51,10 +51,15 @@ impl<'a> Call<'a> {
         own.or_else(|| self.module.attribute(*declared()?, name))
     }
 
-    /// What the attributes allow. An operand bundle may do anything.
+    /// What the attributes allow. An operand bundle may do anything, and the copy for `byval` is the caller's own read.
     pub fn memory_effects(&self) -> MemoryEffects {
         let [own, declared] = self.function_sets().map(|set| self.module.memory_effects(set));
-        if self.site.bundles.is_empty() { own.intersect(declared) } else { own }
+        let mut effects = if self.site.bundles.is_empty() { own.intersect(declared) } else { own };
+        let copies = || (0..self.arguments.len()).any(|index| self.argument_attribute(index, "byval").is_some());
+        if !effects.arguments.contains(crate::ModRef::READ) && copies() {
+            effects.arguments |= crate::ModRef::READ;
+        }
+        effects
     }
 }
 

@@ -10,6 +10,7 @@ pub mod indvars;
 pub(crate) mod invariance;
 pub mod irreducible;
 pub mod lcssa;
+pub mod licm;
 pub mod nests;
 pub mod peel;
 pub mod pipeline;

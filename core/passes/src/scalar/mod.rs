@@ -5,7 +5,6 @@ pub mod dse;
 pub mod flatten;
 pub mod gvn;
 pub mod instcombine;
-pub mod licm;
 pub mod mem2reg;
 mod redundant_loads;
 pub mod sccp;

@@ -4,12 +4,12 @@
 //! the same, provided that they come in the same order or commute.
 
 use liftlab_certificate::Reordering;
-use liftlab_ir::{BinaryOp, Block, Flags, FloatOp, Inst, Map, Module, Op, OrderedSet, Value};
+use liftlab_ir::{BinaryOp, Block, Flags, FloatOp, Inst, Map, Op, OrderedSet, Value};
 
 use super::region::Region;
 use super::{Result, gap};
 use crate::proof::claim::Side::{self, Source, Target};
-use crate::symbolic::{Lanes, World, is_repeatable, leaves};
+use crate::symbolic::{Lanes, Program, World, is_repeatable, leaves};
 
 #[derive(Default)]
 pub(super) struct Accumulators {
@@ -40,8 +40,8 @@ impl Accumulators {
             world.spend(regions.iter().map(|region| region.all_insts().count()).sum())?;
             let (start, _) = found.follow(&regions[Source as usize], Source, &stated.source, number)?;
             let (new_start, updates) = found.follow(&regions[Target as usize], Target, &stated.target, number)?;
-            let module = regions[Target as usize].module;
-            let kind = |&inst: &Inst| commuting_kind(module, inst, found.updates[Target as usize][&inst].operand);
+            let Region { program, module, .. } = regions[Target as usize];
+            let kind = |&inst: &Inst| commuting_kind(program, inst, found.updates[Target as usize][&inst].operand);
             let commutes = updates.iter().all(|update| kind(update).is_some() && kind(update) == kind(&updates[0]));
             let total = world.arbitrary("total", &leaves(module, module.type_of(new_start))?);
             found.all.push(Accumulator { starts: [start, new_start], total, commutes });
@@ -141,9 +141,10 @@ impl Accumulators {
 }
 
 /// Updates of one kind can come in any order. A flag such as `nsw` would make poison in some orders only.
-fn commuting_kind(module: &Module, update: Inst, operand: usize) -> Option<Op> {
-    let flags = module.flags(update);
-    let may_reassociate = flags.contains(Flags::REASSOC) && !flags.intersects(Flags::NNAN | Flags::NINF);
+fn commuting_kind(program: &Program, update: Inst, operand: usize) -> Option<Op> {
+    let (module, flags) = (program.module, program.module.flags(update));
+    let may_be_poison = (flags | program.licences).intersects(Flags::NNAN | Flags::NINF);
+    let may_reassociate = flags.contains(Flags::REASSOC) && !may_be_poison;
     match module.op(update) {
         Op::Binary(BinaryOp::Sub) if operand == 0 && flags.is_empty() => Some(Op::Binary(BinaryOp::Add)),
         op @ Op::Binary(kind) if kind.is_commutative() && flags.is_empty() => Some(op),

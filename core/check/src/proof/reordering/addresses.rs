@@ -110,7 +110,8 @@ impl Proof<'_> {
                 let header = module.block_of(inst);
                 let counter = region.loops[&header].counters[&inst];
                 is_exact = counter.is_exact && parts[0].1.is_exact;
-                first.plus(1, &self.formula(walk, &counter.step)?.times(&walk.trips[&header].number)?)?
+                let trip = &walk.trips[&header];
+                first.plus(1, &trip.steps[&inst].times(&trip.number)?)?
             }
         };
         Ok(Number { polynomial, is_exact })

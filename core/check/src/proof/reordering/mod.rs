@@ -6,7 +6,7 @@
 //!
 //! | Module | Proves |
 //! |---|---|
-//! | `region` | That the regions have that form, and that the rest is the same |
+//! | `region`, `uninitialized` | That the regions have that form, and that the rest is the same |
 //! | `walk` | By induction, that each loop makes the trips that the certificate says, and that its counters have closed forms |
 //! | `matching` | That the map between runs is a bijection, and that matched runs do the same to the same operands |
 //! | `accumulators` | That a variable such as a sum takes each update once |
@@ -20,6 +20,7 @@ mod matching;
 mod order;
 mod polynomial;
 mod region;
+mod uninitialized;
 mod walk;
 
 use liftlab_certificate::Reordering;

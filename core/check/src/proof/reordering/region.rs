@@ -5,7 +5,7 @@ use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, OrderedMap, OrderedSet, P
 
 use super::{Result, gap};
 use crate::context;
-use crate::symbolic::{Annotations, Program, World, has_undef, pins};
+use crate::symbolic::{Annotations, Program, World, has_undef, is_repeatable, pins};
 
 pub(super) struct Region<'a> {
     pub program: &'a Program<'a>,
@@ -17,6 +17,8 @@ pub(super) struct Region<'a> {
     pub blocks: OrderedSet<Block>,
     /// By their headers, each before those inside it.
     pub loops: OrderedMap<Block, Loop<'a>>,
+    /// The values that may depend on uninitialized memory, which reads as `undef`.
+    uninitialized: OrderedSet<Value>,
 }
 
 pub(super) struct Loop<'a> {
@@ -49,7 +51,8 @@ impl<'a> Region<'a> {
             return gap(format!("what lies between `{}` and `{}` has another way in or out", claim.entry, claim.exit));
         }
 
-        let mut region = Region { program, module, entry, exit, blocks, loops: OrderedMap::default() };
+        let (loops, uninitialized) = (OrderedMap::default(), super::uninitialized::values(program));
+        let mut region = Region { program, module, entry, exit, blocks, loops, uninitialized };
         let claims = if program.is_target { &claim.target_loops } else { &claim.source_loops };
         for header in flow.headers().filter(|&header| header != entry && header != exit) {
             if region.blocks.contains(&header) {
@@ -99,7 +102,7 @@ impl<'a> Region<'a> {
                 Annotations::of_metadata(module, inst).all().all(|promise| promise.key == "!llvm.loop.mustprogress")
             }
             Op::Load(_) | Op::Store(_) => module.is_simple_access(inst),
-            Op::Call(_) => module.memory_access(inst).is_empty() && module.always_continues(inst),
+            Op::Call(_) => is_repeatable(module, inst) || self.is_quiet_call(inst),
             Op::Phi => module.flags(inst).is_empty(),
             op => op.is_pure() || op == Op::Freeze,
         };
@@ -107,11 +110,21 @@ impl<'a> Region<'a> {
         is_quiet && sees_one_value && pins(module, inst).is_empty()
     }
 
+    /// Whether a call sees nothing but its arguments, and does nothing but return. An intrinsic may mean more than its
+    /// attributes say, so only functions of floats count, such as `llvm.sin`.
+    fn is_quiet_call(&self, inst: Inst) -> bool {
+        let (module, call) = (self.module, self.module.as_call(inst).expect("it is a call"));
+        let is_float = |value: &Value| module.types.is_float(module.types.scalar(module.type_of(*value)));
+        let is_of_floats = is_float(&inst.into()) && call.arguments.iter().all(is_float);
+        let is_plain = call.function().is_some() && (call.intrinsic().is_none() || is_of_floats);
+        is_plain && module.memory_access(inst).is_empty() && module.always_continues(inst)
+    }
+
     /// What depends on `undef` may differ from use to use. That does not matter for a pointer that only leads to
     /// accesses, since those are undefined if it does.
     fn sees_one_value(&self, inst: Inst, index: usize) -> bool {
         let (module, operand) = (self.module, self.module.operands(inst)[index]);
-        if !self.program.open.contains(&operand) {
+        if !self.program.open.contains(&operand) && !self.uninitialized.contains(&operand) {
             return !has_undef(module, operand);
         }
         match module.op(inst) {
@@ -179,6 +192,12 @@ fn find_block(program: &Program, name: &str) -> Result<Block> {
 
 /// With the regions cut out, the two functions have the same text.
 pub(super) fn require_same_outside(regions: &[[Region; 2]]) -> Result<()> {
+    for pair in regions {
+        let [old, new] = pair.each_ref().map(|it| Set::from_iter(it.results().map(|inst| name_of(it.module, inst))));
+        if old != new {
+            return gap("the code after the reordered loops uses other values of theirs");
+        }
+    }
     let mut texts = Vec::new();
     for side in 0..2 {
         let Program { module, function, .. } = *regions[0][side].program;

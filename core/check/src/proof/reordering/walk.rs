@@ -33,6 +33,8 @@ pub(super) struct Trip {
     pub index: Polynomial,
     /// How many trips came before it.
     pub number: Polynomial,
+    /// What it adds to each counter.
+    pub steps: Map<Inst, Polynomial>,
     goes_round: Term,
 }
 
@@ -73,6 +75,11 @@ impl<'a> Proof<'a> {
             if let Some(the_loop) = region.loops.get(&block) {
                 let (first, end) =
                     (self.formula(&walk, &the_loop.claim.first)?, self.formula(&walk, &the_loop.claim.end)?);
+                // Nothing of the loop is known yet, so these are the same on all its trips.
+                let mut steps = Map::default();
+                for phi in module.phis(block).filter(|phi| the_loop.counters.contains_key(phi)) {
+                    steps.insert(phi, self.formula(&walk, &the_loop.counters[&phi].step)?);
+                }
                 let depth = around.iter().position(|&header| header == block);
                 let index = match (depth, indices) {
                     (None, _) => self.products.greater(self.world, &first, &end)?,
@@ -89,7 +96,7 @@ impl<'a> Proof<'a> {
                 }
                 let goes_round =
                     if depth.is_some() { self.products.is_below(self.world, &index, 1, &end)? } else { self.world.no };
-                walk.trips.insert(block, Trip { number: index.plus(-1, &first)?, index, goes_round });
+                walk.trips.insert(block, Trip { number: index.plus(-1, &first)?, index, steps, goes_round });
             }
             walk.reached.insert(block, is_reached);
             for inst in region.insts(block) {
@@ -233,7 +240,8 @@ impl<'a> Proof<'a> {
         let region = self.region(walk.side);
         let header = region.module.block_of(phi);
         let [start] = self.first_value(walk, phi)?[..] else { return gap("a counter is no scalar") };
-        let distance = self.formula(walk, &counter.step)?.times(&walk.trips[&header].number.offset(later)?)?;
+        let trip = &walk.trips[&header];
+        let distance = trip.steps[&phi].times(&trip.number.offset(later)?)?;
         let width = self.world.width(start.bits);
         let moved = distance.bits(self.world, width);
         let mut value = Scalar { bits: self.world.add(start.bits, moved), ..start };

@@ -122,7 +122,6 @@ impl Transform<'_> {
 
 /// The one loop inside a loop, if all the work is in that.
 pub(super) fn perfect_child(module: &Module, forest: &LoopForest, id: LoopId) -> Result<LoopId, Refusal> {
-    let advice = "`loop-distribute` may give that a loop of its own";
     let child = match forest[id].children[..] {
         [only] => only,
         [] => return Err(Refusal::new("there is no loop inside it")),
@@ -140,6 +139,10 @@ pub(super) fn perfect_child(module: &Module, forest: &LoopForest, id: LoopId) ->
     let work: Vec<Inst> = between.filter(is_work).collect();
     match work.iter().find(|&&inst| module.has_side_effects(inst)).or(work.first()) {
         Some(&inst) => {
+            let advice = match module.op(inst) {
+                Op::Load(_) => "`licm` may move that out",
+                _ => "`loop-distribute` may give that a loop of its own",
+            };
             let reason =
                 format!("the nest is not perfect, since {} is outside the inner loop; {advice}", mention(module, inst));
             Err(Refusal::new(reason).blaming(module, inst))
@@ -169,16 +172,6 @@ impl Band {
     fn new(module: &Module, nest: &Nest, depth: usize) -> Result<Band, Refusal> {
         let inner = &nest.loops[depth - 1];
         let body = if inner.tests_last() { inner.header } else { inner.stay };
-        let before_test =
-            nest.blocks.iter().take_while(|&&block| block != body).filter(|&&block| nest.is_in_loop(block, depth - 1));
-        let is_work =
-            |&inst: &Inst| must_run_once(module, inst) || (module.op(inst).is_pure() && !module.is_speculatable(inst));
-        if let Some(inst) = before_test.flat_map(|&block| module.insts(block)).find(is_work) {
-            let reason =
-                format!("{} comes before the loop's test, and so runs once more than the rest", mention(module, inst));
-            return Err(Refusal::new(reason).blaming(module, inst));
-        }
-
         let mut domain = nest.domain(body).to_vec();
         domain.retain(|constraint| !constraint.is_of_symbols());
         let counters = || nest.loops[..depth].iter().flat_map(|the_loop| &the_loop.counters);
@@ -187,7 +180,9 @@ impl Band {
             polynomials.find_map(|polynomial| polynomial.variables().into_iter().find(|it| it.is_local()))
         {
             let name = nest.show(module, &Polynomial::of(unknown));
-            return Err(Refusal::new(format!("an inner loop's trips depend on `{name}`, which is no sum of counters")));
+            return Err(Refusal::new(format!(
+                "a bound or a counter in it depends on `{name}`, which is no sum of counters"
+            )));
         }
 
         let mut band = Band { depth, domain, accumulators: Vec::new() };
@@ -196,6 +191,17 @@ impl Band {
             band.accumulators.extend(Accumulator::of(module, nest, phi, depth - 1));
         }
         let is_member = |inst: Inst| band.accumulators.iter().any(|accumulator| accumulator.members.contains(&inst));
+        let before_test =
+            nest.blocks.iter().take_while(|&&block| block != body).filter(|&&block| nest.is_in_loop(block, depth - 1));
+        let is_work = |&inst: &Inst| {
+            let may_fail = module.op(inst).is_pure() && !module.is_speculatable(inst);
+            must_run_once(module, inst) || may_fail || (is_member(inst) && module.op(inst) != Op::Phi)
+        };
+        if let Some(inst) = before_test.flat_map(|&block| module.insts(block)).find(is_work) {
+            let reason =
+                format!("{} comes before the loop's test, and so runs once more than the rest", mention(module, inst));
+            return Err(Refusal::new(reason).blaming(module, inst));
+        }
         let rebuilt = nest.blocks.iter().filter(|&&block| !band.is_in_body(nest, block) || block == inner.header);
         if let Some(phi) = rebuilt
             .flat_map(|&block| module.phis(block))

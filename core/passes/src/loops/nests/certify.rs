@@ -226,8 +226,10 @@ impl Before {
             });
         }
         for (accumulator, members) in claim.accumulators.iter_mut().zip(&rewritten.accumulators) {
-            accumulator.target = names(module, members.iter().copied(), nest.exit);
+            accumulator.target = names(module, members.iter().copied().filter(|&inst| module.is_live(inst)), nest.exit);
         }
+        // One that nothing uses is gone.
+        claim.accumulators.retain(|accumulator| !accumulator.target.is_empty());
         Reordering { target_loops: after.loops, ..claim }
     }
 }

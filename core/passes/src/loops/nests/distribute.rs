@@ -204,7 +204,8 @@ fn split(edit: &mut Editor, nest: &Nest, Parts { control, slices }: &Parts) -> R
         edit.replace_phi_predecessor(header, the_loop.entering, between);
     }
     for (phi, value) in results {
-        let part = holders(slices, phi)[0];
+        // Any part will do for a value from before the loop.
+        let part = value.as_inst().and_then(|inst| holders(slices, inst).first().copied()).unwrap_or(0);
         edit.set_operands(phi, &[copies[part].value(value), copies[copies.len() - 1].block(the_loop.exiting).into()]);
     }
     edit.label("keep in each what its part needs");

@@ -12,7 +12,7 @@
 
 use liftlab_analysis::LoopId;
 use liftlab_analysis::nest::{CountedLoop, Examiner, Nest};
-use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, OrderedSet, Position, Set, Use, Value};
+use liftlab_ir::{Block, Editor, Flags, Inst, Map, Module, Op, OrderedSet, Position, Set, Use, Value};
 
 use super::certify::{Rewritten, Stages};
 use super::fallback::is_outside;
@@ -315,13 +315,19 @@ fn absorb(edit: &mut Editor, nest: &Nest, (first, latch): (&CountedLoop, Block),
         repair_ssa(edit, result, &definitions, &[Use { user: phi, index: 0 }], &name);
     }
     for counter in &next.counters {
-        let start = |module: &Module, phi| module.incoming_from(phi, first.entering);
-        let is_twin = |twin: &&liftlab_analysis::nest::Counter| {
-            (&twin.step, twin.never_wraps, start(edit, twin.phi))
-                == (&counter.step, counter.never_wraps, start(edit, counter.phi))
-        };
-        if let Some(twin) = first.counters.iter().find(is_twin) {
+        let own = recipe(edit, first.entering, counter.phi);
+        if let Some(twin) =
+            first.counters.iter().find(|twin| own.is_some() && recipe(edit, first.entering, twin.phi) == own)
+        {
             edit.replace(counter.phi, twin.phi.into());
         }
     }
+}
+
+/// A counter's start, and the one instruction that steps it. Two that agree in these are equal, and poison on the same trips.
+fn recipe(module: &Module, entering: Block, phi: Inst) -> Option<(Value, Op, Flags, Vec<Value>)> {
+    let step = module.incoming(phi).find(|&(_, from)| from != entering)?.0.as_inst()?;
+    let (&stepped, amounts) = module.operands(step).split_first()?;
+    let start = module.incoming_from(phi, entering)?;
+    (stepped == phi.into()).then(|| (start, module.op(step), module.flags(step), amounts.to_vec()))
 }

@@ -174,9 +174,21 @@ fn carry_out<T>(
     stages.begin(cx);
     let before = |plan: &Plan<T>| Before::new(cx.edit, &plan.nest, &plan.accumulators, (&plan.nest, &plan.tests));
     let befores: Vec<Before> = if cx.certificate.is_some() { plans.iter().map(before).collect() } else { Vec::new() };
+    plans.iter().for_each(|plan| loosen_counters(cx.edit, &plan.nest));
     let rewritten: Vec<Rewritten> = plans.iter().map(|plan| rewrite(cx.edit, &plan.nest, &plan.details)).collect();
     certify::reorderings(cx, befores.iter().zip(&rewritten));
     rewritten
+}
+
+/// A counter such as `x += k` is described as one that wraps, which the checker holds against a promise such as `nsw`.
+pub(super) fn loosen_counters(edit: &mut Editor, nest: &Nest) {
+    for the_loop in &nest.loops {
+        for counter in the_loop.counters.iter().filter(|counter| counter.step.as_constant().is_none()) {
+            if let Some(step) = edit.incoming_from(counter.phi, the_loop.latch).and_then(|next| next.as_inst()) {
+                edit.set_flags(step, edit.flags(step) - liftlab_ir::Flags::POISONING);
+            }
+        }
+    }
 }
 
 /// The loops must make the trips that the model says, and do nothing that could be seen to happen in another order.
@@ -193,7 +205,8 @@ pub(super) fn require_plain_trips(module: &Module, examiner: &mut Examiner) -> R
     may_clone(module, nest.insts(module))?;
     examiner.require_counts().map_err(|number| {
         let the_loop = &nest.loops[number];
-        let reason = format!("the counter of `{}` may wrap past its bound", module.show(the_loop.header));
+        let reason =
+            format!("the counter of `{}` may start past its bound, or wrap past it", module.show(the_loop.header));
         Refusal::new(reason).blaming(module, module.terminator(the_loop.exiting))
     })
 }

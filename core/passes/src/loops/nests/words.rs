@@ -110,7 +110,7 @@ pub(super) fn proviso(module: &Module, nest: &Nest, made: &Tests) -> String {
         made.gaps.iter().any(|gap| gap.pointers[0] != gap.pointers[1] && gap.pointers.into_iter().any(is_argument));
     let offer = if can_assume { "; `assume<noalias>` would remove the tests of pointers" } else { "" };
     let risks = listed(made.reasons.iter().map(risk).collect());
-    format!(", if a run finds that {}; otherwise {risks}, so the old code runs{offer}", tests(module, nest, made))
+    format!("; the new code runs if {}, and otherwise the old, since {risks}{offer}", tests(module, nest, made))
 }
 
 fn number(value: i128) -> String {

@@ -19,8 +19,8 @@ pub(super) fn check(
 ) -> Result<(), Refusal> {
     let nest = examiner.nest;
     let own = nest.loop_of(outer.header).expect("the nest holds the loop");
-    require_plain_trips(module, examiner)?;
     inner_trips_are_alike(module, examiner, (outer, own), sections)?;
+    require_plain_trips(module, examiner)?;
 
     let block = |access: usize| nest.accesses[access].block;
     let section = |access: usize| sections.all.iter().position(|section| section.blocks.contains(&block(access)));

@@ -63,6 +63,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     stages.begin(cx);
     let (mut counted, mut chains) = (CountedArguments::default(), Vec::new());
     for plan in &plans {
+        nests::loosen_counters(cx.edit, &plan.nest);
         chains.push(unroll(cx, &loops.site(plan.details.id), &plan.details, &wish, &mut counted)?);
     }
     counted.freeze(cx.edit, cx.function);

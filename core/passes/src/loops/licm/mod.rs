@@ -38,7 +38,7 @@ fn move_out_of_loops(cx: &mut Context, promotes: bool) {
     let dominators = DomTree::new(cx.edit, cx.function);
     let forest = LoopForest::new(cx.edit, &dominators);
     let aliases = AliasAnalysis::default();
-    for id in crate::loops::inside_out(&forest, cx.focus) {
+    for id in super::inside_out(&forest, cx.focus) {
         let the_loop = &forest[id];
         let header = Some(the_loop.header);
         // Addresses are compared by how the loop computes them, so before they are hoisted.
