@@ -48,7 +48,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
 
 fn assume_reassoc(cx: &mut Context) -> Result<String, Refusal> {
     let can_be_regrouped = |&inst: &Inst| match cx.edit.as_call(inst) {
-        Some(call) => call.is_intrinsic("fmuladd"),
+        Some(call) => call.is_intrinsic("fmuladd") || call.is_intrinsic("fma"),
         None => matches!(cx.edit.op(inst), Op::Float(FloatOp::Add | FloatOp::Sub | FloatOp::Mul)),
     };
     let operations: Vec<Inst> = cx.edit.body(cx.function).filter(can_be_regrouped).collect();

@@ -99,7 +99,9 @@ fn operation(module: &Module, chain: &OrderedSet<Inst>, inst: Inst) -> Option<Op
         (Op::Binary(op), ..) if op.is_commutative() => Some(Operation::Integer(op)),
         (Op::Binary(BinaryOp::Sub), _, 0) => Some(Operation::Integer(BinaryOp::Add)),
         (Op::Float(op @ (FloatOp::Add | FloatOp::Mul)), ..) => Some(Operation::Float(op)),
-        (Op::Float(FloatOp::Sub), _, 0) | (_, Some(Intrinsic::FMulAdd), 2) => Some(Operation::Float(FloatOp::Add)),
+        (Op::Float(FloatOp::Sub), _, 0) | (_, Some(Intrinsic::FMulAdd | Intrinsic::Fma), 2) => {
+            Some(Operation::Float(FloatOp::Add))
+        }
         (_, Some(extreme @ (Intrinsic::SMax | Intrinsic::SMin | Intrinsic::UMax | Intrinsic::UMin)), _) => {
             Some(Operation::Extreme(extreme))
         }
