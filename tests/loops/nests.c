@@ -81,3 +81,5 @@ void unused(int a[][N], int n) { unsigned s = 0; for (int i = 0; i < n; i++) for
 // loop-interchange
 int local(int k) { int m[8][8], s = 0; for (int j = 0; j < 8; j++) for (int i = 0; i < 8; i++) m[i][j] = i * k + j; for (int j = 0; j < 8; j++) for (int i = 0; i < 8; i++) s += m[i][j]; return s; }
 // loop-interchange loop-fusion
+void skewed_twice(unsigned *y, int n) { for (long i = 1; i <= n; i++) for (int j = 0; j < 8; j++) y[i * 8 + j] = 3 * y[j]; }
+// loop-skew,loop-reverse loop-skew,loop-skew

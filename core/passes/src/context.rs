@@ -102,6 +102,12 @@ impl Remark {
 }
 
 impl Context<'_> {
+    /// Says that the function now turns a pointer into a number, which is to capture it, in LLVM's sense.
+    pub(crate) fn exposes_pointers(&mut self) {
+        let parameters = &self.edit.function(self.function).attributes.params;
+        self.uses_more_memory |= parameters.iter().any(|&set| self.edit.has_attribute(set, "captures"));
+    }
+
     /// Adds a remark as it stands, for a pass over the whole module.
     #[doc(hidden)]
     pub fn say(&mut self, remark: Remark) {

@@ -32,20 +32,21 @@ end:
 ; becomes:
 ; define void @f(ptr %a, i64 %n) {
 ; entry:
+;   %n.frozen = freeze i64 %n
 ;   br label %outer
 ;
 ; outer:
 ;   %i = phi i64 [ 1, %entry ], [ %i.next.1, %after ]
-;   %row = mul nsw i64 %i, %n
-;   %above = sub nsw i64 %row, %n
+;   %row = mul nsw i64 %i, %n.frozen
+;   %above = sub nsw i64 %row, %n.frozen
 ;   %i.next = add nsw i64 %i, 1
-;   %row.1 = mul nsw i64 %i.next, %n
-;   %above.1 = sub nsw i64 %row.1, %n
+;   %row.1 = mul nsw i64 %i.next, %n.frozen
+;   %above.1 = sub nsw i64 %row.1, %n.frozen
 ;   %i.next.1 = add nsw i64 %i.next, 1
 ;   br label %inner
 ;
 ; inner:
-;   %j = phi i64 [ 1, %outer ], [ %j.next, %inner ]
+;   %j = phi i64 [ 1, %outer ], [ %beside, %inner ]
 ;   %beside = add nsw i64 %j, 1
 ;   %from.index = add nsw i64 %above, %beside
 ;   %from = getelementptr inbounds i32, ptr %a, i64 %from.index
@@ -53,15 +54,13 @@ end:
 ;   %to.index = add nsw i64 %row, %j
 ;   %to = getelementptr inbounds i32, ptr %a, i64 %to.index
 ;   store i32 %v, ptr %to, align 4
-;   %j.next = add nsw i64 %j, 1
-;   %beside.1 = add nsw i64 %j, 1
-;   %from.index.1 = add nsw i64 %above.1, %beside.1
+;   %from.index.1 = add nsw i64 %above.1, %beside
 ;   %from.1 = getelementptr inbounds i32, ptr %a, i64 %from.index.1
 ;   %v.1 = load i32, ptr %from.1, align 4
 ;   %to.index.1 = add nsw i64 %row.1, %j
 ;   %to.1 = getelementptr inbounds i32, ptr %a, i64 %to.index.1
 ;   store i32 %v.1, ptr %to.1, align 4
-;   %j.more.1 = icmp slt i64 %j.next, %n
+;   %j.more.1 = icmp slt i64 %beside, %n.frozen
 ;   br i1 %j.more.1, label %inner, label %after
 ;
 ; after:

@@ -29,3 +29,71 @@ exit:
 }
 
 ; becomes:
+; define void @f(ptr noundef %a, i64 noundef %n) {
+; entry:
+;   %in.range = icmp sle i64 %n, 2305843009213693952
+;   br i1 %in.range, label %tested, label %fallback
+;
+; tested:
+;   br label %outer
+;
+; outer:
+;   %i = phi i64 [ 0, %tested ], [ %i.next, %outer.latch ]
+;   %i.more.1 = icmp slt i64 %i, %n
+;   br i1 %i.more.1, label %row, label %tested.end
+;
+; row:
+;   %j.skewed.start = mul nsw i64 %i, 2
+;   %j.skewed.end.part = mul nsw i64 %i, 2
+;   %j.skewed.end = add nsw i64 %j.skewed.end.part, 60
+;   br label %inner.skewed
+;
+; inner.skewed:
+;   %j.skewed = phi i64 [ %j.skewed.start, %row ], [ %j.skewed.next, %body.skewed ]
+;   %j.skewed.more = icmp slt i64 %j.skewed, %j.skewed.end
+;   br i1 %j.skewed.more, label %body.skewed, label %outer.latch
+;
+; body.skewed:
+;   %counter.part = mul i64 %i, 2
+;   %j = sub i64 %j.skewed, %counter.part
+;   %cell = getelementptr inbounds [64 x i64], ptr %a, i64 %i, i64 %j
+;   store i64 %i, ptr %cell, align 4
+;   %j.skewed.next = add nsw i64 %j.skewed, 1
+;   br label %inner.skewed
+;
+; outer.latch:
+;   %i.next = add nsw i64 %i, 1
+;   br label %outer
+;
+; tested.end:
+;   br label %exit
+;
+; fallback:
+;   br label %outer.fallback
+;
+; outer.fallback:
+;   %i.fallback = phi i64 [ 0, %fallback ], [ %i.next.fallback, %outer.latch.fallback ]
+;   %i.more.fallback = icmp slt i64 %i.fallback, %n
+;   br i1 %i.more.fallback, label %row.fallback, label %exit
+;
+; row.fallback:
+;   br label %inner.fallback
+;
+; inner.fallback:
+;   %j.fallback = phi i64 [ 0, %row.fallback ], [ %j.next.fallback, %body.fallback ]
+;   %j.more.fallback = icmp slt i64 %j.fallback, 60
+;   br i1 %j.more.fallback, label %body.fallback, label %outer.latch.fallback
+;
+; body.fallback:
+;   %cell.fallback = getelementptr inbounds [64 x i64], ptr %a, i64 %i.fallback, i64 %j.fallback
+;   store i64 %i.fallback, ptr %cell.fallback, align 4
+;   %j.next.fallback = add nsw i64 %j.fallback, 1
+;   br label %inner.fallback
+;
+; outer.latch.fallback:
+;   %i.next.fallback = add nsw i64 %i.fallback, 1
+;   br label %outer.fallback
+;
+; exit:
+;   ret void
+; }

@@ -1,10 +1,10 @@
 //! Using a trip count in a transform: computing it before the loop, or saying why there is none.
 
 use liftlab_analysis::{Expr, Loop, Uncounted, is_never_poison};
-use liftlab_ir::{Arg, Editor, Global, Inst, Module, Op, OrderedSet, Position, Value};
+use liftlab_ir::{Arg, Editor, Inst, Module, Op, OrderedSet, Position, Value};
 
-use crate::Refusal;
 use crate::rewrite::Expander;
+use crate::{Context, Refusal};
 
 /// A count that can be branched on. The old loop might have ended before it branched on poison, so it may be frozen.
 /// The arguments in it are left to [`CountedArguments`].
@@ -21,18 +21,24 @@ pub(super) fn defined(edit: &mut Editor, the_loop: &Loop, back_edges: Expr, expa
 /// The arguments that counts are computed from. One without `noundef` may be `undef`, and so be one number for the count
 /// and another for the loop's own test.
 #[derive(Default)]
-pub(super) struct CountedArguments(OrderedSet<Arg>);
+pub(super) struct CountedArguments {
+    open: OrderedSet<Arg>,
+    /// Whether a count is computed from an address, by `ptrtoint`.
+    has_address: bool,
+}
 
 impl CountedArguments {
     pub fn add(&mut self, module: &Module, count: &Expr) {
-        self.add_values(module, count.values().into_iter().collect());
+        let values: OrderedSet<Value> = count.values().into_iter().collect();
+        self.has_address |= values.iter().any(|&value| module.types.is_ptr(module.type_of(value)));
+        self.add_values(module, values);
     }
 
     /// The same for the numbers that some instructions are computed from. A frozen pointer would hide where it points.
     pub fn add_numbers(&mut self, module: &Module, insts: impl IntoIterator<Item = Inst>) {
         let mut found = Self::default();
         found.add_values(module, insts.into_iter().flat_map(|inst| module.operands(inst)).copied().collect());
-        self.0.extend(found.0.into_iter().filter(|&arg| !module.types.is_ptr(module.type_of(arg))));
+        self.open.extend(found.open.into_iter().filter(|&arg| !module.types.is_ptr(module.type_of(arg))));
     }
 
     fn add_values(&mut self, module: &Module, mut values: OrderedSet<Value>) {
@@ -40,7 +46,7 @@ impl CountedArguments {
         while let Some(&value) = values.get_index(next) {
             next += 1;
             match value {
-                Value::Arg(arg) if !is_never_poison(module, value) => drop(self.0.insert(arg)),
+                Value::Arg(arg) if !is_never_poison(module, value) => drop(self.open.insert(arg)),
                 Value::Inst(inst) if module.op(inst) == Op::Phi || passes_on_undef(module, inst) => {
                     values.extend(module.operands(inst));
                 }
@@ -50,8 +56,12 @@ impl CountedArguments {
     }
 
     /// Makes the whole function see one value of each.
-    pub fn freeze(self, edit: &mut Editor, function: Global) {
-        for arg in self.0.into_iter().rev() {
+    pub fn freeze(self, cx: &mut Context) {
+        if self.has_address {
+            cx.exposes_pointers();
+        }
+        let (edit, function) = (&mut *cx.edit, cx.function);
+        for arg in self.open.into_iter().rev() {
             edit.label(format!("freeze {}, which may be undef", edit.show(arg)));
             let (top, name) = (Position::start(edit, edit.entry(function)), edit.derived_name(arg, "frozen"));
             let frozen = edit.at(top).named(name).freeze(arg.into());

@@ -24,7 +24,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let inner_first = |forest: &LoopForest| inside_out(forest, None);
     let mut counted = count::CountedArguments::default();
     transform_each(cx, "no hardware loop", inner_first, |cx, site| convert(cx, site, &register, &mut counted));
-    counted.freeze(cx.edit, cx.function);
+    counted.freeze(cx);
     Ok(())
 }
 

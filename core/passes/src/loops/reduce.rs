@@ -23,7 +23,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     // What an inner loop's sum starts from may be a product of the outer counter, so inner loops come first.
     let every_loop = |forest: &LoopForest| inside_out(forest, None);
     transform_each(cx, "not reduced", every_loop, |cx, site| reduce(cx, site, &mut repeated));
-    repeated.freeze(cx.edit, cx.function);
+    repeated.freeze(cx);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let mut repeated = CountedArguments::default();
     let every_loop = |forest: &LoopForest| inside_out(forest, None);
     transform_each(cx, "not simplified", every_loop, |cx, site| simplify(cx, site, &mut repeated));
-    repeated.freeze(cx.edit, cx.function);
+    repeated.freeze(cx);
     Ok(())
 }
 

@@ -19,7 +19,7 @@ use super::emit::Emitter;
 use crate::Context;
 use crate::loops::region::branch_from_preheader;
 use crate::rewrite::{
-    Copy, CopyOptions, Lineage, clone_blocks, prepare_to_speculate, split_predecessors, update_attributes,
+    Copy, CopyOptions, Lineage, clone_blocks, prepare_to_speculate, split_predecessors,
 };
 
 const SUFFIX: &str = "fallback";
@@ -79,7 +79,7 @@ pub fn prepare<T>(cx: &mut Context, stages: &mut Stages, plans: &mut [Plan<T>]) 
         }
     }
     if plans.iter().any(|plan| !plan.tests.gaps.is_empty()) {
-        allow_comparing_pointers(cx);
+        cx.exposes_pointers();
     }
     cx.certify(|module, certificate| lineage.certify(module, certificate));
 }
@@ -269,14 +269,4 @@ fn emit_tests(edit: &mut Editor, nest: &Nest, tests: &Tests, jump: Inst) -> Valu
         conditions.push(build.named("apart").icmp(IntPredicate::Ugt, shifted, span));
     }
     conditions.into_iter().reduce(|all, next| edit.before(jump).named("safe").and(all, next)).expect("there is a test")
-}
-
-/// To compare two addresses is to capture them, in LLVM's sense.
-fn allow_comparing_pointers(cx: &mut Context) {
-    if cx.edit.function(cx.function).attributes.params.iter().any(|&set| cx.edit.has_attribute(set, "captures")) {
-        cx.uses_more_memory = true;
-        update_attributes(cx.edit, cx.function, |edit, attributes| {
-            attributes.params.iter_mut().for_each(|set| *set = edit.without_attributes(*set, &["captures"]));
-        });
-    }
 }

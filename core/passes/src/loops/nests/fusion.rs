@@ -19,7 +19,7 @@ use super::fallback::is_outside;
 use super::{Loops, Plan, carry_out, must_run_once, report, require_plain_trips, words};
 use crate::culprits::mention;
 use crate::loops::form;
-use crate::rewrite::{erase_unneeded, merge_into_predecessor, repair_ssa};
+use crate::rewrite::{merge_into_predecessor, repair_ssa};
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
@@ -267,7 +267,7 @@ fn fuse(edit: &mut Editor, nest: &Nest) -> Rewritten {
             previous = block;
         }
     }
-    erase_unneeded(edit, nest.insts(edit).collect());
+    super::sweep(edit, nest.insts(edit).collect());
     for next in members[1..].iter().map(|&number| &nest.loops[number]) {
         for block in [next.header, next.stay, next.entering, next.exit] {
             if edit.is_live(block) && nest.blocks.contains(&block) && edit.phis(block).next().is_none() {

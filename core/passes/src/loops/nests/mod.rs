@@ -36,7 +36,7 @@ pub(super) mod words;
 
 use liftlab_analysis::nest::{Dependence, Examiner, Level, Nest, Polynomial, Tests};
 use liftlab_analysis::{LoopForest, LoopId};
-use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, limits};
+use liftlab_ir::{Block, DomTree, Editor, Inst, Module, Op, OrderedSet, limits};
 
 use self::certify::{Before, Rewritten, Stages};
 use super::{LoopInFunction, form, irreducible_entries};
@@ -89,7 +89,7 @@ impl<T> Plan<T> {
 pub(super) struct Loops {
     pub dominators: DomTree,
     pub forest: LoopForest,
-    irreducible: liftlab_ir::OrderedSet<Block>,
+    irreducible: OrderedSet<Block>,
 }
 
 impl Loops {
@@ -178,6 +178,19 @@ fn carry_out<T>(
     let rewritten: Vec<Rewritten> = plans.iter().map(|plan| rewrite(cx.edit, &plan.nest, &plan.details)).collect();
     certify::reorderings(cx, befores.iter().zip(&rewritten));
     rewritten
+}
+
+/// Erases those of some instructions that nothing needs. All others stay, since a reordering may change only its nest.
+fn sweep(edit: &mut Editor, insts: OrderedSet<Inst>) {
+    let is_root = |&inst: &Inst| {
+        edit.has_side_effects(inst) || edit.op(inst).is_terminator() || edit.users(inst).any(|user| !insts.contains(&user))
+    };
+    let (mut needed, mut next): (OrderedSet<Inst>, _) = (insts.iter().copied().filter(is_root).collect(), 0);
+    while let Some(&inst) = needed.get_index(next) {
+        next += 1;
+        needed.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()).filter(|it| insts.contains(it)));
+    }
+    insts.difference(&needed).rev().for_each(|&inst| edit.erase(inst));
 }
 
 /// A counter such as `x += k` is described as one that wraps, which the checker holds against a promise such as `nsw`.

@@ -9,7 +9,7 @@ use super::band::Band;
 use super::certify::Rewritten;
 use super::emit::Emitter;
 use super::schedule::{Limit, NewLoop, Schedule, in_counters};
-use crate::rewrite::{erase_unneeded, merge_into_predecessor};
+use crate::rewrite::merge_into_predecessor;
 
 /// One of the new loops.
 struct Level {
@@ -81,7 +81,8 @@ pub(super) fn rebuild(edit: &mut Editor, nest: &Nest, band: &Band, schedule: &Sc
         edit.erase(phi);
     }
     between.into_iter().for_each(|block| edit.erase_block(block));
-    erase_unneeded(edit, body.iter().chain([&innermost.inside, &top]).flat_map(|&block| edit.insts(block)).collect());
+    let new_blocks = levels.iter().flat_map(|level| [level.header, level.inside, level.latch]);
+    super::sweep(edit, body.iter().copied().chain(new_blocks).chain([top]).flat_map(|block| edit.insts(block)).collect());
     tidy(edit, nest, inner, top, &levels);
     for (level, names) in levels.iter().zip(&names) {
         names.give(edit, level);

@@ -47,7 +47,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let wish = Wish::new(cx.options, cx.options.choice("remainder"));
     let mut counted = CountedArguments::default();
     transform_each(cx, "not unrolled", innermost, |cx, site| unroll(cx, site, &wish, &mut counted));
-    counted.freeze(cx.edit, cx.function);
+    counted.freeze(cx);
     Ok(())
 }
 

@@ -51,7 +51,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     cx.certifies_replacements = false;
     let mut counted = CountedArguments::default();
     transform_each(cx, "not vectorized", innermost, |cx, site| vectorize(cx, site, &mut counted));
-    counted.freeze(cx.edit, cx.function);
+    counted.freeze(cx);
     Ok(())
 }
 

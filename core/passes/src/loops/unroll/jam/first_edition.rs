@@ -35,7 +35,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
         chain.tidy(cx.edit);
         Ok(remark)
     });
-    counted.freeze(cx.edit, cx.function);
+    counted.freeze(cx);
     Ok(())
 }
 

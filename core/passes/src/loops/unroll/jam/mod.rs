@@ -66,7 +66,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
         nests::loosen_counters(cx.edit, &plan.nest);
         chains.push(unroll(cx, &loops.site(plan.details.id), &plan.details, &wish, &mut counted)?);
     }
-    counted.freeze(cx.edit, cx.function);
+    counted.freeze(cx);
 
     stages.begin(cx);
     let befores = if cx.certificate.is_some() { describe_unrolled(cx, &plans, &chains) } else { Vec::new() };
