@@ -30,6 +30,8 @@ pub(crate) enum Builtin {
     LoadRelative,
     StackSave,
     StackRestore,
+    /// The stack pointer on entry. No argument lies on a stack here, so it is an address that reaches nothing.
+    EntryPointer,
     VaStart,
     VaCopy,
     TypeId,
@@ -70,6 +72,7 @@ impl Builtin {
             "objectsize" => ObjectSize,
             "ptrmask" => PointerMask,
             "load.relative" => LoadRelative,
+            "addressofreturnaddress" | "sponentry" | "eh.dwarf.cfa" => EntryPointer,
             "stacksave" => StackSave,
             "stackrestore" => StackRestore,
             "va_start" => VaStart,

@@ -20,11 +20,17 @@ pub struct Dump {
     /// Each address that is given, unless the bytes before lead up to it, with the index of the byte that lies there.
     starts: Vec<(u64, usize)>,
     pub entry: Option<u64>,
+    /// It is in a form that is made to be loaded into a memory, so a linker is done with it.
+    pub is_image: bool,
 }
 
 impl Dump {
     pub fn of(bytes: Vec<u8>) -> Dump {
         Dump { bytes, ..Dump::default() }
+    }
+
+    pub(crate) fn image() -> Dump {
+        Dump { is_image: true, ..Dump::default() }
     }
 
     /// Says where the next byte lies.

@@ -43,7 +43,7 @@ fn big_endian(bytes: &[u8]) -> u64 {
 
 /// `:`, a count, an address of 16 bits, a type and data. Some types set what is added to the addresses after them.
 pub(crate) fn read_intel(text: &str, body: &str) -> Result<Dump, Unreadable> {
-    let mut dump = Dump::default();
+    let mut dump = Dump::image();
     let mut base = 0;
     for line in lines(body) {
         let record = checked(text, line, line.strip_prefix(':'), 5, 0)?;
@@ -66,7 +66,7 @@ pub(crate) fn read_intel(text: &str, body: &str) -> Result<Dump, Unreadable> {
 
 /// `S`, a type, a count, an address whose width the type gives, and data.
 pub(crate) fn read_motorola(text: &str, body: &str) -> Result<Dump, Unreadable> {
-    let mut dump = Dump::default();
+    let mut dump = Dump::image();
     for line in lines(body) {
         let record = checked(text, line, line.strip_prefix('S').and_then(|rest| rest.get(1..)), 1, 0xff)?;
         let kind = line.as_bytes()[1];
@@ -97,7 +97,7 @@ pub(crate) fn read_motorola(text: &str, body: &str) -> Result<Dump, Unreadable> 
 pub(crate) fn read_verilog(text: &str, body: &str) -> Result<Dump, Unreadable> {
     let words = || code(body).flat_map(str::split_whitespace);
     let word_bytes = words().filter(|word| !word.starts_with('@')).map(str::len).max().unwrap_or(0) as u64 / 2;
-    let mut dump = Dump::default();
+    let mut dump = Dump::image();
     for word in words() {
         let Some(index) = word.strip_prefix('@') else {
             dump.push_group(text, word)?;

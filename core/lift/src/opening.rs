@@ -28,7 +28,16 @@ pub fn open(input: &[u8], options: &Options) -> Result<Binary, LoadError> {
         find_functions(&mut binary);
     }
     binary.may_be_unlinked = true;
+    binary.may_hide_relocations = binary.may_hide_relocations && !shows_its_addresses(&binary);
     Ok(binary)
+}
+
+/// Whether pasted code is linked or position-independent, so that no plain zero in it stands for an address. It is if it
+/// finds anything by a distance from itself, or lies where an address does not fit in 32 bits.
+fn shows_its_addresses(binary: &Binary) -> bool {
+    let Range { start, end } = surest_code(binary);
+    let mut instructions = flow::sweep(binary, start, start + SAMPLE.min(end - start));
+    start > u64::from(u32::MAX) || instructions.any(|instruction| instruction.addresses().next().is_some())
 }
 
 /// An image of a memory holds data too, so this is what follows its entry point. Otherwise it is the longest section.

@@ -2,7 +2,7 @@
 
 use crate::{LoadError, Threads};
 use liftlab_machine::{Guest, Image, Platform, Register};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct Binary {
     /// By its start, the size of each part that the unwind tables show to be split off some function.
     pub(crate) cold_parts: BTreeMap<u64, u64>,
     /// The names of the imports that are shown to come from the C library.
-    pub from_c_library: std::collections::BTreeSet<String>,
+    pub from_c_library: BTreeSet<String>,
     pub handlers: crate::Handlers,
     pub entry: Option<u64>,
     /// What was assumed while reading, for the user.
@@ -32,7 +32,7 @@ pub struct Binary {
     pub is_guest_spelt_out: bool,
     /// It was pasted without its relocations, so an instruction that seems to wait for a linker has no meaning.
     pub may_be_unlinked: bool,
-    /// It is a listing of an object file that shows no relocation, so even a plain zero may stand for an address.
+    /// It may be pasted from an object file and shows no relocation, so even a plain zero may stand for an address.
     pub may_hide_relocations: bool,
     /// It is a listing of words, which would be the same for the guest's twin of the other byte order.
     pub is_byte_order_open: bool,
@@ -56,6 +56,10 @@ pub struct Binary {
     /// By the address of a jump through a register, the function that a relocation says it goes to.
     pub stated_callees: BTreeMap<u64, u64>,
     pub data_relocations: BTreeMap<u64, DataRelocation>,
+    /// The places among those which no relocation names: their words only look like addresses.
+    pub seeming_pointers: BTreeSet<u64>,
+    /// The place of each relocation, in an executable at fixed addresses for which the linker was told to keep them.
+    pub kept_relocations: Option<BTreeSet<u64>>,
     /// Places whose bytes are not what a linker would put there, and why.
     pub unrelocated: BTreeMap<u64, String>,
     /// By the address of its resolver, the address that stands for each ifunc. Its symbols are imports.
@@ -233,6 +237,8 @@ impl Binary {
             is_guest_spelt_out: false,
             may_be_unlinked: false,
             may_hide_relocations: false,
+            seeming_pointers: BTreeSet::new(),
+            kept_relocations: None,
             is_byte_order_open: false,
             hard_float: true,
             threads: Threads::default(),

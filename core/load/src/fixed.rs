@@ -1,10 +1,10 @@
-//! An executable at fixed addresses has no relocations, so a number that falls in one of its sections is taken for an address.
+//! An executable at fixed addresses has no relocations, so any number that falls in one of its sections may be an address.
 
-use crate::{Binary, Container, DataRelocation, Reference, Section, SectionKind};
+use crate::{Binary, Container, DataRelocation, Reference, Section, SectionKind, Symbol};
 
 impl Section {
     /// Whether only the system reads it, so that a number which falls in it does so by chance.
-    fn is_for_the_system(&self) -> bool {
+    pub fn is_for_the_system(&self) -> bool {
         const PREFIXES: [&str; 9] =
             [".interp", ".note", ".dyn", ".gnu.", ".hash", ".rel", ".eh_frame", ".MIPS.", ".reginfo"];
         PREFIXES.iter().any(|prefix| self.name.starts_with(prefix))
@@ -12,11 +12,31 @@ impl Section {
 }
 
 impl Binary {
+    /// The index of the section that an address lies in, or else at the end of. Where the end of variables is the start of
+    /// a table of the system's, a program means the first.
+    pub fn section_meant_by(&self, address: u64) -> Option<usize> {
+        let inside = self.section_index(address);
+        let before = self.section_index(address.wrapping_sub(1));
+        let holds_variables = |&index: &usize| {
+            let section = &self.sections[index];
+            matches!(section.kind, SectionKind::Data | SectionKind::Constant) && !section.is_for_the_system()
+        };
+        let is_code = inside.is_some_and(|index| self.sections[index].kind == SectionKind::Code);
+        if is_code {
+            return inside;
+        }
+        inside.filter(holds_variables).or(before.filter(holds_variables)).or(inside).or(before)
+    }
+
+    pub fn is_got_slot(&self, address: u64) -> bool {
+        let meant = self.section_meant_by(address).map(|index| &self.sections[index]);
+        meant.is_some_and(|section| section.kind == SectionKind::Got && address < section.end())
+    }
+
     /// Whether a number in an executable at fixed addresses lies in its data or at the end of some, or begins a function.
     pub fn looks_like_address(&self, number: u64) -> bool {
-        let Some(section) = self.section_at(number).or_else(|| self.section_at(number.checked_sub(1)?)) else {
-            return false;
-        };
+        let Some(index) = self.section_meant_by(number) else { return false };
+        let section = &self.sections[index];
         match section.kind {
             _ if self.container != Container::Executable || section.is_for_the_system() => false,
             _ if self.is_thread_block(section) => false,
@@ -27,13 +47,26 @@ impl Binary {
         }
     }
 
+    /// The symbols whose bytes include a place.
+    pub fn owners_of(&self, place: u64) -> impl Iterator<Item = &Symbol> {
+        let before = &self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= place)];
+        let start = before.last().map_or(0, |symbol| symbol.address);
+        self.symbols_at(start).iter().filter(move |symbol| place - symbol.address < symbol.size)
+    }
+
     /// A variable that is smaller than a word, or is not aligned as one, holds no pointer.
     fn is_in_no_pointer(&self, place: u64) -> bool {
         let word = self.guest.word_bytes();
-        let before = &self.symbols[..self.symbols.partition_point(|symbol| symbol.address <= place)];
-        let start = before.last().map_or(0, |symbol| symbol.address);
-        let mut owners = self.symbols_at(start).iter().filter(|symbol| place - symbol.address < symbol.size);
-        owners.any(|symbol| symbol.size < word || !symbol.address.is_multiple_of(word))
+        self.owners_of(place).any(|symbol| symbol.size < word || !symbol.address.is_multiple_of(word))
+    }
+
+    /// The linker's tables, and C++'s of virtual functions and of types.
+    fn is_in_table_of_pointers(&self, place: u64) -> bool {
+        const SECTIONS: [&str; 5] = [".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"];
+        const SYMBOLS: [&str; 5] = ["_ZTV", "_ZTI", "_ZTT", "_ZTC", "DW.ref."];
+        let is_listed = |section: &Section| section.kind == SectionKind::Got || SECTIONS.contains(&&*section.name);
+        self.section_at(place).is_some_and(is_listed)
+            || self.owners_of(place).any(|symbol| SYMBOLS.iter().any(|start| symbol.name.starts_with(start)))
     }
 
     /// Gives each word of data that looks like an address the relocation that it would have had.
@@ -55,8 +88,18 @@ impl Binary {
             }
         }
         for (place, word) in found {
+            if self.data_relocations.contains_key(&place) {
+                continue;
+            }
+            match &self.kept_relocations {
+                _ if self.is_in_table_of_pointers(place) => {}
+                Some(kept) if kept.contains(&place) => {}
+                // The first contents of the thread-local variables have been moved from their place.
+                Some(_) if !self.section_at(place).is_some_and(|section| self.is_thread_block(section)) => continue,
+                _ => _ = self.seeming_pointers.insert(place),
+            }
             let relocation = DataRelocation { size: size as usize, to: Reference::to(word), minus: None };
-            self.data_relocations.entry(place).or_insert(relocation);
+            self.data_relocations.insert(place, relocation);
         }
     }
 }

@@ -21,6 +21,7 @@ pub(crate) fn read(dump: Dump, options: &Options) -> Result<Vec<Binary>, LoadErr
             let mut binary = Binary::new(guest, Container::Raw);
             let pieces = runs.iter().map(|(address, run)| (moved(*address), &bytes[run.clone()]));
             binary.sections = Section::of_pieces(pieces)?;
+            binary.may_hide_relocations = !dump.is_image;
             binary.entry = dump.entry.map(moved).filter(|&entry| binary.is_code(entry));
             binary.notes.extend(swapped.then(|| "each group of digits was read as a little-endian number".into()));
             readings.push(binary);

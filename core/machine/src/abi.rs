@@ -71,6 +71,7 @@ pub enum Records {
 pub struct Keeping {
     /// Whether LLVM has `musttail`, the only call that leaves its caller's stack arguments where they are.
     pub has_musttail: bool,
+    pub entry_pointer: EntryPointer,
     /// Code that is marked `noimplicitfloat` and has no float of its own leaves the float registers alone. So they reach
     /// its callees and its callers without being named.
     pub spares_floats: bool,
@@ -82,6 +83,14 @@ pub struct Keeping {
     pub float_results: &'static [&'static str],
     /// The integer results together with the further registers in which a vector is returned, if there are any.
     pub vector_results: Option<&'static [Register]>,
+}
+
+/// The intrinsic of LLVM's that gives the stack pointer as it was on entry. No one of them works on every machine.
+#[derive(Clone, Copy, Debug)]
+pub enum EntryPointer {
+    AddressOfReturnAddress,
+    SpOnEntry,
+    CallFrameAddress,
 }
 
 /// A convention of LLVM's that passes integers and floats at once, where in the C convention they share places.

@@ -21,7 +21,7 @@ mod registers;
 mod relocation;
 mod system;
 
-pub use abi::{Abi, BothKinds, Keeping, Quirks, Records, Varargs};
+pub use abi::{Abi, BothKinds, EntryPointer, Keeping, Quirks, Records, Varargs};
 pub use guest::{Guest, Platform};
 pub use instruction_set::{Decoded, Identify, InstructionSet, Lowered, Refine};
 pub use objects::{

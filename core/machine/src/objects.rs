@@ -67,8 +67,8 @@ pub enum ThreadSlot {
 pub struct PastedRules {
     /// Whether the instruction at the start of the bytes has the zeros that an assembler leaves for a linker to fill in.
     pub awaits_linker: fn(&[u8]) -> bool,
-    /// Whether it has zeros that may be those, or just as well a number.
-    pub may_await_linker: fn(&[u8]) -> bool,
+    /// A bit for each byte of it at which zeros begin that may be those, or just as well a number.
+    pub may_await_linker: fn(&[u8]) -> u16,
     /// Where a listing shows the same words for either byte order: whether the instruction works otherwise in the other.
     pub depends_on_byte_order: Option<fn(&[u8]) -> bool>,
     /// If the code is for a variant in which the same bits mean something else, its name. It is given an instruction with
@@ -79,7 +79,7 @@ pub struct PastedRules {
 impl PastedRules {
     /// For a guest whose code shows all that there is to doubt.
     pub const fn plain(awaits_linker: fn(&[u8]) -> bool) -> PastedRules {
-        PastedRules { awaits_linker, may_await_linker: |_| false, depends_on_byte_order: None, variant: |_, _| None }
+        PastedRules { awaits_linker, may_await_linker: |_| 0, depends_on_byte_order: None, variant: |_, _| None }
     }
 }
 

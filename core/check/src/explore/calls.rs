@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
         let is_among = |names: &[&str]| names.iter().any(|name| call.is_intrinsic(name));
         match call.arguments.last() {
             _ if is_among(&["trap", "ubsantrap", "debugtrap"]) => return Err(Halt::Stopped),
-            _ if call.is_intrinsic("stacksave") => {
+            _ if is_among(&["stacksave", "addressofreturnaddress", "sponentry", "eh.dwarf.cfa"]) => {
                 let null = self.stage.world.address(0);
                 return Ok(Some(Lanes::from_elem(self.stage.world.number(null), 1)));
             }

@@ -12,8 +12,16 @@ use crate::symbolic::{
 };
 
 /// They mean something else in another function.
-const FRAME_INTRINSICS: &[&str] =
-    &["returnaddress", "addressofreturnaddress", "frameaddress", "sponentry", "stacksave", "stackrestore", "va_start"];
+const FRAME_INTRINSICS: &[&str] = &[
+    "returnaddress",
+    "addressofreturnaddress",
+    "frameaddress",
+    "sponentry",
+    "eh.dwarf.cfa",
+    "stacksave",
+    "stackrestore",
+    "va_start",
+];
 
 /// A callee that breaks one of these makes its caller break it too.
 const HEREDITARY: &[&str] = &["nounwind", "willreturn", "mustprogress", "nofree", "nosync"];

@@ -197,6 +197,7 @@ impl Engine<'_> {
                 return Ok(Pointer::from_address(address.low_u64()).into());
             }
             (Builtin::StackSave, []) => return Ok(Pointer::from_address(memory.stack_mark().0 as u64 + 1).into()),
+            (Builtin::EntryPointer, _) => return Ok(Pointer::from_address(1).into()),
             (Builtin::StackRestore, [saved]) => {
                 let height = (pointer_of(saved)?.address as usize).wrapping_sub(1);
                 memory.release(StackMark(height.max(frame_stack.0)));

@@ -17,8 +17,8 @@ mod vector;
 
 use cpu::Cpu;
 use liftlab_machine::{
-    Abi, Bank, Decoded, ElfRules, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, PastedRules, Platform,
-    Quirks, Records, Register, Registers, State, System, SystemCalls, ThreadLocals, ThreadRules, Varargs,
+    Abi, Bank, Decoded, ElfRules, EntryPointer, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, PastedRules,
+    Platform, Quirks, Records, Register, Registers, State, System, SystemCalls, ThreadLocals, ThreadRules, Varargs,
 };
 pub(crate) use platforms::{APPLE, WINDOWS};
 use yaxpeax_arch::{Decoder, U8Reader};
@@ -87,6 +87,7 @@ const AAPCS64: Abi = Abi {
     varargs: Varargs::SaveAreas { list_bytes: 32, stack_field: 0 },
     keeping: Keeping {
         has_musttail: true,
+        entry_pointer: EntryPointer::SpOnEntry,
         spares_floats: false,
         // `mov x15, x8` for LLVM 21 and later, and `mov x18, x8` for earlier ones.
         copy_to_nest: Some(0xaa08_03f2_aa08_03ef),

@@ -14,9 +14,9 @@ mod table;
 mod unaligned;
 
 use liftlab_machine::{
-    Abi, Bank, BothKinds, Decoded, ElfRules, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, PastedRules,
-    Platform, Quirks, Records, Register, Registers, State, System, SystemCall, SystemCalls, ThreadLocals, ThreadRules,
-    Varargs,
+    Abi, Bank, BothKinds, Decoded, ElfRules, EntryPointer, FileFormat, Guest, InstructionSet, Keeping, ObjectRules,
+    PastedRules, Platform, Quirks, Records, Register, Registers, State, System, SystemCall, SystemCalls, ThreadLocals,
+    ThreadRules, Varargs,
 };
 use processor::{Processor, Word};
 use table::Row;
@@ -86,6 +86,7 @@ const ABI: Abi = Abi {
     varargs: Varargs::Contiguous,
     keeping: Keeping {
         has_musttail: false,
+        entry_pointer: EntryPointer::CallFrameAddress,
         spares_floats: true,
         copy_to_nest: None,
         // It has `$f0` to `$f10` first. After `$a3` it has ten more registers, and then the four words of the home area.

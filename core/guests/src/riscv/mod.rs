@@ -15,8 +15,8 @@ mod word;
 
 use hart::Hart;
 use liftlab_machine::{
-    Abi, Bank, Decoded, ElfRules, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, PastedRules, Platform,
-    Quirks, Records, Register, Registers, State, System, SystemCalls, ThreadLocals, ThreadRules, Varargs,
+    Abi, Bank, Decoded, ElfRules, EntryPointer, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, PastedRules,
+    Platform, Quirks, Records, Register, Registers, State, System, SystemCalls, ThreadLocals, ThreadRules, Varargs,
 };
 use table::Row;
 use word::Word;
@@ -84,6 +84,7 @@ const ABI: Abi = Abi {
     varargs: Varargs::Contiguous,
     keeping: Keeping {
         has_musttail: true,
+        entry_pointer: EntryPointer::CallFrameAddress,
         spares_floats: true,
         copy_to_nest: None,
         both_kinds: None,

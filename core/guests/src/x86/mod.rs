@@ -19,8 +19,8 @@ mod table;
 use cpu::Cpu;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions};
 use liftlab_machine::{
-    Abi, Bank, Decoded, ElfRules, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, Platform, Quirks, Records,
-    Register, Registers, State, System, SystemCall, SystemCalls, ThreadLocals, ThreadRules, Varargs,
+    Abi, Bank, Decoded, ElfRules, EntryPointer, FileFormat, Guest, InstructionSet, Keeping, ObjectRules, Platform,
+    Quirks, Records, Register, Registers, State, System, SystemCall, SystemCalls, ThreadLocals, ThreadRules, Varargs,
 };
 pub(crate) use platforms::{APPLE, WINDOWS};
 
@@ -96,6 +96,7 @@ const SYSTEM_V: Abi = Abi {
     varargs: Varargs::SaveAreas { list_bytes: 24, stack_field: 8 },
     keeping: Keeping {
         has_musttail: true,
+        entry_pointer: EntryPointer::AddressOfReturnAddress,
         spares_floats: false,
         copy_to_nest: None,
         both_kinds: None,

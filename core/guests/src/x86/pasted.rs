@@ -24,19 +24,22 @@ fn awaits_linker(code: &[u8]) -> bool {
 
 /// Code that is not position-independent has an address where other code has a zero: in `mov $0x0,%edi`, in
 /// `movq $0x0,(%rax)` and in `lea 0x0(,%rdi,8),%rax`. An address fills all of a register, and of memory eight bytes.
-fn may_await_linker(code: &[u8]) -> bool {
-    let instruction = Decoder::new(64, code, DecoderOptions::NONE).decode();
-    match (instruction.mnemonic(), instruction.op1_kind()) {
-        (Mnemonic::Mov, OpKind::Immediate32) => {
-            instruction.op0_kind() == OpKind::Register && instruction.immediate32() == 0
+fn may_await_linker(code: &[u8]) -> u16 {
+    let mut decoder = Decoder::new(64, code, DecoderOptions::NONE);
+    let instruction = decoder.decode();
+    let fields = decoder.get_constant_offsets(&instruction);
+    let has_only_index = instruction.memory_base() == Register::None && instruction.memory_displacement64() == 0;
+    let is_zero = instruction.immediate32() == 0;
+    match (instruction.mnemonic(), instruction.op0_kind(), instruction.op1_kind()) {
+        (Mnemonic::Mov, OpKind::Register, OpKind::Immediate32) | (Mnemonic::Mov, _, OpKind::Immediate32to64)
+            if is_zero =>
+        {
+            1 << fields.immediate_offset()
         }
-        (Mnemonic::Mov, OpKind::Immediate32to64) => instruction.immediate32() == 0,
-        (Mnemonic::Lea, _) => {
-            let has_only_index =
-                instruction.memory_base() == Register::None && instruction.memory_displacement64() == 0;
-            has_only_index && instruction.op0_register().is_gpr64()
+        (Mnemonic::Lea, ..) if has_only_index && instruction.op0_register().is_gpr64() => {
+            1 << fields.displacement_offset()
         }
-        _ => false,
+        _ => 0,
     }
 }
 

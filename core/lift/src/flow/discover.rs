@@ -483,7 +483,7 @@ impl Explorer<'_> {
                 Some(table) => return Target::Table(table),
                 None => entry.addend == 0 && entry.bits == self.binary.guest.isa.bits,
             },
-            Value::Opaque | Value::Entry(_) | Value::Spilled(_) => true,
+            Value::Opaque | Value::Entry(_) | Value::Spilled(_) | Value::InFrame => true,
             _ => false,
         };
         match reader.labels() {

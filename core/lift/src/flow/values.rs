@@ -30,6 +30,8 @@ pub enum Value {
     Stack(i64),
     /// The same, plus something unknown.
     InStack(i64),
+    /// On some path, an address that is made from one in the frame, such as a cursor in a local array.
+    InFrame,
     /// On some path, an address above the frame of which not even a lower bound is known.
     Argument,
     /// Where the stack pointer was last put by an amount that is not constant, plus this.
@@ -59,9 +61,14 @@ impl Value {
         }
     }
 
+    /// Whether it may be made from the stack pointer.
+    pub fn is_of_stack(self) -> bool {
+        matches!(self, Value::Stack(_) | Value::InStack(_) | Value::InFrame)
+    }
+
     #[inline]
     pub(super) fn join(self, other: Value) -> Value {
-        let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_) | Value::InStack(_));
+        let is_arithmetic = |value| matches!(value, Value::Computed | Value::Indexed(_));
         let is_relative = |value| matches!(value, Value::TableEntry(entry) if entry.addend != 0);
         match (self, other) {
             _ if self == other => self,
@@ -73,6 +80,7 @@ impl Value {
             }
             (Value::InStack(0), Value::Stack(0)) | (Value::Stack(0), Value::InStack(0)) => Value::InStack(0),
             _ if self.is_above_frame() || other.is_above_frame() => Value::Argument,
+            _ if self.is_of_stack() || other.is_of_stack() => Value::InFrame,
             _ if [self, other].into_iter().any(|value| is_arithmetic(value) || is_relative(value)) => Value::Computed,
             _ => Value::Opaque,
         }
@@ -359,8 +367,9 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u16) -> Value {
     match (op, a, b) {
         (BinaryOp::Sub, _, Const(b)) => binary_op(BinaryOp::Add, a, Const(b.wrapping_neg()), bits),
         (BinaryOp::Add, Argument, _) | (BinaryOp::Add, _, Argument) => Argument,
-        (BinaryOp::Sub, _, Opaque | Computed | Entry(_) | Indexed(_)) if a.is_above_frame() => Argument,
-        (BinaryOp::Sub, Stack(0), Opaque | Computed | Entry(_) | Indexed(_)) => InStack(0),
+        (BinaryOp::Sub, _, Opaque | Computed | Entry(_) | Indexed(_) | InFrame) if a.is_above_frame() => Argument,
+        (BinaryOp::Sub, Stack(0), Opaque | Computed | Entry(_) | Indexed(_) | InFrame) => InStack(0),
+        (BinaryOp::Sub, _, _) if a.is_of_stack() && !b.is_of_stack() => InFrame,
         (BinaryOp::Add, Const(a), Const(b)) => Const(sum(a, b)),
         (BinaryOp::Add, Spilled(a), Const(b)) | (BinaryOp::Add, Const(b), Spilled(a)) => Spilled(sum(a, b)),
         (BinaryOp::Add, Spilled(_), Spilled(_)) => Computed,
@@ -368,6 +377,7 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u16) -> Value {
         (BinaryOp::Add, Stack(offset), Const(b)) => Stack(offset.wrapping_add(sign_extend(b, bits))),
         (BinaryOp::Add, Allocated(offset), Const(b)) => Allocated(offset.wrapping_add(sign_extend(b, bits))),
         (BinaryOp::Add, InStack(offset), Const(b)) => InStack(offset.wrapping_add(sign_extend(b, bits))),
+        (BinaryOp::Add, InFrame, Const(_) | Spilled(_)) => InFrame,
         (BinaryOp::Add, Indexed(base), Const(b)) => Indexed(sum(base, b)),
         (BinaryOp::Add, TableEntry(entry), Const(b) | Spilled(b)) => {
             TableEntry(self::TableEntry { addend: sum(entry.addend, b), ..entry })
@@ -380,6 +390,7 @@ fn binary_op(op: BinaryOp, a: Value, b: Value, bits: u16) -> Value {
         (BinaryOp::Add, InStack(offset), _) | (BinaryOp::Add, _, InStack(offset)) if ARGUMENTS.contains(&offset) => {
             InStack(offset)
         }
+        (BinaryOp::Add, _, _) if a.is_of_stack() || b.is_of_stack() => InFrame,
         (BinaryOp::Shl, Const(a), Const(count @ 4..64)) => Const(truncate(a << count, bits)),
         (BinaryOp::Shl, TableEntry(entry), Const(shift @ 1..=2)) if entry.addend == 0 && entry.shift == 0 => {
             TableEntry(self::TableEntry { shift: shift as u16, ..entry })

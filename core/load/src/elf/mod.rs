@@ -4,11 +4,14 @@ mod dynamic;
 mod known;
 
 use crate::layout::{Format, Layout};
-use crate::{Binary, Binding, Container, LoadError, Options, SectionKind, Symbol, SymbolKind, damaged, unwind};
+use crate::{
+    Binary, Binding, Container, LoadError, Options, Section, SectionKind, Symbol, SymbolKind, damaged, unwind,
+};
 use liftlab_machine::{ElfRules, FileFormat, Fixup, Guest, Implicit, Loaded};
 use object::read::elf::{Crel, Dyn, ElfFile, ElfSymbolTable, FileHeader, SectionHeader, Sym};
 use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable};
 use object::{RelocationFlags, RelocationTarget, elf};
+use std::collections::BTreeSet;
 
 pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Binary, LoadError> {
     match bytes.get(4) {
@@ -37,6 +40,9 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], options: &Options
     } else {
         layout.find_entry_and_global_pointer();
         layout.follow_dynamic_tags()?;
+        if container == Container::Executable {
+            layout.find_kept_relocations();
+        }
         let unwound = layout.unwound().unwrap_or_default();
         layout.binary.cold_parts = unwound.cold_parts.into_iter().collect();
         (layout.dynamic_fixups()?, unwound.functions)
@@ -135,6 +141,19 @@ impl<'a: 'f, 'f, Elf: FileHeader> Layout<'f, ElfFile<'a, Elf>> {
         let symbol = self.binary.symbols.iter().find(|s| Some(&*s.name) == name && s.kind != SymbolKind::Import);
         self.binary.global_pointer = symbol.map(|symbol| symbol.address);
         self.binary.entry = (self.file.entry() != 0).then(|| self.base.wrapping_add(self.file.entry()));
+    }
+
+    /// `--emit-relocs` keeps them all, and nothing else leaves any for code.
+    fn find_kept_relocations(&mut self) {
+        let loaded = self.file.sections().filter(|section| section.address() != 0);
+        let places: BTreeSet<u64> = loaded.flat_map(|section| section.relocations()).map(|(place, _)| place).collect();
+        let is_in_code = |place: &u64| {
+            let holds = |section: &Section| (section.address..section.end()).contains(place);
+            self.binary.sections.iter().any(|section| section.kind == SectionKind::Code && holds(section))
+        };
+        if places.iter().any(is_in_code) {
+            self.binary.kept_relocations = Some(places);
+        }
     }
 
     fn follow_dynamic_tags(&mut self) -> Result<(), LoadError> {

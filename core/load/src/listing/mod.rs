@@ -44,7 +44,7 @@ pub(crate) fn read(text: &str, tool: Tool, options: &Options) -> Result<Vec<Bina
     let mut readings = evidence::weigh(readings, options)?;
     for binary in &mut readings {
         binary.is_guest_open = stated.is_none();
-        binary.may_hide_relocations = may_hide_relocations(text, tool, &lines, binary);
+        binary.may_hide_relocations = may_hide_relocations(text, tool, &lines);
         let has_words =
             lines.iter().any(|(_, line)| matches!(line, Line::Code(code) if code.groups.iter().any(|it| it.len() > 2)));
         let has_twin = binary.guest.objects.pasted.depends_on_byte_order.is_some();
@@ -53,15 +53,15 @@ pub(crate) fn read(text: &str, tool: Tool, options: &Options) -> Result<Vec<Bina
     Ok(readings)
 }
 
-/// Ghidra and IDA apply relocations, and Compiler Explorer shows them. The code of a linked file does not begin in its
-/// first page, or if it does, is position-independent.
-fn may_hide_relocations(text: &str, tool: Tool, lines: &Lines, binary: &Binary) -> bool {
+/// Ghidra and IDA apply relocations, and Compiler Explorer shows them. Only a linked file has stubs. A header tells one
+/// too, if it names no object file and the code does not begin in the first page, as that of an object file does.
+fn may_hide_relocations(text: &str, tool: Tool, lines: &Lines) -> bool {
     const PAGE: u64 = 0x1000;
     let shows_any = lines.iter().any(|(_, line)| matches!(line, Line::Relocation { .. }));
-    let has_stubs = binary.symbols.iter().any(|symbol| symbol.kind == SymbolKind::Import);
-    let names_object = text.lines().any(|line| line.contains("file format") && line.contains(".o:"));
     let begins_low = lines.iter().any(|(_, line)| matches!(line, Line::Code(Code { address: Some(..PAGE), .. })));
-    !matches!(tool, Tool::Ghidra | Tool::Ida) && !shows_any && !has_stubs && (names_object || begins_low)
+    let header = text.lines().find(|line| line.contains("file format"));
+    let is_linked = text.contains("@plt>") || (header.is_some_and(|line| !line.contains(".o:")) && !begins_low);
+    !matches!(tool, Tool::Ghidra | Tool::Ida | Tool::Explorer) && !shows_any && !is_linked
 }
 
 fn stated_guest(text: &str, options: &Options) -> Result<Option<&'static Guest>, LoadError> {

@@ -5,6 +5,7 @@ mod data;
 mod exceptions;
 mod frame;
 mod names;
+mod overreach;
 mod retype;
 mod signatures;
 mod switches;

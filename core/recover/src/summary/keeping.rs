@@ -98,7 +98,8 @@ impl Summaries<'_> {
     /// Whether a callee may read more arguments than anything says.
     pub(super) fn may_read_more(&self, site: &CallSite) -> bool {
         if let Some(callee) = self.callee(site.callee) {
-            return callee.forwards || callee.frame.variadic.is_some();
+            let is_open = site.callee.is_some_and(|address| self.has_open_frame(address));
+            return is_open || callee.forwards || callee.frame.variadic.is_some();
         }
         if let Some((_, letters)) = self.prototype(site.callee) {
             return letters.ends_with('.') || (letters.ends_with('%') && self.formatted(site, letters).is_none());

@@ -25,7 +25,9 @@ mod evidence;
 mod format;
 mod guesses;
 mod keeping;
+mod numbers;
 mod outlined;
+mod overreach;
 mod pairs;
 mod preserved;
 mod reads;
@@ -37,7 +39,7 @@ mod writes;
 
 pub(crate) use doubts::Doubt;
 pub(crate) use signature::Signature;
-pub(crate) use stack::{Frame, MARGIN};
+pub(crate) use stack::{Frame, MARGIN, MOST_STACK_ARGUMENTS};
 
 use crate::Policy;
 use declared::Declared;
@@ -158,6 +160,10 @@ pub(crate) struct Summaries<'a> {
     near_floats: BTreeSet<u64>,
     /// Functions that may change every register which the ABI allows, by what they call.
     clobbering: BTreeSet<u64>,
+    /// Functions that may index stack arguments of which nothing says how many there are.
+    open_frames: BTreeSet<u64>,
+    /// The constants that look like addresses, and are shown to be numbers.
+    pub numbers: numbers::Numbers,
 }
 
 impl<'a> Summaries<'a> {
@@ -180,6 +186,8 @@ impl<'a> Summaries<'a> {
             read_through_pointers: Registers::NONE,
             near_floats: BTreeSet::new(),
             clobbering: BTreeSet::new(),
+            open_frames: BTreeSet::new(),
+            numbers: Default::default(),
         };
         all.add_callees();
         all.declared = all.declarations(given);
@@ -204,8 +212,13 @@ impl<'a> Summaries<'a> {
             let is_local = |callee: &u64| binary.function_at(*callee).is_some_and(|it| it.binding == Binding::Local);
             all.private = calls.into_values().filter(is_local).filter(|it| !all.pointed_to.contains(it)).collect();
         }
+        all.stale.extend(&order);
         all.until_stable(&order, Self::update_writes);
+        all.settle_overreach();
+        all.until_stable(&order, Self::update_writes);
+        all.stale.extend(&order);
         all.until_stable(&order, Self::update_reads);
+        all.tell_numbers_from_addresses(&order);
         all.refuse_outlined_code();
         all.refuse_callers_of_state_ir(lifted);
         all.order = order;
@@ -219,9 +232,8 @@ impl<'a> Summaries<'a> {
         if self.refused.contains_key(&address) { None } else { self.found.get(&address) }
     }
 
-    /// `update` says whether it has changed something that the function's callers see.
+    /// Updates the stale functions. `update` says whether it has changed something that the function's callers see.
     fn until_stable(&mut self, order: &[u64], update: fn(&mut Self, u64) -> Result<bool, Refusal>) {
-        self.stale = order.iter().copied().collect();
         while !self.stale.is_empty() {
             for &address in order {
                 if !self.stale.remove(&address) || !self.found.contains_key(&address) {
@@ -257,7 +269,7 @@ impl<'a> Summaries<'a> {
     /// Says whether the function writes more than was known.
     fn update_writes(&mut self, address: u64) -> Result<bool, Refusal> {
         let function = &self.code[&address];
-        refusal::check_code(self.binary, function, !self.is_exact())?;
+        refusal::check_code(self.binary, function)?;
         let old = &self.found[&address];
         let (mut new, accesses) = stack::walk(self, function)?;
         new.is_given_result_address = !self.is_exact() && self.spares_result_address(address, &new);
@@ -271,8 +283,10 @@ impl<'a> Summaries<'a> {
         }
         new.writes |= old.writes;
         new.frame.take_in_case(old.frame.incoming);
-        let seen_by_callers =
-            |it: &Summary| (it.writes, it.evidence, it.frame.incoming, it.popped, it.forwards, it.fills_result);
+        let seen_by_callers = |it: &Summary| {
+            let stack = (it.frame.incoming, it.frame.overreach.is_some(), it.popped, it.forwards);
+            (it.writes, it.evidence, it.fills_result, stack)
+        };
         let is_news = seen_by_callers(&new) != seen_by_callers(old);
         for callee in new.sites.values().filter_map(|site| site.spilled_callee) {
             self.callers.insert((callee, address));

@@ -22,6 +22,11 @@ pub(crate) enum Reason {
     MayUnwind(&'static str),
     Unrelocated,
     ZeroOrAddress,
+    /// With the number, which is in its code.
+    NumberOrAddress(u64),
+    /// With the place of a word in the data that it may read, and the number there.
+    WordOrPointer(u64, u64),
+    StrayBase(u64),
     UnknownByteOrder,
     RunsIntoFunction,
     Outlined,
@@ -36,6 +41,7 @@ pub(crate) enum Reason {
     ForeignThreadLocal,
     SystemCallOnStack,
     TakesCallersAddress,
+    MayIndexArguments,
     UsesUnknowable(&'static str),
     OwnConventionByPointer,
     PassesLargeStruct,
@@ -56,6 +62,9 @@ impl Reason {
     }
 }
 
+const FOR_FIXED_ADDRESSES: &str =
+    "(link with --emit-relocs or as position-independent, or guess that it is an address)";
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
@@ -69,7 +78,17 @@ impl fmt::Display for Reason {
                 "its target looks like a relocation that was never applied (open the object file itself)"
             }
             Reason::ZeroOrAddress => {
-                "its zero may be an address that a linker fills in (open the object file itself, or guess that it is zero)"
+                "its zero may be an address that a linker fills in (open the object file itself, give a prototype, or guess that it is zero)"
+            }
+            Reason::NumberOrAddress(number) => {
+                return write!(f, "nothing shows whether {number:#x} is a number or an address {FOR_FIXED_ADDRESSES}");
+            }
+            Reason::StrayBase(base) => {
+                return write!(f, "it indexes from {base:#x}, which lies near the file's data but in none of it");
+            }
+            Reason::WordOrPointer(place, number) => {
+                let word = format!("the {number:#x} that it may read at {place:#x}");
+                return write!(f, "nothing shows whether {word} is a number or an address {FOR_FIXED_ADDRESSES}");
             }
             Reason::UnknownByteOrder => {
                 "it depends on the byte order, which the listing does not show (if that is big-endian, name the guest)"
@@ -89,6 +108,9 @@ impl fmt::Display for Reason {
             Reason::ForeignThreadLocal => "it seems to use a thread-local variable, and only those of ELF files are known",
             Reason::SystemCallOnStack => "it passes arguments to the system on the stack",
             Reason::TakesCallersAddress => "it takes an address in its caller's frame",
+            Reason::MayIndexArguments => {
+                "its index may lead into a local array or into an argument on the stack (give a prototype, or guess the first)"
+            }
             Reason::UsesUnknowable(register) => return write!(f, "it uses the value of {register}"),
             Reason::OwnConventionByPointer => "it calls a function with a convention of its own through a pointer",
             Reason::PassesLargeStruct => "it seems to pass a large struct on the stack",
@@ -102,7 +124,7 @@ impl fmt::Display for Reason {
     }
 }
 
-pub(super) fn check_code(binary: &Binary, function: &Function, guesses: bool) -> Result<(), Refusal> {
+pub(super) fn check_code(binary: &Binary, function: &Function) -> Result<(), Refusal> {
     let rules = binary.guest.objects.pasted;
     let is_pasted = matches!(binary.container, Container::Raw | Container::Listing);
     let is_outlined = fragments::is_outlined(binary, function.symbol.address);
@@ -120,8 +142,6 @@ pub(super) fn check_code(binary: &Binary, function: &Function, guesses: bool) ->
             Reason::Outlined
         } else if is_pasted && looks_unrelocated(binary, instruction, target) {
             Reason::Unrelocated
-        } else if binary.may_hide_relocations && !guesses && (rules.may_await_linker)(instruction.bytes(binary)) {
-            Reason::ZeroOrAddress
         } else if binary.is_byte_order_open
             && let Some(depends) = rules.depends_on_byte_order
             && instruction.starts().any(|start| depends(binary.code_from(start)))

@@ -406,7 +406,7 @@ impl Summaries<'_> {
         format::arguments(self.binary, (*site.constants.get(letters.len() - 1)?)?)
     }
 
-    fn import_signature(&self, caller: &Summary, site: &CallSite, result: &str, letters: &str) -> Signature {
+    pub(super) fn import_signature(&self, caller: &Summary, site: &CallSite, result: &str, letters: &str) -> Signature {
         let mut places = Assignment::new(self.binary.guest);
         for letter in letters.trim_end_matches('.').chars() {
             places.named(kind_of(letter));

@@ -30,7 +30,9 @@ pub(super) type Accesses = Vec<Vec<Access>>;
 
 pub(super) fn count(all: &Summaries, function: &Function, accesses: &Accesses, summary: &mut Summary) {
     let is_open = |site: &CallSite| {
-        !site.is_tail && site.below_frame.is_none() && all.may_read_more(site) && all.may_use_stack(site)
+        let may_overreach = all.callee(site.callee).is_some_and(|callee| callee.frame.overreach.is_some());
+        let is_unbounded = may_overreach || all.may_read_more(site);
+        !site.is_tail && site.below_frame.is_none() && is_unbounded && all.may_use_stack(site)
     };
     if summary.frame.stored.is_empty() || !summary.sites.values().any(is_open) {
         return;

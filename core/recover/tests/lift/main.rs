@@ -18,6 +18,8 @@ mod loading;
 mod manual;
 mod mips;
 mod mixed;
+mod numbers;
+mod overreach;
 mod pastes;
 mod platforms;
 mod programs;

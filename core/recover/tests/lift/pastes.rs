@@ -1,8 +1,9 @@
 //! Listings and images of a memory, as each tool prints them.
 
 use crate::targets::TARGETS;
-use crate::workshop::{Workshop, recover, recover_by};
+use crate::workshop::{Workshop, recover, recover_by, recover_knowing};
 use liftlab_load::{Binary, LoadError, Options, looks_like_binary};
+use liftlab_machine::prototype::{Prototype, SourceType};
 use liftlab_recover::Policy;
 use liftlab_test_tools::Tool;
 
@@ -152,23 +153,81 @@ fn what_a_linker_has_yet_to_fill_in_is_not_recovered() {
     }
 }
 
+/// One function, from instructions that are each their bytes and their text.
+fn listing_at(start: u64, code: &[(&str, &str)]) -> String {
+    let mut listing = format!("{start:016x} <f>:\n");
+    let mut address = start;
+    for (bytes, text) in code.iter().chain(&[("c3", "ret")]) {
+        listing += &format!(" {address:x}:\t{bytes}\t{text}\n");
+        address += bytes.split(' ').count() as u64;
+    }
+    listing
+}
+
 #[test]
 fn a_zero_that_may_be_an_address_is_a_guess() {
-    let listing = |start: u32, bytes: &str, text: &str| {
-        let end = start as usize + bytes.split(' ').count();
-        format!("{start:016x} <f>:\n {start:x}:\t{bytes}\t{text}\n {end:x}:\tc3\tret\n")
-    };
     let warnings = |text: &str, policy| recover_by(&open(text).unwrap(), policy).warnings;
-    for (bytes, text) in [
+    for zero in [
         ("b8 00 00 00 00", "mov $0x0,%eax"),
         ("48 c7 07 00 00 00 00", "movq $0x0,(%rdi)"),
         ("48 8d 04 fd 00 00 00 00", "lea 0x0(,%rdi,8),%rax"),
     ] {
-        assert!(warnings(&listing(0, bytes, text), Policy::Exact)[0].contains("its zero may be an address"), "{text}");
-        assert_eq!(warnings(&listing(0, bytes, text), Policy::Guess), [""; 0]);
-        assert_eq!(warnings(&listing(0x40_1000, bytes, text), Policy::Exact), [""; 0]);
+        let far = listing_at(0x40_1000, &[zero]);
+        for excerpt in [&listing_at(0, &[zero]), &listing_at(0x2340, &[zero]), &far, &format!("{} c3", zero.0)] {
+            assert!(warnings(excerpt, Policy::Exact)[0].contains("its zero may be an address"), "{excerpt}");
+            assert_eq!(warnings(excerpt, Policy::Guess), [""; 0]);
+        }
+        let with_header = format!("a.out:     file format elf64-x86-64\n\n{far}");
+        let with_distance = listing_at(0x1139, &[("8b 0d 00 2e 00 00", "mov 0x2e00(%rip),%ecx"), zero]);
+        for linked in [with_header, with_distance, listing_at(0x5555_5555_5139, &[zero])] {
+            assert_eq!(warnings(&linked, Policy::Exact), [""; 0], "{linked}");
+        }
     }
-    assert_eq!(warnings(&listing(0, "c7 07 00 00 00 00", "movl $0x0,(%rdi)"), Policy::Exact), [""; 0]);
+    assert_eq!(warnings(&listing_at(0, &[("c7 07 00 00 00 00", "movl $0x0,(%rdi)")]), Policy::Exact), [""; 0]);
+}
+
+#[test]
+fn the_use_of_a_zero_shows_whether_it_is_a_number() {
+    let numbers = "
+        int sum(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
+        int count(const char *s) { int n = 0; while (*s) n += *s++ == 'a'; return n; }
+        void clear(long *p, long n) { for (long i = 0; i < n; i++) p[i] = i * i; }
+        int find(int *p, int n, int x) { for (int i = 0; i < n; i++) if (p[i] == x) return 1; return 0; }
+        int clamp(int x) { return x < 0 ? 0 : x; }
+        int main(void) { return 0; }";
+    let addresses = "int table[9]; char *last;
+        int *whole(void) { return table; }
+        int *element(long i) { return table + i; }
+        void keep(int **p) { *p = table; }
+        int is_table(int *p) { return p == table; }
+        int *either(int *p, int c) { return c ? p : table; }
+        int total(void) { int s = 1; for (int *p = table; *p; p++) s *= *p; return s; }";
+    let (Some(shop), Some(objdump)) = (Workshop::new("x86-64"), Tool::llvm("llvm-objdump")) else { return };
+    let Some(gcc) = shop.gcc() else { return };
+    let warnings = |source: &str, level: &str| {
+        let object = shop.compile(Some(&gcc), &shop.write("c", source), &[level, "-fno-pic"]);
+        let listing = objdump.text(&["-d", &object], "");
+        assert!(listing.contains("b8 00 00 00 00"), "{listing}");
+        recover_by(&open(&listing).unwrap(), Policy::Exact).warnings.join("\n")
+    };
+    assert_eq!(warnings(numbers, "-O1"), "");
+    for level in ["-O0", "-O1", "-O2"] {
+        let warnings = warnings(addresses, level);
+        for name in ["whole", "element", "keep", "is_table", "either", "total"] {
+            assert!(warnings.contains(&format!("@{name} ")), "{name} {level}: {warnings}");
+        }
+    }
+}
+
+#[test]
+fn a_prototype_shows_whether_a_zero_is_a_number() {
+    let binary = open(&listing_at(0, &[("b8 00 00 00 00", "mov $0x0,%eax")])).unwrap();
+    let returning = |result| {
+        let prototype = Prototype { result, parameters: Vec::new(), is_variadic: false };
+        recover_knowing(&binary, &[], Policy::Exact, &[("f".to_owned(), prototype)].into())
+    };
+    assert!(returning(SourceType::Integer { bytes: 8 }).text.contains("ret i64 0"));
+    assert!(returning(SourceType::Pointer).warnings[0].contains("its zero may be an address"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod exports;
 pub(super) mod ifuncs;
+mod joints;
 mod literals;
 mod objects;
 mod purposes;
@@ -23,7 +24,7 @@ use threads::ThreadPointer;
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     let hook = recovery.lifted.hooks.get(&Hook::Address).copied();
-    let mut objects = Objects::new(recovery);
+    let mut objects = Objects::new(recovery, joints::find(cx.edit, recovery));
     let mut with_thread_locals = Vec::new();
     for function in recovery.functions() {
         let mut remarks = Vec::new();
@@ -38,7 +39,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
             cx.edit.label(format!("resolve the addresses in @{}", function.code.symbol.name));
             ASSUMING_OBJECTS.rewrite_after(cx.edit, |edit| {
                 for call in calls {
-                    remarks.extend(resolve(recovery.binary, edit, &mut objects, function, thread_pointer, call));
+                    remarks.extend(resolve(recovery, edit, &mut objects, function, thread_pointer, call));
                 }
             });
         }
@@ -57,7 +58,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
         for problem in left_out.into_iter().chain(incomplete) {
             cx.say(remark(Outcome::Declined, first.code, &problem));
         }
-        if recovery.binary.container == Container::Executable {
+        if recovery.binary.container == Container::Executable && recovery.guesses() {
             let message = "the file has no relocations, so a number is an address just if it falls in the file's data or begins a function";
             cx.say(remark(Outcome::Assumed, first.code, message));
         }
@@ -107,16 +108,21 @@ fn symbolic(edit: &mut Editor, old: Inst, global: Global, offset: u64) -> Value 
 /// An instruction may make only the upper part of an address. A relocation says what the whole stands for. Without
 /// one, that is whatever lies where each use completes it to.
 fn resolve(
-    binary: &Binary,
+    recovery: &Recovery,
     edit: &mut Editor,
     objects: &mut Objects,
     function: Recoverable,
     thread_pointer: Option<ThreadPointer>,
     call: Inst,
 ) -> Vec<Remark> {
+    let binary = recovery.binary;
     let number = edit.operands(call)[1];
     let value = edit.as_int(number).and_then(|number| number.to_u64()).expect("an address is a constant");
     let at = guest_address(edit, call).expect("lifted code has its addresses");
+    if recovery.summaries.numbers.in_code.contains(&(at, value)) {
+        edit.replace(call, number);
+        return Vec::new();
+    }
     literals::fold_loads(binary, edit, call, value);
     if let Some(pointer) = thread_pointer.filter(|_| !binary.threads.imports.is_empty()) {
         threads::fold_imports(binary, edit, objects, pointer, call, value);
@@ -133,14 +139,15 @@ fn resolve(
             continue;
         }
         // No program means to hand out the address of a slot, and making the table for it would bring in all others.
-        let is_slot = |address| binary.section_at(address).is_some_and(|section| section.kind == SectionKind::Got);
-        if is_slot(relocated.map_or(target, |reference| reference.target)) && is_left_over(edit, usage.user) {
+        if binary.is_got_slot(relocated.map_or(target, |reference| reference.target)) && is_left_over(edit, usage.user)
+        {
             edit.set_use(usage, number);
             continue;
         }
         // A use that completes the address passes it on to its own uses.
         let final_uses: Vec<Use> = if rest.is_some() { edit.uses(usage.user).collect() } else { vec![usage] };
-        if !final_uses.is_empty() && final_uses.iter().all(|&it| purposes::is_number(binary, edit, it)) {
+        let seems_number = |&usage: &Use| purposes::is_number(binary, edit, usage);
+        if recovery.guesses() && !final_uses.is_empty() && final_uses.iter().all(seems_number) {
             edit.set_use(usage, number);
             continue;
         }

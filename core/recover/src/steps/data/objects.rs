@@ -4,6 +4,7 @@
 //! symbol a global of its own: gcc reaches several arrays from one anchor. A string that a linker may move by itself is
 //! a global of its own too.
 
+use super::joints;
 use crate::plan::Recovery;
 use liftlab_ir::{Align, BinaryOp, CastOp, ConstData, ConstExpr, Editor, Flags, Global, GlobalData, GlobalKind};
 use liftlab_ir::{Linkage, Op, Type, TypeData, Value};
@@ -16,6 +17,8 @@ use std::ops::Range;
 
 pub(super) struct Objects<'a> {
     binary: &'a Binary,
+    /// The places of words that only look like addresses.
+    numbers: &'a BTreeSet<u64>,
     /// Functions, imports and data, by the address at which they start.
     globals: BTreeMap<u64, Global>,
     /// Libraries' variables that lie in the file's own sections, by address.
@@ -27,30 +30,37 @@ pub(super) struct Objects<'a> {
     unclear: BTreeSet<u64>,
     /// Strings, by their start. In a linked file they are copies, and may begin where a section does.
     strings: BTreeMap<u64, Global>,
+    /// The indices of the sections that are one global with the next.
+    joints: BTreeSet<usize>,
+    /// Those globals, by their start.
+    joined: BTreeMap<u64, Global>,
     /// For each function that has been asked about, where its instructions lie.
     labels: BTreeMap<u64, BTreeSet<u64>>,
-    /// Data that has no initializer yet, with its start and end.
-    pending: Vec<(Global, u64, u64)>,
+    /// Data that has no initializer yet, with its start and the bytes that it holds. Any before those are padding.
+    pending: Vec<(Global, u64, Range<u64>)>,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(recovery: &Recovery<'a>) -> Objects<'a> {
+    pub fn new(recovery: &'a Recovery, joints: BTreeSet<usize>) -> Objects<'a> {
         let binary = recovery.binary;
         let references = binary.references.values().chain(binary.data_relocations.values().map(|word| &word.to));
         let is_unclear = |it: &&Reference| it.target != it.symbol && !binary.symbols_at(it.symbol).is_empty();
         let unclear = references.clone().filter(is_unclear).map(|reference| reference.symbol).collect();
         let straying = references.filter(|reference| !reference.within_symbol);
         let mut whole: BTreeSet<usize> =
-            straying.filter_map(|reference| section_of(binary, reference.symbol)).collect();
+            straying.filter_map(|reference| binary.section_meant_by(reference.symbol)).collect();
         whole
             .extend((0..binary.sections.len()).filter(|&index| !has_separate_symbols(binary, &binary.sections[index])));
         Objects {
             binary,
+            numbers: &recovery.summaries.numbers.in_data,
             globals: recovery.lifted.globals.clone(),
             copies: BTreeMap::new(),
             whole,
             unclear,
             strings: BTreeMap::new(),
+            joints,
+            joined: BTreeMap::new(),
             labels: BTreeMap::new(),
             pending: Vec::new(),
         }
@@ -117,14 +127,17 @@ impl<'a> Objects<'a> {
             data.linkage = Linkage::Internal;
             data.align = Align::new(section.alignment).map(|align| align.at_offset(bytes.start - section.address));
             let global = edit.add_global("str", data);
-            self.pending.push((global, bytes.start, bytes.end));
+            self.pending.push((global, bytes.start, bytes.clone()));
             global
         });
         (global, bytes.start)
     }
 
     fn data(&mut self, edit: &mut Editor, address: u64) -> Option<(Global, u64)> {
-        let index = section_of(self.binary, address)?;
+        let index = self.binary.section_meant_by(address)?;
+        if let Some(sections) = joints::run_around(&self.joints, index) {
+            return Some(self.join(edit, &self.binary.sections[sections]));
+        }
         let section = &self.binary.sections[index];
         let own_symbol = self.binary.symbols_at(address).iter().find(|symbol| symbol.size > 0);
         let is_split = !self.whole.contains(&index) || section.kind == SectionKind::Code;
@@ -145,15 +158,33 @@ impl<'a> Objects<'a> {
             // Named like a section, a global would clash with that section's own symbol.
             let name = symbol.map_or(format!("section{}", section.name), |symbol| global_name(&symbol.name));
             let global = edit.add_global(&name, data);
-            self.pending.push((global, start, start + size));
+            self.pending.push((global, start, start..start + size));
             global
         });
         Some((global, start))
     }
 
+    /// One global for neighbouring sections. It begins early enough for each of them to be aligned.
+    fn join(&mut self, edit: &mut Editor, sections: &[Section]) -> (Global, u64) {
+        let alignment = sections.iter().map(|section| section.alignment).fold(1, u64::max);
+        let first = sections[0].address;
+        let start = first - first % alignment;
+        let global = *self.joined.entry(start).or_insert_with(|| {
+            let is_constant = sections.iter().all(|section| section.kind != SectionKind::Data);
+            let mut data = GlobalData::variable(Type::I8, None, is_constant);
+            data.linkage = Linkage::Internal;
+            data.align = Align::new(alignment);
+            let names: String = sections.iter().map(|section| &*section.name).collect();
+            let global = edit.add_global(&format!("section{names}"), data);
+            self.pending.push((global, start, first..sections[sections.len() - 1].end()));
+            global
+        });
+        (global, start)
+    }
+
     /// Each global with the address at which it starts.
     pub fn placed(&self) -> Vec<(Global, u64)> {
-        self.globals.iter().chain(&self.strings).map(|(&start, &global)| (global, start)).collect()
+        self.globals.iter().chain(&self.strings).chain(&self.joined).map(|(&start, &global)| (global, start)).collect()
     }
 
     /// What stands for an address in no section, such as that of the file's header. As a number it would be wrong
@@ -178,20 +209,20 @@ impl<'a> Objects<'a> {
     /// this says why.
     pub fn initialize(&mut self, edit: &mut Editor) -> Vec<String> {
         let mut problems = Vec::new();
-        while let Some((global, start, end)) = self.pending.pop() {
-            if let Some((at, why)) = self.binary.unrelocated.range(start..end).next() {
+        while let Some((global, start, bytes)) = self.pending.pop() {
+            if let Some((at, why)) = self.binary.unrelocated.range(bytes.clone()).next() {
                 problems.push(format!(
                     "the data at {at:#x} is incomplete, so {} is only declared: {why}",
                     edit.show(global)
                 ));
-                let ty = edit.make_type(TypeData::Array { element: Type::I8, length: end - start });
+                let ty = edit.make_type(TypeData::Array { element: Type::I8, length: bytes.end - start });
                 edit.update_global(global, |data| {
                     data.ty = ty;
                     data.linkage = Linkage::External;
                 });
                 continue;
             }
-            let contents = self.contents(edit, start, end);
+            let contents = self.contents(edit, bytes.start - start, bytes);
             let ty = edit.type_of(contents);
             edit.update_global(global, |data| {
                 data.ty = ty;
@@ -204,28 +235,43 @@ impl<'a> Objects<'a> {
     }
 
     /// Runs of bytes, with a constant between them for each relocation.
-    fn contents(&mut self, edit: &mut Editor, start: u64, end: u64) -> Value {
+    fn contents(&mut self, edit: &mut Editor, padding: u64, Range { start, end }: Range<u64>) -> Value {
         let mut parts = Vec::new();
+        if padding > 0 {
+            let ty = edit.make_type(TypeData::Array { element: Type::I8, length: padding });
+            parts.push(edit.zero(ty));
+        }
         let mut done = start;
         for (&place, word) in self.binary.data_relocations.range(start..end) {
             let fits = done <= place && place + word.size as u64 <= end;
-            if fits && let Some(value) = self.relocated(edit, word) {
-                if done < place {
-                    parts.push(self.bytes(edit, done, place));
-                }
+            if fits
+                && !self.numbers.contains(&place)
+                && let Some(value) = self.relocated(edit, word)
+            {
+                self.add_bytes(edit, done..place, &mut parts);
                 parts.push(value);
                 done = place + word.size as u64;
             }
         }
-        if done < end {
-            parts.push(self.bytes(edit, done, end));
-        }
+        self.add_bytes(edit, done..end, &mut parts);
         if let [only] = parts[..] {
             return only;
         }
         let fields = parts.iter().map(|&part| edit.type_of(part)).collect();
         let ty = edit.make_type(TypeData::Struct { fields, packed: true });
         edit.make_constant(ty, ConstData::Aggregate(parts.into()))
+    }
+
+    /// One part for each section, and for each gap between two.
+    fn add_bytes(&self, edit: &mut Editor, Range { mut start, end }: Range<u64>, parts: &mut Vec<Value>) {
+        let sections = &self.binary.sections;
+        while start < end {
+            let next = sections.get(sections.partition_point(|section| section.address <= start));
+            let limit = self.binary.section_at(start).map(Section::end).or(next.map(|section| section.address));
+            let stop = limit.map_or(end, |limit| limit.min(end));
+            parts.push(self.bytes(edit, start, stop));
+            start = stop;
+        }
     }
 
     fn bytes(&self, edit: &mut Editor, start: u64, end: u64) -> Value {
@@ -272,11 +318,6 @@ impl<'a> Objects<'a> {
 fn expression(edit: &mut Editor, op: Op, ty: Type, operands: &[Value]) -> Value {
     let expression = ConstExpr { op, flags: Flags::empty(), operands: operands.into(), in_range: None };
     edit.make_constant(ty, ConstData::Expr(Box::new(expression)))
-}
-
-/// The section that an address lies in, or else at the end of.
-fn section_of(binary: &Binary, address: u64) -> Option<usize> {
-    binary.section_index(address).or_else(|| binary.section_index(address.checked_sub(1)?))
 }
 
 fn has_separate_symbols(binary: &Binary, section: &Section) -> bool {

@@ -20,6 +20,9 @@ use liftlab_machine::Varargs;
 use liftlab_passes::{Context, Outcome};
 use slots::Slot;
 
+/// The name by which later steps find what is left of the stack.
+pub(super) const FRAME: &str = "frame";
+
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     for function in recovery.functions() {
         recover(cx, recovery, function);
@@ -205,7 +208,7 @@ fn shrink(edit: &mut Editor, function: Recoverable, stack: Inst, addresses: &Add
     }
     let allocated = edit.make_type(TypeData::Array { element: Type::I8, length: size as u64 });
     edit.set_op(stack, Op::Alloca { allocated, align });
-    edit.set_name(stack, "frame");
+    edit.set_name(stack, FRAME);
     let arguments = [stack.into(), edit.zero(Type::I8), edit.int(word, size), edit.bool(false)];
     let position = Position::after(edit, stack);
     intrinsic(&mut edit.at(position), "memset", &[Type::PTR, word], Type::VOID, &arguments);

@@ -19,6 +19,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
         hoist_casts(cx.edit, function.global, &loops);
         super::exceptions::make_invokes(cx.edit, recovery, function);
         tidy(cx.edit, function.global);
+        super::overreach::redirect(cx, recovery, function);
     }
     cx.edit.label("define the ifuncs");
     super::data::ifuncs::define(cx.edit, recovery);

@@ -44,6 +44,9 @@ impl Walk<'_> {
         for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
             self.note_leak(instruction, argument, values);
         }
+        for &argument in &arguments {
+            self.note_handed_out(instruction, argument);
+        }
         if std::mem::take(&mut self.fresh_tops).intersects(self.abi.arguments()) {
             self.means_top = Some(instruction.address);
         }

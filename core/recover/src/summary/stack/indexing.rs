@@ -5,6 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use liftlab_lift::flow::Instruction;
+use liftlab_lift::flow::values::{Value, Values};
+use liftlab_machine::micro::{Op, Unary};
 use liftlab_machine::{Register, Varargs};
 
 use super::{Reason, Refusal, Variadic, Walk};
@@ -21,9 +24,75 @@ pub(super) struct Indexing {
     pub counts_down: bool,
     /// A call that may be passed an address which counts from the top of the frame.
     pub passes_top: Option<u64>,
+    /// The first instruction that uses an address which is made from one in the frame, and is not constant.
+    varies: Option<u64>,
+    /// The first that passes or stores one with an index.
+    hands_out: Option<u64>,
+    /// It computes with an argument as it came, which unoptimized code would have stored first.
+    uses_argument: bool,
+}
+
+/// An address that is made from one in the frame may lie among the arguments above it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::summary) struct Overreach {
+    pub address: u64,
+    /// An instruction that hands such an address out, where its value alone does not say which object it is in.
+    pub unclear: Option<u64>,
 }
 
 impl Walk<'_> {
+    pub(super) fn note_variable_address(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
+        match *op {
+            Op::Load { address, .. }
+            | Op::Store { address, .. }
+            | Op::Atomic { address, .. }
+            | Op::CompareExchange { address, .. } => {
+                if matches!(values.get(address), Value::InStack(_) | Value::InFrame) {
+                    self.indexing.varies.get_or_insert(instruction.address);
+                }
+                if let Op::Store { from, .. } = *op {
+                    self.note_handed_out(instruction, values.get(from));
+                }
+            }
+            Op::Binary { .. } | Op::Unary { op: Unary::SExt, .. } if !self.indexing.uses_argument => {
+                let is_argument = |value| matches!(value, Value::Entry(it) if self.abi.integer_arguments.contains(&it));
+                let only_stores = instruction.ops.iter().any(|op| matches!(op, Op::Store { .. }));
+                let mut read = instruction.ops.iter().flat_map(|op| op.register_operands().iter());
+                self.indexing.uses_argument = !only_stores && read.any(|it| is_argument(values.register(it)));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn note_handed_out(&mut self, instruction: &Instruction, value: Value) {
+        if let Value::InStack(_) | Value::InFrame = value {
+            self.indexing.varies.get_or_insert(instruction.address);
+        }
+        if let Value::InStack(..0) = value {
+            self.indexing.hands_out.get_or_insert(instruction.address);
+        }
+    }
+
+    /// What [`Walk::check_indexing`] lets pass is most likely a local array's, but nothing in the code proves it.
+    pub(super) fn note_overreach(&mut self, variadic: Option<Variadic>) {
+        let frame = &self.summary.frame;
+        if frame.is_unoptimized && !self.indexing.uses_argument {
+            return;
+        }
+        // An address that is kept in a slot may get its index after it is loaded again.
+        let reloads_address = self.pointers.iter().any(|(slot, &target)| target < 0 && frame.loaded.contains(slot));
+        let reloaded = if reloads_address { Some(self.function.symbol.address) } else { None };
+        let Some(address) = self.indexing.varies.or(reloaded) else { return };
+
+        let top = variadic.map_or(0, |variadic| variadic.start.min(0));
+        let shares_top = self.abi.stack_arguments == 0 && !self.has_saves_below(top);
+        // The arguments that are read in place are copied to the top of the frame, and a struct may so be cut in two.
+        let has_copies = variadic.is_none() && frame.incoming > self.guest.pushed_by_call() as u64;
+        let unclear = if shares_top || has_copies { self.indexing.hands_out } else { None };
+        self.summary.frame.shares_top = shares_top;
+        self.summary.frame.overreach = Some(Overreach { address, unclear });
+    }
+
     pub(super) fn check_indexing(&self, variadic: Option<Variadic>) -> Result<(), Refusal> {
         let frame = &self.summary.frame;
         let word = self.guest.word_bytes() as i64;

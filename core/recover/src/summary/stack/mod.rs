@@ -10,6 +10,7 @@ mod outgoing;
 mod variables;
 
 pub(crate) use growth::{Growth, MARGIN};
+pub(super) use indexing::Overreach;
 
 use super::preserved::Exits;
 use super::refusal::{Reason, Refusal};
@@ -28,7 +29,7 @@ const LARGEST_FRAME: i64 = 1 << 30;
 /// point anywhere near it and say nothing about its objects.
 const LARGE_FRAME: u64 = 2000;
 /// In bytes. Each word of them becomes a parameter.
-pub(super) const MOST_STACK_ARGUMENTS: i64 = 4096;
+pub(crate) const MOST_STACK_ARGUMENTS: i64 = 4096;
 /// Where arguments begin right above the frame, any that is larger than four doubles is passed by its address.
 const LARGEST_ARGUMENT: u64 = 32;
 /// Unoptimized code saves its frame pointer, its return address, and hardly anything else.
@@ -65,6 +66,9 @@ pub(crate) struct Frame {
     /// A call may return a second time, and the function then counts on finding its variables as it last wrote them.
     pub is_reentered: bool,
     pub growth: Growth,
+    pub(super) overreach: Option<Overreach>,
+    /// Nothing lies between the last local variable and the first argument, so the end of one may be the other.
+    pub shares_top: bool,
     pub variadic: Option<Variadic>,
     /// The instructions that save a register, which is no use of it, with that register.
     pub saves: BTreeSet<(u64, Register)>,
@@ -287,6 +291,7 @@ impl Walk<'_> {
     ) -> Result<(), Reason> {
         let pushed = self.guest.pushed_by_call();
         self.note_taken(instruction, op, values);
+        self.note_variable_address(instruction, op, values);
         match *op {
             Op::Load { address, .. } if matches!(values.get(address), Value::Stack(at) if (0..pushed).contains(&at)) => {
                 let is_return = matches!(instruction.ops.last(), Some(Op::Return { .. }));
@@ -488,6 +493,7 @@ impl Walk<'_> {
             if variadic.is_none() && !is_large {
                 self.check_walk_from_top(hands_out_top)?;
             }
+            self.note_overreach(variadic);
         }
         let scalars = self.scalar_variables();
         self.summary.frame.names = self.variable_names();

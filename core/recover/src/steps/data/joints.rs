@@ -1,0 +1,81 @@
+//! The sections of a linked file that have to stay together, since an address does not say which one it was made from.
+//!
+//! The end of the last array in `.data` may be the start of `.bss`. And where an instruction holds a whole address, the
+//! base of `counts[c - 'a']` may lie in the section before that of `counts`.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use liftlab_ir::{BinaryOp, CastOp, Inst, Module, Op};
+use liftlab_lift::state::Hook;
+use liftlab_load::{Binary, Container, Section, SectionKind};
+
+use super::{added_by, calls_of, offset};
+use crate::plan::Recovery;
+use crate::shapes::constant;
+
+/// Only alignment leaves a gap within a segment, and none is to more than a page.
+const WIDEST_GAP: u64 = 4096;
+
+/// The indices of the sections that are joined to the next.
+pub(super) fn find(module: &Module, recovery: &Recovery) -> BTreeSet<usize> {
+    let binary = recovery.binary;
+    let mut joints = BTreeSet::new();
+    if recovery.guesses() || !matches!(binary.container, Container::Executable | Container::PositionIndependent) {
+        return joints;
+    }
+    for word in binary.data_relocations.values() {
+        joints.extend(ending_at(binary, word.to.target));
+    }
+    let Some(&hook) = recovery.lifted.hooks.get(&Hook::Address) else { return joints };
+    for call in recovery.functions().flat_map(|function| calls_of(module, function.global, hook)) {
+        let value = offset(binary, 0, constant(module, module.operands(call)[1]).expect("an address is a constant"));
+        let completed =
+            module.users(call).filter_map(|user| Some((user, offset(binary, value, added_by(module, user)?))));
+        for (inst, address) in completed.chain([(call, value)]) {
+            if !module.users(inst).all(|user| module.op(user) == Op::Cast(CastOp::IntToPtr)) {
+                joints.extend(ending_at(binary, address));
+            }
+            let is_index =
+                |user: Inst| module.op(user) == Op::Binary(BinaryOp::Add) && added_by(module, user).is_none();
+            if binary.container == Container::Executable && module.users(inst).any(is_index) {
+                joints.extend(binary.section_meant_by(address).filter(|&index| may_join(binary, index)));
+            }
+        }
+    }
+    joints
+}
+
+/// The section that ends just where the next begins, at this address.
+fn ending_at(binary: &Binary, address: u64) -> Option<usize> {
+    let before = binary.section_index(address.checked_sub(1)?)?;
+    let is_boundary = binary.section_index(address) == Some(before + 1);
+    if is_boundary && may_join(binary, before) { Some(before) } else { None }
+}
+
+fn may_join(binary: &Binary, index: usize) -> bool {
+    let Some([first, second]) = binary.sections.get(index..index + 2) else { return false };
+    let holds_variables = |section: &Section| {
+        matches!(section.kind, SectionKind::Data | SectionKind::Constant)
+            && !section.is_for_the_system()
+            && !section.name.ends_with("_array")
+            && !binary.is_thread_block(section)
+    };
+    holds_variables(first)
+        && holds_variables(second)
+        && first.kind == second.kind
+        && second.address - first.end() < WIDEST_GAP
+}
+
+/// The sections that are one global with this one, unless it is alone.
+pub(super) fn run_around(joints: &BTreeSet<usize>, index: usize) -> Option<RangeInclusive<usize>> {
+    let mut first = index;
+    while first > 0 && joints.contains(&(first - 1)) {
+        first -= 1;
+    }
+    let mut last = index;
+    while joints.contains(&last) {
+        last += 1;
+    }
+    if first < last { Some(first..=last) } else { None }
+}

@@ -1,0 +1,112 @@
+//! Shows that a use of an address means an object in the frame.
+//!
+//! It does if its offset is bounded, as by a mask. It also does if that holds on the first trip of a loop which moves it
+//! by a constant step and uses it on every trip: one use in the source stays with its object.
+
+use liftlab_analysis::{LoopForest, known_bits};
+use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Global, Inst, Module, Op, Type, Use, Value};
+
+use crate::shapes::constant;
+
+/// An index seldom takes half as many operations. Each has two operands at most, so this also bounds the work.
+const DEEPEST: u32 = 8;
+
+/// The least and the most that a value is, taken as signed. The frame's own address counts as zero.
+type Range = (i64, i64);
+
+pub(super) struct Bounds {
+    array: Inst,
+    dominators: DomTree,
+    loops: LoopForest,
+}
+
+impl Bounds {
+    pub fn new(module: &Module, function: Global, array: Inst) -> Bounds {
+        let dominators = DomTree::new(module, function);
+        let loops = LoopForest::new(module, &dominators);
+        Bounds { array, dominators, loops }
+    }
+
+    pub fn stays_below(&self, module: &Module, usage: Use, end: i64) -> bool {
+        let address = module.operands(usage.user)[usage.index as usize];
+        self.range(module, address, module.block_of(usage.user), 0).is_some_and(|(_, most)| most < end)
+    }
+
+    fn range(&self, module: &Module, value: Value, used_in: Block, depth: u32) -> Option<Range> {
+        if value == self.array.into() {
+            return Some((0, 0));
+        }
+        if let Some(number) = constant(module, value) {
+            return Some((number, number));
+        }
+        let width = module.width_of(value).unwrap_or(module.layout().pointer_bits(0));
+        if depth == DEEPEST || width > 64 {
+            return None;
+        }
+        // A range that fits the type shows that the operation has not wrapped.
+        let largest = i64::MAX >> (64 - width);
+        if let Some((least, most)) = self.range_of_operation(module, value, used_in, depth)
+            && least >= !largest
+            && most <= largest
+        {
+            return Some((least, most));
+        }
+        module.width_of(value)?;
+        let most = known_bits(module, value)?.zeros.not();
+        if most.is_negative() { None } else { Some((0, most.to_i64()?)) }
+    }
+
+    fn range_of_operation(&self, module: &Module, value: Value, used_in: Block, depth: u32) -> Option<Range> {
+        let inst = value.as_inst()?;
+        let range = |operand: Value| self.range(module, operand, used_in, depth + 1);
+        let times = |(least, most): Range, factor: i64| {
+            let (first, second) = (least.checked_mul(factor)?, most.checked_mul(factor)?);
+            Some((first.min(second), first.max(second)))
+        };
+        let plus = |a: Range, b: Range| Some((a.0.checked_add(b.0)?, a.1.checked_add(b.1)?));
+        match (module.op(inst), module.operands(inst)) {
+            (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::SExt | CastOp::Trunc), &[source]) => range(source),
+            (Op::Cast(CastOp::ZExt), &[source]) => range(source).filter(|&(least, _)| least >= 0),
+            (Op::Gep(Type::I8) | Op::Binary(BinaryOp::Add), &[a, b]) => plus(range(a)?, range(b)?),
+            (Op::Binary(BinaryOp::Sub), &[a, b]) => plus(range(a)?, times(range(b)?, -1)?),
+            (Op::Binary(BinaryOp::Mul), &[a, b]) => times(range(a)?, constant(module, b)?),
+            (Op::Binary(BinaryOp::Shl), &[a, b]) => {
+                times(range(a)?, 2i64.checked_pow(constant(module, b)?.try_into().ok()?)?)
+            }
+            (Op::Binary(BinaryOp::URem), &[_, b]) if let Some(divisor @ 1..) = constant(module, b) => {
+                Some((0, divisor - 1))
+            }
+            (Op::Binary(BinaryOp::SRem), &[_, b]) if let Some(divisor @ 1..) = constant(module, b) => {
+                Some((1 - divisor, divisor - 1))
+            }
+            (Op::Phi, _) => range(self.on_first_trip(module, inst, used_in)?),
+            _ => None,
+        }
+    }
+
+    /// What a counter starts as, if no trip of its loop goes round without passing a block.
+    fn on_first_trip(&self, module: &Module, phi: Inst, block: Block) -> Option<Value> {
+        let the_loop = &self.loops[self.loops.with_header(module.block_of(phi))?];
+        if !the_loop.contains(block) {
+            return None;
+        }
+        let mut start = None;
+        for (input, from) in module.incoming(phi) {
+            if the_loop.contains(from) {
+                if !is_step(module, input, phi) || !self.dominators.dominates(block, from) {
+                    return None;
+                }
+            } else if *start.get_or_insert(input) != input {
+                return None;
+            }
+        }
+        start
+    }
+}
+
+fn is_step(module: &Module, next: Value, phi: Inst) -> bool {
+    match module.as_operation(next) {
+        Some((Op::Gep(_) | Op::Binary(BinaryOp::Add), _, &[base, step])) => base == phi.into() && step.is_constant(),
+        _ => false,
+    }
+}

@@ -1,0 +1,120 @@
+//! Lets an address that runs past the top of the frame reach the arguments that lie there on the machine.
+//!
+//! A compiler folds the constant of `s.a[i - 3]` into the address that it counts from. If `s` is on the stack, that may
+//! be an address in the frame, and the code is then just that of a local `t[i]`. Where nothing says which it is, the
+//! recovered function is made right for both:
+//!
+//! ```text
+//! %offset = sub i64 %address, %top                      ; from the stack pointer on entry
+//! %above  = icmp sge i64 %offset, 8
+//! %there  = getelementptr i8, ptr %arguments, i64 %offset
+//! %either = select i1 %above, ptr %there, ptr %address
+//! ```
+
+mod bounds;
+mod derived;
+
+use liftlab_ir::{Attribute, BinaryOp, CastOp, Editor, Inst, IntPredicate, Op, Position, Type, TypeData, Use, Value};
+use liftlab_lift::state::intrinsic;
+use liftlab_machine::EntryPointer;
+use liftlab_passes::{Context, Outcome};
+
+use super::frame::FRAME;
+use crate::claims;
+use crate::plan::{Recoverable, Recovery, remark};
+use crate::summary::MOST_STACK_ARGUMENTS;
+use bounds::Bounds;
+use derived::Derived;
+
+pub(super) fn redirect(cx: &mut Context, recovery: &Recovery, function: Recoverable) {
+    if !recovery.summaries.has_open_frame(function.code.symbol.address) {
+        return;
+    }
+    let Some(Value::Inst(array)) = cx.edit.find_local(function.global, FRAME) else { return };
+    let guest = recovery.binary.guest;
+    let frame = &function.summary.frame;
+    // From this offset on, the array holds no copy of the arguments.
+    let first = match frame.variadic {
+        Some(variadic) => variadic.start,
+        None => guest.pushed_by_call().max(frame.incoming as i64),
+    };
+    let derived = Derived::find(cx.edit, function.global, array);
+    let bounds = Bounds::new(cx.edit, function.global, array);
+    // Each use that may reach there, with the least offset at which it does.
+    let mut doubts: Vec<(Use, i64)> = Vec::new();
+    for (usage, accessed) in derived.final_uses(cx.edit) {
+        // The end of a local array is a pointer that may be handed out.
+        let bytes = accessed.unwrap_or(if frame.shares_top { 0 } else { 1 });
+        let least = first - bytes + 1;
+        if !bounds.stays_below(cx.edit, usage, frame.size as i64 + least) {
+            doubts.push((usage, least));
+        }
+    }
+    if doubts.is_empty() {
+        return;
+    }
+
+    let edit = &mut *cx.edit;
+    edit.label(format!("let @{} reach its arguments from its frame", function.code.symbol.name));
+    if !derived.is_sure {
+        // No other object can then lie where the arguments seem to, so any pointer may be put to the test.
+        let Op::Alloca { align, .. } = edit.op(array) else { unreachable!("the frame is an alloca") };
+        let length = frame.size.saturating_add_signed(first + MOST_STACK_ARGUMENTS);
+        let allocated = edit.make_type(TypeData::Array { element: Type::I8, length });
+        edit.set_op(array, Op::Alloca { allocated, align });
+    }
+    let stacks = Stacks::make(edit, array, frame.size as i64, guest.abi.keeping.entry_pointer);
+    for (usage, least) in doubts {
+        stacks.choose(edit, usage, least, derived.is_sure);
+    }
+    // In a caller, the stack pointer on entry would be that caller's.
+    let set = edit.with_attribute(edit.function(function.global).attributes.function, Attribute::flag("noinline"));
+    edit.update_global(function.global, |data| data.as_function_mut().expect("it is one").attributes.function = set);
+    let message = "an index may lead past its frame into an argument on the stack, which is tested as it runs";
+    cx.say(remark(Outcome::Applied, function.code, message));
+    claims::waive(cx, function.global, "it reaches its arguments in a way that only LLVM's back end gives a meaning");
+}
+
+/// The stack pointer on entry: as a number that counts within the frame's array, and as the pointer that it really is.
+struct Stacks {
+    top: Value,
+    arguments: Value,
+}
+
+impl Stacks {
+    fn make(edit: &mut Editor, array: Inst, size: i64, entry_pointer: EntryPointer) -> Stacks {
+        let word = edit.int_type(edit.layout().pointer_bits(0));
+        let no_offset = edit.zero(Type::I32);
+        let position = Position::after(edit, array);
+        let mut build = edit.at(position);
+        let bottom = build.derived_from(array).cast(CastOp::PtrToInt, array.into(), word);
+        let top = build.binary_with(BinaryOp::Add, bottom, size);
+        let arguments = match entry_pointer {
+            EntryPointer::AddressOfReturnAddress => {
+                intrinsic(&mut build, "addressofreturnaddress", &[Type::PTR], Type::PTR, &[])
+            }
+            EntryPointer::SpOnEntry => intrinsic(&mut build, "sponentry", &[Type::PTR], Type::PTR, &[]),
+            EntryPointer::CallFrameAddress => intrinsic(&mut build, "eh.dwarf.cfa", &[], Type::PTR, &[no_offset]),
+        };
+        Stacks { top, arguments }
+    }
+
+    fn choose(&self, edit: &mut Editor, usage: Use, least: i64, is_sure: bool) {
+        let address = edit.operands(usage.user)[usage.index as usize];
+        let ty = edit.type_of(address);
+        let word = edit.type_of(self.top);
+        let mut build = edit.before(usage.user);
+        let number = build.derived_from(usage.user).cast(CastOp::PtrToInt, address, word);
+        let offset = build.binary(BinaryOp::Sub, number, self.top);
+        let is_above = if is_sure {
+            build.icmp_with(IntPredicate::Sge, offset, least)
+        } else {
+            let past_least = build.binary_with(BinaryOp::Add, offset, -least);
+            build.icmp_with(IntPredicate::Ult, past_least, MOST_STACK_ARGUMENTS)
+        };
+        let there = build.gep(Type::I8, self.arguments, &[offset]);
+        let there = build.cast(CastOp::PtrToInt, there, ty);
+        let either = build.select(is_above, there, address);
+        edit.set_use(usage, either);
+    }
+}

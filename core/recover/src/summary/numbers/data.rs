@@ -1,0 +1,180 @@
+//! The words in an executable's data that look like addresses.
+//!
+//! One is settled by the loads that read it, in any function. A function is in doubt if it may come to read one that is
+//! not: at a fixed place, or in an object whose address it has, or in one that a pointer there leads to.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use liftlab_load::{Binary, SectionKind};
+
+use super::super::refusal::{Reason, Refusal};
+use super::findings::{DataLoad, Findings, Origin, Uses};
+use super::{Nature, Survey};
+
+/// In words. An element of a table seldom has a tenth as many.
+const LARGEST_ELEMENT: u64 = 64;
+
+pub(super) struct Words<'a> {
+    binary: &'a Binary,
+    survey: &'a Survey,
+    /// The places that hold pointers, and those among them from which a load of one counts.
+    pointers: BTreeSet<u64>,
+    heads: BTreeSet<u64>,
+    pub numbers: BTreeSet<u64>,
+    /// The starts and ends of objects from which no open word can be reached.
+    clear: BTreeSet<(u64, u64)>,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(binary: &'a Binary, survey: &'a Survey) -> Words<'a> {
+        let mut words = Words {
+            binary,
+            survey,
+            pointers: BTreeSet::new(),
+            heads: BTreeSet::new(),
+            numbers: BTreeSet::new(),
+            clear: BTreeSet::new(),
+        };
+        let mut columns = BTreeSet::new();
+        for (&function, findings) in &survey.by_function {
+            for (&at, &load) in &findings.loads {
+                match words.nature(function, at, load) {
+                    Nature::Address if load.is_direct => _ = words.pointers.insert(load.start),
+                    Nature::Address => _ = columns.insert(load.start),
+                    Nature::Number if load.is_direct => words.numbers.extend(words.read_by(load)),
+                    _ => {}
+                }
+            }
+        }
+        words.heads = &words.pointers | &columns;
+        for start in columns {
+            words.pointers.extend(words.column(start));
+        }
+        words.numbers = &words.numbers - &words.pointers;
+        words
+    }
+
+    fn nature(&self, function: u64, at: u64, load: DataLoad) -> Nature {
+        let origin = Origin::Load { at };
+        let word = self.binary.guest.word_bytes();
+        match self.survey.nature(function, origin) {
+            _ if load.bytes < word => Nature::Number,
+            _ if load.bytes > word => Nature::Open,
+            Nature::Number if !self.survey.by_function[&function].uses_of(origin).contains(Uses::NUMBER) => {
+                Nature::Open
+            }
+            nature => nature,
+        }
+    }
+
+    /// The seeming pointers that a load at a fixed place overlaps.
+    fn read_by(&self, load: DataLoad) -> impl Iterator<Item = u64> + use<'a> {
+        let first = load.start.saturating_sub(self.binary.guest.word_bytes() - 1);
+        self.binary.seeming_pointers.range(first..load.start.saturating_add(load.bytes)).copied()
+    }
+
+    /// The places that a load at an index reads. Its step is the least at which they all may be pointers.
+    fn column(&self, start: u64) -> Vec<u64> {
+        let binary = self.binary;
+        let word = binary.guest.word_bytes();
+        let may_be_pointer = |place: &u64| {
+            binary.data_relocations.contains_key(place) || binary.read_number(*place, word as usize) == Some(0)
+        };
+        let object = self.object_at(start, false);
+        if binary.owners_of(start).next().is_none() {
+            return object.step_by(word as usize).take_while(may_be_pointer).collect();
+        }
+        for step in (1..=LARGEST_ELEMENT).map(|words| words * word) {
+            let places = (object.start + (start - object.start) % step..object.end).step_by(step as usize);
+            if places.clone().all(|place| may_be_pointer(&place)) {
+                return places.collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// Without a symbol, an object may reach up to the next one.
+    fn object_at(&self, address: u64, may_be_text: bool) -> Range<u64> {
+        let binary = self.binary;
+        if let Some(symbol) = binary.owners_of(address).next() {
+            return symbol.address..symbol.address.saturating_add(symbol.size);
+        }
+        let Some(section) = binary.section_at(address) else { return address..address };
+        let bytes = binary.bytes_from(address);
+        let is_text = |byte: &&u8| byte.is_ascii_whitespace() || **byte >= b' ';
+        let length = bytes.iter().take_while(is_text).count();
+        if may_be_text && section.kind == SectionKind::Constant && bytes.get(length) == Some(&0) {
+            return address..address + length as u64 + 1;
+        }
+        let next = binary.symbols_in(address + 1, section.end()).iter().find(|symbol| symbol.size > 0);
+        address..next.map_or(section.end(), |symbol| symbol.address)
+    }
+
+    pub fn check(&mut self, function: u64, findings: &Findings) -> Result<(), Refusal> {
+        if self.binary.seeming_pointers.is_empty() {
+            return Ok(());
+        }
+        for (&at, &load) in &findings.loads {
+            self.check_load(function, at, load).map_err(|place| self.doubt(place, at))?;
+        }
+        for &(origin, target) in &findings.targets {
+            let (Origin::Address { at, .. } | Origin::Constant { at, .. }) = origin else { continue };
+            let uses = findings.uses_of(origin);
+            if uses.intersects(Uses::READ_AS_TEXT | Uses::READ_FREELY)
+                && self.survey.nature(function, origin) == Nature::Address
+            {
+                let object = self.object_at(target, !uses.contains(Uses::READ_FREELY));
+                self.check_object(object).map_err(|place| self.doubt(place, at))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn doubt(&self, place: u64, at: u64) -> Refusal {
+        Reason::WordOrPointer(place, self.binary.data_relocations[&place].to.target).at(at)
+    }
+
+    /// The error is the place of a word that is open, here and below.
+    fn check_load(&mut self, function: u64, at: u64, load: DataLoad) -> Result<(), u64> {
+        let nature = self.nature(function, at, load);
+        if load.is_direct {
+            for place in self.read_by(load) {
+                if nature == Nature::Number && self.pointers.contains(&place) {
+                    return Err(place);
+                }
+                self.check_object(place..place + 1)?;
+            }
+            return Ok(());
+        }
+        // The step of another load may have been taken too small, so that this column passed for pointers with it.
+        let first = load.start & !(self.binary.guest.word_bytes() - 1);
+        let object = self.object_at(load.start, load.bytes == 1);
+        let is_disputed = self.pointers.contains(&first) && (nature == Nature::Number || !self.heads.contains(&first));
+        match self.binary.seeming_pointers.range(object.clone()).next() {
+            Some(&place) if is_disputed => Err(place),
+            _ => self.check_object(object),
+        }
+    }
+
+    fn check_object(&mut self, object: Range<u64>) -> Result<(), u64> {
+        let mut seen = BTreeSet::new();
+        let mut pending = vec![object];
+        while let Some(object) = pending.pop() {
+            if self.clear.contains(&(object.start, object.end)) || !seen.insert((object.start, object.end)) {
+                continue;
+            }
+            for (place, word) in self.binary.data_relocations.range(object) {
+                if self.numbers.contains(place) {
+                    continue;
+                }
+                if self.binary.seeming_pointers.contains(place) && !self.pointers.contains(place) {
+                    return Err(*place);
+                }
+                pending.push(self.object_at(word.to.target, true));
+            }
+        }
+        self.clear.extend(seen);
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! What one function shows of the values that may be numbers or addresses.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use liftlab_machine::Register;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Place {
+    Register(Register),
+    /// By its offset from the stack pointer on entry.
+    Slot(i64),
+    Temporary(u16),
+}
+
+/// Where such a value comes from. `at` is the address of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    /// The stack pointer.
+    Stack,
+    /// An address beyond doubt, such as one that counts from the instruction.
+    Address {
+        at: u64,
+        value: u64,
+    },
+    /// A constant that may be either, or the upper part of one.
+    Constant {
+        at: u64,
+        value: u64,
+    },
+    Parameter(Place),
+    Result {
+        callee: u64,
+    },
+    /// A word of the file's data.
+    Load {
+        at: u64,
+    },
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Uses: u8 {
+        const ADDRESS = 1;
+        const NUMBER = 1 << 1;
+        /// A use that says nothing, or that may not be meant: what is left in a register is passed and returned too.
+        const EITHER = 1 << 2;
+        /// It goes out of sight just as it came, so that a use as a number elsewhere does not settle it.
+        const UNSEEN = 1 << 3;
+        /// As the first result.
+        const RETURNED = 1 << 4;
+        /// If it is an address, more of its object may be read than one fixed place: as text, or as anything.
+        const READ_AS_TEXT = 1 << 5;
+        const READ_FREELY = 1 << 6;
+        /// Its sum with something else is an address, so one of the two is.
+        const IN_ADDRESS = 1 << 7;
+    }
+}
+
+/// An origin that a value may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Trace {
+    pub origin: Origin,
+    /// Something has been added that may be the address, of which this would then be the index.
+    pub is_summand: bool,
+}
+
+/// What a register, a temporary or a slot of the frame holds. Each part only grows where paths join.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Holding {
+    pub traces: BTreeSet<Trace>,
+    /// On some path it is plainly a number, and not the zero that is also a null pointer.
+    pub may_be_number: bool,
+    /// On some path it is a word of which nothing is known.
+    pub may_be_unknown: bool,
+    /// On some path it has changed since its origin.
+    pub is_stepped: bool,
+    /// The address that it counts from, on the first path that gives one.
+    pub start: Option<u64>,
+}
+
+impl Holding {
+    pub fn unknown() -> Holding {
+        Holding { may_be_unknown: true, ..Holding::default() }
+    }
+
+    pub fn number() -> Holding {
+        Holding { may_be_number: true, ..Holding::default() }
+    }
+
+    pub fn of(origin: Origin) -> Holding {
+        Holding { traces: BTreeSet::from([Trace { origin, is_summand: false }]), ..Holding::default() }
+    }
+
+    pub fn is_no_address(&self) -> bool {
+        self.traces.is_empty() && !self.may_be_unknown
+    }
+
+    /// Whether anything changed.
+    pub fn join(&mut self, other: &Holding) -> bool {
+        let state = |it: &Holding| (it.traces.len(), it.may_be_number, it.may_be_unknown, it.is_stepped, it.start);
+        let before = state(self);
+        self.traces.extend(&other.traces);
+        self.may_be_number |= other.may_be_number;
+        self.may_be_unknown |= other.may_be_unknown;
+        self.is_stepped |= other.is_stepped;
+        self.start = self.start.or(other.start);
+        state(self) != before
+    }
+
+    /// What it shows if the value goes where nothing is known of its use. One variable has one nature on all paths.
+    pub fn out_of_sight(&self) -> Uses {
+        if self.may_be_number {
+            Uses::NUMBER
+        } else if self.is_stepped {
+            Uses::EITHER | Uses::READ_FREELY
+        } else {
+            Uses::UNSEEN | Uses::READ_FREELY
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DataLoad {
+    pub start: u64,
+    pub bytes: u64,
+    /// It reads just there, and not at an index from there.
+    pub is_direct: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub uses: BTreeMap<Origin, Uses>,
+    /// By the address of the instruction.
+    pub loads: BTreeMap<u64, DataLoad>,
+    /// Each origin with the whole addresses that are made of it.
+    pub targets: BTreeSet<(Origin, u64)>,
+    /// Each origin with the fixed places at which it is stored.
+    pub variables: BTreeSet<(Origin, u64)>,
+    /// An instruction that indexes from a constant near the file's data but in none of it, with that constant.
+    pub stray_base: Option<(u64, u64)>,
+    /// Values that are compared, so that both are addresses if one is.
+    pub alike: Vec<(Holding, Holding)>,
+    /// Values that are added, so that at most one is an address.
+    pub unlike: Vec<(Holding, Holding)>,
+}
+
+impl Findings {
+    pub fn uses_of(&self, origin: Origin) -> Uses {
+        self.uses.get(&origin).copied().unwrap_or_default()
+    }
+
+    pub fn targets_of(&self, origin: Origin) -> impl Iterator<Item = u64> {
+        self.targets.range((origin, 0)..=(origin, u64::MAX)).map(|&(_, target)| target)
+    }
+
+    pub fn variables_of(&self, origin: Origin) -> impl Iterator<Item = u64> {
+        self.variables.range((origin, 0)..=(origin, u64::MAX)).map(|&(_, place)| place)
+    }
+
+    pub fn note(&mut self, holding: &Holding, uses: Uses) {
+        for trace in &holding.traces {
+            let mut own = uses;
+            if trace.is_summand && uses.intersects(Uses::ADDRESS | Uses::RETURNED) {
+                own = (uses - Uses::ADDRESS - Uses::RETURNED) | Uses::EITHER;
+                own.set(Uses::IN_ADDRESS, uses.contains(Uses::ADDRESS));
+            }
+            *self.uses.entry(trace.origin).or_default() |= own;
+        }
+    }
+
+    /// Draws the conclusions from comparisons and sums. The first are taken in the order of the code, and back again.
+    pub fn conclude(&mut self) {
+        let alike = std::mem::take(&mut self.alike);
+        for (a, b) in alike.iter().chain(alike.iter().rev()) {
+            if self.is_address(a) {
+                self.note(b, Uses::ADDRESS);
+            }
+            if self.is_address(b) {
+                self.note(a, Uses::ADDRESS);
+            }
+        }
+        for (a, b) in std::mem::take(&mut self.unlike) {
+            if self.is_address(&a) {
+                self.note(&b, Uses::NUMBER);
+            } else if self.is_number(&a) && b.traces.iter().all(|it| self.uses_of(it.origin).contains(Uses::IN_ADDRESS))
+            {
+                self.note(&b, Uses::ADDRESS);
+            }
+        }
+    }
+
+    fn is_number(&self, holding: &Holding) -> bool {
+        !holding.may_be_unknown && holding.traces.iter().all(|trace| self.uses_of(trace.origin).contains(Uses::NUMBER))
+    }
+
+    fn is_address(&self, holding: &Holding) -> bool {
+        let shows_it = |trace: &Trace| self.uses_of(trace.origin).contains(Uses::ADDRESS);
+        !holding.may_be_number && holding.traces.iter().any(shows_it)
+    }
+}

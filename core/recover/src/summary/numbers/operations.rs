@@ -1,0 +1,322 @@
+//! What each micro-op shows of its operands, and what it makes of them.
+
+use liftlab_lift::flow::Instruction;
+use liftlab_lift::flow::values::{Value, Values};
+use liftlab_load::{Container, Section};
+use liftlab_machine::micro::{Binary, Op, Temp, TempKind, Unary, truncate};
+
+use super::super::effects;
+use super::findings::{DataLoad, Holding, Origin, Place, Trace, Uses};
+use super::tracing::{Holdings, Tracer};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It leads to a register, to memory or to a target, or it is a comparison that the program asks for.
+    Meant,
+    /// It only works out flags, as the hardware does for numbers and addresses alike.
+    Flags,
+}
+
+/// One for each micro-op of an instruction.
+pub(super) struct Roles(Vec<Role>);
+
+impl Roles {
+    pub fn of(instruction: &Instruction) -> Roles {
+        let mut roles = vec![Role::Flags; instruction.ops.len()];
+        let mut wanted: Vec<Temp> = Vec::new();
+        for (op, role) in instruction.ops.iter().zip(&mut roles).rev() {
+            let is_meant = match op.result() {
+                _ if op.has_effect() || matches!(op, Op::Load { .. }) => true,
+                Some(to) => to.bits > 1 && (to.as_register().is_some() || wanted.contains(&to)),
+                None => false,
+            };
+            if is_meant {
+                *role = Role::Meant;
+                wanted.extend(op.operands());
+            }
+        }
+        // A machine instruction that changes nothing but flags compares what the program does.
+        let mut places = roles.iter_mut();
+        for run in instruction.ops.chunk_by(|_, next| !matches!(next, Op::Start { .. })) {
+            let changes_word = |op: &Op| match *op {
+                Op::Store { .. } => true,
+                _ => op.result().is_some_and(|to| to.bits > 1 && to.as_register().is_some()),
+            };
+            let computes = run.iter().any(changes_word) && run.iter().any(|op| matches!(op, Op::Binary { .. }));
+            for (op, role) in run.iter().zip(&mut places) {
+                let takes_part = matches!(op, Op::Unary { op: Unary::Trunc, a, .. } if a.as_register().is_some());
+                if !computes && (takes_part || matches!(op, Op::Compare { .. })) {
+                    *role = Role::Meant;
+                }
+            }
+        }
+        Roles(roles)
+    }
+
+    pub fn at(&self, position: usize) -> Role {
+        self.0[position]
+    }
+}
+
+impl Tracer<'_> {
+    pub fn run(&mut self, instruction: &Instruction, op: &Op, role: Role, values: &Values, holdings: &mut Holdings) {
+        let word = self.all.binary.guest.isa.bits;
+        let has_constant = instruction.addresses().next().is_some();
+        let made = match *op {
+            Op::Start { .. } => return,
+            Op::Address { to, value } => self.constant(values.at, to, value),
+            Op::Unary { op: Unary::Mov, a, .. } => holdings.get(a),
+            // An address of 32 bits is put in the lower half of a register.
+            Op::Unary { op: Unary::Trunc | Unary::ZExt, a, .. }
+                if has_constant && matches!(a.kind, TempKind::Local(_)) && instruction.ops.iter().all(only_moves) =>
+            {
+                holdings.get(a)
+            }
+            _ if role == Role::Flags => self.use_all(op, Uses::EITHER, holdings),
+            Op::Binary { op: op @ (Binary::Add | Binary::Sub), to, a, b } if to.bits == word => {
+                self.sum(op, [a, b], holdings)
+            }
+            // An address may be aligned, or be given a tag.
+            Op::Binary { op: Binary::And | Binary::Or, to, a, b } if to.bits == word && is_small_change(op, b) => {
+                Holding { is_stepped: true, ..holdings.get(a) }
+            }
+            Op::Select { a, b, .. } => {
+                let mut either = holdings.get(a);
+                either.join(&holdings.get(b));
+                either
+            }
+            Op::Compare { a, b, .. } if a.bits == word => self.compare(holdings.get(a), holdings.get(b)),
+            Op::Load { to, address } => self.load(to, address, values, holdings),
+            Op::Store { from, address } => return self.store(from, address, values, holdings),
+            Op::Atomic { address, .. } | Op::CompareExchange { address, .. } => {
+                self.use_all(op, Uses::UNSEEN | Uses::READ_FREELY, holdings);
+                self.load(Temp::constant(word, 0), address, values, holdings)
+            }
+            Op::Call { target } | Op::Jump { target } => {
+                self.found.note(&holdings.get(target), Uses::ADDRESS);
+                return self.call(instruction.address, holdings);
+            }
+            Op::Return { .. } => return self.leave(holdings),
+            _ => self.other(op, holdings),
+        };
+        match op.result() {
+            Some(to) => holdings.set(to, made),
+            None => {
+                for register in effects::writes(self.all.binary.guest, op).iter() {
+                    holdings.put(Place::Register(register), made.clone());
+                }
+            }
+        }
+    }
+
+    fn constant(&mut self, at: u64, to: Temp, value: u64) -> Holding {
+        let binary = self.all.binary;
+        let guest = binary.guest;
+        let plain = (guest.isa.decode)(binary.code_from(at), at, 0);
+        let is_beyond_doubt = |op: &Op| match *op {
+            Op::Address { value: own, .. } => own == value,
+            Op::Load { .. } => guest.objects.loads_addresses_from_got,
+            _ => false,
+        };
+        let is_global_pointer = guest.abi.global_pointer.is_some_and(|(it, _)| Some(it) == to.as_register());
+        let is_relocated =
+            binary.kept_relocations.as_ref().map(|kept| kept.range(at..at + u64::from(plain.size)).count() > 0);
+        let is_address = is_global_pointer
+            || is_relocated == Some(true)
+            || plain.ops.is_none_or(|ops| ops.iter().any(is_beyond_doubt));
+
+        let origin = if is_address { Origin::Address { at, value } } else { Origin::Constant { at, value } };
+        let holding = self.begin(origin, if is_address { Uses::ADDRESS } else { Uses::empty() });
+        if !is_address && is_relocated == Some(false) {
+            return Holding::number();
+        }
+        if guest.isa.holds_whole_addresses || !binary.symbols_at(value).is_empty() {
+            self.found.targets.insert((origin, value));
+        }
+        Holding { start: Some(value), ..holding }
+    }
+
+    fn sum(&mut self, op: Binary, [a, b]: [Temp; 2], holdings: &Holdings) -> Holding {
+        let (mut first, mut second) = (holdings.get(a), holdings.get(b));
+        if op == Binary::Add && first.is_no_address() && b.as_constant().is_none() {
+            std::mem::swap(&mut first, &mut second);
+        }
+        let step = b.as_constant().or(a.as_constant());
+        if first.is_no_address() && second.is_no_address() {
+            // A null pointer on one path does not make a number of a member's address.
+            return if step.is_some() { first } else { Holding::number() };
+        }
+        if let Some(step) = step.filter(|_| second.is_no_address()) {
+            return self.add_constant(first, if op == Binary::Sub { step.wrapping_neg() } else { step });
+        }
+        if second.is_no_address() {
+            return Holding { is_stepped: true, ..first };
+        }
+
+        if op == Binary::Sub {
+            // The difference may be a distance or an address, so it shows nothing.
+            self.found.note(&first, Uses::EITHER | Uses::READ_FREELY);
+            self.found.note(&second, Uses::EITHER);
+            // Except of a cursor and its own start.
+            if first.start.is_some() && first.start == second.start {
+                self.found.alike.push((first, second));
+            }
+            return Holding::unknown();
+        }
+        let traces = first.traces.union(&second.traces).map(|&trace| Trace { is_summand: true, ..trace }).collect();
+        let sum = Holding { traces, start: first.start.or(second.start), is_stepped: true, ..Holding::unknown() };
+        self.found.unlike.extend([(first.clone(), second.clone()), (second, first)]);
+        sum
+    }
+
+    fn add_constant(&mut self, mut holding: Holding, step: u64) -> Holding {
+        let isa = &self.all.binary.guest.isa;
+        let plus_step = |value: u64| truncate(value.wrapping_add(step), isa.bits);
+        // Where an address comes in two parts, this may be the second.
+        let mut completes = false;
+        for trace in holding.traces.iter().filter(|_| !isa.holds_whole_addresses) {
+            if let Origin::Address { value, .. } | Origin::Constant { value, .. } = trace.origin
+                && holding.start == Some(value)
+            {
+                self.found.targets.insert((trace.origin, plus_step(value)));
+                completes = true;
+            }
+        }
+        holding.start = holding.start.map(plus_step);
+        holding.is_stepped |= !completes;
+        holding
+    }
+
+    fn compare(&mut self, a: Holding, b: Holding) -> Holding {
+        for (own, other) in [(&a, &b), (&b, &a)] {
+            let is_with_number = other.is_no_address() && other.may_be_number;
+            self.found.note(own, if is_with_number { Uses::NUMBER } else { Uses::EITHER });
+        }
+        self.found.alike.push((a, b));
+        Holding::number()
+    }
+
+    /// The constant of `counts[c - 'a']` may take the base out of the data, and nothing then says which section is meant.
+    fn note_stray_base(&mut self, values: &Values, address: Temp) {
+        /// As far as an index of 16 bits takes it.
+        const REACH: u64 = 1 << 16;
+        let binary = self.all.binary;
+        let Value::Indexed(base) = values.get(address) else { return };
+        if binary.container != Container::Executable || !binary.guest.isa.holds_whole_addresses {
+            return;
+        }
+        let is_near = |section: &Section| {
+            base.saturating_add(REACH) >= section.address && base <= section.end().saturating_add(REACH)
+        };
+        // A program that is linked at a low address has the offsets of members near its data.
+        if base >= REACH
+            && (binary.is_got_slot(base) || !binary.looks_like_address(base))
+            && binary.sections.iter().any(is_near)
+        {
+            self.found.stray_base.get_or_insert((values.at, base));
+        }
+    }
+
+    fn load(&mut self, to: Temp, address: Temp, values: &Values, holdings: &Holdings) -> Holding {
+        let binary = self.all.binary;
+        self.note_stray_base(values, address);
+        let base = holdings.get(address);
+        let direct = fixed_place(values, address);
+        let reach = match direct {
+            Some(_) => Uses::empty(),
+            None if to.bits == 8 => Uses::READ_AS_TEXT,
+            None => Uses::READ_FREELY,
+        };
+        self.found.note(&base, Uses::ADDRESS | reach);
+        let start = direct.or(base.start).filter(|&start| binary.looks_like_address(start));
+        if let Some(start) = start {
+            let load = DataLoad { start, bytes: u64::from(to.bits / 8), is_direct: direct.is_some() };
+            self.found.loads.insert(values.at, load);
+        }
+        match values.get(address) {
+            _ if to.bits < binary.guest.isa.bits => Holding::number(),
+            _ if to.bits > binary.guest.isa.bits => Holding::unknown(),
+            Value::Stack(offset) => holdings.at(Place::Slot(offset)),
+            _ if start.is_some() => self.begin(Origin::Load { at: values.at }, Uses::empty()),
+            _ => Holding::unknown(),
+        }
+    }
+
+    fn store(&mut self, from: Temp, address: Temp, values: &Values, holdings: &mut Holdings) {
+        self.note_stray_base(values, address);
+        let stored = holdings.get(from);
+        self.found.note(&holdings.get(address), Uses::ADDRESS);
+        let is_narrow = from.bits < self.all.binary.guest.isa.bits;
+        if let Value::Stack(offset) = values.get(address) {
+            // A callee may be given the address of the slot.
+            self.found.note(&stored, Uses::EITHER | Uses::READ_FREELY);
+            holdings.put(Place::Slot(offset), if is_narrow { Holding::number() } else { stored });
+            return;
+        }
+        self.found.note(&stored, stored.out_of_sight());
+        if let Some(place) = fixed_place(values, address) {
+            let whole = stored.traces.iter().filter(|trace| !trace.is_summand);
+            self.found.variables.extend(whole.map(|trace| (trace.origin, place)));
+        }
+    }
+
+    fn other(&mut self, op: &Op, holdings: &Holdings) -> Holding {
+        use Binary::*;
+        let word = self.all.binary.guest.isa.bits;
+        let uses = match *op {
+            // A compiler would have worked this out itself, unless it waited for the linker.
+            Op::Binary { a, b, .. } if b.as_constant().is_some() && is_only_constant(&holdings.get(a)) => Uses::UNSEEN,
+            Op::Binary {
+                op: Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SMulHigh | UMulHigh, to, ..
+            } if to.bits <= word => Uses::NUMBER,
+            Op::Binary { op: And, b, .. } if b.as_constant().is_some() => Uses::NUMBER,
+            Op::Unary { op: Unary::ZExt | Unary::SExt, a, .. } if a.bits < word => Uses::NUMBER,
+            Op::StoreState { from, .. } if from.bits < word => Uses::NUMBER,
+            Op::Float { .. } => Uses::NUMBER,
+            Op::JumpIf { .. } | Op::TrapIf { .. } => Uses::EITHER,
+            _ if op.result().is_some_and(|to| to.bits < word) => Uses::NUMBER,
+            Op::Binary { to, .. } if to.bits == word => Uses::EITHER | Uses::READ_FREELY,
+            // It goes into a vector, or to the system.
+            _ => Uses::UNSEEN | Uses::READ_FREELY,
+        };
+        let made = self.use_all(op, uses, holdings);
+        if uses == Uses::NUMBER { Holding::number() } else { made }
+    }
+
+    fn use_all(&mut self, op: &Op, uses: Uses, holdings: &Holdings) -> Holding {
+        let registers = effects::reads(self.all.binary.guest, op) - op.register_operands();
+        let mut operands: Vec<Holding> = op.operands().into_iter().map(|operand| holdings.get(operand)).collect();
+        operands.extend(registers.iter().map(|register| holdings.at(Place::Register(register))));
+        for operand in &operands {
+            self.found.note(operand, uses);
+        }
+        let is_number = op.result().is_some() && operands.iter().all(Holding::is_no_address);
+        if is_number { Holding::number() } else { Holding::unknown() }
+    }
+}
+
+fn only_moves(op: &Op) -> bool {
+    matches!(op, Op::Start { .. } | Op::Address { .. } | Op::Unary { .. })
+}
+
+/// Whether a mask clears or sets only bits within a page.
+fn is_small_change(op: &Op, mask: Temp) -> bool {
+    const PAGE: u64 = 4096;
+    let Some(bits) = mask.as_constant() else { return false };
+    let changed = if matches!(op, Op::Binary { op: Binary::And, .. }) { truncate(!bits, mask.bits) } else { bits };
+    changed < PAGE
+}
+
+fn is_only_constant(holding: &Holding) -> bool {
+    let is_constant = |trace: &Trace| matches!(trace.origin, Origin::Constant { .. });
+    holding.traces.len() == 1
+        && holding.traces.iter().all(is_constant)
+        && !(holding.is_stepped || holding.may_be_number || holding.may_be_unknown)
+}
+
+fn fixed_place(values: &Values, address: Temp) -> Option<u64> {
+    match values.get(address) {
+        Value::Const(place) | Value::Spilled(place) => Some(place),
+        _ => None,
+    }
+}

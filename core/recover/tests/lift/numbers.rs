@@ -1,0 +1,129 @@
+//! In an executable at fixed addresses, a number that falls in the data is an address only on evidence.
+
+use crate::linked::{link, open_file, output_of};
+use crate::workshop::{Recovered, Workshop, recover_knowing};
+use liftlab_machine::prototype::Prototypes;
+use liftlab_recover::Policy;
+
+/// The room is so large that `COLOUR` lies in it on each guest.
+const START: &str = "int printf(const char *, ...), puts(const char *); char room[1 << 20]; void take(long);
+    #define COLOUR 0x484848\n";
+const END: &str = "int main(void) { return 0; } __attribute__((weak)) void take(long x) {}";
+
+fn recovered(shop: &Workshop, source: &str, flags: &[&str], policy: Policy) -> Option<Recovered> {
+    let source = shop.write("c", format!("{START} {source} {END}"));
+    let place = if shop.target.name == "riscv64" { "-Wl,-Ttext-segment=0x400000" } else { "-O1" };
+    let binary = open_file(&link(shop, &[&["-no-pie", "-fno-pic", place, &source], flags].concat())?);
+    assert!(binary.looks_like_address(0x48_4848) || flags.contains(&"-pie"));
+    Some(recover_knowing(&binary, &[binary.find_function("f").unwrap()], policy, &Prototypes::new()))
+}
+
+/// What `f(1)` gives when it is lifted alone and linked into another program.
+fn result(guest: &str, source: &str, flags: &[&str]) -> Option<String> {
+    let shop = Workshop::new(guest)?;
+    let Recovered { text, warnings, .. } = recovered(&shop, source, flags, Policy::Exact)?;
+    assert_eq!(warnings, [""; 0], "{guest} {source} {flags:?}");
+    let main = "int printf(const char *, ...), f(long); int main(void) { printf(\"%x\", f(1)); }";
+    output_of(&shop, &[&shop.write("c", main), &shop.compile(None, &shop.write("ll", text), &["-O1", "-fPIC"])])
+}
+
+fn assert_gives(guest: &str, source: &str, flags: &[&str], expected: &str) {
+    let Some(actual) = result(guest, source, flags) else { return };
+    assert_eq!(actual, expected, "{guest} {source} {flags:?}");
+}
+
+#[test]
+fn a_use_shows_a_number() {
+    for level in ["-O0", "-O2"] {
+        for (source, expected) in [
+            ("int f(long i) { return printf(\"%lx \", (long)COLOUR); }", "484848 7"),
+            ("int f(long i) { int c = i ? COLOUR : i; return c + printf(\"\"); }", "484848"),
+            ("int pair[2] __attribute__((aligned(8))) = {COLOUR, 0}; int f(long i) { return pair[0]; }", "484848"),
+            ("long colour = COLOUR; int f(long i) { return colour * i >> 8; }", "4848"),
+        ] {
+            assert_gives("x86-64", source, &[level], expected);
+        }
+    }
+    assert_gives("x86-64", "int f(long i) { return COLOUR; }", &["-g"], "484848");
+}
+
+#[test]
+fn a_use_shows_an_address() {
+    for (source, expected) in [
+        ("int t[4] = {1, 2, 3, 4}; int f(long i) { puts(\"a\"); return t[i]; }", "a\n2"),
+        ("int t[40] = {1, 2}; int f(long i) { for (int *p = t; p != t + 40; p++) i += *p * *p; return i; }", "6"),
+        ("const char *const names[] = {\"a\", \"b\"}; int f(long i) { return *names[i]; }", "62"),
+        (
+            "struct { char *name; int n; } rows[] = {\"a\", 5, \"b\", 6}; int f(long i) { return *rows[i].name + rows[i].n; }",
+            "68",
+        ),
+        ("char t[4] = {1, 2}; int f(unsigned long i) { return i < 3 ? t[i] : 0; }", "2"),
+        ("int x = 7, *p = &x; int f(long i) { return *p; }", "7"),
+    ] {
+        for guest in ["x86-64", "riscv64", "mips"] {
+            for level in ["-O0", "-O2"] {
+                assert_gives(guest, source, &[level], expected);
+            }
+        }
+    }
+    let callee = "int x; __attribute__((noipa)) int get(int *p) { return *p; } int f(long i) { return get(&x) + 1; }";
+    let Some(shop) = Workshop::new("x86-64") else { return };
+    let Some(Recovered { text, warnings, .. }) = recovered(&shop, callee, &[], Policy::Exact) else { return };
+    assert!(warnings.is_empty() && text.contains("@section.bss"), "{text}{warnings:?}");
+}
+
+#[test]
+fn without_evidence_the_function_stays_at_state_ir() {
+    let Some(shop) = Workshop::new("x86-64") else { return };
+    for source in [
+        "long f(long i) { return COLOUR; }",
+        "char *f(long i) { return room; }",
+        "void f(long i) { take(COLOUR); take(i); }",
+        "void f(long *p) { *p = COLOUR; }",
+        "int f(long i) { return i == COLOUR; }",
+        "int f(char *p) { return p[COLOUR]; }",
+        "long colour = COLOUR; long f(long i) { return colour; }",
+        "long colours[] = {1, COLOUR}; long f(long i) { return colours[i]; }",
+        "int colours[4] = {COLOUR, 0, 1, 2}; int f(long i) { return colours[i]; }",
+        "struct { char *name; long n; } rows[] = {\"a\", COLOUR, \"b\", 0}; long f(long i) { return *rows[i].name + rows[i].n; }",
+        "long colour = COLOUR, *p = &colour; long f(long i) { return *p; }",
+    ] {
+        for level in ["-O0", "-O2"] {
+            let Some(exact) = recovered(&shop, source, &[level], Policy::Exact) else { return };
+            let warnings = exact.warnings.join("\n");
+            assert!(warnings.contains("is a number or an address"), "{source} {level}: {}{warnings}", exact.text);
+        }
+        assert_eq!(recovered(&shop, source, &[], Policy::Guess).unwrap().warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn relocations_that_are_kept_leave_no_doubt() {
+    let source = "long colours[] = {1, COLOUR}; char *names[] = {\"a\", \"b\"}; char *volatile kept;
+        int f(long i) { kept = names[i]; kept = \"c\"; long volatile c = COLOUR; return colours[i] + c + *kept; }";
+    for guest in ["x86-64", "riscv64", "mips"] {
+        assert_gives(guest, source, &["-Wl,--emit-relocs"], "9090f3");
+    }
+}
+
+#[test]
+fn the_end_of_a_section_is_not_taken_for_the_start_of_the_next() {
+    for qualifier in ["", "const"] {
+        let source = format!(
+            "{qualifier} int t[40] = {{1, 2}}; int f(long i) {{ for (const int *p = t; p != t + 40; p++) i += *p * *p; return i; }}"
+        );
+        for flags in [&["-O0"][..], &["-O1", "-pie", "-fPIE"]] {
+            assert_gives("x86-64", &source, flags, "6");
+        }
+    }
+}
+
+#[test]
+fn an_index_may_count_from_outside_its_section() {
+    let near = "int t[40] = {1}, counts[4]; int f(long i) { counts[1] = 9; return counts[(i ^ 20) - 20]; }";
+    assert_gives("x86-64", near, &["-O2", "-Wl,--sort-section=name", "-fdata-sections"], "9");
+    let far = "int t[4] = {1}; int f(long c) { return t[c - 'a']; }";
+    let Some(shop) = Workshop::new("x86-64") else { return };
+    let Some(Recovered { warnings, .. }) = recovered(&shop, far, &["-O2"], Policy::Exact) else { return };
+    assert!(warnings[0].contains("near the file's data but in none of it"), "{warnings:?}");
+}
