@@ -278,3 +278,36 @@ fn a_function_that_reaches_its_arguments_by_address_cannot_jump_with_them() {
     let Some(Recovered { warnings, .. }) = recovered("x86-64", source, &["-O2"]) else { return };
     assert!(warnings[0].contains("may read its stack arguments"), "{warnings:?}");
 }
+
+#[test]
+fn the_end_of_an_argument_is_in_one_object_with_its_start() {
+    let header = "struct s { long a[3]; }; long f(struct s s, struct s after)";
+    let library = format!(
+        "{header} {{ long t = 0; for (long *p = s.a + 3; p != s.a;) t = 10 * t + *--p; return t + after.a[0]; }}"
+    );
+    let call = r#"printf("%ld", f((struct s){1, 2, 3}, (struct s){4000}))"#;
+    let main = format!("int printf(const char *, ...); {header}; int main(void) {{ {call}; }}");
+    crate::linked::relinked("x86-64", &library, &main, &["-O0"], "4321");
+}
+
+#[test]
+fn structs_are_passed_whose_copies_take_their_count_from_the_frame() {
+    let start = "struct s { long a[24]; }; long g(struct s, struct s, struct s); long f(long k)";
+    let library = format!("{start} {{ struct s s = {{{{0}}}}; s.a[23] = k; return g(s, s, s) + 1; }}");
+    let main = format!(
+        r#"{start}; int printf(const char *, ...); int main(void) {{ printf("%ld", f(7)); }}
+        long g(struct s x, struct s y, struct s z) {{ return x.a[23] + y.a[23] + z.a[23]; }}"#
+    );
+    crate::linked::relinked("x86-64", &library, &main, &["-O0"], "22");
+}
+
+#[test]
+fn a_local_array_that_ends_where_unnamed_arguments_begin_stays_at_state_ir() {
+    let source = "void g(void); long f(long k, long b, long c, long d, long e, long h, long i, long last, ...) {
+        long t[33], s = 0; for (int j = 0; j < 33; j++) t[j] = j * k; g();
+        for (long *p = t + 33; p != t;) s = s * 3 + *--p;
+        __builtin_va_list l; __builtin_va_start(l, last);
+        for (int j = 0; j < 9; j++) s = s * 3 + __builtin_va_arg(l, long); return s; }";
+    let Some(Recovered { warnings, .. }) = recovered("aarch64", source, &["-O2"]) else { return };
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}

@@ -117,6 +117,14 @@ impl Walk<'_> {
             return Err(Reason::TakesCallersAddress.at(call));
         }
         let is_start_taken = self.taken.contains(&start) || self.taken_locals.contains(&start);
+        // A cursor in a local array may start or end there too, unless registers are saved for `va_arg` in between.
+        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
+        let has_save_area = self.abi.varargs != Varargs::Contiguous
+            && (fills(self.abi.integer_arguments) || fills(self.abi.float_arguments));
+        let may_end_array = has_array && has_taken && is_start_taken && !is_apart && !has_save_area;
+        if let Some(address) = self.indexing.uses_cursor.filter(|_| may_end_array) {
+            return Err(Reason::TakesCallersAddress.at(address));
+        }
         if self.abi.has_home_area() && !frame.is_unoptimized && has_taken && is_start_taken && !is_apart {
             return Err(Reason::TakesCallersAddress.at(self.function.symbol.address));
         }
@@ -191,6 +199,13 @@ impl Walk<'_> {
         if is_large && offset >= FARTHEST_ARGUMENT {
             return Ok(None);
         }
+
+        // An address below that one, which stays in sight, may be of the same argument: its start, where this is its end.
+        let lower = self.taken.range(abi.stack_arguments.max(1)..).find(|taken| !self.bases.contains(taken));
+        let offset = match lower {
+            Some(&lower) if self.all.is_exact() && lower < offset => lower & -(word as i64),
+            _ => offset,
+        };
 
         let holders: Vec<i64> = self.pointers.keys().copied().filter(|slot| self.pointers[slot] == offset).collect();
         // gcc begins a `va_list` of AAPCS64 with that address twice, and the end of the floats' save area.

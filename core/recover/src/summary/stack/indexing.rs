@@ -26,6 +26,8 @@ pub(super) struct Indexing {
     pub passes_top: Option<u64>,
     /// The first instruction that uses an address which is made from one in the frame, and is not constant.
     varies: Option<u64>,
+    /// The first access through a cursor, whose address has no known base.
+    pub uses_cursor: Option<u64>,
     /// The first that passes or stores one with an index.
     hands_out: Option<u64>,
     /// It computes with an argument as it came, which unoptimized code would have stored first.
@@ -49,6 +51,9 @@ impl Walk<'_> {
             | Op::CompareExchange { address, .. } => {
                 if matches!(values.get(address), Value::InStack(_) | Value::InFrame) {
                     self.indexing.varies.get_or_insert(instruction.address);
+                }
+                if values.get(address) == Value::InFrame {
+                    self.indexing.uses_cursor.get_or_insert(instruction.address);
                 }
                 if let Op::Store { from, .. } = *op {
                     self.note_handed_out(instruction, values.get(from));

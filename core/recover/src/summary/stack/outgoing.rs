@@ -20,7 +20,9 @@ impl Walk<'_> {
             Op::Store { from, address } => first_store = Some((values.get(address), u64::from(from.bits / 8))),
             _ => {}
         });
-        let (Some(Value::Const(count)), Some((start, step))) = (count, first_store) else { return };
+        let (Some(Value::Const(count) | Value::Spilled(count)), Some((start, step))) = (count, first_store) else {
+            return;
+        };
         let bytes = count.saturating_mul(step);
         if copies || bytes < MOST_STACK_ARGUMENTS as u64 {
             self.note_copy(start, bytes);
