@@ -40,6 +40,18 @@ fn static_dynamic_and_stripped_programs_run_as_under_qemu() {
 }
 
 #[test]
+fn a_function_that_tests_the_addresses_in_its_frame_runs() {
+    let source = "long f(long i) { volatile long t[8]; for (int j = 0; j < 8; j++) t[j] = j * j; return t[i]; }";
+    for guest in GUESTS {
+        let Some(object) = compile(guest, source, &["-O2", "-c"]) else { return };
+        let object = object.to_str().unwrap();
+        assert!(run(&liftlab(), &["lift", object]).1.contains(" = select "), "{guest}");
+        let (status, result, _) = run(&liftlab(), &["run", object, "-f", "f", "--args", "7"]);
+        assert_eq!((status, &*result), (Some(0), "49\n"), "{guest}");
+    }
+}
+
+#[test]
 fn a_stop_names_its_cause_and_the_guests_function() {
     let cases = [
         (

@@ -82,6 +82,8 @@ fn without_evidence_the_function_stays_at_state_ir() {
         "void f(long *p) { *p = COLOUR; }",
         "int f(long i) { return i == COLOUR; }",
         "int f(char *p) { return p[COLOUR]; }",
+        "long f(long i) { volatile long v = i ? COLOUR : (long)room; long w = v; take(0); return i ? w : *(char *)w; }",
+        "__attribute__((noipa)) long g(long v, long tag) { return tag ? v : *(char *)v; } long f(long i) { return g(COLOUR, i) + 1; }",
         "long colour = COLOUR; long f(long i) { return colour; }",
         "long colours[] = {1, COLOUR}; long f(long i) { return colours[i]; }",
         "int colours[4] = {COLOUR, 0, 1, 2}; int f(long i) { return colours[i]; }",
@@ -114,6 +116,13 @@ fn the_end_of_a_section_is_not_taken_for_the_start_of_the_next() {
         );
         for flags in [&["-O0"][..], &["-O1", "-pie", "-fPIE"]] {
             assert_gives("x86-64", &source, flags, "6");
+            // The library's variable is then the first in `.bss`.
+            assert_gives(
+                "x86-64",
+                &format!("extern void *stdout; void *g(void) {{ return stdout; }} {source}"),
+                flags,
+                "6",
+            );
         }
     }
 }
@@ -126,4 +135,12 @@ fn an_index_may_count_from_outside_its_section() {
     let Some(shop) = Workshop::new("x86-64") else { return };
     let Some(Recovered { warnings, .. }) = recovered(&shop, far, &["-O2"], Policy::Exact) else { return };
     assert!(warnings[0].contains("near the file's data but in none of it"), "{warnings:?}");
+}
+
+#[test]
+fn a_word_that_is_reached_from_the_global_pointer_is_in_doubt_too() {
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let source = "long before[4] = {1}, first = 1, colour = COLOUR, last = 2; long f(long i) { return colour + i; }";
+    let Some(Recovered { warnings, .. }) = recovered(&shop, source, &["-O2"], Policy::Exact) else { return };
+    assert!(warnings[0].contains("the 0x484848 that it may read"), "{warnings:?}");
 }

@@ -211,6 +211,7 @@ fn the_use_of_a_zero_shows_whether_it_is_a_number() {
         recover_by(&open(&listing).unwrap(), Policy::Exact).warnings.join("\n")
     };
     assert_eq!(warnings(numbers, "-O1"), "");
+    assert_eq!(warnings(numbers, "-O0"), "");
     for level in ["-O0", "-O1", "-O2"] {
         let warnings = warnings(addresses, level);
         for name in ["whole", "element", "keep", "is_table", "either", "total"] {

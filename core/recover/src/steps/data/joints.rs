@@ -46,6 +46,20 @@ pub(super) fn find(module: &Module, recovery: &Recovery) -> BTreeSet<usize> {
     joints
 }
 
+/// A library's variable, such as `stdout`, may be copied to just where a section ends, and cannot be joined with it.
+/// Whether a use of that address means the end: it is compared or stepped back from, or the variable is a scalar, which
+/// a program reads and seldom hands out.
+pub(super) fn means_end(binary: &Binary, module: &Module, user: Inst, address: u64) -> bool {
+    let Some(copy) = binary.copies.get(&address).filter(|_| ending_at(binary, address).is_some()) else { return false };
+    let steps_back = |inst: Inst| added_by(module, inst).is_some_and(|step| step < 0);
+    match module.op(user) {
+        Op::ICmp(_) | Op::Binary(BinaryOp::Sub) => true,
+        Op::Phi => module.users(user).any(steps_back),
+        Op::Call(_) => copy.size <= binary.guest.word_bytes(),
+        _ => steps_back(user),
+    }
+}
+
 /// The section that ends just where the next begins, at this address.
 fn ending_at(binary: &Binary, address: u64) -> Option<usize> {
     let before = binary.section_index(address.checked_sub(1)?)?;

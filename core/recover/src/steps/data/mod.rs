@@ -164,7 +164,11 @@ fn resolve(
         if relocated.is_none() && rest.is_none() {
             completed = complete_page(binary, edit, usage, value, first_completed);
         }
-        let reference = relocated.unwrap_or(Reference::to(completed.unwrap_or(target)));
+        let mut reference = relocated.unwrap_or(Reference::to(completed.unwrap_or(target)));
+        let means_end = |usage: &Use| joints::means_end(binary, edit, usage.user, target);
+        if !recovery.guesses() && !final_uses.is_empty() && final_uses.iter().all(means_end) {
+            reference.symbol = target - 1;
+        }
         if completed.is_some()
             && let Some((global, start)) = objects.containing(edit, reference)
         {

@@ -56,10 +56,10 @@ impl Derived {
         match (module.op(user), index) {
             (Op::Gep(_) | Op::Phi | Op::Select | Op::Freeze, _)
             | (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), _)
-            | (Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or | BinaryOp::And | BinaryOp::Xor), _) => {
-                if is_word(module, user.into()) {
-                    self.values.insert(user);
-                }
+            | (Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or | BinaryOp::And | BinaryOp::Xor), _)
+                if is_word(module, user.into()) =>
+            {
+                self.values.insert(user);
             }
             // A register that did not fit comes back from its slot.
             (Op::Store(_), 0) => {

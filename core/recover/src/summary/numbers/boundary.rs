@@ -121,14 +121,18 @@ impl<'a> Tracer<'a> {
     fn callees_use(&self, site: &CallSite, place: Place, holding: &Holding) -> Uses {
         let callee = site.callee.filter(|_| self.all.callee(site.callee).is_some());
         let findings = callee.and_then(|callee| self.earlier.get(&callee));
-        let Some(&uses) = findings.and_then(|findings| findings.uses.get(&Origin::Parameter(place))) else {
-            return holding.out_of_sight();
-        };
-        if uses.contains(Uses::UNSEEN) {
-            (uses - Uses::UNSEEN - Uses::RETURNED) | holding.out_of_sight()
-        } else {
-            uses - Uses::RETURNED
+        let mut unseen = holding.out_of_sight();
+        let is_left_over =
+            matches!(place, Place::Register(register) if (site.written - site.unread).contains(register));
+        if is_left_over && unseen.contains(Uses::UNSEEN) {
+            unseen = (unseen - Uses::UNSEEN) | Uses::LEFT_OVER;
         }
+        let Some(&uses) = findings.and_then(|findings| findings.uses.get(&Origin::Parameter(place))) else {
+            return unseen;
+        };
+        // Other callers may pass other values.
+        let uses = uses.shared() - Uses::RETURNED;
+        if uses.contains(Uses::UNSEEN) { (uses - Uses::UNSEEN) | unseen } else { uses }
     }
 }
 

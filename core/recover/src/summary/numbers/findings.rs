@@ -39,7 +39,7 @@ pub(super) enum Origin {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct Uses: u8 {
+    pub(super) struct Uses: u16 {
         const ADDRESS = 1;
         const NUMBER = 1 << 1;
         /// A use that says nothing, or that may not be meant: what is left in a register is passed and returned too.
@@ -53,6 +53,22 @@ bitflags::bitflags! {
         const READ_FREELY = 1 << 6;
         /// Its sum with something else is an address, so one of the two is.
         const IN_ADDRESS = 1 << 7;
+        /// It is used as an address where other values may arrive too. A tag may keep it from that use, as in a union.
+        const SHARED_ADDRESS = 1 << 8;
+        /// It is unchanged in a register at a call, but has had another use since it was put there.
+        const LEFT_OVER = 1 << 9;
+    }
+}
+
+impl Uses {
+    /// A use that it shares decides only if nothing else could tell the two readings apart.
+    pub fn show_address(self) -> bool {
+        self.contains(Uses::ADDRESS)
+            || (self.contains(Uses::SHARED_ADDRESS) && !self.intersects(Uses::NUMBER | Uses::UNSEEN))
+    }
+
+    pub fn shared(self) -> Uses {
+        if self.contains(Uses::ADDRESS) { (self - Uses::ADDRESS) | Uses::SHARED_ADDRESS } else { self }
     }
 }
 
@@ -76,6 +92,8 @@ pub(super) struct Holding {
     pub is_stepped: bool,
     /// The address that it counts from, on the first path that gives one.
     pub start: Option<u64>,
+    /// It is not just that address on all paths.
+    pub varies: bool,
 }
 
 impl Holding {
@@ -97,8 +115,10 @@ impl Holding {
 
     /// Whether anything changed.
     pub fn join(&mut self, other: &Holding) -> bool {
-        let state = |it: &Holding| (it.traces.len(), it.may_be_number, it.may_be_unknown, it.is_stepped, it.start);
+        let state =
+            |it: &Holding| (it.traces.len(), it.may_be_number, it.may_be_unknown, it.is_stepped, it.start, it.varies);
         let before = state(self);
+        self.varies |= other.varies || self.start != other.start;
         self.traces.extend(&other.traces);
         self.may_be_number |= other.may_be_number;
         self.may_be_unknown |= other.may_be_unknown;
@@ -158,11 +178,13 @@ impl Findings {
     }
 
     pub fn note(&mut self, holding: &Holding, uses: Uses) {
+        let is_shared = holding.traces.len() > 1 || holding.may_be_number || holding.may_be_unknown;
+        let as_address = Uses::ADDRESS | Uses::SHARED_ADDRESS;
         for trace in &holding.traces {
-            let mut own = uses;
-            if trace.is_summand && uses.intersects(Uses::ADDRESS | Uses::RETURNED) {
-                own = (uses - Uses::ADDRESS - Uses::RETURNED) | Uses::EITHER;
-                own.set(Uses::IN_ADDRESS, uses.contains(Uses::ADDRESS));
+            let mut own = if is_shared { uses.shared() } else { uses };
+            if trace.is_summand && uses.intersects(as_address | Uses::RETURNED) {
+                own = (uses - as_address - Uses::RETURNED) | Uses::EITHER;
+                own.set(Uses::IN_ADDRESS, uses.intersects(as_address));
             }
             *self.uses.entry(trace.origin).or_default() |= own;
         }
@@ -179,6 +201,16 @@ impl Findings {
                 self.note(a, Uses::ADDRESS);
             }
         }
+        for (a, b) in &alike {
+            for (counter, other) in [(a, b), (b, a)] {
+                // Any other word may be a pointer that is only hashed here.
+                let is_constant = |trace: &Trace| matches!(trace.origin, Origin::Constant { .. });
+                let is_counter = !counter.traces.is_empty() && counter.traces.iter().all(is_constant);
+                if is_counter && self.is_number(counter) && !self.is_address(counter) {
+                    self.note(other, Uses::NUMBER);
+                }
+            }
+        }
         for (a, b) in std::mem::take(&mut self.unlike) {
             if self.is_address(&a) {
                 self.note(&b, Uses::NUMBER);
@@ -190,11 +222,12 @@ impl Findings {
     }
 
     fn is_number(&self, holding: &Holding) -> bool {
-        !holding.may_be_unknown && holding.traces.iter().all(|trace| self.uses_of(trace.origin).contains(Uses::NUMBER))
+        let shows_it = |uses: Uses| uses.contains(Uses::NUMBER) && !uses.contains(Uses::SHARED_ADDRESS);
+        !holding.may_be_unknown && holding.traces.iter().all(|trace| shows_it(self.uses_of(trace.origin)))
     }
 
     fn is_address(&self, holding: &Holding) -> bool {
-        let shows_it = |trace: &Trace| self.uses_of(trace.origin).contains(Uses::ADDRESS);
+        let shows_it = |trace: &Trace| self.uses_of(trace.origin).show_address();
         !holding.may_be_number && holding.traces.iter().any(shows_it)
     }
 }

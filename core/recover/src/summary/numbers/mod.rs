@@ -125,9 +125,11 @@ impl Survey {
         let uses = findings.uses_of(origin);
         let is_returned_as_address = uses.contains(Uses::RETURNED) && self.address_results.contains(&function);
         let is_stored_as_address = findings.variables_of(origin).any(|place| self.pointer_variables.contains(&place));
-        if uses.contains(Uses::ADDRESS) || is_returned_as_address || is_stored_as_address {
+        if uses.show_address() || is_returned_as_address || is_stored_as_address {
             Nature::Address
-        } else if uses.contains(Uses::UNSEEN) || (uses.contains(Uses::EITHER) && !uses.contains(Uses::NUMBER)) {
+        } else if uses.intersects(Uses::UNSEEN | Uses::LEFT_OVER | Uses::SHARED_ADDRESS)
+            || (uses.contains(Uses::EITHER) && !uses.contains(Uses::NUMBER))
+        {
             Nature::Open
         } else {
             // Also one without any use, such as the count of floats for `printf`.

@@ -64,6 +64,9 @@ impl Tracer<'_> {
         let has_constant = instruction.addresses().next().is_some();
         let made = match *op {
             Op::Start { .. } => return,
+            Op::Address { to, value: 0 } if self.summary.frame.folds_nothing && is_displacement(instruction, to) => {
+                Holding::default()
+            }
             Op::Address { to, value } => self.constant(values.at, to, value),
             Op::Unary { op: Unary::Mov, a, .. } => holdings.get(a),
             // An address of 32 bits is put in the lower half of a register.
@@ -72,13 +75,18 @@ impl Tracer<'_> {
             {
                 holdings.get(a)
             }
+            Op::Binary { op: Binary::Add, a, b, .. } if let Some(value) = self.near_global_pointer(a, b) => {
+                let origin = Origin::Address { at: values.at, value };
+                self.found.targets.insert((origin, value));
+                Holding { start: Some(value), ..self.begin(origin, Uses::ADDRESS) }
+            }
             _ if role == Role::Flags => self.use_all(op, Uses::EITHER, holdings),
             Op::Binary { op: op @ (Binary::Add | Binary::Sub), to, a, b } if to.bits == word => {
                 self.sum(op, [a, b], holdings)
             }
             // An address may be aligned, or be given a tag.
             Op::Binary { op: Binary::And | Binary::Or, to, a, b } if to.bits == word && is_small_change(op, b) => {
-                Holding { is_stepped: true, ..holdings.get(a) }
+                Holding { is_stepped: true, varies: true, ..holdings.get(a) }
             }
             Op::Select { a, b, .. } => {
                 let mut either = holdings.get(a);
@@ -107,6 +115,15 @@ impl Tracer<'_> {
                 }
             }
         }
+    }
+
+    fn near_global_pointer(&self, base: Temp, offset: Temp) -> Option<u64> {
+        let binary = self.all.binary;
+        let (register, _) = binary.guest.abi.global_pointer?;
+        if base.as_register() != Some(register) {
+            return None;
+        }
+        Some(truncate(binary.global_pointer?.wrapping_add(offset.as_constant()?), base.bits))
     }
 
     fn constant(&mut self, at: u64, to: Temp, value: u64) -> Holding {
@@ -150,7 +167,7 @@ impl Tracer<'_> {
             return self.add_constant(first, if op == Binary::Sub { step.wrapping_neg() } else { step });
         }
         if second.is_no_address() {
-            return Holding { is_stepped: true, ..first };
+            return Holding { is_stepped: true, varies: true, ..first };
         }
 
         if op == Binary::Sub {
@@ -164,7 +181,13 @@ impl Tracer<'_> {
             return Holding::unknown();
         }
         let traces = first.traces.union(&second.traces).map(|&trace| Trace { is_summand: true, ..trace }).collect();
-        let sum = Holding { traces, start: first.start.or(second.start), is_stepped: true, ..Holding::unknown() };
+        let sum = Holding {
+            traces,
+            start: first.start.or(second.start),
+            is_stepped: true,
+            varies: true,
+            ..Holding::unknown()
+        };
         self.found.unlike.extend([(first.clone(), second.clone()), (second, first)]);
         sum
     }
@@ -221,7 +244,7 @@ impl Tracer<'_> {
         let binary = self.all.binary;
         self.note_stray_base(values, address);
         let base = holdings.get(address);
-        let direct = fixed_place(values, address);
+        let direct = fixed_place(values, holdings, address);
         let reach = match direct {
             Some(_) => Uses::empty(),
             None if to.bits == 8 => Uses::READ_AS_TEXT,
@@ -254,7 +277,7 @@ impl Tracer<'_> {
             return;
         }
         self.found.note(&stored, stored.out_of_sight());
-        if let Some(place) = fixed_place(values, address) {
+        if let Some(place) = fixed_place(values, holdings, address) {
             let whole = stored.traces.iter().filter(|trace| !trace.is_summand);
             self.found.variables.extend(whole.map(|trace| (trace.origin, place)));
         }
@@ -269,7 +292,10 @@ impl Tracer<'_> {
             Op::Binary {
                 op: Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SMulHigh | UMulHigh, to, ..
             } if to.bits <= word => Uses::NUMBER,
-            Op::Binary { op: And, b, .. } if b.as_constant().is_some() => Uses::NUMBER,
+            // A wider mask may take a tag off an address.
+            Op::Binary { op: And, b, .. } if b.as_constant().is_some_and(|mask| mask <= u16::MAX.into()) => {
+                Uses::NUMBER
+            }
             Op::Unary { op: Unary::ZExt | Unary::SExt, a, .. } if a.bits < word => Uses::NUMBER,
             Op::StoreState { from, .. } if from.bits < word => Uses::NUMBER,
             Op::Float { .. } => Uses::NUMBER,
@@ -295,6 +321,11 @@ impl Tracer<'_> {
     }
 }
 
+/// Unoptimized code scales an index with such a zero, and adds an address only afterwards.
+fn is_displacement(instruction: &Instruction, zero: Temp) -> bool {
+    instruction.ops.iter().any(|op| matches!(*op, Op::Binary { op: Binary::Add, b, .. } if b == zero))
+}
+
 fn only_moves(op: &Op) -> bool {
     matches!(op, Op::Start { .. } | Op::Address { .. } | Op::Unary { .. })
 }
@@ -314,9 +345,11 @@ fn is_only_constant(holding: &Holding) -> bool {
         && !(holding.is_stepped || holding.may_be_number || holding.may_be_unknown)
 }
 
-fn fixed_place(values: &Values, address: Temp) -> Option<u64> {
+fn fixed_place(values: &Values, holdings: &Holdings, address: Temp) -> Option<u64> {
+    let holding = holdings.get(address);
     match values.get(address) {
         Value::Const(place) | Value::Spilled(place) => Some(place),
-        _ => None,
+        _ if holding.varies => None,
+        _ => holding.start,
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Indexing {
     /// The first that passes or stores one with an index.
     hands_out: Option<u64>,
     /// It computes with an argument as it came, which unoptimized code would have stored first.
-    uses_argument: bool,
+    pub uses_argument: bool,
 }
 
 /// An address that is made from one in the frame may lie among the arguments above it.
@@ -81,7 +81,7 @@ impl Walk<'_> {
     /// What [`Walk::check_indexing`] lets pass is most likely a local array's, but nothing in the code proves it.
     pub(super) fn note_overreach(&mut self, variadic: Option<Variadic>) {
         let frame = &self.summary.frame;
-        if frame.is_unoptimized && !self.indexing.uses_argument {
+        if frame.folds_nothing {
             return;
         }
         // An address that is kept in a slot may get its index after it is loaded again.
