@@ -311,3 +311,22 @@ fn a_local_array_that_ends_where_unnamed_arguments_begin_stays_at_state_ir() {
     let Some(Recovered { warnings, .. }) = recovered("aarch64", source, &["-O2"]) else { return };
     assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
 }
+
+#[test]
+fn an_argument_at_the_top_of_a_local_array_is_not_parted_from_its_end() {
+    let source = "struct s { long a[2]; }; void g(long *);
+        long f(long k, long b, long c, long d, long e, long h, long i, struct s s, int after) {
+            long t[2], x = 0; g(t); for (long *p = s.a + 2; p != s.a;) x = 3 * x + *--p; return x + after; }";
+    let Some(Recovered { warnings, .. }) = recovered("aarch64", source, &["-O0"]) else { return };
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}
+
+#[test]
+fn unnamed_arguments_that_go_through_other_slots_are_not_taken_for_a_local_array() {
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let body = ".globl f; .type f, %function; f: addi sp, sp, -48; sd ra, 24(sp); sd s0, 16(sp); addi s0, sp, 32
+        sd a6, 0(sp); sd a7, 8(sp); ld a3, 0(sp); ld a4, 8(sp); sd a3, 0(s0); sd a4, 8(s0); mv a0, s0; call g
+        ld ra, 24(sp); ld s0, 16(sp); addi sp, sp, 48; ret\n";
+    let warnings = recover_file_by(&shop.assemble(&body.replace(';', "\n")), Policy::Exact).warnings;
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}

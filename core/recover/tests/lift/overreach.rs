@@ -104,3 +104,14 @@ fn an_address_that_may_cut_a_struct_in_two_stays_at_state_ir() {
     let Some(Recovered { warnings, .. }) = recovered("x86-64", source) else { return };
     assert!(warnings[0].contains("into a local array or into an argument on the stack"), "{warnings:?}");
 }
+
+#[test]
+fn unoptimized_code_folds_the_constant_into_an_array_of_bytes() {
+    let header = "struct b { char a[19]; }; long f(long i, long b, long c, long d, struct b s)";
+    let library = format!("{header} {{ long x = i; return s.a[x - 40] + x; }}");
+    let main =
+        format!("{START} {header}; int main(void) {{ printf(\"%ld\", f(43, 0, 0, 0, (struct b){{1, 2, 3, 4}})); }}");
+    for guest in ["x86-64", "mips"] {
+        relinked(guest, &library, &main, &["-O0"], "47");
+    }
+}

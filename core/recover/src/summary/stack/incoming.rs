@@ -1,6 +1,6 @@
 //! Whether a function reaches its arguments by address. Then it is recovered as variadic, which is how IR gets there.
 
-use super::{Reason, Refusal, Walk};
+use super::{Reason, Refusal, Variadic, Walk};
 use liftlab_lift::flow::Instruction;
 use liftlab_lift::flow::values::{Value, Values};
 use liftlab_machine::micro::{self, Op, Temp};
@@ -144,6 +144,23 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// A frame pointer that lies above the saved registers points at the room for unnamed arguments. Unoptimized code may
+    /// move those through other slots first, and they are then not seen to arrive.
+    pub(super) fn check_room_at_top(&self, variadic: Option<Variadic>) -> Result<(), Refusal> {
+        let Some(room @ ..0) = self.frame_pointer else { return Ok(()) };
+        let frame = &self.summary.frame;
+        let word = self.guest.word_bytes() as i64;
+        let is_above_saves = frame.private.contains(&(room - word)) && frame.private.range(room..0).next().is_none();
+        // One word of it may be padding.
+        let is_filled = (room + word..0).step_by(word as usize).all(|slot| frame.stored.contains(&slot));
+        let is_known = variadic.is_some_and(|variadic| variadic.start <= room + word);
+        let is_contiguous = self.abi.varargs == Varargs::Contiguous && !self.abi.has_home_area();
+        if is_contiguous && is_above_saves && is_filled && frame.stored.contains(&-word) && !is_known {
+            return Err(Reason::TakesCallersAddress.at(self.function.symbol.address));
+        }
+        Ok(())
+    }
+
     /// Whether saved registers end at an offset. A word of padding may lie between, in which clang may put a variable.
     pub(super) fn has_saves_below(&self, end: i64) -> bool {
         let frame = &self.summary.frame;
@@ -201,9 +218,13 @@ impl Walk<'_> {
         }
 
         // An address below that one, which stays in sight, may be of the same argument: its start, where this is its end.
-        let lower = self.taken.range(abi.stack_arguments.max(1)..).find(|taken| !self.bases.contains(taken));
+        let lower = self.taken.range(abi.stack_arguments..).find(|taken| !self.bases.contains(taken));
         let offset = match lower {
-            Some(&lower) if self.all.is_exact() && lower < offset => lower & -(word as i64),
+            _ if !self.all.is_exact() => offset,
+            Some(0) if offset > 0 && !saves_at_top && !self.taken_locals.is_empty() => {
+                return Err(Reason::TakesCallersAddress.at(address));
+            }
+            Some(&lower) if lower < offset => lower & -(word as i64),
             _ => offset,
         };
 

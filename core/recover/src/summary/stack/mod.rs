@@ -482,6 +482,7 @@ impl Walk<'_> {
             self.check_parting(variadic.start)?;
         }
         if self.all.is_exact() && declared_end.is_none() {
+            self.check_room_at_top(variadic)?;
             self.check_indexing(variadic)?;
             // The top of the frame is the end of an array, or a first argument on the stack. One array then holds both.
             let hands_out_top = self.passes_top.is_some() || self.leaks.iter().any(|&(offset, _)| offset == 0);
