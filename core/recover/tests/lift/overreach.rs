@@ -106,7 +106,15 @@ fn an_address_that_may_cut_a_struct_in_two_stays_at_state_ir() {
 }
 
 #[test]
-fn unoptimized_code_folds_the_constant_into_an_array_of_bytes() {
+fn unoptimized_code_folds_the_constant_too() {
+    let header = "long id(long); long f(struct s s, unsigned char c)";
+    let library = format!("{START} {header} {{ long x = first(s.a); x += s.a[id(10) - 8]; return x + c; }}");
+    let call = "f((struct s){1, 2, 30}, 4)";
+    let main = format!(
+        "{START} {CALLEES} {header}; long id(long x) {{ return x; }} int main(void) {{ printf(\"%ld\", {call}); }}"
+    );
+    relinked("x86-64", &library, &main, &["-O0"], "35");
+
     let header = "struct b { char a[19]; }; long f(long i, long b, long c, long d, struct b s)";
     let library = format!("{header} {{ long x = i; return s.a[x - 40] + x; }}");
     let main =

@@ -156,6 +156,8 @@ pub(super) struct Findings {
     pub targets: BTreeSet<(Origin, u64)>,
     /// Each origin with the fixed places at which it is stored.
     pub variables: BTreeSet<(Origin, u64)>,
+    /// The zeros with which unoptimized code may only scale an index.
+    pub scalings: BTreeSet<Origin>,
     /// An instruction that indexes from a constant near the file's data but in none of it, with that constant.
     pub stray_base: Option<(u64, u64)>,
     /// Values that are compared, so that both are addresses if one is.

@@ -64,8 +64,11 @@ impl Tracer<'_> {
         let has_constant = instruction.addresses().next().is_some();
         let made = match *op {
             Op::Start { .. } => return,
-            Op::Address { to, value: 0 } if self.summary.frame.folds_nothing && is_displacement(instruction, to) => {
-                Holding::default()
+            Op::Address { to, value: 0 }
+                if self.summary.frame.is_surely_unoptimized && is_displacement(instruction, to) =>
+            {
+                self.found.scalings.insert(Origin::Constant { at: values.at, value: 0 });
+                self.constant(values.at, to, 0)
             }
             Op::Address { to, value } => self.constant(values.at, to, value),
             Op::Unary { op: Unary::Mov, a, .. } => holdings.get(a),
@@ -170,6 +173,15 @@ impl Tracer<'_> {
             return Holding { is_stepped: true, varies: true, ..first };
         }
 
+        // Unoptimized code that adds something to a scaled index has not put an address in it before.
+        for (index, base) in [(&first, &second), (&second, &first)] {
+            let is_scaled =
+                !index.traces.is_empty() && index.traces.iter().all(|it| self.found.scalings.contains(&it.origin));
+            if op == Binary::Add && is_scaled {
+                self.found.note(index, Uses::NUMBER);
+                return Holding { is_stepped: true, varies: true, ..base.clone() };
+            }
+        }
         if op == Binary::Sub {
             // The difference may be a distance or an address, so it shows nothing.
             self.found.note(&first, Uses::EITHER | Uses::READ_FREELY);
@@ -321,7 +333,6 @@ impl Tracer<'_> {
     }
 }
 
-/// Unoptimized code scales an index with such a zero, and adds an address only afterwards.
 fn is_displacement(instruction: &Instruction, zero: Temp) -> bool {
     instruction.ops.iter().any(|op| matches!(*op, Op::Binary { op: Binary::Add, b, .. } if b == zero))
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use liftlab_lift::flow::Instruction;
 use liftlab_lift::flow::values::{Value, Values};
-use liftlab_machine::micro::{Binary, Op, Unary};
+use liftlab_machine::micro::{Op, Unary};
 use liftlab_machine::{Register, Varargs};
 
 use super::{Reason, Refusal, Variadic, Walk};
@@ -32,8 +32,6 @@ pub(super) struct Indexing {
     hands_out: Option<u64>,
     /// It computes with an argument as it came, which unoptimized code would have stored first.
     pub uses_argument: bool,
-    /// An index has a constant in it when it is added to an address. Of bytes, even unoptimized code then mixes the two.
-    has_bias: bool,
 }
 
 /// An address that is made from one in the frame may lie among the arguments above it.
@@ -46,12 +44,6 @@ pub(in crate::summary) struct Overreach {
 
 impl Walk<'_> {
     pub(super) fn note_variable_address(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
-        if let Op::Binary { op: Binary::Add, a, b, .. } = *op
-            && let (Value::Stack(_), Value::Indexed(_)) | (Value::Indexed(_), Value::Stack(_)) =
-                (values.get(a), values.get(b))
-        {
-            self.indexing.has_bias = true;
-        }
         match *op {
             Op::Load { address, .. }
             | Op::Store { address, .. }
@@ -89,9 +81,6 @@ impl Walk<'_> {
     /// What [`Walk::check_indexing`] lets pass is most likely a local array's, but nothing in the code proves it.
     pub(super) fn note_overreach(&mut self, variadic: Option<Variadic>) {
         let frame = &self.summary.frame;
-        if frame.folds_nothing && !self.indexing.has_bias {
-            return;
-        }
         // An address that is kept in a slot may get its index after it is loaded again.
         let reloads_address = self.pointers.iter().any(|(slot, &target)| target < 0 && frame.loaded.contains(slot));
         let reloaded = if reloads_address { Some(self.function.symbol.address) } else { None };
@@ -109,7 +98,7 @@ impl Walk<'_> {
     pub(super) fn check_indexing(&self, variadic: Option<Variadic>) -> Result<(), Refusal> {
         let frame = &self.summary.frame;
         let word = self.guest.word_bytes() as i64;
-        // Unoptimized code folds nothing.
+        // Unoptimized code seldom folds, and is left to the test that `note_overreach` asks for.
         if frame.is_unoptimized || (self.indexing.bases.is_empty() && self.indexing.passes_top.is_none()) {
             return Ok(());
         }

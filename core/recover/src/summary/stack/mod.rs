@@ -59,8 +59,8 @@ pub(crate) struct Frame {
     pub outgoing: BTreeSet<i64>,
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
     pub is_unoptimized: bool,
-    /// It also computes with no argument before it has stored it, so it surely folds no constant into an address.
-    pub(super) folds_nothing: bool,
+    /// It also computes with no argument before it has stored it, as optimized code with a frame pointer would.
+    pub(super) is_surely_unoptimized: bool,
     /// The scalar variables that debug information places here, and whose addresses are never taken.
     pub scalars: Vec<Range<i64>>,
     /// The name of each scalar variable that it places here, by its offset.
@@ -468,7 +468,7 @@ impl Walk<'_> {
         let is_plain_leaf = self.summary.sites.is_empty() && frame.saves.is_empty() && !frame.homed.is_empty();
         let is_plain = self.frame_pointer.is_some() || (is_plain_leaf && self.abi.quirks.leaves_omit_frame_pointer);
         frame.is_unoptimized = is_plain && self.reloads && !is_large && frame.saves.len() <= MOST_UNOPTIMIZED_SAVES;
-        frame.folds_nothing = frame.is_unoptimized && !self.indexing.uses_argument;
+        frame.is_surely_unoptimized = frame.is_unoptimized && !self.indexing.uses_argument;
         // Where it is declared how far the arguments reach, they and the frame are one array, however that is indexed.
         let declared_end = self.all.declared_end(self.function.symbol.address, &self.summary);
         let named = match self.first_spilled() {
