@@ -146,7 +146,12 @@ impl Summaries<'_> {
         let counts_floats = open.any(|(_, site)| site.counts_floats);
         // Where each position has a register of either kind, a variadic call has only one value for both.
         let has_both_kinds = abi.quirks.positional && self.names_floats(address);
-        if abi.keeping.has_musttail && !counts_floats && !has_both_kinds {
+        // LLVM jumps with no result's address but the function's own. One in the frame is gone by then, and so not meant.
+        let has_other_address = |site: &CallSite| {
+            site.unread.intersects(abi.result_address.into()) && !site.holds_own_address && !site.holds_stack_value
+        };
+        let redirects_result = summary.sites.values().any(|site| self.is_open_jump(site) && has_other_address(site));
+        if abi.keeping.has_musttail && !counts_floats && !has_both_kinds && !redirects_result {
             summary.forwards = true;
             // LLVM for RISC-V cannot have named stack arguments in such a call, so they are reached as unnamed ones.
             if abi.varargs == Varargs::Contiguous && !abi.has_home_area() && summary.frame.incoming > 0 {

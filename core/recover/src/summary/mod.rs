@@ -119,6 +119,9 @@ pub(crate) struct CallSite {
     /// Whether the register for a result's address may hold one, and whether that is an address in the frame.
     may_hold_address: bool,
     holds_frame_address: bool,
+    /// Whether that register holds what it did on entry, and whether anything that is made from the stack pointer.
+    holds_own_address: bool,
+    holds_stack_value: bool,
     /// The upper halves that hold a part of a vector.
     packed: Registers,
     /// The registers that point at the bottom of the frame. If one is an argument, that holds an object.

@@ -108,7 +108,8 @@ impl Summaries<'_> {
         let register = self.abi().result_address?;
         let slot = |kind| Some(Slot { location: Location::Register(register), kind });
         // A jump has the type of the function that makes it.
-        let prepares = |site: &CallSite| self.is_open_jump(site) && site.unread.contains(register);
+        let prepares =
+            |site: &CallSite| self.is_open_jump(site) && site.unread.contains(register) && site.holds_own_address;
         if summary.forwards && summary.sites.values().any(prepares) {
             return slot(Kind::ResultAddress);
         }

@@ -330,3 +330,36 @@ fn unnamed_arguments_that_go_through_other_slots_are_not_taken_for_a_local_array
     let warnings = recover_file_by(&shop.assemble(&body.replace(';', "\n")), Policy::Exact).warnings;
     assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
 }
+
+#[test]
+fn scratch_in_the_register_for_a_results_address_does_not_cost_the_result() {
+    let Some(shop) = Workshop::new("aarch64") else { return };
+    let function = |scratch: &str| {
+        let body = format!(
+            "sub sp, sp, 32; {scratch}; cbz x0, 1f; add sp, sp, 32; b g; 1: str x0, [x8]; mov x0, 7; add sp, sp, 32; ret"
+        );
+        shop.assemble(&format!(".globl f; .type f, %function; f: {body}\n").replace(';', "\n"))
+    };
+    let main = r#"int printf(const char *, ...); long f(long); long g(long x) { return x + 1; }
+        int main(void) { printf("%ld %ld", f(0), f(1)); }"#;
+    let output =
+        crate::linked::output_of(&shop, &[&shop.write("c", main), &shop.recompile(&function("add x8, sp, 8"))]);
+    assert!(output.as_ref().is_none_or(|output| output == "7 2"), "{output:?}");
+    let warnings = recover_file_by(&function("add x8, x1, x2"), Policy::Exact).warnings;
+    assert!(warnings[0].contains("may read its stack arguments"), "{warnings:?}");
+}
+
+#[test]
+fn an_argument_that_is_copied_below_an_array_of_variable_length_is_passed() {
+    let start = "struct b { char a[7]; }; void fill(long *, struct b *); long f(long n);
+        long g(long, long, long, long, long, long, long, long, long, struct b);";
+    let library = format!(
+        "{start} long f(long n) {{ struct b s; long v[n]; fill(v, &s); return g(1, 2, 3, 4, 5, 6, 7, 8, v[0], s) + 1; }}"
+    );
+    let main = format!(
+        r#"{start} int printf(const char *, ...); int main(void) {{ printf("%ld", f(3)); }}
+        void fill(long *v, struct b *s) {{ *v = 30; *s = (struct b){{.a[6] = 4}}; }}
+        long g(long a, long b, long c, long d, long e, long h, long i, long j, long k, struct b s) {{ return k + s.a[6]; }}"#
+    );
+    crate::linked::relinked("riscv64", &library, &main, &["-Os"], "35");
+}

@@ -88,6 +88,8 @@ impl Walk<'_> {
             constants: arguments.into_iter().map(constant).collect(),
             may_hold_address: result_address.is_some_and(|value| value != Value::Computed),
             holds_frame_address: matches!(result_address, Some(Value::Stack(_))),
+            holds_own_address: result_address == self.abi.result_address.map(Value::Entry),
+            holds_stack_value: result_address.is_some_and(Value::is_of_stack),
             at_bottom: self.abi.integer_arguments.iter().copied().filter(points_at_bottom).collect(),
             may_pass_block,
             ..CallSite::default()

@@ -1,6 +1,6 @@
 //! Copies to the bottom of a frame, which may be those of a struct that is passed on the stack.
 
-use super::{MOST_STACK_ARGUMENTS, Walk};
+use super::{MARGIN, MOST_STACK_ARGUMENTS, Walk};
 use liftlab_lift::flow::values::{CallEffect, Value, Values};
 use liftlab_lift::flow::{Instruction, Target};
 use liftlab_machine::micro::Op;
@@ -30,6 +30,13 @@ impl Walk<'_> {
     }
 
     pub(super) fn note_copy(&mut self, start: Value, bytes: u64) {
+        // Below an array of variable length, arguments lie within the margin.
+        if let Value::Allocated(offset @ 0..MARGIN) = start
+            && self.all.is_exact()
+        {
+            let growth = &mut self.summary.frame.growth;
+            growth.stored_end = growth.stored_end.max(offset.saturating_add_unsigned(bytes).min(MARGIN));
+        }
         let Value::Stack(start) = start else { return };
         if bytes < MOST_STACK_ARGUMENTS as u64 {
             let word = self.guest.word_bytes() as usize;
