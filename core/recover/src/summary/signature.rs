@@ -108,7 +108,8 @@ impl Summaries<'_> {
         let register = self.abi().result_address?;
         let slot = |kind| Some(Slot { location: Location::Register(register), kind });
         // A jump has the type of the function that makes it.
-        let prepares = |site: &CallSite| self.is_open_jump(site) && site.unread.contains(register);
+        let prepares =
+            |site: &CallSite| self.is_open_jump(site) && site.unread.contains(register) && site.holds_own_address;
         if summary.forwards && summary.sites.values().any(prepares) {
             return slot(Kind::ResultAddress);
         }
@@ -406,7 +407,7 @@ impl Summaries<'_> {
         format::arguments(self.binary, (*site.constants.get(letters.len() - 1)?)?)
     }
 
-    fn import_signature(&self, caller: &Summary, site: &CallSite, result: &str, letters: &str) -> Signature {
+    pub(super) fn import_signature(&self, caller: &Summary, site: &CallSite, result: &str, letters: &str) -> Signature {
         let mut places = Assignment::new(self.binary.guest);
         for letter in letters.trim_end_matches('.').chars() {
             places.named(kind_of(letter));

@@ -278,3 +278,88 @@ fn a_function_that_reaches_its_arguments_by_address_cannot_jump_with_them() {
     let Some(Recovered { warnings, .. }) = recovered("x86-64", source, &["-O2"]) else { return };
     assert!(warnings[0].contains("may read its stack arguments"), "{warnings:?}");
 }
+
+#[test]
+fn the_end_of_an_argument_is_in_one_object_with_its_start() {
+    let header = "struct s { long a[3]; }; long f(struct s s, struct s after)";
+    let library = format!(
+        "{header} {{ long t = 0; for (long *p = s.a + 3; p != s.a;) t = 10 * t + *--p; return t + after.a[0]; }}"
+    );
+    let call = r#"printf("%ld", f((struct s){1, 2, 3}, (struct s){4000}))"#;
+    let main = format!("int printf(const char *, ...); {header}; int main(void) {{ {call}; }}");
+    crate::linked::relinked("x86-64", &library, &main, &["-O0"], "4321");
+}
+
+#[test]
+fn structs_are_passed_whose_copies_take_their_count_from_the_frame() {
+    let start = "struct s { long a[24]; }; long g(struct s, struct s, struct s); long f(long k)";
+    let library = format!("{start} {{ struct s s = {{{{0}}}}; s.a[23] = k; return g(s, s, s) + 1; }}");
+    let main = format!(
+        r#"{start}; int printf(const char *, ...); int main(void) {{ printf("%ld", f(7)); }}
+        long g(struct s x, struct s y, struct s z) {{ return x.a[23] + y.a[23] + z.a[23]; }}"#
+    );
+    crate::linked::relinked("x86-64", &library, &main, &["-O0"], "22");
+}
+
+#[test]
+fn a_local_array_that_ends_where_unnamed_arguments_begin_stays_at_state_ir() {
+    let source = "void g(void); long f(long k, long b, long c, long d, long e, long h, long i, long last, ...) {
+        long t[33], s = 0; for (int j = 0; j < 33; j++) t[j] = j * k; g();
+        for (long *p = t + 33; p != t;) s = s * 3 + *--p;
+        __builtin_va_list l; __builtin_va_start(l, last);
+        for (int j = 0; j < 9; j++) s = s * 3 + __builtin_va_arg(l, long); return s; }";
+    let Some(Recovered { warnings, .. }) = recovered("aarch64", source, &["-O2"]) else { return };
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}
+
+#[test]
+fn an_argument_at_the_top_of_a_local_array_is_not_parted_from_its_end() {
+    let source = "struct s { long a[2]; }; void g(long *);
+        long f(long k, long b, long c, long d, long e, long h, long i, struct s s, int after) {
+            long t[2], x = 0; g(t); for (long *p = s.a + 2; p != s.a;) x = 3 * x + *--p; return x + after; }";
+    let Some(Recovered { warnings, .. }) = recovered("aarch64", source, &["-O0"]) else { return };
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}
+
+#[test]
+fn unnamed_arguments_that_go_through_other_slots_are_not_taken_for_a_local_array() {
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let body = ".globl f; .type f, %function; f: addi sp, sp, -48; sd ra, 24(sp); sd s0, 16(sp); addi s0, sp, 32
+        sd a6, 0(sp); sd a7, 8(sp); ld a3, 0(sp); ld a4, 8(sp); sd a3, 0(s0); sd a4, 8(s0); mv a0, s0; call g
+        ld ra, 24(sp); ld s0, 16(sp); addi sp, sp, 48; ret\n";
+    let warnings = recover_file_by(&shop.assemble(&body.replace(';', "\n")), Policy::Exact).warnings;
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}
+
+#[test]
+fn scratch_in_the_register_for_a_results_address_does_not_cost_the_result() {
+    let Some(shop) = Workshop::new("aarch64") else { return };
+    let function = |scratch: &str| {
+        let body = format!(
+            "sub sp, sp, 32; {scratch}; cbz x0, 1f; add sp, sp, 32; b g; 1: str x0, [x8]; mov x0, 7; add sp, sp, 32; ret"
+        );
+        shop.assemble(&format!(".globl f; .type f, %function; f: {body}\n").replace(';', "\n"))
+    };
+    let main = r#"int printf(const char *, ...); long f(long); long g(long x) { return x + 1; }
+        int main(void) { printf("%ld %ld", f(0), f(1)); }"#;
+    let output =
+        crate::linked::output_of(&shop, &[&shop.write("c", main), &shop.recompile(&function("add x8, sp, 8"))]);
+    assert!(output.as_ref().is_none_or(|output| output == "7 2"), "{output:?}");
+    let warnings = recover_file_by(&function("add x8, x1, x2"), Policy::Exact).warnings;
+    assert!(warnings[0].contains("may read its stack arguments"), "{warnings:?}");
+}
+
+#[test]
+fn an_argument_that_is_copied_below_an_array_of_variable_length_is_passed() {
+    let start = "struct b { char a[7]; }; void fill(long *, struct b *); long f(long n);
+        long g(long, long, long, long, long, long, long, long, long, struct b);";
+    let library = format!(
+        "{start} long f(long n) {{ struct b s; long v[n]; fill(v, &s); return g(1, 2, 3, 4, 5, 6, 7, 8, v[0], s) + 1; }}"
+    );
+    let main = format!(
+        r#"{start} int printf(const char *, ...); int main(void) {{ printf("%ld", f(3)); }}
+        void fill(long *v, struct b *s) {{ *v = 30; *s = (struct b){{.a[6] = 4}}; }}
+        long g(long a, long b, long c, long d, long e, long h, long i, long j, long k, struct b s) {{ return k + s.a[6]; }}"#
+    );
+    crate::linked::relinked("riscv64", &library, &main, &["-Os"], "35");
+}

@@ -1,6 +1,6 @@
 //! Whether a function reaches its arguments by address. Then it is recovered as variadic, which is how IR gets there.
 
-use super::{Reason, Refusal, Walk};
+use super::{Reason, Refusal, Variadic, Walk};
 use liftlab_lift::flow::Instruction;
 use liftlab_lift::flow::values::{Value, Values};
 use liftlab_machine::micro::{self, Op, Temp};
@@ -117,6 +117,14 @@ impl Walk<'_> {
             return Err(Reason::TakesCallersAddress.at(call));
         }
         let is_start_taken = self.taken.contains(&start) || self.taken_locals.contains(&start);
+        // A cursor in a local array may start or end there too, unless registers are saved for `va_arg` in between.
+        let fills = |registers: &[Register]| registers.last().is_some_and(|&last| frame.homed.contains(last));
+        let has_save_area = self.abi.varargs != Varargs::Contiguous
+            && (fills(self.abi.integer_arguments) || fills(self.abi.float_arguments));
+        let may_end_array = has_array && has_taken && is_start_taken && !is_apart && !has_save_area;
+        if let Some(address) = self.indexing.uses_cursor.filter(|_| may_end_array) {
+            return Err(Reason::TakesCallersAddress.at(address));
+        }
         if self.abi.has_home_area() && !frame.is_unoptimized && has_taken && is_start_taken && !is_apart {
             return Err(Reason::TakesCallersAddress.at(self.function.symbol.address));
         }
@@ -131,6 +139,23 @@ impl Walk<'_> {
         let has_local_cursor = self.taken_locals.iter().any(|offset| !self.indexing.bases.contains_key(offset));
         let starts_at_top = self.taken.contains(&0) && (hands_out_top || !has_local_cursor);
         if self.abi.stack_arguments == 0 && starts_at_top && has_far_end {
+            return Err(Reason::TakesCallersAddress.at(self.function.symbol.address));
+        }
+        Ok(())
+    }
+
+    /// A frame pointer that lies above the saved registers points at the room for unnamed arguments. Unoptimized code may
+    /// move those through other slots first, and they are then not seen to arrive.
+    pub(super) fn check_room_at_top(&self, variadic: Option<Variadic>) -> Result<(), Refusal> {
+        let Some(room @ ..0) = self.frame_pointer else { return Ok(()) };
+        let frame = &self.summary.frame;
+        let word = self.guest.word_bytes() as i64;
+        let is_above_saves = frame.private.contains(&(room - word)) && frame.private.range(room..0).next().is_none();
+        // One word of it may be padding.
+        let is_filled = (room + word..0).step_by(word as usize).all(|slot| frame.stored.contains(&slot));
+        let is_known = variadic.is_some_and(|variadic| variadic.start <= room + word);
+        let is_contiguous = self.abi.varargs == Varargs::Contiguous && !self.abi.has_home_area();
+        if is_contiguous && is_above_saves && is_filled && frame.stored.contains(&-word) && !is_known {
             return Err(Reason::TakesCallersAddress.at(self.function.symbol.address));
         }
         Ok(())
@@ -191,6 +216,17 @@ impl Walk<'_> {
         if is_large && offset >= FARTHEST_ARGUMENT {
             return Ok(None);
         }
+
+        // An address below that one, which stays in sight, may be of the same argument: its start, where this is its end.
+        let lower = self.taken.range(abi.stack_arguments..).find(|taken| !self.bases.contains(taken));
+        let offset = match lower {
+            _ if !self.all.is_exact() => offset,
+            Some(0) if offset > 0 && !saves_at_top && !self.taken_locals.is_empty() => {
+                return Err(Reason::TakesCallersAddress.at(address));
+            }
+            Some(&lower) if lower < offset => lower & -(word as i64),
+            _ => offset,
+        };
 
         let holders: Vec<i64> = self.pointers.keys().copied().filter(|slot| self.pointers[slot] == offset).collect();
         // gcc begins a `va_list` of AAPCS64 with that address twice, and the end of the floats' save area.

@@ -10,6 +10,7 @@ mod outgoing;
 mod variables;
 
 pub(crate) use growth::{Growth, MARGIN};
+pub(super) use indexing::Overreach;
 
 use super::preserved::Exits;
 use super::refusal::{Reason, Refusal};
@@ -28,7 +29,7 @@ const LARGEST_FRAME: i64 = 1 << 30;
 /// point anywhere near it and say nothing about its objects.
 const LARGE_FRAME: u64 = 2000;
 /// In bytes. Each word of them becomes a parameter.
-pub(super) const MOST_STACK_ARGUMENTS: i64 = 4096;
+pub(crate) const MOST_STACK_ARGUMENTS: i64 = 4096;
 /// Where arguments begin right above the frame, any that is larger than four doubles is passed by its address.
 const LARGEST_ARGUMENT: u64 = 32;
 /// Unoptimized code saves its frame pointer, its return address, and hardly anything else.
@@ -58,6 +59,8 @@ pub(crate) struct Frame {
     pub outgoing: BTreeSet<i64>,
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
     pub is_unoptimized: bool,
+    /// It also computes with no argument before it has stored it, as optimized code with a frame pointer would.
+    pub(super) is_surely_unoptimized: bool,
     /// The scalar variables that debug information places here, and whose addresses are never taken.
     pub scalars: Vec<Range<i64>>,
     /// The name of each scalar variable that it places here, by its offset.
@@ -65,6 +68,9 @@ pub(crate) struct Frame {
     /// A call may return a second time, and the function then counts on finding its variables as it last wrote them.
     pub is_reentered: bool,
     pub growth: Growth,
+    pub(super) overreach: Option<Overreach>,
+    /// Nothing lies between the last local variable and the first argument, so the end of one may be the other.
+    pub shares_top: bool,
     pub variadic: Option<Variadic>,
     /// The instructions that save a register, which is no use of it, with that register.
     pub saves: BTreeSet<(u64, Register)>,
@@ -287,6 +293,7 @@ impl Walk<'_> {
     ) -> Result<(), Reason> {
         let pushed = self.guest.pushed_by_call();
         self.note_taken(instruction, op, values);
+        self.note_variable_address(instruction, op, values);
         match *op {
             Op::Load { address, .. } if matches!(values.get(address), Value::Stack(at) if (0..pushed).contains(&at)) => {
                 let is_return = matches!(instruction.ops.last(), Some(Op::Return { .. }));
@@ -461,6 +468,7 @@ impl Walk<'_> {
         let is_plain_leaf = self.summary.sites.is_empty() && frame.saves.is_empty() && !frame.homed.is_empty();
         let is_plain = self.frame_pointer.is_some() || (is_plain_leaf && self.abi.quirks.leaves_omit_frame_pointer);
         frame.is_unoptimized = is_plain && self.reloads && !is_large && frame.saves.len() <= MOST_UNOPTIMIZED_SAVES;
+        frame.is_surely_unoptimized = frame.is_unoptimized && !self.indexing.uses_argument;
         // Where it is declared how far the arguments reach, they and the frame are one array, however that is indexed.
         let declared_end = self.all.declared_end(self.function.symbol.address, &self.summary);
         let named = match self.first_spilled() {
@@ -474,6 +482,7 @@ impl Walk<'_> {
             self.check_parting(variadic.start)?;
         }
         if self.all.is_exact() && declared_end.is_none() {
+            self.check_room_at_top(variadic)?;
             self.check_indexing(variadic)?;
             // The top of the frame is the end of an array, or a first argument on the stack. One array then holds both.
             let hands_out_top = self.passes_top.is_some() || self.leaks.iter().any(|&(offset, _)| offset == 0);
@@ -488,6 +497,7 @@ impl Walk<'_> {
             if variadic.is_none() && !is_large {
                 self.check_walk_from_top(hands_out_top)?;
             }
+            self.note_overreach(variadic);
         }
         let scalars = self.scalar_variables();
         self.summary.frame.names = self.variable_names();

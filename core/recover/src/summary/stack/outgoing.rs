@@ -1,6 +1,6 @@
 //! Copies to the bottom of a frame, which may be those of a struct that is passed on the stack.
 
-use super::{MOST_STACK_ARGUMENTS, Walk};
+use super::{MARGIN, MOST_STACK_ARGUMENTS, Walk};
 use liftlab_lift::flow::values::{CallEffect, Value, Values};
 use liftlab_lift::flow::{Instruction, Target};
 use liftlab_machine::micro::Op;
@@ -20,7 +20,9 @@ impl Walk<'_> {
             Op::Store { from, address } => first_store = Some((values.get(address), u64::from(from.bits / 8))),
             _ => {}
         });
-        let (Some(Value::Const(count)), Some((start, step))) = (count, first_store) else { return };
+        let (Some(Value::Const(count) | Value::Spilled(count)), Some((start, step))) = (count, first_store) else {
+            return;
+        };
         let bytes = count.saturating_mul(step);
         if copies || bytes < MOST_STACK_ARGUMENTS as u64 {
             self.note_copy(start, bytes);
@@ -28,6 +30,13 @@ impl Walk<'_> {
     }
 
     pub(super) fn note_copy(&mut self, start: Value, bytes: u64) {
+        // Below an array of variable length, arguments lie within the margin.
+        if let Value::Allocated(offset @ 0..MARGIN) = start
+            && self.all.is_exact()
+        {
+            let growth = &mut self.summary.frame.growth;
+            growth.stored_end = growth.stored_end.max(offset.saturating_add_unsigned(bytes).min(MARGIN));
+        }
         let Value::Stack(start) = start else { return };
         if bytes < MOST_STACK_ARGUMENTS as u64 {
             let word = self.guest.word_bytes() as usize;
