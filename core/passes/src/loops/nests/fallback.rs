@@ -18,9 +18,7 @@ use super::certify::Stages;
 use super::emit::Emitter;
 use crate::Context;
 use crate::loops::region::branch_from_preheader;
-use crate::rewrite::{
-    Copy, CopyOptions, Lineage, clone_blocks, prepare_to_speculate, split_predecessors,
-};
+use crate::rewrite::{Copy, CopyOptions, Lineage, clone_blocks, prepare_to_speculate, split_predecessors};
 
 const SUFFIX: &str = "fallback";
 

@@ -183,12 +183,15 @@ fn carry_out<T>(
 /// Erases those of some instructions that nothing needs. All others stay, since a reordering may change only its nest.
 fn sweep(edit: &mut Editor, insts: OrderedSet<Inst>) {
     let is_root = |&inst: &Inst| {
-        edit.has_side_effects(inst) || edit.op(inst).is_terminator() || edit.users(inst).any(|user| !insts.contains(&user))
+        edit.has_side_effects(inst)
+            || edit.op(inst).is_terminator()
+            || edit.users(inst).any(|user| !insts.contains(&user))
     };
     let (mut needed, mut next): (OrderedSet<Inst>, _) = (insts.iter().copied().filter(is_root).collect(), 0);
     while let Some(&inst) = needed.get_index(next) {
         next += 1;
-        needed.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()).filter(|it| insts.contains(it)));
+        needed
+            .extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()).filter(|it| insts.contains(it)));
     }
     insts.difference(&needed).rev().for_each(|&inst| edit.erase(inst));
 }

@@ -82,7 +82,10 @@ pub(super) fn rebuild(edit: &mut Editor, nest: &Nest, band: &Band, schedule: &Sc
     }
     between.into_iter().for_each(|block| edit.erase_block(block));
     let new_blocks = levels.iter().flat_map(|level| [level.header, level.inside, level.latch]);
-    super::sweep(edit, body.iter().copied().chain(new_blocks).chain([top]).flat_map(|block| edit.insts(block)).collect());
+    super::sweep(
+        edit,
+        body.iter().copied().chain(new_blocks).chain([top]).flat_map(|block| edit.insts(block)).collect(),
+    );
     tidy(edit, nest, inner, top, &levels);
     for (level, names) in levels.iter().zip(&names) {
         names.give(edit, level);
