@@ -1,6 +1,6 @@
 //! What may be claimed at a cut, and what that means in the states of the two sides.
 
-use liftlab_ir::{BinaryOp, CastOp, Flags, FloatKind, Int, IntPredicate, Value};
+use liftlab_ir::{BinaryOp, CastOp, Flags, FloatKind, Int, IntPredicate, Op, Set, Value};
 use liftlab_solver::Term;
 
 use super::{Sides, refinement};
@@ -80,6 +80,30 @@ impl Expr {
         self.all_values(&|side, value| side == Side::Target || value.is_constant())
     }
 
+    /// The text decides this and the next. Terms fold in other ways on an arrival than at the next start, and a claim
+    /// must mean the same at both.
+    fn is_pointer(&self, sides: &Sides) -> bool {
+        let Expr::Value(side, value) = *self else { return false };
+        let module = sides.program(side).module;
+        module.types.is_ptr(module.type_of(value))
+    }
+
+    /// The alloca or the global that it is an offset from.
+    pub fn object(&self, world: &mut World, sides: &Sides, states: States) -> Option<Scalar> {
+        let Expr::Value(side, mut value) = *self else { return None };
+        let (program, mut seen) = (sides.program(side), Set::default());
+        while let Some((Op::Gep(_) | Op::Cast(CastOp::BitCast), _, operands)) = program.module.as_operation(value)
+            && seen.insert(value)
+        {
+            value = operands[0];
+        }
+        match value {
+            Value::Inst(alloca) => program.locals.get(&alloca).map(|local| local.pointer),
+            Value::Global(_) => program.value_in(world, states[side as usize], value).ok()?.first().copied(),
+            _ => None,
+        }
+    }
+
     /// `None` if its types do not fit, or a value is not modelled.
     pub fn evaluate(&self, world: &mut World, sides: &Sides, states: States) -> Option<Lanes> {
         if let Expr::Value(side, value) = *self {
@@ -151,13 +175,17 @@ impl Claim {
                     world.unless(value.bits, value.poison)
                 }
             }
-            (Claim::InMemory { value: loaded, offset, .. }, &[&[pointer], &[value]])
+            (Claim::InMemory { pointer: written, value: loaded, offset }, &[&[pointer], &[value]])
                 if world.width(pointer.bits) == world.pointer_bits =>
             {
                 let pointer = further(world, pointer, *offset);
                 let mut guide = Imitator(value.bits);
                 let state = State::new(states[0].effects.clone());
-                let found = Execution::new(world, &sides.source, &mut guide, state, false)?.peek(pointer, value)?;
+                let (object, leaf) =
+                    (written.object(world, sides, states), (world.width(value.bits), loaded.is_pointer(sides)));
+                let (found, is_within) =
+                    Execution::new(world, &sides.source, &mut guide, state, false)?.peek(pointer, object, leaf)?;
+                let is_outside = world.not(is_within);
                 let holds = refinement::values(world, &[found], &[value]);
                 // A hoisted load keeps its tags, and is spoilt wherever the source's will be.
                 let is_spoilt = match *loaded {
@@ -166,7 +194,7 @@ impl Claim {
                     }
                     _ => world.no,
                 };
-                world.any(&[holds, is_spoilt, pointer.poison])
+                world.any(&[holds, is_spoilt, pointer.poison, is_outside])
             }
             _ => world.no,
         })

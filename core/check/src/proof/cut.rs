@@ -78,7 +78,7 @@ impl Cut {
         }
         let mut execution = Execution::new(world, program, guide, State::new(effects), false)?;
         execution.restore(self.target, &mut |world, inst, is_needed| {
-            if is_needed { arbitrary(world, program, inst).map(Some) } else { Ok(None) }
+            if is_needed { in_any_run(world, program, inst).map(Some) } else { Ok(None) }
         })?;
         execution.assume_branches_to(self.target)?;
         Ok(KnownState { state: execution.state, assumptions: execution.run.assumptions })
@@ -207,8 +207,20 @@ fn unknown_effects(world: &mut World, program: &Program, side: &str) -> Effects 
     effects
 }
 
-/// Any value that an instruction can have. One that may depend on `undef` stays open.
-pub(super) fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
+/// Any value that an instruction can have in a true run. The source of a simulation makes none, since it takes over the
+/// target's values where its own are poison.
+pub(super) fn in_any_run(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
+    let mut lanes = arbitrary(world, program, inst)?;
+    if !program.open.contains(&Value::Inst(inst))
+        && let Some(provenance) = super::cursors::provenance(world, program, inst)?
+    {
+        lanes[0].provenance = provenance;
+    }
+    Ok(lanes)
+}
+
+/// Any value of an instruction's type. One that may depend on `undef` stays open.
+fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
     let module = program.module;
     let mut lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
     if program.open.contains(&Value::Inst(inst)) {
@@ -218,8 +230,6 @@ pub(super) fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Res
                 world.open_from(lane.provenance, Origins::ANY);
             }
         }
-    } else if let Some(provenance) = super::cursors::provenance(world, program, inst)? {
-        lanes[0].provenance = provenance;
     }
     Ok(lanes)
 }

@@ -15,14 +15,15 @@ use crate::symbolic::{Effects, Home, Node, Result, State, World};
 const MAX_BYTES: u32 = 16;
 
 pub(super) struct Deferred {
-    /// Over the target alone, so that an arrival and the next start mean the same place.
+    /// One value of the target, so that an arrival and the next start mean the same place.
     pointer: Expr,
     size: u32,
 }
 
 impl Deferred {
     pub fn new(pointer: Expr, size: u32) -> Option<Deferred> {
-        if pointer.is_of_target() && (1..=MAX_BYTES).contains(&size) { Some(Deferred { pointer, size }) } else { None }
+        let is_value = matches!(pointer, Expr::Value(..)) && pointer.is_of_target();
+        if is_value && (1..=MAX_BYTES).contains(&size) { Some(Deferred { pointer, size }) } else { None }
     }
 
     /// Copies the bytes between two effects. A term that is no pointer names none.
@@ -38,7 +39,8 @@ impl Deferred {
         if world.width(pointer.bits) != world.pointer_bits {
             return Ok(());
         }
-        let alloca = sides.target.locals.values().find(|local| local.pointer.provenance == pointer.provenance);
+        let object = self.pointer.object(world, sides, [target, target]);
+        let alloca = sides.target.locals.values().find(|local| Some(local.pointer) == object);
         let (from, to) = match alloca.map(|local| local.home) {
             Some(Home::Private(index)) if index >= from.private.len() => return Ok(()),
             Some(Home::Private(index)) => (from.private[index], &mut to.private[index]),

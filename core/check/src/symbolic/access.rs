@@ -244,13 +244,17 @@ impl Execution<'_> {
         }
     }
 
-    /// What a load of a scalar like this one would give, whether or not the pointer may be accessed.
-    pub fn peek(&mut self, pointer: Scalar, like: Scalar) -> Result<Scalar> {
-        let (width, is_pointer) = (self.world.width(like.bits), like.provenance != self.world.exposed);
-        let pointer = self.twin_of(pointer);
-        let (memory, place) = (self.memory_at(pointer), self.world.place(pointer, width.div_ceil(8), Align::ONE));
+    /// What a load of a scalar would give, and whether it lies within the pointer's allocation. Only then does that mean
+    /// anything. `object` is the alloca or the global that the pointer is known to be an offset from.
+    pub fn peek(&mut self, pointer: Scalar, object: Option<Scalar>, leaf: (u32, bool)) -> Result<(Scalar, Term)> {
+        let (mut pointer, size) = (self.twin_of(pointer), leaf.0.div_ceil(8));
+        let mut memory = self.state.effects.shared;
+        if let Some(object) = object {
+            (pointer.provenance, memory) = (object.provenance, self.memory_at(object));
+        }
+        let (place, length) = (self.world.place(pointer, size, Align::ONE), self.world.size_term(size.into())?);
         let chunk = self.world.read(memory, place)?;
-        Ok(self.decode(&chunk, place, (width, is_pointer), None, false))
+        Ok((self.decode(&chunk, place, leaf, None, false), is_within(self.world, pointer, length)))
     }
 
     /// Whether a place is in an alloca that nothing but this run can have written.

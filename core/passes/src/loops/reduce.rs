@@ -72,6 +72,8 @@ fn products(edit: &Editor, site: &LoopInFunction) -> Result<Vec<(Inst, Progressi
         if matches!(edit.op(inst), Op::Binary(BinaryOp::Mul | BinaryOp::Shl))
             && let Some(progression) = progressions.progression(inst.into())
             && !progressions.is_invariant(&progression.now)
+            // Each trip could add another number for `undef`.
+            && !progression.now.any_value(&|value| edit.is_undef_or_poison(value))
         {
             if progression.extensions.is_empty() {
                 found.push((inst, progression));

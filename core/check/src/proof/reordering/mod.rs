@@ -123,7 +123,7 @@ impl<'a> Proof<'a> {
         let (state, mut guide) = (State::new(Effects::initial(world, program)), Unguided);
         let mut execution = Execution::new(world, program, &mut guide, state, false)?;
         execution.restore(exit, &mut |world, inst, is_needed| {
-            if is_needed { cut::arbitrary(world, program, inst).map(Some) } else { Ok(None) }
+            if is_needed { cut::in_any_run(world, program, inst).map(Some) } else { Ok(None) }
         })?;
         execution.assume_branches_to(entry)?;
         let (outside, premises) = (execution.state, execution.run.assumptions);

@@ -1,7 +1,7 @@
 //! How each load and store walks through memory, and whether all lanes may make it.
 
-use liftlab_analysis::{Location, Progression, Progressions};
-use liftlab_ir::{Align, Inst, Module, Op, OrderedMap, Type};
+use liftlab_analysis::{Location, Progression, Progressions, is_never_poison};
+use liftlab_ir::{Align, Inst, Module, Op, OrderedMap, OrderedSet, Type, Value};
 
 use super::body::Body;
 
@@ -42,7 +42,8 @@ pub(super) fn find(module: &Module, body: &Body, progressions: &Progressions) ->
         plain.map(|inst| (inst, describe(module, body, progressions, inst))).collect();
     let place = |access: &Access| {
         let location = Location::of(module, access.inst).expect("it is an access");
-        (location.base(module), progressions.expr(location.pointer), access.ty)
+        let extensions = access.address.as_ref().map(|address| address.0.extensions.clone());
+        (location.base(module), progressions.expr(location.pointer), extensions, access.ty)
     };
     let places: Vec<_> = accesses.values().map(place).collect();
     let mut merged = Vec::new();
@@ -57,7 +58,7 @@ pub(super) fn find(module: &Module, body: &Body, progressions: &Progressions) ->
         let peers: Vec<&Access> = same_place.filter(|other| other.is_store || !access.is_store).collect();
         let align = peers.iter().map(|peer| peer.align).min().expect("it is its own peer");
         let mut peers: Vec<Inst> = peers.iter().map(|peer| peer.inst).collect();
-        if !body.always_runs_one_of(module, &peers) {
+        if !body.always_runs_one_of(module, &peers) || !has_defined_address(module, body, access.inst, &peers) {
             continue;
         }
         if access.is_store {
@@ -95,6 +96,35 @@ fn describe(module: &Module, body: &Body, progressions: &Progressions, inst: Ins
         is_masked: body.is_conditional(module.block_of(inst)),
         alternatives: Vec::new(),
     }
+}
+
+/// Whether an access's address is no poison on a trip that makes one of its peers. What is computed under a condition
+/// loses its flags, and the rest must go into each peer's address too.
+fn has_defined_address(module: &Module, body: &Body, access: Inst, peers: &[Inst]) -> bool {
+    let is_conditional = |inst: Inst| body.insts.contains(&inst) && body.is_conditional(module.block_of(inst));
+    let of_peers: Vec<_> = peers.iter().map(|&peer| ingredients(module, peer, |_| true)).collect();
+    ingredients(module, access, is_conditional).into_iter().all(|value| {
+        value.as_inst().is_some_and(|inst| is_conditional(inst) && is_arithmetic(module, inst))
+            || is_never_poison(module, value)
+            || of_peers.iter().all(|used| used.contains(&value))
+    })
+}
+
+/// An access's address, and what that is computed from by the instructions that pass a test.
+fn ingredients(module: &Module, access: Inst, test: impl Fn(Inst) -> bool) -> OrderedSet<Value> {
+    let (mut found, mut next) = (OrderedSet::from_iter(module.accessed_pointer(access)), 0);
+    while let Some(&value) = found.get_index(next) {
+        next += 1;
+        if let Some(inst) = value.as_inst().filter(|&inst| is_arithmetic(module, inst) && test(inst)) {
+            found.extend(module.operands(inst));
+        }
+    }
+    found
+}
+
+/// These are poison if an operand is.
+fn is_arithmetic(module: &Module, inst: Inst) -> bool {
+    matches!(module.op(inst), Op::Gep(_) | Op::Binary(_) | Op::Cast(_))
 }
 
 /// Whether a trip that makes `store` uses no more memory up to the place of `last`, and does not make that.
