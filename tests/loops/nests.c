@@ -83,3 +83,5 @@ int local(int k) { int m[8][8], s = 0; for (int j = 0; j < 8; j++) for (int i = 
 // loop-interchange loop-fusion
 void skewed_twice(unsigned *y, int n) { for (long i = 1; i <= n; i++) for (int j = 0; j < 8; j++) y[i * 8 + j] = 3 * y[j]; }
 // loop-skew,loop-reverse loop-skew,loop-skew
+void long_rows(int *a, int *b, long n) { for (long i = 1; i < 7; i++) for (long j = 1; j < n; j++) a[i * n + j] = b[(i - 1) * n + j + 1]; }
+// loop-unroll-and-jam<count=2> loop-interchange

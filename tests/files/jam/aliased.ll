@@ -2,7 +2,6 @@
 ; passes: loop-unroll-and-jam<count=2>
 ; remark: `%b` is apart from `%a`, and otherwise the old
 ; remark: `assume<noalias>` would remove the tests of pointers
-; verdict: proved
 
 define void @f(ptr %a, ptr %b, i64 %n) {
 entry:

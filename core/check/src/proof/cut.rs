@@ -222,7 +222,7 @@ pub(super) fn in_any_run(world: &mut World, program: &Program, inst: Inst) -> Re
 /// Any value of an instruction's type. One that may depend on `undef` stays open.
 fn arbitrary(world: &mut World, program: &Program, inst: Inst) -> Result<Lanes> {
     let module = program.module;
-    let mut lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
+    let lanes = world.arbitrary(module.name_text(inst), &leaves(module, module.type_of(inst))?);
     if program.open.contains(&Value::Inst(inst)) {
         for lane in &lanes {
             world.open_from(lane.bits, Origins::ANY);

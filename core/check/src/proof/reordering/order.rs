@@ -83,13 +83,16 @@ impl Proof<'_> {
             return gap(format!("the updates `{}` may come in another order", module.show(a[0])));
         }
 
-        let (overlap, lemmas) = self.overlap([(a[0], &mut *first), (b[0], &mut *second)])?;
-        let premises = [&self.premises[..], &lemmas].concat();
+        let (overlap, [one, other]) = self.overlap([(a[0], &mut *first), (b[0], &mut *second)])?;
         // Two arrays that a test has shown to be apart are so in any order, which is a smaller question too.
         let can_meet = self.world.all(&[both_run, overlap]);
-        if may_clash != self.world.yes && self.ask(&premises, can_meet, Effort::Slight, answers) == Some(false) {
-            return Ok(());
+        if may_clash != self.world.yes {
+            let bounds = [self.premises.clone(), self.lemmas(&[&one])?, self.lemmas(&[&other])?].concat();
+            if self.ask(&bounds, can_meet, Effort::Full, answers) == Some(false) {
+                return Ok(());
+            }
         }
+        let premises = [self.premises.clone(), self.lemmas(&[&one, &other])?].concat();
         let is_reversed = self.world.all(&[are_swapped, may_clash, overlap]);
         let (proviso, input) = match self.ask(&premises, is_reversed, Effort::Full, answers) {
             Some(false) => return Ok(()),
@@ -153,9 +156,9 @@ impl Proof<'_> {
         Ok(precedes)
     }
 
-    /// Whether two accesses have a byte in common, and lemmas that may help to decide it. An access is undefined if its
+    /// Whether two accesses have a byte in common, and their addresses. An access is undefined if its
     /// address is poison, so the polynomials hold.
-    fn overlap(&mut self, accesses: [(Inst, &mut Run); 2]) -> Result<(Term, Vec<Term>)> {
+    fn overlap(&mut self, accesses: [(Inst, &mut Run); 2]) -> Result<(Term, [Polynomial; 2])> {
         let module = self.region(Source).module;
         let (mut addresses, mut sizes, mut are_exact) = (Vec::new(), Vec::new(), true);
         for (access, run) in accesses {
@@ -165,7 +168,7 @@ impl Proof<'_> {
             are_exact &= number.is_exact;
             addresses.push(number.polynomial);
         }
-        let lemmas = self.lemmas(&[&addresses[0], &addresses[1]])?;
+        let unwrapped = [addresses[0].clone(), addresses[1].clone()];
         if !are_exact {
             let width =
                 addresses[0].plus(-1, &addresses[1])?.width(self.world).saturating_sub(self.world.pointer_bits) + 2;
@@ -176,7 +179,7 @@ impl Proof<'_> {
             self.products.is_below(self.world, &addresses[0], 1, &addresses[1].offset(sizes[1])?)?,
             self.products.is_below(self.world, &addresses[1], 1, &addresses[0].offset(sizes[0])?)?,
         ];
-        Ok((self.world.all(&both), lemmas))
+        Ok((self.world.all(&both), unwrapped))
     }
 
     /// An input with small numbers on which a dependence is reversed. It is only a suspect, until it has been run.
