@@ -250,7 +250,10 @@ impl Summaries<'_> {
         if abi.quirks.positional {
             return abi.keeping.both_kinds.filter(|_| site.possible.intersects(Registers::of(abi.float_arguments)));
         }
-        if !site.possible.contains(abi.float_arguments[0]) || site.unread.contains(abi.integer_arguments[0]) {
+        // The integer may be meant for another path, if a first float was made for the call too.
+        let integer_leads =
+            site.unread.contains(abi.integer_arguments[0]) && !site.unread.contains(abi.float_arguments[0]);
+        if !site.possible.contains(abi.float_arguments[0]) || integer_leads {
             return None;
         }
         abi.keeping.both_kinds

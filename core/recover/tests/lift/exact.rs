@@ -363,3 +363,24 @@ fn an_argument_that_is_copied_below_an_array_of_variable_length_is_passed() {
     );
     crate::linked::relinked("riscv64", &library, &main, &["-Os"], "35");
 }
+
+#[test]
+fn a_leading_float_is_passed_beside_an_integer_that_is_left_unread() {
+    let Some(shop) = Workshop::new("mips") else { return };
+    let body = ".set noreorder; .globl f; .type f, %function; f: addiu $sp, $sp, -24; sw $ra, 20($sp); move $25, $4
+        mtc1 $5, $f0; li $4, 1; cvt.d.w $f12, $f0; jalr $25; nop; addiu $2, $2, 1; lw $ra, 20($sp); jr $ra; addiu $sp, $sp, 24\n";
+    let main = r#"int printf(const char *, ...), f(int (*)(double), int); int g(double x) { return 2 * x; }
+        int main(void) { printf("%d", f(g, 20)); }"#;
+    let object = shop.recompile(&shop.assemble(&body.replace(';', "\n")));
+    let output = crate::linked::output_of(&shop, &[&shop.write("c", main), &object]);
+    assert!(output.as_ref().is_none_or(|output| output == "41"), "{output:?}");
+}
+
+#[test]
+fn a_frame_pointer_that_is_stored_may_begin_the_unnamed_arguments() {
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let body = ".globl f; .type f, %function; f: addi sp, sp, -32; sd ra, 24(sp); sd s0, 16(sp); addi s0, sp, 32
+        sd s0, 8(sp); addi a0, sp, 8; call g; ld ra, 24(sp); ld s0, 16(sp); addi sp, sp, 32; ret\n";
+    let warnings = recover_file_by(&shop.assemble(&body.replace(';', "\n")), Policy::Exact).warnings;
+    assert!(warnings[0].contains("an address in its caller's frame"), "{warnings:?}");
+}

@@ -82,7 +82,9 @@ impl Walk<'_> {
             self.leaks.insert((self.abi.stack_arguments, instruction.address));
             self.loses_argument = true;
         }
-        let is_frame_pointer = value == values.register(self.abi.frame_pointer);
+        // Where saved registers lie at the top, it ends no array, and may begin a `va_list`.
+        let may_begin_list = self.all.is_exact() && self.has_saves_below(0);
+        let is_frame_pointer = value == values.register(self.abi.frame_pointer) && !may_begin_list;
         let fills_registers =
             self.abi.integer_arguments.last().is_some_and(|&last| self.summary.frame.homed.contains(last));
         if let Value::Stack(offset @ 0..) = value
