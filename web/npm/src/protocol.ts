@@ -524,7 +524,11 @@ block: string, label: string, detail: string, rect: Rect, mark: Mark,
  */
 followed: boolean, };
 
-export type Offer = { title: string, pipeline: string, is_legal: boolean,
+export type Offer = {
+/**
+ * A heading. The offers of one group come together.
+ */
+group: string, title: string, pipeline: string, is_legal: boolean,
 /**
  * What it would do, or why it would not.
  */
@@ -534,7 +538,7 @@ remark: Remark,
  */
 forced: string | null,
 /**
- * The pipeline that does it after a promise that pointers do not overlap, if that is all that it lacks.
+ * The pipeline that does it after a promise that pointers do not overlap, if that is all that it lacks, or removes a test.
  */
 assuming: string | null, };
 
@@ -737,6 +741,10 @@ export type ProofView = { invariants: Array<Invariant>,
  * What it says of no block in particular.
  */
 facts: Array<string>,
+/**
+ * If it changes the order of trips: how each loop counts, and which old trip each new one stands for.
+ */
+order: Array<string>,
 /**
  * The text of the hint's file.
  */
