@@ -35,7 +35,7 @@ test("a loop's menu has its trip count, the reason against a jam, and a way to f
   await playground.picture("counterexample-run");
 });
 
-test("a lifted product needs a test for overlap, or the promise that the menu offers", async ({ playground, page }) => {
+test("a lifted product is refused for want of a promise, which the menu offers", async ({ playground, page }) => {
   await playground.visit();
   await playground.drop("matmul.o", await example("matmul-x86_64.o"));
   await expect(playground.current).toContainText("recover");

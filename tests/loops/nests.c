@@ -85,3 +85,5 @@ void skewed_twice(unsigned *y, int n) { for (long i = 1; i <= n; i++) for (int j
 // loop-skew,loop-reverse loop-skew,loop-skew
 void long_rows(int *a, int *b, long n) { for (long i = 1; i < 7; i++) for (long j = 1; j < n; j++) a[i * n + j] = b[(i - 1) * n + j + 1]; }
 // loop-unroll-and-jam<count=2> loop-interchange
+void two_arrays(unsigned x[restrict][64], unsigned y[restrict][64], long n) { for (long i = 2; i < n; i++) for (long j = 2; j < 30; j++) { x[i - 1][j - 1] = x[i][j + 1] * 3 + x[i][j] + i; y[i + 2][j] = y[i][j + 1] * 3 + x[i + 2][j] + i; } }
+// loop-unroll-and-jam<count=2>

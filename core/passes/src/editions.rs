@@ -18,7 +18,7 @@ impl Pass {
             _ if edition == self.edition() => Some(self),
             (1, "licm") => Some(Pass { run: loops::licm::only_hoist, ..self.after(&["mem2reg", "loop-simplify"]) }),
             (1, "loop-unroll-and-jam") => {
-                Some(Pass { run: loops::unroll::jam::first_edition::run, ..self.after(&self.prerequisites[1..]) })
+                Some(Pass { run: loops::unroll::jam::unproved::run, ..self.after(&self.prerequisites[1..]) })
             }
             (1, _) => Some(self.after(&self.prerequisites[1..])),
             _ => None,

@@ -120,7 +120,7 @@ pub static GROUPS: &[(&str, &[Example])] = &[
         example!("Recover a switch", "A jump table in an interpreter";
             "machine-x86_64.o" from "machine.c", "", Graph),
         example!("Assume no overlap", "A lifted matrix product jams with fewer tests";
-            "matmul-x86_64.o" from "matmul.c", "assume<noalias>,loop-unroll-and-jam<count=2>", Graph),
+            "matmul-x86_64.o" from "matmul.c", "indvars,assume<noalias>,loop-unroll-and-jam<count=2>", Graph),
     ]),
     ("Find a password", &[
         example!("In x86-64", "A stripped check, to explore"; "password-x86_64.elf" from "password.c", "", Paths),

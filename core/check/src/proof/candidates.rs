@@ -155,6 +155,14 @@ impl Proposal<'_> {
             if !self.knows(value) || local.is_some_and(|local| !local.is_paired) || !self.is_ahead(load) {
                 continue;
             }
+            // Its namesake in a loop that has ended is another copy's load, and a false guess about memory is costly.
+            if let Expr::Value(Side::Target, Value::Inst(namesake)) = *value
+                && target.module.name_text(namesake) == old.name_text(load)
+                && let Some(header) = target.flow.headers_around(target.module.block_of(namesake)).last()
+                && !target.flow.is_within(self.cut.target, header)
+            {
+                continue;
+            }
             // The address is the source's own if that is known here, or else what stands for it, or else the target's.
             let mut pointers = vec![Expr::Value(Side::Source, own)];
             if let Some(own) = own.as_inst() {

@@ -16,12 +16,12 @@
 //! what the copies share. Only the third changes the order of anything.
 
 mod carried;
-pub mod first_edition;
 mod fuse;
 mod legality;
 mod sections;
+pub mod unproved;
 
-use liftlab_analysis::nest::Examiner;
+use liftlab_analysis::nest::{Examiner, Nest};
 use liftlab_analysis::{LoopForest, LoopId, TripCount};
 use liftlab_ir::{Editor, Inst, Module, OrderedSet};
 
@@ -50,7 +50,14 @@ struct Jam {
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let wish = Wish { needs_whole_groups: true, keeps_remainder_loop: true, ..Wish::new(cx.options, "epilog") };
     let (loops, mut plans) = (Loops::of(cx), Vec::new());
-    for id in loops.chosen(cx, |_, forest| around_innermost(forest)) {
+    let chosen = loops.chosen(cx, |_, forest| around_innermost(forest));
+    // Without a description of a nest there is no proof, but an analysis of the two loops alone may still allow a jam.
+    let is_undescribed =
+        |&id: &LoopId| loops.forest[id].children.len() == 1 && read_around(cx.edit, &loops, id).is_err();
+    if !chosen.is_empty() && chosen.iter().all(is_undescribed) {
+        return unproved::run(cx);
+    }
+    for id in chosen {
         let outcome = plan(cx.edit, &loops, id, &wish, cx.options.flag("force"));
         plans.extend(report(cx, loops.forest[id].header, "not jammed", outcome));
     }
@@ -95,17 +102,21 @@ fn around_innermost(forest: &LoopForest) -> Vec<LoopId> {
     forest.ids().filter(is_chosen).collect()
 }
 
+/// Two cursors may bound an inner loop, of which only a loop further out shows how far apart they are.
+fn read_around(module: &Module, loops: &Loops, id: LoopId) -> Result<Nest, Refusal> {
+    let is_only_child = |&outer: &LoopId| loops.forest[outer].children.len() == 1;
+    let mut further_out = loops.forest.ancestry(loops.forest[id].parent).take_while(is_only_child);
+    loops
+        .read_loop(module, id)
+        .or_else(|why| further_out.find_map(|outer| loops.read_loop(module, outer).ok()).ok_or(why))
+}
+
 fn plan(edit: &Editor, loops: &Loops, id: LoopId, wish: &Wish, is_forced: bool) -> Result<nests::Plan<Jam>, Refusal> {
     let site = &loops.site(id);
     let sections = Sections::find(edit, site)?;
     let unrolling = choose_plan(edit, site, wish)?;
     let early = carried::needed_early(edit, site, &sections)?;
-    // Two cursors may bound an inner loop, of which only a loop further out shows how far apart they are.
-    let is_only_child = |&outer: &LoopId| loops.forest[outer].children.len() == 1;
-    let mut further_out = loops.forest.ancestry(site.the_loop.parent).take_while(is_only_child);
-    let nest = loops
-        .read_loop(edit, id)
-        .or_else(|why| further_out.find_map(|outer| loops.read_loop(edit, outer).ok()).ok_or(why))?;
+    let nest = read_around(edit, loops, id)?;
     let mut examiner = Examiner::new(edit, &nest);
     let legality = legality::check(edit, &mut examiner, site.the_loop, &sections, unrolling.copies);
     let (remark, tests) = (describe(edit, &unrolling, &sections), examiner.tests);

@@ -1,4 +1,5 @@
-//! Unroll-and-jam as stored traces of the first edition have it: one inner loop, no tests before the nest, and no proof.
+//! Unroll-and-jam with one inner loop, no tests before the nest, and no certificate. It is for nests whose trips a
+//! certificate cannot describe, and for stored steps of the first edition.
 
 use liftlab_analysis::{
     Dependence, Dependences, Direction, DirectionVector, LoopForest, LoopId, LoopNest, Reference, TripCount,
