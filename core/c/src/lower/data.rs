@@ -47,8 +47,8 @@ impl<'a> Unit<'a> {
         scalars.retain(|_, &mut value| !self.is_zero(value));
 
         let shape = self.memory_type(ty);
-        let mut used = 0;
-        match self.gather(shape, 0, &scalars, &mut used) {
+        let (in_order, mut used) = (Vec::from_iter(scalars.iter().map(|(&at, &value)| (at, value))), 0);
+        match self.gather(shape, 0, &in_order, &mut used) {
             Some(value) if used == scalars.len() && size == self.edit.types.alloc_size(shape) => value,
             _ => self.as_they_lie(&scalars, size),
         }
@@ -63,7 +63,9 @@ impl<'a> Unit<'a> {
             return self.spread_bits(entry.offset, bits, number, scalars);
         }
         let end = entry.offset + self.types.size(entry.ty).unwrap_or(0);
-        while let Some((&replaced, _)) = scalars.range(entry.offset..end).next() {
+        // Most entries come in order, and replace nothing.
+        let goes_back = scalars.last_key_value().is_some_and(|(&last, _)| last >= entry.offset);
+        while goes_back && let Some((&replaced, _)) = scalars.range(entry.offset..end).next() {
             scalars.remove(&replaced);
         }
         match &entry.value {
@@ -164,20 +166,22 @@ impl<'a> Unit<'a> {
     }
 
     /// The constant of type `ty` that lies at `offset`. It adds to `used` the number of scalars in it.
-    fn gather(&mut self, ty: ir::Type, offset: u64, scalars: &Scalars, used: &mut usize) -> Option<Value> {
-        let inside = scalars.range(offset..offset + self.edit.types.alloc_size(ty));
-        let Some((&first_offset, &first)) = inside.clone().next() else { return Some(self.edit.zero(ty)) };
+    fn gather(&mut self, ty: ir::Type, offset: u64, scalars: &[(u64, Value)], used: &mut usize) -> Option<Value> {
+        let (end, rest) =
+            (offset + self.edit.types.alloc_size(ty), &scalars[scalars.partition_point(|it| it.0 < offset)..]);
+        let inside = &rest[..rest.partition_point(|it| it.0 < end)];
+        let Some(&(first_offset, first)) = inside.first() else { return Some(self.edit.zero(ty)) };
         let Some(count) = self.edit.types.member_count(ty) else {
             *used += 1;
             return (first_offset == offset && self.edit.type_of(first) == ty).then_some(first);
         };
-        if count > LONG_ARRAY && (inside.count() as u64) < count / SPARSE {
+        if count > LONG_ARRAY && (inside.len() as u64) < count / SPARSE {
             return None;
         }
         let mut members = Vec::with_capacity(count as usize);
         for index in 0..count {
             let (member, at) = (self.edit.types.member(ty, index)?, self.edit.types.member_offset(ty, index)?);
-            members.push(self.gather(member, offset + at, scalars, used)?);
+            members.push(self.gather(member, offset + at, inside, used)?);
         }
         Some(self.aggregate(ty, members))
     }
