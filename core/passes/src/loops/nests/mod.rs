@@ -210,20 +210,25 @@ pub(super) fn loosen_counters(edit: &mut Editor, nest: &Nest) {
 /// The loops must make the trips that the model says, and do nothing that could be seen to happen in another order.
 pub(super) fn require_plain_trips(module: &Module, examiner: &mut Examiner) -> Result<(), Refusal> {
     let nest = examiner.nest;
-    Refusal::if_any(module, nest.insts(module), |inst| match module.op(inst) {
-        Op::Alloca { .. } => Some("an `alloca`, which each trip makes anew"),
-        _ if !module.always_continues(inst) => {
-            Some("something that may not return, which later trips must not overtake")
-        }
-        _ if module.is_simple_access(inst) || module.memory_access(inst).is_empty() => None,
-        _ => Some("something other than a plain load or store that uses memory"),
-    })?;
+    require_plain_work(module, nest.insts(module))?;
     may_clone(module, nest.insts(module))?;
     examiner.require_counts().map_err(|number| {
         let the_loop = &nest.loops[number];
         let reason =
             format!("the counter of `{}` may start past its bound, or wrap past it", module.show(the_loop.header));
         Refusal::new(reason).blaming(module, module.terminator(the_loop.exiting))
+    })
+}
+
+/// Nothing may be seen from outside to happen in another order.
+pub(super) fn require_plain_work(module: &Module, insts: impl Iterator<Item = Inst>) -> Result<(), Refusal> {
+    Refusal::if_any(module, insts, |inst| match module.op(inst) {
+        Op::Alloca { .. } => Some("an `alloca`, which each trip makes anew"),
+        _ if !module.always_continues(inst) => {
+            Some("something that may not return, which later trips must not overtake")
+        }
+        _ if module.is_simple_access(inst) || module.memory_access(inst).is_empty() => None,
+        _ => Some("something other than a plain load or store that uses memory"),
     })
 }
 

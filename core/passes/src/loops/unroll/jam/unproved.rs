@@ -10,6 +10,7 @@ use super::sections::Sections;
 use super::{carried, choose_plan, describe, fuse};
 use crate::culprits::mention;
 use crate::loops::count::{self, CountedArguments};
+use crate::loops::nests::require_plain_work;
 use crate::loops::unroll::chain_copies;
 use crate::loops::unroll::plan::Wish;
 use crate::loops::{LoopInFunction, transform_each};
@@ -49,14 +50,7 @@ fn around_innermost(forest: &LoopForest) -> Vec<LoopId> {
 
 fn check(module: &Module, site: &LoopInFunction, sections: &Sections, copies: u32) -> Result<(), Refusal> {
     inner_trips_are_alike(module, site, sections)?;
-    Refusal::if_any(module, site.the_loop.insts(module), |inst| match module.op(inst) {
-        Op::Alloca { .. } => Some("an `alloca`, which each trip makes anew"),
-        _ if !module.always_continues(inst) => {
-            Some("something that may not return, which later trips must not overtake")
-        }
-        _ if module.is_simple_access(inst) || module.memory_access(inst).is_empty() => None,
-        _ => Some("something other than a plain load or store that uses memory"),
-    })?;
+    require_plain_work(module, site.the_loop.insts(module))?;
     no_dependence_is_reversed(module, site, sections, copies)
 }
 
