@@ -204,6 +204,8 @@ export class Playground {
 
   /** Opens the list of recent work, and gives its entries. */
   async recent(): Promise<Locator> {
+    // An input that is still being opened would close the list when it arrives.
+    await this.idle();
     await this.button("Recent").click();
     await expect(this.page.locator(".recent")).toBeAttached();
     return this.page.locator(".recent .choice");

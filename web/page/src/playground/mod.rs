@@ -55,6 +55,8 @@ pub struct Inner {
     typing_timer: Cell<Option<Timeout>>,
     /// How many inputs have been asked for. One that has been overtaken by the next is not shown.
     openings: Cell<usize>,
+    /// How many outlines have come. One that waits for its rows is not shown if the next has come meanwhile.
+    showings: Cell<usize>,
     has_passes: Cell<bool>,
     state: UseReducerDispatcher<State>,
     scene: RefCell<Option<Scene>>,
@@ -108,6 +110,7 @@ impl Playground {
             is_retyping: Cell::new(false),
             typing_timer: Cell::default(),
             openings: Cell::new(0),
+            showings: Cell::new(0),
             has_passes: Cell::new(false),
             state,
             scene: RefCell::default(),

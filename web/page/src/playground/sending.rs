@@ -82,10 +82,15 @@ impl Playground {
         }
         let (desk, window) = (self.engine.desk(), viewport.within(comparison.rows).tight_window());
         self.describe(&outline);
+        self.showings.update(|count| count + 1);
+        let turn = self.showings.get();
         let rows = match at_hand.filter(|rows| rows.first == window.0) {
             Some(rows) => rows,
             None => self.rows(window).await.unwrap_or_default(),
         };
+        if self.showings.get() != turn {
+            return;
+        }
         self.checking.attend(&outline);
         self.fetch_passes();
         let scene =

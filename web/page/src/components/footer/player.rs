@@ -37,6 +37,12 @@ pub fn Player(Props { play }: &Props) -> Html {
 
     let (glyph, label) = if *is_playing { (Glyph::Pause, "Pause") } else { (Glyph::Play, "Play the edits") };
     let by = |by| playground.callback(move |playground| playground.play_by(by));
+    // The timer must stop now: if it ran out before the answer came, it would go on to the next group.
+    let stop = is_playing.setter();
+    let show_whole = playground.callback(move |playground| {
+        stop.set(false);
+        playground.perform(Command::Play { group: None });
+    });
     html! {
         <section class="player" aria-label="Edits">
             <Tool {glyph} {label} onclick={Callback::from(move |_| is_playing.set(!*is_playing))} />
@@ -51,7 +57,7 @@ pub fn Player(Props { play }: &Props) -> Html {
                 }
             </span>
             if group.is_some() {
-                <Tool glyph={Glyph::Close} label="Show the whole step" onclick={playground.command(Command::Play { group: None })} />
+                <Tool glyph={Glyph::Close} label="Show the whole step" onclick={show_whole} />
             }
         </section>
     }
