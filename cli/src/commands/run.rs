@@ -2,15 +2,19 @@ use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
-use liftlab::{Console, Ending, Input, InputKind, LiftOptions, Passes, Program, RunOptions};
+use liftlab::{Console, Counts, Ending, Input, InputKind, LiftOptions, Passes, Program, RunOptions};
 
 use crate::compiling;
 use crate::failure::{BAD_INPUT, Failure, remark, remark_on_assumptions};
 use crate::files;
+use crate::outputs::{Kind, Outputs};
 
 const STOPPED: u8 = 125;
 /// What a shell reports for a process that wrote to a pipe with no reader.
 const BROKEN_PIPE: i32 = 141;
+
+/// The first cache of many processors.
+const USUAL_CACHE: &str = "32768,8,64";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,6 +22,7 @@ Examples:
   liftlab run a.out --args one,two
   liftlab run gcd.ll -f gcd --args 84,-36
   liftlab run sum.ll -f sum --args i32:1:2:3,3 --fuel 1000
+  liftlab run walk.c -f walk --args zeros:16384 --cache 4096,4,64 --counts counts.json
 
 The exit status is the program's own, or 125 if it was stopped.";
 
@@ -40,17 +45,25 @@ pub struct Arguments {
     /// Stops at a misaligned access, instead of warning of the first
     #[arg(long)]
     strict_alignment: bool,
+    /// Simulates one cache that evicts the line used longest ago, and reports the counts [default: 32768,8,64]
+    #[arg(long, value_name = "BYTES,WAYS,LINE")]
+    cache: Option<String>,
+    /// Writes the instructions, branches, loads, stores, calls, misses and cycles here, as JSON
+    #[arg(long, value_name = "FILE")]
+    counts: Option<PathBuf>,
     #[command(flatten)]
     c: compiling::Arguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let input = arguments.c.read(&arguments.file)?;
+    let mut headers = Vec::new();
+    let input = arguments.c.add_headers(files::read(&arguments.file)?, &mut headers)?;
     let mut options = RunOptions::default();
     (options.function, options.fuel) = (arguments.function.clone(), arguments.fuel);
     options.arguments = if arguments.args == [""] { Vec::new() } else { arguments.args.clone() };
     options.strict_alignment = arguments.strict_alignment;
-    let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal() };
+    options.cache = arguments.cache.clone().or(arguments.counts.as_ref().map(|_| USUAL_CACHE.to_owned()));
+    let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal(), counts: None };
     let ending = match input.kind() {
         InputKind::Binary if options.function.is_none() => liftlab::run_executable(&input, &options, &mut terminal)?,
         InputKind::Binary => {
@@ -60,6 +73,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         _ => open(&input)?.run(&options, &mut terminal)?,
     };
     terminal.flush();
+    if let Some(counts) = &terminal.counts {
+        report(counts, arguments, &headers)?;
+    }
     match ending {
         Ending::Exited(status) => return Ok(ExitCode::from(status as u8)),
         Ending::Returned { result, arrays } => {
@@ -76,6 +92,19 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Writes the counts to their file, or else to standard error.
+fn report(counts: &Counts, arguments: &Arguments, headers: &[PathBuf]) -> Result<(), Failure> {
+    let Some(path) = &arguments.counts else {
+        let kinds = counts.by_kind().map(|(kind, count)| format!("{count} {kind}"));
+        remark("counts", &format!("{} instructions, {}", counts.instructions, kinds.join(", ")));
+        return Ok(());
+    };
+    let mut outputs = Outputs::new(&arguments.file, Kind::Other);
+    headers.iter().for_each(|header| outputs.protect(header, Kind::Other));
+    outputs.add(path, Kind::Other, format!("{:#}\n", serde_json::json!(counts)))?;
+    outputs.commit()
+}
+
 fn open(input: &Input) -> Result<Program, Failure> {
     let program = match input.kind() {
         InputKind::Binary => Program::lift(input, &LiftOptions::default(), Passes::default())?,
@@ -89,6 +118,7 @@ fn open(input: &Input) -> Result<Program, Failure> {
 struct Terminal {
     out: BufWriter<Stdout>,
     is_watched: bool,
+    counts: Option<Counts>,
 }
 
 impl Terminal {
@@ -125,6 +155,10 @@ impl Console for Terminal {
     fn registers(&mut self, values: &str) {
         self.flush();
         remark("note", &format!("it returns the registers {values}, of which the first is taken for its result"));
+    }
+
+    fn counts(&mut self, counts: &Counts) {
+        self.counts = Some(counts.clone());
     }
 
     fn warning(&mut self, report: &str) {

@@ -54,12 +54,22 @@ impl<P: Problem> Solver<P> {
     }
 
     /// Gives the fact with which the flow enters each node.
-    ///
-    /// It sweeps over the nodes in the direction of the flow and then begins again, so that all the back edges of a
-    /// loop are taken together. It is fastest if most edges lead to a higher number.
     pub fn solve(mut self, problem: &mut P) -> Vec<Option<P::Fact>> {
+        while !self.is_settled() {
+            self.sweep(problem);
+        }
+        self.facts
+    }
+
+    /// Whether the facts are a fixed point.
+    pub fn is_settled(&self) -> bool {
+        self.pending_count == 0
+    }
+
+    /// One round: it goes over the nodes in the direction of the flow, so that all the back edges of a loop are taken
+    /// together. Few rounds are needed if most edges lead to a higher number.
+    pub fn sweep(&mut self, problem: &mut P) {
         let nodes = self.facts.len();
-        while self.pending_count > 0 {
             for position in 0..nodes {
                 let node = if P::FLOW == Flow::Forward { position } else { nodes - 1 - position };
                 if !self.is_pending[node] {
@@ -68,10 +78,8 @@ impl<P: Problem> Solver<P> {
                 self.is_pending[node] = false;
                 self.pending_count -= 1;
                 let fact = self.facts[node].clone().expect("a pending node has been sent a fact");
-                problem.transfer(node, fact, &mut self);
+                problem.transfer(node, fact, self);
             }
-        }
-        self.facts
     }
 }
 

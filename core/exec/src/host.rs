@@ -2,7 +2,7 @@
 
 use liftlab_ir::{Global, Inst, Int};
 
-use crate::{Datum, Memory};
+use crate::{Datum, Memory, Touch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ChoiceKind {
@@ -81,6 +81,9 @@ pub trait Host {
     fn write(&mut self, _stream: Stream, _bytes: &[u8]) -> bool {
         false
     }
+
+    /// Is told of each access that an instruction of a [watched](crate::Machine::watch) machine makes.
+    fn touch(&mut self, _touch: &Touch) {}
 
     /// More of the standard input, or nothing at its end.
     fn read(&mut self) -> Vec<u8> {

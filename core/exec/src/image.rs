@@ -2,7 +2,7 @@
 //!
 //! It has no code and no run, so this is all that the decoder and the library need to know of a program.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use cranelift_entity::SecondaryMap;
 use liftlab_ir::meaning::Scalar;
@@ -19,12 +19,15 @@ pub(crate) struct Image<'m> {
     /// The addresses of the library's functions that no module names, such as those in its virtual tables.
     pub hidden: Vec<Pointer>,
     pub convention: Convention,
+    /// Whether its functions are decoded with the operations that count and report.
+    pub is_watched: Cell<bool>,
     word_counts: RefCell<Map<Type, u64>>,
 }
 
 impl<'m> Image<'m> {
     pub fn new(module: &'m Module, addresses: SecondaryMap<Global, Pointer>, hidden: Vec<Pointer>) -> Self {
-        Image { module, addresses, hidden, convention: Convention::of(module), word_counts: RefCell::default() }
+        let convention = Convention::of(module);
+        Image { module, addresses, hidden, convention, is_watched: Cell::new(false), word_counts: RefCell::default() }
     }
 
     pub fn interface(

@@ -35,6 +35,7 @@
 //! - A run that does not return ends in a [`Stop`], which has the reason and the instruction.
 //! - A clone of a machine shares its decoded functions. To make many runs, prepare one machine and clone it for each.
 //! - [`Machine::start`] and [`Machine::advance`] run a few steps at a time.
+//! - After [`Machine::watch`], the host is told of each access to memory, which it may put through a [`Cache`].
 //!
 //! # Inside
 //!
@@ -43,6 +44,7 @@
 //! ordinary case: at any surprise, such as poison or a bad address, the instruction is done again by its definition.
 
 mod builtin;
+mod cache;
 mod code;
 mod constant;
 mod contract;
@@ -60,7 +62,9 @@ mod stop;
 mod variadic;
 mod word;
 
+pub use cache::{Cache, Geometry};
 pub use datum::{Datum, Pointer, Provenance};
+pub use engine::{Tally, Touch};
 pub use host::{Answer, Choice, ChoiceKind, ExternalCall, Host, NoHost, Stream};
 pub use library::is_in_library;
 pub use machine::{Machine, Parked};

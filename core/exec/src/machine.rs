@@ -11,7 +11,7 @@ use crate::library::Task;
 use crate::memory::function_at;
 use crate::program::{Program, Tables};
 use crate::word::{self, Word};
-use crate::{Datum, ExternalCall, Host, Memory, Pointer, Result, Stop, StopKind, Stream};
+use crate::{Datum, ExternalCall, Host, Memory, Pointer, Result, Stop, StopKind, Stream, Tally};
 
 /// A module with its memory, and at most one run in progress. Memory, output and counts carry over from run to run.
 #[derive(Clone)]
@@ -83,6 +83,15 @@ impl<'m> Machine<'m> {
     /// structs, and work.
     pub fn tolerate_misalignment(&mut self) {
         self.state.memory.tolerates_misalignment = true;
+    }
+
+    /// Keeps a [`Tally`], and calls [`Host::touch`]. It must come before the first run.
+    pub fn watch(&mut self) {
+        self.program.image.is_watched.set(true);
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.state.tally
     }
 
     /// The first misaligned access that was tolerated, as the stop that it would have been.

@@ -181,6 +181,7 @@ pub(crate) fn run_input(Recipe { arguments, buffers, results, scripts }: Recipe)
         choices,
     });
     RunInput {
+        cache: String::new(),
         arguments,
         buffers: buffers.into_iter().map(buffer).collect(),
         results,

@@ -3,7 +3,7 @@
 use crate::lab::Marker;
 use crate::protocol::{Answer, Claim, Content, ExploreOptions, Job};
 use crate::running::{comparing, experiment};
-use crate::{Error, Input, check, explore};
+use crate::{Error, Input, check, explore, trips};
 
 /// Answers each [`Job`]. It may remember verdicts, which makes it quicker and changes no answer.
 #[derive(Default)]
@@ -37,6 +37,7 @@ impl Workshop {
             Job::Compare { before, after, input } => {
                 Ok(Answer::Runs(Box::new(comparing::compare(before.as_ref(), after, input)?)))
             }
+            Job::Trips { nests, view } => Ok(Answer::Trips(Box::new(trips::draw(nests, *view)?))),
             Job::Explore { subject, options } => {
                 let options = ExploreOptions { segments: subject.segments.clone(), ..options.clone() };
                 explore(&subject.module, &subject.function, &options).map(Answer::Paths)

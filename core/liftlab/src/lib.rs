@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Transform as fast as possible | [`Program`] |
 //! | Run a program or a function | [`Program::run`] |
-//! | List the dependences of loops | [`Program::dependences`] |
+//! | List the dependences of loops, or what another analysis knows | [`Program::dependences`] and [`Program::analyze`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Find an input for each path | [`explore`] and [`Program::explore`] |
@@ -54,16 +54,19 @@ cfg_if::cfg_if! {
         mod limits;
         mod offers;
         mod passes;
+        mod picture;
         mod program;
         mod running;
         mod segments;
         mod session;
         mod source;
         mod trace;
+        mod trips;
         mod view;
+        mod xml;
 
         pub use self::{
-            analyzing::{Dependence, Dependences, Distance, SkippedLoop},
+            analyzing::{Dependence, Dependences, Distance, LoopSummary, SkippedLoop},
             check::check,
             error::{Error, ErrorKind, Mark},
             evidence::HintFiles,
@@ -75,7 +78,7 @@ cfg_if::cfg_if! {
             lifting::{LiftOptions, Stage},
             passes::Passes,
             program::Program,
-            running::{Console, Ending, RunOptions, run_executable},
+            running::{Console, Counts, Ending, RunOptions, run_executable},
             segments::segments,
             session::Session,
             trace::Trace,

@@ -6,6 +6,8 @@ pub const LINK_BYTES: usize = 64 << 20;
 pub const TRACE_PARTS: usize = 10_000;
 /// Nodes of a graph that is laid out. A larger one can still be exported as DOT.
 pub const DRAWN_NODES: usize = 2_000;
+/// Instructions of a function whose facts are listed. Its live sets may grow with the square of that.
+pub const ANALYZED_INSTRUCTIONS: usize = 20_000;
 /// Instructions that a run in the page executes.
 pub const EXPERIMENT_FUEL: u64 = 10_000_000;
 /// Steps of a student's that count towards a lab, and the instructions that those of one submission may make.

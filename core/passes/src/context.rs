@@ -24,6 +24,9 @@ pub struct Context<'a> {
     pub certifies_replacements: bool,
     /// Whether the function now uses memory, or keeps pointers, where its attributes and its callers' may deny it.
     pub(crate) uses_more_memory: bool,
+    /// Whether a user has asked for this very pass on this one function, and will step through it. Remarks may then go
+    /// into detail that would swamp those of a module.
+    pub(crate) explains: bool,
     /// Of a prerequisite: the loops that the pass after it wants closed and rotated, if not all.
     pub(crate) rotates_only: Option<LoopFilter>,
     pub(crate) survey: &'a mut Survey,

@@ -49,6 +49,20 @@ impl<'a> LoopNest<'a> {
         Finder { nest: self, open_phis: Vec::new(), budget: LOOK_THROUGH }.of_value(value)
     }
 
+    /// A value's recurrence as LLVM writes it, if it has one with a step: `{{%a,+,256}<%outer>,+,4}<%inner>`.
+    pub fn show_recurrence(&self, value: Value) -> Option<String> {
+        let Recurrence { start, mut steps, .. } = self.recurrence(value)?;
+        if steps.is_empty() {
+            return None;
+        }
+        steps.sort_by_key(|&(id, _)| self.forest[id].depth);
+        let mut text = start.show(self.module);
+        for (id, step) in steps {
+            text = format!("{{{text},+,{}}}<{}>", step.show(self.module), self.module.show(self.forest[id].header));
+        }
+        Some(text)
+    }
+
     /// What no trip number but the first exceeds: `n - 1` for `for (j = 0; j < n; j++)`.
     pub(crate) fn symbolic_last_trip(&self, id: LoopId) -> Option<Polynomial> {
         let the_loop = &self.forest[id];

@@ -1,6 +1,8 @@
 //! Sums of products of symbols, over the true integers. A symbol stands for its signed value.
 
-use super::Expr;
+use liftlab_ir::Module;
+
+use super::{Expr, ExprKind};
 
 /// An array of five dimensions has strides of four symbols, and the limits keep products from growing without end.
 const MAX_SYMBOLS: usize = 4;
@@ -53,6 +55,31 @@ impl Polynomial {
 
     pub fn symbols(&self) -> impl Iterator<Item = &Expr> {
         self.terms.iter().flat_map(|term| &term.symbols)
+    }
+
+    /// `%a + 4 × %n - 4`
+    pub fn show(&self, module: &Module) -> String {
+        let symbol = |expr: &Expr| match expr.kind() {
+            ExprKind::Value(_) | ExprKind::Cast(..) => expr.show(module),
+            _ => format!("({})", expr.show(module)),
+        };
+        let mut terms: Vec<&Monomial> = self.terms.iter().collect();
+        terms.sort_by_key(|term| (term.symbols.is_empty(), term.factor < 0));
+        let mut text = String::new();
+        for Monomial { factor, symbols } in terms {
+            text += match (text.is_empty(), *factor < 0) {
+                (true, false) => "",
+                (true, true) => "-",
+                (false, false) => " + ",
+                (false, true) => " - ",
+            };
+            let mut factors: Vec<String> = symbols.iter().map(symbol).collect();
+            if factor.abs() != 1 || factors.is_empty() {
+                factors.insert(0, factor.abs().to_string());
+            }
+            text += &factors.join(" × ");
+        }
+        if text.is_empty() { "0".to_owned() } else { text }
     }
 
     fn add(&mut self, new: Monomial) {

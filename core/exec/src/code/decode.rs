@@ -7,7 +7,7 @@ use super::{Code, Kind, Micro, Slot, Transfer};
 use crate::contract::Contract;
 use crate::image::{Image, too_many_words};
 use crate::word::{self, Word};
-use crate::{Datum, Memory, Result};
+use crate::{Datum, Memory, Result, Tally};
 
 /// An instruction on more words than this is left to its full definition.
 const MOST_WORDS: u32 = 256;
@@ -50,8 +50,12 @@ impl Decoder<'_> {
 
     fn instruction(&mut self, inst: Inst) -> Result<()> {
         let (start, to) = (self.code.ops.len(), self.code.slots[&inst.into()]);
+        if self.image.is_watched.get() && Tally::default().of(self.module.op(inst)).is_some() {
+            self.emit(Kind::Watch, to, 0, 0);
+        }
+        let own = self.code.ops.len();
         if self.shortcut(inst, to).is_none() {
-            self.code.ops.truncate(start);
+            self.code.ops.truncate(own);
             let kind = self.call(inst)?.unwrap_or(Kind::General);
             self.emit(kind, to, 0, 0);
         }

@@ -103,6 +103,8 @@ pub(crate) enum Kind {
     Call(u32),
     /// Returns the value that starts at `a`.
     Return,
+    /// Counts the instruction that it is the first operation of, and reports its access to memory.
+    Watch,
     /// An instruction that only its full definition runs.
     General,
 }

@@ -81,7 +81,7 @@ impl FastPath<'_> {
                 let found = switch.cases.binary_search_by_key(&value, |case| case.0).ok();
                 return Some(self.follow(found.map(|index| switch.cases[index].1).or(switch.default)?));
             }
-            Kind::Call(_) | Kind::Return | Kind::General => return None,
+            Kind::Call(_) | Kind::Return | Kind::Watch | Kind::General => return None,
         };
         self.slots[op.to as usize] = result;
         Some(at + 1)

@@ -81,7 +81,7 @@ impl Engine<'_> {
                 | Builtin::DecrementLoopValue,
                 _,
             ) => self.hardware_loop(builtin, arguments)?,
-            _ => self.memory_intrinsic(builtin, arguments)?,
+            _ => self.memory_intrinsic(builtin, inst, arguments)?,
         };
         if ty == Type::VOID || result.fits(types, ty) { Ok(result) } else { Err(wrong_types()) }
     }
@@ -168,7 +168,7 @@ impl Engine<'_> {
         })
     }
 
-    fn memory_intrinsic(&mut self, builtin: Builtin, arguments: &[Datum]) -> Result<Datum> {
+    fn memory_intrinsic(&mut self, builtin: Builtin, inst: Inst, arguments: &[Datum]) -> Result<Datum> {
         let (frame_stack, area) = (self.frame().stack, self.frame().area);
         let (memory, convention) = (&mut self.state.memory, self.program.image.convention);
         match (builtin, arguments) {
@@ -179,10 +179,14 @@ impl Engine<'_> {
                 if !may_overlap && (1..size).contains(&to.address.abs_diff(from.address)) {
                     return Err(Stop::undefined("`memcpy` of ranges that overlap"));
                 }
+                self.touch(inst, from, size, false);
+                self.touch(inst, to, size, true);
             }
             (Builtin::Fill, [to, byte, size, ..]) => {
                 let byte = byte.as_bits().map_or(Byte::Poison, |byte| Byte::Value(byte.low_u64() as u8));
-                memory.fill(pointer_of(to)?, size_of(size, "the length")?, byte)?;
+                let (to, size) = (pointer_of(to)?, size_of(size, "the length")?);
+                memory.fill(to, size, byte)?;
+                self.touch(inst, to, size, true);
             }
             (Builtin::Lifetime { starts }, [.., object]) => {
                 if let Some(object) = object.as_pointer() {

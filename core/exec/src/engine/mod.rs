@@ -8,12 +8,14 @@ mod general;
 mod intrinsics;
 mod unwind;
 mod vector;
+mod watch;
 
 use cranelift_entity::SecondaryMap;
 use liftlab_ir::{Block, Inst, Module, Op, Type, Value};
 
 pub(crate) use self::calls::Next;
 use self::fast::FastPath;
+pub use self::watch::{Tally, Touch};
 use crate::code::{Code, Kind};
 use crate::constant::Evaluator;
 use crate::host::Oracle;
@@ -61,6 +63,8 @@ pub(crate) struct State {
     pub steps: u64,
     pub choices: u64,
     pub counts: SecondaryMap<Block, u64>,
+    /// All zero, unless the machine is watched.
+    pub tally: Tally,
     pub calls: Vec<ExternalCall>,
     /// The first misaligned access that was tolerated.
     pub misaligned: Option<Stop>,
@@ -84,6 +88,7 @@ impl State {
             steps: 0,
             choices: 0,
             counts: SecondaryMap::new(),
+            tally: Tally::default(),
             calls: Vec::new(),
             misaligned: None,
             gateway: None,
@@ -160,6 +165,7 @@ impl<'a> Engine<'a> {
                 self.pass(op.a, function.interface.result.words);
                 self.leave(function, inst)?
             }
+            Kind::Watch => self.watch(inst),
             _ => self.execute(inst)?,
         }))
     }

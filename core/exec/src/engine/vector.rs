@@ -19,7 +19,10 @@ impl Engine<'_> {
             (VectorOp::Reduce(reduction), _) => self.reduce(reduction, inst, arguments),
             (VectorOp::MaskedLoad, [from, .., mask, fallback]) => {
                 each_lane(types, ty, |lane| match active_place(from, mask, lane, lane_width(types, ty))? {
-                    Some(place) => self.load(inst, place, types.scalar(ty)),
+                    Some(place) => {
+                        self.touch(inst, place, types.store_size(types.scalar(ty)), false);
+                        self.load(inst, place, types.scalar(ty))
+                    }
                     None => Ok(fallback.lane(lane).clone()),
                 })
             }
@@ -27,6 +30,7 @@ impl Engine<'_> {
                 let element = types.scalar(self.first_type(inst));
                 for (lane, value) in value.lanes().iter().enumerate() {
                     if let Some(place) = active_place(to, mask, lane, lane_width(types, element))? {
+                        self.touch(inst, place, types.store_size(element), true);
                         self.state.memory.store_checked(types, place, element, value)?;
                     }
                 }

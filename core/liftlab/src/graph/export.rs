@@ -1,9 +1,10 @@
 //! A graph as a file: SVG as it is drawn, and DOT with every instruction. Names stay text in both.
 
-use std::fmt::{Display, Write};
+use std::fmt::Write;
 
 use super::Graph;
 use crate::protocol::{Drawing, EdgeKind, Mark, Rect};
+use crate::xml::{Attribute, Xml, printable};
 
 const INK: &str = "#1d2330";
 const SOFT_INK: &str = "#535c70";
@@ -54,14 +55,6 @@ fn dot_text(text: &str) -> String {
     printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
-fn xml_text(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
 impl Drawing {
     pub(crate) fn to_svg(&self) -> String {
         let mut svg = Xml::default();
@@ -90,35 +83,11 @@ impl Drawing {
             svg.text((middle, top + 30), ("sans-serif", 10, SOFT_INK), &node.detail);
         }
         svg.close("svg");
-        svg.0
+        svg.into_text()
     }
 }
 
-type Attribute<'a> = (&'static str, &'a dyn Display);
-
-/// Writes elements, and escapes all that goes into them.
-#[derive(Default)]
-struct Xml(String);
-
 impl Xml {
-    fn open(&mut self, name: &str, attributes: &[Attribute]) {
-        _ = write!(self.0, "<{name}");
-        for (key, value) in attributes {
-            _ = write!(self.0, " {key}=\"{}\"", xml_text(&value.to_string()));
-        }
-        self.0.push('>');
-    }
-
-    fn close(&mut self, name: &str) {
-        _ = writeln!(self.0, "</{name}>");
-    }
-
-    fn leaf(&mut self, name: &str, attributes: &[Attribute], text: &str) {
-        self.open(name, attributes);
-        self.0 += &xml_text(text);
-        self.close(name);
-    }
-
     fn rect(&mut self, Rect { x, y, width, height }: Rect, fill: &str, stroke: &str) {
         let place: [Attribute; 5] = [("x", &x), ("y", &y), ("width", &width), ("height", &height), ("rx", &6)];
         self.leaf("rect", &[&place[..], &[("fill", &fill), ("stroke", &stroke)]].concat(), "");

@@ -81,7 +81,10 @@ impl Marker {
                     true => {
                         Some(format!("It {}.", report.ending.unwrap_or_default().lines().next().unwrap_or_default()))
                     }
-                    false => (counted > *most).then(|| format!("It runs {counted} {count}, and may run {most}.")),
+                    false => {
+                        let (does, to_do) = if count == "misses" { ("has", "have") } else { ("runs", "run") };
+                        (counted > *most).then(|| format!("It {does} {counted} {count}, and may {to_do} {most}."))
+                    }
                 }
             }
             _ => Some("This task needs a newer liftlab.".to_owned()),

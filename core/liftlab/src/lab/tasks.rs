@@ -1,5 +1,7 @@
 //! What can be wrong with a lab's tasks.
 
+use liftlab_exec::Geometry;
+
 use super::answers::is_same_answer;
 use crate::history::History;
 use crate::protocol::{Goal, Lab, Place, Task, Verdict};
@@ -54,6 +56,10 @@ fn validate_runs(history: &mut History, task: &Task, start: Place) -> Result<(),
         if input.arguments.len() != wanted {
             let given = input.arguments.len();
             return Err(Error::request(format!("its input has {given} arguments, and {name} takes {wanted}")));
+        }
+        if count == "misses" || count == "cycles" {
+            let advice = |why| Error::request(format!("to count {count}, its input needs a cache: in Run, {why}"));
+            Geometry::read(&input.cache).map_err(advice)?;
         }
         if count == "instructions" && *most == 0 {
             return Err(Error::request("every run has one instruction at least"));

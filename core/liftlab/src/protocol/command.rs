@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Export, GraphKind, Judgement, Lab, Layout, Place, Position, Selection, Side, Steps, Work};
+use super::{Analysis, Content, Export, GraphKind, Judgement, Lab, Layout, Place, Position, Selection, Side, Steps, Work};
 #[cfg(doc)]
 use super::{CpuView, Job, Outline, Problem, Reply};
 
@@ -142,6 +142,10 @@ commands! {
         Loop { function: String, header: String },
         /// Asks for a graph of the chosen function.
         Graph { kind: GraphKind },
+        /// Asks what an analysis knows of the chosen function after so many rounds, or else in the end.
+        Analyze { analysis: Analysis, round: Option<usize> },
+        /// Asks for the chosen function's loops on both sides of the step, or else of a pipeline that was refused here.
+        Nests { refused: Option<String> },
         /// Asks for the guest instruction that is followed, or else the function's first.
         Cpu,
         /// Asks for the step's certificate for the chosen function.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attempt, Claim, Content, Exploration, ExploreOptions, Judgement, Problem, RunInput, RunReport, Runs, Subject,
-    TaskMark,
+    Attempt, Claim, Content, Exploration, ExploreOptions, Judgement, Nests, Problem, RunInput, RunReport, Runs, Subject,
+    TaskMark, Trips,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub enum Job {
     Run { subject: Subject, input: RunInput, steps: Option<u64> },
     /// Runs a function on both sides of a step, and compares all that they do.
     Compare { before: Option<Subject>, after: Subject, input: RunInput },
+    /// Draws the first trips of some loops, in one of the views that there are or else in the one that shows most.
+    Trips { nests: Nests, view: Option<usize> },
     /// Finds an input for each path. The subject's segments take the place of those among the options.
     Explore { subject: Subject, options: ExploreOptions },
     /// Marks the tasks of a lab.
@@ -35,6 +37,7 @@ pub enum Answer {
     Judgements(Vec<Judgement>),
     Run(Box<RunReport>),
     Runs(Box<Runs>),
+    Trips(Box<Trips>),
     Paths(Exploration),
     Marks(Vec<TaskMark>),
     Problem(Problem),

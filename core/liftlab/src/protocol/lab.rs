@@ -49,7 +49,8 @@ pub enum Goal {
     Keeps {
         verdict: Verdict,
     },
-    /// On this input the function returns after at most so many `instructions`, `branches`, `loads`, `stores` or `calls`.
+    /// On this input the function returns after at most so many `instructions`, `branches`, `loads`, `stores`, `calls`, `misses`
+    /// or `cycles`. The last two need an input that names its cache.
     Runs {
         input: RunInput,
         count: String,
@@ -129,5 +130,5 @@ pub struct TaskMark {
 
 impl Goal {
     /// What `Runs` can count.
-    pub const COUNTS: [&str; 5] = ["instructions", "branches", "loads", "stores", "calls"];
+    pub const COUNTS: [&str; 7] = ["instructions", "branches", "loads", "stores", "calls", "misses", "cycles"];
 }

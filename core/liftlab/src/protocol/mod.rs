@@ -3,6 +3,7 @@
 //! Everything here is plain data with a JSON form. Entities appear under their printed names, and rows under their
 //! place in the view, so a front end needs no knowledge of the compiler.
 
+mod analysis;
 mod claim;
 mod command;
 mod details;
@@ -21,6 +22,9 @@ mod verdict;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "transforms")]
+pub(crate) use analysis::Specimen;
+pub use analysis::{Analysis, Fact, Findings, NestReport, Nests, Picture, Trips};
 pub use claim::Claim;
 pub use command::Command;
 #[cfg(feature = "transforms")]
@@ -106,6 +110,8 @@ pub enum Reply {
     Text(String),
     Loop(LoopReport),
     Graph(Drawing),
+    Findings(Findings),
+    Nests(Box<NestReport>),
     Cpu(CpuView),
     /// `None` if the step has no certificate for the function.
     Proof(Option<ProofView>),

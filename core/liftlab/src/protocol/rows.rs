@@ -53,6 +53,9 @@ pub struct Line {
     /// The block that it is in, or is the label of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
+    /// The instructions that it shows, by their places in their function, from 0. None while a step's edits are played.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instructions: Vec<usize>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_label: bool,
     /// If it is the label of a loop's header in the result, the function that has that loop.

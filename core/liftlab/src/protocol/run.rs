@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Segment, Side};
+use super::{Fact, Picture, Segment, Side};
 
 /// What a function is given. All of it is text that a user can edit.
 ///
@@ -18,6 +18,10 @@ pub struct RunInput {
     pub buffers: Vec<Buffer>,
     /// What the calls of functions without a body return, in order. Later calls return zero.
     pub results: Vec<String>,
+    /// `BYTES,WAYS,LINE`. If it is empty, a comparison takes a cache in which its two sides differ.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
+    pub cache: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub script: Option<Box<Script>>,
@@ -115,7 +119,7 @@ pub struct Subjects {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Runs {
-    /// As both were given it: each buffer with `...` is written out.
+    /// As both were given it: each buffer with `...` is written out, and so is the cache.
     pub input: RunInput,
     /// Those buffers, each with the number of elements that it got.
     pub sizes: Vec<(String, u64)>,
@@ -123,6 +127,10 @@ pub struct Runs {
     pub after: RunReport,
     /// `None` if there is only one side.
     pub agreement: Option<Agreement>,
+    /// The cache and the model of cycles, in words.
+    pub model: String,
+    /// The arrays by their misses, and by the time of each access. None, if no array was accessed.
+    pub pictures: Vec<Picture>,
 }
 
 /// What comes of comparing two runs in full, and not as their reports are cut.
@@ -181,8 +189,10 @@ pub struct RunReport {
     pub memory: Vec<(String, String)>,
     /// The instructions that it ran, not counting phis.
     pub steps: u64,
-    /// How many of them were branches, loads, stores and calls, unless it stopped inside a block.
+    /// Its `branches`, `loads`, `stores` and `calls`, and its `misses` and `cycles`. Empty unless it has returned.
     pub counts: Vec<(String, u64)>,
+    /// How often each of the function's accesses has missed the cache.
+    pub misses: Vec<Fact>,
     /// How often each block of the function was entered.
     pub blocks: Vec<(String, u64)>,
     /// How often `undef`, `freeze` or uninitialized memory left a choice, for which it took zero or its script's.

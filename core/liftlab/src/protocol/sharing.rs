@@ -27,6 +27,8 @@ pub struct Selection {
 #[non_exhaustive]
 pub enum Tab {
     Lab,
+    Analysis,
+    Trips,
     Run,
     Proof,
     Paths,

@@ -17,15 +17,18 @@ pub(super) enum Argument {
     Array(Type, Vec<Datum>),
 }
 
+/// Each buffer starts on a line of `line` bytes.
 pub(super) fn call(
     machine: &mut Machine,
     function: Global,
     arguments: &[Argument],
+    line: u64,
     host: &mut dyn Host,
 ) -> Result<Ending, Stop> {
     let module = machine.module();
     machine.run_constructors(host)?;
-    let values: Vec<Datum> = arguments.iter().map(|argument| install(machine, argument)).collect::<Result<_, _>>()?;
+    let align = BUFFER_ALIGN.max(line);
+    let values: Vec<Datum> = arguments.iter().map(|argument| install(machine, argument, align)).collect::<Result<_, _>>()?;
     // Lifted code takes an address as an integer.
     let pass = |(value, &arg): (&Datum, _)| match (value, module.width_of(arg)) {
         (Datum::Pointer(pointer), Some(width)) => Datum::int(width, pointer.address),
@@ -44,17 +47,17 @@ pub(super) fn call(
 }
 
 /// The argument's value, with what it points to put in memory.
-fn install(machine: &mut Machine, argument: &Argument) -> Result<Datum, Stop> {
+fn install(machine: &mut Machine, argument: &Argument, align: u64) -> Result<Datum, Stop> {
     let (types, memory) = (&machine.module().types, machine.memory_mut());
     Ok(match argument {
         Argument::Value(value) => value.clone(),
         Argument::Bytes(bytes) => {
             let contents: Vec<Byte> = bytes.iter().copied().map(Byte::Value).collect();
-            memory.allocate(&contents, BUFFER_ALIGN)?.into()
+            memory.allocate(&contents, align)?.into()
         }
         Argument::Array(ty, elements) => {
             let size = types.alloc_size(*ty);
-            let start = memory.allocate(&vec![Byte::Value(0); elements.len() * size as usize], BUFFER_ALIGN)?;
+            let start = memory.allocate(&vec![Byte::Value(0); elements.len() * size as usize], align)?;
             for (element, index) in elements.iter().zip(0..) {
                 memory.store(types, start.plus(index * size), *ty, element)?;
             }

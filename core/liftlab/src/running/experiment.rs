@@ -1,8 +1,10 @@
 //! Running one function on a [`RunInput`], and reporting all that it did.
 
-use liftlab_exec::{Byte, Datum, Extent, ExternalCall, Machine, Owner, Pointer, Stop, StopKind, Stream};
-use liftlab_ir::{Global, GlobalKind, Module, Op, OrderedMap, Type};
+use liftlab_exec::{Byte, Datum, Extent, ExternalCall, Geometry, Machine, Owner, Pointer, Stop, StopKind, Stream};
+use liftlab_ir::{Global, GlobalKind, Module, Type};
 
+use super::accesses::{Accesses, Probes};
+use super::costs::{self, Counts};
 use super::setting::{Region, Setting, with_offset};
 use super::sizing;
 use super::surroundings::{Manner, Sight, Surroundings};
@@ -25,14 +27,30 @@ pub(super) struct Run<'m> {
     /// The buffers and the variables, each with what it held at first.
     pub watched: Vec<(Region, Vec<Byte>)>,
     pub sights: Vec<Sight>,
+    /// Empty, unless its manner was to record them.
+    pub accesses: Accesses,
     /// Whether arithmetic has made a NaN, which might have been another.
     pub has_made_nan: bool,
 }
 
 pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Result<RunReport, Error> {
     let module = &read(subject, input)?;
+    let cache = costs::read_cache(&input.cache)?.unwrap_or_else(costs::usual_cache);
     let (input, _) = sizing::fit(module, subject, input)?;
-    Ok(observe(module, subject, &input, steps, &Manner::default())?.report())
+    Ok(observe(module, subject, &input, steps, &Manner::recording(Probes::default()))?.report(cache))
+}
+
+/// The accesses of a run on buffers that are large enough for anything, and the name of each array. It may have stopped early.
+pub(crate) fn probe(
+    module: &Module,
+    subject: &Subject,
+    input: &RunInput,
+    probes: Probes,
+) -> Result<(Accesses, Vec<String>), Error> {
+    let manner = Manner { spreads_buffers: true, ..Manner::recording(probes) };
+    let run = observe(module, subject, &sizing::largest(input), None, &manner)?;
+    let names = run.array_names(input);
+    Ok((run.accesses, names))
 }
 
 /// An argument that is `undef` is written in the place of its uses, so that each makes a choice of its own.
@@ -63,7 +81,10 @@ pub(super) fn observe<'m>(
     for segment in &subject.segments {
         _ = segment.map_into(&mut machine);
     }
-    let mut setting = Setting::install(&mut machine, &input.buffers)?;
+    if manner.probes.is_some() {
+        machine.watch();
+    }
+    let mut setting = Setting::install(&mut machine, &input.buffers, manner.spreads_buffers)?;
     setting.guess_elements(function, &input.arguments);
     let arguments = setting.arguments(function, &input.arguments)?;
     let watched = watch(&machine, &setting);
@@ -72,11 +93,11 @@ pub(super) fn observe<'m>(
     machine.set_fuel(limits::EXPERIMENT_FUEL);
     machine.start(function, &arguments).map_err(Error::request)?;
     let outcome = machine.advance(steps.unwrap_or(u64::MAX), &mut surroundings);
-    let Surroundings { sights, has_made_nan, misfit, .. } = surroundings;
+    let Surroundings { sights, accesses, has_made_nan, misfit, .. } = surroundings;
     if let Some(error) = misfit {
         return Err(error);
     }
-    Ok(Run { machine, setting, function, outcome: outcome.transpose(), watched, sights, has_made_nan })
+    Ok(Run { machine, setting, function, outcome: outcome.transpose(), watched, sights, accesses, has_made_nan })
 }
 
 impl Run<'_> {
@@ -88,10 +109,38 @@ impl Run<'_> {
         [Stream::Output, Stream::Error].map(|stream| self.machine.output(stream)).concat()
     }
 
-    pub fn report(&mut self) -> RunReport {
+    /// For each array that was accessed, a name that it has on both sides of a step. A buffer has that of its parameter.
+    pub fn array_names(&self, input: &RunInput) -> Vec<String> {
+        let module = self.setting.module;
+        let (mut names, mut heap_blocks) = (Vec::new(), 0);
+        for array in self.accesses.arrays() {
+            let start = array.extent.start;
+            names.push(match array.extent.owner {
+                Owner::Global(global) => module.show(global),
+                Owner::Stack(Some(alloca)) => module.show(alloca),
+                Owner::Heap => {
+                    heap_blocks += 1;
+                    format!("heap block {heap_blocks}")
+                }
+                _ => match self.setting.regions.iter().find(|region| region.start.address == start.address) {
+                    Some(buffer) => match input.arguments.iter().position(|text| text.trim() == buffer.name) {
+                        Some(index) => module.show(module.args(self.function)[index]),
+                        None => buffer.name.clone(),
+                    },
+                    None => format!("{:#x}", start.address),
+                },
+            });
+        }
+        names
+    }
+
+    /// It must have recorded its accesses.
+    pub fn report(&mut self, cache: Geometry) -> RunReport {
         let has_returned = matches!(self.outcome, Some(Ok(_)));
         let module = self.setting.module;
         let entries = |block| (module.show(block), self.machine.block_count(block));
+        let (total, misses) = costs::misses_of(module, self.function, &self.accesses, cache);
+        let counts = Counts::of(&self.machine, cache, total).by_kind().map(|(kind, count)| (kind.to_owned(), count));
         RunReport {
             is_complete: has_returned || matches!(self.stop_kind(), Some(StopKind::Exit(_))),
             is_out_of_fuel: self.stop_kind() == Some(StopKind::Fuel),
@@ -100,7 +149,8 @@ impl Run<'_> {
             output: cut(&String::from_utf8_lossy(&self.output())),
             calls: self.calls(),
             steps: self.machine.steps(),
-            counts: if has_returned { count_kinds(&self.machine) } else { Vec::new() },
+            counts: if has_returned { counts.to_vec() } else { Vec::new() },
+            misses,
             blocks: module.blocks(self.function).map(entries).collect(),
             choices: self.machine.choices(),
             moment: moment(self),
@@ -240,23 +290,6 @@ fn watch(machine: &Machine, setting: &Setting) -> Vec<(Region, Vec<Byte>)> {
     let with_bytes =
         |region: Region| machine.memory().read(region.start, region.size).ok().map(|bytes| (region, bytes));
     buffers.chain(variables).filter_map(with_bytes).collect()
-}
-
-fn count_kinds(machine: &Machine) -> Vec<(String, u64)> {
-    let module = machine.module();
-    let mut counts: OrderedMap<&str, u64> =
-        ["branches", "loads", "stores", "calls"].map(|kind| (kind, 0)).into_iter().collect();
-    for inst in module.functions().flat_map(|function| module.body(function)) {
-        let kind = match module.op(inst) {
-            Op::Br | Op::CondBr | Op::Switch | Op::IndirectBr => "branches",
-            Op::Load(_) => "loads",
-            Op::Store(_) => "stores",
-            op if op.call_site().is_some() => "calls",
-            _ => continue,
-        };
-        counts[kind] += machine.block_count(module.block_of(inst));
-    }
-    counts.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect()
 }
 
 fn moment(run: &Run) -> Option<Moment> {

@@ -1,9 +1,12 @@
 //! Running a program, or one function of it, in the interpreter.
 
+pub(crate) mod accesses;
 mod call;
 pub(crate) mod comparing;
+mod costs;
 mod executable;
 pub(crate) mod experiment;
+mod grids;
 mod sample;
 mod setting;
 mod sizing;
@@ -11,12 +14,13 @@ mod surroundings;
 mod system_calls;
 mod values;
 
-use liftlab_exec::{Host, Machine, StopKind};
+use liftlab_exec::{Cache, Host, Machine, StopKind, Touch};
 use liftlab_ir::limits;
 
 pub(crate) use self::call::passes_through;
 use self::call::{call, read_arguments};
-pub(crate) use self::sample::{accessed_type, sample_input, zero_text};
+pub use self::costs::Counts;
+pub(crate) use self::sample::{accessed_type, depth, input_with, sample_input, zero_text};
 pub(crate) use self::values::{Results, returns_registers};
 use crate::protocol::Segment;
 use crate::{Error, Input, Program, passes};
@@ -37,6 +41,8 @@ pub struct RunOptions {
     pub strict_alignment: bool,
     /// What lifted code expects to find at fixed addresses: see [`segments`](crate::segments()).
     pub segments: Vec<Segment>,
+    /// A cache to simulate, as `BYTES,WAYS,LINE`. With one, the run ends by giving [`Console::counts`].
+    pub cache: Option<String>,
 }
 
 impl RunOptions {
@@ -54,6 +60,8 @@ pub trait Console {
     fn warning(&mut self, _report: &str) {}
     /// Is told of all the registers that a lifted function has returned, of which the first is given as its result.
     fn registers(&mut self, _values: &str) {}
+    /// Is told what a run with a cache has done, however it ended.
+    fn counts(&mut self, _counts: &Counts) {}
     /// More input, or nothing at its end.
     fn input(&mut self) -> Vec<u8> {
         Vec::new()
@@ -82,6 +90,10 @@ pub fn run_executable(input: &Input, options: &RunOptions, console: &mut dyn Con
     if options.function.is_some() {
         return Err(Error::request("an executable runs from its entry point; lift it to call one function"));
     }
+    if options.cache.is_some() {
+        let reason = "counts are of recovered IR, and an executable runs as state IR; name one of its functions";
+        return Err(Error::request(reason));
+    }
     executable::run(input, options, console)
 }
 
@@ -96,19 +108,30 @@ impl Program {
         };
         let arguments =
             options.function.as_ref().map(|_| read_arguments(module, function, &options.arguments)).transpose()?;
+        let geometry = options.cache.as_deref().map(costs::require_cache).transpose()?;
         let ending = Machine::new(module).and_then(|mut machine| {
             machine.set_fuel(options.fuel.unwrap_or(limits::RUN_FUEL));
             for segment in &options.segments {
                 _ = segment.map_into(&mut machine);
             }
-            let host = &mut Streams(console);
+            let mut host = Metered { streams: Streams(console), cache: geometry.map(Cache::new), misses: 0 };
+            if geometry.is_some() {
+                machine.watch();
+            }
             if !options.strict_alignment {
                 machine.tolerate_misalignment();
             }
             let ending = match arguments {
-                Some(arguments) => call(&mut machine, function, &arguments, host),
-                None => machine.run_main(&options.command_line(), host).map(Ending::Exited),
+                Some(arguments) => {
+ let line = geometry.map_or(1, |geometry| geometry.line());
+ call(&mut machine, function, &arguments, line, &mut host)
+}
+                None => machine.run_main(&options.command_line(), &mut host).map(Ending::Exited),
             };
+            let misses = host.misses;
+            if let Some(geometry) = geometry {
+                console.counts(&Counts::of(&machine, geometry, misses));
+            }
             machine.misaligned_access().into_iter().for_each(|access| console.warning(&access.describe(module)));
             ending
         });
@@ -142,5 +165,28 @@ impl Host for Streams<'_> {
 
     fn read(&mut self) -> Vec<u8> {
         self.0.input()
+    }
+}
+
+/// The streams, and the cache if there is one.
+struct Metered<'a> {
+    streams: Streams<'a>,
+    cache: Option<Cache>,
+    misses: u64,
+}
+
+impl Host for Metered<'_> {
+    fn write(&mut self, stream: liftlab_exec::Stream, bytes: &[u8]) -> bool {
+        self.streams.write(stream, bytes)
+    }
+
+    fn read(&mut self) -> Vec<u8> {
+        self.streams.read()
+    }
+
+    fn touch(&mut self, touch: &Touch) {
+        if let Some(cache) = &mut self.cache {
+            self.misses += cache.access(touch.address, touch.bytes);
+        }
     }
 }

@@ -1,19 +1,46 @@
 //! An input to start from, guessed from how a function uses its parameters.
 
+use liftlab_analysis::{LoopForest, tile_size};
 use liftlab_ir::meaning::Scalar;
-use liftlab_ir::{Arg, BinaryOp, CastOp, Global, Module, Op, OrderedSet, Type, Value};
+use liftlab_ir::{Arg, BinaryOp, CastOp, DomTree, Global, Map, Module, Op, OrderedSet, Type, Value};
 
 use super::call::passes_through;
 use super::values::ELEMENTS;
 use crate::protocol::{Buffer, RunInput};
 
-/// Every number is this. Buffers have no size of their own: a run makes them as large as it needs.
+/// Every number is this, unless there is a nest. Buffers have no size of their own: a run makes them as large as it needs.
 const NUMBER: usize = 5;
 
 /// Past this many members of aggregates, the rest are left for the user to fill in.
 const MOST_MEMBERS: usize = 1000;
 
 pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
+    // A nest's arrays must outgrow a small cache and a tile of 32, and its trips must stay under a hundred thousand.
+    let integer = match depth(module, function) {
+        2 => 64,
+        3 => 40,
+        4 => 16,
+        _ => NUMBER,
+    };
+    input_with(module, function, integer)
+}
+
+/// How deep a function's loops nest. Those over tiles do not count, since they add no trips.
+pub(crate) fn depth(module: &Module, function: Global) -> usize {
+    let forest = LoopForest::new(module, &DomTree::new(module, function));
+    let mut depths = Map::default();
+    let mut deepest = 0;
+    for id in forest.ids() {
+        let outer = forest[id].parent.map_or(0, |parent| depths[&parent]);
+        let own = outer + usize::from(tile_size(module, &forest, id).is_none());
+        depths.insert(id, own);
+        deepest = deepest.max(own);
+    }
+    deepest
+}
+
+/// An input in which each integer is the same.
+pub(crate) fn input_with(module: &Module, function: Global, integer: usize) -> RunInput {
     let (mut input, mut room) = (RunInput::default(), MOST_MEMBERS);
     for &arg in module.args(function) {
         let ty = module.type_of(arg);
@@ -23,7 +50,8 @@ pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
         }
         let element = accessed_type(module, arg).or(module.types.is_ptr(ty).then_some(Type::I32));
         let Some(element) = element else {
-            input.arguments.push(number(module, ty, NUMBER, &mut room));
+            let is_wide = module.types.int_width(ty).is_some_and(|width| width >= 8);
+            input.arguments.push(number(module, ty, if is_wide { integer } else { NUMBER }, &mut room));
             continue;
         };
         let name = match u8::try_from(input.buffers.len()) {

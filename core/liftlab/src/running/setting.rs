@@ -53,8 +53,10 @@ impl Region {
 
 impl<'m> Setting<'m> {
     /// All buffers are made before any is filled, since they may point at each other.
-    pub fn install(machine: &mut Machine<'m>, buffers: &[Buffer]) -> Result<Self, Error> {
+    pub fn install(machine: &mut Machine<'m>, buffers: &[Buffer], are_spread: bool) -> Result<Self, Error> {
         let module = machine.module();
+        // Dozens of buffers must still fit the lowest eighth of the addresses.
+        let gap = if are_spread { 1 << (module.layout().pointer_bits(0).clamp(32, 44) - 10) } else { 0 };
         let globals = module.globals().iter().map(|&global| (global, machine.address_of(global))).collect();
         let (mut setting, mut contents, mut free) = (
             Setting { module, regions: Vec::new(), has_addresses_in_integers: false, globals },
@@ -83,7 +85,7 @@ impl<'m> Setting<'m> {
                     Some(Region { name: name.to_owned(), start, size, element })
                 }
             };
-            free += (2 * size + 1).max(skew + size).next_multiple_of(SPACING);
+            free += gap + (2 * size + 1).max(skew + size).next_multiple_of(SPACING);
             contents.extend(region.clone().map(|region| (region, runs)));
             setting.regions.extend(region);
         }

@@ -6,6 +6,7 @@
 use liftlab_exec::StopKind;
 use liftlab_ir::Module;
 
+use super::accesses::Probes;
 use super::experiment::observe;
 use super::surroundings::Manner;
 use crate::Error;
@@ -105,6 +106,17 @@ pub(super) fn fit(
     Ok((trials.input_with(&sizes), names.zip(sizes.iter().map(|&size| size as u64)).collect()))
 }
 
+/// The input with each buffer that can grow at its largest.
+pub(super) fn largest(input: &RunInput) -> RunInput {
+    let mut input = input.clone();
+    for buffer in &mut input.buffers {
+        if let Some(pattern) = Pattern::read(&buffer.contents) {
+            buffer.contents = pattern.spell(MOST_ELEMENTS.max(pattern.least()));
+        }
+    }
+    input
+}
+
 impl Trials<'_> {
     fn search(&mut self) -> Result<Vec<usize>, Error> {
         let least: Vec<usize> = self.patterns.iter().map(|(_, pattern)| pattern.least()).collect();
@@ -123,6 +135,11 @@ impl Trials<'_> {
         if reach.is_undefined && is_still_growing {
             return Ok(least);
         }
+        // No buffer can do with less than was accessed of it. That is nearly always enough, which saves the halving.
+        let least = self.accessed(&sizes, &least)?;
+        if self.reach(&least)? == reach {
+            return Ok(least);
+        }
         for index in 0..sizes.len() {
             let mut too_few = least[index] - 1;
             while too_few + 1 < sizes[index] && self.spent < TRIAL_STEPS {
@@ -136,6 +153,28 @@ impl Trials<'_> {
             }
         }
         Ok(sizes)
+    }
+
+    /// For each buffer of numbers, how many of them a run gets to, but no fewer than `least`.
+    fn accessed(&self, sizes: &[usize], least: &[usize]) -> Result<Vec<usize>, Error> {
+        let input = self.input_with(sizes);
+        let run = observe(self.module, self.subject, &input, None, &Manner::recording(Probes::default()))?;
+        let mut ends = vec![0; run.accesses.arrays().count()];
+        for &access in &run.accesses.all {
+            let site = run.accesses.site(access);
+            ends[site.array] = ends[site.array].max(u64::from(access.offset) + site.bytes);
+        }
+        let mut counts = least.to_vec();
+        for (array, end) in run.accesses.arrays().zip(ends) {
+            for (position, (index, pattern)) in self.patterns.iter().enumerate() {
+                let start = run.setting.address(input.buffers[*index].name.trim());
+                if matches!(pattern, Pattern::Numbers { .. }) && start == Some(array.extent.start) {
+                    let element = (array.extent.size / sizes[position] as u64).max(1);
+                    counts[position] = (end.div_ceil(element) as usize).clamp(least[position], sizes[position]);
+                }
+            }
+        }
+        Ok(counts)
     }
 
     fn reach(&mut self, sizes: &[usize]) -> Result<Reach, Error> {

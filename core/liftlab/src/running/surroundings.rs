@@ -1,8 +1,9 @@
 //! What a run meets outside its module: the functions that have no body, and whoever makes its choices.
 
-use liftlab_exec::{Answer, Byte, Choice, ChoiceKind, Datum, ExternalCall, Host, Memory};
+use liftlab_exec::{Answer, Byte, Choice, ChoiceKind, Datum, ExternalCall, Host, Memory, Touch};
 use liftlab_ir::{Int, Map, Type};
 
+use super::accesses::{Accesses, Probes};
 use super::setting::Setting;
 use crate::Error;
 use crate::protocol::{Fill, RunInput};
@@ -10,13 +11,23 @@ use crate::protocol::{Fill, RunInput};
 /// Memory is kept at no more calls than this, since each takes a copy of it. The checker looks at fewer.
 const MOST_SIGHTS: usize = 32;
 
-/// What a run does for the sake of being compared with another.
+/// What a run does for the sake of being compared with another, or drawn.
 #[derive(Default)]
-pub(super) struct Manner {
+pub(crate) struct Manner {
+    /// `None` if its accesses are not recorded, and its instructions not counted by kind.
+    pub probes: Option<Probes>,
+    /// Whether its buffers lie so far apart that a test for overlap passes, however far the code means to go.
+    pub spreads_buffers: bool,
     /// The callees at whose calls memory is kept, each with the arguments that it may read through.
     pub readers: Map<String, Vec<usize>>,
     /// Whether a NaN that arithmetic makes is poison, which stands for all the NaNs that it could be.
     pub makes_nans_poison: bool,
+}
+
+impl Manner {
+    pub fn recording(probes: Probes) -> Manner {
+        Manner { probes: Some(probes), ..Manner::default() }
+    }
 }
 
 /// The memory that a callee has found.
@@ -38,6 +49,7 @@ pub(super) struct Surroundings<'a> {
     choices: std::slice::Iter<'a, String>,
     calls: usize,
     pub sights: Vec<Sight>,
+    pub accesses: Accesses,
     /// Whether arithmetic has made a NaN, which might have been another.
     pub has_made_nan: bool,
     /// The first text that did not fit its use.
@@ -54,6 +66,7 @@ impl<'a> Surroundings<'a> {
             choices: [].iter(),
             calls: 0,
             sights: Vec::new(),
+            accesses: Accesses::default(),
             has_made_nan: false,
             misfit: None,
         };
@@ -78,6 +91,12 @@ impl<'a> Surroundings<'a> {
 }
 
 impl Host for Surroundings<'_> {
+    fn touch(&mut self, touch: &Touch) {
+        if let Some(probes) = &self.manner.probes {
+            self.accesses.record(self.setting.module, probes, touch);
+        }
+    }
+
     fn choose(&mut self, choice: Choice) -> Option<Int> {
         let scripted = self.choices.next();
         if choice.kind == ChoiceKind::NaN && self.manner.makes_nans_poison {

@@ -1,12 +1,15 @@
-//! The chosen function as a graph, and as something to run.
+//! The chosen function as a graph, as what the analyses know of it, and as something to run.
 
 use liftlab_ir::{Global, Module};
 
 use super::Workspace;
+use crate::analyzing::{self, nests::Question};
+use crate::format::Action;
 use crate::graph::{Graph, Vertex};
+use crate::history::PartId;
 use crate::lifting::is_state_ir;
 use crate::passes::excerpt;
-use crate::protocol::{Drawing, GraphKind, Mark, Subject, Subjects};
+use crate::protocol::{Analysis, Drawing, Findings, GraphKind, Mark, NestReport, Outcome, Subject, Subjects};
 use crate::running::{passes_through, sample_input};
 use crate::segments::segments_for_jobs;
 use crate::{Error, passes, view};
@@ -38,6 +41,37 @@ impl Workspace {
         })
     }
 
+    pub(super) fn findings(&mut self, analysis: Analysis, round: Option<usize>) -> Result<Findings, Error> {
+        let (function, place) = (self.chosen()?, self.place());
+        analyzing::findings(self.trace.history.module_after(place)?, &function, analysis, round)
+    }
+
+    pub(super) fn nests(&mut self, refused: Option<&str>) -> Result<NestReport, Error> {
+        let (function, place) = (self.chosen()?, self.place());
+        let segments = segments_for_jobs(self.trace.lifter.binary());
+        let question = Question { function: &function, segments: &segments };
+        if let Some(pipeline) = refused {
+            return question.of_refusal(self.trace.history.module_after(place)?, &self.trace.passes, pipeline);
+        }
+        let module = self.trace.history.module_after(place)?;
+        let types = parameter_types(module, passes::require_function(module, &function)?);
+        let before = self.earlier_part().filter(|&id| {
+            let Ok(module) = self.trace.history.module_at(id) else { return false };
+            passes::find_function(module, &function).is_some_and(|found| parameter_types(module, found) == types)
+        });
+        let objection = self.remarks(place).into_iter().find(|remark| remark.outcome == Outcome::Forced);
+        let history = &mut self.trace.history;
+        let is_by_hand = matches!(history.step(place.step).action, Action::Edit { .. });
+        let after = history.resolve(place);
+        question.of_step(history, [before, Some(after)], objection, is_by_hand)
+    }
+
+    /// What is on the left of the comparison.
+    fn earlier_part(&self) -> Option<PartId> {
+        let history = &self.trace.history;
+        self.trace.base.map(|base| history.resolve(base)).or(view::before(history, self.place()))
+    }
+
     pub(super) fn subjects(&mut self) -> Result<Subjects, Error> {
         let (function, place) = (self.chosen()?, self.place());
         let segments = segments_for_jobs(self.trace.lifter.binary());
@@ -48,8 +82,7 @@ impl Workspace {
                 segments: segments.clone(),
             })
         };
-        let earlier =
-            self.trace.base.map(|base| self.trace.history.resolve(base)).or(view::before(&self.trace.history, place));
+        let earlier = self.earlier_part();
         let before = earlier.and_then(|id| self.trace.history.module_at(id).ok()).and_then(|module| {
             Some((subject(module).ok()?, parameter_types(module, passes::find_function(module, &function)?)))
         });

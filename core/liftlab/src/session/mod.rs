@@ -158,6 +158,8 @@ impl Workspace {
                 Reply::Loop(offers::survey_loop(module, &function, &header)?)
             }
             Query::Graph { kind } => Reply::Graph(self.drawing(&kind)?),
+            Query::Analyze { analysis, round } => Reply::Findings(self.findings(analysis, round)?),
+            Query::Nests { refused } => Reply::Nests(Box::new(self.nests(refused.as_deref())?)),
             Query::Cpu if !HAS_LIFTER => return Err(cpu::no_machine_code()),
             Query::Cpu => Reply::Cpu(self.cpu()?),
             Query::Proof => Reply::Proof(evidence::proof(&mut self.trace.history, place, chosen.as_deref())?),

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use liftlab_analysis::LoopForest;
-use liftlab_ir::{self as ir, DomTree, Global, Inst, LineContent, Module, Numbering, Printer, Token, Value};
+use liftlab_ir::{self as ir, DomTree, Global, Inst, LineContent, Map, Module, Numbering, Printer, Token, Value};
 
 use super::colour::colour;
 use crate::format::Action;
@@ -41,6 +41,8 @@ pub(crate) struct Listing {
     pub module: Option<usize>,
     tokens: Vec<ir::Span>,
     pub(super) blocks: Vec<Section>,
+    /// The place of each instruction in the function, if facts can be laid over the listing.
+    pub(super) positions: Map<Inst, usize>,
 }
 
 /// The lines of one block.
@@ -77,7 +79,7 @@ pub(crate) struct Line {
 impl Listing {
     pub(crate) fn new(language: Language) -> Self {
         let (text, lines, module, tokens, blocks) = Default::default();
-        Listing { language, text, lines, module, tokens, blocks }
+        Listing { language, text, lines, module, tokens, blocks, positions: Map::default() }
     }
 
     /// One function of a module, or all of the module, with the numbers that values keep from step to step.
@@ -120,6 +122,14 @@ impl Listing {
             module: Some(timeline.id),
             tokens: printed.spans,
             blocks,
+            positions: Map::default(),
+        }
+    }
+
+    /// Notes the place of each instruction of the function that was listed.
+    pub(crate) fn number_instructions(&mut self, module: &Module, function: Option<&str>) {
+        if let Some(function) = function.and_then(|name| crate::passes::find_function(module, name)) {
+            self.positions = module.body(function).zip(0..).collect();
         }
     }
 
@@ -227,6 +237,10 @@ impl Listing {
 }
 
 impl Line {
+    pub(crate) fn insts(&self) -> impl Iterator<Item = Inst> {
+        self.inst().into_iter()
+    }
+
     pub(crate) fn inst(&self) -> Option<Inst> {
         if let Some((LineContent::Inst(inst), _)) = self.identity { Some(inst) } else { None }
     }

@@ -104,7 +104,12 @@ impl Viewer<'_> {
             (_, Some(binary)) if language == Language::Bytes => Ok(stages::bytes(binary, function)),
             (State::Stage, _) => Ok(self.stage_listing(id.step, language, function)),
             _ if as_text || language != Language::Ir => Ok(Listing::of_text(&self.text_at(id)?, language, function)),
-            _ => Ok(Listing::of_timeline(self.history.seek(id)?, function)),
+            _ => {
+                let timeline = self.history.seek(id)?;
+                let mut listing = Listing::of_timeline(timeline, function);
+                listing.number_instructions(&timeline.editor, function);
+                Ok(listing)
+            }
         }
     }
 }

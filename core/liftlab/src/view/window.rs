@@ -96,6 +96,7 @@ fn present(listing: &Listing, index: u32, mark: Mark, thread: Option<&Thread>) -
         followed: thread.is_some_and(|thread| thread.holds(listing, line)),
         copy: (mark == Mark::Added && line.copy > 0).then(|| format!("copy {}", line.copy)),
         block: block.map(|block| block.name.clone()),
+        instructions: line.insts().filter_map(|inst| listing.positions.get(&inst).copied()).collect(),
         is_label: labelled.is_some(),
         loop_of: labelled.and_then(|block| block.loop_of.clone()),
     }

@@ -42,6 +42,7 @@ impl<Run> Step<Run> {
             certificates_apart: Map::default(),
             certifies_replacements: true,
             uses_more_memory: false,
+            explains: false,
             rotates_only: self.invocation.pass.rotates_only,
             survey,
             remarks: Vec::new(),
@@ -62,7 +63,8 @@ pub(super) fn run_part(
     let checkpoint = edit.save();
     edit.label(step.invocation.pass.name);
     let certificate = certify.then(Certificate::default);
-    let mut context = Context { focus: *focus, certificate, ..step.context(edit, function, survey) };
+    let explains = certify && !step.is_prerequisite && survey.has_one_function();
+    let mut context = Context { focus: *focus, certificate, explains, ..step.context(edit, function, survey) };
     if let Err(refusal) = (step.invocation.pass.run)(&mut context) {
         context.edit.revert(checkpoint);
         context.remarks.clear();

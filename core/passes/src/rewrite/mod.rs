@@ -1,6 +1,7 @@
 //! Edits that several passes need, each written once. They keep the IR valid unless they say otherwise.
 
 mod clone;
+mod constant_rounds;
 mod constants;
 mod dead;
 mod edges;
@@ -14,6 +15,7 @@ mod prune;
 mod ssa;
 
 pub(crate) use clone::{Copy, CopyOptions, can_clone, clone_blocks, drop_alias_scopes, may_clone};
+pub use constant_rounds::{Constancy, ConstantRounds};
 pub(crate) use constants::{Address, Trust};
 pub(crate) use dead::{drop_lifetime_markers, erase_dead_block, erase_orphans, erase_unneeded, erase_unused, is_dead};
 pub use dead::{erase_if_dead, erase_unreachable_blocks};

@@ -23,6 +23,7 @@ use crate::{Context, Refusal};
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let (mut promoted, mut phis) = (0, 0);
     let mut dominators = None;
+    let mut reasons = Vec::new();
     // Promoting a pointer can leave what it pointed to with nothing but loads and stores.
     loop {
         let variables = promotable_variables(cx.edit, cx.edit.entry(cx.function));
@@ -32,6 +33,9 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
         let dominators = dominators.get_or_insert_with(|| DomTree::new(cx.edit, cx.function));
         let mut promotion = Promotion::of(cx.edit, dominators, variables);
         phis += promotion.place_phis(cx, dominators);
+        if cx.explains {
+            reasons.extend(promotion.reasons(cx.edit, dominators));
+        }
         promotion.rename(cx, dominators);
         promotion.erase_variables(cx.edit);
         promoted += promotion.variables.len();
@@ -39,6 +43,7 @@ pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     if promoted > 0 {
         cx.applied(None, format!("promoted {}, with {}", counted(promoted, "variable"), counted(phis, "phi")));
     }
+    reasons.into_iter().for_each(|reason| cx.applied(None, reason));
     Ok(())
 }
 
@@ -151,6 +156,33 @@ impl Promotion {
             }
         }
         count
+    }
+
+    /// For each phi, a store or another phi that has it in its dominance frontier.
+    fn reasons(&self, module: &Module, dominators: &DomTree) -> Vec<String> {
+        let mut reasons = Vec::new();
+        for &join in dominators.reverse_postorder() {
+            for &(index, phi) in &self.phis[join] {
+                let stores = |block: &Block| self.variables[index].stored_in.contains(block);
+                let defines = |block: &Block| stores(block) || self.phis[*block].iter().any(|other| other.0 == index);
+                // The join is in the frontier of the blocks from a predecessor up to its own immediate dominator.
+                let upwards = |from: Block| {
+                    let above = std::iter::successors(Some(from), |&block| dominators.idom(block));
+                    above.take_while(move |&block| Some(block) != dominators.idom(join))
+                };
+                let causes: Vec<Block> = module.predecessors(join).flat_map(upwards).filter(defines).collect();
+                let Some(&cause) = causes.iter().find(|&block| stores(block)).or(causes.iter().find(|&&it| it != join))
+                else {
+                    continue;
+                };
+                let how = if stores(&cause) { "stores to the variable" } else { "has a phi of the variable" };
+                let [phi, join, cause] = [phi.into(), join.into(), cause.into()].map(|it: Value| module.show(it));
+                reasons.push(format!(
+                    "the phi `{phi}` is in `{join}` since `{cause}` {how} and has that block in its dominance frontier, and a load is still to come"
+                ));
+            }
+        }
+        reasons
     }
 
     /// Walks down the dominator tree with each variable's current value, which loads get and stores set.

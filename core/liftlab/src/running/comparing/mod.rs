@@ -8,10 +8,11 @@ mod calls;
 use liftlab_exec::{Byte, Datum, Owner, Pointer, StopKind};
 use liftlab_ir::{Type, meaning};
 
+use super::accesses::Probes;
 use super::experiment::{Run, observe, read};
 use super::setting::Region;
-use super::sizing;
 use super::surroundings::Manner;
+use super::{costs, grids, sizing};
 use crate::protocol::{Agreement, Aspect, Difference, RunInput, Runs, Side, Subject};
 use crate::{Error, passes};
 
@@ -27,8 +28,8 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
     let (module, subject) = old_side.unwrap_or((&new_module, after));
     let (input, sizes) = sizing::fit(module, subject, input)?;
     let Some((old_module, before)) = old_side else {
-        let after = observe(&new_module, after, &input, None, &Manner::default())?.report();
-        return Ok(Runs { input, sizes, before: None, after, agreement: None });
+        let run = observe(&new_module, after, &input, None, &Manner::recording(Probes::default()))?;
+        return report(None, run, input, sizes, None);
     };
 
     let readers = liftlab_check::callees_that_read([
@@ -41,7 +42,7 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
             function: passes::require_function(&new_module, &after.function)?,
         },
     ]);
-    let manner = Manner { readers, makes_nans_poison: false };
+    let manner = Manner { readers, ..Manner::recording(Probes::default()) };
     let mut old = observe(old_module, before, &input, None, &manner)?;
     let mut new = observe(&new_module, after, &input.of_side(Side::After), None, &manner)?;
     let mut agreement = Sides { old: &mut old, new: &mut new }.agreement();
@@ -49,7 +50,7 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
     // That has excused every NaN, though only those that arithmetic made are free. In a run that makes those poison,
     // the NaNs that are left must stay as they are. If it takes another way, it says nothing about the first run.
     if agreement == Agreement::Same && old.has_made_nan {
-        let manner = Manner { makes_nans_poison: true, ..manner };
+        let manner = Manner { makes_nans_poison: true, probes: None, ..manner };
         if let Ok(mut strict) = observe(old_module, before, &input, None, &manner)
             && strict.machine.steps() == old.machine.steps()
             && strict.stop_kind() == old.stop_kind()
@@ -58,7 +59,33 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
             agreement = Sides { old: &mut strict, new: &mut new }.agreement();
         }
     }
-    Ok(Runs { before: Some(old.report()), after: new.report(), agreement: Some(agreement), input, sizes })
+    report(Some(old), new, input, sizes, Some(agreement))
+}
+
+fn report(
+    old: Option<Run>,
+    mut new: Run,
+    mut input: RunInput,
+    sizes: Vec<(String, u64)>,
+    agreement: Option<Agreement>,
+) -> Result<Runs, Error> {
+    let given = costs::read_cache(&input.cache)?;
+    let cache = match (given, &old) {
+        (Some(cache), _) => cache,
+        (None, Some(old)) => costs::telling_cache([&old.accesses, &new.accesses]),
+        (None, None) => costs::usual_cache(),
+    };
+    input.cache = cache.to_string();
+    let mut sides = Vec::new();
+    if let Some(old) = &old {
+        sides.push(grids::Side { title: "Before", accesses: &old.accesses, names: old.array_names(&input) });
+    }
+    let title = if old.is_some() { "After" } else { "This step" };
+    sides.push(grids::Side { title, accesses: &new.accesses, names: new.array_names(&input) });
+    let pictures = grids::pictures(&sides, cache);
+    let model = costs::model(cache, given.is_none() && old.is_some());
+    let before = old.map(|mut old| old.report(cache));
+    Ok(Runs { input, sizes, before, after: new.report(cache), agreement, model, pictures })
 }
 
 struct Sides<'a, 'old, 'new> {

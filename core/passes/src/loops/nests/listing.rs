@@ -1,8 +1,8 @@
 //! The dependences of a function's nests, for a person to read.
 
-use liftlab_analysis::LoopForest;
+use liftlab_analysis::{LoopForest, Progressions};
 use liftlab_analysis::nest::{Dependence, Examiner, Nest};
-use liftlab_ir::{DomTree, Global, Inst, Module, OrderedSet};
+use liftlab_ir::{Block, DomTree, Global, Inst, Module, OrderedSet};
 
 use super::{Loops, pairs, words};
 use crate::Refusal;
@@ -16,11 +16,23 @@ pub struct ListedDependence {
     /// The headers of the loops around both, outermost first, and for each a number or else `+`, `-` or `*`.
     pub loops: Vec<String>,
     pub distance: Vec<Result<i128, char>>,
+    /// The same as text: `(1, -1)`.
+    pub vector: String,
+    pub sentence: String,
+}
+
+/// Whether a loop's trips could all run at once.
+pub struct ListedLoop {
+    pub header: Block,
+    /// `None` if that is not known.
+    pub is_parallel: Option<bool>,
     pub sentence: String,
 }
 
 #[derive(Default)]
 pub struct Listing {
+    /// Each before those inside it.
+    pub loops: Vec<ListedLoop>,
     pub dependences: Vec<ListedDependence>,
     /// The header of each loop that is no nest, and why. The loops inside it may be.
     pub skipped: Vec<(String, Refusal)>,
@@ -41,7 +53,35 @@ pub fn dependences(module: &Module, function: Global) -> Listing {
             }
         }
     }
+    listing.loops = loops.forest.ids().map(|id| judge(module, &loops.forest[id], &listing)).collect();
     listing
+}
+
+fn judge(module: &Module, the_loop: &liftlab_analysis::Loop, listing: &Listing) -> ListedLoop {
+    let name = module.show(the_loop.header);
+    let verdict = |is_parallel, sentence: String| ListedLoop { header: the_loop.header, is_parallel, sentence };
+    if let Some((_, why)) = listing.skipped.iter().find(|(header, _)| *header == name) {
+        return verdict(None, format!("is not analysed, since {}", why.message));
+    }
+    // A loop *carries* a dependence between two of its own trips that are in one trip of each loop around it.
+    let is_carried = |dependence: &&ListedDependence| {
+        let Some(level) = dependence.loops.iter().position(|header| *header == name) else { return false };
+        let may_be_zero = |entry: &Result<i128, char>| matches!(entry, Ok(0) | Err('*'));
+        dependence.distance[..level].iter().all(may_be_zero) && dependence.distance[level] != Ok(0)
+    };
+    let carried: Vec<&ListedDependence> = listing.dependences.iter().filter(is_carried).collect();
+    if let Some(sure) = carried.iter().find(|dependence| !dependence.distance.contains(&Err('*'))) {
+        return verdict(Some(false), format!("is not parallel: it carries the {} dependence {}", sure.kind, sure.vector));
+    }
+    let progressions = Progressions::of(module, the_loop);
+    let is_counter = |phi: Inst| progressions.as_ref().is_some_and(|known| known.progression(phi.into()).is_some());
+    if let Some(phi) = module.phis(the_loop.header).find(|&phi| module.is_used(phi) && !is_counter(phi)) {
+        return verdict(Some(false), format!("is not parallel: `{}` hands a value from trip to trip", module.show(phi)));
+    }
+    match carried.first() {
+        Some(doubtful) => verdict(None, format!("is not known to be parallel: {}", doubtful.sentence)),
+        None => verdict(Some(true), "is parallel: no trip depends on another".to_owned()),
+    }
 }
 
 fn of_nest(module: &Module, nest: &Nest) -> Result<Vec<ListedDependence>, Refusal> {
@@ -79,6 +119,7 @@ fn listed(module: &Module, nest: &Nest, dependence: &Dependence, loops: Vec<Stri
         accesses: accesses.map(|access| access.inst),
         loops,
         distance: dependence.entries(),
+        vector: dependence.to_string(),
         sentence,
     }
 }

@@ -1,16 +1,18 @@
-//! What the analyses know of a function, for a person or a program to read.
+//! The dependences of a function's loops, for a person or a program to read.
 
-use liftlab_ir::Editor;
-use liftlab_passes::{Pass, listing};
+use liftlab_passes::listing;
 use serde::Serialize;
 
-use crate::{Error, Program, passes};
+use super::scratch::Scratch;
+use crate::{Error, Program};
 
 /// The dependences of a function's loops.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Dependences {
     pub dependences: Vec<Dependence>,
+    /// Each before those inside it.
+    pub loops: Vec<LoopSummary>,
     /// Loops whose dependences could not be worked out.
     pub skipped: Vec<SkippedLoop>,
 }
@@ -40,6 +42,17 @@ pub enum Distance {
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
+pub struct LoopSummary {
+    #[serde(rename = "loop")]
+    pub header: String,
+    /// Whether its trips could all run at once, if that is known.
+    pub parallel: Option<bool>,
+    /// The same with the reason, as words that can follow its name.
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct SkippedLoop {
     #[serde(rename = "loop")]
     pub header: String,
@@ -49,12 +62,9 @@ pub struct SkippedLoop {
 impl Program {
     /// Lists a function's dependences, as they are after `mem2reg`.
     pub fn dependences(&self, function: &str) -> Result<Dependences, Error> {
-        let mut editor = Editor::new(self.module().clone());
-        passes::require_functions(&editor, &[function.to_owned()])?;
-        let function = passes::find_function(&editor, function).expect("it has been required");
-        for name in ["mem2reg", "loop-simplify", "lcssa"] {
-            Pass::named(name).expect("it is built in").apply(&mut editor, function);
-        }
+        let mut scratch = Scratch::of_whole(self.module(), function)?;
+        scratch.simplify();
+        let Scratch { editor, function, .. } = scratch;
         let listing = listing::dependences(&editor, function);
         let distance = |entry: &Result<i128, char>| match *entry {
             Ok(trips) => {
@@ -67,7 +77,13 @@ impl Program {
             let distance = found.distance.iter().map(distance).collect();
             Dependence { kind: found.kind, from, to, loops: found.loops, distance, summary: found.sentence }
         };
+        let summary = |found: listing::ListedLoop| LoopSummary {
+            header: editor.show(found.header),
+            parallel: found.is_parallel,
+            summary: found.sentence,
+        };
         Ok(Dependences {
+            loops: listing.loops.into_iter().map(summary).collect(),
             dependences: listing.dependences.into_iter().map(dependence).collect(),
             skipped: listing
                 .skipped

@@ -1,0 +1,76 @@
+//! Which access after a step is which access before it.
+//!
+//! Two are the same if their instructions are of one family and they are to one place. Where a run has several such, as
+//! `c[i][j] += …` has, the other places that the trip accesses tell them apart. Only if the step has changed what a trip
+//! is, as unrolling does, they are taken in turn.
+
+use std::hash::{BuildHasher, Hash};
+
+use liftlab_ir::{Map, OrderedSet};
+
+use super::recording::{Event, Recording};
+
+/// The family, the array by a number that both sides share, and the offset.
+type Place = (Option<usize>, usize, u32);
+
+#[derive(Clone, Copy)]
+pub(super) struct Counterpart {
+    /// Its index among the events after the step.
+    pub time: usize,
+    /// How many events before the step it was one of. The fewer, the surer it is.
+    pub rivals: usize,
+}
+
+/// One for each event before the step. `None` if the other run has none, as when a load is gone.
+pub(super) fn counterparts(before: &Recording, after: &Recording) -> Vec<Option<Counterpart>> {
+    let mut names = OrderedSet::default();
+    let [old, new] = [before, after].map(|side| {
+        let arrays: Vec<usize> = side.arrays.iter().map(|name| names.insert_full(name.as_str()).0).collect();
+        let place = |event: &Event| (side.sites[event.site].family, arrays[event.array], event.offset);
+        side.events.iter().map(place).collect::<Vec<Place>>()
+    });
+    let by_trip = pair_up(before, &with_trips(before, &old), &with_trips(after, &new));
+    if 2 * by_trip.iter().flatten().count() > by_trip.len() { by_trip } else { pair_up(before, &old, &new) }
+}
+
+/// Each place with a digest of all the places of its trip.
+fn with_trips(side: &Recording, places: &[Place]) -> Vec<(Place, u64)> {
+    let hasher = Map::<(), ()>::default().hasher().clone();
+    let is_one_trip = |&a: &Event, &b: &Event| side.chain(a) == side.chain(b) && side.coordinates(a) == side.coordinates(b);
+    let mut keys = Vec::new();
+    for trip in side.events.chunk_by(is_one_trip) {
+        let own = &places[keys.len()..][..trip.len()];
+        let digest = hasher.hash_one(own);
+        keys.extend(own.iter().map(|&place| (place, digest)));
+    }
+    keys
+}
+
+/// The first with each key goes with the first, the second with the second, and so on.
+fn pair_up<Key: Hash + Eq>(before: &Recording, old: &[Key], new: &[Key]) -> Vec<Option<Counterpart>> {
+    #[derive(Default)]
+    struct Group {
+        rivals: usize,
+        times: Vec<usize>,
+        taken: usize,
+    }
+    let mut groups: Map<&Key, Group> = Map::default();
+    for key in old {
+        groups.entry(key).or_default().rivals += 1;
+    }
+    for (time, key) in new.iter().enumerate() {
+        if let Some(group) = groups.get_mut(key) {
+            group.times.push(time);
+        }
+    }
+    let mut counterparts = Vec::new();
+    for (key, event) in old.iter().zip(&before.events) {
+        let group = groups.get_mut(key).expect("each key has been entered");
+        // If loads have been merged, there is no telling which are left.
+        let is_sure = group.times.len() >= group.rivals || before.sites[event.site].is_write;
+        let time = group.times.get(group.taken).filter(|_| is_sure);
+        counterparts.push(time.map(|&time| Counterpart { time, rivals: group.rivals }));
+        group.taken += 1;
+    }
+    counterparts
+}
