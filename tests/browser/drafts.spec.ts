@@ -99,7 +99,7 @@ test("a run, a search and the followed line last through another tab, step and f
   await playground.follow("After", "phi i64");
 
   const isAllThere = async () => {
-    await expect(page.getByRole("tab", { selected: true })).toHaveText("Paths");
+    await expect(playground.button("All paths")).toHaveAttribute("aria-pressed", "true");
     await expect(page.getByLabel("Trips")).toHaveValue("2");
     await expect(page.locator(".paths .choice")).toHaveText(paths);
     await expect(page.locator(".paths .choice").nth(1)).toHaveAttribute("aria-pressed", "true");

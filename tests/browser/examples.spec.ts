@@ -15,7 +15,7 @@ test("each example opens with its source, makes its steps, and is refuted only i
     await expect(playground.alert, title).toHaveCount(0);
     // C is its own source. What was compiled elsewhere has that in a tab.
     const isC = (await page.locator(".subject-name").textContent())?.endsWith(".c");
-    await expect(isC ? playground.source : page.getByRole("tab", { name: "Source" })).toBeVisible();
+    await expect(isC ? playground.source : (await playground.tab("Source")).locator(".source")).toBeVisible();
     await playground.checked();
     await expect.soft(page.locator(".steps .refuted"), title).toHaveCount(title.startsWith("Force") ? 1 : 0);
     await expect.soft(page.locator(".steps .unknown"), title).toHaveCount(0);

@@ -123,10 +123,18 @@ export class Playground {
     await expect(this.page.locator(".subject-name")).toHaveText(file);
   }
 
-  /** Opens a tab of the inspector, and gives its pane. */
+  /** Opens a tab of the inspector, and gives its pane. Paths are under Run, and a binary's source is under CPU. */
   async tab(name: string): Promise<Locator> {
-    await this.page.getByRole("tab", { name }).click();
-    return this.page.getByRole("tabpanel", { name });
+    if (name === "Paths") {
+      await this.page.getByRole("tab", { name: "Run" }).click();
+      await this.button("All paths").click();
+    } else if (name === "Source" && (await this.page.getByRole("tab", { name: "CPU" }).count()) > 0) {
+      await this.page.getByRole("tab", { name: "CPU" }).click();
+      await this.button("Source").click();
+    } else {
+      await this.page.getByRole("tab", { name }).click();
+    }
+    return this.page.getByRole("tabpanel");
   }
 
   /** A block of the graph. */

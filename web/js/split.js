@@ -12,9 +12,9 @@ const PARTS = {
   ir: /^liftlab_ir::read::/,
   links: /^(zlib_rs::inflate|liftlab::format::(link::unpack|document::Document::(read|from_)))/,
   later:
-    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::proof|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::zip|format::document::Document::to_))/,
+    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::proof|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::zip|format::document::Document::to_))/,
   loops:
-    /^(liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
+    /^(liftlab::analyzing::|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
   scalar: /^liftlab_passes::(scalar::(?!mem2reg|dce)|loops::licm)/,
   others: /^liftlab_passes::(calls|memory|slice)/,
 };

@@ -59,7 +59,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
         Analysis::Dependences => {
             let found = program.dependences(&function)?;
-            return if arguments.json { print_json(serde_json::json!(found)) } else { files::print_report(&report(&found)) };
+            return if arguments.json {
+                print_json(serde_json::json!(found))
+            } else {
+                files::print_report(&report(&found))
+            };
         }
         Analysis::Liveness => protocol::Analysis::Liveness,
         Analysis::Frontiers => protocol::Analysis::Frontiers,
@@ -71,8 +75,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn print_json(found: serde_json::Value) -> Result<(), Failure> {
-    files::print(format!("{found:#}
-"))
+    files::print(format!(
+        "{found:#}
+"
+    ))
 }
 
 /// A block's facts begin at the margin, and those of its values are indented under them.
@@ -81,22 +87,33 @@ fn list(found: &Findings) -> String {
     for fact in &found.facts {
         let is_first = block.replace(&fact.block) != Some(&fact.block);
         if is_first && fact.instruction.is_some() {
-            text += &format!("{}:
-", fact.block);
+            text += &format!(
+                "{}:
+",
+                fact.block
+            );
         }
         let (indent, colon) = if fact.instruction.is_some() { ("  ", "") } else { ("", ":") };
         let change = if fact.is_marked { "  (changed)" } else { "" };
-        text += &format!("{indent}{}{colon} {}{change}
-", fact.subject, fact.text);
+        text += &format!(
+            "{indent}{}{colon} {}{change}
+",
+            fact.subject, fact.text
+        );
     }
     match (found.round, found.last_round) {
         _ if text.is_empty() => "The function has no loop.
-".to_owned(),
+"
+        .to_owned(),
         (_, 0) => text,
-        (round, last) if round == last => format!("{text}The fixed point, after round {last}.
-"),
-        (round, last) => format!("{text}After round {round} of {last}.
-"),
+        (round, last) if round == last => format!(
+            "{text}The fixed point, after round {last}.
+"
+        ),
+        (round, last) => format!(
+            "{text}After round {round} of {last}.
+"
+        ),
     }
 }
 
@@ -122,8 +139,11 @@ fn report(found: &Dependences) -> String {
 ";
     }
     for summary in &found.loops {
-        text += &format!("{} {}
-", summary.header, summary.summary);
+        text += &format!(
+            "{} {}
+",
+            summary.header, summary.summary
+        );
     }
     text
 }

@@ -63,7 +63,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     options.arguments = if arguments.args == [""] { Vec::new() } else { arguments.args.clone() };
     options.strict_alignment = arguments.strict_alignment;
     options.cache = arguments.cache.clone().or(arguments.counts.as_ref().map(|_| USUAL_CACHE.to_owned()));
-    let mut terminal = Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal(), counts: None };
+    let mut terminal =
+        Terminal { out: BufWriter::new(io::stdout()), is_watched: io::stdout().is_terminal(), counts: None };
     let ending = match input.kind() {
         InputKind::Binary if options.function.is_none() => liftlab::run_executable(&input, &options, &mut terminal)?,
         InputKind::Binary => {

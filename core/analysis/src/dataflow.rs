@@ -70,16 +70,16 @@ impl<P: Problem> Solver<P> {
     /// together. Few rounds are needed if most edges lead to a higher number.
     pub fn sweep(&mut self, problem: &mut P) {
         let nodes = self.facts.len();
-            for position in 0..nodes {
-                let node = if P::FLOW == Flow::Forward { position } else { nodes - 1 - position };
-                if !self.is_pending[node] {
-                    continue;
-                }
-                self.is_pending[node] = false;
-                self.pending_count -= 1;
-                let fact = self.facts[node].clone().expect("a pending node has been sent a fact");
-                problem.transfer(node, fact, self);
+        for position in 0..nodes {
+            let node = if P::FLOW == Flow::Forward { position } else { nodes - 1 - position };
+            if !self.is_pending[node] {
+                continue;
             }
+            self.is_pending[node] = false;
+            self.pending_count -= 1;
+            let fact = self.facts[node].clone().expect("a pending node has been sent a fact");
+            problem.transfer(node, fact, self);
+        }
     }
 }
 

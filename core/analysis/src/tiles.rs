@@ -32,7 +32,8 @@ pub fn tile_size(module: &Module, forest: &LoopForest, id: LoopId) -> Option<u64
     let mut pending = forest[id].children.clone();
     while let Some(inner) = pending.pop() {
         let the_loop = &forest[inner];
-        let start = counter_of(module, the_loop).and_then(|(phi, _)| module.incoming_from(phi, the_loop.preheader(module)?));
+        let start =
+            counter_of(module, the_loop).and_then(|(phi, _)| module.incoming_from(phi, the_loop.preheader(module)?));
         let starts_by_it = start.is_some_and(|start| comes_from(module, start, counter));
         if starts_by_it && exit_tests(module, the_loop).any(|test| comes_from(module, test, counter)) {
             return Some(step.unsigned_abs());
@@ -56,8 +57,8 @@ fn comes_from(module: &Module, value: Value, counter: Inst) -> bool {
             return true;
         }
         // A phi that one of its own users feeds goes round a loop. Any other only chooses, as `?:` does.
-        let goes_round = module.op(inst) == Op::Phi
-            && module.users(inst).any(|user| module.operands(inst).contains(&user.into()));
+        let goes_round =
+            module.op(inst) == Op::Phi && module.users(inst).any(|user| module.operands(inst).contains(&user.into()));
         if !goes_round {
             seen.extend(module.operands(inst).iter().filter_map(|operand| operand.as_inst()));
         }

@@ -113,7 +113,10 @@ pub(crate) fn compose(title: &str, panels: &[Panel], across: usize, frames: usiz
     let view = format!("0 0 {width} {top}");
     let mut file = Xml::default();
     let size: [Attribute; 3] = [("width", &width), ("height", &top), ("viewBox", &view)];
-    file.open("svg", &[&[("xmlns", &"http://www.w3.org/2000/svg" as _), ("font-family", &"sans-serif" as _)], &size[..]].concat());
+    file.open(
+        "svg",
+        &[&[("xmlns", &"http://www.w3.org/2000/svg" as _), ("font-family", &"sans-serif" as _)], &size[..]].concat(),
+    );
     file.leaf("title", &[], title);
     file.leaf("desc", &[], &words.join(" "));
     file.leaf("path", &[("d", &rectangle((0.0, 0.0), (width, top))), ("fill", &PAPER.colour)], "");
@@ -125,5 +128,11 @@ pub(crate) fn compose(title: &str, panels: &[Panel], across: usize, frames: usiz
         panel.write((0.0, 0.0), &mut xml);
         xml.into_text()
     };
-    Picture { title: title.to_owned(), panels: panels.iter().map(alone).collect(), frames, file: file.into_text(), words }
+    Picture {
+        title: title.to_owned(),
+        panels: panels.iter().map(alone).collect(),
+        frames,
+        file: file.into_text(),
+        words,
+    }
 }

@@ -70,21 +70,21 @@ pub static GROUPS: &[(&str, &[Example])] = &[
     ]),
     ("The order of trips", &[
         example!("Interchange", "Walk along rows, and not down columns";
-            "columns.c", "loop-interchange", Proof),
+            "columns.c", "loop-interchange", Run),
         example!("Tile", "A transposition, in boxes of eight by eight";
-            "transpose.c", "loop-tile<size=8>", Graph),
+            "transpose.c", "loop-tile<size=8>", Run),
         example!("Skew, then tile", "A stencil that could not be tiled as it was";
-            "smooth.c", "loop-skew,loop-tile<size=8>", Graph),
+            "smooth.c", "loop-skew,loop-tile<size=8>", Trips),
         example!("Reverse", "Trips that do not need each other";
             "moments.c" @ "center", "loop-reverse", Proof),
         example!("Fuse", "Two walks over an array become one";
-            "moments.c" @ "variance", "loop-fusion", Graph),
+            "moments.c" @ "variance", "loop-fusion", Trips),
         example!("Distribute, then vectorize", "Free the part that can have lanes";
-            "prefix.c", "loop-distribute,loop-vectorize", Graph),
+            "prefix.c", "loop-distribute,loop-vectorize", Trips),
         example!("Unroll and jam", "Two rows of a matrix at once";
-            "matvec.c", "loop-unroll-and-jam<count=2>", Graph),
+            "matvec.c", "loop-unroll-and-jam<count=2>", Trips),
         example!("Force a wrong jam", "A stencil, and the input that breaks it";
-            "stencil.c", "loop-unroll-and-jam<count=2;force>", Graph),
+            "stencil.c", "loop-unroll-and-jam<count=2;force>", Trips),
     ]),
     ("Other transforms", &[
         example!("Scalar passes", "Six passes tidy what a compiler first writes";

@@ -21,6 +21,9 @@ pub static LABS: &[Example] = &[
     lab!("4. Obfuscation", "A bogus edge, and how to see through it"; "obfuscation.c", "obfuscation"),
     lab!("5. Trust", "Proofs, hints and a spoilt target"; "trust.ll" from "trust.cpp" @ "half_or_negated", "trust"),
     lab!("6. Change the source", "A promise in C, and a rewrite by hand"; "scale.c", "source"),
+    lab!("7. Locality", "A product that misses a tenth as often"; "product.c", "locality"),
+    lab!("8. Dependences", "Distribute, vectorize and skew"; "carried.c" @ "prefix", "dependences"),
+    lab!("9. SSA and dataflow", "Frontiers, phis, liveness and constants"; "flags.c", "dataflow"),
 ];
 
 /// The third lab's other machines: `#lab=3-mips`.

@@ -24,6 +24,7 @@ mod search;
 mod services;
 mod state;
 mod store;
+mod studies;
 mod verdicts;
 mod worker;
 

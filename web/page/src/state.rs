@@ -33,6 +33,8 @@ pub struct State {
     /// `None` if the inspector is closed.
     pub tab: Option<Tab>,
     pub selected_block: Option<Rc<str>>,
+    /// A pipeline that was refused at the step that is shown, whose reason the user has asked to see.
+    pub refused: Option<String>,
     /// A row to scroll to. Each request is a new allocation, so asking twice scrolls twice.
     pub reveal: Option<Same<usize>>,
 }
@@ -170,6 +172,7 @@ pub enum Event {
     /// `None` closes the inspector.
     Tab(Option<Tab>),
     Select(Rc<str>),
+    Refused(Option<String>),
     Reveal(usize),
 }
 
@@ -190,6 +193,9 @@ impl Reducible for State {
                 if state.scene.as_ref().map(subject) != Some(subject(&scene)) {
                     state.selected_block = None;
                 }
+                if state.scene.as_ref().is_none_or(|old| old.topic != scene.topic) {
+                    state.refused = None;
+                }
                 state.lag.take_if(|lag| lag.desk != scene.desk);
                 state.scene = Some(scene);
             }
@@ -204,6 +210,7 @@ impl Reducible for State {
             Event::Mode(mode) => state.mode = mode,
             Event::Tab(tab) => state.tab = tab,
             Event::Select(block) => state.selected_block = Some(block),
+            Event::Refused(pipeline) => state.refused = pipeline,
             Event::Reveal(row) => state.reveal = Some(Same::new(row)),
         }
         Rc::new(state)

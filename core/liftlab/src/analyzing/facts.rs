@@ -19,7 +19,12 @@ impl Program {
 }
 
 /// The same for the function just as it is.
-pub(crate) fn findings(module: &Module, function: &str, analysis: Analysis, round: Option<usize>) -> Result<Findings, Error> {
+pub(crate) fn findings(
+    module: &Module,
+    function: &str,
+    analysis: Analysis,
+    round: Option<usize>,
+) -> Result<Findings, Error> {
     analyze(Scratch::of(module, function)?, analysis, round)
 }
 
@@ -52,7 +57,8 @@ fn analyze(mut scratch: Scratch, analysis: Analysis, round: Option<usize>) -> Re
 
 fn has_variables_in_memory(mut scratch: Scratch) -> bool {
     let function = scratch.function;
-    let allocas = |module: &Module| module.body(function).filter(|&inst| matches!(module.op(inst), Op::Alloca { .. })).count();
+    let allocas =
+        |module: &Module| module.body(function).filter(|&inst| matches!(module.op(inst), Op::Alloca { .. })).count();
     let before = allocas(&scratch.editor);
     scratch.apply("mem2reg");
     allocas(&scratch.editor) < before
@@ -124,7 +130,8 @@ impl Rounds for LiveRounds<'_> {
 
     fn facts(&self) -> Vec<Fact> {
         let fact = |block| {
-            let [live_in, live_out] = [self.sets.live_in(block), self.sets.live_out(block)].map(|it| set(self.module, it));
+            let [live_in, live_out] =
+                [self.sets.live_in(block), self.sets.live_out(block)].map(|it| set(self.module, it));
             of_block(self.module, block, format!("in {live_in}, out {live_out}"))
         };
         self.module.blocks(self.function).map(fact).collect()
@@ -202,7 +209,8 @@ fn recurrences(scratch: &mut Scratch) -> Findings {
     let dominators = DomTree::new(module, function);
     let forest = LoopForest::new(module, &dominators);
     let outermost = forest.ids().filter(|&id| forest[id].parent.is_none());
-    let nests: Vec<(LoopId, LoopNest)> = outermost.map(|id| (id, LoopNest::new(module, &forest, &dominators, id))).collect();
+    let nests: Vec<(LoopId, LoopNest)> =
+        outermost.map(|id| (id, LoopNest::new(module, &forest, &dominators, id))).collect();
     let mut facts = Vec::new();
     for block in module.blocks(function) {
         let Some((_, nest)) = nests.iter().find(|(id, _)| forest[*id].contains(block)) else { continue };
@@ -221,9 +229,12 @@ fn recurrences(scratch: &mut Scratch) -> Findings {
 }
 
 fn rounds_of(module: &Module, the_loop: &liftlab_analysis::Loop, dominators: &DomTree) -> String {
-    let exiting: Vec<Block> = the_loop.blocks.iter().copied().filter(|&block| the_loop.is_exiting(module, block)).collect();
-    let is_always_passed = |&&block: &&Block| the_loop.latch(module).is_some_and(|latch| dominators.dominates(block, latch));
-    let count = exiting.iter().filter(is_always_passed).find_map(|&block| TripCount::of_exit(module, the_loop, block).ok());
+    let exiting: Vec<Block> =
+        the_loop.blocks.iter().copied().filter(|&block| the_loop.is_exiting(module, block)).collect();
+    let is_always_passed =
+        |&&block: &&Block| the_loop.latch(module).is_some_and(|latch| dominators.dominates(block, latch));
+    let count =
+        exiting.iter().filter(is_always_passed).find_map(|&block| TripCount::of_exit(module, the_loop, block).ok());
     let Some(count) = count else { return "its trips cannot be counted".to_owned() };
     let bound = if count.is_exact { "" } else { "at least " };
     let proviso = if exiting.len() > 1 { ", unless it leaves by another exit" } else { "" };

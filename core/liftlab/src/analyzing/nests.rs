@@ -73,7 +73,8 @@ impl Question<'_> {
             let after = self.side(&scratch, |position| position);
             scratch.editor.revert(checkpoint);
             scratch.editor.undo(&mut step.patch);
-            let named = scratch.editor.body(scratch.function).filter(|&inst| is_named(&scratch.editor, inst, &objection));
+            let named =
+                scratch.editor.body(scratch.function).filter(|&inst| is_named(&scratch.editor, inst, &objection));
             let blamed: Vec<usize> = named.filter_map(|inst| scratch.inherited_position(inst)).collect();
             let culprits = [Vec::new(), self.culprits(module, |position| blamed.contains(&position))];
             let sides = vec![self.side(&scratch, |position| position)?, after?];
@@ -96,11 +97,12 @@ impl Question<'_> {
     /// A fact for each access at one of some places in the function.
     fn culprits(&self, module: &Module, is_blamed: impl Fn(usize) -> bool) -> Vec<Fact> {
         let body = find_function(module, self.function).into_iter().flat_map(|function| module.body(function));
-        let blamed = body.enumerate().filter(|&(position, inst)| is_blamed(position) && module.op(inst).access().is_some());
+        let blamed =
+            body.enumerate().filter(|&(position, inst)| is_blamed(position) && module.op(inst).access().is_some());
         let fact = |(position, inst): (usize, Inst)| Fact {
             block: module.show(module.block_of(inst)),
             instruction: Some(position),
-            subject: module.show_inst(inst),
+            subject: module.op(inst).keyword().to_owned(),
             text: "✕ must keep its order".to_owned(),
             is_marked: true,
         };
@@ -108,7 +110,13 @@ impl Question<'_> {
     }
 }
 
-fn report(sides: Vec<Side>, objection: Option<Remark>, culprits: [Vec<Fact>; 2], is_suspect: bool, is_supposed: bool) -> NestReport {
+fn report(
+    sides: Vec<Side>,
+    objection: Option<Remark>,
+    culprits: [Vec<Fact>; 2],
+    is_suspect: bool,
+    is_supposed: bool,
+) -> NestReport {
     let (sides, sentences) = sides.into_iter().map(|side| (side.specimen, side.sentences)).unzip();
     NestReport { nests: Nests { sides, is_suspect, is_supposed }, objection, culprits, sentences }
 }
@@ -139,9 +147,15 @@ fn sentences(scratch: &Scratch) -> Vec<String> {
             sentences.push(format!("`{header}` {}.", found.sentence));
         }
     }
-    let dependences: Vec<_> = listing.dependences.iter().filter(|found| !found.loops.iter().any(|it| is_fallback(it))).collect();
+    let dependences: Vec<_> =
+        listing.dependences.iter().filter(|found| !found.loops.iter().any(|it| is_fallback(it))).collect();
     for found in dependences.iter().take(LISTED_DEPENDENCES) {
-        sentences.push(format!("`{}` {}: {}.", found.vector, found.kind, found.sentence.replace(&format!(" at the distance {}", found.vector), "")));
+        sentences.push(format!(
+            "`{}` {}: {}.",
+            found.vector,
+            found.kind,
+            found.sentence.replace(&format!(" at the distance {}", found.vector), "")
+        ));
     }
     if dependences.len() > LISTED_DEPENDENCES {
         sentences.push(format!("And {} more dependences.", dependences.len() - LISTED_DEPENDENCES));

@@ -153,9 +153,9 @@ impl<'g> Layout<'g> {
     fn size(&self, item: Item) -> Point {
         match item {
             Item::Vertex(vertex) => {
-                let Vertex { label, detail, .. } = &self.graph.vertices[vertex];
+                let Vertex { label, detail, room, .. } = &self.graph.vertices[vertex];
                 // Tenths of a pixel for each character, in the two typefaces.
-                let text = (72 * shortened(label).chars().count()).max(54 * detail.chars().count());
+                let text = (72 * shortened(label).chars().count()).max(54 * detail.chars().count().max(*room));
                 (text as i32 / 10 + 20, NODE_HEIGHT)
             }
             Item::Loop(inner) => {

@@ -22,6 +22,10 @@ pub(crate) struct Vertex {
     pub inst: Option<liftlab_ir::Inst>,
     pub label: String,
     pub detail: String,
+    /// How many characters of detail it has room for, at least.
+    pub room: usize,
+    /// Whether what is known of it has just changed.
+    pub is_marked: bool,
     /// All that it holds, for DOT.
     pub lines: Vec<String>,
     /// The innermost loop that it is in.

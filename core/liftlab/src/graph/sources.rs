@@ -1,14 +1,15 @@
 //! What the vertices and edges of each kind of graph are.
 
 use liftlab_analysis::{LoopForest, LoopId};
-use liftlab_ir::{Block, DomTree, Global, Inst, Module, OrderedSet};
+use liftlab_ir::{Block, DomTree, Global, Inst, Map, Module, OrderedSet, Set};
 use liftlab_lift::Function;
 use liftlab_load::Binary;
 use liftlab_passes::{Bond, LoopDependences};
 
 use super::{Cluster, Graph, Vertex};
 use crate::Error;
-use crate::protocol::{EdgeKind, GraphKind};
+use crate::picture::label;
+use crate::protocol::{EdgeKind, Fact, GraphKind};
 
 impl Graph {
     /// Only DOT needs it `with_text`.
@@ -20,7 +21,7 @@ impl Graph {
     ) -> Result<Graph, Error> {
         let dominators = DomTree::new(module, function);
         match kind {
-            GraphKind::Flow => Ok(flow(module, function, &dominators, with_text)),
+            GraphKind::Flow | GraphKind::Facts(..) => Ok(flow(module, function, &dominators, with_text)),
             GraphKind::Dominators => Ok(dominator_tree(module, function, &dominators, with_text)),
             GraphKind::Dependences(header) => {
                 let forest = LoopForest::new(module, &dominators);
@@ -30,6 +31,18 @@ impl Graph {
                 let id = id.ok_or_else(|| Error::request("this function has no loop"))?;
                 dependences(module, function, forest[id].header)
             }
+        }
+    }
+
+    /// Says in each block what is known of it and of its values. A block keeps the room that it has with the `last` facts,
+    /// so that the graph stands still from round to round.
+    pub(crate) fn show_facts(&mut self, facts: &[Fact], last: &[Fact]) {
+        let (texts, last_texts) = (facts_by_block(facts), facts_by_block(last));
+        let marked: Set<&str> = facts.iter().filter(|fact| fact.is_marked).map(|fact| &*fact.block).collect();
+        for vertex in &mut self.vertices {
+            vertex.detail = texts.get(&*vertex.block).cloned().unwrap_or_default();
+            vertex.room = last_texts.get(&*vertex.block).map_or(0, |text| text.chars().count());
+            vertex.is_marked = marked.contains(&*vertex.block);
         }
     }
 
@@ -52,7 +65,7 @@ impl Vertex {
     fn block(name: String, size: usize) -> Vertex {
         let detail = if size == 1 { "1 instruction".to_owned() } else { format!("{size} instructions") };
         let label = name.trim_start_matches('%').to_owned();
-        Vertex { label, block: name, inst: None, detail, lines: Vec::new(), cluster: None }
+        Vertex { label, block: name, inst: None, detail, lines: Vec::new(), cluster: None, room: 0, is_marked: false }
     }
 
     fn of_block(module: &Module, block: Block, with_text: bool) -> Vertex {
@@ -116,7 +129,7 @@ fn dependences(module: &Module, function: Global, header: Block) -> Result<Graph
         };
         let detail = stage.map_or(keyword.clone(), |stage| format!("{keyword} · stage {}", stage + 1));
         let (block, lines) = (module.show(module.block_of(inst)), vec![module.show_inst(inst)]);
-        Vertex { block, inst: Some(inst), label, detail, lines, cluster: None }
+        Vertex { block, inst: Some(inst), label, detail, lines, cluster: None, room: 0, is_marked: false }
     };
     let edge = |&(from, to, bond): &(Inst, Inst, Bond)| {
         let (from, to) = (insts.get_index_of(&from)?, insts.get_index_of(&to)?);
@@ -134,4 +147,22 @@ fn dependences(module: &Module, function: Global, header: Block) -> Result<Graph
         edges: found.edges.iter().filter_map(edge).collect(),
         loops: Vec::new(),
     })
+}
+
+/// A block's own fact and then its constants, as far as they fit a node.
+fn facts_by_block(facts: &[Fact]) -> Map<&str, String> {
+    const LONGEST: usize = 56;
+    let mut texts = Map::default();
+    for own in facts.chunk_by(|one, next| one.block == next.block) {
+        let mut parts = Vec::new();
+        for fact in own {
+            match fact.instruction {
+                None => parts.push(fact.text.clone()),
+                Some(_) if fact.text.starts_with('=') => parts.push(format!("{} {}", fact.subject, fact.text)),
+                Some(_) => {}
+            }
+        }
+        texts.insert(&*own[0].block, label(&parts.join(", ").replace('%', ""), LONGEST));
+    }
+    texts
 }

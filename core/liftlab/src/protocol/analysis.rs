@@ -23,7 +23,7 @@ pub struct Fact {
     pub block: String,
     /// As [`Line::instructions`](super::Line::instructions) has it. `None` if the fact is of the whole block.
     pub instruction: Option<usize>,
-    /// The value or the block that it is about, and what is known of that.
+    /// The name of the value or the block that it is about, or else `load` or `store`, and what is known of that.
     pub subject: String,
     pub text: String,
     /// Whether it stands out: it is new in this round, or it is a culprit.

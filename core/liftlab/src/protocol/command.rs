@@ -5,7 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Content, Export, GraphKind, Judgement, Lab, Layout, Place, Position, Selection, Side, Steps, Work};
+use super::{
+    Analysis, Content, Export, GraphKind, Judgement, Lab, Layout, Place, Position, Selection, Side, Steps, Work,
+};
 #[cfg(doc)]
 use super::{CpuView, Job, Outline, Problem, Reply};
 

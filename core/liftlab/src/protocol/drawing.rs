@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mark;
+use super::{Analysis, Mark};
 
 /// Which graph of the chosen function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub enum GraphKind {
     Dominators,
     /// Of the loop with this header, or else of the first innermost loop.
     Dependences(Option<String>),
+    /// The flow, with what an analysis knows of each block after so many rounds, or else in the end.
+    Facts(Analysis, Option<usize>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

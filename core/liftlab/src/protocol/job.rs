@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Attempt, Claim, Content, Exploration, ExploreOptions, Judgement, Nests, Problem, RunInput, RunReport, Runs, Subject,
-    TaskMark, Trips,
+    Attempt, Claim, Content, Exploration, ExploreOptions, Judgement, Nests, Problem, RunInput, RunReport, Runs,
+    Subject, TaskMark, Trips,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

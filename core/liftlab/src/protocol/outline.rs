@@ -259,6 +259,11 @@ impl Remark {
         let (pass, message) = (pass.to_owned(), message.to_owned());
         Remark { pass, function: None, functions: Vec::new(), header: None, outcome, message, culprits: Vec::new() }
     }
+
+    /// Whether it blames a dependence, which [`Command::Nests`](super::Command::Nests) can then show.
+    pub fn names_a_dependence(&self) -> bool {
+        !self.culprits.is_empty() && self.message.contains(" the distance (")
+    }
 }
 
 /// `@f, loop %header: message`, with each culprit on a line of its own.

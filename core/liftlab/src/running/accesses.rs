@@ -118,7 +118,11 @@ fn strides(module: &Module, touch: &Touch) -> Vec<u64> {
                 let factor = number(shift).and_then(|shift| 1u64.checked_shl(shift as u32));
                 parts.push((index, scale.saturating_mul(factor.unwrap_or(1))));
             }
-            Some((Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or) | Op::Cast(_) | Op::Freeze, _, operands)) => {
+            Some((
+                Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or) | Op::Cast(_) | Op::Freeze,
+                _,
+                operands,
+            )) => {
                 parts.extend(operands.iter().map(|&operand| (operand, scale)));
             }
             _ => {}

@@ -28,7 +28,8 @@ pub(super) fn call(
     let module = machine.module();
     machine.run_constructors(host)?;
     let align = BUFFER_ALIGN.max(line);
-    let values: Vec<Datum> = arguments.iter().map(|argument| install(machine, argument, align)).collect::<Result<_, _>>()?;
+    let values: Vec<Datum> =
+        arguments.iter().map(|argument| install(machine, argument, align)).collect::<Result<_, _>>()?;
     // Lifted code takes an address as an integer.
     let pass = |(value, &arg): (&Datum, _)| match (value, module.width_of(arg)) {
         (Datum::Pointer(pointer), Some(width)) => Datum::int(width, pointer.address),

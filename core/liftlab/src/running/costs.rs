@@ -119,7 +119,12 @@ pub(super) fn model(geometry: Geometry, was_chosen: bool) -> String {
 }
 
 /// The misses in all, and a fact for each of the function's own accesses that has been made.
-pub(super) fn misses_of(module: &Module, function: Global, accesses: &Accesses, geometry: Geometry) -> (u64, Vec<Fact>) {
+pub(super) fn misses_of(
+    module: &Module,
+    function: Global,
+    accesses: &Accesses,
+    geometry: Geometry,
+) -> (u64, Vec<Fact>) {
     let mut counts: Map<Inst, u64> = Map::default();
     let mut total = 0;
     for (&access, missed) in accesses.all.iter().zip(misses(accesses, geometry)) {
@@ -132,7 +137,7 @@ pub(super) fn misses_of(module: &Module, function: Global, accesses: &Accesses, 
         facts.push(Fact {
             block: module.show(module.block_of(inst)),
             instruction: Some(position),
-            subject: module.show_inst(inst),
+            subject: module.op(inst).keyword().to_owned(),
             text: if count == 1 { "1 miss".to_owned() } else { format!("{count} misses") },
             // The one that has most of the misses is the one to mend.
             is_marked: 2 * count > total,

@@ -16,6 +16,8 @@ use crate::{Error, passes};
 /// A report is cut to this many characters of output, and this many calls, values or elements of each buffer.
 const SHOWN_OUTPUT: usize = 20_000;
 const SHOWN_ITEMS: usize = 200;
+/// A square of 64 by 64. Filling a larger buffer would take longer than the few trips that are probed.
+const USUAL_ELEMENTS: usize = 1 << 12;
 
 /// A run that has ended or is paused, with all that it did.
 pub(super) struct Run<'m> {
@@ -40,7 +42,7 @@ pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Re
     Ok(observe(module, subject, &input, steps, &Manner::recording(Probes::default()))?.report(cache))
 }
 
-/// The accesses of a run on buffers that are large enough for anything, and the name of each array. It may have stopped early.
+/// The accesses of a run on buffers that have room to spare, and the name of each array. It may have stopped early.
 pub(crate) fn probe(
     module: &Module,
     subject: &Subject,
@@ -48,7 +50,10 @@ pub(crate) fn probe(
     probes: Probes,
 ) -> Result<(Accesses, Vec<String>), Error> {
     let manner = Manner { spreads_buffers: true, ..Manner::recording(probes) };
-    let run = observe(module, subject, &sizing::largest(input), None, &manner)?;
+    let mut run = observe(module, subject, &sizing::with_size(input, USUAL_ELEMENTS), None, &manner)?;
+    if run.stop_kind() == Some(StopKind::Undefined) {
+        run = observe(module, subject, &sizing::with_size(input, sizing::MOST_ELEMENTS), None, &manner)?;
+    }
     let names = run.array_names(input);
     Ok((run.accesses, names))
 }

@@ -82,7 +82,8 @@ pub(super) fn pictures(sides: &[Side], geometry: Geometry) -> Vec<Picture> {
         let mut merged = 1;
         loop {
             let mut painter = Painter { is_by_time, merged, rectangles: 0 };
-            let mut panels: Vec<Panel> = (0..grids.len()).map(|index| painter.panel(sides, &grids, &marks, index)).collect();
+            let mut panels: Vec<Panel> =
+                (0..grids.len()).map(|index| painter.panel(sides, &grids, &marks, index)).collect();
             if painter.rectangles <= MOST_RECTANGLES || merged == FRAMES {
                 panels.insert(0, if is_by_time { legend_of_times() } else { legend_of_misses() });
                 let title = if is_by_time { "Arrays by time of access" } else { "Arrays by misses" };
@@ -131,7 +132,11 @@ fn grids(sides: &[Side]) -> (Vec<Grid>, usize) {
         let (name, usage) = usages.get_index(index).expect("it was ranked");
         let element = usage.element.unwrap_or(1);
         let elements = (usage.high - usage.low).div_ceil(element);
-        let wrapped = if elements <= 16 { usage.high.div_ceil(element).min(16) } else { elements.isqrt().next_power_of_two().max(16) };
+        let wrapped = if elements <= 16 {
+            usage.high.div_ceil(element).min(16)
+        } else {
+            elements.isqrt().next_power_of_two().max(16)
+        };
         let width = usage.row.map_or(wrapped, |row| (row / element).max(1));
         let first_row = usage.low / element / width;
         let height = (usage.high - 1) / element / width + 1 - first_row;
@@ -175,7 +180,11 @@ impl Grid {
     }
 
     fn subscript(&self, element: u64) -> String {
-        if self.has_rows { format!("[{}][{}]", element / self.width, element % self.width) } else { format!("[{element}]") }
+        if self.has_rows {
+            format!("[{}][{}]", element / self.width, element % self.width)
+        } else {
+            format!("[{element}]")
+        }
     }
 }
 
@@ -187,7 +196,8 @@ fn mark(side: &Side, grids: &[Grid], geometry: Geometry) -> Vec<Marks> {
         Marks { frames, changes: Vec::new(), missed, accesses: 0, misses: 0, opening: Vec::new() }
     };
     let mut all: Vec<Marks> = grids.iter().map(blank).collect();
-    let grid_of: Vec<Option<usize>> = side.names.iter().map(|name| grids.iter().position(|grid| grid.name == *name)).collect();
+    let grid_of: Vec<Option<usize>> =
+        side.names.iter().map(|name| grids.iter().position(|grid| grid.name == *name)).collect();
     let ink_of = |missed: u32| MISSES.iter().rposition(|&(least, ..)| missed >= least).unwrap_or(0);
     let accesses = side.accesses;
     for (time, (&access, missed)) in accesses.all.iter().zip(costs::misses(accesses, geometry)).enumerate() {
@@ -225,7 +235,8 @@ fn words(sides: &[Side], grids: &[Grid], marks: &[Vec<Marks>]) -> Vec<String> {
             let Marks { accesses, misses, opening, .. } = &marks[index];
             let opening: Vec<String> = opening.iter().map(|&element| grid.subscript(element)).collect();
             _ = write!(sentence, " {}: {misses} misses in {accesses} accesses", side.title);
-            sentence += &if opening.is_empty() { ".".to_owned() } else { format!(", first to {}.", opening.join(", ")) };
+            sentence +=
+                &if opening.is_empty() { ".".to_owned() } else { format!(", first to {}.", opening.join(", ")) };
         }
         words.push(sentence);
     }
@@ -251,7 +262,13 @@ impl Painter {
         for (column, (side, marks)) in sides.iter().zip(marks).enumerate() {
             let (left, marks) = (1.0 + column as f32 * (WIDTH - 2.0 - SIDE), &marks[index]);
             let noun = if marks.misses == 1 { "miss" } else { "misses" };
-            panel.text(SOFT, 11.0, Anchor::Start, (left, TOP - 6.0), &format!("{}: {} {noun}", side.title, marks.misses));
+            panel.text(
+                SOFT,
+                11.0,
+                Anchor::Start,
+                (left, TOP - 6.0),
+                &format!("{}: {} {noun}", side.title, marks.misses),
+            );
             panel.fill(UNTOUCHED, &rectangle((left, TOP), size));
             let transform = format!("translate({left} {TOP}) scale({cell_width:.4} {cell_height:.4})");
             panel.xml.open("g", &[("transform", &transform), ("shape-rendering", &"crispEdges")]);
@@ -301,7 +318,8 @@ impl Painter {
         let columns = grid.columns();
         cells.sort_unstable();
         let runs = cells.chunk_by(|&a, &b| a + 1 == b && b % columns != 0);
-        let mut runs: Vec<(usize, usize, usize)> = runs.map(|run| (run[0] % columns, run.len(), run[0] / columns)).collect();
+        let mut runs: Vec<(usize, usize, usize)> =
+            runs.map(|run| (run[0] % columns, run.len(), run[0] / columns)).collect();
         runs.sort_unstable();
         let mut path = String::new();
         for stack in runs.chunk_by(|above, below| *below == (above.0, above.1, above.2 + 1)) {

@@ -123,9 +123,9 @@ impl Program {
             }
             let ending = match arguments {
                 Some(arguments) => {
- let line = geometry.map_or(1, |geometry| geometry.line());
- call(&mut machine, function, &arguments, line, &mut host)
-}
+                    let line = geometry.map_or(1, |geometry| geometry.line());
+                    call(&mut machine, function, &arguments, line, &mut host)
+                }
                 None => machine.run_main(&options.command_line(), &mut host).map(Ending::Exited),
             };
             let misses = host.misses;

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::protocol::{RunInput, Subject};
 
 /// A buffer is not grown past so many elements: a square of 256 by 256.
-const MOST_ELEMENTS: usize = 1 << 16;
+pub(super) const MOST_ELEMENTS: usize = 1 << 16;
 /// When the trials have run this many instructions, the sizes stay as large as they are.
 const TRIAL_STEPS: u64 = 3 * limits::EXPERIMENT_FUEL;
 
@@ -106,12 +106,12 @@ pub(super) fn fit(
     Ok((trials.input_with(&sizes), names.zip(sizes.iter().map(|&size| size as u64)).collect()))
 }
 
-/// The input with each buffer that can grow at its largest.
-pub(super) fn largest(input: &RunInput) -> RunInput {
+/// The input with so many elements in each buffer that can grow.
+pub(super) fn with_size(input: &RunInput, elements: usize) -> RunInput {
     let mut input = input.clone();
     for buffer in &mut input.buffers {
         if let Some(pattern) = Pattern::read(&buffer.contents) {
-            buffer.contents = pattern.spell(MOST_ELEMENTS.max(pattern.least()));
+            buffer.contents = pattern.spell(elements.max(pattern.least()));
         }
     }
     input

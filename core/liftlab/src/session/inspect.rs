@@ -28,13 +28,21 @@ impl Workspace {
                 .ok_or_else(|| Error::request("nothing is decoded yet"));
         }
         let module = self.trace.history.module_after(place)?;
-        Graph::of_function(module, passes::require_function(module, &name)?, kind, with_text)
+        let mut graph = Graph::of_function(module, passes::require_function(module, &name)?, kind, with_text)?;
+        if let GraphKind::Facts(analysis, round) = *kind {
+            let [now, last] = [round, None].map(|round| analyzing::findings(module, &name, analysis, round));
+            graph.show_facts(&now?.facts, &last?.facts);
+        }
+        Ok(graph)
     }
 
     pub(super) fn drawing(&mut self, kind: &GraphKind) -> Result<Drawing, Error> {
         let (graph, thread) = (self.graph(kind, false)?, self.thread());
         let blocks = self.comparison()?.blocks(thread.as_ref());
         graph.draw(|vertex: &Vertex| match blocks.get(&*vertex.block) {
+            _ if matches!(kind, GraphKind::Facts(..)) => {
+                (if vertex.is_marked { Mark::Changed } else { Mark::Same }, false)
+            }
             Some((_, followed)) if vertex.inst.is_some() => (Mark::Same, followed.contains(&vertex.inst)),
             Some((mark, followed)) => (*mark, !followed.is_empty()),
             None => (Mark::Same, false),

@@ -74,7 +74,8 @@ struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     fn of(space: &'a Space, layout: &'a Layout) -> Self {
-        let distinct = |part: fn(&Position) -> i32| Vec::from_iter(layout.positions.iter().map(part).collect::<BTreeSet<_>>());
+        let distinct =
+            |part: fn(&Position) -> i32| Vec::from_iter(layout.positions.iter().map(part).collect::<BTreeSet<_>>());
         let (rows, columns) = (distinct(|position| position.0), distinct(|position| position.1));
         let left = if space.row_names.is_some() { 80.0 } else { 34.0 };
         let room = WIDTH - left - 2.0;
@@ -102,7 +103,7 @@ impl<'a> Frame<'a> {
     }
 
     fn radius(&self) -> f32 {
-        if self.has_numbers() { 8.0 } else { self.smaller_side() * 0.15 + 0.3 }
+        if self.has_numbers() { 8.0 } else { (self.smaller_side() * 0.3).round().max(2.0) / 2.0 }
     }
 
     fn draw(&self, title: &str, arrows: &[&Arrow], frames: usize) -> Panel {
@@ -226,7 +227,12 @@ impl Strokes {
         // The middle of the curve. The cross is turned with the arrow, so that neither of its strokes lies along that.
         let middle = ((start.0 + 2.0 * control.0 + base.0) / 4.0, (start.1 + 2.0 * control.1 + base.1) / 4.0);
         for arm in [(along.0 - along.1, along.1 + along.0), (along.0 + along.1, along.1 - along.0)] {
-            _ = write!(self.crosses, "M{}L{}", text(moved(middle, arm, -0.5 * head)), text(moved(middle, arm, 0.5 * head)));
+            _ = write!(
+                self.crosses,
+                "M{}L{}",
+                text(moved(middle, arm, -0.5 * head)),
+                text(moved(middle, arm, 0.5 * head))
+            );
         }
     }
 
@@ -302,7 +308,8 @@ fn words(space: &Space, titles: &[&str]) -> Vec<String> {
         None => format!("({row}, {column})"),
     };
     for (layout, title) in space.layouts.iter().zip(titles) {
-        let opening: Vec<String> = layout.order.iter().take(OPENING).map(|&point| name(layout.positions[point])).collect();
+        let opening: Vec<String> =
+            layout.order.iter().take(OPENING).map(|&point| name(layout.positions[point])).collect();
         let mut sentence = format!("{title}, the order begins {}.", opening.join(", "));
         if !layout.tiles.is_empty() {
             _ = write!(sentence, " The points are in {} tiles.", layout.tiles.len());
@@ -317,7 +324,9 @@ fn words(space: &Space, titles: &[&str]) -> Vec<String> {
         let (from, to) = (first.positions[arrow.from], first.positions[arrow.to]);
         let across = to.1.wrapping_sub(from.1);
         let way = match &space.row_names {
-            Some(names) => format!("from {} to {} at the distance ({across})", names[from.0 as usize], names[to.0 as usize]),
+            Some(names) => {
+                format!("from {} to {} at the distance ({across})", names[from.0 as usize], names[to.0 as usize])
+            }
             None => format!("at the distance ({}, {across})", to.0.wrapping_sub(from.0)),
         };
         let (count, reversed) = sorts.entry((arrow.kind, way)).or_default();

@@ -30,13 +30,15 @@ pub(super) fn counterparts(before: &Recording, after: &Recording) -> Vec<Option<
         side.events.iter().map(place).collect::<Vec<Place>>()
     });
     let by_trip = pair_up(before, &with_trips(before, &old), &with_trips(after, &new));
-    if 2 * by_trip.iter().flatten().count() > by_trip.len() { by_trip } else { pair_up(before, &old, &new) }
+    let in_turn = pair_up(before, &old, &new);
+    by_trip.into_iter().zip(in_turn).map(|(by_trip, in_turn)| by_trip.or(in_turn)).collect()
 }
 
 /// Each place with a digest of all the places of its trip.
 fn with_trips(side: &Recording, places: &[Place]) -> Vec<(Place, u64)> {
     let hasher = Map::<(), ()>::default().hasher().clone();
-    let is_one_trip = |&a: &Event, &b: &Event| side.chain(a) == side.chain(b) && side.coordinates(a) == side.coordinates(b);
+    let is_one_trip =
+        |&a: &Event, &b: &Event| side.chain(a) == side.chain(b) && side.coordinates(a) == side.coordinates(b);
     let mut keys = Vec::new();
     for trip in side.events.chunk_by(is_one_trip) {
         let own = &places[keys.len()..][..trip.len()];

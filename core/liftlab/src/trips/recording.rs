@@ -100,7 +100,8 @@ impl Recording {
             }
         }
 
-        let shapes: Vec<_> = ids.iter().map(|&id| (counter_of(&module, &forest[id]), tile_size(&module, &forest, id))).collect();
+        let shapes: Vec<_> =
+            ids.iter().map(|&id| (counter_of(&module, &forest[id]), tile_size(&module, &forest, id))).collect();
         let (mut editor, mut levels, mut meters) = (Editor::new(module), Vec::new(), Vec::new());
         for (&id, (counter, tile)) in ids.iter().zip(shapes) {
             let counts_down = counter.is_some_and(|(_, step)| step < 0);

@@ -226,7 +226,12 @@ fn name_rows(run: &Recording, members: &[Member], positions: &mut [Position]) ->
 }
 
 /// For each point, when the other run makes its surest access.
-fn times_after(run: &Recording, members: &[Member], points: usize, counterparts: &[Option<Counterpart>]) -> Vec<Option<usize>> {
+fn times_after(
+    run: &Recording,
+    members: &[Member],
+    points: usize,
+    counterparts: &[Option<Counterpart>],
+) -> Vec<Option<usize>> {
     let mut best: Vec<Option<((usize, bool), usize)>> = vec![None; points];
     for member in members {
         let Some(counterpart) = counterparts[member.time] else { continue };
@@ -268,7 +273,8 @@ impl Layout {
             let mut levels = run.chain(event).iter().filter(|&&level| !run.levels[level].is_over_tiles);
             name = levels.nth(held + 1).map(|&level| axis_name(run, level));
         }
-        if shifts.values().min() == shifts.values().max() || self.positions.iter().any(|it| !shifts.contains_key(&it.0)) {
+        if shifts.values().min() == shifts.values().max() || self.positions.iter().any(|it| !shifts.contains_key(&it.0))
+        {
             return;
         }
         for (row, column) in &mut self.positions {

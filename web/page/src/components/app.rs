@@ -44,7 +44,7 @@ pub fn App() -> Html {
                 if let Some(scene) = &state.scene {
                     <Workspace scene={scene.clone()} verdicts={state.verdicts.clone()} tab={state.tab}
                         lag={state.lag.clone()} mode={state.mode}
-                        selected_block={state.selected_block.clone()}
+                        selected_block={state.selected_block.clone()} refused={state.refused.clone()}
                         reveal={state.reveal.clone()} set_aside={state.set_aside.clone()} />
                 }
             </main>

@@ -6,7 +6,9 @@ use yew::prelude::*;
 use super::banners::Banners;
 use super::code::{ComparisonView, Overlay};
 use super::footer::Footer;
-use super::inspector::{CpuPane, GraphPane, Inspector, LabPane, PathsPane, ProofPane, RunPane, SourcePane};
+use super::inspector::{
+    AnalysisPane, CpuPane, GraphPane, Inspector, LabPane, PathsPane, ProofPane, RunPane, SourcePane, TripsPane,
+};
 use super::source::SourceView;
 use super::steps::StepList;
 use super::widgets::{Markdown, Splitter};
@@ -15,7 +17,19 @@ use crate::questions::use_dated_reply;
 use crate::search::{use_request, use_search};
 use crate::state::{Lag, Mode, Same, Scene, Tab};
 use crate::store::Summary;
+use crate::studies::{use_nests, use_study};
 use crate::verdicts::Verdicts;
+
+/// Each has one tab at the top of the inspector, and a switch between its members under that.
+const TABS: [&[Tab]; 7] = [
+    &[Tab::Lab],
+    &[Tab::Graph],
+    &[Tab::Analysis],
+    &[Tab::Trips],
+    &[Tab::Run, Tab::Paths],
+    &[Tab::Proof],
+    &[Tab::Cpu, Tab::Source],
+];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -26,6 +40,7 @@ pub struct Props {
     /// `None` if the inspector is closed.
     pub tab: Option<Tab>,
     pub selected_block: Option<Rc<str>>,
+    pub refused: Option<String>,
     pub reveal: Option<Same<usize>>,
     pub set_aside: Option<Summary>,
 }
@@ -47,10 +62,8 @@ pub fn Workspace(props: &Props) -> Html {
         Tab::Source => outline.source.is_some() || source_in_tab.is_some(),
         _ => true,
     };
-    let tabs: Vec<Tab> = [Tab::Lab, Tab::Graph, Tab::Run, Tab::Proof, Tab::Paths, Tab::Cpu, Tab::Source]
-        .into_iter()
-        .filter(is_offered)
-        .collect();
+    let groups = TABS.iter().map(|group| group.iter().copied().filter(is_offered).collect::<Vec<Tab>>());
+    let tabs: Vec<Vec<Tab>> = groups.filter(|group| !group.is_empty()).collect();
     let tab = props.tab.map(|tab| if is_offered(&tab) { tab } else { Tab::Graph });
 
     let request = use_request(topic);
@@ -60,8 +73,16 @@ pub fn Workspace(props: &Props) -> Html {
     let proof = proof.as_deref().and_then(|reply| if let Reply::Proof(proof) = reply { proof.clone() } else { None });
     let is_searched = request.chosen.is_some() || tab == Some(Tab::Paths);
     let search = use_search(request, experiment.subjects().filter(|_| is_searched));
+    let study = use_study(topic, tab == Some(Tab::Analysis));
+    let nests = use_nests(topic, props.refused.clone(), tab == Some(Tab::Trips));
+    let facts = |side: Side| match tab {
+        Some(Tab::Analysis) => study.findings().filter(|_| side == Side::After).map_or(&[][..], |found| &found.facts),
+        Some(Tab::Trips) => nests.culprits(side),
+        _ => experiment.progress(side).map_or(&[][..], |report| &report.misses),
+    };
 
     let overlay = Rc::new(Overlay {
+        facts: [Side::Before, Side::After].map(|side| facts(side).to_vec()),
         invariants: proof.as_ref().map(|proof| proof.invariants.clone()).unwrap_or_default(),
         counts: [Side::Before, Side::After].map(|side| {
             experiment.progress(side).map(|report| report.blocks.iter().cloned().collect()).unwrap_or_default()
@@ -75,6 +96,10 @@ pub fn Workspace(props: &Props) -> Html {
     let pane = match tab {
         None => Html::default(),
         Some(Tab::Lab) => html! { <LabPane key={topic.input} outline={outline.clone()} /> },
+        Some(Tab::Analysis) => {
+            html! { <AnalysisPane scene={scene.clone()} {study} selected={props.selected_block.clone()} /> }
+        }
+        Some(Tab::Trips) => html! { <TripsPane {nests} /> },
         Some(Tab::Run) => html! { <RunPane {experiment} /> },
         Some(Tab::Proof) => html! { <ProofPane outline={outline.clone()} verdicts={verdicts.clone()} {proof} /> },
         Some(Tab::Paths) => html! { <PathsPane {search} reply={experiment.reply}>{graph}</PathsPane> },
@@ -99,7 +124,7 @@ pub fn Workspace(props: &Props) -> Html {
             <ComparisonView scene={scene.clone()} {overlay} reveal={props.reveal.clone()} />
             <Footer is_behind={props.lag.is_some()} outline={outline.clone()} verdicts={verdicts.clone()} />
             <Inspector {tabs} {tab}>
-                if outline.play.at.is_some() && matches!(tab, Some(Tab::Graph | Tab::Run | Tab::Paths)) {
+                if outline.play.at.is_some() && matches!(tab, Some(Tab::Graph | Tab::Analysis | Tab::Trips | Tab::Run | Tab::Paths)) {
                     <p class="banner dialog-hint">{"This is after all of the step's edits."}</p>
                 }
                 {pane}

@@ -167,6 +167,18 @@ impl Playground {
         self.show_tab(Some(Tab::Run));
     }
 
+    /// Draws what stands in the way of a pipeline on a function, or with `None` the step again.
+    pub fn show_refusal(&self, function: Option<&str>, pipeline: Option<String>) {
+        let choice = function.and_then(|function| self.choice_of(function));
+        self.spawn(async |playground| {
+            if playground.perform_in_turn(choice.into_iter().collect(), None).await {
+                playground.show_dialog(None);
+                playground.state.dispatch(Event::Refused(pipeline));
+                playground.show_tab(Some(Tab::Trips));
+            }
+        });
+    }
+
     /// Selects a block in the graph, and scrolls to it in the code.
     pub fn select_block(&self, block: String) {
         self.state.dispatch(Event::Select(block.as_str().into()));

@@ -58,6 +58,7 @@ impl Playground {
         }
         let doing = match job {
             Job::Run { .. } | Job::Compare { .. } => "Running",
+            Job::Trips { .. } => "Drawing",
             Job::Explore { .. } => "Exploring",
             _ => "Checking",
         };
@@ -128,12 +129,21 @@ impl Playground {
             _ => "This cannot be done",
         };
         let has_editor = matches!(command, Command::Edit { .. } | Command::Declare { .. });
+        let pipeline = if let Command::Apply { pipeline } = &command { Some(pipeline.clone()) } else { None };
         match self.send(command).await? {
             Reply::Problem(problem) => {
                 let position = problem.position.filter(|_| has_editor);
                 self.notify(Notice { position, ..Notice::new(title, problem.message) });
             }
-            Reply::Declined(remarks) => self.notify(declined(&remarks)),
+            Reply::Declined(remarks) => {
+                let offer = remarks.iter().find(|remark| remark.names_a_dependence()).map(|remark| {
+                    let function = remark.function.clone();
+                    let show =
+                        move |playground: &Playground| playground.show_refusal(function.as_deref(), pipeline.clone());
+                    ("See why", self.callback(show))
+                });
+                self.notify(Notice { offer, ..declined(&remarks) });
+            }
             reply => return Some(reply),
         }
         None

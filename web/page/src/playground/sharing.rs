@@ -104,7 +104,7 @@ impl Playground {
         Some(verdicts)
     }
 
-    fn save(&self, name: &str, bytes: &[u8]) {
+    pub fn save(&self, name: &str, bytes: &[u8]) {
         if browser::download(name, bytes).is_err() {
             self.notify(Notice::new("Nothing was saved", "The browser refused the download."));
         }

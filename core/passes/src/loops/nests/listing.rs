@@ -1,7 +1,7 @@
 //! The dependences of a function's nests, for a person to read.
 
-use liftlab_analysis::{LoopForest, Progressions};
 use liftlab_analysis::nest::{Dependence, Examiner, Nest};
+use liftlab_analysis::{LoopForest, Progressions};
 use liftlab_ir::{Block, DomTree, Global, Inst, Module, OrderedSet};
 
 use super::{Loops, pairs, words};
@@ -69,14 +69,22 @@ fn judge(module: &Module, the_loop: &liftlab_analysis::Loop, listing: &Listing) 
         let may_be_zero = |entry: &Result<i128, char>| matches!(entry, Ok(0) | Err('*'));
         dependence.distance[..level].iter().all(may_be_zero) && dependence.distance[level] != Ok(0)
     };
-    let carried: Vec<&ListedDependence> = listing.dependences.iter().filter(is_carried).collect();
+    let mut carried: Vec<&ListedDependence> = listing.dependences.iter().filter(is_carried).collect();
+    // The other kinds could be renamed away, so a flow is the best reason.
+    carried.sort_by_key(|dependence| dependence.kind != "flow");
     if let Some(sure) = carried.iter().find(|dependence| !dependence.distance.contains(&Err('*'))) {
-        return verdict(Some(false), format!("is not parallel: it carries the {} dependence {}", sure.kind, sure.vector));
+        return verdict(
+            Some(false),
+            format!("is not parallel: it carries the {} dependence {}", sure.kind, sure.vector),
+        );
     }
     let progressions = Progressions::of(module, the_loop);
     let is_counter = |phi: Inst| progressions.as_ref().is_some_and(|known| known.progression(phi.into()).is_some());
     if let Some(phi) = module.phis(the_loop.header).find(|&phi| module.is_used(phi) && !is_counter(phi)) {
-        return verdict(Some(false), format!("is not parallel: `{}` hands a value from trip to trip", module.show(phi)));
+        return verdict(
+            Some(false),
+            format!("is not parallel: `{}` hands a value from trip to trip", module.show(phi)),
+        );
     }
     match carried.first() {
         Some(doubtful) => verdict(None, format!("is not known to be parallel: {}", doubtful.sentence)),
@@ -96,12 +104,10 @@ fn of_nest(module: &Module, nest: &Nest) -> Result<Vec<ListedDependence>, Refusa
         let around = nest.ancestry(nest.loop_of(nest.accesses[pair[0]].block));
         let loops: Vec<String> =
             around[..levels.len()].iter().map(|&number| module.show(nest.loops[number].header)).collect();
-        found.extend(
-            examiner
-                .dependences(pair, &levels)
-                .iter()
-                .map(|dependence| listed(module, nest, dependence, loops.clone())),
-        );
+        let mut own = examiner.dependences(pair, &levels);
+        // An access meets itself once from each of its two runs.
+        own.dedup();
+        found.extend(own.iter().map(|dependence| listed(module, nest, dependence, loops.clone())));
     }
     Ok(found)
 }

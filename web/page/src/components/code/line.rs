@@ -76,6 +76,9 @@ pub fn CodeLine(props: &Props) -> Html {
             if let Some(count) = notes.count {
                 <span class="chip count">{format!("{count}×")}</span>
             }
+            for (text, is_marked) in &notes.facts {
+                <span class={classes!("chip", "fact", is_marked.then_some("marked"))}>{text}</span>
+            }
             if let Some(invariant) = &notes.invariant {
                 <span class="invariant" title={invariant.clone()}>{invariant}</span>
             }

@@ -58,11 +58,18 @@ pub fn Pane(props: &Props) -> Html {
     let lines = rows.rows.iter().flat_map(|row| {
         [Side::Before, Side::After].map(|own| row.side(own).filter(|_| side.is_none_or(|side| side == own)))
     });
+    let window = Window { side: *side, rows: rows.clone() };
+    let with_facts = |(side, line): (Side, &Line)| {
+        let facts: usize = overlay.notes(side, line).facts.iter().map(|(text, _)| text.len() + 4).sum();
+        if facts == 0 { 0 } else { facts + props.columns.min(line.spans.iter().map(|span| span.text.len() + 1).sum()) }
+    };
+    let noted =
+        (rows.first..rows.first + rows.rows.len()).filter(|_| overlay.facts.iter().any(|facts| !facts.is_empty()));
     let notes = overlay.invariants.iter().map(|invariant| invariant.facts.concat().len() + 50);
+    let notes = notes.chain(noted.filter_map(|row| window.line(row)).map(with_facts));
     use_effect_with((scroller.clone(), lines.flatten().map(columns).chain(notes).max()), |(scroller, columns)| {
         browser::set_property(scroller, "--columns", &columns.unwrap_or(0).to_string());
     });
-    let window = Window { side: *side, rows: rows.clone() };
 
     let hovered = use_state_eq(|| None::<(Rc<Rows>, Command)>);
     let question = hovered.as_ref().filter(|(of, _)| Rc::ptr_eq(of, rows)).map(|(_, question)| question.clone());
@@ -136,7 +143,7 @@ pub fn Pane(props: &Props) -> Html {
         let (breaks, extra_lines) =
             (line.map(|line| breaks(line, props.columns)).unwrap_or_default(), extras[row - rows.first]);
         let (key, mut line) = (keys.next(line), line.cloned());
-        line.iter_mut().for_each(|line| line.number = 0);
+        line.iter_mut().for_each(|line| (line.number, line.instructions) = (0, Vec::new()));
         html! { <CodeLine {key} {side} {line} {breaks} {extra_lines} {notes} {mention} has_cursor={*cursor == Some(row)} /> }
     };
     let shown = (rows.first..*total).take(rows.rows.len());

@@ -68,13 +68,14 @@ pub fn GoalForm(Props { goal, run_input, is_saved, onchange }: &Props) -> Html {
                 most,
             };
             let take = last_run.as_ref().filter(|&last| *last != input).map(|last| runs(last, &count, most));
+            let cache = if input.cache.is_empty() { String::new() } else { format!(", cache {}", input.cache) };
             let same_input = input.clone();
             let fields = html! {
                 <>
                     {text("Most", "60", most.to_string(), Box::new(move |most| runs(&same_input, &count, most.trim().parse().unwrap_or(0))))}
                     {choice("Counted", &Goal::COUNTS, chosen, Box::new(move |index| runs(&input, Goal::COUNTS[index], most)))}
                     <span class="dialog-hint clipped">
-                        {if arguments.is_empty() { "on no input: give one in Run".to_owned() } else { format!("on ({arguments})") }}
+                        {if arguments.is_empty() { "on no input: give one in Run".to_owned() } else { format!("on ({arguments}){cache}") }}
                     </span>
                     if let Some(goal) = take {
                         <button class="button" onclick={onchange.reform(move |_| goal.clone())}>{"Take the last run's"}</button>

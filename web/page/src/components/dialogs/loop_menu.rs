@@ -24,6 +24,10 @@ pub fn LoopMenu(Props { function, header, notice, doing }: &Props) -> Html {
         let (function, pipeline) = (function.clone(), pipeline.clone());
         playground.callback(move |playground| playground.apply_to(&function, &pipeline))
     };
+    let see_why = |pipeline: &String| {
+        let (function, pipeline) = (function.clone(), pipeline.clone());
+        playground.callback(move |playground| playground.show_refusal(Some(&function), Some(pipeline.clone())))
+    };
     let offer = |offer: &Offer| {
         let button = |word: &str, pipeline: &String| {
             html! {
@@ -37,6 +41,11 @@ pub fn LoopMenu(Props { function, header, notice, doing }: &Props) -> Html {
                 <div>
                     <h4>{&offer.title}</h4>
                     <p class="dialog-hint"><RemarkText remark={offer.remark.clone()} /></p>
+                    if offer.forced.is_some() && offer.remark.names_a_dependence() {
+                        <button class="link" aria-label={format!("See why: {}", offer.title)} onclick={see_why(&offer.pipeline)}>
+                            {"See why"}
+                        </button>
+                    }
                 </div>
                 {offer.is_legal.then(|| button("Apply", &offer.pipeline))}
                 {offer.assuming.as_ref().map(|pipeline| button("Assume no overlap", pipeline))}

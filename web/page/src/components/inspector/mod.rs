@@ -1,5 +1,6 @@
 //! The column on the right: other views of the step, one at a time.
 
+mod analysis;
 mod bounds;
 mod camera;
 mod canvas;
@@ -7,17 +8,20 @@ mod cpu;
 mod graph;
 mod lab;
 mod paths;
+mod picture;
 mod proof;
 mod run;
 mod run_form;
 mod run_report;
 mod source;
 mod stepper;
+mod trips;
 mod viewer;
 
 use liftlab::protocol::Problem;
 use yew::prelude::*;
 
+pub use self::analysis::AnalysisPane;
 pub use self::cpu::CpuPane;
 pub use self::graph::GraphPane;
 pub use self::lab::{LabPane, use_marks, use_typed_work};
@@ -25,21 +29,27 @@ pub use self::paths::PathsPane;
 pub use self::proof::ProofPane;
 pub use self::run::RunPane;
 pub use self::source::SourcePane;
-use super::widgets::{Glyph, Prose, Splitter, Tool};
+pub use self::trips::TripsPane;
+use super::widgets::{Glyph, Prose, Segments, Splitter, Tool};
 use crate::browser;
 use crate::playground::use_playground;
 use crate::state::Tab;
+use crate::store::use_kept;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
-    pub tabs: Vec<Tab>,
+    /// In groups. The first of each has a tab at the top.
+    pub tabs: Vec<Vec<Tab>>,
     /// `None` if it is closed.
     pub tab: Option<Tab>,
     pub children: Html,
 }
 
 #[component]
-pub fn Inspector(Props { tabs, tab, children }: &Props) -> Html {
+pub fn Inspector(Props { tabs: groups, tab: member, children }: &Props) -> Html {
+    let group = groups.iter().find(|group| member.is_some_and(|member| group.contains(&member)));
+    let (tabs, tab) = (&Vec::from_iter(groups.iter().map(|group| group[0])), &group.map(|group| group[0]));
+    let is_wide = use_kept::<bool>("wide");
     let playground = use_playground();
     let root = use_node_ref();
     let show = |tab| playground.callback(move |playground| playground.show_tab(tab));
@@ -57,8 +67,17 @@ pub fn Inspector(Props { tabs, tab, children }: &Props) -> Html {
             browser::document().get_element_by_id(&id(tabs[next])).iter().for_each(browser::focus);
         }
     };
+    let switch = group.filter(|group| group.len() > 1).map(|group| {
+        let choices: &[&str] =
+            if group[0] == Tab::Run { &["One input", "All paths"] } else { &["Registers", "Source"] };
+        let chosen = usize::from(*member != *tab);
+        let (playground, group) = (playground.clone(), group.clone());
+        let onchange = move |index: usize| playground.show_tab(Some(group[index]));
+        html! { <div class="toolbar switch"><Segments label="View" {choices} {chosen} {onchange} /></div> }
+    });
+    let class = if tab.is_none() { Some("closed") } else { is_wide.then_some("wide") };
     html! {
-        <aside class={classes!("inspector", tab.is_none().then_some("closed"))} aria-label="Inspector" ref={&root}>
+        <aside class={classes!("inspector", class)} aria-label="Inspector" ref={&root}>
             if tab.is_some() {
                 <Splitter column={root.clone()} label="Width of the inspector" />
             }
@@ -71,11 +90,13 @@ pub fn Inspector(Props { tabs, tab, children }: &Props) -> Html {
                     }
                 </div>
                 if tab.is_some() {
+                    <Tool glyph={if *is_wide { Glyph::Narrow } else { Glyph::Widen }} onclick={is_wide.choose(|is_wide, _| *is_wide = !*is_wide)}
+                        label={if *is_wide { "Narrow the inspector" } else { "Widen the inspector" }} />
                     <Tool glyph={Glyph::Right} label="Close the inspector" onclick={show(None)} />
                 }
             </div>
             if let Some(tab) = *tab {
-                <div class="inspector-pane" role="tabpanel" aria-labelledby={id(tab)}>{children.clone()}</div>
+                <div class="inspector-pane" role="tabpanel" aria-labelledby={id(tab)}>{switch}{children.clone()}</div>
             }
         </aside>
     }
@@ -86,7 +107,8 @@ fn title(tab: Tab) -> &'static str {
         Tab::Lab => "Lab",
         Tab::Run => "Run",
         Tab::Proof => "Proof",
-        Tab::Paths => "Paths",
+        Tab::Analysis => "Analysis",
+        Tab::Trips => "Trips",
         Tab::Cpu => "CPU",
         Tab::Source => "Source",
         _ => "Graph",

@@ -86,6 +86,7 @@ pub fn RunForm(Props { parameters, passed_through, sample, inputs, has_calls }: 
             if *has_calls || !typed.results.is_empty() {
                 {field("calls return".to_owned(), &typed.results.join(";"), "In order: 1; 2; 3. Then zero", edit(0, set_results))}
             }
+            {field("cache".to_owned(), &typed.cache, "Bytes, ways, line, as 4096, 4, 64; or chosen", edit(0, |input, _, text| input.cache = text))}
             if typed.script.is_some() || typed.script_after.is_some() {
                 <div class="run-buffer">
                     <ul class="run-script" aria-label="What the counterexample adds">

@@ -1,8 +1,10 @@
 use liftlab::protocol::{Agreement, Answer, Aspect, Difference, RunReport, Runs};
 use yew::prelude::*;
 
-use crate::components::widgets::{Glyph, Icon, Prose};
+use super::picture::PictureView;
+use crate::components::widgets::{Glyph, Icon, Prose, Segments};
 use crate::experiment::Experiment;
+use crate::store::use_kept;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -12,6 +14,7 @@ pub struct Props {
 /// What the two sides did, side by side. What is short comes first, so that the counts are in view.
 #[component]
 pub fn RunTable(Props { experiment }: &Props) -> Html {
+    let colouring = use_kept::<usize>("colouring");
     if let Some(Answer::Problem(problem)) = experiment.answer.as_deref() {
         return html! {
             <p class="remark declined" role="alert"><Icon glyph={Glyph::Warning} /><span><Prose text={problem.message.clone()} /></span></p>
@@ -36,30 +39,50 @@ pub fn RunTable(Props { experiment }: &Props) -> Html {
     };
     let kinds = reports.iter().map(|report| &report.counts).find(|counts| !counts.is_empty());
     let count = |(index, (kind, _)): (usize, &(String, u64))| {
-        let counts = cells(&|report| report.counts.get(index).map_or("?".to_owned(), |(_, count)| count.to_string()));
-        counts.iter().any(|count| count != "0").then(|| row(kind, None, counts))
+        let counts: Vec<Option<u64>> = reports.iter().map(|report| Some(report.counts.get(index)?.1)).collect();
+        counts.iter().any(|&count| count != Some(0)).then(|| row_of_counts(kind, &counts))
     };
+    let steps: Vec<Option<u64>> = reports.iter().map(|report| Some(report.steps)).collect();
+    let effects = html! {
+        <table class="run-table" aria-label="Effects">
+            <tbody>
+                {row("all registers returned", None, cells(&|report| report.all_results.clone().unwrap_or_default()))}
+                {behaviour("output", Aspect::Output, &|report| report.output.clone())}
+                {behaviour("calls made", Aspect::Calls, &|report| report.calls.join("\n"))}
+                {behaviour("memory", Aspect::Memory, &memory)}
+            </tbody>
+        </table>
+    };
+    // If the sides differ, that matters more than what they cost.
+    let (first, last) = if differences.is_empty() { (None, Some(effects)) } else { (Some(effects), None) };
     html! {
         <>
-            <p class="run-summary" role="status">{summary(runs)}</p>
-            <table class="run-table" aria-label="Results">
-                <thead>
-                    <tr>
-                        <td />
-                        {runs.before.as_ref().map(|_| html! { <th scope="col" class="caption">{"Before"}</th> })}
-                        <th scope="col" class="caption">{"After"}</th>
-                    </tr>
-                </thead>
-                <tbody>
-                    {behaviour("result", Aspect::Result, &|report| report.ending.clone().unwrap_or_default())}
-                    {row("instructions", None, cells(&|report| report.steps.to_string()))}
-                    {for kinds.into_iter().flatten().enumerate().filter_map(count)}
-                    {row("all registers returned", None, cells(&|report| report.all_results.clone().unwrap_or_default()))}
-                    {behaviour("output", Aspect::Output, &|report| report.output.clone())}
-                    {behaviour("calls made", Aspect::Calls, &|report| report.calls.join("\n"))}
-                    {behaviour("memory", Aspect::Memory, &memory)}
-                </tbody>
-            </table>
+            <div class="run-counts">
+                <p class="run-summary" role="status">{summary(runs)}</p>
+                <table class="run-table" aria-label="Results">
+                    <thead>
+                        <tr>
+                            <td />
+                            {runs.before.as_ref().map(|_| html! { <th scope="col" class="caption">{"Before"}</th> })}
+                            <th scope="col" class="caption">{"After"}</th>
+                        </tr>
+                    </thead>
+                    <tbody>
+                        {behaviour("result", Aspect::Result, &|report| report.ending.clone().unwrap_or_default())}
+                        {row_of_counts("instructions", &steps)}
+                        {for kinds.into_iter().flatten().enumerate().filter_map(count)}
+                    </tbody>
+                </table>
+                {first}
+                <p class="dialog-hint">{&runs.model}</p>
+            </div>
+            if let Some(answer) = experiment.answer.clone().filter(|_| !runs.pictures.is_empty()) {
+                <PictureView {answer} index={*colouring}>
+                    <Segments label="Colours" choices={&["Misses", "Time"][..]} chosen={*colouring}
+                        onchange={colouring.choose(|colouring, index| *colouring = index)} />
+                </PictureView>
+            }
+            {last}
             if !runs.sizes.is_empty() {
                 <p class="dialog-hint">{sizes(runs)}</p>
             }
@@ -67,6 +90,28 @@ pub fn RunTable(Props { experiment }: &Props) -> Html {
                 <p class="dialog-hint">{"Where undef, freeze or uninitialized memory left a choice, the run took zero."}</p>
             }
         </>
+    }
+}
+
+/// The style sheet writes the change behind the last count.
+fn row_of_counts(label: &str, counts: &[Option<u64>]) -> Html {
+    let (class, change) = match *counts {
+        [Some(before), Some(after)] if before > 0 && after != before => {
+            let percent = (200 * after.abs_diff(before) / before).div_ceil(2);
+            let (class, sign) = if after < before { ("fewer", '−') } else { ("more", '+') };
+            (Some(class), (percent > 0).then(|| format!("{sign}{percent}%")))
+        }
+        _ => (None, None),
+    };
+    html! {
+        <tr {class}>
+            <th scope="row">{label}</th>
+            for (index, count) in counts.iter().enumerate() {
+                <td class="code" data-change={change.clone().filter(|_| index > 0)}>
+                    {count.map_or("?".to_owned(), |count| count.to_string())}
+                </td>
+            }
+        </tr>
     }
 }
 

@@ -20,6 +20,7 @@ pub enum Glyph {
     Left,
     Link,
     Logo,
+    Narrow,
     Note,
     Open,
     Pause,
@@ -35,6 +36,7 @@ pub enum Glyph {
     Sheet,
     Undo,
     Warning,
+    Widen,
 }
 
 impl Glyph {
@@ -59,6 +61,7 @@ impl Glyph {
             Glyph::Left => "M10 3.5 5.5 8l4.5 4.5",
             Glyph::Link => "m6 10 4-4M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1",
             Glyph::Logo => "M3.5 13h9M3.5 10h9M4.5 6.5 8 3l3.5 3.5",
+            Glyph::Narrow => "M1.5 8h5M4 5.5 6.5 8 4 10.5M14.5 8h-5M12 5.5 9.5 8l2.5 2.5",
             Glyph::Note => "M2.5 3h11v8H7l-3 2.5V11H2.5zM5.5 6h5M5.5 8.3h3",
             Glyph::Open => "M2 12.5v-9h4l1.5 2H14v7z",
             Glyph::Pause => "M5.5 3.5v9M10.5 3.5v9",
@@ -74,6 +77,7 @@ impl Glyph {
             Glyph::Sheet => "M2.5 3h11v10h-11z",
             Glyph::Undo => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
             Glyph::Warning => "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1",
+            Glyph::Widen => "M2 8h12M4.5 5.5 2 8l2.5 2.5M11.5 5.5 14 8l-2.5 2.5",
         }
     }
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::browser;
 
 const NARROWEST: i32 = 280;
-/// What is left at least for the other columns.
+/// What is left at least for the other columns, unless that is more than half.
 const REST: i32 = 700;
 const KEY_STEP: i32 = 40;
 
@@ -26,7 +26,7 @@ pub fn Splitter(&Props { ref column, label, is_on_the_left }: &Props) -> Html {
         let width = width.setter();
         move |column| width.set(column.cast::<HtmlElement>().map_or(0, |column| column.offset_width()))
     });
-    let widest = NARROWEST.max(browser::width() - REST);
+    let widest = NARROWEST.max(browser::width() - REST).max(browser::width() / 2);
     let resize = {
         let (column, width) = (column.clone(), width.setter());
         Callback::from(move |wanted: i32| {
