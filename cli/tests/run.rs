@@ -56,3 +56,28 @@ fn statuses_output_and_messages() {
         assert!(message.contains(mention) && message.is_empty() == mention.is_empty(), "{options}: {message}");
     }
 }
+
+#[test]
+fn counts_are_exact_however_the_run_ends_and_never_replace_the_input() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let [file, counts] = ["module.ll", "counts.json"].map(|name| folder.path().join(name));
+    std::fs::write(&file, MODULE).unwrap();
+    let run = |options: &str, out: &std::path::Path| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_liftlab"));
+        command.arg("run").arg(&file).args(options.split_whitespace()).arg("--counts").arg(out);
+        command.output().unwrap().status.code()
+    };
+    let counted = |kinds: [&str; 4]| {
+        let all: serde_json::Value = serde_json::from_slice(&std::fs::read(&counts).unwrap()).unwrap();
+        kinds.map(|kind| all[kind].as_u64().unwrap())
+    };
+    assert_eq!(run("-f exchange --args double:1.5,2 --cache 8,2,4", &counts), Some(0));
+    assert_eq!(counted(["loads", "stores", "misses", "cycles"]), [1, 1, 2, 83]);
+    assert_eq!(run("-f exchange --args double:1.5,2 --cache 4,1,4", &counts), Some(0));
+    assert_eq!(counted(["loads", "stores", "misses", "cycles"]), [1, 1, 4, 163]);
+    assert_eq!(run("-f exchange --args double:1.5,2 --fuel 1", &counts), Some(125));
+    assert_eq!(counted(["instructions", "loads", "stores", "misses"]), [1, 1, 0, 1]);
+    assert_eq!(run("--cache 64,3,16", &counts), Some(2));
+    assert_eq!(run("", &file), Some(2));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), MODULE);
+}

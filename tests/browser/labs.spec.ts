@@ -122,6 +122,70 @@ test("5. Trust", async ({ playground, page }) => {
   await playground.done(5);
 });
 
+test("7. Locality", async ({ playground, page }) => {
+  test.slow();
+  await playground.beginLab("7", "Locality");
+  const pane = await playground.tab("Run");
+  await playground.button("Run both").click();
+  await pane.getByText("In words").click();
+  const worst = /%(\w) \(48 × 48\)\. This step: (\d+) misses in \2 /.exec(await pane.locator("details[open]").innerText());
+  await playground.done(1, worst?.[1] ?? "none");
+  await openLoop(playground, "%for.cond1");
+  await playground.button("Apply: Interchange with the inner loop").click();
+  await playground.done(2);
+  const misses = new Map<number, number>();
+  for (const size of [16, 4, 8]) {
+    if (misses.size > 0) await playground.button("Undo").click();
+    await playground.apply(`loop-tile<size=${size}>`);
+    if (size === 16) await expect(page.locator(".task").nth(2)).toContainText("It has 15552 misses, and may have 12470.");
+    await playground.tab("Run");
+    await page.getByLabel("cache", { exact: true }).fill("1024,32,32");
+    await playground.button("Run both").click();
+    await playground.idle();
+    await expect(playground.results("misses").first()).toHaveText("14400");
+    misses.set(size, Number(await playground.results("misses").last().innerText()));
+    await playground.tab("Lab");
+  }
+  await playground.done(3);
+  await playground.done(4, `${[...misses].sort((a, b) => a[1] - b[1])[0]?.[0] ?? 0}`);
+});
+
+test("8. Dependences", async ({ playground, page }) => {
+  const reversed = async () => {
+    await page.getByText("In words").click();
+    return /\(([^)]*)\): \d+, \d+ of them reversed/.exec(await page.locator("details[open]").innerText())?.[1] ?? "none";
+  };
+  await playground.beginLab("8", "Dependences");
+  await openLoop(playground, "%for.cond");
+  await playground.button("See why: Vectorize by four").click();
+  await playground.done(1, await reversed());
+  await playground.apply("loop-distribute,loop-vectorize");
+  await playground.done(2);
+  await playground.choose("@smooth");
+  await openLoop(playground, "%for.cond");
+  await playground.button("See why: Tile by eight").click();
+  await playground.done(3, await reversed());
+  await playground.apply("loop-skew,loop-tile<size=8>");
+  await playground.done(4);
+});
+
+test("9. SSA and dataflow", async ({ playground }) => {
+  const fact = async (analysis: string, block: string, pattern: RegExp) => {
+    await playground.tab("Analysis");
+    await playground.button(analysis).click();
+    await expect(playground.node(block)).toContainText(pattern);
+    return pattern.exec((await playground.node(block).textContent()) ?? "")?.[1] ?? "none";
+  };
+  await playground.beginLab("9", "SSA and dataflow");
+  await playground.done(1, await fact("Frontiers", "%if.then", /frontier \{(.*)\}/));
+  await playground.apply("mem2reg");
+  await playground.done(2);
+  await playground.done(3, await fact("Liveness", "%for.end", /in \{(.*?)\}/));
+  await playground.done(4, await fact("Constants", "%for.cond", /reached, (\S+) = /));
+  await playground.apply("sccp");
+  await playground.done(5);
+});
+
 test("the form of a lab does not show its accepted answers, and keeps them unless they are replaced", async ({ playground, page }) => {
   await playground.beginLab("1", "Unrolling");
   await page.getByText("For the teacher").click();

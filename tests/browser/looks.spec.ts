@@ -60,6 +60,23 @@ for (const { name, colorScheme, viewport } of SCREENS) {
         await inspect(playground, tab, ".inspector");
       }
     });
+
+    test("the pictures fit and are accessible", async ({ playground, page }) => {
+      await playground.visit();
+      await playground.openExample("Tile", "transpose.c");
+      await playground.button("Run both").click();
+      for (const tab of ["Run", "Trips", "Analysis"]) {
+        const pane = await playground.tab(tab);
+        await pane.getByRole("img").last().scrollIntoViewIfNeeded();
+        await playground.idle();
+        await inspect(playground, tab, ".inspector");
+        if (name === "phone") continue;
+        await playground.button("Widen the inspector").click();
+        await inspect(playground, `${tab}-wide`, ".inspector");
+        await playground.button("Narrow the inspector").click();
+      }
+      await expect(page.locator(".fact").first()).toBeAttached();
+    });
   });
 }
 

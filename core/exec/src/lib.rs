@@ -60,15 +60,16 @@ mod program;
 mod pure;
 mod stop;
 mod variadic;
+mod watching;
 mod word;
 
 pub use cache::{Cache, Geometry};
 pub use datum::{Datum, Pointer, Provenance};
-pub use engine::{Tally, Touch};
 pub use host::{Answer, Choice, ChoiceKind, ExternalCall, Host, NoHost, Stream};
 pub use library::is_in_library;
 pub use machine::{Machine, Parked};
 pub use memory::{Byte, Extent, Memory, Owner};
 pub use stop::{Stop, StopKind};
+pub use watching::{Tally, Touch};
 
 type Result<T> = std::result::Result<T, Stop>;

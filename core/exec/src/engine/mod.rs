@@ -15,7 +15,6 @@ use liftlab_ir::{Block, Inst, Module, Op, Type, Value};
 
 pub(crate) use self::calls::Next;
 use self::fast::FastPath;
-pub use self::watch::{Tally, Touch};
 use crate::code::{Code, Kind};
 use crate::constant::Evaluator;
 use crate::host::Oracle;
@@ -23,7 +22,7 @@ use crate::library::{Library, Task};
 use crate::memory::{FunctionId, StackMark};
 use crate::program::Program;
 use crate::word::{self, Word};
-use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result, Stop, StopKind};
+use crate::{ChoiceKind, Datum, ExternalCall, Memory, Pointer, Result, Stop, StopKind, Tally};
 
 #[derive(Clone)]
 pub(crate) struct Frame {

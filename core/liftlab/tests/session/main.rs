@@ -1,10 +1,13 @@
 //! The protocol, as a front end uses it.
 
+mod analyses;
+mod costs;
 mod details;
 mod graphs;
 mod labs;
 mod runs;
 mod sharing;
+mod trips;
 mod typing;
 mod views;
 
