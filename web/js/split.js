@@ -16,7 +16,8 @@ const PARTS = {
   loops:
     /^(liftlab::analyzing::|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
   scalar: /^liftlab_passes::(scalar::(?!mem2reg|dce)|loops::licm)/,
-  others: /^liftlab_passes::(calls|memory|slice)/,
+  others: /^(liftlab_passes::(calls|memory|slice)|liftlab_analysis::(slice|dependence)::)/,
+  numbers: /^(liftlab_ir::meaning::(intrinsic|float)::|rustc_apfloat::|num_bigint::)/,
 };
 
 /** The compiler merges equal functions under any one of their names, so the name of a small one says little. */

@@ -157,7 +157,8 @@ fn facts_by_block(facts: &[Fact]) -> Map<&str, String> {
         let mut parts = Vec::new();
         for fact in own {
             match fact.instruction {
-                None => parts.push(fact.text.clone()),
+                // What is live out of a block shows in its successors.
+                None => parts.extend(fact.text.split(", out {").next().map(str::to_owned)),
                 Some(_) if fact.text.starts_with('=') => parts.push(format!("{} {}", fact.subject, fact.text)),
                 Some(_) => {}
             }

@@ -73,7 +73,7 @@ pub fn Inspector(Props { tabs: groups, tab: member, children }: &Props) -> Html 
         let chosen = usize::from(*member != *tab);
         let (playground, group) = (playground.clone(), group.clone());
         let onchange = move |index: usize| playground.show_tab(Some(group[index]));
-        html! { <div class="toolbar switch"><Segments label="View" {choices} {chosen} {onchange} /></div> }
+        html! { <div class="toolbar members"><Segments label="View" {choices} {chosen} {onchange} /></div> }
     });
     let class = if tab.is_none() { Some("closed") } else { is_wide.then_some("wide") };
     html! {
@@ -96,7 +96,8 @@ pub fn Inspector(Props { tabs: groups, tab: member, children }: &Props) -> Html 
                 }
             </div>
             if let Some(tab) = *tab {
-                <div class="inspector-pane" role="tabpanel" aria-labelledby={id(tab)}>{switch}{children.clone()}</div>
+                // A graph is fitted to its room when it is first drawn, so each width has a pane of its own.
+                <div key={is_wide.to_string()} class="inspector-pane" role="tabpanel" aria-labelledby={id(tab)}>{switch}{children.clone()}</div>
             }
         </aside>
     }

@@ -1,4 +1,4 @@
-use liftlab::protocol::{Answer, Reply};
+use liftlab::protocol::{Answer, Reply, Side};
 use yew::prelude::*;
 
 use super::excuse;
@@ -16,6 +16,12 @@ pub struct Props {
 #[component]
 pub fn TripsPane(Props { nests }: &Props) -> Html {
     let playground = use_playground();
+    // The accesses at fault may be far down.
+    let blamed = nests.culprits(Side::After).first().map(|fact| fact.block.clone());
+    use_effect_with(blamed, {
+        let playground = playground.clone();
+        move |blamed| blamed.iter().for_each(|block| playground.select_block(block.clone()))
+    });
     let back = html! {
         if let Some(pipeline) = &nests.refused {
             <p class="banner">
