@@ -6,7 +6,10 @@ mod failure;
 mod files;
 mod outputs;
 mod pipeline;
+mod threads;
 
+use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -43,7 +46,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    run(Arguments::parse().command).unwrap_or_else(|failure| failure.report())
+    run(Arguments::parse_from(env::args_os().map(with_two_dashes)).command).unwrap_or_else(|failure| failure.report())
+}
+
+/// LLVM's `opt` takes `-passes=…`, which would otherwise be `-p` with the pipeline `asses=…`.
+fn with_two_dashes(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(text) if text == "-passes" || text.starts_with("-passes=") => format!("-{text}").into(),
+        _ => argument,
+    }
 }
 
 fn run(command: Command) -> Result<ExitCode, failure::Failure> {

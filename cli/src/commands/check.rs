@@ -4,14 +4,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use liftlab::protocol::{Judgement, Verdict};
-use liftlab::{Document, InputKind, Passes, Trace};
+use liftlab::{Checks, Document, InputKind, Passes, Trace};
 
 use crate::compiling;
 use crate::failure::Failure;
 use crate::files;
+use crate::outputs::{Kind, Outputs};
+use crate::threads;
 
 const REFUTED: u8 = 1;
 const NOT_ALL_PROVED: u8 = 3;
+/// At this, a check may take an hour and gigabytes.
+const MOST_BUDGET: i64 = 1000;
 const HINT_ENDING: &str = ".hint.json";
 
 const EXAMPLES: &str = "\
@@ -20,6 +24,7 @@ Examples:
   liftlab check before.c after.c
   liftlab check pair.ll                 compares @src with @tgt, @src2 with @tgt2, and so on
   liftlab opt sum.ll -p loop-unroll --hints hints -o out.ll && liftlab check hints
+  opt -O2 -print-changed -print-module-scope f.ll -o /dev/null 2>f.log && liftlab check f.log -f f --trace f.json
 
 The exit status is 0 if everything is proved, 1 if something is refuted, and 3 otherwise.";
 
@@ -27,13 +32,22 @@ The exit status is 0 if everything is proved, 1 if something is refuted, and 3 o
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// C, IR, a folder of hints, a trace file or a link, or `-` for standard input
+    /// C, IR, a compiler's log, a folder of hints, a trace file or a link, or `-` for standard input
     source: PathBuf,
     /// The C or IR after the change
     target: Option<PathBuf>,
     /// A hint that says why the target is right
     #[arg(long, value_name = "FILE")]
     hints: Option<PathBuf>,
+    /// Judges only this function
+    #[arg(short, long, value_name = "NAME")]
+    function: Option<String>,
+    /// Multiplies what each proof may spend
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MOST_BUDGET))]
+    budget: u32,
+    /// Writes the two files or the log as a trace, which the playground opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Prints the verdicts as JSON
     #[arg(long)]
     json: bool,
@@ -45,7 +59,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let judgements = judge(arguments)?;
+    let groups = gather(arguments)?;
+    let tasks: Vec<(&Group, usize)> =
+        groups.iter().flat_map(|group| (0..group.checks.count()).map(move |index| (group, index))).collect();
+    let judge = |&(group, index): &(&Group, usize)| {
+        let mut found = group.checks.judge(index, arguments.budget);
+        found.iter_mut().filter(|_| group.step.is_some()).for_each(|judgement| judgement.step = group.step.clone());
+        found
+    };
+    let mut judgements = Vec::new();
+    threads::map_in_order(&tasks, judge, |found| {
+        if !arguments.json {
+            files::print_report(&report(&found, arguments.explain))?;
+        }
+        judgements.extend(found);
+        Ok(())
+    })?;
     if arguments.json {
         let mut all = serde_json::json!({ "functions": judgements });
         if arguments.explain {
@@ -54,8 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
             }
         }
         files::print(format!("{all:#}\n"))?;
-    } else {
-        files::print_report(&report(&judgements, arguments.explain))?;
+    } else if judgements.is_empty() {
+        files::print_report("No step changes anything.\n")?;
     }
     let verdicts = || judgements.iter().map(|judgement| judgement.verdict);
     Ok(if verdicts().any(|verdict| verdict == Verdict::Refuted) {
@@ -67,33 +96,74 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     })
 }
 
-fn judge(Arguments { source, target, hints, c, .. }: &Arguments) -> Result<Vec<Judgement>, Failure> {
+/// The checks of one input, or of one hint in a folder, whose name is then their step's.
+struct Group {
+    step: Option<String>,
+    checks: Checks,
+}
+
+fn gather(arguments: &Arguments) -> Result<Vec<Group>, Failure> {
+    let Arguments { source, target, hints, c, .. } = arguments;
+    let function = arguments.function.as_deref();
     let require_alone = |name: &str, kind: &str| match target.is_some() || hints.is_some() {
         true => Err(Failure::new(format_args!("{name} is {kind}, which has its own targets and hints"))),
         false => Ok(()),
     };
+    let require_no_trace = || match arguments.trace {
+        Some(_) => Err(Failure::new("--trace takes a source and a target, or a compiler's log")),
+        None => Ok(()),
+    };
+    let replay = |document: Document| Trace::replay(&document, Passes::default())?.checks(function);
     if source.is_dir() {
-        require_alone(&source.to_string_lossy(), "a folder")?;
-        return judge_folder(source);
+        require_alone(&source.to_string_lossy(), "a folder").and_then(|()| require_no_trace())?;
+        return gather_folder(source, function);
     }
     if let Some(link) = files::as_link(source) {
-        require_alone("the link", "a trace")?;
-        return judge_trace(&Document::from_link(link)?);
+        require_alone("the link", "a trace").and_then(|()| require_no_trace())?;
+        return Ok(vec![Group { step: None, checks: replay(Document::from_link(link)?)? }]);
     }
-    let input = c.read(source)?;
-    if input.kind() == InputKind::Trace {
-        require_alone(&source.to_string_lossy(), "a trace")?;
-        return judge_trace(&Document::read(&input)?);
-    }
-    let [target, hint] = [target, hints].map(|path| path.as_deref().map(|path| c.read(path)).transpose());
-    Ok(liftlab::check(&input, target?.as_ref(), hint?.as_ref())?)
+    let mut read_files = Vec::from_iter(target.iter().chain(hints).cloned());
+    let input = c.add_headers(files::read(source)?, &mut read_files)?;
+    let checks = match input.kind() {
+        InputKind::Trace => {
+            require_alone(&source.to_string_lossy(), "a trace").and_then(|()| require_no_trace())?;
+            replay(Document::read(&input)?)?
+        }
+        InputKind::Log => {
+            require_alone(&source.to_string_lossy(), "a log")?;
+            let mut trace = Trace::of_log(&input, Passes::default())?;
+            let checks = trace.checks(function)?;
+            write_trace(&mut trace, arguments, &read_files)?;
+            checks
+        }
+        _ => {
+            let mut read = |path: &Path| c.add_headers(files::read(path)?, &mut read_files);
+            let [target, hint] = [target, hints].map(|path| path.as_deref().map(&mut read).transpose());
+            let (target, hint) = (target?, hint?);
+            let checks = Checks::of_files(&input, target.as_ref(), hint.as_ref(), function)?;
+            match target.filter(|_| arguments.trace.is_some()) {
+                Some(target) => {
+                    write_trace(&mut Trace::of_pair(&input, &target, Passes::default())?, arguments, &read_files)?
+                }
+                None => require_no_trace()?,
+            }
+            checks
+        }
+    };
+    Ok(vec![Group { step: None, checks }])
 }
 
-fn judge_trace(document: &Document) -> Result<Vec<Judgement>, Failure> {
-    Ok(Trace::replay(document, Passes::default())?.check()?)
+/// It comes before the checks, which may be long, and never takes the place of a file that was read.
+fn write_trace(trace: &mut Trace, arguments: &Arguments, read_files: &[PathBuf]) -> Result<(), Failure> {
+    let Some(path) = &arguments.trace else { return Ok(()) };
+    let mut outputs = Outputs::new(&arguments.source, Kind::Other);
+    read_files.iter().for_each(|file| outputs.protect(file, Kind::Other));
+    let function = arguments.function.as_deref().map(|name| name.trim_start_matches('@'));
+    outputs.add(path, Kind::Other, trace.select(Default::default(), function)?.to_json())?;
+    outputs.commit()
 }
 
-fn judge_folder(folder: &Path) -> Result<Vec<Judgement>, Failure> {
+fn gather_folder(folder: &Path, function: Option<&str>) -> Result<Vec<Group>, Failure> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let entries = entries.map_err(|error| Failure::of_file("read", folder, &error))?;
     let names = entries.iter().map(fs::DirEntry::file_name).filter(|name| !files::is_hidden(name));
@@ -107,18 +177,18 @@ fn judge_folder(folder: &Path) -> Result<Vec<Judgement>, Failure> {
     for stem in stems {
         let [source, target, hint] =
             [".src.ll", ".tgt.ll", HINT_ENDING].map(|ending| files::read(&folder.join(format!("{stem}{ending}"))));
-        for mut judgement in liftlab::check(&source?, Some(&target?), Some(&hint?))? {
-            judgement.step = Some(stem.clone());
-            all.push(judgement);
+        let checks = Checks::of_files(&source?, Some(&target?), Some(&hint?), None)?;
+        if function.is_none_or(|name| checks.is_hinted_for(name)) {
+            all.push(Group { step: Some(stem), checks });
         }
     }
-    Ok(all)
+    match function {
+        Some(name) if all.is_empty() => Err(Failure::new(format_args!("{} has no hint for {name}", folder.display()))),
+        _ => Ok(all),
+    }
 }
 
 fn report(judgements: &[Judgement], explain: bool) -> String {
-    if judgements.is_empty() {
-        return "No step changes anything.\n".to_owned();
-    }
     let mut text = String::new();
     for judgement in judgements {
         let function = (!judgement.name.is_empty()).then(|| format!("@{}", judgement.name));

@@ -23,6 +23,9 @@ pub struct Arguments {
     functions: Vec<String>,
     #[command(flatten)]
     pipeline: pipeline::Arguments,
+    /// Changes nothing. LLVM's `opt` needs it to write text
+    #[arg(short = 'S')]
+    as_text: bool,
     #[command(flatten)]
     c: compiling::Arguments,
 }

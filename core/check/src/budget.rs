@@ -10,6 +10,15 @@ pub(crate) struct Allowance {
     pub steps: usize,
 }
 
+impl Allowance {
+    pub fn times(self, factor: u32) -> Allowance {
+        Allowance {
+            conflicts: self.conflicts.saturating_mul(factor.into()),
+            steps: self.steps.saturating_mul(factor as usize),
+        }
+    }
+}
+
 /// The proof by simulation, with those of all changed callees.
 pub(crate) const PROOF: Allowance = Allowance { conflicts: 60_000, steps: 1_500_000 };
 /// The second attempt, with circuits for floats.

@@ -53,7 +53,7 @@ mod verdict;
 
 pub use self::explanation::{CutReport, Dropped, Explanation, Reason};
 pub use self::exports::{Change, changed_exports};
-pub use self::strategy::check;
+pub use self::strategy::{check, check_within};
 pub use self::symbolic::FunctionInModule;
 pub use self::testing::{Buffer, Fill, Recipe, Script, callees_that_read, with_undef_argument};
 pub use self::verdict::{Counterexample, Finding, Obstacle, Verdict};

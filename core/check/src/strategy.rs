@@ -15,11 +15,22 @@ use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, 
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: FunctionInModule, target: FunctionInModule, certificate: Option<&Certificate>) -> Finding {
+    check_within(source, target, certificate, 1)
+}
+
+/// The same, with each proof's allowance multiplied by `factor`.
+pub fn check_within(
+    source: FunctionInModule,
+    target: FunctionInModule,
+    certificate: Option<&Certificate>,
+    factor: u32,
+) -> Finding {
     let nothing = Certificate::default();
     let mut check = Check {
         subjects: [source, target],
         certificate: certificate.unwrap_or(&nothing),
-        allowance: budget::PROOF,
+        allowance: budget::PROOF.times(factor),
+        factor,
         explanation: Explanation::Nothing,
     };
     let finding = check.judge();
@@ -31,6 +42,8 @@ struct Check<'a> {
     certificate: &'a Certificate,
     /// What all proofs by simulation may still spend.
     allowance: Allowance,
+    /// What the user has multiplied each budget by.
+    factor: u32,
     explanation: Explanation,
 }
 
@@ -107,8 +120,7 @@ impl Check<'_> {
         let mut explanations = Vec::new();
         for (pair, certificate) in forms.windows(2).zip(certificates) {
             let subjects = [pair[0].subject(), pair[1].subject()];
-            let mut stage =
-                Check { subjects, certificate, allowance: self.allowance, explanation: Explanation::Nothing };
+            let mut stage = Check { subjects, certificate, explanation: Explanation::Nothing, ..*self };
             let outcome = stage.prove_stage();
             self.allowance = stage.allowance;
             explanations.push(stage.explanation);
@@ -176,11 +188,11 @@ impl Check<'_> {
 
     /// What is worth its cost only once the generated runs have found nothing: circuits for floats, and unrolling.
     fn try_harder(&mut self, followed: &Followed) -> Bounded {
-        self.allowance = budget::CIRCUITS;
+        self.allowance = budget::CIRCUITS.times(self.factor);
         if proof::differ_in_floats(followed.subjects()) && self.prove(followed, Floats::Circuits).is_ok() {
             return Bounded::Complete;
         }
-        match proof::unroll(followed.subjects(), self.certificate) {
+        match proof::unroll(followed.subjects(), self.certificate, self.factor) {
             Bounded::Complete | Bounded::Within(_) if followed.keeps_safeguards().is_err() => Bounded::Undecided,
             Bounded::Complete => {
                 self.explanation = Explanation::Unrolling;

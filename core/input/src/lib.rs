@@ -7,6 +7,7 @@ pub mod dump;
 mod encoding;
 mod escapes;
 pub mod listing;
+pub mod log;
 pub mod markdown;
 mod pasted;
 mod records;

@@ -3,10 +3,10 @@
 use liftlab_certificate::Certificate;
 use liftlab_check::{Finding, FunctionInModule, Obstacle, Recipe, Verdict as Found};
 use liftlab_crellvm::{Hint, HintError};
-use liftlab_ir::{Module, OrderedSet};
+use liftlab_ir::{Global, Module, OrderedSet};
 
 use crate::program::read_module;
-use crate::protocol::{Buffer, Counterexample, Fill, Judgement, RunInput, Script, Verdict};
+use crate::protocol::{Buffer, Claim, Counterexample, Fill, Judgement, RunInput, Script, Verdict};
 use crate::{Error, ErrorKind, HintFiles, Input, passes};
 
 /// Judges each function that both inputs define, or only the one that the hint is about. Without a target, it compares
@@ -21,29 +21,106 @@ use crate::{Error, ErrorKind, HintFiles, Input, passes};
 /// # Ok::<(), liftlab::Error>(())
 /// ```
 pub fn check(source: &Input, target: Option<&Input>, hint: Option<&Input>) -> Result<Vec<Judgement>, Error> {
-    let old = read_module(source)?.0;
-    let new = target.map(read_module).transpose()?.map(|read| read.0);
-    let hint = hint.map(read_hint).transpose()?;
-    let judge = |source, target| judge(source, target, hint.as_ref());
-    match (new.as_ref().zip(target), &hint) {
-        (None, _) => {
-            let advice = "; give a second file, or define both @src and @tgt in one";
-            let pair = |ending: String| {
-                let [old, new] = ["src", "tgt"].map(|start| defined(&old, source, &format!("{start}{ending}"), advice));
-                Ok(judge(old?, new?))
-            };
-            endings_of_pairs(&old).into_iter().map(pair).collect()
-        }
-        (Some((new, target)), Some(Hint { function, .. })) => {
-            let advice = ", which the hint is about";
-            Ok(vec![judge(defined(&old, source, function, advice)?, defined(new, target, function, advice)?)])
-        }
-        (Some((new, target)), None) => match judge_modules(&old, new) {
-            none if none.is_empty() => {
-                Err(Error::input(format!("{} defines no function to compare with {}", source.name(), target.name())))
+    Ok(Checks::of_files(source, target, hint, None)?.judge_all())
+}
+
+/// Checks that do not depend on each other, so that several threads can share them.
+pub struct Checks {
+    /// The source and the target, or the one module that has both, if the checks are of files.
+    modules: Vec<Module>,
+    hint: Option<Hint>,
+    tasks: Vec<Task>,
+}
+
+enum Task {
+    /// A function of the first module, and one of the last.
+    Functions(Global, Global),
+    /// With the title of the step that makes it, if it is of a trace.
+    Claim(Option<String>, Claim),
+}
+
+impl Checks {
+    /// Those that [`check`] makes, or only the one of a function.
+    pub fn of_files(
+        source: &Input,
+        target: Option<&Input>,
+        hint: Option<&Input>,
+        function: Option<&str>,
+    ) -> Result<Checks, Error> {
+        let mut modules = vec![read_module(source)?.0];
+        modules.extend(target.map(read_module).transpose()?.map(|read| read.0));
+        let hint = hint.map(read_hint).transpose()?;
+        let (old, new) = (&modules[0], &modules[modules.len() - 1]);
+        let function = function.map(|name| name.trim_start_matches('@'));
+        let tasks = match (target, &hint, function) {
+            (None, ..) => {
+                let advice = "; give a second file, or define both @src and @tgt in one";
+                let pair = |ending: String| {
+                    let [old, new] =
+                        ["src", "tgt"].map(|start| defined(old, source, &format!("{start}{ending}"), advice));
+                    Ok(Task::Functions(old?, new?))
+                };
+                let mut endings = endings_of_pairs(old);
+                if let Some(name) = function {
+                    passes::require_function(old, name)?;
+                    endings.retain(|ending| name.get(3..) == Some(ending));
+                }
+                endings.into_iter().map(pair).collect::<Result<_, Error>>()?
             }
-            all => Ok(all),
-        },
+            (Some(_), Some(hint), Some(name)) if hint.function.trim_start_matches('@') != name => {
+                return Err(Error::request(format!("the hint is about {}, and not about @{name}", hint.function)));
+            }
+            (Some(target), Some(Hint { function, .. }), _) => {
+                let advice = ", which the hint is about";
+                vec![Task::Functions(defined(old, source, function, advice)?, defined(new, target, function, advice)?)]
+            }
+            (Some(target), None, Some(name)) => {
+                vec![Task::Functions(passes::require_function(old, name)?, defined(new, target, name, "")?)]
+            }
+            (Some(_), None, None) => tasks_of_modules(old, new),
+        };
+        if tasks.is_empty() {
+            let other = target.map_or("another", Input::name);
+            return Err(Error::input(format!("{} defines no function to compare with {other}", source.name())));
+        }
+        Ok(Checks { modules, hint, tasks })
+    }
+
+    pub(crate) fn of_modules(old: Module, new: Module) -> Checks {
+        Checks { tasks: tasks_of_modules(&old, &new), modules: vec![old, new], hint: None }
+    }
+
+    pub(crate) fn of_claims(claims: Vec<(String, Claim)>) -> Checks {
+        let tasks = claims.into_iter().map(|(step, claim)| Task::Claim(Some(step), claim)).collect();
+        Checks { modules: Vec::new(), hint: None, tasks }
+    }
+
+    /// Whether they have a hint, and that is about this function.
+    pub fn is_hinted_for(&self, function: &str) -> bool {
+        self.hint.as_ref().is_some_and(|hint| hint.function.trim_start_matches('@') == function.trim_start_matches('@'))
+    }
+
+    pub fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// Makes the check with this index, with `budget` times the usual allowance for proofs.
+    pub fn judge(&self, index: usize, budget: u32) -> Vec<Judgement> {
+        match &self.tasks[index] {
+            &Task::Functions(old, new) => {
+                let source = FunctionInModule { module: &self.modules[0], function: old };
+                let target = FunctionInModule { module: &self.modules[self.modules.len() - 1], function: new };
+                vec![judge(source, target, self.hint.as_ref(), budget)]
+            }
+            Task::Claim(step, claim) => {
+                let titled = |judgement| Judgement { step: step.clone(), ..judgement };
+                claim.judge_within(budget).into_iter().map(titled).collect()
+            }
+        }
+    }
+
+    pub(crate) fn judge_all(&self) -> Vec<Judgement> {
+        (0..self.count()).flat_map(|index| self.judge(index, 1)).collect()
     }
 }
 
@@ -78,29 +155,23 @@ fn endings_of_pairs(module: &Module) -> OrderedSet<String> {
     endings
 }
 
-/// Judges each function that both define, and gives an entry to whatever else other modules would find changed.
-pub(crate) fn judge_modules(old: &Module, new: &Module) -> Vec<Judgement> {
-    let mut judgements = Vec::new();
+/// One for each function that both define, and one for whatever else other modules would find changed.
+fn tasks_of_modules(old: &Module, new: &Module) -> Vec<Task> {
+    let mut tasks = Vec::new();
     for function in old.functions() {
-        if let Some(found) = passes::find_function(new, &old.show(function)) {
-            judgements.push(judge(
-                FunctionInModule { module: old, function },
-                FunctionInModule { module: new, function: found },
-                None,
-            ));
-        }
+        tasks.extend(passes::find_function(new, &old.show(function)).map(|found| Task::Functions(function, found)));
     }
     for change in liftlab_check::changed_exports(old, new) {
-        judgements.push(Judgement::new(change.name.trim_start_matches('@'), Verdict::Unknown, &change.sentence));
+        let judgement = Judgement::new(change.name.trim_start_matches('@'), Verdict::Unknown, &change.sentence);
+        tasks.push(Task::Claim(None, Claim::Settled(Box::new(judgement))));
     }
-    judgements
+    tasks
 }
 
-fn defined<'m>(module: &'m Module, input: &Input, name: &str, advice: &str) -> Result<FunctionInModule<'m>, Error> {
-    let function = passes::find_function(module, name);
+fn defined(module: &Module, input: &Input, name: &str, advice: &str) -> Result<Global, Error> {
     let missing =
         || Error::input(format!("{} does not define @{}{advice}", input.name(), name.trim_start_matches('@')));
-    Ok(FunctionInModule { module, function: function.ok_or_else(missing)? })
+    passes::find_function(module, name).ok_or_else(missing)
 }
 
 fn read_hint(input: &Input) -> Result<Hint, Error> {
@@ -112,7 +183,7 @@ fn read_hint(input: &Input) -> Result<Hint, Error> {
     })
 }
 
-pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Option<&Hint>) -> Judgement {
+pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Option<&Hint>, budget: u32) -> Judgement {
     let name = passes::function_name(source.module, source.function);
     if let Some(why) = hint.and_then(|hint| hint.certificate.waiver.as_ref()) {
         return Judgement::new(
@@ -122,7 +193,7 @@ pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Op
         );
     }
     let Finding { verdict, obstacle, is_conditional, explanation } =
-        liftlab_check::check(source, target, hint.map(|hint| &hint.certificate));
+        liftlab_check::check_within(source, target, hint.map(|hint| &hint.certificate), budget);
     let (word, mut summary) = match &verdict {
         Found::Proved => {
             (Verdict::Proved, "The target refines the source, for all inputs and any number of trips.".to_owned())

@@ -3,33 +3,46 @@
 use liftlab_check::FunctionInModule;
 use liftlab_ir::Module;
 
-use crate::check::{judge, judge_modules};
+use crate::check::{Checks, judge};
 use crate::passes::find_function;
 use crate::protocol::{Claim, Judgement, Verdict};
 
 impl Claim {
     /// A judgement for each function that the claim is about. Texts that cannot be read give `unknown`.
     pub fn judge(&self) -> Vec<Judgement> {
+        self.judge_within(1)
+    }
+
+    /// The same with so many times the usual allowance for proofs.
+    pub(crate) fn judge_within(&self, budget: u32) -> Vec<Judgement> {
         let judgements = match self {
-            Claim::Hinted { source, target, hint } => judge_hinted(source, target, hint),
-            Claim::Bare { source, target, function } => judge_bare(source, target, function.as_deref()),
+            Claim::Hinted { source, target, hint } => judge_hinted(source, target, hint, budget),
+            Claim::Bare { source, target, function } => judge_bare(source, target, function.as_deref(), budget),
             Claim::Settled(judgement) => Ok(vec![Judgement::clone(judgement)]),
         };
         judgements.unwrap_or_else(|why| vec![Judgement::new("", Verdict::Unknown, &why)])
     }
 }
 
-fn judge_hinted(source: &str, target: &str, hint: &str) -> Result<Vec<Judgement>, String> {
+fn judge_hinted(source: &str, target: &str, hint: &str, budget: u32) -> Result<Vec<Judgement>, String> {
     let (old, new) = (read(source, "before")?, read(target, "after")?);
     let hint = liftlab_crellvm::read_hint(hint).map_err(|fault| format!("The hint cannot be read: {fault}."))?;
-    Ok(vec![judge(subject(&old, &hint.function, "before")?, subject(&new, &hint.function, "after")?, Some(&hint))])
+    Ok(vec![judge(
+        subject(&old, &hint.function, "before")?,
+        subject(&new, &hint.function, "after")?,
+        Some(&hint),
+        budget,
+    )])
 }
 
-fn judge_bare(source: &str, target: &str, function: Option<&str>) -> Result<Vec<Judgement>, String> {
+fn judge_bare(source: &str, target: &str, function: Option<&str>, budget: u32) -> Result<Vec<Judgement>, String> {
     let (old, new) = (read(source, "before")?, read(target, "after")?);
     Ok(match function {
-        Some(name) => vec![judge(subject(&old, name, "before")?, subject(&new, name, "after")?, None)],
-        None => judge_modules(&old, &new),
+        Some(name) => vec![judge(subject(&old, name, "before")?, subject(&new, name, "after")?, None, budget)],
+        None => {
+            let checks = Checks::of_modules(old, new);
+            (0..checks.count()).flat_map(|index| checks.judge(index, budget)).collect()
+        }
     })
 }
 

@@ -34,6 +34,8 @@ pub enum InputKind {
     Binary,
     /// A trace file or a link.
     Trace,
+    /// What LLVM prints with `-print-changed` or the like: the IR after each of its passes.
+    Log,
 }
 
 /// What an `#include` asks for.
@@ -64,6 +66,7 @@ impl Input {
             bytes => bytes,
         };
         let kind = match &content {
+            Content::Text(text) if is_log(&name, text) => InputKind::Log,
             // Even with a stray control character, which the IR's reader can point at.
             Content::Text(text) if begins_as_ir(text) => InputKind::Ir,
             Content::Text(text) if link::is_link(text) || Document::is_file(text) => InputKind::Trace,
@@ -168,6 +171,7 @@ impl InputKind {
             InputKind::C => ("C", "try `liftlab opt`"),
             InputKind::Binary => ("machine code", "try `liftlab lift`"),
             InputKind::Trace => ("a trace", "try `liftlab trace show`"),
+            InputKind::Log => ("a compiler's log", "try `liftlab check`"),
         }
     }
 }
@@ -213,6 +217,11 @@ fn begins_as_ir(text: &str) -> bool {
 
 fn holds_ir(text: &str) -> bool {
     text.split(['\n', '\r']).any(begins_as_ir)
+}
+
+/// A trace may hold a log, and so may a comment in C.
+fn is_log(name: &str, text: &str) -> bool {
+    !liftlab_c::is_named_as_c(name) && liftlab_input::log::is_log(text) && !Document::is_file(text)
 }
 
 fn is_c(name: &str, text: &str) -> bool {

@@ -7,6 +7,7 @@
 //! | List the dependences of loops, or what another analysis knows | [`Program::dependences`] and [`Program::analyze`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
+//! | Step through a compiler's log | [`Trace::of_log`] |
 //! | Find an input for each path | [`explore`] and [`Program::explore`] |
 //! | Read or write a trace file or a link | [`Document`] |
 //! | Grade a lab | [`Grader`] |
@@ -67,7 +68,7 @@ cfg_if::cfg_if! {
 
         pub use self::{
             analyzing::{Dependence, Dependences, Distance, LoopSummary, SkippedLoop},
-            check::check,
+            check::{Checks, check},
             error::{Error, ErrorKind, Mark},
             evidence::HintFiles,
             explore::explore,

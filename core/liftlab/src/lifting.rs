@@ -135,7 +135,7 @@ fn find_guest(name: &str) -> Result<&'static Guest, Error> {
 fn explain(input: &Input, error: LoadError) -> Error {
     let is_ir = |text: &str| text.lines().any(|line| line.starts_with("define ") || line.starts_with("; ModuleID"));
     match (error, input.text()) {
-        (_, Some(text)) if matches!(input.kind(), InputKind::Trace | InputKind::C) || is_ir(text) => {
+        (_, Some(text)) if matches!(input.kind(), InputKind::Trace | InputKind::C | InputKind::Log) || is_ir(text) => {
             input.not_a(InputKind::Binary)
         }
         (LoadError::Text { line, column, message }, Some(text)) => {

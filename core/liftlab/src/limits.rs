@@ -2,6 +2,8 @@
 
 /// Bytes that a link may unpack to.
 pub const LINK_BYTES: usize = 64 << 20;
+/// Bytes of all the modules that a compiler's log stands for, each of which a trace keeps.
+pub const LOG_BYTES: usize = 64 << 20;
 /// Steps of one trace, over all its branches, with each prerequisite counted.
 pub const TRACE_PARTS: usize = 10_000;
 /// Nodes of a graph that is laid out. A larger one can still be exported as DOT.

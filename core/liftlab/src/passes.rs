@@ -130,3 +130,16 @@ pub(crate) fn excerpt(module: &Module, function: &str) -> Result<String, Error> 
     let needed = referenced_globals(module, &[require_function(module, function)?]);
     Ok(Printer::new(module, Numbering::Stable).excerpt(&needed).text)
 }
+
+/// The functions that two modules both define, and that differ in their text or in what they declare of their callees.
+pub(crate) fn changed_functions(before: &Module, after: &Module) -> Vec<String> {
+    let text = |module, function| Printer::new(module, Numbering::Consecutive).function_alone(function).text;
+    let mut changed = Vec::new();
+    for function in after.functions() {
+        let name = function_name(after, function);
+        if find_function(before, &name).is_some_and(|old| text(before, old) != text(after, function)) {
+            changed.push(name);
+        }
+    }
+    changed
+}

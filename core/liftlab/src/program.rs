@@ -111,7 +111,7 @@ pub(crate) fn read_module(input: &Input) -> Result<(Module, Vec<Remark>), Error>
         None => {
             let text = input.text().ok_or_else(|| input.not_a(InputKind::Ir))?;
             crate::input::read_ir(text).map_err(|fault| match input.kind() {
-                InputKind::Trace => input.not_a(InputKind::Ir),
+                InputKind::Trace | InputKind::Log => input.not_a(InputKind::Ir),
                 InputKind::Binary if lifting::load(input, None, None).is_ok() => input.not_a(InputKind::Ir),
                 _ => Error::in_text(&fault, input.name(), text),
             })?

@@ -8,6 +8,7 @@ mod context;
 mod culprits;
 mod driver;
 mod editions;
+mod llvm;
 mod loops;
 mod memory;
 mod options;

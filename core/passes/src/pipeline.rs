@@ -1,11 +1,11 @@
-//! Reading and writing pipelines: `name,name<key=value;flag>`.
+//! Reading and writing pipelines: `name,name<key=value;flag>`. LLVM's `function(…)` and the like may stand round any part.
 
 use std::fmt;
 
 use liftlab_ir::{Diagnostic, closest_name};
 
 use crate::pass::Transform;
-use crate::{Options, Pass};
+use crate::{Options, Pass, llvm};
 
 /// A pass with its options. It prints with every default spelt out, and reads back as itself.
 #[derive(Clone, Debug)]
@@ -28,7 +28,31 @@ impl fmt::Display for Invocation {
 
 /// Reads a pipeline of these passes. The span of an error is in `text`.
 pub fn parse_pipeline(text: &str, passes: &[Pass]) -> Result<Vec<Invocation>, Diagnostic> {
-    pieces(text, ',').into_iter().map(|piece| parse_invocation(text, piece, passes)).collect()
+    let list = ["--passes=", "-passes="].iter().find_map(|flag| text.trim().strip_prefix(flag)).unwrap_or(text);
+    let (mut invocations, mut open) = (Vec::new(), Vec::new());
+    for mut piece in pieces(list, ',') {
+        while let Some((adaptor, rest)) = piece.split_once('(').filter(|(adaptor, _)| is_adaptor(adaptor)) {
+            open.push(adaptor);
+            piece = rest.trim_start();
+        }
+        while let Some(rest) = piece.strip_suffix(')') {
+            open.pop().ok_or_else(|| error_at(text, &piece[rest.len()..], "this `)` closes nothing".into()))?;
+            piece = rest.trim_end();
+        }
+        if !piece.is_empty() && !llvm::is_idle(piece) {
+            invocations.push(parse_invocation(text, piece, passes)?);
+        }
+    }
+    match open.pop() {
+        Some(adaptor) => Err(error_at(text, adaptor, "its `(` is not closed".into())),
+        None => Ok(invocations),
+    }
+}
+
+/// These say what LLVM is to run a pass on. Each of ours knows that itself.
+fn is_adaptor(name: &str) -> bool {
+    let name = name.split('<').next().unwrap_or_default().trim();
+    ["module", "cgscc", "function", "loop", "loop-mssa"].contains(&name)
 }
 
 /// The trimmed parts between separators that are outside angle brackets and quotes, but for empty ones.
@@ -70,10 +94,13 @@ fn parse_invocation(text: &str, piece: &str, passes: &[Pass]) -> Result<Invocati
     };
     let Some(&pass) = passes.iter().find(|pass| pass.name == name) else {
         let names: Vec<_> = passes.iter().map(|pass| pass.name).collect();
-        return Err(error_at(text, name, format!("there is no pass `{name}`")).with_help(suggestion(name, &names)));
+        let nearest = llvm::nearest(name).map(|ours| format!("that is LLVM's, and the nearest here is `{ours}`"));
+        let help = nearest.unwrap_or_else(|| suggestion(name, &names));
+        return Err(error_at(text, name, format!("there is no pass `{name}`")).with_help(help));
     };
     let mut invocation = Invocation::from(pass);
-    let options = pieces(options, ';');
+    let mut options = pieces(options, ';');
+    options.retain(|option| !llvm::is_idle_option(name, option));
     if !options.is_empty() {
         invocation.options.choose_no_arguments(pass.options);
     }

@@ -55,7 +55,7 @@ impl Engine {
     }
 
     pub async fn send(&self, command: Command) -> Result<Reply, Stopped> {
-        let opens = matches!(command, Command::Open { .. } | Command::Lift { .. });
+        let opens = command.is_opening();
         // It would replace the text of the input that is about to take this one's place.
         if matches!(command, Command::Retype { .. }) && self.inputs_under_way.get() > 0 {
             return Err(Stopped::Replaced);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use liftlab_ir::{Numbering, Printer};
+use liftlab_ir::{Linkage, Numbering, Printer};
 use liftlab_load::Binary;
 
 use super::hints::{HintFiles, write_hints};
@@ -13,24 +13,37 @@ use crate::protocol::{Claim, Judgement, Outcome, Place, Subject, Verdict};
 use crate::segments::segments_for_jobs;
 use crate::{Error, passes};
 
-pub(crate) fn check_parts(history: &mut History, parts: Vec<PartId>) -> Result<Vec<Judgement>, Error> {
+/// What each of some parts claims about one function or about all, with the part's title.
+pub(crate) fn titled_claims(
+    history: &mut History,
+    parts: Vec<PartId>,
+    function: Option<&str>,
+) -> Result<Vec<(String, Claim)>, Error> {
     let mut all = Vec::new();
     for id in parts {
-        let step = Some(history.part(id).title.clone());
-        all.extend(check_part(history, id)?.into_iter().map(|judgement| Judgement { step: step.clone(), ..judgement }));
+        let title = history.part(id).title.clone();
+        let claims = if history.replaces_a_recovery(id.step) {
+            vec![not_applicable("", "The step assumes what the binary does not say, so it claims no refinement.")]
+        } else if history.previous(id).is_some() && !history.part(id).is_idle() && !changes_ir(history, id) {
+            vec![not_applicable("", "There is no IR before this stage.")]
+        } else {
+            claims(history, id, function, 0..usize::MAX)?
+        };
+        for mut claim in claims {
+            // An edit by hand makes its claim about all that was edited, whichever function is asked for.
+            if let (Claim::Bare { function: about, .. }, Some(name)) = (&mut claim, function)
+                && about.get_or_insert_with(|| name.to_owned()).trim_start_matches('@') != name.trim_start_matches('@')
+            {
+                continue;
+            }
+            all.push((title.clone(), claim));
+        }
     }
     Ok(all)
 }
 
-fn check_part(history: &mut History, id: PartId) -> Result<Vec<Judgement>, Error> {
-    if history.replaces_a_recovery(id.step) {
-        let why = "The step assumes what the binary does not say, so it claims no refinement.";
-        return Ok(vec![Judgement::new("", Verdict::NotApplicable, why)]);
-    }
-    if history.previous(id).is_some() && !history.part(id).is_idle() && !changes_ir(history, id) {
-        return Ok(vec![Judgement::new("", Verdict::NotApplicable, "There is no IR before this stage.")]);
-    }
-    Ok(claims(history, id, None, 0..usize::MAX)?.iter().flat_map(Claim::judge).collect())
+fn not_applicable(function: &str, why: &str) -> Claim {
+    Claim::Settled(Box::new(Judgement::new(function, Verdict::NotApplicable, why)))
 }
 
 /// Whether a part turns IR into other IR, and not as a guess that the user has chosen. No other part
@@ -79,6 +92,12 @@ pub(crate) fn claims(
     if !history.part(id).certificates().is_empty() {
         return hinted_claims(history, id, function, range);
     }
+    if let (Action::Edit { by: Some(heading), .. }, State::Module { .. }) =
+        (&history.step(id.step).action, &history.part(id).state)
+    {
+        let is_across_functions = liftlab_input::log::is_across_functions(heading);
+        return logged_claims(history, [previous, id], is_across_functions, function, range);
+    }
     if !range.contains(&0) {
         return Ok(Vec::new());
     }
@@ -119,6 +138,40 @@ pub(crate) fn claims(
         _ => (stable_text(history, previous)?, stable_text(history, id)?),
     };
     Ok(vec![Claim::Bare { source, target, function }])
+}
+
+/// A pass in a compiler's log makes a claim about each function that it has changed.
+fn logged_claims(
+    history: &mut History,
+    parts: [PartId; 2],
+    is_across_functions: bool,
+    function: Option<&str>,
+    range: Range<usize>,
+) -> Result<Vec<Claim>, Error> {
+    let timelines = [history.seek(parts[0])?.id, history.seek(parts[1])?.id];
+    let [before, after] = timelines.map(|id| history.timeline(id).editor.module());
+    let names = match function {
+        None => after.functions().map(|function| passes::function_name(after, function)).collect(),
+        Some(name) => vec![name.trim_start_matches('@').to_owned()],
+    };
+    // What a function calls is a part of it here, since a callee that only this module knows may get no claim of its own.
+    let changed = passes::changed_functions(before, after);
+    let is_affected =
+        |name: &String| matches!((excerpt(before, name), excerpt(after, name)), (Ok(old), Ok(new)) if old != new);
+    let names =
+        names.into_iter().filter(|name| if is_across_functions { is_affected(name) } else { changed.contains(name) });
+    let mut claims = Vec::new();
+    for name in names.take(range.end).skip(range.start) {
+        let linkage = before.global(passes::require_function(before, &name)?).linkage;
+        claims.push(if is_across_functions && matches!(linkage, Linkage::Internal | Linkage::Private) {
+            let why =
+                "The pass knows all its callers, and may rely on what they pass. Only they must keep their behaviour.";
+            not_applicable(&name, why)
+        } else {
+            Claim::Bare { source: excerpt(before, &name)?, target: excerpt(after, &name)?, function: Some(name) }
+        });
+    }
+    Ok(claims)
 }
 
 /// A function with all that it refers to. If two parts have the same, what is between them has left it alone.

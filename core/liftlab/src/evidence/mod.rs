@@ -4,7 +4,7 @@ mod claims;
 mod hints;
 mod proof;
 
-pub(crate) use self::claims::{check_parts, claim_at, claiming_parts, claims, excerpt_at, subject_at};
+pub(crate) use self::claims::{claim_at, claiming_parts, claims, excerpt_at, subject_at, titled_claims};
 pub use self::hints::HintFiles;
 pub(crate) use self::hints::{file_stem, has_hints, hints};
 pub(crate) use self::proof::{proof, reword};

@@ -103,6 +103,9 @@ pub(crate) enum Action {
     Edit {
         function: Option<String>,
         text: String,
+        /// If a compiler made the text, the heading in its log: `SROAPass on f`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by: Option<String>,
     },
     /// A command of a later release. It is kept as it is, and its record is shown.
     #[serde(untagged)]

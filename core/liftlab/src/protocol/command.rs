@@ -65,8 +65,10 @@ macro_rules! commands {
 commands! {
     // These replace all that a session has.
     Opening {
-        /// Starts over with C, IR, a binary, a trace file or a link; which it is, is detected.
+        /// Starts over with C, IR, a binary, a compiler's log, a trace file or a link; which it is, is detected.
         Open { name: String, content: Content },
+        /// Starts over with C or IR, and one step that leads to another such text. Each comes with its name.
+        OpenPair { source: (String, Content), target: (String, Content) },
         /// Starts over with machine code, for this guest and at this hexadecimal address in place of a guess.
         Lift { name: String, content: Content, guest: Option<String>, base: Option<String> },
     }
@@ -186,6 +188,11 @@ commands! {
 }
 
 impl Command {
+    /// Whether it replaces all that a session has.
+    pub fn is_opening(&self) -> bool {
+        self.kind() == Kind::Opening
+    }
+
     /// Whether a new session must be given this command again to take over from one that was lost.
     pub fn is_history(&self) -> bool {
         use Command::{Follow, FollowGuest, FollowSource, Play, Slice, Unfollow};

@@ -71,6 +71,7 @@ impl Session {
             (Request::Opening(Opening::Lift { name, content, guest, base }), _) => {
                 return self.lift(name, content, guest, base);
             }
+            (Request::Opening(Opening::OpenPair { source, target }), _) => return self.open_pair(source, target),
             (Request::Change(change), Some(workspace)) => workspace.change(change),
             (Request::Query(query), Some(workspace)) => workspace.answer(query),
             (Request::Query(Query::Passes), None) => Ok(Reply::Passes(self.passes.describe())),

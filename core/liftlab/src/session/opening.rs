@@ -1,10 +1,12 @@
 //! How a workspace begins: with IR, machine code or a stored trace.
 
+use liftlab_ir::OrderedMap;
+
 use super::{Session, Workspace};
 use crate::format::View;
 use crate::lifter::{lifted_names, read_base};
 use crate::lifting::{self, HAS_LIFTER};
-use crate::protocol::{Content, Problem, Reply};
+use crate::protocol::{Content, Place, Problem, Reply};
 use crate::trace::lift_from_bytes;
 use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Trace};
 
@@ -28,6 +30,14 @@ impl Session {
             let guests = if lifting::lacks_a_guest(&input) { lifting::guest_names() } else { Vec::new() };
             Reply::Problem(Problem { text: text.map(str::to_owned), guests, ..error.into() })
         })
+    }
+
+    pub(super) fn open_pair(&mut self, source: (String, Content), target: (String, Content)) -> Reply {
+        let passes = self.passes.clone();
+        let trace =
+            read(source.0, source.1).and_then(|source| Trace::of_pair(&source, &read(target.0, target.1)?, passes));
+        let opened = trace.and_then(|trace| self.take_up(Workspace::at_its_start(trace)));
+        opened.unwrap_or_else(|error| Reply::Problem(error.placed().into()))
     }
 
     pub(super) fn lift(
@@ -59,6 +69,7 @@ impl Workspace {
     fn open(input: &Input, passes: Passes) -> Result<Self, Error> {
         match input.kind() {
             InputKind::C | InputKind::Ir => Ok(Workspace::at_its_start(Trace::read(input, passes)?)),
+            InputKind::Log => Workspace::of_log(input, passes),
             InputKind::Binary => Workspace::of_binary(input, &LiftOptions::default(), passes),
             InputKind::Trace => Workspace::of_document(Document::read(input)?, passes),
         }
@@ -82,6 +93,20 @@ impl Workspace {
             checksum: None,
             starts: None,
         }
+    }
+
+    /// It opens at its first step, on the function that most steps change.
+    fn of_log(input: &Input, passes: Passes) -> Result<Self, Error> {
+        let mut trace = Trace::of_log(input, passes)?;
+        let mut changes: OrderedMap<String, usize> = OrderedMap::default();
+        for function in trace.remarks().into_iter().filter_map(|remark| remark.function) {
+            *changes.entry(function).or_default() += 1;
+        }
+        trace.go_to(Place::after(1))?;
+        let mut workspace = Workspace::at_its_start(trace);
+        workspace.function = changes.into_iter().rev().max_by_key(|&(_, count)| count).map(|(name, _)| name);
+        workspace.keep_to_a_function(&[]);
+        Ok(workspace)
     }
 
     fn of_binary(input: &Input, options: &LiftOptions, passes: Passes) -> Result<Self, Error> {
@@ -124,7 +149,7 @@ fn read(name: String, content: Content) -> Result<Input, Error> {
 
 fn needs_lifter(input: &Input) -> bool {
     match input.kind() {
-        InputKind::C | InputKind::Ir => false,
+        InputKind::C | InputKind::Ir | InputKind::Log => false,
         InputKind::Binary => true,
         InputKind::Trace => Document::read(input).is_ok_and(|document| document.begins_with_bytes()),
     }

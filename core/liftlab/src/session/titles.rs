@@ -1,8 +1,13 @@
 //! What a step is called, so that no two of a trace are called the same.
 
+use liftlab_input::log::pass_of;
+
 use super::Workspace;
 use crate::format::Action;
 use crate::protocol::Place;
+
+/// A pass in a log may change all the functions of its module.
+const NAMED_FUNCTIONS: usize = 2;
 
 impl Workspace {
     pub(super) fn title(&self, place: Place) -> String {
@@ -29,6 +34,13 @@ impl Workspace {
             Action::Disassemble { functions } => words.extend(functions.iter().map(|name| format!("@{name}"))),
             Action::Recover(beliefs) if !beliefs.exact => words.push("guessed".to_owned()),
             Action::Recover(beliefs) if beliefs.prototypes.is_some() => words.push("as declared".to_owned()),
+            Action::Edit { by: Some(_), .. } => {
+                let changed: Vec<&String> =
+                    step.parts[0].remarks.iter().filter_map(|it| it.function.as_ref()).collect();
+                if !changed.iter().any(|&name| Some(name) == self.function.as_ref()) {
+                    words.extend(changed.into_iter().take(NAMED_FUNCTIONS).filter_map(on));
+                }
+            }
             Action::Edit { function, .. } => words.extend(function.iter().filter_map(on)),
             Action::Pass { pass, functions, .. } => {
                 words.extend(self.trace.passes.notable_options(pass));
@@ -46,7 +58,9 @@ impl Workspace {
     fn number_among_namesakes(&self, index: usize) -> Option<usize> {
         let action = &self.trace.history.step(index).action;
         let is_namesake = |&other: &usize| match (action, &self.trace.history.step(other).action) {
-            (Action::Edit { function, .. }, Action::Edit { function: its, .. }) => function == its,
+            (Action::Edit { function, by, .. }, Action::Edit { function: its, by: its_pass, .. }) => {
+                function == its && by.as_deref().map(pass_of) == its_pass.as_deref().map(pass_of)
+            }
             (Action::Pass { .. }, its) => action == its && self.trace.history.step(other).is_listed(),
             _ => false,
         };

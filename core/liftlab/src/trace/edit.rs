@@ -1,4 +1,4 @@
-//! A step that the user makes by hand.
+//! A step that the user makes by hand, or that another compiler has made.
 //!
 //! The edited text is read as a new module. Its instructions inherit the provenance of those that they face in the
 //! diff, so a line can still be followed across the edit.
@@ -8,7 +8,7 @@ use std::ops::Range;
 use liftlab_ir::{LineContent, Numbering, Printer};
 
 use crate::history::{History, Part, PartId, State};
-use crate::protocol::{Layout, Place};
+use crate::protocol::{Layout, Outcome, Place, Remark};
 use crate::view::{Comparison, Kinship, Listing};
 use crate::{Error, Input, passes, program};
 
@@ -43,4 +43,17 @@ pub(super) fn read(history: &mut History, from: Place, function: Option<&str>, t
     let inherited = faced.counterparts().map(|(heir, inst)| (heir, history.timeline(old).heritage(inst))).collect();
     history.timeline_mut(new).inherited = inherited;
     Ok(Part::new("edit", remarks, State::Module { timeline: new }))
+}
+
+/// Names an edit after the pass in a log's heading, and gives it a remark for each function that it has changed.
+pub(super) fn credit(history: &mut History, from: Place, mut part: Part, heading: &str) -> Result<Part, Error> {
+    let State::Module { timeline } = part.state else { return Ok(part) };
+    let old = history.seek(history.resolve(from))?.id;
+    let [before, after] = [old, timeline].map(|id| history.timeline(id).editor.module());
+    part.title = liftlab_input::log::pass_of(heading).to_owned();
+    for function in passes::changed_functions(before, after) {
+        let remark = Remark::new(&part.title, Outcome::Applied, "the log has it changed by this pass");
+        part.remarks.push(Remark { function: Some(function), ..remark });
+    }
+    Ok(part)
 }

@@ -3,6 +3,7 @@
 
 mod aiming;
 mod edit;
+mod importing;
 mod perform;
 mod record;
 mod retyping;
@@ -22,7 +23,7 @@ use crate::lab::{self, Examiner};
 use crate::lifter::Lifter;
 use crate::protocol::{Judgement, Lab, Place, Remark, Selection, Work};
 use crate::view::{Language, Viewer, stages};
-use crate::{Error, HintFiles, Input, LiftOptions, Passes, evidence, passes};
+use crate::{Checks, Error, HintFiles, Input, LiftOptions, Passes, evidence, passes};
 
 /// An input and everything that was done to it, with undo, branches and hints.
 pub struct Trace {
@@ -85,7 +86,7 @@ impl Trace {
         if self.editable(function)?.split_whitespace().eq(text.split_whitespace()) {
             return Err(Error::request("the text is as it was, so there is no step to make"));
         }
-        let action = Action::Edit { function: function.map(str::to_owned), text: text.to_owned() };
+        let action = Action::Edit { function: function.map(str::to_owned), text: text.to_owned(), by: None };
         perform_all(self, self.place(), vec![action])
     }
 
@@ -158,15 +159,27 @@ impl Trace {
 
     /// Judges every step of the current branch, prerequisites included, on each function that it changed.
     pub fn check(&mut self) -> Result<Vec<Judgement>, Error> {
+        Ok(self.checks(None)?.judge_all())
+    }
+
+    /// The same, for one function or for all, as checks that are still to be made.
+    pub fn checks(&mut self, function: Option<&str>) -> Result<Checks, Error> {
         let parts = self.history.way_to(self.history.resolve(self.history.tip()));
-        evidence::check_parts(&mut self.history, parts)
+        if let Some(name) = function {
+            let found =
+                parts.iter().map(|&id| self.history.module_at(id).and_then(|it| passes::require_function(it, name)));
+            if let Some(Err(missing)) = found.reduce(Result::or) {
+                return Err(missing);
+            }
+        }
+        Ok(Checks::of_claims(evidence::titled_claims(&mut self.history, parts, function)?))
     }
 
     /// Judges one step, or one part of it.
     pub fn check_step(&mut self, place: Place) -> Result<Vec<Judgement>, Error> {
         self.history.require(place)?;
         let parts = self.history.parts_of(place.step).filter(|id| place.part.is_none_or(|part| part == id.part));
-        evidence::check_parts(&mut self.history, parts.collect())
+        Ok(Checks::of_claims(evidence::titled_claims(&mut self.history, parts.collect(), None)?).judge_all())
     }
 
     /// The trace with all its branches, for a file or a link.

@@ -24,7 +24,10 @@ pub(super) fn perform(trace: &mut Trace, from: Option<Place>, mut action: Action
         (Action::Pass { pass, functions, edition }, Some(from)) => {
             run_pass(history, from, &invocation_of(passes, pass, *edition)?, functions)?
         }
-        (Action::Edit { function, text }, Some(from)) => vec![edit::read(history, from, function.as_deref(), text)?],
+        (Action::Edit { function, text, by }, Some(from)) => {
+            let part = edit::read(history, from, function.as_deref(), text)?;
+            vec![if let Some(heading) = by { edit::credit(history, from, part, heading)? } else { part }]
+        }
         (Action::Load { .. }, None) if !HAS_LIFTER => return Err(no_lifter()),
         _ if !HAS_LIFTER => return Err(Error::request(UNKNOWN)),
         (Action::Load { guest, base }, None) => vec![lifter.load(history, guest, base.as_deref())?],
@@ -47,6 +50,7 @@ pub(super) fn perform(trace: &mut Trace, from: Option<Place>, mut action: Action
 pub(super) fn lapse(history: &mut History, from: Place, action: Action, lapse: Lapse) -> Result<(), Error> {
     let title = match &action {
         Action::Pass { pass, .. } => pass.split('<').next().unwrap_or_default(),
+        Action::Edit { by: Some(heading), .. } => liftlab_input::log::pass_of(heading),
         Action::Edit { .. } => "edit",
         _ => "unknown step",
     };

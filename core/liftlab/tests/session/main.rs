@@ -5,6 +5,7 @@ mod costs;
 mod details;
 mod graphs;
 mod labs;
+mod logs;
 mod runs;
 mod sharing;
 mod trips;

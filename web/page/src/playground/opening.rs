@@ -210,6 +210,15 @@ impl Playground {
         false
     }
 
+    /// Makes a trace of a source and a target, each with its name.
+    pub fn open_pair(&self, source: (String, Content), target: (String, Content)) {
+        self.spawn(async move |playground| {
+            if let Err(Some(problem)) = playground.open_own(Command::OpenPair { source, target }).await {
+                playground.notify(Notice::new("This cannot be opened", problem.message));
+            }
+        });
+    }
+
     /// Lifts the input that was refused for want of a guest, or else the one that is open, as the user says.
     pub fn lift_as(&self, was_refused: bool, guest: Option<String>, base: Option<String>) {
         self.spawn(async move |playground| {

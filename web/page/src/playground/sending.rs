@@ -155,7 +155,7 @@ impl Playground {
             self.record_timer.take();
         }
         let doing = match command {
-            Command::Open { .. } | Command::Lift { .. } => "Opening",
+            _ if command.is_opening() => "Opening",
             Command::Choose { .. } => "Fetching the function",
             Command::Apply { .. } | Command::Rerun | Command::Guess | Command::Declare { .. } => "Transforming",
             Command::Retype { .. } => "Following the source",

@@ -51,7 +51,7 @@ impl History {
     /// Notes a command that has been answered with this outline. `json` is its JSON form.
     pub fn remember(&mut self, command: &Command, json: &str, outline: &Outline) {
         match command {
-            Command::Open { .. } | Command::Lift { .. } => {
+            _ if command.is_opening() => {
                 self.folder.set("release", Some(&release()));
                 self.push(OPEN, json);
             }

@@ -35,13 +35,15 @@ pub(crate) enum Bounded {
     Undecided,
 }
 
-pub(crate) fn unroll(subjects: [FunctionInModule; 2], certificate: &Certificate) -> Bounded {
+pub(crate) fn unroll(subjects: [FunctionInModule; 2], certificate: &Certificate, factor: u32) -> Bounded {
     let attempt = |search: fn(&mut World, &Sides, &Names, &mut Prover) -> Result<Bounded>, allowance: Allowance| {
         let (mut world, sides) = prepare(subjects, allowance.steps)?;
         search(&mut world, &sides, &Names::new(&sides, certificate), &mut Prover::new(allowance.conflicts))
     };
-    match attempt(cases::search, budget::CASES) {
-        Ok(Bounded::Undecided) | Err(_) => attempt(merged::search, budget::MERGED).unwrap_or(Bounded::Undecided),
+    match attempt(cases::search, budget::CASES.times(factor)) {
+        Ok(Bounded::Undecided) | Err(_) => {
+            attempt(merged::search, budget::MERGED.times(factor)).unwrap_or(Bounded::Undecided)
+        }
         Ok(outcome) => outcome,
     }
 }

@@ -18,7 +18,7 @@ pub struct Props {
     pub doing: Option<&'static str>,
 }
 
-/// Checks IR that was made elsewhere, typed, pasted or in files. The trace is left alone.
+/// Checks IR that was made elsewhere, typed, pasted or in files. A source and a target can become a trace of their own.
 #[component]
 pub fn CheckDialog(props: &Props) -> Html {
     let playground = use_playground();
@@ -75,6 +75,15 @@ pub fn CheckDialog(props: &Props) -> Html {
                 {verdicts}
                 <NoticeView notice={props.notice.clone()} />
                 <Busy doing={props.doing} />
+                if let Some((source, target)) = source.input(Slot::Source).zip(target.input(Slot::Target)) {
+                    <div class="toolbar">
+                        <span class="dialog-hint spacer">{"As a trace, the two have a diff, a run and a link. It leaves out the hint."}</span>
+                        <button class="button primary"
+                            onclick={playground.callback(move |playground| playground.open_pair(source.clone(), target.clone()))}>
+                            {"Open as a trace"}
+                        </button>
+                    </div>
+                }
             </div>
         </Dialog>
     }

@@ -4,7 +4,7 @@ mod step;
 
 use std::rc::Rc;
 
-use liftlab::protocol::{Command, Outline, Place, StepEntry};
+use liftlab::protocol::{Command, Outline, Place, StepEntry, Verdict};
 use yew::prelude::*;
 
 use self::step::Step;
@@ -12,10 +12,12 @@ use super::widgets::{Glyph, Icon};
 use crate::playground::use_playground;
 use crate::state::DialogKind;
 use crate::store::Summary;
-use crate::verdicts::Verdicts;
+use crate::verdicts::{Standing, Verdicts};
 
 /// Of a long trace, three times this many steps are listed, around the one that is shown.
 const STRIDE: usize = 20;
+/// The verdicts of so many steps are seen at a glance.
+const FEW_STEPS: usize = 8;
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -54,6 +56,12 @@ pub fn StepList(Props { outline, verdicts, set_aside }: &Props) -> Html {
             </button>
         }
     };
+    // An earlier step that is still being checked may turn out to be the first.
+    let standings = outline.steps.iter().filter_map(|entry| Some((entry, verdicts.standing(entry, None)?)));
+    let doubtful = standings
+        .take_while(|&(_, standing)| standing != Standing::Pending && outline.steps.len() > FEW_STEPS)
+        .find(|&(_, standing)| standing != Standing::Judged(Verdict::Proved))
+        .map(|(entry, _)| entry);
     let hint = if outline.can_transform { "Transform (T)" } else { "Passes work on IR: go to a later step" };
     html! {
         <nav class="steps" aria-label="Steps">
@@ -63,6 +71,11 @@ pub fn StepList(Props { outline, verdicts, set_aside }: &Props) -> Html {
                 {for outline.steps[first..end].iter().map(step)}
                 {(end < outline.steps.len()).then(|| more(end, outline.steps.len() - end, "later"))}
             </ol>
+            if let Some(entry) = doubtful {
+                <button class="button" onclick={playground.command(Command::Show { place: Place::after(entry.step) })}>
+                    <Icon glyph={Glyph::Warning} /><span class="clipped">{"First step not proved"}</span>
+                </button>
+            }
             <button class="button add-step" title={hint} disabled={!outline.can_transform}
                 onclick={playground.dialog(DialogKind::Transform)}>
                 <Icon glyph={Glyph::Plus} />{"Transform…"}<kbd aria-hidden="true">{"T"}</kbd>

@@ -1,0 +1,37 @@
+//! The options of `liftlab check`, as a shell sees them.
+
+use std::path::Path;
+use std::process::Command;
+
+fn liftlab(folder: &Path, arguments: &str) -> (Option<i32>, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_liftlab"));
+    let output = command.current_dir(folder).args(arguments.split_whitespace()).output().unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn verdicts_come_in_order_for_all_functions_or_for_one_and_as_a_trace() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let functions = |body: &dyn Fn(u32) -> String| -> String {
+        (0..20).map(|n| format!("define i8 @f{n}(i8 noundef %x) {{\n  %y = {}\n  ret i8 %y\n}}\n", body(n))).collect()
+    };
+    let target = functions(&|n| format!("mul i8 {}, %x", if n == 7 { 8 } else { n }));
+    std::fs::write(folder.path().join("a.ll"), functions(&|n| format!("mul i8 %x, {n}"))).unwrap();
+    std::fs::write(folder.path().join("b.ll"), &target).unwrap();
+    let run = |arguments| liftlab(folder.path(), arguments);
+
+    let (status, report) = run("check a.ll b.ll --trace pair.json");
+    let verdicts: Vec<&str> = report.lines().filter(|line| line.starts_with('@')).collect();
+    let expected: Vec<String> =
+        (0..20).map(|n| format!("@f{n}: {}", if n == 7 { "refuted" } else { "proved" })).collect();
+    assert!(status == Some(1) && verdicts == expected, "{report}");
+    assert_eq!(run("trace show pair.json"), run("opt -S -passes=function(verify) b.ll"));
+    assert_eq!(run("check a.ll b.ll -f f3 --budget 2"), (Some(0), "@f3: proved\n".to_owned()));
+    assert_eq!(run("check pair.json -f f3"), (Some(0), "edit @f3: proved\n".to_owned()));
+    for mistake in
+        ["check a.ll b.ll -f g", "check pair.json -f g", "check a.ll b.ll --budget 0", "check a.ll b.ll --trace b.ll"]
+    {
+        assert_eq!(run(mistake).0, Some(2), "{mistake}");
+    }
+    assert_eq!(std::fs::read_to_string(folder.path().join("b.ll")).unwrap(), target);
+}
