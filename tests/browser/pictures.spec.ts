@@ -46,13 +46,13 @@ test("a refused transform shows the arrow that it would reverse, and its two acc
   await playground.submit("loop-interchange");
   await playground.button("See why").click();
   const pane = page.getByRole("tabpanel", { name: "Trips" });
-  await expect(pane).toContainText("loop-interchange was refused");
+  await expect(pane).toContainText("Refused: loop-interchange");
   await expect(await words(pane)).toContainText("(1, -1): 25, 25 of them reversed");
   await expect(playground.lines("Input", ":has(.fact.marked)")).toHaveText([/load i32/, /store i32/]);
   await playground.picture("refused");
 
   await playground.apply("loop-skew");
-  await expect(pane).not.toContainText("was refused");
+  await expect(pane).not.toContainText("Refused:");
   await expect(pane.getByRole("list", { name: "After it" })).toContainText("(1, 0) flow");
   await expect(page.locator(".fact")).toHaveCount(0);
   await pane.getByLabel("Which loops").selectOption({ index: 1 });

@@ -25,4 +25,4 @@ pub use loops::{Loop, LoopForest, LoopId, cycle_headers};
 pub use recurrence::{Expr, ExprKind, Interval, LoopNest, TripCount, UNBOUNDED, Uncounted};
 pub use recurrence::{Extension, Progression, Progressions};
 pub use slice::{Criterion, slice, ways_out};
-pub use tiles::{counter_of, tile_size};
+pub use tiles::{array_levels, comes_from, counter_of, exit_tests, tile_size};

@@ -5,7 +5,7 @@
 //!     for (i = ii; i < min(ii + 8, n); i++)        and a loop inside it both starts and ends by its counter
 //! ```
 
-use liftlab_ir::{Inst, Module, Op, OrderedSet, Value};
+use liftlab_ir::{Inst, Module, Op, OrderedSet, Type, TypeData, Value};
 
 use crate::{Loop, LoopForest, LoopId, Progressions};
 
@@ -43,24 +43,33 @@ pub fn tile_size(module: &Module, forest: &LoopForest, id: LoopId) -> Option<u64
     None
 }
 
-fn exit_tests<'a>(module: &'a Module, the_loop: &'a Loop) -> impl Iterator<Item = Value> + 'a {
+/// A type if it is an array, then that of its elements if they are arrays, and so on.
+pub fn array_levels(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
+    let inwards = std::iter::successors(Some(ty), |&ty| module.types.member(ty, 0));
+    inwards.take_while(|&ty| matches!(module.types[ty], TypeData::Array { .. }))
+}
+
+pub fn exit_tests<'a>(module: &'a Module, the_loop: &'a Loop) -> impl Iterator<Item = Value> + 'a {
     let exiting = the_loop.blocks.iter().filter(|&&block| the_loop.is_exiting(module, block));
     exiting.filter_map(|&block| Some(module.conditional_branch(block)?.0))
 }
 
-/// Whether a value is computed from a counter, and not only by way of another counter.
-fn comes_from(module: &Module, value: Value, counter: Inst) -> bool {
-    let mut seen: OrderedSet<Inst> = value.as_inst().into_iter().collect();
+/// Whether a value is computed from another, and not only by way of a counter.
+pub fn comes_from(module: &Module, value: Value, source: impl Into<Value>) -> bool {
+    let (mut seen, source) = (OrderedSet::from_iter([value]), source.into());
     for next in 0..LOOK_THROUGH {
-        let Some(&inst) = seen.get_index(next) else { break };
-        if inst == counter {
+        let Some(&value) = seen.get_index(next) else { break };
+        if value == source {
             return true;
         }
+        let Some(inst) = value.as_inst() else { continue };
         // A phi that one of its own users feeds goes round a loop. Any other only chooses, as `?:` does.
         let goes_round =
             module.op(inst) == Op::Phi && module.users(inst).any(|user| module.operands(inst).contains(&user.into()));
         if !goes_round {
-            seen.extend(module.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+            seen.extend(
+                module.operands(inst).iter().filter(|operand| operand.as_inst().is_some() || **operand == source),
+            );
         }
     }
     false

@@ -9,7 +9,7 @@ use std::fmt;
 use liftlab_ir::{Op, Value};
 
 use super::tests::strides;
-use super::{Access, Examiner, Gap, Polynomial, Reason, Variable, system};
+use super::{Access, Examiner, Gap, Polynomial, Reason, Tests, Variable, system};
 use crate::{AliasAnalysis, Interval, UNBOUNDED};
 
 /// For one loop, the trips of the first access and of the second. Usually both are its index.
@@ -130,8 +130,8 @@ impl Examiner<'_> {
         self.attempt(|trial| trial.keep_apart(pair)).ok_or(culprit)
     }
 
-    /// The dependences of two accesses, supposing that no counter wraps and no index leaves its row.
-    pub fn dependences(&self, pair: [usize; 2], levels: &[Level]) -> Vec<Dependence> {
+    /// The dependences of two accesses, and what they suppose: that no counter wraps and no index leaves its row.
+    pub fn dependences(&self, pair: [usize; 2], levels: &[Level]) -> (Vec<Dependence>, Tests) {
         for in_rows in [true, false] {
             let mut trial = self.clone();
             if let Some((meeting, true)) = trial.meeting(pair, in_rows) {
@@ -140,7 +140,7 @@ impl Examiner<'_> {
                     found.push(dependence);
                     false
                 });
-                return found;
+                return (found, trial.tests);
             }
         }
         let (distance, doubt) = (vec![Interval::new(-UNBOUNDED, UNBOUNDED); levels.len()], Some(self.doubt(pair)));
@@ -148,7 +148,7 @@ impl Examiner<'_> {
         if pair[0] != pair[1] && !levels.is_empty() {
             found.push(Dependence { from: pair[1], to: pair[0], ..found[0].clone() });
         }
-        found
+        (found, self.tests.clone())
     }
 
     fn doubt(&self, pair: [usize; 2]) -> Doubt {
@@ -317,6 +317,7 @@ impl Examiner<'_> {
                 ];
                 let room = room(&ends[0], &ends[1]);
                 if may_test {
+                    trial.expect_rows_of(stride);
                     trial.require(&room, &domains, Reason::Rows)
                 } else {
                     trial.knows(&room, &domains).then_some(())

@@ -54,6 +54,8 @@ pub struct Nest {
     pub branched_on: Set<Value>,
     /// Symbols that a countdown starts from. Its count is right only if they are read without a sign.
     pub unsigned: Set<Value>,
+    /// The bytes of each row that an array's type declares, as the 32 of `int a[][8]`.
+    pub declared_rows: Set<i128>,
     /// For a block that ends in a test, what holds if that is true.
     pub comparisons: Map<Block, Comparison>,
     domains: Map<Block, Vec<Polynomial>>,
@@ -194,6 +196,7 @@ impl Nest {
             invariant: OrderedSet::default(),
             branched_on: Set::default(),
             unsigned: Set::default(),
+            declared_rows: Set::default(),
             comparisons: Map::default(),
             domains: Map::from_iter([(entry, Vec::new())]),
             innermost: Map::default(),

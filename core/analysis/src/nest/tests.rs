@@ -10,6 +10,8 @@ use crate::{Interval, UNBOUNDED};
 
 /// A test is worth making if it can pass while each loop makes so many trips.
 const FAIR_TRIPS: i128 = 16;
+/// That an index stays in a row which its array declares is worth testing, however short the row.
+const FAIR_TRIPS_IN_A_ROW: i128 = 2;
 /// A bound above this only keeps something from wrapping, so it is rounded to a power of two.
 const LARGE: i128 = 1 << 14;
 /// The powers of two that symbols are held below, the most generous first. None less would leave room for real work.
@@ -72,11 +74,19 @@ pub struct Examiner<'a> {
     pub(super) module: &'a Module,
     pub nest: &'a Nest,
     pub tests: Tests,
+    fair_trips: i128,
 }
 
 impl<'a> Examiner<'a> {
     pub fn new(module: &'a Module, nest: &'a Nest) -> Self {
-        Examiner { module, nest, tests: Tests::default() }
+        Examiner { module, nest, tests: Tests::default(), fair_trips: FAIR_TRIPS }
+    }
+
+    /// Says that indices are about to be kept in rows of so many bytes.
+    pub(super) fn expect_rows_of(&mut self, stride: &Polynomial) {
+        if stride.as_constant().is_some_and(|bytes| self.nest.declared_rows.contains(&bytes)) {
+            self.fair_trips = FAIR_TRIPS_IN_A_ROW;
+        }
     }
 
     /// Keeps the tests that `work` adds only if it succeeds.
@@ -265,7 +275,7 @@ impl<'a> Examiner<'a> {
         let untested = Examiner::new(self.module, self.nest);
         let mut constraints = domain.to_vec();
         for number in 0..self.nest.loops.len() {
-            constraints.push(self.nest.trip(number).offset(1 - FAIR_TRIPS));
+            constraints.push(self.nest.trip(number).offset(1 - self.fair_trips));
             if self.nest.span(number).as_constant().is_some() || !untested.may_hold(&constraints) {
                 constraints.pop();
             }

@@ -3,7 +3,7 @@
 use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Flags, Inst, IntPredicate, Map, Module, Op, Value};
 
 use super::{Access, Comparison, Form, Need, Nest, Obstacle, Polynomial, Relation, Symbol, Variable};
-use crate::{Interval, LoopForest, UNBOUNDED, is_never_poison};
+use crate::{Interval, LoopForest, UNBOUNDED, array_levels, is_never_poison};
 
 /// So many instructions deep are looked through at once. This bounds the recursion.
 const LOOK_THROUGH: u32 = 96;
@@ -223,6 +223,9 @@ impl<'a> Reader<'a> {
             (Op::Phi, &[only, _]) if is_inside => Some(self.form(only, block)),
             (Op::Gep(source), [base, indices @ ..]) => {
                 let (constant, scaled) = module.gep_offset(source, indices)?;
+                self.nest
+                    .declared_rows
+                    .extend(array_levels(module, source).map(|row| i128::from(module.types.alloc_size(row))));
                 let mut address = self.form(*base, block);
                 address.is_exact &= flags.intersects(Flags::INBOUNDS | Flags::NUSW);
                 address.polynomial = address.polynomial.offset(constant.into());

@@ -47,6 +47,8 @@ pub struct LoopSummary {
     pub header: String,
     /// Whether its trips could all run at once, if that is known.
     pub parallel: Option<bool>,
+    /// What must hold for that, such as that a bound is within a row's length.
+    pub conditions: Vec<String>,
     /// The same with the reason, as words that can follow its name.
     pub summary: String,
 }
@@ -80,6 +82,7 @@ impl Program {
         let summary = |found: listing::ListedLoop| LoopSummary {
             header: editor.show(found.header),
             parallel: found.is_parallel,
+            conditions: found.conditions,
             summary: found.sentence,
         };
         Ok(Dependences {

@@ -3,7 +3,7 @@
 mod dependences;
 mod facts;
 pub(crate) mod nests;
-mod scratch;
+pub(crate) mod scratch;
 
 pub use self::dependences::{Dependence, Dependences, Distance, LoopSummary, SkippedLoop};
 pub(crate) use self::facts::findings;

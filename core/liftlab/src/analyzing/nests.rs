@@ -118,7 +118,8 @@ fn report(
     is_supposed: bool,
 ) -> NestReport {
     let (sides, sentences) = sides.into_iter().map(|side| (side.specimen, side.sentences)).unzip();
-    NestReport { nests: Nests { sides, is_suspect, is_supposed }, objection, culprits, sentences }
+    let nests = Nests { sides, is_suspect, is_opposed: objection.is_some(), is_supposed };
+    NestReport { nests, objection, culprits, sentences }
 }
 
 fn is_named(module: &Module, inst: Inst, objection: &Remark) -> bool {
@@ -147,16 +148,14 @@ fn sentences(scratch: &Scratch) -> Vec<String> {
             sentences.push(format!("`{header}` {}.", found.sentence));
         }
     }
-    let dependences: Vec<_> =
-        listing.dependences.iter().filter(|found| !found.loops.iter().any(|it| is_fallback(it))).collect();
-    for found in dependences.iter().take(LISTED_DEPENDENCES) {
-        sentences.push(format!(
-            "`{}` {}: {}.",
-            found.vector,
-            found.kind,
-            found.sentence.replace(&format!(" at the distance {}", found.vector), "")
-        ));
+    let mut dependences = OrderedSet::default();
+    for found in &listing.dependences {
+        if !found.accesses.iter().any(|&access| is_fallback(&module.show(module.block_of(access)))) {
+            let sentence = found.sentence.replace(&format!(" at the distance {}", found.vector), "");
+            dependences.insert(format!("`{}` {}: {sentence}.", found.vector, found.kind));
+        }
     }
+    sentences.extend(dependences.iter().take(LISTED_DEPENDENCES).cloned());
     if dependences.len() > LISTED_DEPENDENCES {
         sentences.push(format!("And {} more dependences.", dependences.len() - LISTED_DEPENDENCES));
     }

@@ -6,7 +6,7 @@ use liftlab_passes::Pass;
 use crate::Error;
 use crate::passes::{excerpt, require_function};
 
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     pub editor: Editor,
     pub function: Global,
     /// The place of each instruction in the function as it was copied.

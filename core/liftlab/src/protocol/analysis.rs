@@ -83,6 +83,8 @@ pub struct Nests {
     pub(crate) sides: Vec<Specimen>,
     /// Whether nothing vouches for the new order, so that a dependence may be reversed.
     pub(crate) is_suspect: bool,
+    /// Whether a pass has named one that is.
+    pub(crate) is_opposed: bool,
     /// Whether the side after is only what a refused transform would give.
     pub(crate) is_supposed: bool,
 }
@@ -104,4 +106,6 @@ pub struct Trips {
     pub views: Vec<String>,
     pub view: usize,
     pub picture: Picture,
+    /// Why no arrow is reversed in it, although a pass has objected.
+    pub caveat: Option<String>,
 }

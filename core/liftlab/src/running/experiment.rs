@@ -18,6 +18,8 @@ const SHOWN_OUTPUT: usize = 20_000;
 const SHOWN_ITEMS: usize = 200;
 /// A square of 64 by 64. Filling a larger buffer would take longer than the few trips that are probed.
 const USUAL_ELEMENTS: usize = 1 << 12;
+/// Dozens of rows of a thousand elements.
+const PLENTY_OF_ELEMENTS: usize = 1 << 16;
 
 /// A run that has ended or is paused, with all that it did.
 pub(super) struct Run<'m> {
@@ -38,7 +40,7 @@ pub(super) struct Run<'m> {
 pub(crate) fn run(subject: &Subject, input: &RunInput, steps: Option<u64>) -> Result<RunReport, Error> {
     let module = &read(subject, input)?;
     let cache = costs::read_cache(&input.cache)?.unwrap_or_else(costs::usual_cache);
-    let (input, _) = sizing::fit(module, subject, input)?;
+    let input = sizing::fit(module, subject, input)?.input;
     Ok(observe(module, subject, &input, steps, &Manner::recording(Probes::default()))?.report(cache))
 }
 
@@ -52,7 +54,7 @@ pub(crate) fn probe(
     let manner = Manner { spreads_buffers: true, ..Manner::recording(probes) };
     let mut run = observe(module, subject, &sizing::with_size(input, USUAL_ELEMENTS), None, &manner)?;
     if run.stop_kind() == Some(StopKind::Undefined) {
-        run = observe(module, subject, &sizing::with_size(input, sizing::MOST_ELEMENTS), None, &manner)?;
+        run = observe(module, subject, &sizing::with_size(input, PLENTY_OF_ELEMENTS), None, &manner)?;
     }
     let names = run.array_names(input);
     Ok((run.accesses, names))

@@ -1,20 +1,29 @@
 //! An input to start from, guessed from how a function uses its parameters.
 
-use liftlab_analysis::{LoopForest, tile_size};
+use liftlab_analysis::{LoopForest, array_levels, comes_from, counter_of, exit_tests, tile_size};
 use liftlab_ir::meaning::Scalar;
 use liftlab_ir::{Arg, BinaryOp, CastOp, DomTree, Global, Map, Module, Op, OrderedSet, Type, Value};
 
 use super::call::passes_through;
 use super::values::ELEMENTS;
+use crate::Error;
+use crate::analyzing::scratch::Scratch;
 use crate::protocol::{Buffer, RunInput};
 
 /// Every number is this, unless there is a nest. Buffers have no size of their own: a run makes them as large as it needs.
 const NUMBER: usize = 5;
+/// What an integer is if the loops get shorter as it grows, as with `lo` in `for (i = lo; i < hi; i++)`.
+const SMALL_NUMBER: usize = 2;
+/// A shorter array, such as a pixel's three colours, is seldom what a bound runs along.
+const SHORTEST_ROW: u64 = 8;
 
 /// Past this many members of aggregates, the rest are left for the user to fill in.
 const MOST_MEMBERS: usize = 1000;
 
-pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
+pub(crate) fn sample_input(module: &Module, name: &str) -> Result<RunInput, Error> {
+    let mut scratch = Scratch::of(module, name)?;
+    scratch.simplify();
+    let (module, function) = (scratch.editor.module(), scratch.function);
     // A nest's arrays must outgrow a small cache and a tile of 32, and its trips must stay under a hundred thousand.
     let integer = match depth(module, function) {
         2 => 64,
@@ -22,7 +31,7 @@ pub(crate) fn sample_input(module: &Module, function: Global) -> RunInput {
         4 => 16,
         _ => NUMBER,
     };
-    input_with(module, function, integer)
+    Ok(input_with(module, function, integer))
 }
 
 /// How deep a function's loops nest. Those over tiles do not count, since they add no trips.
@@ -39,9 +48,47 @@ pub(crate) fn depth(module: &Module, function: Global) -> usize {
     deepest
 }
 
-/// An input in which each integer is the same.
-pub(crate) fn input_with(module: &Module, function: Global, integer: usize) -> RunInput {
+/// The length of the shortest row that the function indexes an array of.
+fn shortest_row(module: &Module, function: Global) -> Option<usize> {
+    let mut lengths = Vec::new();
+    for inst in module.body(function) {
+        if let Op::Gep(source) = module.op(inst) {
+            lengths.extend(array_levels(module, source).filter_map(|row| module.types.member_count(row)));
+        }
+    }
+    lengths.into_iter().filter(|&length| length >= SHORTEST_ROW).min().and_then(|length| length.try_into().ok())
+}
+
+/// The arguments that are at the low end of a loop or are taken from its bound, and are at the high end of none.
+fn shortening_arguments(module: &Module, function: Global) -> Vec<Arg> {
+    let forest = LoopForest::new(module, &DomTree::new(module, function));
+    let (mut lows, mut highs) = (Vec::new(), Vec::new());
+    for the_loop in forest.ids().map(|id| &forest[id]) {
+        let Some((counter, step)) = counter_of(module, the_loop) else { continue };
+        let start = the_loop.preheader(module).and_then(|preheader| module.incoming_from(counter, preheader));
+        let (starts, ends) = if step > 0 { (&mut lows, &mut highs) } else { (&mut highs, &mut lows) };
+        starts.extend(start);
+        ends.extend(exit_tests(module, the_loop));
+    }
+    let is_taken_away = |arg: Arg| {
+        let mut differences = module.body(function).filter(|&inst| module.op(inst) == Op::Binary(BinaryOp::Sub));
+        differences.any(|inst| {
+            let [whole, part] = [0, 1].map(|index| module.operands(inst)[index]);
+            let is_of_another = |&other: &Arg| other != arg && comes_from(module, whole, other);
+            let is_in_a_bound = highs.iter().any(|&high| comes_from(module, high, inst));
+            is_in_a_bound && comes_from(module, part, arg) && module.args(function).iter().any(is_of_another)
+        })
+    };
+    let is_in = |values: &[Value], arg: Arg| values.iter().any(|&value| comes_from(module, value, arg));
+    let integers = module.args(function).iter().copied().filter(|&arg| module.types.is_int(module.type_of(arg)));
+    integers.filter(|&arg| is_taken_away(arg) || (is_in(&lows, arg) && !is_in(&highs, arg))).collect()
+}
+
+/// An input in which a loop up to an argument makes about so many trips. The function's loops must be simplified.
+pub(crate) fn input_with(module: &Module, function: Global, trips: usize) -> RunInput {
     let (mut input, mut room) = (RunInput::default(), MOST_MEMBERS);
+    let large = trips.min(shortest_row(module, function).unwrap_or(trips));
+    let shortening = shortening_arguments(module, function);
     for &arg in module.args(function) {
         let ty = module.type_of(arg);
         if passes_through(module, arg) {
@@ -51,6 +98,7 @@ pub(crate) fn input_with(module: &Module, function: Global, integer: usize) -> R
         let element = accessed_type(module, arg).or(module.types.is_ptr(ty).then_some(Type::I32));
         let Some(element) = element else {
             let is_wide = module.types.int_width(ty).is_some_and(|width| width >= 8);
+            let integer = if shortening.contains(&arg) { SMALL_NUMBER } else { large };
             input.arguments.push(number(module, ty, if is_wide { integer } else { NUMBER }, &mut room));
             continue;
         };

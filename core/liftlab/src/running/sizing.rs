@@ -13,8 +13,8 @@ use crate::Error;
 use crate::limits;
 use crate::protocol::{RunInput, Subject};
 
-/// A buffer is not grown past so many elements: a square of 256 by 256.
-pub(super) const MOST_ELEMENTS: usize = 1 << 16;
+/// A buffer is not grown past so many elements: a square of 512 by 512.
+const MOST_ELEMENTS: usize = 1 << 18;
 /// When the trials have run this many instructions, the sizes stay as large as they are.
 const TRIAL_STEPS: u64 = 3 * limits::EXPERIMENT_FUEL;
 
@@ -88,22 +88,34 @@ struct Trials<'a> {
     spent: u64,
 }
 
-/// The input with each buffer written out, and the name and the size of those that had none.
-pub(super) fn fit(
-    module: &Module,
-    subject: &Subject,
-    input: &RunInput,
-) -> Result<(RunInput, Vec<(String, u64)>), Error> {
+pub(super) struct Fitted {
+    /// With each buffer written out.
+    pub input: RunInput,
+    /// The name and the size of those that had none.
+    pub sizes: Vec<(String, u64)>,
+    /// Why they have not been grown, if no size was enough.
+    pub shortfall: Option<String>,
+}
+
+pub(super) fn fit(module: &Module, subject: &Subject, input: &RunInput) -> Result<Fitted, Error> {
     let buffers = input.buffers.iter().enumerate();
     let patterns: Vec<_> =
         buffers.filter_map(|(index, buffer)| Some((index, Pattern::read(&buffer.contents)?))).collect();
     if patterns.is_empty() {
-        return Ok((input.clone(), Vec::new()));
+        return Ok(Fitted { input: input.clone(), sizes: Vec::new(), shortfall: None });
     }
     let mut trials = Trials { module, subject, input, patterns, spent: 0 };
-    let sizes = trials.search()?;
+    let found = trials.search()?;
+    let shortfall = found.is_none().then(|| {
+        format!("The function runs past the end of a buffer even with {MOST_ELEMENTS} elements, which is as far as one grows.")
+    });
+    let sizes = found.unwrap_or_else(|| trials.patterns.iter().map(|(_, pattern)| pattern.least()).collect());
     let names = trials.patterns.iter().map(|(index, _)| input.buffers[*index].name.clone());
-    Ok((trials.input_with(&sizes), names.zip(sizes.iter().map(|&size| size as u64)).collect()))
+    Ok(Fitted {
+        input: trials.input_with(&sizes),
+        sizes: names.zip(sizes.iter().map(|&size| size as u64)).collect(),
+        shortfall,
+    })
 }
 
 /// The input with so many elements in each buffer that can grow.
@@ -118,7 +130,7 @@ pub(super) fn with_size(input: &RunInput, elements: usize) -> RunInput {
 }
 
 impl Trials<'_> {
-    fn search(&mut self) -> Result<Vec<usize>, Error> {
+    fn search(&mut self) -> Result<Option<Vec<usize>>, Error> {
         let least: Vec<usize> = self.patterns.iter().map(|(_, pattern)| pattern.least()).collect();
         let (mut sizes, mut reach) = (least.clone(), self.reach(&least)?);
         let (mut common, mut is_still_growing) = (16, false);
@@ -133,12 +145,12 @@ impl Trials<'_> {
         }
         // It runs off the end of any buffer, as a search for a value that is not there does.
         if reach.is_undefined && is_still_growing {
-            return Ok(least);
+            return Ok(None);
         }
         // No buffer can do with less than was accessed of it. That is nearly always enough, which saves the halving.
         let least = self.accessed(&sizes, &least)?;
         if self.reach(&least)? == reach {
-            return Ok(least);
+            return Ok(Some(least));
         }
         for index in 0..sizes.len() {
             let mut too_few = least[index] - 1;
@@ -152,7 +164,7 @@ impl Trials<'_> {
                 }
             }
         }
-        Ok(sizes)
+        Ok(Some(sizes))
     }
 
     /// For each buffer of numbers, how many of them a run gets to, but no fewer than `least`.

@@ -104,7 +104,7 @@ impl Workspace {
             after,
             parameters: args.iter().map(declare).collect(),
             passed_through: (0..args.len()).filter(|&index| passes_through(module, args[index])).collect(),
-            sample: sample_input(module, global),
+            sample: sample_input(module, &function)?,
             is_state_ir: is_state_ir(module, global),
         })
     }

@@ -5,7 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use super::space::{Arrow, Kind, Layout, Position, Space};
+use super::space::{Arrow, Kind, Layout, MOST_NUMBERED, Space};
+use super::views::Position;
 use crate::picture::{Anchor, Ink, PAPER, Panel, RULE, SOFT, STRONG, WIDTH, compose, rectangle};
 use crate::protocol::Picture;
 
@@ -41,8 +42,8 @@ pub(super) fn picture(space: &Space, is_supposed: bool) -> Picture {
     let arrows = shown_arrows(space);
     let frames = space.layouts[0].positions.len().clamp(1, MOST_FRAMES);
     let mut panels = Vec::new();
-    for (layout, title) in space.layouts.iter().zip(titles) {
-        panels.push(Frame::of(space, layout).draw(title, &arrows, frames));
+    for (side, title) in titles.iter().enumerate() {
+        panels.push(Frame::of(space, side).draw(title, &arrows, frames));
     }
     let across = panels.len();
     panels.push(legend(space, arrows.len() < space.arrows.len()));
@@ -54,9 +55,8 @@ fn shown_arrows(space: &Space) -> Vec<&Arrow> {
     if positions.len() <= POINTS_WITH_ALL_ARROWS {
         return space.arrows.iter().collect();
     }
-    // The far corner of the first tile is where arrows go from tile to tile.
-    let corner = space.layouts.iter().find_map(|layout| layout.tiles.first()?.last().copied());
-    let (row, column) = positions[corner.unwrap_or(positions.len() / 2)];
+    let reversed = space.arrows.iter().find(|arrow| arrow.is_reversed).map(|arrow| positions[arrow.from]);
+    let (row, column) = space.corner().or(reversed).unwrap_or(positions[positions.len() / 2]);
     let is_near = |point: usize| positions[point].0.abs_diff(row) <= 1 && positions[point].1.abs_diff(column) <= 1;
     space.arrows.iter().filter(|arrow| is_near(arrow.from)).collect()
 }
@@ -65,6 +65,8 @@ fn shown_arrows(space: &Space) -> Vec<&Arrow> {
 struct Frame<'a> {
     space: &'a Space,
     layout: &'a Layout,
+    /// Before the step, an arrow that it reverses has its colour, and no cross yet.
+    is_after: bool,
     /// The rows and the columns that have a point, in order.
     rows: Vec<i32>,
     columns: Vec<i32>,
@@ -73,16 +75,17 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn of(space: &'a Space, layout: &'a Layout) -> Self {
+    fn of(space: &'a Space, side: usize) -> Self {
+        let layout = &space.layouts[side];
         let distinct =
             |part: fn(&Position) -> i32| Vec::from_iter(layout.positions.iter().map(part).collect::<BTreeSet<_>>());
         let (rows, columns) = (distinct(|position| position.0), distinct(|position| position.1));
-        let left = if space.row_names.is_some() { 80.0 } else { 34.0 };
+        let left = if space.row_names.is_some() { 96.0 } else { 34.0 };
         let room = WIDTH - left - 2.0;
         let width = (room / columns.len() as f32).min(LARGEST_CELL);
         // The rows of the two sides are level, though a skew gives one side more columns.
         let height = (room / rows.len() as f32).min(if space.row_names.is_some() { 34.0 } else { LARGEST_CELL });
-        Frame { space, layout, rows, columns, left, cell: (width, height) }
+        Frame { space, layout, is_after: side > 0, rows, columns, left, cell: (width, height) }
     }
 
     fn at(&self, (row, column): Position) -> Point {
@@ -99,7 +102,7 @@ impl<'a> Frame<'a> {
     }
 
     fn has_numbers(&self) -> bool {
-        self.smaller_side() >= CELL_WITH_NUMBER && self.layout.positions.len() < 100
+        self.smaller_side() >= CELL_WITH_NUMBER && self.layout.positions.len() <= MOST_NUMBERED
     }
 
     fn radius(&self) -> f32 {
@@ -198,7 +201,10 @@ impl<'a> Frame<'a> {
             let strokes = bundles.entry((arrow.is_reversed, arrow.kind)).or_default();
             strokes.add(from, to, bend * self.smaller_side(), self.radius() + 1.0, head);
         }
-        for ((is_reversed, kind), strokes) in bundles {
+        for ((is_reversed, kind), mut strokes) in bundles {
+            if !self.is_after {
+                strokes.crosses.clear();
+            }
             strokes.draw(panel, kind, is_reversed);
         }
     }
@@ -241,7 +247,7 @@ impl Strokes {
         let (ink, width) = if is_reversed { (REVERSED, 1.7) } else { (ink, 1.2) };
         panel.stroke(ink, width, dashes, &self.lines);
         panel.fill(ink, &self.heads);
-        if is_reversed {
+        if is_reversed && !self.crosses.is_empty() {
             panel.stroke(ink, width, "", &self.crosses);
         }
     }
@@ -275,6 +281,10 @@ fn legend(space: &Space, are_arrows_left_out: bool) -> Panel {
         let (x, y) = entry(&mut panel, "tile");
         panel.stroke(TILE, 1.5, "", &rectangle((x + 6.0, y - 6.0), (16.0, 12.0)));
     }
+    if space.layouts.iter().any(|layout| layout.order.len() < layout.positions.len()) {
+        let (x, y) = entry(&mut panel, "not found");
+        panel.stroke(RULE, 1.0, "", &format!("M{} {y}a6 6 0 1 0 12 0a6 6 0 1 0 -12 0", x + 8.0));
+    }
     let mut sample = |panel: &mut Panel, text: &str, kind: Kind, is_reversed: bool| {
         let ((x, y), mut strokes) = (entry(panel, text), Strokes::default());
         strokes.add((x, y), (x + 28.0, y), 0.0, 0.0, 6.0);
@@ -302,7 +312,7 @@ fn words(space: &Space, titles: &[&str]) -> Vec<String> {
     const OPENING: usize = 8;
     let first = &space.layouts[0];
     let held = if space.held.is_empty() { String::new() } else { format!(", at {}", space.held.join(", ")) };
-    let mut words = vec![format!("{}: the first {} points{held}.", space.title, first.positions.len())];
+    let mut words = vec![format!("{}: {} points{held}.", space.title, first.positions.len())];
     let name = |(row, column): Position| match &space.row_names {
         Some(names) => format!("{} at {column}", names[row as usize]),
         None => format!("({row}, {column})"),
@@ -310,24 +320,29 @@ fn words(space: &Space, titles: &[&str]) -> Vec<String> {
     for (layout, title) in space.layouts.iter().zip(titles) {
         let opening: Vec<String> =
             layout.order.iter().take(OPENING).map(|&point| name(layout.positions[point])).collect();
-        let mut sentence = format!("{title}, the order begins {}.", opening.join(", "));
-        if !layout.tiles.is_empty() {
+        let mut sentence = match opening.is_empty() {
+            true => format!("{title}:"),
+            false => format!("{title}: the order begins {}.", opening.join(", ")),
+        };
+        if layout.tiles.len() > 1 {
             _ = write!(sentence, " The points are in {} tiles.", layout.tiles.len());
         }
         if layout.order.len() < layout.positions.len() {
-            _ = write!(sentence, " {} points were not found in this run.", layout.positions.len() - layout.order.len());
+            _ = write!(sentence, " This run lacks {} of the points.", layout.positions.len() - layout.order.len());
         }
         words.push(sentence);
     }
     let mut sorts: BTreeMap<(Kind, String), (usize, usize)> = BTreeMap::new();
     for arrow in &space.arrows {
         let (from, to) = (first.positions[arrow.from], first.positions[arrow.to]);
-        let across = to.1.wrapping_sub(from.1);
+        let across = to.1.wrapping_sub(from.1).wrapping_mul(space.directions[1]);
         let way = match &space.row_names {
             Some(names) => {
                 format!("from {} to {} at the distance ({across})", names[from.0 as usize], names[to.0 as usize])
             }
-            None => format!("at the distance ({}, {across})", to.0.wrapping_sub(from.0)),
+            None => {
+                format!("at the distance ({}, {across})", to.0.wrapping_sub(from.0).wrapping_mul(space.directions[0]))
+            }
         };
         let (count, reversed) = sorts.entry((arrow.kind, way)).or_default();
         *count += 1;

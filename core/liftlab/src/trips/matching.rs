@@ -2,16 +2,24 @@
 //!
 //! Two are the same if their instructions are of one family and they are to one place. Where a run has several such, as
 //! `c[i][j] += …` has, the other places that the trip accesses tell them apart. Only if the step has changed what a trip
-//! is, as unrolling does, they are taken in turn.
+//! is, as unrolling does, they are taken in turn. An instruction that was moved by hand has lost its family, and goes by
+//! what it stores.
 
 use std::hash::{BuildHasher, Hash};
 
-use liftlab_ir::{Map, OrderedSet};
+use liftlab_ir::{Map, OrderedSet, Set};
 
 use super::recording::{Event, Recording};
 
-/// The family, the array by a number that both sides share, and the offset.
-type Place = (Option<usize>, usize, u32);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    Family(usize),
+    Load,
+    Store(&'a str),
+}
+
+/// The instruction, the array by a number that both sides share, and the offset.
+type Place<'a> = (Identity<'a>, usize, u32);
 
 #[derive(Clone, Copy)]
 pub(super) struct Counterpart {
@@ -24,9 +32,18 @@ pub(super) struct Counterpart {
 /// One for each event before the step. `None` if the other run has none, as when a load is gone.
 pub(super) fn counterparts(before: &Recording, after: &Recording) -> Vec<Option<Counterpart>> {
     let mut names = OrderedSet::default();
+    let families = [before, after].map(|side| side.sites.iter().filter_map(|site| site.family).collect::<Set<_>>());
     let [old, new] = [before, after].map(|side| {
+        let mut identities = Vec::new();
+        for site in &side.sites {
+            identities.push(match (site.family, &site.stored) {
+                (Some(family), _) if families.iter().all(|own| own.contains(&family)) => Identity::Family(family),
+                (_, Some(value)) => Identity::Store(value),
+                (_, None) => Identity::Load,
+            });
+        }
         let arrays: Vec<usize> = side.arrays.iter().map(|name| names.insert_full(name.as_str()).0).collect();
-        let place = |event: &Event| (side.sites[event.site].family, arrays[event.array], event.offset);
+        let place = |event: &Event| (identities[event.site], arrays[event.array], event.offset);
         side.events.iter().map(place).collect::<Vec<Place>>()
     });
     let by_trip = pair_up(before, &with_trips(before, &old), &with_trips(after, &new));
@@ -35,7 +52,7 @@ pub(super) fn counterparts(before: &Recording, after: &Recording) -> Vec<Option<
 }
 
 /// Each place with a digest of all the places of its trip.
-fn with_trips(side: &Recording, places: &[Place]) -> Vec<(Place, u64)> {
+fn with_trips<'a>(side: &Recording, places: &[Place<'a>]) -> Vec<(Place<'a>, u64)> {
     let hasher = Map::<(), ()>::default().hasher().clone();
     let is_one_trip =
         |&a: &Event, &b: &Event| side.chain(a) == side.chain(b) && side.coordinates(a) == side.coordinates(b);
@@ -69,7 +86,7 @@ fn pair_up<Key: Hash + Eq>(before: &Recording, old: &[Key], new: &[Key]) -> Vec<
     for (key, event) in old.iter().zip(&before.events) {
         let group = groups.get_mut(key).expect("each key has been entered");
         // If loads have been merged, there is no telling which are left.
-        let is_sure = group.times.len() >= group.rivals || before.sites[event.site].is_write;
+        let is_sure = group.times.len() >= group.rivals || before.sites[event.site].is_write();
         let time = group.times.get(group.taken).filter(|_| is_sure);
         counterparts.push(time.map(|&time| Counterpart { time, rivals: group.rivals }));
         group.taken += 1;

@@ -16,15 +16,20 @@ const PAST_A_TILE: usize = 4;
 const MOST_TRIPS: usize = 36;
 /// Up to this many trips, the side after can afford to run twice as far.
 const FEW_TRIPS: usize = 12;
+/// If the first trips show too little, the arguments allow so many, and so many more are drawn.
+const WIDER: [(usize, usize); 2] = [(24, 4), (40, 12)];
 /// Later accesses are not looked at.
 const MOST_EVENTS: usize = 1_500_000;
 
 pub(super) struct Window {
     pub trips: usize,
+    /// What the arguments that bound the loops are.
+    bound: usize,
 }
 
 impl Window {
-    pub fn of(sides: &[Specimen]) -> Result<Window, Error> {
+    /// The smallest, which reads best, comes first.
+    pub fn all(sides: &[Specimen]) -> Result<Vec<Window>, Error> {
         let mut trips = 0;
         for side in sides {
             let (module, function) = read(side)?;
@@ -34,7 +39,12 @@ impl Window {
             let tiled = tile.map_or(0, |size| size.min(MOST_TRIPS as u64) as usize + PAST_A_TILE);
             trips = trips.max(plain).max(tiled);
         }
-        Ok(Window { trips: trips.min(MOST_TRIPS) })
+        trips = trips.min(MOST_TRIPS);
+        let mut windows = vec![Window { trips, bound: trips }];
+        if trips <= FEW_TRIPS {
+            windows.extend(WIDER.map(|(bound, more)| Window { trips: trips + more, bound }));
+        }
+        Ok(windows)
     }
 }
 
@@ -46,8 +56,10 @@ fn read(side: &Specimen) -> Result<(Module, Global), Error> {
 
 pub(super) struct Level {
     pub header: String,
-    /// That of its counter, if that goes up or down by one. If not, its trips are numbered from 0.
-    pub counter: Option<String>,
+    /// That of its counter, or else of its header.
+    pub name: String,
+    /// Whether its coordinate is a counter that goes up or down by one. If not, its trips are numbered from 0.
+    pub has_counter: bool,
     pub is_over_tiles: bool,
     pub counts_down: bool,
     pub is_innermost: bool,
@@ -55,11 +67,21 @@ pub(super) struct Level {
     pub chain: Vec<usize>,
 }
 
-/// A load or a store in a loop.
+/// A load or a store.
 pub(super) struct Site {
     pub family: Option<usize>,
-    pub level: usize,
-    pub is_write: bool,
+    /// `None` if it is in no loop.
+    pub level: Option<usize>,
+    /// Of each lane.
+    pub bytes: u32,
+    /// For a store, its value as it is printed.
+    pub stored: Option<String>,
+}
+
+impl Site {
+    pub fn is_write(&self) -> bool {
+        self.stored.is_some()
+    }
 }
 
 /// The access of one scalar, or of one lane of a vector.
@@ -86,7 +108,7 @@ impl Recording {
     /// The side after must run all the trips that the side `before` did, wherever it has put them.
     pub fn of(side: &Specimen, window: &Window, before: Option<&Recording>) -> Result<Recording, Error> {
         let (module, function) = read(side)?;
-        let input = input_with(&module, function, window.trips);
+        let input = input_with(&module, function, window.bound);
         let dominators = DomTree::new(&module, function);
         let forest = LoopForest::new(&module, &dominators);
         let ids: Vec<LoopId> = forest.ids().collect();
@@ -94,10 +116,11 @@ impl Recording {
 
         let (mut sites, mut site_of) = (Vec::new(), Map::default());
         for (inst, &family) in module.body(function).zip(&side.families) {
-            if let (Some(id), Op::Load(_) | Op::Store(_)) = (forest.loop_of(module.block_of(inst)), module.op(inst)) {
-                site_of.insert(inst, sites.len());
-                sites.push(Site { family, level: index_of[&id], is_write: matches!(module.op(inst), Op::Store(_)) });
-            }
+            let Some(bytes) = element_bytes(&module, inst) else { continue };
+            let level = forest.loop_of(module.block_of(inst)).map(|id| index_of[&id]);
+            let stored = matches!(module.op(inst), Op::Store(_)).then(|| module.show(module.operands(inst)[0]));
+            site_of.insert(inst, sites.len());
+            sites.push(Site { family, level, bytes: bytes as u32, stored });
         }
 
         let shapes: Vec<_> =
@@ -105,6 +128,7 @@ impl Recording {
         let (mut editor, mut levels, mut meters) = (Editor::new(module), Vec::new(), Vec::new());
         for (&id, (counter, tile)) in ids.iter().zip(shapes) {
             let counts_down = counter.is_some_and(|(_, step)| step < 0);
+            let name = counter.map_or(editor.show(forest[id].header), |(phi, _)| editor.show(phi));
             let counter = counter.filter(|&(phi, step)| step.abs() == 1 && editor.types.is_int(editor.type_of(phi)));
             // A loop that has been turned round comes to the old first trips last.
             let is_turned = before.is_some_and(|before| before.turns_into(counts_down, forest[id].depth));
@@ -117,7 +141,8 @@ impl Recording {
             chain.reverse();
             levels.push(Level {
                 header: editor.show(forest[id].header),
-                counter: counter.map(|(phi, _)| editor.show(phi)),
+                name,
+                has_counter: counter.is_some(),
                 is_over_tiles: tile.is_some(),
                 counts_down,
                 is_innermost: forest[id].children.is_empty(),
@@ -125,10 +150,11 @@ impl Recording {
             });
         }
 
+        let around = |site: usize| sites[site].level.map_or(&[][..], |level| &levels[level].chain);
         let mut probes = Probes::default();
         for inst in editor.body(function) {
             if let Some(&site) = site_of.get(&inst) {
-                probes.insert(inst, levels[sites[site].level].chain.iter().map(|&level| meters[level]).collect());
+                probes.insert(inst, around(site).iter().map(|&level| meters[level]).collect());
             }
         }
         let (accesses, arrays) = experiment::probe(&editor, &side.subject, &input, probes)?;
@@ -136,11 +162,10 @@ impl Recording {
         for &access in &accesses.all {
             let made = accesses.site(access);
             let Some(&site) = site_of.get(&made.inst).filter(|_| events.len() < MOST_EVENTS) else { continue };
-            let lane = element_bytes(&editor, made.inst).unwrap_or(1);
-            for start in (0..made.bytes).step_by(lane as usize) {
+            for start in (0..made.bytes).step_by(sites[site].bytes.max(1) as usize) {
                 events.push(Event { site, array: made.array, offset: access.offset + start as u32, first_coordinate });
             }
-            first_coordinate += levels[sites[site].level].chain.len();
+            first_coordinate += around(site).len();
         }
         Ok(Recording { levels, sites, events, arrays, coordinates: accesses.readings })
     }
@@ -150,9 +175,14 @@ impl Recording {
         self.levels.iter().any(|level| level.chain.len() == depth as usize && level.counts_down != counts_down)
     }
 
+    /// -1 if a loop's coordinate falls from trip to trip, and otherwise 1.
+    pub fn direction(&self, level: usize) -> i32 {
+        if self.levels[level].has_counter && self.levels[level].counts_down { -1 } else { 1 }
+    }
+
     /// The loops around an event, the outermost first.
     pub fn chain(&self, event: Event) -> &[usize] {
-        &self.levels[self.sites[event.site].level].chain
+        self.sites[event.site].level.map_or(&[], |level| &self.levels[level].chain)
     }
 
     /// For each of those, its counter or its trip.

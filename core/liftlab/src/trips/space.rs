@@ -5,20 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use liftlab_ir::{Map, OrderedMap, OrderedSet};
 
 use super::matching::Counterpart;
-use super::recording::{Event, Recording};
+use super::recording::Recording;
+use super::views::{Position, View, axis_name, loop_name};
 use crate::picture::label;
 
 /// A view of single accesses has a row for each of so many.
 const MOST_ROWS: usize = 10;
-
-/// Which loops are the axes, as indices into the levels. Those outside them stay at one trip, and those over tiles count
-/// for nothing.
-pub(super) enum View {
-    /// A row for each trip of a loop, and a column for each of the one inside it. A point has all that is further in.
-    Pair { outer: usize, inner: usize },
-    /// A row for each load and store of some innermost loops that follow one another, and a column for each trip.
-    Accesses(Vec<usize>),
-}
+/// With fewer trips along a loop, no pattern shows.
+const ENOUGH_TRIPS: usize = 4;
+/// With more points, there is no room for their numbers.
+pub(super) const MOST_NUMBERED: usize = 99;
+/// A close-up has so many trips on each side of the edge of a tile.
+const AROUND_AN_EDGE: i32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Kind {
@@ -26,9 +24,6 @@ pub(super) enum Kind {
     Anti,
     Output,
 }
-
-/// The row and the column.
-pub(super) type Position = (i32, i32);
 
 pub(super) struct Arrow {
     /// Indices of points.
@@ -55,72 +50,11 @@ pub(super) struct Space {
     pub row_names: Option<Vec<String>>,
     /// The trips at which the loops further out are held, in words.
     pub held: Vec<String>,
+    /// What turns a difference of rows, and one of columns, into trips: -1 for a loop that counts down.
+    pub directions: [i32; 2],
     pub arrows: Vec<Arrow>,
     /// Before, and after if there is such a side.
     pub layouts: Vec<Layout>,
-}
-
-/// The loops around one, but for those over tiles.
-fn outer_levels(run: &Recording, level: usize) -> Vec<usize> {
-    let chain = &run.levels[level].chain;
-    chain[..chain.len() - 1].iter().copied().filter(|&outer| !run.levels[outer].is_over_tiles).collect()
-}
-
-fn axis_name(run: &Recording, level: usize) -> String {
-    let Some(counter) = &run.levels[level].counter else { return "trip".to_owned() };
-    // `mem2reg` has numbered the variable's phis.
-    let parts = counter.split('.').enumerate().filter(|(index, part)| *index == 0 || part.parse::<u32>().is_err());
-    label(&parts.map(|(_, part)| part).collect::<Vec<_>>().join("."), 12)
-}
-
-impl View {
-    /// Those in which the run has made an access.
-    pub fn all(run: &Recording) -> Vec<View> {
-        let entered: BTreeSet<usize> = run.events.iter().flat_map(|&event| run.chain(event)).copied().collect();
-        let mut views = Vec::new();
-        let mut neighbours: OrderedMap<Option<usize>, Vec<usize>> = OrderedMap::default();
-        for inner in entered.into_iter().filter(|&level| !run.levels[level].is_over_tiles) {
-            let outer = outer_levels(run, inner).pop();
-            views.extend(outer.map(|outer| View::Pair { outer, inner }));
-            if run.levels[inner].is_innermost {
-                neighbours.entry(outer).or_default().push(inner);
-            }
-        }
-        views.extend(neighbours.into_values().map(View::Accesses));
-        views
-    }
-
-    /// The loop of the columns, or the first of them.
-    fn columns(&self) -> usize {
-        match self {
-            View::Pair { inner, .. } => *inner,
-            View::Accesses(levels) => levels[0],
-        }
-    }
-
-    fn held_levels(&self, run: &Recording) -> Vec<usize> {
-        match self {
-            View::Pair { outer, .. } => outer_levels(run, *outer),
-            View::Accesses(levels) => outer_levels(run, levels[0]),
-        }
-    }
-
-    /// The coordinates of the loops that are held, and the place in the view, if the event is in it.
-    fn locate(&self, run: &Recording, event: Event, held: usize) -> Option<(Vec<i32>, Position)> {
-        let is_inside = match self {
-            View::Pair { inner, .. } => run.chain(event).contains(inner),
-            View::Accesses(levels) => levels.contains(&run.sites[event.site].level),
-        };
-        if !is_inside {
-            return None;
-        }
-        let coordinates = run.coordinates_of(event, false);
-        let position = match self {
-            View::Pair { .. } => (coordinates[held], coordinates[held + 1]),
-            View::Accesses(_) => (event.site as i32, coordinates[held]),
-        };
-        Some((coordinates[..held].to_vec(), position))
-    }
 }
 
 impl Space {
@@ -133,22 +67,27 @@ impl Space {
         is_suspect: bool,
     ) -> Space {
         let held_levels = view.held_levels(run);
-        let (held, members) = window(run, view, held_levels.len(), trips);
+        let (held, mut members) = window(run, view, held_levels.len(), trips);
+        let (mut columns, mut directions) = (axis_name(run, view.columns()), [1, run.direction(view.columns())]);
+        let is_by_trips = count_trips_if_unlike(run, view, &mut members);
+        if is_by_trips {
+            (columns, directions) = ("trip".to_owned(), [1, 1]);
+        }
         let mut positions = OrderedSet::default();
         let members: Vec<Member> =
             members.into_iter().map(|(time, at)| Member { time, point: positions.insert_full(at).0 }).collect();
         let mut positions: Vec<Position> = positions.into_iter().collect();
 
-        let columns = axis_name(run, view.columns());
-        let header = &run.levels[view.columns()].header;
+        let (name, header) = (loop_name(run, view.columns()), &run.levels[view.columns()].header);
         let (title, rows, row_names) = match view {
             View::Pair { outer, .. } => {
-                let rows = axis_name(run, *outer);
-                (format!("Trips of {rows} and {columns} ({header})"), rows, None)
+                directions[0] = run.direction(*outer);
+                (format!("Trips of {} and {name} ({header})", loop_name(run, *outer)), axis_name(run, *outer), None)
             }
             View::Accesses(_) => {
-                let names = name_rows(run, &members, &mut positions);
-                (format!("Accesses along {columns} ({header})"), String::new(), Some(names))
+                let counter = Some(&*name).filter(|_| run.levels[view.columns()].has_counter && !is_by_trips);
+                let names = name_rows(run, &members, &mut positions, counter);
+                (format!("Accesses along {name} ({header})"), String::new(), Some(names))
             }
         };
         let mut firsts = vec![usize::MAX; positions.len()];
@@ -167,15 +106,80 @@ impl Space {
         }
         let counterparts = after.filter(|_| is_suspect).map(|(_, counterparts)| counterparts);
         let held = held_levels.iter().zip(held).map(|(&level, at)| format!("{} = {at}", axis_name(run, level)));
-        Space { title, row_names, held: held.collect(), arrows: arrows(run, &members, counterparts), layouts }
+        Space {
+            title,
+            row_names,
+            held: held.collect(),
+            directions,
+            arrows: arrows(run, &members, counterparts),
+            layouts,
+        }
     }
 
     /// How much it shows of the step: the greater the more.
-    pub fn interest(&self) -> (bool, bool, bool, bool) {
+    pub fn interest(&self) -> [bool; 6] {
         let (first, last) = (&self.layouts[0], &self.layouts[self.layouts.len() - 1]);
         let is_reordered = !last.order.is_sorted() || first.positions != last.positions || first.tiles != last.tiles;
         let is_grid = self.row_names.is_none();
-        (self.arrows.iter().any(|arrow| arrow.is_reversed), is_reordered, is_grid, !self.arrows.is_empty())
+        let turns: Map<usize, usize> = last.order.iter().copied().zip(0..).collect();
+        // An arrow may be reversed by a loop further in, and then seems to lead forwards.
+        let leads_back = |arrow: &Arrow| arrow.is_reversed && turns.get(&arrow.to) < turns.get(&arrow.from);
+        let has_numbered_arrows = !self.arrows.is_empty() && first.positions.len() <= MOST_NUMBERED;
+        let has_arrows = !self.arrows.is_empty();
+        [
+            self.has_reversed(),
+            self.arrows.iter().any(leads_back),
+            is_reordered,
+            is_grid,
+            has_arrows,
+            has_numbered_arrows,
+        ]
+    }
+
+    pub fn has_reversed(&self) -> bool {
+        self.arrows.iter().any(|arrow| arrow.is_reversed)
+    }
+
+    pub fn has_enough_trips(&self) -> bool {
+        let (rows, columns): (BTreeSet<i32>, BTreeSet<i32>) = self.layouts[0].positions.iter().copied().unzip();
+        columns.len() >= ENOUGH_TRIPS && (rows.len() >= ENOUGH_TRIPS || self.row_names.is_some())
+    }
+
+    /// The far corner of the first tile, where arrows go from tile to tile.
+    pub fn corner(&self) -> Option<Position> {
+        let tiled = self.layouts.iter().find(|layout| layout.tiles.len() > 1)?;
+        Some(self.layouts[0].positions[*tiled.tiles[0].last()?])
+    }
+
+    /// The points round that corner, if all are too many to be numbered.
+    pub fn close_up(&self) -> Option<Space> {
+        let all = &self.layouts[0].positions;
+        let corner = self.corner().filter(|_| all.len() > MOST_NUMBERED && self.row_names.is_none())?;
+        let is_near = |at: i32, edge: i32, direction: i32| {
+            (1 - AROUND_AN_EDGE..=AROUND_AN_EDGE).contains(&at.wrapping_sub(edge).wrapping_mul(direction))
+        };
+        let is_kept = |&point: &usize| {
+            is_near(all[point].0, corner.0, self.directions[0]) && is_near(all[point].1, corner.1, self.directions[1])
+        };
+        let kept: OrderedSet<usize> = (0..all.len()).filter(is_kept).collect();
+        let renumbered = |points: &Vec<usize>| Vec::from_iter(points.iter().filter_map(|it| kept.get_index_of(it)));
+        let layout = |whole: &Layout| Layout {
+            positions: kept.iter().map(|&point| whole.positions[point]).collect(),
+            order: renumbered(&whole.order),
+            tiles: whole.tiles.iter().map(renumbered).filter(|tile| !tile.is_empty()).collect(),
+            axes: whole.axes.clone(),
+        };
+        let arrow = |whole: &Arrow| {
+            Some(Arrow { from: kept.get_index_of(&whole.from)?, to: kept.get_index_of(&whole.to)?, ..*whole })
+        };
+        Some(Space {
+            title: self.title.replacen("Trips", "Where tiles meet: trips", 1),
+            row_names: None,
+            held: self.held.clone(),
+            directions: self.directions,
+            arrows: self.arrows.iter().filter_map(arrow).collect(),
+            layouts: self.layouts.iter().map(layout).collect(),
+        })
     }
 }
 
@@ -201,8 +205,8 @@ fn window(run: &Recording, view: &View, held: usize, trips: usize) -> (Vec<i32>,
     let mut most_rows = trips;
     if let View::Accesses(_) = view {
         most_rows = MOST_ROWS;
-        if rows.len() > MOST_ROWS && rows.keys().any(|&site| run.sites[site as usize].is_write) {
-            rows.retain(|&site, _| run.sites[site as usize].is_write);
+        if rows.len() > MOST_ROWS && rows.keys().any(|&site| run.sites[site as usize].is_write()) {
+            rows.retain(|&site, _| run.sites[site as usize].is_write());
         }
     }
     let first_of_row = |(row, columns): (i32, BTreeSet<i32>)| columns.into_iter().take(trips).map(move |it| (row, it));
@@ -211,18 +215,50 @@ fn window(run: &Recording, view: &View, held: usize, trips: usize) -> (Vec<i32>,
     (outer, members)
 }
 
-/// Numbers the rows from 0 in the order in which they first run, and says what each does.
-fn name_rows(run: &Recording, members: &[Member], positions: &mut [Position]) -> Vec<String> {
-    let mut rows: OrderedMap<i32, String> = OrderedMap::default();
+/// Loops side by side whose counters start apart, or run against each other, have only their trips in common. Says whether
+/// it has made those the columns.
+fn count_trips_if_unlike(run: &Recording, view: &View, members: &mut [(usize, Position)]) -> bool {
+    let loop_of = |time: usize| view.loop_around(run, run.events[time]).expect("each member is in the view");
+    let mut starts: Map<usize, (i32, i32)> = Map::default();
+    for &(time, (_, column)) in &*members {
+        starts.entry(loop_of(time)).or_insert((column, run.direction(loop_of(time))));
+    }
+    if starts.values().min() == starts.values().max() {
+        return false;
+    }
+    for (time, (_, column)) in members {
+        let (first, direction) = starts[&loop_of(*time)];
+        *column = column.wrapping_sub(first).wrapping_mul(direction);
+    }
+    true
+}
+
+/// Numbers the rows from 0 in the order in which they first run, and says what each does. `counter` is the columns'.
+fn name_rows(run: &Recording, members: &[Member], positions: &mut [Position], counter: Option<&str>) -> Vec<String> {
+    // For each site, its array, and how far ahead of the counter the elements are that it accesses.
+    let mut rows: OrderedMap<usize, (usize, BTreeSet<i64>)> = OrderedMap::default();
     for member in members {
         let event = run.events[member.time];
-        let verb = if run.sites[event.site].is_write { "store" } else { "load" };
-        rows.entry(event.site as i32).or_insert_with(|| format!("{verb} {}", label(&run.arrays[event.array], 7)));
+        let element = i64::from(event.offset / run.sites[event.site].bytes.max(1));
+        let (_, leads) = rows.entry(event.site).or_insert((event.array, BTreeSet::new()));
+        leads.insert(element - i64::from(positions[member.point].1));
     }
     for position in positions {
-        position.0 = rows.get_index_of(&position.0).expect("each point has a member") as i32;
+        position.0 = rows.get_index_of(&(position.0 as usize)).expect("each point has a member") as i32;
     }
-    rows.into_values().collect()
+    let mut names: Vec<String> = Vec::new();
+    for (site, (array, leads)) in rows {
+        let subscript = match (counter, &Vec::from_iter(leads)[..]) {
+            (Some(counter), [0]) => format!("[{counter}]"),
+            (Some(counter), [lead @ -9..=9]) => format!("[{counter}{lead:+}]"),
+            _ => String::new(),
+        };
+        let verb = if run.sites[site].is_write() { "store" } else { "load" };
+        let name = format!("{verb} {}{subscript}", label(&run.arrays[array], 7));
+        let earlier = names.iter().filter(|other| other.split(" #").next() == Some(&name)).count();
+        names.push(if earlier == 0 { name } else { format!("{name} #{}", earlier + 1) });
+    }
+    names
 }
 
 /// For each point, when the other run makes its surest access.
@@ -236,7 +272,7 @@ fn times_after(
     for member in members {
         let Some(counterpart) = counterparts[member.time] else { continue };
         // A store stays where the work is done, while a load may be moved ahead.
-        let doubt = (counterpart.rivals, !run.sites[run.events[member.time].site].is_write);
+        let doubt = (counterpart.rivals, !run.sites[run.events[member.time].site].is_write());
         if best[member.point].is_none_or(|(least, _)| doubt < least) {
             best[member.point] = Some((doubt, counterpart.time));
         }
@@ -303,7 +339,7 @@ fn arrows(run: &Recording, members: &[Member], counterparts: Option<&[Option<Cou
     for member in members {
         let event = run.events[member.time];
         let past = pasts.entry((event.array, event.offset)).or_default();
-        let is_write = run.sites[event.site].is_write;
+        let is_write = run.sites[event.site].is_write();
         if let Some(store) = past.store {
             add(store, member, if is_write { Kind::Output } else { Kind::Flow });
         }

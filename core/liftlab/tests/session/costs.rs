@@ -113,3 +113,20 @@ fn a_cache_that_is_none_is_named_and_a_lab_must_have_one() {
     let Reply::Problem(problem) = page.0.handle(Command::SetLab { lab: Some(lab) }) else { panic!("it is saved") };
     assert!(problem.message.contains("to count misses, its input needs a cache"), "{}", problem.message);
 }
+
+#[test]
+fn the_sample_input_stays_in_the_rows_and_makes_the_loops_run() {
+    for (parameters, start, end, arguments) in [
+        ("int n, float a[][50]", "0", "n", "50 A"),
+        ("int lo, int hi, float a[][64]", "lo", "hi", "2 64 A"),
+        ("int n, int k, float a[][64]", "0", "n - k", "64 2 A"),
+        ("int n, double a[1000][1100]", "0", "n", "64 A"),
+    ] {
+        let header = |counter: &str| format!("for (int {counter} = {start}; {counter} < {end}; {counter}++)");
+        let source = format!("void f({parameters}) {{ {} {} a[i][j] += 1; }}", header("j"), header("i"));
+        let mut page = after(source, "loop-interchange");
+        assert_eq!(ask!(page, Command::Subjects => Subjects).sample.arguments.join(" "), arguments);
+        let [before, after] = misses(&compare(&mut page, "").unwrap());
+        assert!(before > 3 * after, "{parameters}: {before} against {after}");
+    }
+}

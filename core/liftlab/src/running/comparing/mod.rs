@@ -26,10 +26,10 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
     let old_side = old_module.as_ref().zip(before);
     // If the first side sizes the buffers, the second is seen to go past their ends.
     let (module, subject) = old_side.unwrap_or((&new_module, after));
-    let (input, sizes) = sizing::fit(module, subject, input)?;
+    let sizing::Fitted { input, sizes, shortfall } = sizing::fit(module, subject, input)?;
     let Some((old_module, before)) = old_side else {
         let run = observe(&new_module, after, &input, None, &Manner::recording(Probes::default()))?;
-        return report(None, run, input, sizes, None);
+        return report(None, run, input, sizes, shortfall.map(Agreement::Open));
     };
 
     let readers = liftlab_check::callees_that_read([
@@ -59,7 +59,7 @@ pub(crate) fn compare(before: Option<&Subject>, after: &Subject, input: &RunInpu
             agreement = Sides { old: &mut strict, new: &mut new }.agreement();
         }
     }
-    report(Some(old), new, input, sizes, Some(agreement))
+    report(Some(old), new, input, sizes, Some(shortfall.map_or(agreement, Agreement::Open)))
 }
 
 fn report(

@@ -2,7 +2,7 @@
 
 use liftlab_analysis::nest::{Dependence, Examiner, Nest};
 use liftlab_analysis::{LoopForest, Progressions};
-use liftlab_ir::{Block, DomTree, Global, Inst, Module, OrderedSet};
+use liftlab_ir::{Block, DomTree, Global, Inst, Map, Module, OrderedSet};
 
 use super::{Loops, pairs, words};
 use crate::Refusal;
@@ -26,6 +26,8 @@ pub struct ListedLoop {
     pub header: Block,
     /// `None` if that is not known.
     pub is_parallel: Option<bool>,
+    /// What must hold of the values from before the nest for it to be parallel.
+    pub conditions: Vec<String>,
     pub sentence: String,
 }
 
@@ -36,6 +38,8 @@ pub struct Listing {
     pub dependences: Vec<ListedDependence>,
     /// The header of each loop that is no nest, and why. The loops inside it may be.
     pub skipped: Vec<(String, Refusal)>,
+    /// For the header of a loop, what the dependences inside it suppose.
+    suppositions: Map<Block, OrderedSet<String>>,
 }
 
 /// For a function whose loops are simplified and closed.
@@ -45,12 +49,9 @@ pub fn dependences(module: &Module, function: Global) -> Listing {
     let (mut listing, mut pending) = (Listing::default(), crate::loops::outermost(&loops.forest));
     pending.reverse();
     while let Some(id) = pending.pop() {
-        match loops.read_loop(module, id).and_then(|nest| of_nest(module, &nest)) {
-            Ok(found) => listing.dependences.extend(found),
-            Err(why) => {
-                listing.skipped.push((module.show(loops.forest[id].header), why));
-                pending.extend(loops.forest[id].children.iter().rev());
-            }
+        if let Err(why) = loops.read_loop(module, id).and_then(|nest| add_nest(module, &nest, &mut listing)) {
+            listing.skipped.push((module.show(loops.forest[id].header), why));
+            pending.extend(loops.forest[id].children.iter().rev());
         }
     }
     listing.loops = loops.forest.ids().map(|id| judge(module, &loops.forest[id], &listing)).collect();
@@ -59,7 +60,12 @@ pub fn dependences(module: &Module, function: Global) -> Listing {
 
 fn judge(module: &Module, the_loop: &liftlab_analysis::Loop, listing: &Listing) -> ListedLoop {
     let name = module.show(the_loop.header);
-    let verdict = |is_parallel, sentence: String| ListedLoop { header: the_loop.header, is_parallel, sentence };
+    let verdict = |is_parallel, sentence: String| ListedLoop {
+        header: the_loop.header,
+        is_parallel,
+        conditions: Vec::new(),
+        sentence,
+    };
     if let Some((_, why)) = listing.skipped.iter().find(|(header, _)| *header == name) {
         return verdict(None, format!("is not analysed, since {}", why.message));
     }
@@ -73,9 +79,11 @@ fn judge(module: &Module, the_loop: &liftlab_analysis::Loop, listing: &Listing) 
     // The other kinds could be renamed away, so a flow is the best reason.
     carried.sort_by_key(|dependence| dependence.kind != "flow");
     if let Some(sure) = carried.iter().find(|dependence| !dependence.distance.contains(&Err('*'))) {
+        // A distance that is no number may depend on the arguments, and so may whether there is any.
+        let carries = if sure.distance.iter().all(Result::is_ok) { "carries" } else { "can carry" };
         return verdict(
             Some(false),
-            format!("is not parallel: it carries the {} dependence {}", sure.kind, sure.vector),
+            format!("is not parallel: it {carries} the {} dependence {}", sure.kind, sure.vector),
         );
     }
     let progressions = Progressions::of(module, the_loop);
@@ -86,14 +94,19 @@ fn judge(module: &Module, the_loop: &liftlab_analysis::Loop, listing: &Listing) 
             format!("is not parallel: `{}` hands a value from trip to trip", module.show(phi)),
         );
     }
-    match carried.first() {
-        Some(doubtful) => verdict(None, format!("is not known to be parallel: {}", doubtful.sentence)),
-        None => verdict(Some(true), "is parallel: no trip depends on another".to_owned()),
+    if let Some(doubtful) = carried.first() {
+        return verdict(None, format!("is not known to be parallel: {}", doubtful.sentence));
     }
+    let conditions: Vec<String> = listing.suppositions.get(&the_loop.header).into_iter().flatten().cloned().collect();
+    let sentence = match conditions.is_empty() {
+        true => "is parallel: no trip depends on another".to_owned(),
+        false => format!("is parallel if {}: no trip then depends on another", words::listed(conditions.clone())),
+    };
+    ListedLoop { conditions, ..verdict(Some(true), sentence) }
 }
 
-fn of_nest(module: &Module, nest: &Nest) -> Result<Vec<ListedDependence>, Refusal> {
-    let (mut examiner, mut found) = (Examiner::new(module, nest), Vec::new());
+fn add_nest(module: &Module, nest: &Nest, listing: &mut Listing) -> Result<(), Refusal> {
+    let mut examiner = Examiner::new(module, nest);
     Refusal::if_any(module, nest.insts(module), |inst| {
         let is_known = module.is_simple_access(inst) || module.memory_access(inst).is_empty();
         (!is_known).then_some("something other than a plain load or store that uses memory")
@@ -102,14 +115,17 @@ fn of_nest(module: &Module, nest: &Nest) -> Result<Vec<ListedDependence>, Refusa
     for pair in pairs(&examiner)? {
         let levels = examiner.common_levels(pair);
         let around = nest.ancestry(nest.loop_of(nest.accesses[pair[0]].block));
-        let loops: Vec<String> =
-            around[..levels.len()].iter().map(|&number| module.show(nest.loops[number].header)).collect();
-        let mut own = examiner.dependences(pair, &levels);
+        let headers: Vec<Block> = around[..levels.len()].iter().map(|&number| nest.loops[number].header).collect();
+        let loops: Vec<String> = headers.iter().map(|&header| module.show(header)).collect();
+        let (mut own, supposed) = examiner.dependences(pair, &levels);
+        for header in headers {
+            listing.suppositions.entry(header).or_default().extend(words::conditions(module, nest, &supposed));
+        }
         // An access meets itself once from each of its two runs.
         own.dedup();
-        found.extend(own.iter().map(|dependence| listed(module, nest, dependence, loops.clone())));
+        listing.dependences.extend(own.iter().map(|dependence| listed(module, nest, dependence, loops.clone())));
     }
-    Ok(found)
+    Ok(())
 }
 
 fn listed(module: &Module, nest: &Nest, dependence: &Dependence, loops: Vec<String>) -> ListedDependence {

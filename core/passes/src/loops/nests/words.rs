@@ -74,8 +74,12 @@ pub(super) fn doubt(module: &Module, dependence: &Dependence) -> String {
     }
 }
 
-/// "`%n` <= 64 and `%a` and `%b` are apart"
+/// "`%n` <= 64 and `%a` is apart from `%b`"
 pub(super) fn tests(module: &Module, nest: &Nest, tests: &Tests) -> String {
+    listed(conditions(module, nest, tests).into_iter().collect())
+}
+
+pub(super) fn conditions(module: &Module, nest: &Nest, tests: &Tests) -> OrderedSet<String> {
     let name = |symbol: usize| format!("`{}`", module.show(nest.symbols[symbol].value));
     let mut conditions = OrderedSet::default();
     for (&symbol, range) in &tests.limits {
@@ -92,7 +96,7 @@ pub(super) fn tests(module: &Module, nest: &Nest, tests: &Tests) -> String {
             false => format!("{} is apart from {}", name(one), name(other)),
         });
     }
-    listed(conditions.into_iter().collect())
+    conditions
 }
 
 /// What follows a remark if there are tests.

@@ -117,7 +117,7 @@ fn row_of_counts(label: &str, counts: &[Option<u64>]) -> Html {
 
 fn summary(runs: &Runs) -> &str {
     match &runs.agreement {
-        None => "Before this step there is no function with these parameters to run.",
+        None => "There is one run, since no function with these parameters comes before this step.",
         Some(Agreement::Same) => "On this input, the two sides agree.",
         Some(Agreement::Open(why)) => why,
         Some(_) => "On this input, the two sides differ.",

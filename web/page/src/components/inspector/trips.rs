@@ -25,7 +25,7 @@ pub fn TripsPane(Props { nests }: &Props) -> Html {
     let back = html! {
         if let Some(pipeline) = &nests.refused {
             <p class="banner">
-                <span class="spacer clipped"><code>{pipeline}</code>{" was refused"}</span>
+                <span class="spacer clipped">{"Refused: "}<code>{pipeline}</code></span>
                 <button class="button small" onclick={playground.callback(|playground| playground.show_refusal(None, None))}>
                     {"Back to the step"}
                 </button>
@@ -41,10 +41,15 @@ pub fn TripsPane(Props { nests }: &Props) -> Html {
             let options: Vec<(String, String)> =
                 (0..).map(|index: usize| index.to_string()).zip(trips.views.clone()).collect();
             html! {
-                <PictureView answer={answer.clone()}>
-                    <Select label="Which loops" {options} value={trips.view.to_string()}
-                        onchange={nests.choose_view.reform(|index: String| index.parse().ok())} />
-                </PictureView>
+                <>
+                    if let Some(caveat) = &trips.caveat {
+                        <p class="remark"><span class="sentence">{caveat.clone()}</span></p>
+                    }
+                    <PictureView answer={answer.clone()}>
+                        <Select label="Which loops" {options} value={trips.view.to_string()}
+                            onchange={nests.choose_view.reform(|index: String| index.parse().ok())} />
+                    </PictureView>
+                </>
             }
         }
         Answer::Problem(problem) => excuse(problem),
