@@ -53,7 +53,7 @@ pub(super) fn counterparts(before: &Recording, after: &Recording) -> Vec<Option<
 
 /// Each place with a digest of all the places of its trip.
 fn with_trips<'a>(side: &Recording, places: &[Place<'a>]) -> Vec<(Place<'a>, u64)> {
-    let hasher = Map::<(), ()>::default().hasher().clone();
+    let hasher = *Map::<(), ()>::default().hasher();
     let is_one_trip =
         |&a: &Event, &b: &Event| side.chain(a) == side.chain(b) && side.coordinates(a) == side.coordinates(b);
     let mut keys = Vec::new();
