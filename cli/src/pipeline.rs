@@ -4,8 +4,8 @@ use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use liftlab::protocol::Outcome;
-use liftlab::{Error, Passes, Program, Trace};
+use liftlab::protocol::{Outcome, Remark};
+use liftlab::{CFile, Error, Passes, Program, Trace};
 
 use crate::failure::{self, Failure};
 use crate::outputs::{Kind, Outputs};
@@ -16,7 +16,10 @@ pub struct Arguments {
     /// The passes to run, as in `mem2reg,loop-unroll<count=4>`. `liftlab passes` lists them
     #[arg(short = 'p', long = "passes", value_name = "PIPELINE")]
     pipeline: Option<String>,
-    /// Writes the IR here
+    /// Prints IR, or the same as one C file that compiles alone
+    #[arg(long, value_enum, value_name = "LANGUAGE", default_value_t = Language::Ir)]
+    emit: Language,
+    /// Writes the IR or the C here
     #[arg(short, long, value_name = "OUT", default_value = "-", hide_default_value = true)]
     output: PathBuf,
     /// Writes source, target and hint for each function that a step changes
@@ -28,6 +31,12 @@ pub struct Arguments {
     /// Writes what each pass did or declined, as JSON
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Language {
+    Ir,
+    C,
 }
 
 impl Arguments {
@@ -42,19 +51,28 @@ impl Arguments {
         trace: impl FnOnce(Passes) -> Result<Trace, Error>,
     ) -> Result<(), Failure> {
         let pipeline = self.pipeline.as_deref().unwrap_or_default();
-        let remarks = if self.hints.is_some() || self.trace.is_some() {
+        let mut left_out = Vec::new();
+        let mut remarks = if self.hints.is_some() || self.trace.is_some() {
             let mut trace = ManuallyDrop::new(trace(Passes::default())?);
             trace.apply(pipeline, functions)?;
             self.write_history(&mut trace, &mut outputs)?;
-            outputs.add(&self.output, Kind::Ir, trace.text()?)?;
+            match self.emit {
+                Language::Ir => outputs.add(&self.output, Kind::Ir, trace.text()?)?,
+                Language::C => left_out = self.write_c(trace.to_c()?, &mut outputs)?,
+            }
             trace.remarks()
         } else {
             let mut program = ManuallyDrop::new(program(Passes::default())?);
             program.apply(pipeline, functions)?;
-            outputs
-                .add_pieces(&self.output, Kind::Ir, |write| program.text_in_pieces(|piece| write(piece.to_owned())))?;
+            match self.emit {
+                Language::Ir => outputs.add_pieces(&self.output, Kind::Ir, |write| {
+                    program.text_in_pieces(|piece| write(piece.to_owned()))
+                })?,
+                Language::C => left_out = self.write_c(program.to_c(), &mut outputs)?,
+            }
             program.remarks().to_vec()
         };
+        remarks.extend(left_out);
 
         // What was done shows in the output. What was only found, such as a forward slice, points at instructions.
         for remark in &remarks {
@@ -71,6 +89,12 @@ impl Arguments {
             )?;
         }
         outputs.commit()
+    }
+
+    /// Gives what is left out of it.
+    fn write_c(&self, file: CFile, outputs: &mut Outputs) -> Result<Vec<Remark>, Failure> {
+        outputs.add(&self.output, Kind::Other, file.text)?;
+        Ok(file.refusals)
     }
 
     fn write_history(&self, trace: &mut Trace, outputs: &mut Outputs) -> Result<(), Failure> {

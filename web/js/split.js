@@ -9,6 +9,7 @@ import { join } from "node:path";
 /** A part has the functions whose names begin like this, and all that only they call. The first that matches counts. */
 const PARTS = {
   c: /^liftlab_c::(?!language|setting)/,
+  decompiler: /^(liftlab_decompile::|liftlab::(decompiling|view::c_listing))/,
   ir: /^liftlab_ir::read::/,
   links: /^(zlib_rs::inflate|liftlab::format::(link::unpack|document::Document::(read|from_)))/,
   later:

@@ -10,6 +10,7 @@ use crate::{compiling, files, pipeline};
 const EXAMPLES: &str = "\
 Examples:
   liftlab lift sum.o -f sum -p 'loop-unroll<count=4>'
+  liftlab lift sum.o --emit c
   liftlab lift sum.o --prototype 'int sum(const int *a, long n)'
   echo '2e 95 82 80' | liftlab lift - --arch riscv64 --stage state";
 

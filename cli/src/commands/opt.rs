@@ -10,6 +10,7 @@ use crate::{files, pipeline};
 const EXAMPLES: &str = "\
 Examples:
   liftlab opt sum.c -p 'mem2reg,loop-unroll<count=4;remainder=epilog>'
+  liftlab opt product.c -p 'loop-tile<size=32>' --emit c
   liftlab opt sum.ll -p 'loop-unroll<full>' -f sum -o out.ll --hints hints --trace sum.json";
 
 /// Compiles C or reads LLVM IR, runs passes on it, and prints the IR

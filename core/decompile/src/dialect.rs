@@ -54,7 +54,9 @@ impl<'m> Dialect<'m> {
         match self.module.types[ty] {
             TypeData::Void => Ok(Sort::Void),
             TypeData::Int(width) if width <= 128 => Ok(Sort::Int(container(width))),
-            TypeData::Float(kind @ (FloatKind::Float | FloatKind::Double | FloatKind::X86Fp80)) => Ok(Sort::Float(kind)),
+            TypeData::Float(kind @ (FloatKind::Float | FloatKind::Double | FloatKind::X86Fp80)) => {
+                Ok(Sort::Float(kind))
+            }
             TypeData::Ptr(0) => Ok(Sort::Pointer),
             _ => Err(self.no_type(ty)),
         }

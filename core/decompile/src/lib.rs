@@ -86,8 +86,13 @@ impl Decompiled {
 /// The module must be valid.
 pub fn decompile(module: &Module, extent: Extent) -> Decompiled {
     let functions: Vec<Global> = match extent {
-        Extent::Module => module.functions().filter(|&function| module.global(function).linkage != Linkage::AvailableExternally).collect(),
-        Extent::Alone(function) | Extent::Body(function) => module.has_body(function).then_some(function).into_iter().collect(),
+        Extent::Module => module
+            .functions()
+            .filter(|&function| module.global(function).linkage != Linkage::AvailableExternally)
+            .collect(),
+        Extent::Alone(function) | Extent::Body(function) => {
+            module.has_body(function).then_some(function).into_iter().collect()
+        }
     };
     let mut unit = unit::Unit::new(module);
     let prepared: Vec<_> = functions.into_iter().map(|function| (function, unit.prepare(function))).collect();

@@ -31,7 +31,9 @@ impl fmt::Display for Reason {
             Reason::Constant(text) => write!(out, "plain C has no constant `{text}`"),
             Reason::Passing(name) => write!(out, "C would pass `{name}` in another way"),
             Reason::Feature(noun) => write!(out, "plain C cannot say {noun}"),
-            Reason::TooManyLanes => write!(out, "a value has more lanes or members than the limit of {}", limits::LANES),
+            Reason::TooManyLanes => {
+                write!(out, "a value has more lanes or members than the limit of {}", limits::LANES)
+            }
             Reason::TooDeep => write!(out, "its loops are nested deeper than the limit of {}", limits::LOOP_DEPTH),
         }
     }

@@ -68,7 +68,9 @@ impl<'m> Unit<'m> {
 
     /// Whether the convention extends 32 bits to a register by their type's sign. RISC-V and MIPS always copy the sign.
     fn extends_words(&self) -> bool {
-        self.module.triple().is_some_and(|triple| ["powerpc64", "s390x", "sparcv9"].iter().any(|start| triple.starts_with(start)))
+        self.module
+            .triple()
+            .is_some_and(|triple| ["powerpc64", "s390x", "sparcv9"].iter().any(|start| triple.starts_with(start)))
     }
 
     pub fn sort_of_variable(&self, graph: &Graph, node: NodeId) -> Sort {
@@ -124,7 +126,8 @@ impl<'m> Unit<'m> {
     /// What C has no type for is declared as bytes, or as a function without parameters. Its address is the same.
     pub fn global_type(&self, global: Global) -> CType {
         let data = self.module.global(global);
-        let nothing = || Signature { result: CType::Void, parameters: Vec::new(), is_variadic: false, returns_in_memory: false };
+        let nothing =
+            || Signature { result: CType::Void, parameters: Vec::new(), is_variadic: false, returns_in_memory: false };
         match data.kind {
             GlobalKind::Function(_) => CType::Function(self.signature(global).unwrap_or_else(|_| Rc::new(nothing()))),
             _ if self.module.types.signature(data.ty).is_some() => CType::Function(Rc::new(nothing())),
@@ -149,6 +152,7 @@ impl<'m> Unit<'m> {
         let is_plain = data.properties.is_empty() && data.align.is_none_or(|align| align.bytes() == 1);
         // Elsewhere `char` is not the `signed char` that we take it for.
         let target = if self.dialect.is_char_signed { CType::CHAR } else { CType::Void };
-        (is_anonymous && is_plain && !text.contains(&0)).then(|| Expr::new(Form::String(text.to_vec()), Vec::new(), target.pointer()))
+        (is_anonymous && is_plain && !text.contains(&0))
+            .then(|| Expr::new(Form::String(text.to_vec()), Vec::new(), target.pointer()))
     }
 }

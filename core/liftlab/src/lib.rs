@@ -5,6 +5,7 @@
 //! | Transform as fast as possible | [`Program`] |
 //! | Run a program or a function | [`Program::run`] |
 //! | List the dependences of loops | [`Program::dependences`] |
+//! | Read IR as C | [`Program::to_c`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Find an input for each path | [`explore`] and [`Program::explore`] |
@@ -38,6 +39,7 @@ cfg_if::cfg_if! {
         mod analyzing;
         mod check;
         mod claim;
+        mod decompiling;
         mod error;
         mod evidence;
         mod explaining;
@@ -65,6 +67,7 @@ cfg_if::cfg_if! {
         pub use self::{
             analyzing::{Dependence, Dependences, Distance, SkippedLoop},
             check::check,
+            decompiling::CFile,
             error::{Error, ErrorKind, Mark},
             evidence::HintFiles,
             explore::explore,

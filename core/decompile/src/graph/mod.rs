@@ -45,7 +45,11 @@ pub(crate) enum Kind {
     Constant(u128),
     Global(Global),
     /// The address of an `alloca`, or of a parameter. A plain one is only loaded and stored, and as a whole.
-    Local { value: Value, ty: Type, is_plain: bool },
+    Local {
+        value: Value,
+        ty: Type,
+        is_plain: bool,
+    },
     Argument(ir::Arg),
     /// One operand for each predecessor of its block.
     Phi,
@@ -74,9 +78,13 @@ pub(crate) enum Kind {
     /// `pointer`: a field of a struct.
     Field(Type, u32),
     /// `pointer`
-    Load { is_aligned: bool },
+    Load {
+        is_aligned: bool,
+    },
     /// `pointer, value`
-    Store { is_aligned: bool },
+    Store {
+        is_aligned: bool,
+    },
     /// `callee, argument…`
     Call,
     /// A function of the C compiler that has an effect, by its whole name.
@@ -338,8 +346,14 @@ impl<'m> Graph<'m> {
 
     pub fn add_block(&mut self, exit: Node, source: Option<ir::Block>) -> BlockId {
         let exit = self.nodes.push(exit);
-        let block =
-            Block { phis: Vec::new(), body: Vec::new(), exit, successors: Vec::new(), predecessors: Vec::new(), source };
+        let block = Block {
+            phis: Vec::new(),
+            body: Vec::new(),
+            exit,
+            successors: Vec::new(),
+            predecessors: Vec::new(),
+            source,
+        };
         self.blocks.push(block)
     }
 

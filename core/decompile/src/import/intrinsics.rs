@@ -79,7 +79,9 @@ impl Importer<'_, '_> {
                 let intrinsic = Intrinsic::of(call).ok_or_else(unknown)?;
                 let from = module.types.scalar(module.type_of(call.arguments[0]));
                 let to = self.width(module.types.scalar(ty));
-                self.each_lane(ty, call.arguments, &mut |this, lane| this.pure(intrinsic, from, to, lane).ok_or_else(unknown))
+                self.each_lane(ty, call.arguments, &mut |this, lane| {
+                    this.pure(intrinsic, from, to, lane).ok_or_else(unknown)
+                })
             }
         }
     }
@@ -286,7 +288,11 @@ impl Importer<'_, '_> {
             self.graph.leaf(Kind::Constant(bits), sort)
         });
         let mut result = self.float_to_integer(if is_signed { CastOp::FpToSi } else { CastOp::FpToUi }, x, width);
-        let tests = [(FloatPredicate::Oge, upper, past_greatest - 1), (FloatPredicate::Ole, lower, least), (FloatPredicate::Une, x, 0)];
+        let tests = [
+            (FloatPredicate::Oge, upper, past_greatest - 1),
+            (FloatPredicate::Ole, lower, least),
+            (FloatPredicate::Une, x, 0),
+        ];
         for (predicate, bound, value) in tests {
             let holds = self.compare_floats(predicate, x, bound);
             let value = self.number(width, value);

@@ -37,7 +37,12 @@ impl<'d, 'm> Importer<'d, 'm> {
     }
 
     /// A scalar operand serves every lane.
-    pub(super) fn each_lane(&mut self, ty: Type, operands: &[Value], make: LaneMaker<'_, 'd, 'm>) -> Result<Vec<NodeId>> {
+    pub(super) fn each_lane(
+        &mut self,
+        ty: Type,
+        operands: &[Value],
+        make: LaneMaker<'_, 'd, 'm>,
+    ) -> Result<Vec<NodeId>> {
         let count = self.layout(ty)?.len();
         let operands = operands.iter().map(|&operand| self.parts_of(operand)).collect::<Result<Vec<_>>>()?;
         let mut lanes = Vec::with_capacity(count);
@@ -139,7 +144,8 @@ impl<'d, 'm> Importer<'d, 'm> {
         for start in (0..count).map(|index| index * new) {
             let mut joined: Option<NodeId> = None;
             for index in start / old..(start + new).div_ceil(old) {
-                let lowered = self.shifted(BinaryOp::LShr, old, old_lanes[index as usize], start.saturating_sub(index * old));
+                let lowered =
+                    self.shifted(BinaryOp::LShr, old, old_lanes[index as usize], start.saturating_sub(index * old));
                 let resized = self.resize(lowered, old, new, false);
                 let piece = self.shifted(BinaryOp::Shl, new, resized, (index * old).saturating_sub(start));
                 joined = Some(joined.map_or(piece, |lower| self.binary(BinaryOp::Or, new, lower, piece)));

@@ -248,7 +248,8 @@ impl Importer<'_, '_> {
     fn gives_parameter_a_home(&mut self, value: Value, pointer: Value) -> bool {
         let module = self.module;
         let Some((alloca, ty)) = self.unused_alloca(pointer) else { return false };
-        let is_its_node = |&node: &NodeId| value.as_arg().is_some_and(|arg| self.graph[node].kind == Kind::Argument(arg));
+        let is_its_node =
+            |&node: &NodeId| value.as_arg().is_some_and(|arg| self.graph[node].kind == Kind::Argument(arg));
         let Some(position) = self.graph.parameters.iter().position(is_its_node) else { return false };
         if self.block != ENTRY || !module.has_one_use(value) || !is_plain(module, alloca, ty) {
             return false;

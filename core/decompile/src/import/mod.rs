@@ -192,7 +192,10 @@ impl Importer<'_, '_> {
         let mut parts = Vec::new();
         match constant {
             ConstData::Int(bits) | ConstData::Float(bits) => {
-                parts = vec![self.graph.leaf(Kind::Constant(bits.low_u128()), self.dialect.sort(layout[0].0)?); layout.len()];
+                parts = vec![
+                    self.graph.leaf(Kind::Constant(bits.low_u128()), self.dialect.sort(layout[0].0)?);
+                    layout.len()
+                ];
             }
             ConstData::Zero | ConstData::Undef | ConstData::Poison => {
                 for (part, _) in layout {
@@ -231,12 +234,12 @@ impl Importer<'_, '_> {
             Op::Binary(op) => self.each_lane(ty, operands, &mut |this, lane| {
                 Ok(this.flagged(op, this.width(from), lane[0], lane[1], flags))
             }),
-            Op::ICmp(predicate) => self.each_lane(ty, operands, &mut |this, lane| {
-                Ok(this.compare_any(predicate, from, lane[0], lane[1]))
-            }),
-            Op::FCmp(predicate) => self.each_lane(ty, operands, &mut |this, lane| {
-                Ok(this.compare_floats(predicate, lane[0], lane[1]))
-            }),
+            Op::ICmp(predicate) => {
+                self.each_lane(ty, operands, &mut |this, lane| Ok(this.compare_any(predicate, from, lane[0], lane[1])))
+            }
+            Op::FCmp(predicate) => {
+                self.each_lane(ty, operands, &mut |this, lane| Ok(this.compare_floats(predicate, lane[0], lane[1])))
+            }
             Op::Cast(op) => self.each_lane(ty, operands, &mut |this, lane| this.cast(op, flags, lane[0], from, to)),
             Op::Gep(indexed) => {
                 self.each_lane(ty, operands, &mut |this, lane| this.address(indexed, flags, operands, lane))

@@ -189,7 +189,9 @@ impl Printer<'_, '_> {
     /// `p[0][j]` reads better than `(*p)[j]`.
     fn subscript(&mut self, pointer: &Expr, index: &Expr) {
         match &pointer.parts[..] {
-            [array] if pointer.form == Form::Decay && array.form == Form::Dereference => self.subscript(&array.parts[0], &numbers::literal(0)),
+            [array] if pointer.form == Form::Decay && array.form == Form::Dereference => {
+                self.subscript(&array.parts[0], &numbers::literal(0))
+            }
             _ => self.operand(pointer, POSTFIX),
         }
         self.text("[");
@@ -221,7 +223,9 @@ impl Printer<'_, '_> {
     fn float(&mut self, bits: u128, ty: &CType) {
         let &CType::Float(kind) = ty else { unreachable!("a float has a float's type") };
         match literals::float(bits, kind) {
-            Some((is_negative, text)) => self.token(Token::Literal, &format!("{}{text}", if is_negative { "-" } else { "" })),
+            Some((is_negative, text)) => {
+                self.token(Token::Literal, &format!("{}{text}", if is_negative { "-" } else { "" }))
+            }
             None => {
                 let width = Integer::new(kind.bits().next_power_of_two(), false);
                 self.reinterpreted(&numbers::cast(numbers::constant(bits, width), width), ty);

@@ -9,7 +9,7 @@ use crate::translate::Function;
 use crate::unit::Unit;
 use crate::{Decompiled, Extent, Line, Refusal};
 
-const FLAGS: &str = "Compile with -fno-strict-aliasing: as in the IR, any object may be accessed as any type.";
+const FLAGS: &str = "As in the IR, memory has no types and addresses are numbers: -fno-strict-aliasing -fwrapv-pointer";
 
 /// What the file defines for itself if it is used.
 const HELPERS: &[(&str, &[&str])] = &[
@@ -49,9 +49,18 @@ struct File<'u, 'm> {
 }
 
 /// `functions` are translated as they are asked for, so that only one tree is in memory at a time.
-pub(crate) fn print(unit: &Unit, functions: &mut dyn Iterator<Item = (Global, Result<Function>)>, extent: Extent) -> Decompiled {
+pub(crate) fn print(
+    unit: &Unit,
+    functions: &mut dyn Iterator<Item = (Global, Result<Function>)>,
+    extent: Extent,
+) -> Decompiled {
     let module = unit.module;
-    let mut file = File { printer: Printer::new(unit), definitions: Map::default(), mentioned: OrderedSet::default(), refusals: Vec::new() };
+    let mut file = File {
+        printer: Printer::new(unit),
+        definitions: Map::default(),
+        mentioned: OrderedSet::default(),
+        refusals: Vec::new(),
+    };
     for (global, function) in functions {
         file.define(global, |printer| function.map(|function| printer.function(function)));
     }
@@ -61,8 +70,12 @@ pub(crate) fn print(unit: &Unit, functions: &mut dyn Iterator<Item = (Global, Re
     }
     if extent == Extent::Module {
         // A private string is written where it is used, and the lists of constructors as attributes.
-        let is_own = |&&global: &&Global| unit.as_string(global).is_none() && !module.name_text(global).starts_with("llvm.");
-        let is_defined = |&&global: &&Global| module.global(global).initializer().is_some() || matches!(module.global(global).kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_));
+        let is_own =
+            |&&global: &&Global| unit.as_string(global).is_none() && !module.name_text(global).starts_with("llvm.");
+        let is_defined = |&&global: &&Global| {
+            module.global(global).initializer().is_some()
+                || matches!(module.global(global).kind, GlobalKind::Alias(_) | GlobalKind::IFunc(_))
+        };
         file.mentioned.extend(module.globals().iter().filter(is_own).filter(is_defined));
         if !module.assembly().is_empty() {
             file.refusals.push(Refusal { global: None, reason: Reason::Feature("the module's own assembly") });
@@ -98,7 +111,9 @@ impl<'u, 'm> File<'u, 'm> {
             match (&data.kind, data.initializer()) {
                 _ if data.linkage == Linkage::AvailableExternally => {}
                 (_, Some(initializer)) => self.define(global, |printer| printer.global_variable(global, initializer)),
-                (&GlobalKind::Alias(target), _) if extent == Extent::Module => self.define(global, |printer| printer.alias(global, target)),
+                (&GlobalKind::Alias(target), _) if extent == Extent::Module => {
+                    self.define(global, |printer| printer.alias(global, target))
+                }
                 (GlobalKind::IFunc(_), _) => self.define(global, |_| Err(Reason::Feature("an `ifunc`"))),
                 _ => {}
             }
@@ -108,8 +123,12 @@ impl<'u, 'm> File<'u, 'm> {
     fn assemble(mut self, extent: Extent) -> Decompiled {
         let module = self.printer.module;
         let is_function = |global: &Global| module.global(*global).as_function().is_some();
-        let (functions, variables): (Vec<Global>, Vec<Global>) =
-            module.globals().iter().copied().filter(|global| self.definitions.contains_key(global)).partition(is_function);
+        let (functions, variables): (Vec<Global>, Vec<Global>) = module
+            .globals()
+            .iter()
+            .copied()
+            .filter(|global| self.definitions.contains_key(global))
+            .partition(is_function);
         let refused: Set<Global> = self.refusals.iter().filter_map(|refusal| refusal.global).collect();
         // What is mentioned before it is defined is announced first. So is a function whose symbol C cannot spell.
         let mut defined: Set<Global> = Set::default();
@@ -122,10 +141,14 @@ impl<'u, 'm> File<'u, 'm> {
         }
         for &global in module.globals().iter().filter(|global| early.contains(global)) {
             // A local one that is left out stays `static`, so that no other file's can take its place.
-            self.printer.announce(global, self.definitions.contains_key(&global) && (extent == Extent::Module || !refused.contains(&global)));
+            self.printer.announce(
+                global,
+                self.definitions.contains_key(&global) && (extent == Extent::Module || !refused.contains(&global)),
+            );
         }
         let announcements = std::mem::take(&mut self.printer.lines);
-        let mut lines_of = |global: &Global| self.definitions.remove(global).map_or_else(Vec::new, |definition| definition.lines);
+        let mut lines_of =
+            |global: &Global| self.definitions.remove(global).map_or_else(Vec::new, |definition| definition.lines);
         let variables: Vec<Line> = variables.iter().flat_map(&mut lines_of).collect();
         let functions: Vec<Vec<Line>> = functions.iter().map(lines_of).collect();
         let structs = self.printer.structs();
@@ -154,7 +177,9 @@ impl Printer<'_, '_> {
         let mut paragraphs = Vec::new();
         let mut pending: Vec<Type> = self.needs.structs.keys().rev().copied().collect();
         while let Some(&ty) = pending.last() {
-            let fields: Vec<CType> = (0..self.module.types.member_count(ty).unwrap_or(0)).map(|index| self.unit.field_type(ty, index as u32)).collect();
+            let fields: Vec<CType> = (0..self.module.types.member_count(ty).unwrap_or(0))
+                .map(|index| self.unit.field_type(ty, index as u32))
+                .collect();
             let count = pending.len();
             for field in &fields {
                 match *field.innermost() {

@@ -34,7 +34,8 @@ impl Printer<'_, '_> {
         self.text("(");
         self.separated(&parameters, |printer, &parameter| {
             let argument = printer.locals.variables[parameter].value.and_then(Value::as_arg);
-            let is_restricted = argument.is_some_and(|argument| module.has_attribute(module.arg_attributes(argument), "noalias"));
+            let is_restricted =
+                argument.is_some_and(|argument| module.has_attribute(module.arg_attributes(argument), "noalias"));
             printer.declare(parameter, is_restricted);
         });
         self.end_parameters(parameters.len(), signature.is_variadic);
@@ -116,10 +117,12 @@ fn attach_the_rest(module: &liftlab_ir::Module, function: Global, lines: &mut [L
     }
     let body: Vec<Inst> = module.body(function).collect();
     let missing: Vec<Inst> = body.iter().copied().filter(|inst| !line_of.contains_key(inst)).collect();
-    let loop_lines: Map<liftlab_ir::Block, usize> = lines.iter().enumerate().filter_map(|(index, line)| Some((line.header?, index))).collect();
+    let loop_lines: Map<liftlab_ir::Block, usize> =
+        lines.iter().enumerate().filter_map(|(index, line)| Some((line.header?, index))).collect();
     for &inst in missing.iter().rev() {
         let is_edge = module.op(inst) == liftlab_ir::Op::Br;
-        let of_loop = module.operands(inst).first().and_then(|target| loop_lines.get(&target.as_block()?)).filter(|_| is_edge);
+        let of_loop =
+            module.operands(inst).first().and_then(|target| loop_lines.get(&target.as_block()?)).filter(|_| is_edge);
         let of_user = module.users(inst).filter_map(|user| line_of.get(&user)).min();
         if let Some(&index) = of_loop.or(of_user) {
             line_of.insert(inst, index);

@@ -11,11 +11,14 @@ impl Printer<'_, '_> {
     pub(super) fn specifiers(&mut self, global: Global, is_defined: bool) {
         let module = self.module;
         let data = module.global(global);
-        let is_weak = !matches!(data.linkage, Linkage::External | Linkage::AvailableExternally) && !data.linkage.is_local();
+        let is_weak =
+            !matches!(data.linkage, Linkage::External | Linkage::AvailableExternally) && !data.linkage.is_local();
         if is_weak && (is_defined || data.linkage == Linkage::ExternWeak) {
             self.attribute("weak");
         }
-        if let Some(&(_, Some(section))) = data.properties.iter().find(|property| property.0 == "section").filter(|_| is_defined) {
+        if let Some(&(_, Some(section))) =
+            data.properties.iter().find(|property| property.0 == "section").filter(|_| is_defined)
+        {
             self.attribute(&format!("section({})", literals::quoted(module.bytes(section))));
         }
         for (list, attribute) in [("llvm.global_ctors", "constructor"), ("llvm.global_dtors", "destructor")] {
@@ -98,7 +101,11 @@ impl Printer<'_, '_> {
     pub(super) fn alias(&mut self, global: Global, target: Value) -> Result<()> {
         let target = target.as_global().ok_or(Reason::Feature("an alias for a part of something"))?;
         self.needs.globals.insert(target);
-        let symbol = if self.needs_symbol(target) { self.symbol(target) } else { literals::quoted(self.global_name(target).as_bytes()) };
+        let symbol = if self.needs_symbol(target) {
+            self.symbol(target)
+        } else {
+            literals::quoted(self.global_name(target).as_bytes())
+        };
         self.attribute(&format!("alias({symbol})"));
         if !self.module.global(global).linkage.is_local() {
             self.keyword("extern");
@@ -115,7 +122,9 @@ impl Printer<'_, '_> {
         self.unit.dialect.sort(data.pointer)?;
         let contents = match self.is_zero(initializer) {
             true => None,
-            false if self.unit.dialect.object_type(data.ty, true).is_none() => return Err(self.unit.dialect.no_type(data.ty)),
+            false if self.unit.dialect.object_type(data.ty, true).is_none() => {
+                return Err(self.unit.dialect.no_type(data.ty));
+            }
             false => Some(self.initializer(initializer, &self.unit.global_type(global))?),
         };
         self.specifiers(global, true);
@@ -156,11 +165,16 @@ impl Printer<'_, '_> {
             }
             (Some(ConstData::Bytes(bytes)), CType::Array(element, _)) => self.bytes(bytes, element, ty),
             (Some(ConstData::Aggregate(members)), _) => {
-                let members = members.iter().enumerate().map(|(index, &member)| self.initializer(member, &member_type(index)));
+                let members =
+                    members.iter().enumerate().map(|(index, &member)| self.initializer(member, &member_type(index)));
                 list(members.collect::<Result<_>>()?)
             }
-            (Some(ConstData::Splat(lane)), CType::Array(element, length)) => list(vec![self.initializer(*lane, element)?; *length as usize]),
-            (Some(ConstData::Expr(cast)), CType::Int(integer)) if cast.op == Op::Cast(CastOp::PtrToInt) && *integer == self.unit.dialect.word(integer.is_signed) => {
+            (Some(ConstData::Splat(lane)), CType::Array(element, length)) => {
+                list(vec![self.initializer(*lane, element)?; *length as usize])
+            }
+            (Some(ConstData::Expr(cast)), CType::Int(integer))
+                if cast.op == Op::Cast(CastOp::PtrToInt) && *integer == self.unit.dialect.word(integer.is_signed) =>
+            {
                 self.constant_address(cast.operands[0]).ok_or_else(refusal)?.cast(ty.clone())
             }
             (_, CType::Pointer(_)) => self.constant_address(value).ok_or_else(refusal)?.assigned_to(ty),
@@ -189,7 +203,11 @@ impl Printer<'_, '_> {
         match expr.op {
             Op::Gep(ty) => {
                 let (bytes, _) = module.gep_offset(ty, &expr.operands[1..]).filter(|offset| offset.1.is_empty())?;
-                Some(self.constant_address(expr.operands[0])?.pointing_to(&CType::CHAR).advanced(numbers::literal(bytes.into())))
+                Some(
+                    self.constant_address(expr.operands[0])?
+                        .pointing_to(&CType::CHAR)
+                        .advanced(numbers::literal(bytes.into())),
+                )
             }
             Op::Cast(CastOp::IntToPtr) => {
                 let address = module.as_int(expr.operands[0])?.low_u128();

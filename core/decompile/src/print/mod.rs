@@ -101,7 +101,8 @@ impl<'u, 'm> Printer<'u, 'm> {
 
     /// Only printable ASCII goes into a comment, and nothing that could end it or carry it on to the next line.
     fn comment(&mut self, text: &str) {
-        let safe: String = text.chars().map(|c| if matches!(c, ' '..='~') && !matches!(c, '\\' | '?') { c } else { '_' }).collect();
+        let safe: String =
+            text.chars().map(|c| if matches!(c, ' '..='~') && !matches!(c, '\\' | '?') { c } else { '_' }).collect();
         self.token(Token::Metadata, &format!("// {safe}"));
     }
 
@@ -125,7 +126,10 @@ impl<'u, 'm> Printer<'u, 'm> {
 
     /// A name like the wanted one that nothing in the file has.
     fn invent(&mut self, wanted: &str, prefix: &str) -> String {
-        let is_free = |name: &String| !self.invented.contains(&format!("{prefix}{name}")) && (!prefix.is_empty() || self.module.find_global(name).is_none());
+        let is_free = |name: &String| {
+            !self.invented.contains(&format!("{prefix}{name}"))
+                && (!prefix.is_empty() || self.module.find_global(name).is_none())
+        };
         let numbered = (self.invented.len()..).map(|number| format!("{wanted}_{number}"));
         let name = [wanted.to_owned()].into_iter().chain(numbered).find(is_free).expect("there are endless numbers");
         self.invented.insert(format!("{prefix}{name}"));
@@ -137,7 +141,11 @@ impl<'u, 'm> Printer<'u, 'm> {
             return known.clone();
         }
         let own = self.module.name_text(global);
-        let name = if names::is_identifier(own) { own.to_owned() } else { self.invent(&names::identifier(own, "unnamed"), "") };
+        let name = if names::is_identifier(own) {
+            own.to_owned()
+        } else {
+            self.invent(&names::identifier(own, "unnamed"), "")
+        };
         self.global_names.insert(global, name.clone());
         name
     }

@@ -40,7 +40,9 @@ impl Printer<'_, '_> {
                 self.depth -= 1;
                 self.label(*block);
                 // A label needs a statement after it, and a declaration is none.
-                let is_alone = next.is_none_or(|next| matches!(next.kind, StatementKind::Declare(..) | StatementKind::Unreachable { .. }));
+                let is_alone = next.is_none_or(|next| {
+                    matches!(next.kind, StatementKind::Declare(..) | StatementKind::Unreachable { .. })
+                });
                 self.text(if is_alone { ":;" } else { ":" });
                 self.depth += 1;
             }
@@ -95,11 +97,14 @@ impl Printer<'_, '_> {
 
     fn assignment(&mut self, statement: &Statement, target: &Expr, value: &Expr) {
         let update = statement.as_update().map(|(operator, amount)| match amount.as_literal() {
-            Some(distance @ -0x7fff_ffff..0) if target.ty.pointee().is_some() => (Operator::Subtract, crate::syntax::numbers::literal(-distance)),
+            Some(distance @ -0x7fff_ffff..0) if target.ty.pointee().is_some() => {
+                (Operator::Subtract, crate::syntax::numbers::literal(-distance))
+            }
             _ => (operator, amount.clone()),
         });
         let is_by_one = |amount: &Expr| amount.as_literal() == Some(1) && amount.integer() == Integer::INT;
-        let is_bracketed = target.form == Form::Dereference && update.as_ref().is_some_and(|(_, amount)| is_by_one(amount));
+        let is_bracketed =
+            target.form == Form::Dereference && update.as_ref().is_some_and(|(_, amount)| is_by_one(amount));
         self.text(if is_bracketed { "(" } else { "" });
         match target.as_variable() {
             Some(variable) => self.variable(variable, Token::Definition),
@@ -145,7 +150,8 @@ impl Printer<'_, '_> {
             rest = otherwise;
         }
         let is_alone = arms.len() == 1 && rest.is_empty();
-        let has_braces = !arms.iter().all(|arm| needs_no_braces(arm.2, is_alone)) || !(rest.is_empty() || needs_no_braces(rest, false));
+        let has_braces = !arms.iter().all(|arm| needs_no_braces(arm.2, is_alone))
+            || !(rest.is_empty() || needs_no_braces(rest, false));
         for (index, (arm, test, then)) in arms.into_iter().enumerate() {
             if index > 0 {
                 self.otherwise(has_braces);

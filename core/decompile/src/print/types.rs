@@ -131,7 +131,8 @@ impl Printer<'_, '_> {
         if let Some(known) = self.needs.structs.get(&ty) {
             return known.clone();
         }
-        let own = if let TypeData::Named(Name::Text(name)) = self.module.types[ty] { self.module.text(name) } else { "" };
+        let own =
+            if let TypeData::Named(Name::Text(name)) = self.module.types[ty] { self.module.text(name) } else { "" };
         let own = ["struct.", "union.", "class."].iter().find_map(|kind| own.strip_prefix(kind)).unwrap_or(own);
         let name = self.invent(&identifier(own, "record"), "struct ");
         self.needs.structs.insert(ty, name.clone());

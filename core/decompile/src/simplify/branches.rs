@@ -90,7 +90,8 @@ fn choose_value(graph: &mut Graph, shape: &Shape, block: BlockId) -> Option<()> 
     }
 
     let Node { sort, source, lane, .. } = graph[phi];
-    let choice = graph.nodes.push(Node { source, lane, ..Node::new(Kind::Select, sort, &[condition, values[0], values[1]]) });
+    let choice =
+        graph.nodes.push(Node { source, lane, ..Node::new(Kind::Select, sort, &[condition, values[0], values[1]]) });
     graph[block].body.push(choice);
     graph[phi].operands[edges[0]] = choice;
     graph.forget_predecessor(join, arms[1]);
@@ -119,7 +120,8 @@ pub(super) fn return_early(graph: &mut Graph) -> bool {
             continue;
         }
         for (edge, predecessor) in std::mem::take(&mut graph[block].predecessors).into_iter().enumerate() {
-            let values: Map<NodeId, NodeId> = graph[block].phis.iter().map(|&phi| (phi, graph[phi].operands[edge])).collect();
+            let values: Map<NodeId, NodeId> =
+                graph[block].phis.iter().map(|&phi| (phi, graph[phi].operands[edge])).collect();
             let exit = copy(graph, graph[block].exit, &values);
             let own = graph.add_block(exit, graph[block].source);
             graph[own].predecessors.push(predecessor);

@@ -131,11 +131,13 @@ impl<'g, 'm> Facts<'g, 'm> {
             // `p + n` is not `p`, if `n` is positive and the distance does not wrap.
             Kind::Offset(stride) if a == fact.right => self.range(b, DEPTH).is_some_and(|count| {
                 let distances = Integer::new(graph[b].width(), false).range();
-                let cannot_wrap = node.flags.contains(Flags::INBOUNDS) || distances.has(count.high * i128::from(stride));
+                let cannot_wrap =
+                    node.flags.contains(Flags::INBOUNDS) || distances.has(count.high * i128::from(stride));
                 count.low > 0 && stride < 1 << 32 && cannot_wrap
             }),
             Kind::Binary(BinaryOp::Sub) if graph.as_integer(fact.right) == Some(0) => {
-                self.imply_within(Fact::new(IntPredicate::Ne, a, b), depth - 1) || self.exceeds_its_remainder(a, b, depth)
+                self.imply_within(Fact::new(IntPredicate::Ne, a, b), depth - 1)
+                    || self.exceeds_its_remainder(a, b, depth)
             }
             _ => false,
         }
@@ -217,7 +219,9 @@ impl<'g, 'm> Facts<'g, 'm> {
         let operand = |index: usize| self.range(operands[index], depth);
         match self.graph[node].kind {
             Kind::Cast(CastOp::SExt | CastOp::Trunc) => operand(0),
-            Kind::Cast(CastOp::ZExt) => Some(Integer::new(self.graph[operands[0]].width(), false).converted(operand(0)?)),
+            Kind::Cast(CastOp::ZExt) => {
+                Some(Integer::new(self.graph[operands[0]].width(), false).converted(operand(0)?))
+            }
             Kind::Select => Some(operand(1)?.union(operand(2)?)),
             Kind::Extreme(predicate) if predicate.is_signed() => {
                 let pick = if predicate.accepts(std::cmp::Ordering::Less) { i128::min } else { i128::max };

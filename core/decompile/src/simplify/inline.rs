@@ -149,7 +149,8 @@ impl Inliner<'_, '_> {
         let latch = graph[header].predecessors[back_edge];
         let Some((condition, ..)) = graph.branch(latch) else { return };
         let counters = graph[header].phis.iter().filter(|&&phi| self.is_counter[phi]);
-        let steps: Vec<NodeId> = counters.map(|&phi| graph[phi].operands[back_edge]).filter(|&step| !graph[step].is_inlined).collect();
+        let steps: Vec<NodeId> =
+            counters.map(|&phi| graph[phi].operands[back_edge]).filter(|&step| !graph[step].is_inlined).collect();
         let is_step = |&operand: &NodeId| {
             let is_cast = matches!(graph[operand].kind, Kind::Cast(_));
             steps.contains(if is_cast { &graph[operand].operands[0] } else { &operand })
@@ -254,7 +255,8 @@ impl Inliner<'_, '_> {
     fn candidates(&self, root: NodeId) -> Vec<NodeId> {
         let mut found = Vec::new();
         self.graph.walk(root, &mut |operand, _| {
-            if !self.graph[operand].is_inlined && self.uses[operand].count == 1 && self.positions.contains_key(&operand) {
+            if !self.graph[operand].is_inlined && self.uses[operand].count == 1 && self.positions.contains_key(&operand)
+            {
                 found.push(operand);
             }
         });
@@ -274,9 +276,10 @@ impl Inliner<'_, '_> {
         // Nothing may be evaluated beside an effect that is inlined already, and no effect beside anything.
         let mut before = Involves::below(self.graph, root);
         // The object that a returned struct goes to is evaluated beside the call.
-        before.has_effect |= self.graph.call(root).is_some_and(|call| {
-            !call.arguments.is_empty() && call.argument_attribute(0, "sret").is_some()
-        });
+        before.has_effect |= self
+            .graph
+            .call(root)
+            .is_some_and(|call| !call.arguments.is_empty() && call.argument_attribute(0, "sret").is_some());
         for operand in self.candidates(root) {
             let graph = &*self.graph;
             let involves = Involves::of(graph, operand);
@@ -313,7 +316,9 @@ impl Inliner<'_, '_> {
         let passed = self.effects.iter().rev().take_while(|effect| effect.0 > position);
         let mut passed = passed.enumerate();
         loads.is_empty()
-            || passed.all(|(count, &(_, root))| count < PASSED_STORES && loads.iter().all(|&load| !self.may_change(root, load)))
+            || passed.all(|(count, &(_, root))| {
+                count < PASSED_STORES && loads.iter().all(|&load| !self.may_change(root, load))
+            })
     }
 
     fn may_change(&self, root: NodeId, load: NodeId) -> bool {

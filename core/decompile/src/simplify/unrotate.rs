@@ -59,7 +59,9 @@ pub(super) fn unrotate(graph: &mut Graph) {
         let boundaries = boundaries(graph, &shape, &homes, depth);
         let mut has_changed = false;
         for header in shape.headers().filter(|&header| shape.depth(header) == depth) {
-            if let (Some(rotated), Some(boundary)) = (Rotated::find(graph, &shape, &homes, header), boundaries.get(&header)) {
+            if let (Some(rotated), Some(boundary)) =
+                (Rotated::find(graph, &shape, &homes, header), boundaries.get(&header))
+            {
                 has_changed |= rotated.unrotate(graph, boundary).is_some();
             }
         }
@@ -69,7 +71,12 @@ pub(super) fn unrotate(graph: &mut Graph) {
     }
 }
 
-fn boundaries(graph: &Graph, shape: &Shape, homes: &SecondaryMap<NodeId, Option<BlockId>>, depth: usize) -> Map<BlockId, Boundary> {
+fn boundaries(
+    graph: &Graph,
+    shape: &Shape,
+    homes: &SecondaryMap<NodeId, Option<BlockId>>,
+    depth: usize,
+) -> Map<BlockId, Boundary> {
     let mut boundaries: Map<BlockId, Boundary> = Map::default();
     let left = |from: BlockId, to: BlockId| shape.loops_left(from, to).find(|&header| shape.depth(header) == depth);
     for &block in &shape.order {
@@ -96,7 +103,12 @@ fn boundaries(graph: &Graph, shape: &Shape, homes: &SecondaryMap<NodeId, Option<
 }
 
 impl<'a> Rotated<'a> {
-    fn find(graph: &Graph, shape: &'a Shape, homes: &'a SecondaryMap<NodeId, Option<BlockId>>, header: BlockId) -> Option<Self> {
+    fn find(
+        graph: &Graph,
+        shape: &'a Shape,
+        homes: &'a SecondaryMap<NodeId, Option<BlockId>>,
+        header: BlockId,
+    ) -> Option<Self> {
         let (entry_edge, back_edge) = graph.loop_edges(shape, header)?;
         let latch = graph[header].predecessors[back_edge];
         let (_, if_true, if_false) = graph.branch(latch)?;
@@ -115,7 +127,14 @@ impl<'a> Rotated<'a> {
 
     /// What an operand of the latch's test is at the start of the next trip, or else of the first. The nodes that this
     /// takes are added to `made`.
-    fn restated(&self, graph: &mut Graph, node: NodeId, is_first: bool, made: &mut Vec<NodeId>, reach: u32) -> Option<NodeId> {
+    fn restated(
+        &self,
+        graph: &mut Graph,
+        node: NodeId,
+        is_first: bool,
+        made: &mut Vec<NodeId>,
+        reach: u32,
+    ) -> Option<NodeId> {
         if !self.defines(node) {
             return Some(node);
         }
@@ -193,7 +212,8 @@ impl<'a> Rotated<'a> {
         let mut found = Vec::new();
         for &escape in &boundary.escapes {
             let place = escape.from.unwrap_or(escape.block);
-            let leads_there = |&&(_, to): &&(BlockId, BlockId)| graph[to].predecessors.len() == 1 && self.shape.dominates(to, place);
+            let leads_there =
+                |&&(_, to): &&(BlockId, BlockId)| graph[to].predecessors.len() == 1 && self.shape.dominates(to, place);
             let way_out = match boundary.exits[..] {
                 _ if self.shape.contains(self.header, place) => place,
                 [(only, _)] => only,
@@ -208,7 +228,8 @@ impl<'a> Rotated<'a> {
 
     /// The loop will be left from its header, where only phis have the values of the last trip.
     fn take_from_header(&self, graph: &mut Graph, escape: Escape) {
-        let edge = escape.from.and_then(|from| graph[escape.block].predecessors.iter().position(|&other| other == from));
+        let edge =
+            escape.from.and_then(|from| graph[escape.block].predecessors.iter().position(|&other| other == from));
         for index in 0..graph[escape.user].operands.len() {
             let value = graph[escape.user].operands[index];
             if !self.defines(value) || (escape.from.is_some() && edge != Some(index)) {
@@ -228,7 +249,8 @@ impl<'a> Rotated<'a> {
     fn move_test(&self, graph: &mut Graph, computed: Vec<NodeId>) {
         let header = self.header;
         let test = *computed.last().expect("the test is computed last");
-        let branch = Node { source: graph[graph[self.latch].exit].source, ..Node::new(Kind::Branch, Sort::Void, &[test]) };
+        let branch =
+            Node { source: graph[graph[self.latch].exit].source, ..Node::new(Kind::Branch, Sort::Void, &[test]) };
         graph.make_jump(self.latch, header);
         let edge = graph[self.exit].edge_from(self.latch);
         let body = graph.add_block(branch, graph[header].source);
@@ -249,9 +271,8 @@ impl<'a> Rotated<'a> {
             [guard] if graph.jump_target(entry).is_some() && graph[entry].phis.is_empty() => (guard, entry),
             _ => return None,
         };
-        let is_harmless = |&node: &NodeId| {
-            !graph[node].has_effect() && !graph[node].is_access() && !graph[node].is_division()
-        };
+        let is_harmless =
+            |&node: &NodeId| !graph[node].has_effect() && !graph[node].is_access() && !graph[node].is_division();
         if guard != entry && !graph[entry].body.iter().all(is_harmless) {
             return None;
         }
@@ -268,7 +289,9 @@ impl<'a> Rotated<'a> {
         for (&phi, value) in graph[after].phis.iter().zip(self.values_on_arrival(graph, after)?) {
             let wanted = graph[phi].operands[skipping_edge];
             match graph[self.header].phis.iter().position(|&other| other == value) {
-                Some(index) if index >= first_new && starts.iter().all(|start| start.0 != value) => starts.push((value, wanted)),
+                Some(index) if index >= first_new && starts.iter().all(|start| start.0 != value) => {
+                    starts.push((value, wanted))
+                }
                 Some(index) if index < first_new && graph[value].operands[self.entry_edge] == wanted => {}
                 None if value == wanted => {}
                 _ => return None,

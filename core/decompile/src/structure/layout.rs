@@ -67,11 +67,17 @@ impl Layout {
 
 impl<'a> Planner<'a> {
     fn new(flow: &'a Flow, shape: &'a Shape, ends: &SecondaryMap<BlockId, Option<BlockId>>) -> Self {
-        let mut planner =
-            Planner { flow, shape, has_one_way_in: SecondaryMap::new(), leads_to: SecondaryMap::new(), exits: SecondaryMap::new() };
+        let mut planner = Planner {
+            flow,
+            shape,
+            has_one_way_in: SecondaryMap::new(),
+            leads_to: SecondaryMap::new(),
+            exits: SecondaryMap::new(),
+        };
         let mut last_marked: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
         for &block in &shape.order {
-            let forward: Vec<BlockId> = shape.predecessors(block).iter().copied().filter(|&from| !shape.dominates(block, from)).collect();
+            let forward: Vec<BlockId> =
+                shape.predecessors(block).iter().copied().filter(|&from| !shape.dominates(block, from)).collect();
             // The end of a loop has its own place, so it is outside of all that is written in the loop's body.
             let ended = shape.loop_of(block).filter(|&header| ends[header] == Some(block));
             let is_outside = |piece: BlockId| ended.map_or(!shape.dominates(piece, block), |header| piece != header);
@@ -79,7 +85,9 @@ impl<'a> Planner<'a> {
             planner.has_one_way_in[block] = match forward[..] {
                 _ if ended.is_some() => false,
                 [] | [_] => true,
-                [first, ..] => matches!(flow[first].exit, Exit::Switch(..)) && forward.iter().all(|&other| other == first),
+                [first, ..] => {
+                    matches!(flow[first].exit, Exit::Switch(..)) && forward.iter().all(|&other| other == first)
+                }
             };
             for &from in shape.predecessors(block) {
                 for header in shape.loops_left(from, block) {
@@ -113,9 +121,14 @@ impl<'a> Planner<'a> {
         let needed: OrderedSet<BlockId> = others.filter_map(|&exit| self.needed_by(exit)).collect();
         let Some(tested) = tested else {
             let own = |exit: &BlockId| shape.idom(*exit).is_some_and(|idom| shape.loop_of(idom) == Some(header));
-            let longest = self.exits[header].iter().copied().filter(own).max_by_key(|&exit| (shape.dominated(exit), flow[exit].statements.len()));
+            let longest = self.exits[header]
+                .iter()
+                .copied()
+                .filter(own)
+                .max_by_key(|&exit| (shape.dominated(exit), flow[exit].statements.len()));
             let is_only_exit = |exit: &BlockId| self.exits[header].iter().all(|other| other == exit);
-            let exit = longest.filter(is_only_exit).or(needed.into_iter().min_by_key(|&exit| shape.rank(exit))).or(longest);
+            let exit =
+                longest.filter(is_only_exit).or(needed.into_iter().min_by_key(|&exit| shape.rank(exit))).or(longest);
             return LoopPlan { is_tested_first: false, end, exit };
         };
         // If the test's exit has something to do before it meets the others, that is written inside the loop too.

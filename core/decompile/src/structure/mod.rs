@@ -45,7 +45,14 @@ pub(crate) type Flow = PrimaryMap<BlockId, Piece>;
 
 impl Piece {
     pub fn empty(source: Option<ir::Block>) -> Self {
-        Piece { statements: Vec::new(), exit: Exit::End, successors: Vec::new(), insts: Vec::new(), source, is_header: false }
+        Piece {
+            statements: Vec::new(),
+            exit: Exit::End,
+            successors: Vec::new(),
+            insts: Vec::new(),
+            source,
+            is_header: false,
+        }
     }
 
     /// Whether it is short enough to be repeated in place of a `goto`.

@@ -130,9 +130,12 @@ impl Writer<'_> {
         let piece = &self.flow[block];
         let insts = piece.insts.clone();
         let around = sequence.around_next(outer);
-        let size = |to: BlockId| if self.owns(block, to) { (self.shape.dominated(to), self.flow[to].statements.len()) } else { (0, 0) };
+        let size = |to: BlockId| {
+            if self.owns(block, to) { (self.shape.dominated(to), self.flow[to].statements.len()) } else { (0, 0) }
+        };
         let is_true_shorter = size(piece.successors[0]) <= size(piece.successors[1]);
-        let (shorter, longer) = (piece.successors[usize::from(!is_true_shorter)], piece.successors[usize::from(is_true_shorter)]);
+        let (shorter, longer) =
+            (piece.successors[usize::from(!is_true_shorter)], piece.successors[usize::from(is_true_shorter)]);
         let to_shorter = if is_true_shorter { test.clone() } else { test.clone().negated() };
         if outer.depth >= NESTING {
             sequence.pending.extend(Some(shorter).filter(|&shorter| self.owns(block, shorter)));
@@ -191,7 +194,14 @@ impl Writer<'_> {
         }
     }
 
-    fn write_switch(&mut self, block: BlockId, value: &Expr, labels: &[Expr], sequence: &mut Sequence, outer: Surroundings) {
+    fn write_switch(
+        &mut self,
+        block: BlockId,
+        value: &Expr,
+        labels: &[Expr],
+        sequence: &mut Sequence,
+        outer: Surroundings,
+    ) {
         let piece = &self.flow[block];
         let mut targets: OrderedMap<BlockId, Vec<Option<Expr>>> = OrderedMap::default();
         for (&target, label) in piece.successors[1..].iter().zip(labels) {
@@ -223,13 +233,19 @@ impl Writer<'_> {
         let mut cases = Vec::new();
         for (index, &target) in order.iter().enumerate() {
             let next = order.get(index + 1).copied().filter(|&next| is_here[next]);
-            let body = if is_here[target] { self.starting_at(target, Surroundings { next, ..inside }) } else { self.jump(target, inside) };
+            let body = if is_here[target] {
+                self.starting_at(target, Surroundings { next, ..inside })
+            } else {
+                self.jump(target, inside)
+            };
             let is_idle_default = target == piece.successors[0] && Some(target) == inside.on_break;
             if !is_idle_default {
                 cases.push(Case { labels: targets[&target].clone(), body });
             }
         }
-        sequence.statements.push(Statement::new(StatementKind::Switch { value: value.clone(), cases }, piece.insts.clone()));
+        sequence
+            .statements
+            .push(Statement::new(StatementKind::Switch { value: value.clone(), cases }, piece.insts.clone()));
     }
 
     /// As they are listed, but a case that falls into another is followed by that.
@@ -237,9 +253,18 @@ impl Writer<'_> {
         let mut followers: Map<BlockId, BlockId> = Map::default();
         let mut follows: SecondaryMap<BlockId, bool> = SecondaryMap::new();
         for &case in fallen_into {
-            let earlier = self.shape.predecessors(case).iter().filter(|&&from| from != switch && self.shape.rank(from) < self.shape.rank(case));
-            let top = |&from: &BlockId| std::iter::successors(Some(from), |&piece| self.shape.idom(piece)).take_while(|&piece| piece != switch).last();
-            let is_free_case = |leader: &BlockId| self.flow[switch].successors.contains(leader) && !followers.contains_key(leader);
+            let earlier = self
+                .shape
+                .predecessors(case)
+                .iter()
+                .filter(|&&from| from != switch && self.shape.rank(from) < self.shape.rank(case));
+            let top = |&from: &BlockId| {
+                std::iter::successors(Some(from), |&piece| self.shape.idom(piece))
+                    .take_while(|&piece| piece != switch)
+                    .last()
+            };
+            let is_free_case =
+                |leader: &BlockId| self.flow[switch].successors.contains(leader) && !followers.contains_key(leader);
             if let Some(leader) = earlier.filter_map(top).find(is_free_case) {
                 followers.insert(leader, case);
                 follows[case] = true;

@@ -6,7 +6,12 @@ use crate::syntax::{CType, Expr, Loop, Statement, StatementKind, Variables};
 const LEADING: usize = 8;
 
 /// Takes out the constants and copies that both arms of an `if` begin by assigning, to be put before it.
-pub(super) fn take_common_start(test: &Expr, then: &mut Vec<Statement>, otherwise: &mut Vec<Statement>, variables: &Variables) -> Vec<Statement> {
+pub(super) fn take_common_start(
+    test: &Expr,
+    then: &mut Vec<Statement>,
+    otherwise: &mut Vec<Statement>,
+    variables: &Variables,
+) -> Vec<Statement> {
     let mut common = Vec::new();
     let mut index = 0;
     while index < then.len().min(LEADING) {
@@ -26,7 +31,12 @@ pub(super) fn take_common_start(test: &Expr, then: &mut Vec<Statement>, otherwis
 }
 
 /// The target and the value of an assignment that may as well come before the test and all before it in its list.
-fn movable<'s>(list: &'s [Statement], index: usize, test: &Expr, variables: &Variables) -> Option<(&'s Expr, &'s Expr)> {
+fn movable<'s>(
+    list: &'s [Statement],
+    index: usize,
+    test: &Expr,
+    variables: &Variables,
+) -> Option<(&'s Expr, &'s Expr)> {
     let StatementKind::Assign { target, value } = &list[index].kind else { return None };
     let variable = target.as_variable().filter(|&variable| !variables[variable].has_address())?;
     let is_copy = value.as_variable().is_some_and(|source| !variables[source].has_address());
@@ -58,7 +68,9 @@ fn polish_list(list: &mut Vec<Statement>, variables: &Variables, result: &CType)
             }
             StatementKind::Return(Some(ref mut value)) => {
                 if let Some(assignment) = list.pop_if(|last| is_returned_at_once(last, value, variables, result)) {
-                    let StatementKind::Assign { value: assigned, .. } = assignment.kind else { unreachable!("it assigns") };
+                    let StatementKind::Assign { value: assigned, .. } = assignment.kind else {
+                        unreachable!("it assigns")
+                    };
                     *value = assigned.assigned_to(result);
                     statement.insts.extend(assignment.insts);
                 }
@@ -70,7 +82,13 @@ fn polish_list(list: &mut Vec<Statement>, variables: &Variables, result: &CType)
 }
 
 /// An arm that leaves comes first, and the other then needs no `else`.
-fn push_if(list: &mut Vec<Statement>, test: Expr, then: Vec<Statement>, otherwise: Vec<Statement>, insts: Vec<liftlab_ir::Inst>) {
+fn push_if(
+    list: &mut Vec<Statement>,
+    test: Expr,
+    then: Vec<Statement>,
+    otherwise: Vec<Statement>,
+    insts: Vec<liftlab_ir::Inst>,
+) {
     let leaves = |arm: &[Statement]| arm.last().is_some_and(Statement::is_abrupt);
     if leaves(&then) && (!leaves(&otherwise) || then.len() <= otherwise.len()) {
         list.push(Statement::branch(test, then, Vec::new(), insts));

@@ -104,7 +104,12 @@ impl Declarer {
     fn note(&mut self, expression: &Expr, scope: usize, is_assigned: bool) {
         expression.each_variable(&mut |variable| {
             let Some(known) = &mut self.mentions[variable] else {
-                self.mentions[variable] = Some(Mentions { scope, first: self.statements, first_scope: scope, is_assigned_first: is_assigned });
+                self.mentions[variable] = Some(Mentions {
+                    scope,
+                    first: self.statements,
+                    first_scope: scope,
+                    is_assigned_first: is_assigned,
+                });
                 return self.mentioned.push(variable);
             };
             let mut other = scope;
@@ -152,7 +157,9 @@ impl Declarer {
                 let inner_scope = self.next_scope();
                 self.insert(inner, inner_scope);
             }
-            let is_due = |variable: &mut VariableId| self.mentions[*variable].is_some_and(|mentions| mentions.first <= self.statements);
+            let is_due = |variable: &mut VariableId| {
+                self.mentions[*variable].is_some_and(|mentions| mentions.first <= self.statements)
+            };
             while let Some(variable) = self.scopes[scope].variables.pop_if(is_due) {
                 match statement.as_definition() {
                     Some((assigned, value)) if assigned == variable && !value.mentions(variable) => {

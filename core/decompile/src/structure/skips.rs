@@ -73,8 +73,18 @@ fn skip_to_end(list: &mut Vec<Statement>, label: BlockId, count: usize, variable
         let Some(jumps) = reachable_jumps(&list[start], label, 0, DEPTH) else { return false };
         found += jumps;
     }
+    // If nothing is skipped here and all jumps are in one arm, the label is at the end of that arm too.
+    if let [last @ Statement { kind: StatementKind::If { .. }, .. }] = &mut list[start..] {
+        let jumps =
+            |arm: &[Statement]| arm.iter().map(|inner| reachable_jumps(inner, label, 0, DEPTH)).sum::<Option<usize>>();
+        if let Some(arm) = last.bodies_mut().into_iter().find(|arm| jumps(arm) == Some(count)) {
+            return skip_to_end(arm, label, count, variables);
+        }
+    }
     let mut skipping = list.split_off(start);
-    if count == 1 && let Some(goes_on) = take_simple_jump(&mut skipping[0], label, variables) {
+    if count == 1
+        && let Some(goes_on) = take_simple_jump(&mut skipping[0], label, variables)
+    {
         let skipped = skipping.split_off(1);
         skipping.push(Statement::branch(goes_on.0, skipped, Vec::new(), goes_on.1));
     } else {
@@ -88,19 +98,27 @@ fn skip_to_end(list: &mut Vec<Statement>, label: BlockId, count: usize, variable
 }
 
 /// Of `if (a) { …; if (b) goto label; }`, takes out the inner `if`, and gives `!a || !b` with its instructions.
-fn take_simple_jump(statement: &mut Statement, label: BlockId, variables: &Variables) -> Option<(Expr, Vec<liftlab_ir::Inst>)> {
+fn take_simple_jump(
+    statement: &mut Statement,
+    label: BlockId,
+    variables: &Variables,
+) -> Option<(Expr, Vec<liftlab_ir::Inst>)> {
     let StatementKind::If { test, .. } = &statement.kind else { return None };
     let reads_memory = |part: &Expr| match part.form {
         Form::Variable(variable) => variables[variable].has_address(),
         _ => matches!(part.form, Form::Dereference | Form::Index | Form::Member(..) | Form::Global(_)),
     };
     let mut is_stable = !test.has_effect() && !test.any(&mut |part| reads_memory(part));
-    statement.walk(&mut |inner| is_stable &= inner.as_definition().is_none_or(|(variable, _)| !test.mentions(variable)));
+    statement
+        .walk(&mut |inner| is_stable &= inner.as_definition().is_none_or(|(variable, _)| !test.mentions(variable)));
     let StatementKind::If { test, then, otherwise } = &mut statement.kind else { return None };
-    let is_jump = |list: &[Statement]| matches!(list, [Statement { kind: StatementKind::Goto(target), .. }] if *target == label);
+    let is_jump =
+        |list: &[Statement]| matches!(list, [Statement { kind: StatementKind::Goto(target), .. }] if *target == label);
     for (arm, other_way) in [(then, test.clone().negated()), (otherwise, test.clone())] {
         let goes_on = match arm.last().map(|last| &last.kind) {
-            Some(StatementKind::If { test, then, otherwise }) if is_jump(then) && otherwise.is_empty() => test.clone().negated(),
+            Some(StatementKind::If { test, then, otherwise }) if is_jump(then) && otherwise.is_empty() => {
+                test.clone().negated()
+            }
             Some(StatementKind::If { test, then, otherwise }) if is_jump(otherwise) && then.is_empty() => test.clone(),
             _ => continue,
         };

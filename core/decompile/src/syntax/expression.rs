@@ -88,7 +88,10 @@ pub(crate) enum Form {
     /// `callee, argument…`
     Call,
     /// `argument…`, of a macro, a function of the compiler, or one that the file defines for its own use
-    Helper { name: String, has_effect: bool },
+    Helper {
+        name: String,
+        has_effect: bool,
+    },
     /// `member…`, in an initializer
     List,
     /// `member…`, as a value

@@ -280,7 +280,8 @@ pub(crate) fn shift_amount(width: u32, amount: Expr, is_trusted: bool) -> Expr {
     if !is_trusted {
         return bitwise(Operator::BitAnd, width, amount, literal(allowed.high));
     }
-    let amount = if Integer::new(width, true).holds(amount.range) { amount } else { exact(amount, Integer::new(width, false)) };
+    let amount =
+        if Integer::new(width, true).holds(amount.range) { amount } else { exact(amount, Integer::new(width, false)) };
     let range = amount.range.within(allowed);
     amount.ranging(range)
 }

@@ -55,19 +55,31 @@ pub(crate) struct Statement {
 
 #[derive(Clone)]
 pub(crate) enum StatementKind {
-    Assign { target: Expr, value: Expr },
+    Assign {
+        target: Expr,
+        value: Expr,
+    },
     Declare(VariableId, Option<Expr>),
     Evaluate(Expr),
     Return(Option<Expr>),
     /// After a call that is declared not to return, it goes without saying.
-    Unreachable { is_implied: bool },
+    Unreachable {
+        is_implied: bool,
+    },
     Break,
     Continue,
     Goto(BlockId),
     Label(BlockId),
-    If { test: Expr, then: Vec<Statement>, otherwise: Vec<Statement> },
+    If {
+        test: Expr,
+        then: Vec<Statement>,
+        otherwise: Vec<Statement>,
+    },
     Loop(Box<Loop>),
-    Switch { value: Expr, cases: Vec<Case> },
+    Switch {
+        value: Expr,
+        cases: Vec<Case>,
+    },
 }
 
 #[derive(Clone)]

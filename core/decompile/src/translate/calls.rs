@@ -30,7 +30,8 @@ impl Translator<'_, '_> {
         let hidden = usize::from(signature.returns_in_memory);
         let mut parts = vec![callee];
         for (index, &argument) in graph[node].operands[1..].iter().enumerate().skip(hidden) {
-            let by_value = self.unit.dialect.passed_struct(call.site.attributes.params[index], "byval").map(CType::Struct);
+            let by_value =
+                self.unit.dialect.passed_struct(call.site.attributes.params[index], "byval").map(CType::Struct);
             parts.push(match (signature.parameters.get(index - hidden), &by_value) {
                 (Some(ty @ CType::Struct(_)), _) | (None, Some(ty)) => self.object_at(argument, ty, true),
                 (Some(ty), _) => self.value(argument, true).assigned_to(ty),
@@ -77,13 +78,19 @@ impl Translator<'_, '_> {
         for &operand in &graph[node].operands {
             let value = self.value(operand, true);
             arguments.push(match graph[operand].sort {
-                Sort::Pointer if name.starts_with("__builtin_va_") => value.pointing_to(&CType::ArgumentList).dereferenced(),
+                Sort::Pointer if name.starts_with("__builtin_va_") => {
+                    value.pointing_to(&CType::ArgumentList).dereferenced()
+                }
                 sort => value.assigned_to(&CType::of(sort, false)),
             });
         }
         if name == "__builtin_va_start" {
             arguments.extend(graph.parameters.last().map(|&last| self.target(last)));
         }
-        Expr::new(Form::Helper { name: name.to_owned(), has_effect: true }, arguments, CType::of(graph[node].sort, true))
+        Expr::new(
+            Form::Helper { name: name.to_owned(), has_effect: true },
+            arguments,
+            CType::of(graph[node].sort, true),
+        )
     }
 }

@@ -35,10 +35,16 @@ impl Translator<'_, '_> {
             let passing = self.passing_values(header, phi, ty).unwrap_or(all);
             // A counter that does not wrap stays on one side of its start.
             let after_step = Interval::new(passing.low + step, passing.high + step);
-            let is_promised = ty.is_signed && self.is_observed[phi] && graph[graph[phi].operands[back_edge]].flags.contains(Flags::NSW);
+            let is_promised = ty.is_signed
+                && self.is_observed[phi]
+                && graph[graph[phi].operands[back_edge]].flags.contains(Flags::NSW);
             let range = match step {
-                1.. if is_promised || after_step.high <= all.high => Interval::new(start.low, start.high.max(after_step.high)),
-                ..=-1 if is_promised || after_step.low >= all.low => Interval::new(start.low.min(after_step.low), start.high),
+                1.. if is_promised || after_step.high <= all.high => {
+                    Interval::new(start.low, start.high.max(after_step.high))
+                }
+                ..=-1 if is_promised || after_step.low >= all.low => {
+                    Interval::new(start.low.min(after_step.low), start.high)
+                }
                 _ => all,
             };
             let range = range.within(all);
@@ -57,13 +63,15 @@ impl Translator<'_, '_> {
         if stays_if_true == self.shape.contains(header, if_false) {
             return None;
         }
-        while stays_if_true && graph[test].kind == Kind::Select && graph.as_integer(graph[test].operands[2]) == Some(0) {
+        while stays_if_true && graph[test].kind == Kind::Select && graph.as_integer(graph[test].operands[2]) == Some(0)
+        {
             test = graph[test].operands[0];
         }
         let Kind::Compare(predicate) = graph[test].kind else { return None };
         let predicate = if stays_if_true { predicate } else { predicate.negated() };
         let extension = Kind::Cast(if ty.is_signed { CastOp::SExt } else { CastOp::ZExt });
-        let is_counter = |node: NodeId| node == phi || (graph[node].kind == extension && graph[node].operands[0] == phi);
+        let is_counter =
+            |node: NodeId| node == phi || (graph[node].kind == extension && graph[node].operands[0] == phi);
         let (predicate, bound) = match graph[test].operands[..] {
             [left, right] if is_counter(left) => (predicate, right),
             [left, right] if is_counter(right) => (predicate.swapped(), left),
@@ -88,7 +96,9 @@ impl Translator<'_, '_> {
     /// What the variable that holds a node may be in the block at hand.
     pub(super) fn range_here(&self, node: NodeId) -> Option<Interval> {
         match self.counters.get(&node) {
-            Some(counter) if self.block != counter.header && self.shape.contains(counter.header, self.block) => Some(counter.in_body),
+            Some(counter) if self.block != counter.header && self.shape.contains(counter.header, self.block) => {
+                Some(counter.in_body)
+            }
             _ => self.ranges[node],
         }
     }

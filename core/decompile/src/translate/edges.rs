@@ -50,7 +50,8 @@ impl Translator<'_, '_> {
             }
         }
         // One that reads no other variable can wait for all the others.
-        let reads_others = |copy: &Copy| copy.value.any(&mut |part| part.as_variable().is_some_and(|read| read != copy.target));
+        let reads_others =
+            |copy: &Copy| copy.value.any(&mut |part| part.as_variable().is_some_and(|read| read != copy.target));
         let last = copies.split_off(copies.iter().rposition(reads_others).map_or(0, |index| index + 1));
         let mut statements = self.one_by_one(copies);
         statements.extend(self.one_by_one(last));

@@ -15,7 +15,9 @@ use liftlab_ir::{Global, Inst, Map, Op, Value};
 use crate::graph::{BlockId, Graph, Kind, NodeId, Shape, Sort};
 use crate::names::{is_meaningful, variable_name};
 use crate::structure::{Exit, Flow, Piece};
-use crate::syntax::{CType, Expr, Form, Interval, Signature, Statement, StatementKind, Storage, Variable, VariableId, Variables, numbers};
+use crate::syntax::{
+    CType, Expr, Form, Interval, Signature, Statement, StatementKind, Storage, Variable, VariableId, Variables, numbers,
+};
 use crate::unit::{Prepared, Unit};
 use crate::variables::{Returning, Typing, observed};
 
@@ -177,7 +179,9 @@ impl Translator<'_, '_> {
     fn begin_statement(&mut self, root: NodeId) {
         let graph = self.graph;
         self.may_trust = true;
-        graph.walk(root, &mut |inner, _| self.may_trust &= !graph[inner].is_inlined || self.returning.returns(graph, inner));
+        graph.walk(root, &mut |inner, _| {
+            self.may_trust &= !graph[inner].is_inlined || self.returning.returns(graph, inner)
+        });
     }
 
     fn translate_block(&mut self, block: BlockId, flow: &mut Flow) {
@@ -186,7 +190,8 @@ impl Translator<'_, '_> {
         if self.shape.is_header(block) {
             self.find_counters(block);
         }
-        let mut statements: Vec<Statement> = graph[block].body.iter().filter_map(|&root| self.statement(root)).collect();
+        let mut statements: Vec<Statement> =
+            graph[block].body.iter().filter_map(|&root| self.statement(root)).collect();
         let exit_node = graph[block].exit;
         self.begin_statement(exit_node);
         let insts = self.insts(exit_node);
@@ -224,7 +229,8 @@ impl Translator<'_, '_> {
             if let Some(result) = self.result_object(root) {
                 Statement::assign(result, value, insts)
             } else if node.sort == Sort::Void || !self.is_read[root] {
-                let discarded = if matches!(node.kind, Kind::Call | Kind::Library(_)) { value } else { value.cast(CType::Void) };
+                let discarded =
+                    if matches!(node.kind, Kind::Call | Kind::Library(_)) { value } else { value.cast(CType::Void) };
                 Statement::new(StatementKind::Evaluate(discarded), insts)
             } else {
                 let target = self.target(root);

@@ -28,7 +28,9 @@ struct Sum {
 
 /// Two pointers with one type. A null pointer can be compared for equality with any.
 pub(super) fn alike(a: Expr, b: Expr, is_equality: bool) -> (Expr, Expr) {
-    if a.ty.bare() == b.ty.bare() && a.form != Form::Null && b.form != Form::Null || (is_equality && b.form == Form::Null) {
+    if a.ty.bare() == b.ty.bare() && a.form != Form::Null && b.form != Form::Null
+        || (is_equality && b.form == Form::Null)
+    {
         return (a, b);
     }
     let typed = if a.form == Form::Null { &b } else { &a };
@@ -36,7 +38,8 @@ pub(super) fn alike(a: Expr, b: Expr, is_equality: bool) -> (Expr, Expr) {
         Some(CType::Array(..) | CType::Function(_)) | None => CType::Void,
         Some(target) => target.clone(),
     };
-    let convert = |x: Expr| if x.form == Form::Null { x.cast(target.clone().pointer()) } else { x.pointing_to(&target) };
+    let convert =
+        |x: Expr| if x.form == Form::Null { x.cast(target.clone().pointer()) } else { x.pointing_to(&target) };
     (convert(a), convert(b))
 }
 
@@ -44,7 +47,8 @@ impl Translator<'_, '_> {
     pub(super) fn object_address(&mut self, node: NodeId) -> Expr {
         let Kind::Global(global) = self.graph[node].kind else { return self.target(node).address() };
         // C may give each mention of a string its own copy.
-        let is_never_compared = self.global_uses.get(&node).is_some_and(|&(count, are_arguments)| count == 1 || are_arguments);
+        let is_never_compared =
+            self.global_uses.get(&node).is_some_and(|&(count, are_arguments)| count == 1 || are_arguments);
         match self.unit.as_string(global) {
             Some(string) if is_never_compared => string,
             _ => self.unit.address_of(global),
@@ -60,7 +64,8 @@ impl Translator<'_, '_> {
         let operands = &graph[access].operands;
         let sort = graph[operands.get(1).copied().unwrap_or(access)].sort;
         let cell = CType::of(sort, self.typing.is_cell_signed(graph, access));
-        let is_aligned = matches!(graph[access].kind, Kind::Load { is_aligned: true } | Kind::Store { is_aligned: true });
+        let is_aligned =
+            matches!(graph[access].kind, Kind::Load { is_aligned: true } | Kind::Store { is_aligned: true });
         let wanted = if is_aligned { cell } else { cell.unaligned() };
         let object = self.object_at(operands[0], &wanted, true);
         if !graph[access].flags.contains(Flags::VOLATILE) {
@@ -73,7 +78,8 @@ impl Translator<'_, '_> {
     /// An object that is like the wanted one, though its sign may be another.
     pub(super) fn object_at(&mut self, address: NodeId, wanted: &CType, is_trusted: bool) -> Expr {
         let how = Use { is_trusted: is_trusted && self.may_trust, object: Some(wanted) };
-        let pointer = if self.graph[address].is_inlined { self.address(address, how) } else { self.value(address, is_trusted) };
+        let pointer =
+            if self.graph[address].is_inlined { self.address(address, how) } else { self.value(address, is_trusted) };
         let whole = pointer.clone().dereferenced();
         self.part_of(whole, 0, wanted).unwrap_or_else(|| pointer.pointing_to(wanted).dereferenced())
     }
@@ -221,7 +227,8 @@ impl Translator<'_, '_> {
     /// The base as a pointer to each unit that is worth a try.
     fn starts(&self, node: NodeId, base: Expr, sum: &Sum, how: Use) -> Vec<Expr> {
         let mut starts = Vec::new();
-        let is_variable = base.form == Form::Address && matches!(base.parts[0].form, Form::Variable(_) | Form::Global(_));
+        let is_variable =
+            base.form == Form::Address && matches!(base.parts[0].form, Form::Variable(_) | Form::Global(_));
         match base.ty.pointee() {
             Some(array @ CType::Array(_, 2..)) if is_variable => {
                 let is_inside = sum.terms.is_empty() && (0..self.unit.dialect.size(array).into()).contains(&sum.bytes);
@@ -250,7 +257,10 @@ impl Translator<'_, '_> {
                 1 => index,
                 factor => {
                     let factor = numbers::literal(factor.into());
-                    numbers::exact(numbers::arithmetic(Operator::Multiply, word.bits, index, factor, sum.is_bounded), word)
+                    numbers::exact(
+                        numbers::arithmetic(Operator::Multiply, word.bits, index, factor, sum.is_bounded),
+                        word,
+                    )
                 }
             });
         }
@@ -260,10 +270,12 @@ impl Translator<'_, '_> {
         let mut indices: Vec<Expr> = Vec::new();
         for summand in summands {
             let fits = |last: &mut Expr| {
-                sum.is_bounded || last.range.combine(summand.range, i128::checked_add).is_some_and(|range| word.holds(range))
+                sum.is_bounded
+                    || last.range.combine(summand.range, i128::checked_add).is_some_and(|range| word.holds(range))
             };
             match indices.pop_if(fits) {
-                Some(last) => indices.push(numbers::exact(numbers::arithmetic(Operator::Add, word.bits, last, summand, true), word)),
+                Some(last) => indices
+                    .push(numbers::exact(numbers::arithmetic(Operator::Add, word.bits, last, summand, true), word)),
                 // `(a + 1)[i]` reads better than `(a + i)[1]`.
                 None if summand.as_literal().is_some() => indices.insert(0, summand),
                 None => indices.push(summand),
@@ -278,7 +290,8 @@ impl Translator<'_, '_> {
         for &(node, stride) in &sum.terms {
             let mut bytes = self.value(node, how.is_trusted);
             if stride != 1 {
-                bytes = numbers::arithmetic(Operator::Multiply, word.bits, bytes, numbers::literal(stride.into()), false);
+                bytes =
+                    numbers::arithmetic(Operator::Multiply, word.bits, bytes, numbers::literal(stride.into()), false);
             }
             address = numbers::arithmetic(Operator::Add, word.bits, address, bytes, false);
         }

@@ -67,7 +67,9 @@ impl Translator<'_, '_> {
             // Without trust nothing is undefined, so the operand is some value, and the same each time.
             Kind::Freeze => self.value(operands[0], false),
             Kind::FloatBinary(_) | Kind::FloatCompare(_) => self.on_floats(node, is_trusted),
-            Kind::FloatNegate => Expr::new(Form::Prefix("-"), vec![self.value(operands[0], is_trusted)], CType::of(sort, true)),
+            Kind::FloatNegate => {
+                Expr::new(Form::Prefix("-"), vec![self.value(operands[0], is_trusted)], CType::of(sort, true))
+            }
             Kind::Member(index) => {
                 let Sort::Record(ty) = graph[operands[0]].sort else { unreachable!("only a record has members") };
                 Expr::new(Form::Member(ty, index), vec![self.value(operands[0], true)], self.unit.field_type(ty, index))
@@ -105,8 +107,10 @@ impl Translator<'_, '_> {
         let graph = self.graph;
         // A counter or a variable comes first, and a constant last.
         let is_constant = |node: NodeId| matches!(graph[node].kind, Kind::Constant(_));
-        let is_own_counter = |node: NodeId| self.counters.get(&node).is_some_and(|counter| counter.header == self.block);
-        let is_backwards = (is_constant(left) && !is_constant(right)) || (is_own_counter(right) && !is_own_counter(left));
+        let is_own_counter =
+            |node: NodeId| self.counters.get(&node).is_some_and(|counter| counter.header == self.block);
+        let is_backwards =
+            (is_constant(left) && !is_constant(right)) || (is_own_counter(right) && !is_own_counter(left));
         if is_backwards {
             return self.compare(predicate.swapped(), right, left, is_trusted);
         }
@@ -161,7 +165,9 @@ impl Translator<'_, '_> {
             CastOp::SiToFp | CastOp::UiToFp => read(x, op == CastOp::SiToFp).cast(ty),
             CastOp::FpToSi | CastOp::FpToUi => float_to_integer(x, Integer::new(to, op == CastOp::FpToSi), is_trusted),
             CastOp::IntToPtr => numbers::cast(x, self.unit.dialect.word(false)).cast(ty),
-            CastOp::BitCast if to == 0 => Expr::new(Form::Reinterpret, vec![numbers::cast(x, Integer::new(from, false))], ty),
+            CastOp::BitCast if to == 0 => {
+                Expr::new(Form::Reinterpret, vec![numbers::cast(x, Integer::new(from, false))], ty)
+            }
             CastOp::BitCast => Expr::new(Form::Reinterpret, vec![x], ty),
             _ => x.cast(ty),
         }

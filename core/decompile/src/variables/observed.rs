@@ -27,7 +27,8 @@ impl Returning {
             return graph[node].kind != Kind::Library("__builtin_trap");
         };
         let is_in_library = |call: &Call| {
-            let name = call.function().filter(|&callee| !module.has_body(callee)).map(|callee| module.name_text(callee));
+            let name =
+                call.function().filter(|&callee| !module.has_body(callee)).map(|callee| module.name_text(callee));
             name.is_some_and(|name| RETURNING.split_ascii_whitespace().any(|known| known == name))
         };
         if module.always_continues(inst) || is_in_library(&call) {
@@ -36,7 +37,9 @@ impl Returning {
         let Some(callee) = call.function().filter(|&callee| module.has_body(callee)) else { return false };
         *self.0.entry(callee).or_insert_with(|| {
             module.body(callee).all(|inst| match module.as_call(inst) {
-                Some(inner) => module.always_continues(inst) || is_in_library(&inner) || inner.function() == Some(callee),
+                Some(inner) => {
+                    module.always_continues(inst) || is_in_library(&inner) || inner.function() == Some(callee)
+                }
                 None => true,
             })
         })
@@ -77,7 +80,12 @@ pub(crate) fn observed(graph: &Graph, shape: &Shape, returning: &mut Returning) 
         for &phi in &graph[block].phis {
             definitions.insert(phi, (block, 0));
             for (&operand, &from) in graph[phi].operands.iter().zip(&graph[block].predecessors) {
-                search.note(operand, from, Some(Use { position: usize::MAX, edge: Some(block), variable: Some(phi) }), usize::MAX);
+                search.note(
+                    operand,
+                    from,
+                    Some(Use { position: usize::MAX, edge: Some(block), variable: Some(phi) }),
+                    usize::MAX,
+                );
             }
         }
         for (root, position) in graph[block].roots().zip(1..) {
@@ -124,7 +132,9 @@ impl Search<'_, '_> {
                 // An arm may not be evaluated at all.
                 Kind::Select if index > 0 => {}
                 Kind::Freeze => self.note(operand, block, None, position),
-                Kind::Load { .. } | Kind::Store { .. } | Kind::Call | Kind::Library(_) => self.note(operand, block, seen, position),
+                Kind::Load { .. } | Kind::Store { .. } | Kind::Call | Kind::Library(_) => {
+                    self.note(operand, block, seen, position)
+                }
                 Kind::Branch | Kind::Switch | Kind::Return => self.note(operand, block, seen, position),
                 _ => self.note(operand, block, fate, position),
             }

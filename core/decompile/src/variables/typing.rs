@@ -104,7 +104,8 @@ impl Typing {
     }
 
     fn join_pointers(&mut self, graph: &Graph, a: NodeId, b: NodeId) {
-        let is_pointer = |node: NodeId| graph[node].sort == Sort::Pointer && !matches!(graph[node].kind, Kind::Constant(_));
+        let is_pointer =
+            |node: NodeId| graph[node].sort == Sort::Pointer && !matches!(graph[node].kind, Kind::Constant(_));
         if is_pointer(a) && is_pointer(b) {
             self.families.join(a, b);
             self.classes.join(a, b);
@@ -113,7 +114,9 @@ impl Typing {
 
     fn vote_on_target(&mut self, graph: &Graph, dialect: &Dialect, node: NodeId) {
         let operands = &graph[node].operands;
-        let is_null = |&operand: &NodeId| graph[operand].sort == Sort::Pointer && matches!(graph[operand].kind, Kind::Constant(_));
+        let is_null = |&operand: &NodeId| {
+            graph[operand].sort == Sort::Pointer && matches!(graph[operand].kind, Kind::Constant(_))
+        };
         if operands.iter().any(is_null) && matches!(graph[node].kind, Kind::Phi | Kind::Select | Kind::Compare(_)) {
             for &pointer in operands.iter().chain([&node]) {
                 self.may_be_null[self.families.find(pointer)] = true;
@@ -182,7 +185,9 @@ impl Typing {
             Kind::Binary(Add | Sub | Mul | Shl) => -WISH,
             Kind::Binary(And | Or | Xor) | Kind::Select | Kind::Freeze => wish,
             Kind::Binary(op) => by_sign(matches!(op, SDiv | SRem | AShr)),
-            Kind::Compare(predicate) | Kind::Extreme(predicate) if !predicate.is_equality() => by_sign(predicate.is_signed()),
+            Kind::Compare(predicate) | Kind::Extreme(predicate) if !predicate.is_equality() => {
+                by_sign(predicate.is_signed())
+            }
             Kind::Cast(ZExt | UiToFp) if flags.contains(Flags::NNEG) => 0,
             Kind::Cast(op @ (SExt | ZExt | SiToFp | UiToFp)) => by_sign(matches!(op, SExt | SiToFp)),
             Kind::Offset(_) | Kind::Element(_) => 2 * WISH,
@@ -201,7 +206,9 @@ impl Typing {
         let own = Holder::Variable(self.webs.of(root));
         match graph[root].kind {
             Kind::Store { .. } => self.vote(self.cell(graph, root), self.leaning_of_operand(graph, operands[1])),
-            Kind::Return if operands.len() == 1 => self.vote(Holder::Result, self.leaning_of_operand(graph, operands[0])),
+            Kind::Return if operands.len() == 1 => {
+                self.vote(Holder::Result, self.leaning_of_operand(graph, operands[0]))
+            }
             Kind::Phi => {
                 let leanings = operands.iter().map(|&operand| self.leaning_of_operand(graph, operand));
                 self.vote(own, leanings.sum::<i32>().signum());
@@ -211,20 +218,29 @@ impl Typing {
     }
 
     fn leaning_of_operand(&self, graph: &Graph, node: NodeId) -> i32 {
-        if graph[node].is_inlined { self.leaning(graph, node) } else { self.votes(Holder::Variable(self.webs.of(node))).signum() }
+        if graph[node].is_inlined {
+            self.leaning(graph, node)
+        } else {
+            self.votes(Holder::Variable(self.webs.of(node))).signum()
+        }
     }
 
     /// The sign that an expression has by itself, if it has one.
     fn leaning(&self, graph: &Graph, node: NodeId) -> i32 {
         use {BinaryOp::*, CastOp::*};
         let operands = graph[node].operands.iter().filter(|&&operand| graph[operand].width() > 1);
-        let of_operands = || operands.clone().map(|&operand| self.leaning_of_operand(graph, operand)).sum::<i32>().signum();
+        let of_operands =
+            || operands.clone().map(|&operand| self.leaning_of_operand(graph, operand)).sum::<i32>().signum();
         match graph[node].kind {
             Kind::Load { .. } => self.votes(self.cell(graph, node)).signum(),
             Kind::Binary(Add | Sub | Mul) if graph[node].flags.contains(Flags::NSW) => 1,
             Kind::Binary(Add | Sub | Mul | Shl) if graph[node].width() < 32 => of_operands(),
             Kind::Binary(SDiv | SRem | AShr) | Kind::Cast(SExt | FpToSi) => 1,
-            Kind::Cast(ZExt) if graph[graph[node].operands[0]].width() == 1 || graph[node].flags.contains(Flags::NNEG) => 0,
+            Kind::Cast(ZExt)
+                if graph[graph[node].operands[0]].width() == 1 || graph[node].flags.contains(Flags::NNEG) =>
+            {
+                0
+            }
             Kind::Binary(Add | Sub | Mul | Shl | UDiv | URem | LShr) | Kind::Cast(ZExt | FpToUi | PtrToInt) => -1,
             Kind::Extreme(predicate) if predicate.is_signed() => 1,
             Kind::Extreme(_) => -1,
@@ -281,7 +297,8 @@ impl Typing {
             let Kind::Global(global) = node.kind else { continue };
             let ty = dialect.object_type(graph.module.global(global).ty, true);
             if let Some(integer) = ty.and_then(|ty| ty.innermost().integer()) {
-                *votes.entry(Shared::Global(global)).or_default() += self.votes(Holder::Cells(self.families.find(id), integer.bits));
+                *votes.entry(Shared::Global(global)).or_default() +=
+                    self.votes(Holder::Cells(self.families.find(id), integer.bits));
             }
         }
     }

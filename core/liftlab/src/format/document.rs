@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::text_patch::{Misfit, TextPatch};
 use super::{Lapse, link};
 use crate::limits;
-use crate::protocol::{Content, Lab, Layout, Place, Remark, Tab, Work};
+use crate::protocol::{Content, Lab, Layout, Notation, Place, Remark, Tab, Work};
 use crate::{Error, Input, InputKind};
 
 const FORMAT: &str = "liftlab-trace";
@@ -125,6 +125,9 @@ pub(crate) struct View {
     pub function: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub layout: Option<StoredLayout>,
+    /// `None` for IR.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notation: Option<Notation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tab: Option<Tab>,
 }

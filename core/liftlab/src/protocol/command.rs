@@ -5,7 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Export, GraphKind, Judgement, Lab, Layout, Place, Position, Selection, Side, Steps, Work};
+use super::{
+    Content, Export, GraphKind, Judgement, Lab, Layout, Notation, Place, Position, Selection, Side, Steps, Work,
+};
 #[cfg(doc)]
 use super::{CpuView, Job, Outline, Problem, Reply};
 
@@ -105,6 +107,8 @@ commands! {
         Choose { function: Option<String> },
         /// Chooses how the two sides are shown.
         Layout { layout: Layout },
+        /// Chooses whether IR is shown as it is, or as C.
+        Notation { notation: Notation },
         /// Compares each step with this place, on any branch, or with `None` with what came just before it.
         Compare { with: Option<Place> },
         /// Shows one of the step's groups of edits, or with `None` all of them.
@@ -153,6 +157,8 @@ commands! {
         /// Asks for one of the claims that a part makes about a function, or about all. They are numbered from 0. An edit
         /// by hand makes its claim about what was edited, whichever function is asked for.
         Claim { step: usize, part: usize, function: Option<String>, index: usize },
+        /// Asks for the claim that the C of the chosen function, at the step that is shown, means what its IR does.
+        ClaimOfC,
         /// Asks for a judgement on a part with the names of the view, such as `%39`, for those that a hint invents.
         Reword { step: usize, part: usize, judgement: Box<Judgement> },
         /// Asks for the table of passes.

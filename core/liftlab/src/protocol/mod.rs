@@ -33,7 +33,8 @@ pub use lab::{Attempt, Goal, Lab, Task, TaskMark, Work};
 #[cfg(feature = "transforms")]
 pub(crate) use lab::{Candidate, Trial};
 pub use outline::{
-    Branch, Comparison, Followed, Layout, Loading, Outcome, Outline, PartEntry, Place, Play, Remark, StepEntry, Tally,
+    Branch, Comparison, Followed, Layout, Loading, Notation, Outcome, Outline, PartEntry, Place, Play, Remark,
+    StepEntry, Tally,
 };
 pub use passes::{OptionInfo, OptionKind, PassInfo};
 pub use paths::{Bound, Exploration, ExploreOptions, Fork, OtherSide, Path, PathEnding, Segment, Unwinding};
@@ -77,6 +78,8 @@ pub enum Export {
     Input,
     /// What the step that is shown produced.
     Text,
+    /// That step's IR as one C file.
+    C,
     /// A zip of source, target and hint for the step that is shown.
     StepHints,
     /// A zip of source, target and hint for every step of the branch that is shown.

@@ -141,6 +141,19 @@ pub enum Layout {
     Result,
 }
 
+/// How IR is written out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Notation {
+    C,
+    /// As it is. A notation of a later release is read as this.
+    #[default]
+    #[serde(other)]
+    Ir,
+}
+
 /// A step in the list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -194,6 +207,8 @@ pub struct Comparison {
     pub before: Option<String>,
     pub after: String,
     pub layout: Layout,
+    #[serde(default)]
+    pub notation: Notation,
     /// The place on the left, if the user chose it.
     pub base: Option<Place>,
     pub rows: usize,

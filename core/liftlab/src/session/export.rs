@@ -8,9 +8,9 @@ use zip::{CompressionMethod, ZipWriter};
 use super::Workspace;
 use crate::evidence::{self, file_stem};
 use crate::format::Action;
-use crate::protocol::{Chapter, Export, File, Layout, Place, Selection, Steps};
+use crate::protocol::{Chapter, Claim, Export, File, Layout, Notation, Place, Selection, Steps, Verdict};
 use crate::view::Viewpoint;
-use crate::{Document, Error, HintFiles, lab, passes};
+use crate::{Document, Error, HintFiles, decompiling, lab, passes};
 
 /// The rows of a story are shared out among its steps.
 const STORY_ROWS: usize = 20_000;
@@ -28,6 +28,7 @@ impl Workspace {
                 let extension = if self.trace.history.step(place.step).is_ir() { "ll" } else { "txt" };
                 (format!("{input}.{step}.{extension}"), self.trace.text()?.into_bytes())
             }
+            Export::C => (format!("{input}.{step}.c"), self.trace.to_c()?.text.into_bytes()),
             Export::StepHints => {
                 (format!("{input}.{step}.hints.zip"), zip(&evidence::hints(&mut self.trace.history, Some(place))?)?)
             }
@@ -41,10 +42,19 @@ impl Workspace {
         Ok(File { name, bytes })
     }
 
+    pub(super) fn claim_of_c(&mut self) -> Result<Claim, Error> {
+        let Some(name) = self.function.clone() else {
+            return Ok(decompiling::settled("", Verdict::NotApplicable, "Choose a function to have its C checked."));
+        };
+        let module = self.trace.history.module_after(self.place())?;
+        Ok(decompiling::claim(module, passes::require_function(module, &name)?))
+    }
+
     pub(super) fn document(&mut self, selection: Selection) -> Result<Document, Error> {
         let function = self.function_for(selection.steps);
         let mut document = self.trace.select(selection, function.as_deref())?;
         document.view.layout = self.layout.map(Into::into);
+        document.view.notation = Some(self.notation).filter(|&notation| notation != Notation::Ir);
         document.view.tab = selection.tab;
         Ok(document)
     }
@@ -74,6 +84,7 @@ impl Workspace {
                 place,
                 function: function.clone(),
                 layout,
+                notation: self.notation,
                 ..Default::default()
             })?;
             // What a teacher has followed may give an answer away.

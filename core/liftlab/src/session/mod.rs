@@ -20,7 +20,7 @@ use self::follow::Following;
 use crate::format::{Beliefs, View};
 use crate::history::PartId;
 use crate::lifting::HAS_LIFTER;
-use crate::protocol::{Change, Command, FunctionEntry, Layout, Link, Opening, Place, Query, Reply, Request};
+use crate::protocol::{Change, Command, FunctionEntry, Layout, Link, Notation, Opening, Place, Query, Reply, Request};
 use crate::trace::{apply_or_decline, rerun};
 use crate::view::{self, Comparison, Viewpoint};
 use crate::{Error, Passes, Trace, evidence, lab, offers};
@@ -42,6 +42,7 @@ struct Workspace {
     function: Option<String>,
     /// `None` until one is chosen.
     layout: Option<Layout>,
+    notation: Notation,
     /// What the author was looking at, if the input was a trace.
     stored_view: View,
     group: Option<usize>,
@@ -121,6 +122,7 @@ impl Workspace {
             Change::Show { place } => self.trace.go_to(place)?,
             Change::Choose { function } => self.choose(function)?,
             Change::Layout { layout } => self.layout = Some(layout),
+            Change::Notation { notation } => self.notation = notation,
             Change::Compare { with } => {
                 with.map(|place| self.trace.history.require(place)).transpose()?;
                 (self.trace.base, self.group) = (with, None);
@@ -179,6 +181,7 @@ impl Workspace {
                 function.as_deref(),
                 index,
             )?),
+            Query::ClaimOfC => Reply::Claim(Some(self.claim_of_c()?)),
             Query::Export { what } => Reply::File(self.export(what)?),
             Query::Link { site, selection } => {
                 let document = self.document(selection)?;
@@ -205,7 +208,7 @@ impl Workspace {
 
     fn comparison_at(&mut self, place: Place, group: Option<usize>) -> Result<&Comparison, Error> {
         let (function, layout, base) = (self.function.clone(), self.layout.unwrap_or_default(), self.trace.base);
-        let view = Viewpoint { place, function, layout, base, group };
+        let view = Viewpoint { place, function, layout, notation: self.notation, base, group };
         let comparison = match self.shown.iter().position(|(known, _)| *known == view) {
             Some(index) => self.shown.remove(index).1,
             None => self.trace.viewer().compare(&view)?,

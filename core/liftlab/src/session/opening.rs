@@ -72,6 +72,7 @@ impl Workspace {
             function: if is_program { Some(MAIN.to_owned()) } else { functions.into_iter().next() },
             trace,
             layout: None,
+            notation: Default::default(),
             stored_view: View::default(),
             group: None,
             following: None,
@@ -105,6 +106,7 @@ impl Workspace {
         }
         workspace.keep_to_a_function(&[]);
         workspace.layout = document.view.layout.map(Into::into);
+        workspace.notation = document.view.notation.unwrap_or_default();
         workspace.stored_view = document.view;
         Ok(workspace)
     }

@@ -54,7 +54,8 @@ impl Comparison {
         };
         let is_diff = before.language == after.language;
         // Recovered code has few lines in the order of their addresses, and gaps for all the others would tear it apart.
-        let is_recovered = (before.language, after.language) == (Language::Instructions, Language::Ir);
+        let is_recovered =
+            matches!((before.language, after.language), (Language::Instructions, Language::Ir | Language::C));
         let leftovers = if is_recovered { Leftovers::SideBySide } else { Leftovers::Apart };
         let rows: Vec<Entry> = match is_diff {
             true => diff(&before, &after, kinship),
@@ -76,10 +77,10 @@ impl Comparison {
     fn unify(&mut self) {
         let has_stayed = |row: &Entry| {
             let texts = self.line_in(row, Side::Before).zip(self.line_in(row, Side::After));
-            texts.is_some_and(|(old, new)| row.pair.matched && old.0.text_of(old.1) == new.0.text_of(new.1))
+            texts.is_some_and(|(old, new)| row.pair.matched && old.0.code_of(old.1) == new.0.code_of(new.1))
         };
         let is_by_address = match (self.before.language, self.after.language) {
-            (Language::Instructions, Language::Ir) => false,
+            (Language::Instructions, Language::Ir | Language::C) => false,
             (old, new) => old != new,
         };
         let runs: Vec<usize> = if is_by_address {
@@ -181,13 +182,16 @@ impl Comparison {
             if *mark == Mark::Same && (row.left, row.right) != (Mark::Same, Mark::Same) {
                 *mark = Mark::Changed;
             }
-            followed.extend(thread.filter(|thread| thread.holds(listing, line)).map(|_| line.inst()));
+            let is_followed = |part: &&Line| thread.is_some_and(|thread| thread.holds(listing, part));
+            followed.extend(line.parts_or_self().iter().filter(is_followed).map(Line::inst));
         }
         blocks
     }
 }
 
 fn diff(before: &Listing, after: &Listing, kinship: Kinship) -> Vec<Entry> {
+    // Another instruction may come to lead a line of C that reads the same.
+    let kinship = if after.language == Language::C { Kinship::Any } else { kinship };
     let is_one_module = before.module.is_some() && before.module == after.module;
     let identities = |listing: &Listing| -> Set<Identity> {
         listing.lines.iter().filter(|_| is_one_module).filter_map(|line| line.identity).collect()
@@ -199,8 +203,8 @@ fn diff(before: &Listing, after: &Listing, kinship: Kinship) -> Vec<Entry> {
             Some(identity) if is_one_module && kinship == Kinship::Step => Key::Identity(identity),
             Some(identity) if elsewhere.contains(&identity) => Key::Identity(identity),
             // What a line defines says more about which line it is than the rest of it does.
-            Some(_) => Key::Text(listing.text_of(line).split(" = ").next().unwrap_or_default()),
-            None => Key::Text(listing.text_of(line)),
+            Some(_) => Key::Text(listing.code_of(line).split(" = ").next().unwrap_or_default()),
+            None => Key::Text(listing.code_of(line)),
         })
     });
     let unmatched = |(listing, elsewhere): (&Listing, &Set<Identity>), index: Option<u32>, otherwise| match index
@@ -213,7 +217,7 @@ fn diff(before: &Listing, after: &Listing, kinship: Kinship) -> Vec<Entry> {
     let marked = |pair: Pair| {
         let (left, right) = match pair {
             Pair { before: Some(old), after: Some(new), matched: true } => {
-                let is_same = before.text_of(&before.lines[old as usize]) == after.text_of(&after.lines[new as usize]);
+                let is_same = before.code_of(&before.lines[old as usize]) == after.code_of(&after.lines[new as usize]);
                 if is_same { (Mark::Same, Mark::Same) } else { (Mark::Changed, Mark::Changed) }
             }
             _ => (unmatched(sides[0], pair.before, Mark::Removed), unmatched(sides[1], pair.after, Mark::Added)),

@@ -17,6 +17,8 @@ pub(crate) enum Language {
     Instructions,
     MicroOps,
     Ir,
+    /// IR that is shown as C.
+    C,
 }
 
 impl Language {
@@ -39,7 +41,7 @@ pub(crate) struct Listing {
     pub(super) lines: Vec<Line>,
     /// Which of the trace's modules it was printed from. Handles mean something only within one.
     pub module: Option<usize>,
-    tokens: Vec<ir::Span>,
+    pub(super) tokens: Vec<ir::Span>,
     pub(super) blocks: Vec<Section>,
 }
 
@@ -49,6 +51,14 @@ pub(super) struct Section {
     pub first_line: usize,
     /// Its function, if it heads a loop.
     pub loop_of: Option<String>,
+    /// The block itself, if its first line is where a loop's menu would go.
+    pub block: Option<ir::Block>,
+}
+
+impl Section {
+    pub(super) fn new(name: String, first_line: usize) -> Self {
+        Section { name, first_line, loop_of: None, block: None }
+    }
 }
 
 /// A part of a line in one style.
@@ -61,7 +71,7 @@ pub(super) struct Piece<'a> {
 #[derive(Default)]
 pub(crate) struct Line {
     pub(super) text: Range<usize>,
-    tokens: Range<usize>,
+    pub(super) tokens: Range<usize>,
     pub(super) identity: Option<Identity>,
     /// The guest addresses that it stands for or serves.
     pub addresses: Range<u64>,
@@ -72,6 +82,8 @@ pub(crate) struct Line {
     pub(super) copy: u32,
     /// An index into the listing's blocks.
     pub(super) block: Option<u32>,
+    /// Of a line of C, a line without text for each instruction that it stands for.
+    pub(super) parts: Vec<Line>,
 }
 
 impl Listing {
@@ -94,22 +106,15 @@ impl Listing {
             let repeated = lines.last().and_then(|last| last.identity).filter(|last| last.0 == line.subject);
             let identity =
                 (line.subject != LineContent::Other).then(|| (line.subject, repeated.map_or(0, |last| last.1 + 1)));
-            let mut entry = Line { text: line.range, tokens: line.spans, identity, ..Line::default() };
+            let mut entry = Line::default();
             match line.subject {
                 LineContent::Block(block) => {
-                    blocks.push(Section { name: module.show(block), first_line: lines.len(), loop_of: None });
+                    blocks.push(Section { block: Some(block), ..Section::new(module.show(block), lines.len()) });
                 }
-                LineContent::Inst(inst) => {
-                    let Heritage { root, place } = timeline.heritage(inst);
-                    (entry.root, entry.copy) = (Some(root), module.origin(inst).copy);
-                    match place {
-                        ir::InputLocation::Guest(address) => entry.addresses = address..address.saturating_add(1),
-                        ir::InputLocation::Compiled { start, end, .. } => entry.source = start..end,
-                        ir::InputLocation::Source { .. } | ir::InputLocation::Unknown => {}
-                    }
-                }
+                LineContent::Inst(inst) => entry = Line::of_inst(timeline, inst),
                 _ => {}
             }
+            let entry = Line { text: line.range, tokens: line.spans, identity, ..entry };
             let is_in_block = matches!(line.subject, LineContent::Block(_) | LineContent::Inst(_));
             lines.push(Line { block: (blocks.len() as u32).checked_sub(1).filter(|_| is_in_block), ..entry });
         }
@@ -127,7 +132,7 @@ impl Listing {
     pub(crate) fn find_loops(&mut self, module: &Module) {
         let mut known: Option<(Global, LoopForest)> = None;
         for section in &mut self.blocks {
-            let Some((LineContent::Block(block), _)) = self.lines[section.first_line].identity else { continue };
+            let Some(block) = section.block else { continue };
             let Some(function) = module.function_of(block) else { continue };
             known.take_if(|known| known.0 != function);
             let find = || (function, LoopForest::new(module, &DomTree::new(module, function)));
@@ -161,9 +166,14 @@ impl Listing {
         &self.text[line.text.clone()]
     }
 
+    /// What counts when lines are compared. A line of C that is only indented anew has not changed.
+    pub(super) fn code_of(&self, line: &Line) -> &str {
+        if self.language == Language::C { self.text_of(line).trim_start() } else { self.text_of(line) }
+    }
+
     /// Begins a block of machine code with the next line.
     pub(super) fn begin_block(&mut self, name: String) {
-        self.blocks.push(Section { name, first_line: self.lines.len(), loop_of: None });
+        self.blocks.push(Section::new(name, self.lines.len()));
     }
 
     /// The whole of a line.
@@ -210,11 +220,11 @@ impl Listing {
     }
 
     pub(crate) fn users(&self, value: Value) -> impl Iterator<Item = Inst> {
-        self.lines.iter().filter(move |line| self.has_token(line, Token::Use(value))).filter_map(Line::inst)
+        self.lines.iter().filter(move |line| self.has_token(line, Token::Use(value))).flat_map(Line::insts)
     }
 
     pub(crate) fn line_of(&self, inst: Inst) -> Option<&Line> {
-        self.lines.iter().find(|line| line.inst() == Some(inst))
+        self.lines.iter().flat_map(Line::parts_or_self).find(|line| line.inst() == Some(inst))
     }
 
     /// For each piece of a line, the address of the byte that it is, if it is one.
@@ -227,6 +237,30 @@ impl Listing {
 }
 
 impl Line {
+    /// What is known of an instruction, without any text.
+    pub(super) fn of_inst(timeline: &Timeline, inst: Inst) -> Self {
+        let Heritage { root, place } = timeline.heritage(inst);
+        let copy = timeline.editor.origin(inst).copy;
+        let mut line = Line { identity: Some((LineContent::Inst(inst), 0)), root: Some(root), copy, ..Line::default() };
+        match place {
+            ir::InputLocation::Guest(address) => line.addresses = address..address.saturating_add(1),
+            ir::InputLocation::Compiled { start, end, .. } => line.source = start..end,
+            ir::InputLocation::Source { .. } | ir::InputLocation::Unknown => {}
+        }
+        line
+    }
+
+    /// The parts of a line of C, or else the line itself.
+    pub(super) fn parts_or_self(&self) -> &[Line] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+    }
+
+    /// All the instructions that it stands for, the main one first.
+    pub(crate) fn insts(&self) -> impl Iterator<Item = Inst> {
+        self.parts_or_self().iter().filter_map(Line::inst)
+    }
+
+    /// Its main instruction.
     pub(crate) fn inst(&self) -> Option<Inst> {
         if let Some((LineContent::Inst(inst), _)) = self.identity { Some(inst) } else { None }
     }

@@ -1,6 +1,7 @@
 //! What front ends show: listings of each stage, and two of them side by side.
 
 mod align;
+mod c_listing;
 mod colour;
 mod comparison;
 mod dimming;

@@ -30,6 +30,10 @@ impl Thread {
     }
 
     pub(crate) fn holds(&self, listing: &Listing, line: &Line) -> bool {
+        line.parts_or_self().iter().any(|part| self.holds_part(listing, part))
+    }
+
+    fn holds_part(&self, listing: &Listing, line: &Line) -> bool {
         match self {
             Thread::Guest(range) => range.start.max(line.addresses.start) < range.end.min(line.addresses.end),
             Thread::Source(range) => {

@@ -6,7 +6,7 @@ use super::{Comparison, Kinship, Language, Listing, stages};
 use crate::format::Action;
 use crate::history::{History, PartId, State};
 use crate::lifter::Lifter;
-use crate::protocol::{Layout, Place};
+use crate::protocol::{Layout, Notation, Place};
 use crate::{Error, passes};
 
 /// All that decides which rows there are.
@@ -15,6 +15,7 @@ pub(crate) struct Viewpoint {
     pub place: Place,
     pub function: Option<String>,
     pub layout: Layout,
+    pub notation: Notation,
     /// What is on the left, if not what came just before.
     pub base: Option<Place>,
     /// The one group of edits that is shown.
@@ -50,7 +51,8 @@ impl Viewer<'_> {
     pub fn compare(&mut self, view: &Viewpoint) -> Result<Comparison, Error> {
         let (after, function) = (self.history.resolve(view.place), view.function.as_deref());
         if let Some((id, number, _)) = view.group.and_then(|group| groups(self.history, view.place).nth(group)) {
-            let [before, after] = [number, number + 1].map(|groups| self.listing_midway(id, groups, function));
+            let [before, after] =
+                [number, number + 1].map(|groups| self.listing_midway(id, groups, function, view.notation));
             return Ok(Comparison::new(Some(before?), after?, view.layout, Kinship::Step));
         }
         let before = view.base.map(|base| self.history.resolve(base)).or(before(self.history, view.place));
@@ -58,9 +60,9 @@ impl Viewer<'_> {
         let before = before.filter(|_| view.layout != Layout::Result).map(|before| match self.language(before.step) {
             // Cut into instructions, so that each faces its own bytes.
             Language::Bytes => Ok(self.stage_listing(after.step, Language::Bytes, function)),
-            _ => self.listing(before, function, as_text),
+            _ => self.listing(before, function, as_text, view.notation),
         });
-        let (before, mut result) = (before.transpose()?, self.listing(after, function, as_text)?);
+        let (before, mut result) = (before.transpose()?, self.listing(after, function, as_text, view.notation)?);
         if result.module.is_some() {
             result.find_loops(self.history.module_at(after)?);
         }
@@ -68,10 +70,20 @@ impl Viewer<'_> {
     }
 
     /// The IR when so many groups of a part's edits are made. It need not be valid.
-    fn listing_midway(&mut self, id: PartId, groups: usize, function: Option<&str>) -> Result<Listing, Error> {
+    fn listing_midway(
+        &mut self,
+        id: PartId,
+        groups: usize,
+        function: Option<&str>,
+        notation: Notation,
+    ) -> Result<Listing, Error> {
         self.history.within_edit(id, |timeline, edit| {
             timeline.editor.seek(&mut edit.patch, groups);
-            Listing::of_timeline(timeline, function)
+            match notation {
+                Notation::Ir => Listing::of_timeline(timeline, function),
+                Notation::C if liftlab_ir::verify(&timeline.editor).is_ok() => Listing::of_c(timeline, function),
+                Notation::C => Listing::without_c("Halfway through this step the IR is not valid, so it has no C."),
+            }
         })
     }
 
@@ -98,11 +110,21 @@ impl Viewer<'_> {
     }
 
     /// A record is compared `as_text` with the record before it, since that is how both number their values.
-    fn listing(&mut self, id: PartId, function: Option<&str>, as_text: bool) -> Result<Listing, Error> {
+    fn listing(
+        &mut self,
+        id: PartId,
+        function: Option<&str>,
+        as_text: bool,
+        notation: Notation,
+    ) -> Result<Listing, Error> {
         let language = self.language(id.step);
         match (&self.history.part(id).state, self.lifter.binary()) {
             (_, Some(binary)) if language == Language::Bytes => Ok(stages::bytes(binary, function)),
             (State::Stage, _) => Ok(self.stage_listing(id.step, language, function)),
+            _ if language == Language::Ir && notation == Notation::C => Ok(match self.history.seek(id) {
+                Ok(timeline) => Listing::of_c(timeline, function),
+                Err(_) => Listing::without_c("This step's record cannot be read as IR, so it has no C."),
+            }),
             _ if as_text || language != Language::Ir => Ok(Listing::of_text(&self.text_at(id)?, language, function)),
             _ => Ok(Listing::of_timeline(self.history.seek(id)?, function)),
         }

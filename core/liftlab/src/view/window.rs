@@ -40,7 +40,15 @@ impl Comparison {
             });
             lines.filter(move |&(_, index)| listing.has_token(&listing.lines[index], token))
         };
-        let (definition, uses) = (with(Token::Definition(value)).next_back(), Vec::from_iter(with(Token::Use(value))));
+        let mut definitions: Vec<_> = with(Token::Definition(value)).collect();
+        let mut uses: Vec<_> = with(Token::Use(value)).collect();
+        // A variable of C is defined where it is declared, and its other assignments are listed with its uses.
+        if listing.language == Language::C && !definitions.is_empty() {
+            uses.extend(definitions.split_off(1));
+            uses.sort_unstable();
+            uses.dedup();
+        }
+        let definition = definitions.pop();
         let mut numbers: Vec<String> = uses.iter().map(|(_, index)| (index + 1).to_string()).collect();
         numbers.dedup();
         let used = match numbers.len() {
@@ -88,7 +96,7 @@ fn present(listing: &Listing, index: u32, mark: Mark, thread: Option<&Thread>) -
         }
     }
     let block = line.block.map(|block| &listing.blocks[block as usize]);
-    let labelled = block.filter(|block| block.first_line == index as usize && listing.language == Language::Ir);
+    let begun = block.filter(|block| block.first_line == index as usize);
     Line {
         number: index as usize + 1,
         spans,
@@ -96,8 +104,8 @@ fn present(listing: &Listing, index: u32, mark: Mark, thread: Option<&Thread>) -
         followed: thread.is_some_and(|thread| thread.holds(listing, line)),
         copy: (mark == Mark::Added && line.copy > 0).then(|| format!("copy {}", line.copy)),
         block: block.map(|block| block.name.clone()),
-        is_label: labelled.is_some(),
-        loop_of: labelled.and_then(|block| block.loop_of.clone()),
+        is_label: begun.is_some() && listing.language == Language::Ir,
+        loop_of: begun.and_then(|block| block.loop_of.clone()),
     }
 }
 
