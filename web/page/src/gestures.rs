@@ -76,6 +76,7 @@ fn press(playground: &Playground, event: &KeyboardEvent) {
         ("o", _) => show(DialogKind::Open),
         ("r", _) if playground.mode() != Mode::Embed => show(DialogKind::Recent),
         ("f", _) => show(DialogKind::Functions),
+        ("c", _) => playground.switch_notation(),
         ("e", _) => show(DialogKind::Edit),
         ("n", _) => show(DialogKind::Note),
         ("p", _) if playground.mode() == Mode::Work => playground.set_mode(Mode::Present),

@@ -43,6 +43,9 @@ impl Importer<'_, '_> {
         let ty = module.type_of(inst);
         let words: Vec<&str> = name.split('.').collect();
         let unknown = || Reason::Intrinsic(name.to_owned());
+        if self.first_wide(ty, call.arguments).is_some() {
+            return Err(unknown());
+        }
         if ADVICE.iter().any(|advice| call.is_intrinsic(advice)) {
             return Ok(Vec::new());
         }
@@ -180,7 +183,13 @@ impl Importer<'_, '_> {
                 let name = ["bswap16", "bswap32", "bswap64"][width.ilog2() as usize - 4];
                 self.emit(Kind::Builtin(name), Sort::Int(width), &[a])
             }
-            BitReverse if width.is_power_of_two() => self.reverse_bits(width, a),
+            BitReverse => {
+                let whole = width.next_power_of_two();
+                let wide = self.resize(a, width, whole, false);
+                let reversed = self.reverse_bits(whole, wide);
+                let lowered = self.shifted(BinaryOp::LShr, whole, reversed, whole - width);
+                self.resize(lowered, whole, width, false)
+            }
             Fshl | Fshr if width > 1 => self.funnel(intrinsic == Fshl, width, a, b, arguments[2]),
             SAddSat | SSubSat | UAddSat | USubSat => self.saturating(intrinsic, width, a, b)?,
             FMulAdd => {

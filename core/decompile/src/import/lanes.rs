@@ -3,8 +3,9 @@
 use liftlab_ir::{BinaryOp, CastOp, ConstData, FloatKind, IntPredicate, Op, Type, TypeData, Value};
 
 use super::Importer;
+use super::wide::WORD;
 use crate::graph::{Kind, NodeId, Sort};
-use crate::limits::LANES;
+use crate::limits::{LANES, WORDS};
 use crate::refusal::{Reason, Result};
 
 /// Makes one lane of a result from the same lane of each operand.
@@ -14,6 +15,14 @@ impl<'d, 'm> Importer<'d, 'm> {
     /// The scalars of a type, each with its offset in memory.
     pub(super) fn layout(&self, ty: Type) -> Result<Vec<(Type, u64)>> {
         let types = &self.module.types;
+        if let Some(width) = self.wide_width(ty) {
+            let words = u64::from(width.div_ceil(WORD));
+            return if words > WORDS {
+                Err(self.dialect.no_type(ty))
+            } else {
+                Ok((0..words).map(|index| (Type::I64, 8 * index)).collect())
+            };
+        }
         let mut parts = Vec::new();
         let mut pending = vec![(ty, 0)];
         let mut members = 0;

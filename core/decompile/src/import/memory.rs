@@ -161,12 +161,14 @@ impl Importer<'_, '_> {
         self.bytes_on(address, bytes, Flags::INBOUNDS)
     }
 
-    fn pieces(&self, ty: Type) -> Result<Vec<Piece>> {
+    /// Those of the part of a value that is at an offset.
+    fn pieces(&self, whole: Type, ty: Type, start: u64) -> Result<Vec<Piece>> {
         let types = &self.module.types;
         if !types.is_int(ty) {
             return Ok(vec![Piece { offset: 0, sort: self.dialect.sort(ty)?, shift: 0, width: 0 }]);
         }
-        let size = types.store_size(ty);
+        // The last word of a wide integer may have fewer bytes.
+        let size = types.store_size(ty).min(types.store_size(whole) - start);
         let mut pieces = Vec::new();
         let mut offset = 0;
         while offset < size {
@@ -185,6 +187,10 @@ impl Importer<'_, '_> {
         let is_vector_or_holds_one = types.member_count(ty).is_some();
         if is_vector_or_holds_one && layout.iter().any(|&(part, _)| !self.width(part).is_multiple_of(8)) {
             return Err(Reason::Feature("lanes in memory that are no whole bytes"));
+        }
+        // Its words would be in another order, and its last byte might have bits to clear.
+        if self.wide_width(ty).is_some_and(|width| types.layout().is_big_endian() || !width.is_multiple_of(8)) {
+            return Err(self.dialect.no_type(ty));
         }
         Ok(layout)
     }
@@ -206,7 +212,7 @@ impl Importer<'_, '_> {
             self.lane = module.types.lanes(ty).map(|_| index as u32);
             let width = self.width(part);
             let mut joined: Option<NodeId> = None;
-            for piece in self.pieces(part)? {
+            for piece in self.pieces(ty, part, offset)? {
                 let (address, is_aligned) = self.reach(start, align, offset, &piece);
                 let mut loaded = self.emit_with(Kind::Load { is_aligned }, piece.sort, &[address], module.flags(inst));
                 if module.types.is_int(part) {
@@ -231,7 +237,7 @@ impl Importer<'_, '_> {
         let parts = self.parts_of(value)?;
         for (index, (part, offset)) in self.stored_layout(ty)?.into_iter().enumerate() {
             self.lane = module.types.lanes(ty).map(|_| index as u32);
-            for piece in self.pieces(part)? {
+            for piece in self.pieces(ty, part, offset)? {
                 let mut stored = parts[index];
                 if let Some(width) = module.types.int_width(part) {
                     let lowered = self.shifted(BinaryOp::LShr, width, stored, piece.shift);

@@ -8,6 +8,7 @@ mod integers;
 mod intrinsics;
 mod lanes;
 mod memory;
+mod wide;
 
 use liftlab_ir::{
     self as ir, CastOp, ConstData, DomTree, Flags, FloatOp, FloatPredicate, Global, Inst, Map, Module, Op, OrderedSet,
@@ -191,6 +192,7 @@ impl Importer<'_, '_> {
         let layout = self.layout(ty)?;
         let mut parts = Vec::new();
         match constant {
+            ConstData::Int(bits) if bits.width() > 128 => parts = self.wide_constant(bits),
             ConstData::Int(bits) | ConstData::Float(bits) => {
                 parts = vec![
                     self.graph.leaf(Kind::Constant(bits.low_u128()), self.dialect.sort(layout[0].0)?);
@@ -226,6 +228,9 @@ impl Importer<'_, '_> {
         let types = &self.module.types;
         let from = operands.first().map_or(ty, |&first| types.scalar(self.module.type_of(first)));
         let to = types.scalar(ty);
+        if let Some(wide) = self.first_wide(ty, operands).filter(|_| !matches!(op, Op::Select | Op::Freeze)) {
+            return self.wide_operation(op, ty, operands, wide);
+        }
         match op {
             Op::ExtractElement | Op::InsertElement => self.choose_lane(operands),
             Op::ShuffleVector => self.shuffle(ty, operands),

@@ -17,6 +17,8 @@ const REPEATED: usize = 20;
 const REPEATED_INDEX: usize = 9;
 /// A larger condition keeps its name, if it has one that says something.
 const NAMED_CONDITION: usize = 10;
+/// The operations between a counter's step and a test of it, as in `text[i + 1] != 0`.
+const TEST_DEPTH: usize = 5;
 /// The stores that a load is moved past at most. Each is a question about aliasing.
 const PASSED_STORES: usize = 16;
 
@@ -151,11 +153,14 @@ impl Inliner<'_, '_> {
         let counters = graph[header].phis.iter().filter(|&&phi| self.is_counter[phi]);
         let steps: Vec<NodeId> =
             counters.map(|&phi| graph[phi].operands[back_edge]).filter(|&step| !graph[step].is_inlined).collect();
-        let is_step = |&operand: &NodeId| {
-            let is_cast = matches!(graph[operand].kind, Kind::Cast(_));
-            steps.contains(if is_cast { &graph[operand].operands[0] } else { &operand })
-        };
-        if graph[condition].operands.iter().any(is_step) {
+        let mut tested = vec![condition];
+        // The operands of the test, and theirs as far as a load's index.
+        for _ in 0..TEST_DEPTH {
+            let computed = tested.iter().filter(|&&node| graph[node].kind != Kind::Phi);
+            let operands = computed.flat_map(|&node| graph[node].operands.iter().copied().take(3));
+            tested = operands.chain(tested.iter().copied().filter(|node| steps.contains(node))).collect();
+        }
+        if tested.iter().any(|node| steps.contains(node)) {
             for step in steps {
                 self.is_tested_last[step] = true;
                 self.put_last(step, latch);

@@ -1,5 +1,6 @@
 //! The protocol, as a front end uses it.
 
+mod c_view;
 mod details;
 mod graphs;
 mod labs;

@@ -84,6 +84,7 @@ fn downloads(playground: &Playground, outline: &Outline) -> Vec<Item> {
         item("Hints for this step", "Source, target and hint, as a zip", outline.has_step_hints, Export::StepHints),
         item("Hints for all steps", "The same for every step of this branch", outline.has_hints, Export::AllHints),
         item("This step's result", "IR as LLVM reads it, or the listing", true, Export::Text),
+        item("This step as C", "All its functions, in one file that compiles alone", outline.can_transform, Export::C),
         item("Trace file", "The input and every step, to open again", true, Export::Trace(Default::default())),
     ]
 }

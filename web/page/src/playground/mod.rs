@@ -2,6 +2,7 @@
 
 mod checks;
 mod drafting;
+mod notation;
 mod opening;
 mod performing;
 mod recent;
@@ -45,6 +46,8 @@ pub struct Inner {
     /// Does what the user waits for, so it never queues behind a verdict.
     runner: Jobs,
     marker: Jobs,
+    /// Judges the C that is shown, so that neither a run nor a step's verdict waits for that.
+    c_checker: Jobs,
     /// The latest searches for paths, which take too long to be made again at each return to their step.
     searches: RefCell<Vec<(Job, Same<Answer>)>>,
     under_way: Cell<isize>,
@@ -102,6 +105,7 @@ impl Playground {
             engine,
             runner: Jobs::default(),
             marker: Jobs::default(),
+            c_checker: Jobs::default(),
             searches: RefCell::default(),
             under_way: Cell::new(0),
             is_making: Cell::new(false),

@@ -3,9 +3,10 @@ use std::rc::Rc;
 use liftlab::protocol::{Command, Layout, Outline, Side, Tally};
 use yew::prelude::*;
 
+use super::notation::NotationSwitch;
 use crate::components::widgets::{Glyph, Icon, Tool};
 use crate::playground::use_playground;
-use crate::state::DialogKind;
+use crate::state::{DialogKind, Topic};
 
 const LAYOUTS: [(Layout, Glyph, &str); 3] = [
     (Layout::SideBySide, Glyph::Columns, "Side by side"),
@@ -19,10 +20,11 @@ pub struct Props {
     pub side: Option<Side>,
     pub caption: &'static str,
     pub outline: Rc<Outline>,
+    pub topic: Topic,
 }
 
 #[component]
-pub fn Heading(Props { side, caption, outline }: &Props) -> Html {
+pub fn Heading(Props { side, caption, outline, topic }: &Props) -> Html {
     let playground = use_playground();
     let comparison = &outline.comparison;
     let before = comparison.before.as_ref().filter(|_| *side != Some(Side::After));
@@ -41,6 +43,9 @@ pub fn Heading(Props { side, caption, outline }: &Props) -> Html {
                 <h2 class="caption">{*caption}</h2>
                 <span class="pane-title" title={comparison.after.clone()}>{if is_input { &outline.name } else { &comparison.after }}</span>
                 <span class="tally">{comparison.tally.map(tally)}</span>
+                if outline.can_transform {
+                    <NotationSwitch notation={comparison.notation} topic={topic.clone()} is_checked={outline.play.at.is_none()} />
+                }
                 <Tool glyph={Glyph::Pencil} label="Edit by hand" shortcut="E" disabled={!outline.can_transform}
                     onclick={playground.dialog(DialogKind::Edit)} />
                 <div class="segments" role="group" aria-label="Layout">

@@ -3,6 +3,7 @@
 mod heading;
 mod keys;
 mod line;
+mod notation;
 mod overlay;
 mod pane;
 mod scrolling;
@@ -126,7 +127,7 @@ pub fn ComparisonView(Props { scene, overlay, reveal }: &Props) -> Html {
         html! {
             <Pane {side} {caption} rows={rows.clone()} total={comparison.rows} overlay={overlay.clone()}
                 {columns} {above} {height} scroller={scroller.clone()} onscroll={&onscroll} oncursor={&oncursor}>
-                <Heading {side} {caption} outline={outline.clone()} />
+                <Heading {side} {caption} outline={outline.clone()} topic={scene.topic.clone()} />
             </Pane>
         }
     };

@@ -15,6 +15,7 @@ const KEYS: &[(&str, &[Binding])] = &[
         (&["[", "]"], "Previous and next edit within the step"),
         (&["S"], "Type in the source"),
         (&["T"], "Transform"),
+        (&["C"], "Show the code as C, or as IR"),
         (&["E"], "Edit by hand"),
         (&["N"], "Write a note on the step"),
         (&["P"], "Present; Esc ends it"),
