@@ -127,6 +127,41 @@ fn random_programs_do_the_same_after_any_passes_and_a_round_trip() {
     assert!(compared > 2 * seeds(150).count(), "only {compared} runs were compared");
 }
 
+/// Blocks that jump anywhere, as the bits of a hash say. Each that counts a trip can end the function.
+fn tangle(rng: &mut Rng) -> String {
+    let count = rng.usize(2..14);
+    let mut text = "int f(unsigned *memory, unsigned a, unsigned b) { int trips = 0;\n".to_owned();
+    for block in 0..count {
+        let target = |rng: &mut Rng| if rng.u8(..4) == 0 { rng.usize(..count) } else { rng.usize(block + 1..=count) };
+        let work = ["", "", "a = a * 5 + 1;", "memory[a % 4] += b;", "{ unsigned t = a; a = b; b = t ^ 9; }", "b = 3;"];
+        let [first, second, third] = [(); 3].map(|()| target(rng));
+        let goes_back = first.min(second).min(third) <= block;
+        let counting = if goes_back { "if (++trips > 20) return a; a += a >> 3 ^ trips;" } else { "" };
+        let jump = match rng.u8(..5) {
+            0 => format!("goto b{first};"),
+            1 => format!("switch (a % 5) {{ case 0: goto b{first}; case 2: case 3: goto b{second}; case 4: b++; }}"),
+            2 => format!("if (a & 1 && b & 2) goto b{first}; if (b & 4) goto b{third};"),
+            _ => format!("if (a >> {block} & 1) goto b{first};"),
+        };
+        writeln!(text, "b{block}: {} {counting} {jump}", work[rng.usize(..work.len())]).unwrap();
+    }
+    text + &format!("b{count}: memory[4] = a; memory[5] = b; return b; }}")
+}
+
+#[test]
+fn any_graph_of_blocks_keeps_its_meaning() {
+    for seed in seeds(300) {
+        let mut rng = Rng::with_seed(seed);
+        let pipeline = ["", "mem2reg", "mem2reg,simplifycfg,loop-rotate"][rng.usize(..3)];
+        let program = read("tangle.c", &tangle(&mut rng), pipeline);
+        let again = round_trip(program.module()).unwrap();
+        for _ in 0..10 {
+            let arguments = [Argument::Buffer(&[7; 24]), Argument::Int(rng.i64(..)), Argument::Int(rng.i64(..))];
+            assert!(agree(program.module(), &again, "f", &arguments));
+        }
+    }
+}
+
 /// A number that is often near the end of some width's range.
 fn edgy(rng: &mut Rng) -> i64 {
     let near = 1i64.wrapping_shl([0, 3, 7, 8, 15, 16, 31, 32, 63][rng.usize(..9)]).wrapping_add(rng.i64(-2..2));

@@ -134,7 +134,8 @@ impl<'u, 'm> File<'u, 'm> {
         let mut defined: Set<Global> = Set::default();
         let mut early: Set<Global> = Set::default();
         for &global in variables.iter().chain(&functions) {
-            if !refused.contains(&global) && !(is_function(&global) && self.printer.needs_symbol(global)) {
+            let needs_symbol = is_function(&global) && self.printer.needs_symbol(global);
+            if !refused.contains(&global) && !needs_symbol {
                 defined.insert(global);
             }
             early.extend(self.definitions[&global].mentions.iter().filter(|mentioned| !defined.contains(mentioned)));

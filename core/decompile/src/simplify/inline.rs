@@ -295,7 +295,8 @@ impl Inliner<'_, '_> {
                 let is_lane = graph[root].lane.is_some() && graph[root].has_effect();
                 let is_beside_effect = before.has_effect && involves.minds_calls(graph);
                 // A vector is read whole before any of it is written, which the C shows.
-                !(is_lane && !involves.is_pure()) && !is_beside_effect && self.stays_the_same(&involves.loads, position)
+                let reads_for_lane = is_lane && !involves.is_pure();
+                !reads_for_lane && !is_beside_effect && self.stays_the_same(&involves.loads, position)
             };
             let is_named = graph[operand].sort == BOOL && is_meaningful(graph.name(operand));
             let deserves_variable = is_named && graph.size(operand) > NAMED_CONDITION;

@@ -90,7 +90,9 @@ fn skip_to_end(list: &mut Vec<Statement>, label: BlockId, count: usize, variable
     } else {
         let flag = variables.push(Variable::temporary("done", CType::Bool));
         let flag = variables[flag].read(flag);
-        list.push(Statement::assign(flag.clone(), Expr::truth(false), Vec::new()));
+        // An assignment just before a loop may be its start, and stays beside it.
+        let place = list.len() - usize::from(list.last().is_some_and(|last| last.as_definition().is_some()));
+        list.insert(place, Statement::assign(flag.clone(), Expr::truth(false), Vec::new()));
         use_flag(&mut skipping, label, &flag, false);
     }
     list.extend(skipping);

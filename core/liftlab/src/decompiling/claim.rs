@@ -15,12 +15,20 @@ use super::namesakes;
 use crate::protocol::{Claim, Judgement, Verdict};
 use crate::{Error, Passes, passes};
 
+/// A session answers nothing else while it makes a claim, and each loop that it rotates costs it the whole function.
+const CHECKED_INSTRUCTIONS: usize = 10_000;
+
 pub(crate) fn settled(name: &str, verdict: Verdict, why: &str) -> Claim {
     Claim::Settled(Box::new(Judgement::new(name, verdict, why)))
 }
 
 pub(crate) fn claim(module: &Module, function: Global) -> Claim {
     let name = passes::function_name(module, function);
+    if module.body(function).count() > CHECKED_INSTRUCTIONS {
+        let why =
+            format!("The C is not checked: the function is past the limit of {CHECKED_INSTRUCTIONS} instructions.");
+        return settled(&name, Verdict::Unknown, &why);
+    }
     let decompiled = decompile(module, Extent::Alone(function));
     if let Some(refusal) = decompiled.refusals.first() {
         return settled(&name, Verdict::NotApplicable, &format!("There is no C to check: {}.", refusal.reason));
