@@ -9,12 +9,13 @@ import { join } from "node:path";
 /** A part has the functions whose names begin like this, and all that only they call. The first that matches counts. */
 const PARTS = {
   c: /^liftlab_c::(?!language|setting)/,
+  decompiler: /^(liftlab_decompile::|liftlab::(decompiling|view::c_listing))/,
   ir: /^liftlab_ir::read::/,
   links: /^(zlib_rs::inflate|liftlab::format::(link::unpack|document::Document::(read|from_)))/,
   later:
     /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::proof|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::zip|format::document::Document::to_))/,
   loops:
-    /^(liftlab::analyzing::|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
+    /^(liftlab::analyzing::(?!scratch)|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
   scalar: /^liftlab_passes::(scalar::(?!mem2reg|dce)|loops::licm)/,
   others: /^(liftlab_passes::(calls|memory|slice)|liftlab_analysis::(slice|dependence)::)/,
   numbers: /^(liftlab_ir::meaning::(intrinsic|float)::|rustc_apfloat::|num_bigint::)/,

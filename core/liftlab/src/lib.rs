@@ -5,6 +5,7 @@
 //! | Transform as fast as possible | [`Program`] |
 //! | Run a program or a function | [`Program::run`] |
 //! | List the dependences of loops, or what another analysis knows | [`Program::dependences`] and [`Program::analyze`] |
+//! | Read IR as C | [`Program::to_c`] |
 //! | Undo, branch, and get hints | [`Trace`] |
 //! | Prove a step, or refute it | [`check`], [`HintFiles::check`] and [`Trace::check`] |
 //! | Step through a compiler's log | [`Trace::of_log`] |
@@ -39,6 +40,7 @@ cfg_if::cfg_if! {
         mod analyzing;
         mod check;
         mod claim;
+        mod decompiling;
         mod error;
         mod evidence;
         mod explaining;
@@ -69,6 +71,7 @@ cfg_if::cfg_if! {
         pub use self::{
             analyzing::{Dependence, Dependences, Distance, LoopSummary, SkippedLoop},
             check::{Checks, check},
+            decompiling::CFile,
             error::{Error, ErrorKind, Mark},
             evidence::HintFiles,
             explore::explore,

@@ -83,6 +83,7 @@ impl Workspace {
             function: if is_program { Some(MAIN.to_owned()) } else { functions.into_iter().next() },
             trace,
             layout: None,
+            notation: Default::default(),
             stored_view: View::default(),
             group: None,
             following: None,
@@ -130,6 +131,7 @@ impl Workspace {
         }
         workspace.keep_to_a_function(&[]);
         workspace.layout = document.view.layout.map(Into::into);
+        workspace.notation = document.view.notation.unwrap_or_default();
         workspace.stored_view = document.view;
         Ok(workspace)
     }

@@ -1,6 +1,7 @@
 //! The protocol, as a front end uses it.
 
 mod analyses;
+mod c_view;
 mod costs;
 mod details;
 mod graphs;
