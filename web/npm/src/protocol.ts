@@ -5,7 +5,9 @@
  */
 export type Agreement = "same" | { "differ": Array<Difference> } | { "open": string };
 
-export type Answer = { "judgements": Array<Judgement> } | { "run": RunReport } | { "runs": Runs } | { "paths": Exploration } | { "marks": Array<TaskMark> } | { "problem": Problem };
+export type Analysis = "liveness" | "frontiers" | "constants" | "recurrences";
+
+export type Answer = { "judgements": Array<Judgement> } | { "run": RunReport } | { "runs": Runs } | { "trips": Trips } | { "paths": Exploration } | { "marks": Array<TaskMark> } | { "problem": Problem };
 
 export type Aspect = "result" | "output" | "calls" | "memory";
 
@@ -88,7 +90,7 @@ export type Claim = { "hinted": { source: string, target: string, hint: string, 
 /**
  * A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
  */
-export type Command = { "command": "open", name: string, content: Content, } | { "command": "lift", name: string, content: Content, guest?: string | null, base?: string | null, } | { "command": "attach", source: string, } | { "command": "retype", text: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "guess" } | { "command": "declare", prototypes: string, } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-source", at: Position, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "functions" } | { "command": "prototype" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "subject", place: Place, function: string, } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "reword", step: number, part: number, judgement: Judgement, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "prepare" } | { "command": "story", steps?: Steps, } | { "command": "attempt" };
+export type Command = { "command": "open", name: string, content: Content, } | { "command": "open-pair", source: [string, Content], target: [string, Content], } | { "command": "lift", name: string, content: Content, guest?: string | null, base?: string | null, } | { "command": "attach", source: string, } | { "command": "retype", text: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "guess" } | { "command": "declare", prototypes: string, } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "notation", notation: Notation, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-source", at: Position, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "functions" } | { "command": "prototype" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "analyze", analysis: Analysis, round?: number | null, } | { "command": "nests", refused?: string | null, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "subject", place: Place, function: string, } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "claim-of-c" } | { "command": "reword", step: number, part: number, judgement: Judgement, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "prepare" } | { "command": "story", steps?: Steps, } | { "command": "attempt" };
 
 /**
  * The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
@@ -97,7 +99,7 @@ export type Comparison = {
 /**
  * The title of the left side. The input has none, nor has a result that is shown by itself.
  */
-before: string | null, after: string, layout: Layout,
+before: string | null, after: string, layout: Layout, notation: Notation,
 /**
  * The place on the left, if the user chose it.
  */
@@ -244,12 +246,29 @@ segments?: Array<Segment>, };
 /**
  * The files that a session can write.
  */
-export type Export = "input" | "text" | "step-hints" | "all-hints" | { "trace": Selection } | { "svg": GraphKind } | { "dot": GraphKind };
+export type Export = "input" | "text" | "c" | "step-hints" | "all-hints" | { "trace": Selection } | { "svg": GraphKind } | { "dot": GraphKind };
 
 /**
  * A part of a text, up to and without its `end`.
  */
 export type Extent = { start: Position, end: Position, };
+
+/**
+ * Something that is known of a block or of an instruction.
+ */
+export type Fact = { block: string,
+/**
+ * As [`Line::instructions`](super::Line::instructions) has it. `None` if the fact is of the whole block.
+ */
+instruction: number | null,
+/**
+ * The name of the value or the block that it is about, or else `load` or `store`, and what is known of that.
+ */
+subject: string, text: string,
+/**
+ * Whether it stands out: it is new in this round, or it is a culprit.
+ */
+is_marked: boolean, };
 
 /**
  * A file to save.
@@ -268,6 +287,27 @@ call: number,
  * The name of a buffer or a global, or the position of the call's argument, from 1.
  */
 at: string, count: number, byte: number, };
+
+/**
+ * What an analysis knows after so many of its rounds.
+ */
+export type Findings = {
+/**
+ * What the analysis computes, and how.
+ */
+rule: string,
+/**
+ * Round 0 is the start, and the last has reached the fixed point. An analysis without rounds has only round 0.
+ */
+round: number, last_round: number,
+/**
+ * In the order of the text.
+ */
+facts: Array<Fact>,
+/**
+ * Whether variables are still in memory, where the analysis does not see them.
+ */
+needs_mem2reg: boolean, };
 
 /**
  * What is known about the line that is being followed.
@@ -350,7 +390,7 @@ export type Goal = { "goal": "uses", pass: string, } | { "goal": "verdict", verd
 /**
  * Which graph of the chosen function.
  */
-export type GraphKind = "flow" | "dominators" | { "dependences": string | null };
+export type GraphKind = "flow" | "dominators" | { "dependences": string | null } | { "facts": [Analysis, number | null] };
 
 /**
  * What holds each time that the old code is at one block and the new code at another.
@@ -365,7 +405,7 @@ trips: number,
  */
 facts: Array<string>, };
 
-export type Job = { "judge": Array<Claim> } | { "check": { source: [string, Content], target?: [string, Content] | null, hint?: [string, Content] | null, } } | { "run": { subject: Subject, input: RunInput, steps?: number | null, } } | { "compare": { before?: Subject | null, after: Subject, input: RunInput, } } | { "explore": { subject: Subject, options: ExploreOptions, } } | { "mark": Attempt };
+export type Job = { "judge": Array<Claim> } | { "check": { source: [string, Content], target?: [string, Content] | null, hint?: [string, Content] | null, } } | { "run": { subject: Subject, input: RunInput, steps?: number | null, } } | { "compare": { before?: Subject | null, after: Subject, input: RunInput, } } | { "trips": { nests: Nests, view?: number | null, } } | { "explore": { subject: Subject, options: ExploreOptions, } } | { "mark": Attempt };
 
 /**
  * The verdict on one function, with its reasons in plain words.
@@ -424,7 +464,11 @@ copy?: string | null,
 /**
  * The block that it is in, or is the label of.
  */
-block?: string | null, is_label?: boolean,
+block?: string | null,
+/**
+ * The instructions that it shows, by their places in their function, from 0. None while a step's edits are played.
+ */
+instructions?: Array<number>, is_label?: boolean,
 /**
  * If it is the label of a loop's header in the result, the function that has that loop.
  */
@@ -514,6 +558,45 @@ instruction: string,
  */
 values: Array<[string, string]>, };
 
+/**
+ * A function's loops on the two sides of a step, or of a transform that was refused.
+ */
+export type NestReport = {
+/**
+ * For [`Job::Trips`](super::Job::Trips).
+ */
+nests: Nests,
+/**
+ * Why the transform was refused, or what it was forced past.
+ */
+objection: Remark | null,
+/**
+ * The accesses that the objection names, in the code before the step and after it.
+ */
+culprits: [Array<Fact>, Array<Fact>],
+/**
+ * For each side that there is, a sentence on each loop and on each dependence.
+ */
+sentences: Array<Array<string>>, };
+
+export type Nests = {
+/**
+ * The side before, if there is one, and the side after. Their loops are simplified.
+ */
+sides: Array<Specimen>,
+/**
+ * Whether nothing vouches for the new order, so that a dependence may be reversed.
+ */
+is_suspect: boolean,
+/**
+ * Whether a pass has named one that is.
+ */
+is_opposed: boolean,
+/**
+ * Whether the side after is only what a refused transform would give.
+ */
+is_supposed: boolean, };
+
 export type Node = {
 /**
  * The block that it is, or is in.
@@ -523,6 +606,11 @@ block: string, label: string, detail: string, rect: Rect, mark: Mark,
  * Whether it holds a line that is being followed.
  */
 followed: boolean, };
+
+/**
+ * How IR is written out.
+ */
+export type Notation = "c" | "ir";
 
 export type Offer = {
 /**
@@ -690,6 +778,23 @@ branches: Array<Fork>, };
 export type PathEnding = "returned" | "undefined" | "failed-assertion" | "trap" | "exit" | "cut";
 
 /**
+ * A drawing in SVG. In the page, a class such as `soft` on an element takes the place of its `color`.
+ */
+export type Picture = { title: string,
+/**
+ * Its parts, each an `<svg>` element. An element with `data-frame` is hidden while an earlier frame is shown.
+ */
+panels: Array<string>, frames: number,
+/**
+ * All the parts as one file.
+ */
+file: string,
+/**
+ * What it shows, in sentences.
+ */
+words: Array<string>, };
+
+/**
  * A step of a trace, or one of the parts that fold under it.
  */
 export type Place = {
@@ -780,7 +885,7 @@ culprits?: Array<string>, };
 /**
  * The answer to a [`Command`].
  */
-export type Reply = { "outline": Outline } | { "functions": Array<FunctionEntry> } | { "prototype": string | null } | { "rows": Rows } | { "mentions": Mentions | null } | { "row": number | null } | { "text": string } | { "loop": LoopReport } | { "graph": Drawing } | { "cpu": CpuView } | { "proof": ProofView | null } | { "subjects": Subjects } | { "subject": Subject } | { "judgement": Judgement } | { "passes": Array<PassInfo> } | { "claim": Claim | null } | { "file": File } | { "link": Link } | { "story": Array<Chapter> } | { "attempt": Attempt } | "done" | { "declined": Array<Remark> } | { "mistakes": Array<Mistake> } | { "problem": Problem } | "needs-lifter";
+export type Reply = { "outline": Outline } | { "functions": Array<FunctionEntry> } | { "prototype": string | null } | { "rows": Rows } | { "mentions": Mentions | null } | { "row": number | null } | { "text": string } | { "loop": LoopReport } | { "graph": Drawing } | { "findings": Findings } | { "nests": NestReport } | { "cpu": CpuView } | { "proof": ProofView | null } | { "subjects": Subjects } | { "subject": Subject } | { "judgement": Judgement } | { "passes": Array<PassInfo> } | { "claim": Claim | null } | { "file": File } | { "link": Link } | { "story": Array<Chapter> } | { "attempt": Attempt } | "done" | { "declined": Array<Remark> } | { "mistakes": Array<Mistake> } | { "problem": Problem } | "needs-lifter";
 
 /**
  * Two lines that face each other. A line that faces nothing has `None` opposite.
@@ -807,7 +912,11 @@ arguments: Array<string>, buffers: Array<Buffer>,
 /**
  * What the calls of functions without a body return, in order. Later calls return zero.
  */
-results: Array<string>, script?: Script,
+results: Array<string>,
+/**
+ * `BYTES,WAYS,LINE`. If it is empty, a comparison takes a cache in which its two sides differ.
+ */
+cache?: string, script?: Script,
 /**
  * For the second of two runs, if it does not follow the same.
  */
@@ -846,9 +955,13 @@ memory: Array<[string, string]>,
  */
 steps: number,
 /**
- * How many of them were branches, loads, stores and calls, unless it stopped inside a block.
+ * Its `branches`, `loads`, `stores` and `calls`, and its `misses` and `cycles`. Empty unless it has returned.
  */
 counts: Array<[string, number]>,
+/**
+ * How often each of the function's accesses has missed the cache.
+ */
+misses: Array<Fact>,
 /**
  * How often each block of the function was entered.
  */
@@ -867,7 +980,7 @@ moment: Moment | null, };
  */
 export type Runs = {
 /**
- * As both were given it: each buffer with `...` is written out.
+ * As both were given it: each buffer with `...` is written out, and so is the cache.
  */
 input: RunInput,
 /**
@@ -877,7 +990,15 @@ sizes: Array<[string, number]>, before: RunReport | null, after: RunReport,
 /**
  * `None` if there is only one side.
  */
-agreement: Agreement | null, };
+agreement: Agreement | null,
+/**
+ * The cache and the model of cycles, in words.
+ */
+model: string,
+/**
+ * The arrays by their misses, and by the time of each access. None, if no array was accessed.
+ */
+pictures: Array<Picture>, };
 
 /**
  * What is left open in a run, as a counterexample has had it.
@@ -949,6 +1070,12 @@ differs?: boolean,
  * Whether it only serves an argument that a lifted function passes through.
  */
 is_dimmed?: boolean, };
+
+export type Specimen = { subject: Subject,
+/**
+ * A number for each instruction of the function. One that came from another has the same, on either side.
+ */
+families: Array<number | null>, };
 
 /**
  * A step in the list.
@@ -1027,7 +1154,7 @@ is_state_ir: boolean, };
 /**
  * A pane beside the code.
  */
-export type Tab = "lab" | "run" | "proof" | "paths" | "cpu" | "source" | "graph";
+export type Tab = "lab" | "analysis" | "trips" | "run" | "proof" | "paths" | "cpu" | "source" | "graph";
 
 /**
  * How many lines a step touched.
@@ -1058,6 +1185,19 @@ step: number | null,
 comment: string, };
 
 export type Trial = { "decided": TaskMark } | { "open": { function: string, goals: Array<Goal>, candidates: Array<Candidate>, } };
+
+/**
+ * One of the ways to draw a function's trips.
+ */
+export type Trips = {
+/**
+ * The titles of all, and the index of this one.
+ */
+views: Array<string>, view: number, picture: Picture,
+/**
+ * Why no arrow is reversed in it, although a pass has objected.
+ */
+caveat: string | null, };
 
 /**
  * The unwinding assertion: that no input takes a loop or a recursion past the bound.
