@@ -40,6 +40,16 @@ test("each for has its loop's menu", async ({ playground }) => {
   await expect(playground.dialog).toContainText("for.cond1");
 });
 
+test("misses stand beside the statement that makes them", async ({ playground }) => {
+  await playground.open("grid.c", GRID);
+  await playground.apply("loop-interchange");
+  await playground.button("C").click();
+  await playground.tab("Run");
+  await playground.button("Run both").click();
+  await expect(playground.line("Before", "grid[i][j] *= 5;")).toContainText("4096 misses");
+  await expect(playground.line("After", "grid[i][j] *= 5;")).toContainText("512 misses");
+});
+
 test("what C cannot say is refused by name", async ({ playground }) => {
   await playground.open("fence.ll", "define void @wait() {\n  fence seq_cst\n  ret void\n}\n");
   await playground.button("C").click();

@@ -3,13 +3,23 @@ import { join } from "node:path";
 
 import { expect, ROOT, test } from "./playground.ts";
 
-test.use({ viewport: { width: 1800, height: 900 }, deviceScaleFactor: 1.25 });
+const TRANSPOSE = `void transpose(float to[restrict 64][64], float from[restrict 64][64]) {
+  for (int i = 0; i < 64; i++)
+    for (int j = 0; j < 64; j++) to[j][i] = from[i][j];
+}
+`;
 
-test("the first screen, following one expression", async ({ playground, page }) => {
-  await playground.visit();
+test.use({ viewport: { width: 1800, height: 860 }, deviceScaleFactor: 1.25 });
+
+test("a tiling as C, with its proof and its misses", async ({ playground, page }) => {
+  await playground.open("transpose.c", TRANSPOSE);
+  await playground.apply("loop-tile<size=8>");
+  await playground.button("Hide the source").click();
+  await playground.button("C").click();
+  await playground.tab("Run");
+  await playground.button("Run both").click();
+  await expect(page.getByRole("region", { name: "Arrays by misses" })).toBeVisible();
   await playground.checked();
-  await expect(playground.source).toBeVisible();
-  await playground.follow("Before", "load i32");
-  await expect(playground.origin).toContainText("source line");
+  await expect(page.locator(".c-verdict")).toContainText("proved");
   await page.screenshot({ path: join(ROOT, "docs/playground.png") });
 });

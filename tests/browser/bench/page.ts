@@ -68,6 +68,20 @@ test("passes and steps on 1,000 instructions", async ({ playground, page }) => {
   await reportLongestTask(page);
 });
 
+test("the C of 1,000 instructions", async ({ playground, page }) => {
+  await playground.visit();
+  await timeOpening(playground, "loops.ll", Buffer.from(loops("f", 100)));
+  const times = [];
+  for (const pipeline of ["loop-simplify", "loop-rotate", "lower-gep"]) {
+    await playground.apply(pipeline);
+    await playground.checked();
+    times.push(await time(page, ".comparison", () => playground.button("C").click()));
+    await playground.button("IR").click();
+  }
+  report("The C of both sides, the first time", times[0] ?? NaN, 100, "ms");
+  report("The C of both sides, the median of three steps", median(times), 100, "ms");
+});
+
 test("opening large inputs", async ({ playground, page }) => {
   await playground.visit();
   await playground.checked();
