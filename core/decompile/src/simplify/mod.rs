@@ -8,6 +8,7 @@ mod idioms;
 mod inline;
 mod tidy;
 mod unrotate;
+mod updates;
 
 use crate::graph::Graph;
 
@@ -20,6 +21,7 @@ pub(crate) fn simplify(graph: &mut Graph) {
     tidy::remove_unused(graph);
     unrotate::unrotate(graph);
     tidy::remove_unused(graph);
+    updates::copy_addresses(graph);
     inline::inline(graph, true);
     for rearrange in [branches::join_conditions, branches::return_early] {
         for _ in 0..ROUNDS {

@@ -100,7 +100,7 @@ fn a_link_keeps_the_notation_and_a_trace_in_ir_says_nothing_of_it() {
 #[test]
 fn a_binary_is_decompiled_beside_its_instructions() {
     let mut page = in_c(SUM_OBJECT, "");
-    assert!(texts(page.lines(Side::After, |_| true)).iter().any(|line| line.starts_with("for (")));
+    assert!(texts(page.lines(Side::After, |_| true)).iter().any(|line| line == "total += *cursor;"));
     page.follow(Side::Before, "lw");
     assert_eq!(page.count_followed("+="), 1);
     assert!(String::from_utf8(page.export(Export::C)).unwrap().contains(" sum("));
