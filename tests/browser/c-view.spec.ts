@@ -32,12 +32,12 @@ test("a line of C is followed into the IR, and a key switches back", async ({ pl
   await expect(page.locator(".c-verdict")).toHaveCount(0);
 });
 
-test("each for has its loop's menu", async ({ playground }) => {
+test("each for has its loop's menu", async ({ playground, page }) => {
   await playground.open("grid.c", GRID);
   await playground.apply("mem2reg");
   await playground.button("C").click();
   await playground.line("After", "for (long i = 0;").getByRole("button", { name: "Loop %for.cond1" }).click();
-  await expect(playground.dialog).toContainText("for.cond1");
+  await expect(page.locator(".trips")).toContainText("%n");
 });
 
 test("what C cannot say is refused by name", async ({ playground }) => {
