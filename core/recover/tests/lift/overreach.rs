@@ -43,6 +43,31 @@ fn a_struct_is_reached_however_that_address_is_used() {
 }
 
 #[test]
+fn a_large_struct_is_told_from_other_objects_at_any_distance() {
+    let header = "struct big { long a[1000]; }; long f(struct big s, long i, long k, long *p)";
+    let main = format!(
+        "{START} {CALLEES} {header}; int main(void) {{ struct big s; long other[2000];
+        for (int i = 0; i < 2000; i++) s.a[i / 2] = i / 2, other[i] = -i;
+        printf(\"%ld %ld %ld\", f(s, 905, 0, other), f(s, 7, 0, other), f(s, 905, 10, other)); }}"
+    );
+    for (body, expected) in [
+        ("return *(k > 9 ? p : &s.a[i - 5]) + t[0];", "1000 102 100"),
+        ("long *q = k > 9 ? p : &s.a[i - 5]; for (; k; k--) q += t[1] / 50; return *q + t[0];", "1000 102 80"),
+        // No register outlasts the assembly, so the pointer goes through a slot.
+        (
+            r#"long *q = k > 9 ? p : &s.a[i - 5]; asm volatile("" : "+r"(q));
+            asm volatile("" ::: "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "r8", "r9", "r10", "r11", "r12",
+                "r13", "r14", "r15");
+            fill(t); return *q + t[0];"#,
+            "1000 102 100",
+        ),
+    ] {
+        let library = format!("{START} {header} {{ long t[4]; fill(t); {body} }}");
+        relinked("x86-64", &library, &main, &["-O1"], expected);
+    }
+}
+
+#[test]
 fn each_guest_finds_its_arguments_from_the_frame() {
     // Each reads a local word at index 0, and its tenth argument at index 5.
     let header = "long f(long i, long b, long c, long d, long e, long g, long h, long j, long k, long wanted)";

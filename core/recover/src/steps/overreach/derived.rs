@@ -5,22 +5,36 @@ use liftlab_ir::{BinaryOp, CastOp, Global, Inst, Map, Module, Op, OrderedSet, Se
 use crate::shapes::{constant, in_order};
 
 pub(super) struct Derived {
-    array: Inst,
+    pub array: Inst,
     values: OrderedSet<Inst>,
+    /// The same, with the distances from such an address and all that is made of those.
+    pub involved: OrderedSet<Inst>,
     /// Each of them is such an address, whatever path was taken. Otherwise one may also point at another object.
     pub is_sure: bool,
-    /// By their offset in the frame.
+    /// By their offset in the frame: the loads, and the stores of a word.
     loads: Map<i64, Vec<Inst>>,
+    stores: Map<i64, Vec<Inst>>,
 }
 
 impl Derived {
     pub fn find(module: &Module, function: Global, array: Inst) -> Derived {
-        let mut found = Derived { array, values: OrderedSet::default(), is_sure: true, loads: Map::default() };
+        let mut found = Derived {
+            array,
+            values: OrderedSet::default(),
+            involved: OrderedSet::default(),
+            is_sure: true,
+            loads: Map::default(),
+            stores: Map::default(),
+        };
         for inst in in_order(module, function) {
-            if let (Op::Load(_), &[pointer]) = (module.op(inst), module.operands(inst))
-                && let Some(slot) = found.offset_of(module, pointer)
-            {
-                found.loads.entry(slot).or_default().push(inst);
+            let Some(pointer) = module.accessed_pointer(inst) else { continue };
+            let Some(slot) = found.offset_of(module, pointer) else { continue };
+            match module.op(inst) {
+                Op::Load(_) => found.loads.entry(slot).or_default().push(inst),
+                Op::Store(_) if is_word(module, module.operands(inst)[0]) => {
+                    found.stores.entry(slot).or_default().push(inst);
+                }
+                _ => {}
             }
         }
         // What is left when such an address is taken away is a distance, and no address.
@@ -28,11 +42,18 @@ impl Derived {
         let is_distance =
             |&inst: &Inst| module.op(inst) == Op::Binary(BinaryOp::Sub) && found.holds(module.operands(inst)[1]);
         let distances: Vec<Inst> = found.values.iter().copied().filter(is_distance).collect();
-        found.spread(module, &distances);
+        found.involved = found.values.clone();
+        if !distances.is_empty() {
+            found.spread(module, &distances);
+        }
         // A compiler may reach another object by adding its distance from this one.
         let stay_inside = distances.iter().all(|&inst| found.holds(module.operands(inst)[0]));
         found.is_sure = stay_inside && found.values.iter().all(|&value| found.has_no_other_source(module, value));
         found
+    }
+
+    pub fn stores_to(&self, slot: i64) -> &[Inst] {
+        self.stores.get(&slot).map_or(&[], Vec::as_slice)
     }
 
     fn holds(&self, value: Value) -> bool {
@@ -112,7 +133,7 @@ impl Derived {
     }
 
     /// If the value is the frame's address plus a constant.
-    fn offset_of(&self, module: &Module, mut value: Value) -> Option<i64> {
+    pub fn offset_of(&self, module: &Module, mut value: Value) -> Option<i64> {
         let mut offset: i64 = 0;
         while value != self.array.into() {
             value = match module.as_operation(value)? {

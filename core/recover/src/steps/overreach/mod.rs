@@ -10,11 +10,14 @@
 //! %there  = getelementptr i8, ptr %arguments, i64 %offset
 //! %either = select i1 %above, ptr %there, ptr %address
 //! ```
+//!
+//! If the address may also be another object's, one of the [`flags`] says whether to ask.
 
 mod bounds;
 mod derived;
+mod flags;
 
-use liftlab_ir::{Attribute, BinaryOp, CastOp, Editor, Inst, IntPredicate, Op, Position, Type, TypeData, Use, Value};
+use liftlab_ir::{Attribute, BinaryOp, Builder, CastOp, Editor, Inst, IntPredicate, Position, Type, Use, Value};
 use liftlab_lift::state::intrinsic;
 use liftlab_machine::EntryPointer;
 use liftlab_passes::{Context, Outcome};
@@ -22,9 +25,9 @@ use liftlab_passes::{Context, Outcome};
 use super::frame::FRAME;
 use crate::claims;
 use crate::plan::{Recoverable, Recovery, remark};
-use crate::summary::MOST_STACK_ARGUMENTS;
 use bounds::Bounds;
 use derived::Derived;
+use flags::Flags;
 
 pub(super) fn redirect(cx: &mut Context, recovery: &Recovery, function: Recoverable) {
     if !recovery.summaries.has_open_frame(function.code.symbol.address) {
@@ -56,16 +59,17 @@ pub(super) fn redirect(cx: &mut Context, recovery: &Recovery, function: Recovera
 
     let edit = &mut *cx.edit;
     edit.label(format!("let @{} reach its arguments from its frame", function.code.symbol.name));
-    if !derived.is_sure {
-        // No other object can then lie where the arguments seem to, so any pointer may be put to the test.
-        let Op::Alloca { align, .. } = edit.op(array) else { unreachable!("the frame is an alloca") };
-        let length = frame.size.saturating_add_signed(first + MOST_STACK_ARGUMENTS);
-        let allocated = edit.make_type(TypeData::Array { element: Type::I8, length });
-        edit.set_op(array, Op::Alloca { allocated, align });
-    }
     let stacks = Stacks::make(edit, array, frame.size as i64, guest.abi.keeping.entry_pointer);
-    for (usage, least) in doubts {
-        stacks.choose(edit, usage, least, derived.is_sure);
+    if derived.is_sure {
+        doubts.into_iter().for_each(|(usage, least)| stacks.choose(edit, usage, least, None));
+    } else {
+        let addresses: Vec<Value> = doubts.iter().map(|(at, _)| edit.operands(at.user)[at.index as usize]).collect();
+        let flags = Flags::make(edit, function.global, &derived, &addresses);
+        for ((usage, least), address) in doubts.into_iter().zip(addresses) {
+            let is_from_frame = flags.of(edit, address);
+            stacks.choose(edit, usage, least, Some(is_from_frame));
+        }
+        flags.finish(edit, function.global);
     }
     // In a caller, the stack pointer on entry would be that caller's.
     let set = edit.with_attribute(edit.function(function.global).attributes.function, Attribute::flag("noinline"));
@@ -99,22 +103,24 @@ impl Stacks {
         Stacks { top, arguments }
     }
 
-    fn choose(&self, edit: &mut Editor, usage: Use, least: i64, is_sure: bool) {
+    fn choose(&self, edit: &mut Editor, usage: Use, least: i64, is_from_frame: Option<Value>) {
         let address = edit.operands(usage.user)[usage.index as usize];
         let ty = edit.type_of(address);
-        let word = edit.type_of(self.top);
         let mut build = edit.before(usage.user);
-        let number = build.derived_from(usage.user).cast(CastOp::PtrToInt, address, word);
+        let number = as_word(build.derived_from(usage.user), address);
         let offset = build.binary(BinaryOp::Sub, number, self.top);
-        let is_above = if is_sure {
-            build.icmp_with(IntPredicate::Sge, offset, least)
-        } else {
-            let past_least = build.binary_with(BinaryOp::Add, offset, -least);
-            build.icmp_with(IntPredicate::Ult, past_least, MOST_STACK_ARGUMENTS)
-        };
+        let mut is_above = build.icmp_with(IntPredicate::Sge, offset, least);
+        if let Some(flag) = is_from_frame {
+            is_above = build.and(is_above, flag);
+        }
         let there = build.gep(Type::I8, self.arguments, &[offset]);
         let there = build.cast(CastOp::PtrToInt, there, ty);
         let either = build.select(is_above, there, address);
         edit.set_use(usage, either);
     }
+}
+
+fn as_word(build: &mut Builder, address: Value) -> Value {
+    let word = build.edit.int_type(build.edit.layout().pointer_bits(0));
+    build.cast(CastOp::PtrToInt, address, word)
 }
