@@ -28,6 +28,26 @@ impl Binary {
         inside.filter(holds_variables).or(before.filter(holds_variables)).or(inside).or(before)
     }
 
+    /// Whether the loader copies a library's variable, such as `stdout`, to just where the arrays of a section may end.
+    pub fn is_shared_end(&self, address: u64) -> bool {
+        if !self.copies.contains_key(&address) {
+            return false;
+        }
+        let Some(before) = self.section_at(address.wrapping_sub(1)) else { return false };
+        // The start-up code and C++'s exceptions each add a word that no program counts from.
+        let last_word = self.symbols_at(address.wrapping_sub(self.guest.word_bytes()));
+        let is_runtimes = |symbol: &Symbol| symbol.name == "__dso_handle" || symbol.name.starts_with("DW.ref.");
+        before.end() == address
+            && matches!(before.kind, SectionKind::Data | SectionKind::Constant)
+            && !before.is_for_the_system()
+            && !before.name.ends_with("_array")
+            && !last_word.iter().any(is_runtimes)
+    }
+
+    pub fn has_shared_ends(&self) -> bool {
+        self.copies.keys().any(|&address| self.is_shared_end(address))
+    }
+
     pub fn is_got_slot(&self, address: u64) -> bool {
         let meant = self.section_meant_by(address).map(|index| &self.sections[index]);
         meant.is_some_and(|section| section.kind == SectionKind::Got && address < section.end())

@@ -27,6 +27,8 @@ pub(crate) enum Reason {
     /// With the place of a word in the data that it may read, and the number there.
     WordOrPointer(u64, u64),
     StrayBase(u64),
+    /// With the name of the library's variable.
+    EndOrVariable(String),
     UnknownByteOrder,
     RunsIntoFunction,
     Outlined,
@@ -84,7 +86,11 @@ impl fmt::Display for Reason {
                 return write!(f, "nothing shows whether {number:#x} is a number or an address {FOR_FIXED_ADDRESSES}");
             }
             Reason::StrayBase(base) => {
-                return write!(f, "it indexes from {base:#x}, which lies near the file's data but in none of it");
+                return write!(f, "it indexes from {base:#x}, which may stand for an array but lies in none of the data");
+            }
+            Reason::EndOrVariable(name) => {
+                let name = name.escape_debug();
+                return write!(f, "nothing shows whether it means the address of {name} or the end of the array before it");
             }
             Reason::WordOrPointer(place, number) => {
                 let word = format!("the {number:#x} that it may read at {place:#x}");

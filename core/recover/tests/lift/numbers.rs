@@ -134,7 +134,7 @@ fn an_index_may_count_from_outside_its_section() {
     let far = "int t[4] = {1}; int f(long c) { return t[c - 'a']; }";
     let Some(shop) = Workshop::new("x86-64") else { return };
     let Some(Recovered { warnings, .. }) = recovered(&shop, far, &["-O2"], Policy::Exact) else { return };
-    assert!(warnings[0].contains("near the file's data but in none of it"), "{warnings:?}");
+    assert!(warnings[0].contains("lies in none of the data"), "{warnings:?}");
 }
 
 #[test]
@@ -143,4 +143,80 @@ fn a_word_that_is_reached_from_the_global_pointer_is_in_doubt_too() {
     let source = "long before[4] = {1}, first = 1, colour = COLOUR, last = 2; long f(long i) { return colour + i; }";
     let Some(Recovered { warnings, .. }) = recovered(&shop, source, &["-O2"], Policy::Exact) else { return };
     assert!(warnings[0].contains("the 0x484848 that it may read"), "{warnings:?}");
+}
+
+fn assert_refused(guest: &str, source: &str, flags: &[&str], reason: &str) {
+    let Some(shop) = Workshop::new(guest) else { return };
+    let Some(Recovered { text, warnings, .. }) = recovered(&shop, source, flags, Policy::Exact) else { return };
+    assert!(warnings.iter().any(|warning| warning.contains(reason)), "{guest} {source} {flags:?}: {text}{warnings:?}");
+}
+
+#[test]
+fn a_base_may_be_folded_far_out_of_the_data() {
+    let read = "int t[40] = {1, 7}; int f(long i) { return t[(i ^ 100000) - 100000]; }";
+    let walked = "int t[40] = {1, 7}; int f(long i) {
+        int s = 0; for (long j = i ^ 100000; j < 100002 + i; j++) s = s * 3 + t[j - 100000]; return s; }";
+    let handed_out = "int t[40] = {1, 7}; int *f(long c) { return &t[c - 'a']; }";
+    for source in [read, walked, handed_out] {
+        assert_refused("x86-64", source, &["-O2"], "lies in none of the data");
+    }
+    assert_refused("aarch64", walked, &["-O2", "-Wl,-Ttext-segment=0x400000"], "lies in none of the data");
+
+    // For RISC-V only clang folds it, into both parts of the address.
+    let Some(shop) = Workshop::new("riscv64") else { return };
+    let object = shop.compile(None, &shop.write("c", format!("{read} {END}")), &["-O2", "-fno-pic"]);
+    let Some(executable) = link(&shop, &["-no-pie", &object]) else { return };
+    let binary = open_file(&executable);
+    let found = recover_knowing(&binary, &[binary.find_function("f").unwrap()], Policy::Exact, &Prototypes::new());
+    assert!(found.warnings[0].contains("lies in none of the data"), "{:?}", found.warnings);
+}
+
+#[test]
+fn a_distant_member_of_what_is_shown_to_be_an_object_is_no_such_base() {
+    let source =
+        "struct s { int first; char gap[100000]; int last; }; int f(struct s *p) { return p->first + p->last; }";
+    for guest in ["x86-64", "riscv64", "mips"] {
+        let Some(shop) = Workshop::new(guest) else { return };
+        let Some(Recovered { warnings, .. }) = recovered(&shop, source, &["-O2"], Policy::Exact) else { return };
+        assert_eq!(warnings, [""; 0], "{guest}");
+    }
+}
+
+#[test]
+fn a_number_in_a_union_is_no_pointer_because_its_neighbour_is() {
+    for source in [
+        "struct v t[] = {{0, {.p = \"a\"}}, {1, {COLOUR}}}; int f(long i) { return t[i].tag ? t[i].n >> 4 : *t[i].p; }",
+        "struct v v = {1, {COLOUR}}; int f(long i) { return v.tag ? v.n >> 4 : *v.p; }",
+        "struct v v = {1, {COLOUR}}; long f(long i) { return v.tag ? v.n + i : *v.p; }",
+        "struct v v = {1, {COLOUR}}, *volatile q = &v; int f(long i) { return v.tag ? q->n >> 4 : *v.p; }",
+    ] {
+        let source = format!("struct v {{ long tag; union {{ long n; char *p; }}; }}; {source}");
+        for level in ["-O0", "-O2"] {
+            assert_refused("x86-64", &source, &[level], "is a number or an address");
+        }
+    }
+}
+
+#[test]
+fn an_end_that_is_also_a_librarys_variable_has_to_show_which_it_is() {
+    let start = "extern void *stdout; void *g(void) { return stdout; } int t[40] = {1, 2, [39] = 5};";
+    for kind in [&["-O2"][..], &["-O2", "-pie", "-fPIE"]] {
+        for source in [
+            "int *volatile e; int f(long i) { e = t + 40; return e[-i]; }",
+            "int f(long i) { return (t + 40)[-i]; }",
+            "void f(long i) { take((long)&stdout); take(i); }",
+        ] {
+            assert_refused("x86-64", &format!("{start} {source}"), kind, "the address of stdout or the end");
+        }
+        let in_data = format!("{start} int *const e[] = {{t, t + 40}}; int f(long i) {{ return e[i][-1]; }}");
+        assert_refused("x86-64", &in_data, kind, "at stdout or at the end");
+        assert_gives("x86-64", &format!("{start} int f(long i) {{ return !stdout + t[i]; }}"), kind, "2");
+    }
+}
+
+#[test]
+fn the_end_of_a_walk_may_count_from_the_next_section() {
+    let source = "int t[40] = {1, 7, 3, 4}; int f(long i) {
+        int s = 0; for (long j = i ^ 1000; j < 1002 + i; j++) s = s * 3 + t[j - 1000]; return s; }";
+    assert_gives("x86-64", source, &["-O2", "-pie", "-fPIE"], "18");
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use liftlab_ir::{BinaryOp, CastOp, Inst, Module, Op};
 use liftlab_lift::state::Hook;
-use liftlab_load::{Binary, Container, Section, SectionKind};
+use liftlab_load::{Binary, Binding, Container, Section, SectionKind, Symbol};
 
 use super::{added_by, calls_of, offset};
 use crate::plan::Recovery;
@@ -38,26 +38,38 @@ pub(super) fn find(module: &Module, recovery: &Recovery) -> BTreeSet<usize> {
             }
             let is_index =
                 |user: Inst| module.op(user) == Op::Binary(BinaryOp::Add) && added_by(module, user).is_none();
-            if binary.container == Container::Executable && module.users(inst).any(is_index) {
-                joints.extend(binary.section_meant_by(address).filter(|&index| may_join(binary, index)));
+            if module.users(inst).any(is_index) {
+                joints.extend(around_base(binary, address).into_iter().filter(|&index| may_join(binary, index)));
             }
         }
     }
     joints
 }
 
-/// A library's variable, such as `stdout`, may be copied to just where a section ends, and cannot be joined with it.
-/// Whether a use of that address means the end: it is compared or stepped back from, or the variable is a scalar, which
-/// a program reads and seldom hands out.
-pub(super) fn means_end(binary: &Binary, module: &Module, user: Inst, address: u64) -> bool {
-    let Some(copy) = binary.copies.get(&address).filter(|_| ending_at(binary, address).is_some()) else { return false };
-    let steps_back = |inst: Inst| added_by(module, inst).is_some_and(|step| step < 0);
-    match module.op(user) {
-        Op::ICmp(_) | Op::Binary(BinaryOp::Sub) => true,
-        Op::Phi => module.users(user).any(steps_back),
-        Op::Call(_) => copy.size <= binary.guest.word_bytes(),
-        _ => steps_back(user),
+/// The sections that have to be joined to the next, since an index counts from this address. An address at which no
+/// variable begins, in a section whose variables have symbols, may also have come from the section before.
+fn around_base(binary: &Binary, address: u64) -> Vec<usize> {
+    let Some(index) = binary.section_meant_by(address) else { return Vec::new() };
+    let section = &binary.sections[index];
+    let is_variable = |symbol: &Symbol| symbol.size > 0 && symbol.binding == Binding::Local;
+    // The symbols that a stripped file keeps are all global.
+    let has_symbols = binary.symbols_in(section.address, section.end()).iter().any(is_variable);
+    if has_symbols && binary.symbols_at(address).is_empty() {
+        vec![index.saturating_sub(1), index]
+    } else if binary.container == Container::Executable {
+        vec![index]
+    } else {
+        Vec::new()
     }
+}
+
+/// A library's variable, such as `stdout`, may be copied to just where a section ends, and cannot be joined with it.
+/// Whether a use of that address means the end. The summaries have left only accesses at constant offsets, comparisons
+/// with a cursor, and calls of the library that the variable is from.
+pub(super) fn means_end(binary: &Binary, module: &Module, user: Inst, address: u64) -> bool {
+    let compares = matches!(module.op(user), Op::ICmp(_) | Op::Binary(BinaryOp::Sub));
+    let steps_back = added_by(module, user).is_some_and(|step| step < 0);
+    (compares || steps_back) && binary.is_shared_end(address)
 }
 
 /// The section that ends just where the next begins, at this address.

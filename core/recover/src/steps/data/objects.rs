@@ -17,6 +17,7 @@ use std::ops::Range;
 
 pub(super) struct Objects<'a> {
     binary: &'a Binary,
+    guesses: bool,
     /// The places of words that only look like addresses.
     numbers: &'a BTreeSet<u64>,
     /// Functions, imports and data, by the address at which they start.
@@ -55,6 +56,7 @@ impl<'a> Objects<'a> {
             binary,
             numbers: &recovery.summaries.numbers.in_data,
             globals: recovery.lifted.globals.clone(),
+            guesses: recovery.guesses(),
             copies: BTreeMap::new(),
             whole,
             unclear,
@@ -210,7 +212,7 @@ impl<'a> Objects<'a> {
     pub fn initialize(&mut self, edit: &mut Editor) -> Vec<String> {
         let mut problems = Vec::new();
         while let Some((global, start, bytes)) = self.pending.pop() {
-            if let Some((at, why)) = self.binary.unrelocated.range(bytes.clone()).next() {
+            if let Some((at, why)) = self.first_unknown_word(bytes.clone()) {
                 problems.push(format!(
                     "the data at {at:#x} is incomplete, so {} is only declared: {why}",
                     edit.show(global)
@@ -232,6 +234,21 @@ impl<'a> Objects<'a> {
             });
         }
         problems
+    }
+
+    /// Its place, and why it is not known.
+    fn first_unknown_word(&self, bytes: Range<u64>) -> Option<(u64, String)> {
+        let binary = self.binary;
+        if let Some((&at, why)) = binary.unrelocated.range(bytes.clone()).next() {
+            return Some((at, why.to_string()));
+        }
+        for (&at, word) in binary.data_relocations.range(bytes).filter(|_| !self.guesses) {
+            if binary.is_shared_end(word.to.target) && !binary.is_got_slot(at) && !self.numbers.contains(&at) {
+                let name = binary.copies[&word.to.target].name.escape_debug();
+                return Some((at, format!("it may point at {name} or at the end of the array before it")));
+            }
+        }
+        None
     }
 
     /// Runs of bytes, with a constant between them for each relocation.

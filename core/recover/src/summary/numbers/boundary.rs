@@ -84,6 +84,10 @@ impl<'a> Tracer<'a> {
             }
             for (here, there) in places(slot, site.stack_pointer).zip(places(slot, 0)) {
                 let holding = holdings.at(here);
+                if position == 0 && self.is_library_object(site.callee, &holding) {
+                    self.found.note(&holding, Uses::ADDRESS);
+                    continue;
+                }
                 let uses = declared.unwrap_or_else(|| self.callees_use(site, there, &holding));
                 self.found.note(&holding, uses);
             }

@@ -2,6 +2,9 @@
 //!
 //! One is settled by the loads that read it, in any function. A function is in doubt if it may come to read one that is
 //! not: at a fixed place, or in an object whose address it has, or in one that a pointer there leads to.
+//!
+//! A load that is used as a pointer does not quite settle a word, since in a union a tag may keep the word from that use.
+//! So unless the word also points at something that has a name, only such loads may read it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -101,14 +104,22 @@ impl<'a> Words<'a> {
             return symbol.address..symbol.address.saturating_add(symbol.size);
         }
         let Some(section) = binary.section_at(address) else { return address..address };
-        let bytes = binary.bytes_from(address);
-        let is_text = |byte: &&u8| byte.is_ascii_whitespace() || **byte >= b' ';
-        let length = bytes.iter().take_while(is_text).count();
-        if may_be_text && section.kind == SectionKind::Constant && bytes.get(length) == Some(&0) {
-            return address..address + length as u64 + 1;
+        if may_be_text
+            && section.kind == SectionKind::Constant
+            && let Some(text) = self.text_at(address)
+        {
+            return text;
         }
         let next = binary.symbols_in(address + 1, section.end()).iter().find(|symbol| symbol.size > 0);
         address..next.map_or(section.end(), |symbol| symbol.address)
+    }
+
+    /// With its closing zero.
+    fn text_at(&self, address: u64) -> Option<Range<u64>> {
+        let bytes = self.binary.bytes_from(address);
+        let is_text = |byte: &&u8| byte.is_ascii_whitespace() || **byte >= b' ';
+        let length = bytes.iter().take_while(is_text).count();
+        if bytes.get(length) == Some(&0) { Some(address..address + length as u64 + 1) } else { None }
     }
 
     pub fn check(&mut self, function: u64, findings: &Findings) -> Result<(), Refusal> {
@@ -131,6 +142,14 @@ impl<'a> Words<'a> {
         Ok(())
     }
 
+    /// Whether a symbol or a function begins at an address, or it lies in a string. A linker merges the ends of those.
+    fn is_named(&self, address: u64) -> bool {
+        let binary = self.binary;
+        let is_constant = binary.section_at(address).is_some_and(|section| section.kind == SectionKind::Constant);
+        let is_string = is_constant && binary.owners_of(address).next().is_none() && self.text_at(address).is_some();
+        is_string || binary.is_code(address) || !binary.symbols_at(address).is_empty()
+    }
+
     fn doubt(&self, place: u64, at: u64) -> Refusal {
         Reason::WordOrPointer(place, self.binary.data_relocations[&place].to.target).at(at)
     }
@@ -138,12 +157,19 @@ impl<'a> Words<'a> {
     /// The error is the place of a word that is open, here and below.
     fn check_load(&mut self, function: u64, at: u64, load: DataLoad) -> Result<(), u64> {
         let nature = self.nature(function, at, load);
+        let uses = self.survey.by_function[&function].uses_of(Origin::Load { at });
+        let is_mixed = nature == Nature::Address && uses.contains(Uses::NUMBER);
         if load.is_direct {
+            let other_uses = uses - Uses::ADDRESS - Uses::READ_AS_TEXT - Uses::READ_FREELY - Uses::VARIED;
             for place in self.read_by(load) {
-                if nature == Nature::Number && self.pointers.contains(&place) {
+                if (nature == Nature::Number || is_mixed) && self.pointers.contains(&place) {
                     return Err(place);
                 }
-                self.check_object(place..place + 1)?;
+                if nature == Nature::Address && other_uses.is_empty() && self.pointers.contains(&place) {
+                    self.check_object(self.object_at(self.binary.data_relocations[&place].to.target, true))?;
+                } else {
+                    self.check_object(place..place + 1)?;
+                }
             }
             return Ok(());
         }
@@ -152,7 +178,7 @@ impl<'a> Words<'a> {
         let object = self.object_at(load.start, load.bytes == 1);
         let is_disputed = self.pointers.contains(&first) && (nature == Nature::Number || !self.heads.contains(&first));
         match self.binary.seeming_pointers.range(object.clone()).next() {
-            Some(&place) if is_disputed => Err(place),
+            Some(&place) if is_disputed || is_mixed => Err(place),
             _ => self.check_object(object),
         }
     }
@@ -168,7 +194,8 @@ impl<'a> Words<'a> {
                 if self.numbers.contains(place) {
                     continue;
                 }
-                if self.binary.seeming_pointers.contains(place) && !self.pointers.contains(place) {
+                let is_settled = || self.pointers.contains(place) && self.is_named(word.to.target);
+                if self.binary.seeming_pointers.contains(place) && !is_settled() {
                     return Err(*place);
                 }
                 pending.push(self.object_at(word.to.target, true));

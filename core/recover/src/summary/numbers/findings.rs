@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const SHARED_ADDRESS = 1 << 8;
         /// It is unchanged in a register at a call, but has had another use since it was put there.
         const LEFT_OVER = 1 << 9;
+        /// It is used after it has been indexed or merged. This is only noted where an address may be an end or a start.
+        const VARIED = 1 << 10;
     }
 }
 
@@ -80,6 +82,13 @@ pub(super) struct Trace {
     pub is_summand: bool,
 }
 
+/// A large constant that is no address in the file's data, and the instruction that adds an index to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stray {
+    pub at: u64,
+    pub base: u64,
+}
+
 /// What a register, a temporary or a slot of the frame holds. Each part only grows where paths join.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Holding {
@@ -94,6 +103,8 @@ pub(super) struct Holding {
     pub start: Option<u64>,
     /// It is not just that address on all paths.
     pub varies: bool,
+    /// What it counts from instead, on the first path that gives one.
+    pub stray: Option<Stray>,
 }
 
 impl Holding {
@@ -124,7 +135,9 @@ impl Holding {
         self.may_be_unknown |= other.may_be_unknown;
         self.is_stepped |= other.is_stepped;
         self.start = self.start.or(other.start);
-        state(self) != before
+        let gains_stray = self.stray.is_none() && other.stray.is_some();
+        self.stray = self.stray.or(other.stray);
+        gains_stray || state(self) != before
     }
 
     /// What it shows if the value goes where nothing is known of its use. One variable has one nature on all paths.
@@ -158,8 +171,10 @@ pub(super) struct Findings {
     pub variables: BTreeSet<(Origin, u64)>,
     /// The zeros with which unoptimized code may only scale an index.
     pub scalings: BTreeSet<Origin>,
-    /// An instruction that indexes from a constant near the file's data but in none of it, with that constant.
-    pub stray_base: Option<(u64, u64)>,
+    /// The first that may have been folded out of an address.
+    pub stray_base: Option<Stray>,
+    /// Values that are used as addresses, and count from a stray base unless the other part of their sum is a pointer.
+    stray_sums: Vec<Holding>,
     /// Values that are compared, so that both are addresses if one is.
     pub alike: Vec<(Holding, Holding)>,
     /// Values that are added, so that at most one is an address.
@@ -179,9 +194,13 @@ impl Findings {
         self.variables.range((origin, 0)..=(origin, u64::MAX)).map(|&(_, place)| place)
     }
 
-    pub fn note(&mut self, holding: &Holding, uses: Uses) {
+    pub fn note(&mut self, holding: &Holding, mut uses: Uses) {
         let is_shared = holding.traces.len() > 1 || holding.may_be_number || holding.may_be_unknown;
         let as_address = Uses::ADDRESS | Uses::SHARED_ADDRESS;
+        if holding.stray.is_some() && uses.intersects(as_address) {
+            self.stray_sums.push(holding.clone());
+            uses -= as_address;
+        }
         for trace in &holding.traces {
             let mut own = if is_shared { uses.shared() } else { uses };
             if trace.is_summand && uses.intersects(as_address | Uses::RETURNED) {
@@ -219,6 +238,11 @@ impl Findings {
             } else if self.is_number(&a) && b.traces.iter().all(|it| self.uses_of(it.origin).contains(Uses::IN_ADDRESS))
             {
                 self.note(&b, Uses::ADDRESS);
+            }
+        }
+        for sum in std::mem::take(&mut self.stray_sums) {
+            if !self.is_address(&sum) {
+                self.stray_base = self.stray_base.or(sum.stray);
             }
         }
     }

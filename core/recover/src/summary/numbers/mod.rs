@@ -9,12 +9,14 @@
 //! | A number | Cut to less than a word, multiplied or shifted, added to an address, or passed or returned as an integer |
 //!
 //! [`tracing`] follows each through its function, callees first, and [`boundary`] across calls and returns. [`data`] does
-//! the same for the words in an executable's data. A function with one that stays open stays at state IR.
+//! the same for the words in an executable's data. A function with one that stays open stays at state IR, and so
+//! does one with one of the [`strays`].
 
 mod boundary;
 mod data;
 mod findings;
 mod operations;
+mod strays;
 mod tracing;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,6 +60,7 @@ impl Summaries<'_> {
         let has_zero =
             |function: &Function| function.instructions().any(|it| tracing::with_zeros_marked(binary, it).is_some());
         let has_doubts = binary.container == Container::Executable
+            || binary.has_shared_ends()
             || (binary.may_hide_relocations && self.code.values().any(|function| has_zero(function)));
         if !has_doubts || !self.is_exact() {
             return;
@@ -75,16 +78,24 @@ impl Summaries<'_> {
 
     fn settle_constants(&mut self, survey: &Survey, function: u64) -> Result<(), Refusal> {
         let is_executable = self.binary.container == Container::Executable;
-        if let Some((at, base)) = survey.by_function[&function].stray_base {
-            return Err(Reason::StrayBase(base).at(at));
+        let findings = &survey.by_function[&function];
+        if let Some(stray) = findings.stray_base {
+            return Err(Reason::StrayBase(stray.base).at(stray.at));
         }
-        for &origin in survey.by_function[&function].uses.keys() {
+        if let Some((at, address)) = findings.unclear_end(|address| self.binary.is_shared_end(address)) {
+            return Err(Reason::EndOrVariable(self.binary.copies[&address].name.clone()).at(at));
+        }
+        // Its relocations leave no doubt about the rest.
+        if self.binary.container == Container::PositionIndependent {
+            return Ok(());
+        }
+        for &origin in findings.uses.keys() {
             let Origin::Constant { at, value } = origin else { continue };
             match survey.nature(function, origin) {
                 Nature::Number => _ = self.numbers.in_code.insert((at, value)),
                 Nature::Address if is_executable => {}
                 Nature::Open if is_executable => {
-                    let whole = survey.by_function[&function].targets_of(origin).next().unwrap_or(value);
+                    let whole = findings.targets_of(origin).next().unwrap_or(value);
                     return Err(Reason::NumberOrAddress(whole).at(at));
                 }
                 _ => return Err(Reason::ZeroOrAddress.at(at)),

@@ -2,7 +2,6 @@
 
 use liftlab_lift::flow::Instruction;
 use liftlab_lift::flow::values::{Value, Values};
-use liftlab_load::{Container, Section};
 use liftlab_machine::micro::{Binary, Op, Temp, TempKind, Unary, truncate};
 
 use super::super::effects;
@@ -62,6 +61,9 @@ impl Tracer<'_> {
     pub fn run(&mut self, instruction: &Instruction, op: &Op, role: Role, values: &Values, holdings: &mut Holdings) {
         let word = self.all.binary.guest.isa.bits;
         let has_constant = instruction.addresses().next().is_some();
+        if self.has_shared_ends {
+            self.note_varied(op, holdings);
+        }
         let made = match *op {
             Op::Start { .. } => return,
             Op::Address { to, value: 0 }
@@ -85,7 +87,7 @@ impl Tracer<'_> {
             }
             _ if role == Role::Flags => self.use_all(op, Uses::EITHER, holdings),
             Op::Binary { op: op @ (Binary::Add | Binary::Sub), to, a, b } if to.bits == word => {
-                self.sum(op, [a, b], holdings)
+                Holding { stray: self.stray_in_sum([a, b], values, holdings), ..self.sum(op, [a, b], holdings) }
             }
             // An address may be aligned, or be given a tag.
             Op::Binary { op: Binary::And | Binary::Or, to, a, b } if to.bits == word && is_small_change(op, b) => {
@@ -226,35 +228,14 @@ impl Tracer<'_> {
         for (own, other) in [(&a, &b), (&b, &a)] {
             let is_with_number = other.is_no_address() && other.may_be_number;
             self.found.note(own, if is_with_number { Uses::NUMBER } else { Uses::EITHER });
+            self.note_compared(own, other);
         }
         self.found.alike.push((a, b));
         Holding::number()
     }
 
-    /// The constant of `counts[c - 'a']` may take the base out of the data, and nothing then says which section is meant.
-    fn note_stray_base(&mut self, values: &Values, address: Temp) {
-        /// As far as an index of 16 bits takes it.
-        const REACH: u64 = 1 << 16;
-        let binary = self.all.binary;
-        let Value::Indexed(base) = values.get(address) else { return };
-        if binary.container != Container::Executable || !binary.guest.isa.holds_whole_addresses {
-            return;
-        }
-        let is_near = |section: &Section| {
-            base.saturating_add(REACH) >= section.address && base <= section.end().saturating_add(REACH)
-        };
-        // A program that is linked at a low address has the offsets of members near its data.
-        if base >= REACH
-            && (binary.is_got_slot(base) || !binary.looks_like_address(base))
-            && binary.sections.iter().any(is_near)
-        {
-            self.found.stray_base.get_or_insert((values.at, base));
-        }
-    }
-
     fn load(&mut self, to: Temp, address: Temp, values: &Values, holdings: &Holdings) -> Holding {
         let binary = self.all.binary;
-        self.note_stray_base(values, address);
         let base = holdings.get(address);
         let direct = fixed_place(values, holdings, address);
         let reach = match direct {
@@ -278,7 +259,6 @@ impl Tracer<'_> {
     }
 
     fn store(&mut self, from: Temp, address: Temp, values: &Values, holdings: &mut Holdings) {
-        self.note_stray_base(values, address);
         let stored = holdings.get(from);
         self.found.note(&holdings.get(address), Uses::ADDRESS);
         let is_narrow = from.bits < self.all.binary.guest.isa.bits;

@@ -60,6 +60,8 @@ pub(super) struct Tracer<'a> {
     pub found: Findings,
     /// The first result, over all returns.
     pub result: Holding,
+    /// Some section ends just where a library's variable begins.
+    pub has_shared_ends: bool,
     values: Vec<Values>,
 }
 
@@ -72,6 +74,7 @@ pub(super) fn trace(all: &Summaries, address: u64, earlier: &BTreeMap<u64, Findi
         earlier,
         found: Findings::default(),
         result: Holding::default(),
+        has_shared_ends: all.binary.has_shared_ends(),
         values: values::analyse(all.binary, function, &|at| call_effect(all, function, at)),
     };
     let mut solver = Solver::new(function.blocks.len());
