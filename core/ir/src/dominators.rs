@@ -69,17 +69,21 @@ impl DomTree {
     }
 
     pub fn in_direction(module: &Module, function: Global, direction: Direction) -> Self {
-        let roots: Vec<Block> = match direction {
-            Direction::Forward => vec![module.entry(function)],
-            Direction::Backward => module.blocks(function).filter(|&b| module.successors(b).next().is_none()).collect(),
-        };
-        let count = module.blocks(function).count();
+        let node_of = Table::of_blocks(module, function);
+        let count = node_of.expected_count() + 1;
         let mut tree = Self {
-            node_of: Table::of_blocks(module, function),
+            node_of,
             nodes: Vec::with_capacity(count + 1),
             reverse_postorder: Vec::with_capacity(count),
             children: Vec::new(),
         };
+        let mut roots = Vec::with_capacity(count);
+        match direction {
+            Direction::Forward => roots.push(module.entry(function)),
+            Direction::Backward => {
+                roots.extend(module.blocks(function).filter(|&block| module.successors(block).next().is_none()));
+            }
+        }
         let edges = tree.search(roots, |block, out| match direction {
             Direction::Forward => module.successors(block).for_each(|next| out.push(next)),
             Direction::Backward => out.extend(module.predecessors(block)),
@@ -94,7 +98,6 @@ impl DomTree {
     fn search(&mut self, mut pending: Vec<Block>, successors: impl Fn(Block, &mut Vec<Block>)) -> Vec<Edge> {
         let mut path = Vec::with_capacity(self.nodes.capacity());
         let mut edges = Vec::with_capacity(self.nodes.capacity());
-        pending.reserve(self.nodes.capacity());
         path.push((ROOT, 0));
         self.nodes.push(TreeNode::default());
         while let Some(&(parent, floor)) = path.last() {
@@ -125,7 +128,7 @@ impl DomTree {
         // A forest of the nodes seen so far, with the least semidominator on the way up from each.
         let mut ancestor: Vec<u32> = self.nodes.iter().map(|node| node.idom).collect();
         let mut least = semi.clone();
-        let mut path = Vec::new();
+        let mut path: SmallVec<[usize; 32]> = SmallVec::new();
         for node in (1..count).rev() {
             semi[node] = self.nodes[node].idom;
             while let Some(edge) = edges.pop_if(|edge| edge.to as usize == node) {

@@ -30,6 +30,8 @@ struct Ends {
     last: usize,
     low: usize,
     high: usize,
+    /// How many keys they were chosen for.
+    count: usize,
 }
 
 impl Ends {
@@ -68,7 +70,7 @@ impl<Key: EntityRef + Hash, Value: Clone + Default> Table<Key, Value> {
         }
         let span = (last + 1).saturating_sub(first);
         let low = span.min(SPARSEST * count);
-        Table::with_ends(Ends { first, last, low, high: (span - low).min(SPARSEST * count) })
+        Table::with_ends(Ends { first, last, low, high: (span - low).min(SPARSEST * count), count })
     }
 
     fn with_ends(ends: Ends) -> Self {
@@ -78,6 +80,10 @@ impl<Key: EntityRef + Hash, Value: Clone + Default> Table<Key, Value> {
             far: Map::default(),
             default: Value::default(),
         }
+    }
+
+    pub(crate) fn expected_count(&self) -> usize {
+        self.ends.count
     }
 
     /// A new table that is fast for the same keys as this one.
@@ -92,6 +98,10 @@ impl<Key: EntityRef + Hash, Value: Clone + Default> Table<Key, Value> {
 
     #[inline(never)]
     fn far_place(&mut self, key: Key) -> &mut Value {
+        if self.far.capacity() == 0 {
+            // Where one key lies between the ends, so do many, and growing in steps would cost more than they do.
+            self.far.reserve(self.ends.count / 4);
+        }
         self.far.entry(key).or_default()
     }
 }

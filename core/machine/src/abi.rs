@@ -182,19 +182,19 @@ impl Abi {
 
     /// The registers, each float one with its upper half.
     pub fn with_upper_halves(&self, registers: Registers) -> Registers {
-        let floats = registers & self.float_registers;
-        registers | floats.iter().filter_map(|register| self.upper_half_of(register)).collect()
+        registers | ((registers & self.float_registers).above() & self.upper_halves)
     }
 
     pub fn lower_halves(&self, registers: Registers) -> Registers {
-        (registers & self.upper_halves).iter().map(|upper| Register(upper.0 - 1)).collect()
+        (registers & self.upper_halves).below()
     }
 
     /// Registers with a role of their own, which never carry an argument or a result.
     pub fn reserved(&self) -> Registers {
         let global_pointer = self.global_pointer.map(|(register, _)| register);
-        let optional = [self.link_register, self.entry_address, global_pointer, self.quirks.always_clear];
-        [self.stack_pointer, self.thread_pointer].into_iter().chain(optional.into_iter().flatten()).collect()
+        let always = Registers::of(&[self.stack_pointer, self.thread_pointer]);
+        let addresses = Registers::from(self.link_register) | self.entry_address.into() | global_pointer.into();
+        always | addresses | self.quirks.always_clear.into()
     }
 
     /// What a function puts back before it returns, if it needs the register for itself.

@@ -166,7 +166,12 @@ pub fn up_to_last(order: &[Register], used: Registers) -> &[Register] {
 }
 
 pub fn in_order(abi: &Abi, integers: &[Register], floats: &[Register], used: Registers) -> Vec<Slot> {
-    up_to_last(integers, used).iter().chain(up_to_last(floats, used)).map(|&register| Slot::of(abi, register)).collect()
+    // Most callers add a few more.
+    let mut slots = Vec::with_capacity(integers.len() + floats.len());
+    for list in [integers, floats] {
+        slots.extend(up_to_last(list, used).iter().map(|&register| Slot::of(abi, register)));
+    }
+    slots
 }
 
 /// Makes a vector of each double whose register's upper half is among these.
@@ -180,7 +185,12 @@ pub fn widen(abi: &Abi, slots: &mut [Slot], upper_halves: Registers) {
 }
 
 pub fn registers(slots: &[Slot]) -> Registers {
-    slots.iter().flat_map(Slot::registers).collect()
+    let mut all = Registers::NONE;
+    for slot in slots {
+        let own = Registers::from(slot.register());
+        all |= if slot.kind == Kind::Vector { own | own.above() } else { own };
+    }
+    all
 }
 
 /// Every argument register of both kinds, and then the integers on the stack that are among `integers`.

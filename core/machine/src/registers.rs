@@ -129,6 +129,17 @@ impl Registers {
         self.0 & bit(register) != 0
     }
 
+    /// Each register's successor in the numbering, and its predecessor.
+    #[inline]
+    pub(crate) fn above(self) -> Registers {
+        Registers(self.0 << 1)
+    }
+
+    #[inline]
+    pub(crate) fn below(self) -> Registers {
+        Registers(self.0 >> 1)
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -23,7 +23,11 @@ pub(crate) fn in_order(module: &Module, function: Global) -> Vec<Inst> {
             postorder.push(block);
         } else if seen.insert(block) {
             pending.push((block, true));
-            module.successors(block).for_each(|next| pending.push((next, false)));
+            for next in module.successors(block) {
+                if !seen[next] {
+                    pending.push((next, false));
+                }
+            }
         }
     }
     let mut order = Vec::with_capacity(12 * postorder.len());

@@ -36,7 +36,7 @@ impl Editor {
             module.new_inst_from(InstData { definition: Definition::new(op, ty, Flags::empty()), name }, cursor.origin);
         module.inst_order.insert(inst, (cursor.block, None));
         module.operands.fill(inst, operands);
-        self.note_made(inst);
+        self.note_changed(inst);
         inst
     }
 }

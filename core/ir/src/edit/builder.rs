@@ -142,6 +142,7 @@ impl Builder<'_> {
     }
 
     /// Makes any instruction, unless it folds.
+    #[inline]
     pub fn value(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         let Some(folded) = self.edit.fold(op, self.flags, ty, operands) else {
             return self.inst(op, ty, operands).into();
@@ -197,6 +198,9 @@ impl Builder<'_> {
     /// Truncates or extends an integer as needed.
     #[inline]
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
+        if self.edit.type_of(value) == to {
+            return self.cast(CastOp::ZExt, value, to);
+        }
         let types = &self.edit.types;
         let narrows = types.bit_size(self.edit.type_of(value)) > types.bit_size(to);
         let extension = if signed { CastOp::SExt } else { CastOp::ZExt };

@@ -63,7 +63,7 @@ impl Editor {
         self.module.new_inst(InstData { definition, name }, origin);
         self.module.inst_order.insert(inst, (block, next));
         self.module.operands.fill(inst, operands);
-        self.note_made(inst);
+        self.note_changed(inst);
         inst
     }
 
@@ -83,14 +83,20 @@ impl Editor {
 
     /// Takes an instruction out of the module. Its remaining users must be erased or changed too.
     pub fn erase(&mut self, inst: Inst) {
-        if !self.is_journalling() {
-            if let Some(affected) = &mut self.affected {
-                affected.abandoned.extend(self.module.operands(inst).iter().rev().filter_map(|old| old.as_inst()));
-            }
-            self.module.operands.clear(inst);
-        } else {
-            (0..self.operands(inst).len()).for_each(|_| self.perform(Change::LastOperand(inst, None)));
+        if self.is_journalling() {
+            return self.erase_journalled(inst);
         }
+        if let Some(affected) = &mut self.affected {
+            affected.abandoned.extend(self.module.operands(inst).iter().rev().filter_map(|old| old.as_inst()));
+        }
+        self.module.operands.clear(inst);
+        self.module.inst_order.remove(inst);
+        self.note_changed(inst);
+    }
+
+    #[inline(never)]
+    fn erase_journalled(&mut self, inst: Inst) {
+        (0..self.operands(inst).len()).for_each(|_| self.perform(Change::LastOperand(inst, None)));
         self.perform(Change::InstSlot(inst, None));
     }
 
@@ -110,14 +116,26 @@ impl Editor {
     }
 
     pub fn set_use(&mut self, at: Use, value: Value) {
-        if self.operands(at.user)[at.index as usize] != value {
-            self.perform(Change::Operand(at, (value, None)));
+        if self.operands(at.user)[at.index as usize] == value {
+            return;
+        }
+        if self.is_journalling() {
+            return self.perform_apart(Change::Operand(at, (value, None)));
+        }
+        let old = self.module.operands.set(at, value);
+        self.note_changed(at.user);
+        if let Some(affected) = &mut self.affected {
+            affected.abandoned.extend(old.as_inst());
         }
     }
 
     /// Adds a last operand: half of a phi's entry or of a switch's case, or a landing pad's clause.
     pub fn push_operand(&mut self, inst: Inst, value: Value) {
-        self.perform(Change::LastOperand(inst, Some((value, None))));
+        if self.is_journalling() {
+            return self.perform_apart(Change::LastOperand(inst, Some((value, None))));
+        }
+        self.module.operands.push(inst, (value, None));
+        self.note_changed(inst);
     }
 
     /// Replaces the whole list of operands.

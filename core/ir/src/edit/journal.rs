@@ -212,6 +212,12 @@ impl Editor {
         }
     }
 
+    /// The same out of line, for an edit that has a shorter way when there is no journal.
+    #[inline(never)]
+    pub(super) fn perform_apart(&mut self, change: Change) {
+        self.perform(change);
+    }
+
     #[inline]
     fn close(&mut self, checkpoint: &Checkpoint) {
         assert!(checkpoint.depth < self.journal.open, "the checkpoint is still open");

@@ -150,13 +150,13 @@ impl Editor {
     /// The integer constant of a value's own width.
     pub fn make_int(&mut self, value: Int) -> Value {
         let ty = self.int_type(value.width());
-        self.make_constant(ty, ConstData::Int(value))
+        self.module.constants.intern_int(ty, value).into()
     }
 
     /// `value`, truncated or sign-extended to a scalar integer type.
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         let width = self.types.int_width(ty).expect("an integer constant has an integer type");
-        self.make_constant(ty, ConstData::Int(Int::signed(width, value)))
+        self.module.constants.intern_int(ty, Int::signed(width, value)).into()
     }
 
     pub fn bool(&mut self, value: bool) -> Value {
@@ -165,7 +165,10 @@ impl Editor {
 
     /// Zero, `null` or `zeroinitializer`.
     pub fn zero(&mut self, ty: Type) -> Value {
-        self.make_constant(ty, ConstData::Zero)
+        match self.types.int_width(ty) {
+            Some(..=64) => self.int(ty, 0),
+            _ => self.make_constant(ty, ConstData::Zero),
+        }
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {

@@ -49,9 +49,9 @@ impl Editor {
         self.edit_count
     }
 
-    /// For an instruction that was made without a [`Change`].
+    /// For an instruction that was made, changed or erased without a [`Change`].
     #[inline(always)]
-    pub(super) fn note_made(&mut self, inst: Inst) {
+    pub(super) fn note_changed(&mut self, inst: Inst) {
         self.edit_count += 1;
         if let Some(affected) = &mut self.affected {
             affected.changed.push(inst);

@@ -7,7 +7,7 @@ use cranelift_entity::PrimaryMap;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Const, ConstData, Type};
+use crate::{Const, ConstData, Int, Type};
 
 type Entry = (Type, ConstData);
 
@@ -20,19 +20,34 @@ pub(crate) struct Constants {
 /// Numbers that are close together get places that are close together. State IR has a constant for the address of each
 /// guest instruction, and scattering those would miss the cache every time.
 #[inline]
-fn hash(entry: &Entry) -> u64 {
+fn hash_of_number(ty: Type, number: u64) -> u64 {
     const RUN: u64 = 32;
     /// One place further, and another value in the top bits by which the table tells entries apart, on any host.
     const STEP: u64 = 1 << 59 | 1 << 27 | 1;
+    FxBuildHasher.hash_one((ty, number / RUN)).wrapping_add(number % RUN * STEP)
+}
+
+#[inline]
+fn hash(entry: &Entry) -> u64 {
     match &entry.1 {
-        ConstData::Int(int) if let Some(number) = int.to_u64() => {
-            FxBuildHasher.hash_one((entry.0, number / RUN)).wrapping_add(number % RUN * STEP)
-        }
+        ConstData::Int(int) if let Some(number) = int.to_u64() => hash_of_number(entry.0, number),
         _ => FxBuildHasher.hash_one(entry),
     }
 }
 
 impl Constants {
+    /// Most constants are small integers that are there already, which this finds without the general comparison.
+    #[inline]
+    pub fn intern_int(&mut self, ty: Type, int: Int) -> Const {
+        if let Some(number) = int.to_u64() {
+            let is_it = |&known: &Const| matches!(&self.entries[known], (own, ConstData::Int(it)) if *own == ty && it.to_u64() == Some(number));
+            if let Some(&known) = self.table.find(hash_of_number(ty, number), is_it) {
+                return known;
+            }
+        }
+        self.intern((ty, ConstData::Int(int)))
+    }
+
     pub fn intern(&mut self, entry: Entry) -> Const {
         let (Constants { entries, table }, wanted) = (self, hash(&entry));
         if let Some(&known) = table.find(wanted, |&known| entries[known] == entry) {

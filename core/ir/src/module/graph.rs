@@ -110,7 +110,7 @@ impl Module {
     /// The source of each edge into a block. Two edges may have the same source.
     #[inline]
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + Clone {
-        self.edges_into(block).map(|edge| self.block_of(edge.user))
+        self.users(block).filter(|&user| self.op(user).is_terminator()).map(|user| self.block_of(user))
     }
 
     /// The predecessor, if exactly one edge leads here.

@@ -113,6 +113,17 @@ impl Operands {
         self.first_use(value) != NO_SLOT
     }
 
+    /// The same as the users of [`Self::uses`], without working out which operand each is.
+    #[inline]
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Inst> + Clone {
+        let mut slot = self.first_use(value);
+        std::iter::from_fn(move || {
+            let link = self.links.get(slot as usize)?;
+            slot = link.next;
+            Some(link.user)
+        })
+    }
+
     #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
         let mut slot = self.first_use(value);
@@ -131,6 +142,16 @@ impl Operands {
         old
     }
 
+    /// Changes one operand for good, and gives what it was.
+    #[inline]
+    pub fn set(&mut self, at: Use, new: Value) -> Value {
+        let slot = self.slot_of(at);
+        let old = self.values[slot as usize];
+        self.cut_out(old, slot);
+        self.link_last(slot, new);
+        old
+    }
+
     /// Moves all uses of one value to the end of another's list.
     pub fn replace_all(&mut self, old: Value, new: Value) {
         let Some(ends) = self.ends(old) else { return };
@@ -143,9 +164,14 @@ impl Operands {
             self.values[slot as usize] = new;
             slot = self.links[slot as usize].next;
         }
-        let Some(&mut Ends { last: previous, .. }) = self.ends(new) else { return };
-        self.join(new, previous, first);
-        self.join(new, last, NO_SLOT);
+        let Some(ends) = self.ends(new) else { return };
+        let previous = std::mem::replace(&mut ends.last, last);
+        if previous == NO_SLOT {
+            ends.first = first;
+        } else {
+            self.links[previous as usize].next = first;
+            self.links[first as usize].previous = previous;
+        }
     }
 
     pub fn push(&mut self, inst: Inst, new: Linked) {
@@ -154,7 +180,11 @@ impl Operands {
             self.relocate(inst, (2 * capacity).max(4));
         }
         self.insts[inst].run.length += 1;
-        self.link(self.insts[inst].run.start + length, new);
+        let slot = self.insts[inst].run.start + length;
+        match new {
+            (value, None) => self.link_last(slot, value),
+            _ => self.link(slot, new),
+        }
     }
 
     pub fn pop(&mut self, inst: Inst) -> Linked {
@@ -163,13 +193,12 @@ impl Operands {
     }
 
     /// Pops all operands of an instruction, for good.
+    #[inline]
     pub fn clear(&mut self, inst: Inst) {
-        let Run { start, length, .. } = self.insts[inst].run;
-        self.insts[inst].run.length = 0;
-        for slot in start as usize..(start + length) as usize {
-            if !self.values[slot].is_constant() {
-                self.join(self.values[slot], self.links[slot].previous, self.links[slot].next);
-            }
+        let run = &mut self.insts[inst].run;
+        let (start, length) = (run.start, std::mem::take(&mut run.length));
+        for slot in start..start + length {
+            self.cut_out(self.values[slot as usize], slot);
         }
     }
 
@@ -184,8 +213,10 @@ impl Operands {
             let (from, to) = (old.start + offset, start + offset);
             let (value, Link { previous, next, .. }) = (self.values[from as usize], self.links[from as usize]);
             self.values[to as usize] = value;
-            self.join(value, previous, to);
-            self.join(value, to, next);
+            if !value.is_constant() {
+                self.join(value, previous, to);
+                self.join(value, to, next);
+            }
         }
         self.insts[inst].run = Run { start, length: old.length, capacity };
     }
@@ -263,6 +294,31 @@ impl Operands {
     }
 
     #[inline]
+    fn link_last(&mut self, slot: u32, value: Value) {
+        self.values[slot as usize] = value;
+        let Some(ends) = self.ends(value) else { return };
+        let previous = std::mem::replace(&mut ends.last, slot);
+        if previous == NO_SLOT {
+            ends.first = slot;
+        } else {
+            self.links[previous as usize].next = slot;
+        }
+        let link = &mut self.links[slot as usize];
+        link.previous = previous;
+        link.next = NO_SLOT;
+    }
+
+    /// Takes a slot out of its value's list.
+    #[inline]
+    fn cut_out(&mut self, value: Value, slot: u32) {
+        if value.is_constant() {
+            return;
+        }
+        let Link { previous, next, .. } = self.links[slot as usize];
+        self.join(value, previous, next);
+    }
+
+    #[inline]
     fn unlink(&mut self, slot: u32) -> Linked {
         let (value, Link { previous, next, .. }) = (self.values[slot as usize], self.links[slot as usize]);
         if value.is_constant() {
@@ -272,21 +328,24 @@ impl Operands {
         (value, self.use_at(next))
     }
 
-    /// Makes two slots neighbours in a value's list.
+    /// Makes two slots neighbours in a value's list. It must be one that has a list.
     #[inline]
     fn join(&mut self, value: Value, left: u32, right: u32) {
-        let Some(ends) = self.ends(value) else { return };
-        if left == NO_SLOT {
-            ends.first = right;
-        }
-        if right == NO_SLOT {
-            ends.last = left;
-        }
         if let Some(link) = self.links.get_mut(left as usize) {
             link.next = right;
         }
         if let Some(link) = self.links.get_mut(right as usize) {
             link.previous = left;
+        }
+        if (left == NO_SLOT || right == NO_SLOT)
+            && let Some(ends) = self.ends(value)
+        {
+            if left == NO_SLOT {
+                ends.first = right;
+            }
+            if right == NO_SLOT {
+                ends.last = left;
+            }
         }
     }
 }

@@ -89,6 +89,15 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         self.links[item] = Links { parent: parent.into(), previous, next: next.into() };
     }
 
+    /// Takes an item out of its list, if it is in one.
+    #[inline]
+    pub fn remove(&mut self, item: Item) {
+        let Links { parent, previous, next } = std::mem::replace(&mut self.links[item], Links::none());
+        if let Some(parent) = parent.expand() {
+            self.join(parent, previous.expand(), next.expand());
+        }
+    }
+
     /// Puts an item in a slot, or in none, and returns the slot that it was in.
     #[inline]
     pub fn place(&mut self, item: Item, slot: Option<Slot<Item, Parent>>) -> Option<Slot<Item, Parent>> {

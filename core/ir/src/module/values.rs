@@ -1,6 +1,6 @@
 //! Questions about values: their types, names and uses, and what constants hold.
 
-use crate::{Const, ConstData, Flags, Global, Inst, Int, Module, Name, Op, Type, TypeData, Use, Value};
+use crate::{Const, ConstData, ConstExpr, Flags, Global, Inst, Int, Module, Name, Op, Type, TypeData, Use, Value};
 
 impl Module {
     #[inline]
@@ -119,7 +119,7 @@ impl Module {
     /// The instruction of each use.
     #[inline]
     pub fn users(&self, value: impl Into<Value>) -> impl Iterator<Item = Inst> + Clone {
-        self.uses(value).map(|found| found.user)
+        self.operands.users(value.into())
     }
 
     #[inline]
@@ -129,7 +129,7 @@ impl Module {
 
     #[inline]
     pub fn has_one_use(&self, value: impl Into<Value>) -> bool {
-        self.uses(value).take(2).count() == 1
+        self.users(value).take(2).count() == 1
     }
 
     #[inline]
@@ -165,12 +165,19 @@ impl Module {
     #[inline]
     pub fn as_operation(&self, value: Value) -> Option<(Op, Flags, &[Value])> {
         match value {
-            Value::Inst(inst) => Some((self.op(inst), self.flags(inst), self.operands(inst))),
-            Value::Const(constant) if let ConstData::Expr(expr) = self.constant(constant) => {
-                Some((expr.op, expr.flags, &expr.operands))
+            Value::Inst(inst) => {
+                let definition = &self.insts[inst].definition;
+                Some((definition.op, definition.flags, self.operands(inst)))
             }
+            Value::Const(constant) => self.as_expression(constant).map(|it| (it.op, it.flags, &it.operands[..])),
             _ => None,
         }
+    }
+
+    /// It is kept apart so that the common case is small enough to be inlined.
+    #[inline(never)]
+    fn as_expression(&self, constant: Const) -> Option<&ConstExpr> {
+        if let ConstData::Expr(expression) = self.constant(constant) { Some(expression) } else { None }
     }
 
     /// The offset that a `getelementptr` adds: constant bytes, plus each other index times its stride.

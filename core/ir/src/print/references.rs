@@ -19,9 +19,13 @@ pub fn referenced_globals(module: &Module, roots: &[Global]) -> Vec<Global> {
                 pending.extend(data.constants().map(Metadata::Value).chain(attached(data.attachments)));
                 for inst in module.body(global) {
                     let may_refer = |operand: &Value| operand.is_constant() && module.as_bits(*operand).is_none();
-                    let constants = module.operands(inst).iter().copied().filter(may_refer);
-                    pending.extend(constants.map(Metadata::Value));
-                    pending.extend(attached(module.insts[inst].definition.attachments));
+                    for &constant in module.operands(inst).iter().filter(|operand| may_refer(operand)) {
+                        pending.push(Metadata::Value(constant));
+                    }
+                    let attachments = module.insts[inst].definition.attachments;
+                    if attachments != Attachments::NONE {
+                        pending.extend(attached(attachments));
+                    }
                 }
             }
             Metadata::Value(Value::Const(constant)) => match module.constant(constant) {

@@ -100,20 +100,20 @@ fn ops_of(binary: &Binary, address: u64, is_surely_one: bool) -> Option<Vec<Op>>
         return Some(ops);
     }
     if is_surely_one || is_outlined(binary, address) {
-        return straight_code(binary, address);
+        return straight_code(binary, address, |_| false);
     }
     if binary.guest.pushed_by_call() != 0 && binary.is_code(address) {
         return retpoline(binary, &Instruction::decode(binary, address));
     }
-    unnamed_straight_code(binary, address).filter(|ops| uses_callers_registers(binary, ops))
+    unnamed_straight_code(binary, address, |_| false).filter(|ops| uses_callers_registers(binary, ops))
 }
 
-fn unnamed_straight_code(binary: &Binary, address: u64) -> Option<Vec<Op>> {
+fn unnamed_straight_code(binary: &Binary, address: u64, rules_out: impl Fn(&Op) -> bool) -> Option<Vec<Op>> {
     // No compiler outlines around delay slots.
     if !binary.symbols_at(address).is_empty() || !binary.is_code(address) || binary.guest.isa.has_delay_slots {
         return None;
     }
-    straight_code(binary, address)
+    straight_code(binary, address, rules_out)
 }
 
 /// Without names, nothing tells a short function from outlined code that leaves its caller something in a scratch
@@ -123,16 +123,12 @@ fn possibly_outlined(binary: &Binary, address: u64) -> Option<Vec<Op>> {
     if !abi.quirks.calls_outlined_code {
         return None;
     }
-    let ops = unnamed_straight_code(binary, address)?;
-    // The last instruction may pop the return address.
-    let last = ops.iter().rposition(|op| matches!(op, Op::Start { .. }))?;
-    let reads_pointer = |op: &Op| op.register_operands().contains(abi.stack_pointer);
-    let has_frame = ops[..last].iter().any(|op| match op {
-        _ if abi.link_register.is_none() => reads_pointer(op),
+    let shows_frame = |op: &Op| match op {
+        _ if abi.link_register.is_none() => op.register_operands().contains(abi.stack_pointer),
         Op::Store { from, .. } => from.as_register() == abi.link_register,
         _ => op.result().and_then(Temp::as_register) == Some(abi.stack_pointer),
-    });
-    if has_frame { None } else { Some(ops) }
+    };
+    unnamed_straight_code(binary, address, shows_frame)
 }
 
 /// With a link register, a function touches a preserved register only within a frame of its own. The exceptions are
@@ -160,9 +156,13 @@ fn is_epilogue(binary: &Binary, ops: &[Op]) -> bool {
     matches!(values.register(binary.guest.abi.stack_pointer), Value::Stack(1..))
 }
 
-fn straight_code(binary: &Binary, address: u64) -> Option<Vec<Op>> {
+/// `rules_out` is not asked of the last instruction, which may pop the return address.
+fn straight_code(binary: &Binary, address: u64, rules_out: impl Fn(&Op) -> bool) -> Option<Vec<Op>> {
     let mut ops = Vec::new();
     for instruction in sweep(binary, address, u64::MAX).take(LONGEST) {
+        if !instruction.ops.iter().any(Op::is_control) && instruction.ops.iter().any(&rules_out) {
+            return None;
+        }
         for op in instruction.ops {
             match op {
                 Op::Jump { .. } | Op::Return { .. } => {

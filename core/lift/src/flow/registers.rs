@@ -29,7 +29,9 @@ impl RegisterValues {
 
     #[inline]
     pub fn get(&self, register: Register) -> Value {
-        if let Some(&(_, value)) = self.list.iter().find(|entry| entry.0 == register) {
+        if self.listed.contains(register)
+            && let Some(&(_, value)) = self.list.iter().find(|entry| entry.0 == register)
+        {
             value
         } else if self.unchanged.contains(register) {
             Value::Entry(register)
@@ -85,10 +87,10 @@ impl RegisterValues {
     /// Whether anything changed.
     pub fn join(&mut self, other: &RegisterValues) -> bool {
         let (listed, mut changed) = (self.listed | other.listed, false);
-        let mut differing = other.listed - self.listed;
-        for &(register, value) in &self.list {
-            if other.get(register) != value {
-                differing.insert(register);
+        let mut differing = listed - (self.listed & other.listed);
+        for (register, value) in &self.list {
+            if other.list.iter().any(|entry| entry.0 == *register && entry.1 != *value) {
+                differing.insert(*register);
             }
         }
         for register in differing.iter() {

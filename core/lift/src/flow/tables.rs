@@ -11,6 +11,7 @@ use liftlab_load::{Binary, FunctionSymbol};
 use liftlab_machine::Registers;
 use liftlab_machine::micro::Unary::{Mov, Trunc, ZExt};
 use liftlab_machine::micro::{Condition, Op, Temp, sign_extend, truncate};
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -55,7 +56,7 @@ impl<'a> Reader<'a> {
         let surroundings = self.surroundings.get_or_insert_with(|| Surroundings::of(function));
         // A load in a fragment has no block. It may serve several tables, which its address would not tell apart.
         let bound = surroundings.checked_bound(surroundings.holders.get(&entry.load)?, entry.load);
-        let landmarks = self.landmarks.get_or_init(|| Landmarks::of(binary, &function.symbol));
+        let landmarks = self.landmarks.get_or_init(|| Landmarks::of(binary, function));
         let known = self.known.entry((TableEntry { load: 0, ..entry }, bound));
         let targets = known.or_insert_with(|| read(binary, function, entry, bound, &self.tables, landmarks)).clone()?;
         Some(JumpTable { address: entry.table, entry_bytes: u64::from(entry.bits / 8), load: entry.load, targets })
@@ -183,12 +184,23 @@ pub(super) struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn of(binary: &Binary, function: &FunctionSymbol) -> Landmarks {
-        let end = function.address + function.size;
+    pub fn of(binary: &Binary, function: &Function) -> Landmarks {
+        let end = function.symbol.address + function.symbol.size;
         let (mut starts, mut referenced) = (Vec::new(), BTreeSet::new());
-        for instruction in sweep(binary, function.address, end) {
-            starts.push(instruction.address);
+        // A call or a jump may have taken in a fragment, so only the others are sure to be as their bytes say.
+        let is_foreign = |it: &Instruction, op: &Op| matches!(*op, Op::Start { address } if !it.holds(address));
+        let is_plain = |it: &&Instruction| it.size > 0 && !it.ops.iter().any(|op| op.is_exit() || is_foreign(it, op));
+        let known: Map<u64, &Instruction> =
+            function.instructions().filter(is_plain).map(|it| (it.address, it)).collect();
+        let mut address = function.symbol.address;
+        while address < end {
+            let instruction = match known.get(&address) {
+                Some(&instruction) => Cow::Borrowed(instruction),
+                None => Cow::Owned(Instruction::decode(binary, address)),
+            };
+            starts.push(address);
             referenced.extend(instruction.addresses().filter(|_| binary.guest.isa.holds_whole_addresses));
+            address = instruction.end();
         }
         // Another function's table may follow, and its entries may lead into this one by chance.
         let leads_past_end = |table: &u64| binary.data_relocations.get(table).is_some_and(|word| word.to.target >= end);

@@ -223,6 +223,13 @@ impl Values {
                     }
                 }
                 Op::SystemCall => self.registers.forget(binary.guest.system.calls.results().collect()),
+                // No value that is followed comes out of these.
+                Op::Binary { op, to, .. }
+                    if !matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shl | BinaryOp::And) =>
+                {
+                    self.set(to, Value::Computed);
+                }
+                Op::JumpIf { .. } | Op::Jump { .. } | Op::Return { .. } => {}
                 _ => match op.result() {
                     Some(to) if to.bits == 1 => self.set(to, Value::Computed),
                     Some(to) => self.set(to, self.evaluate(binary, instruction, op)),
@@ -253,7 +260,11 @@ impl Values {
             _ => None,
         };
         if overlapped > 0 || kept.is_some() {
-            Rc::make_mut(&mut self.slots).splice(first..first + overlapped, kept.map(|value| (offset, bits, value)));
+            let slots = Rc::make_mut(&mut self.slots);
+            slots.drain(first..first + overlapped);
+            if let Some(value) = kept {
+                slots.insert(first, (offset, bits, value));
+            }
         }
     }
 
@@ -435,7 +446,7 @@ impl Problem for Holdings<'_> {
                 if let Op::JumpIf { target, .. } = *op
                     && !instruction.ops.last().is_some_and(|last| std::ptr::eq(last, op))
                 {
-                    early_exit = Some((target, values.clone()));
+                    early_exit = Some((target, Box::new(values.clone())));
                 }
             });
         }

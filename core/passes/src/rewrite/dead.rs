@@ -40,9 +40,19 @@ pub fn erase_unused(edit: &mut Editor, order: &[Inst]) -> Vec<Inst> {
 /// as `dce` does, but searches forwards, and so costs only what lies near these instructions.
 pub fn erase_unneeded(edit: &mut Editor, mut maybe_dead: Vec<Inst>) {
     let needed = Table::of_insts(&maybe_dead);
-    let mut search = EffectSearch { seen: needed.of_same_keys(), needed, visited: Vec::new() };
+    let mut search = EffectSearch { seen: needed.of_same_keys(), needed, visited: Vec::with_capacity(32) };
     while let Some(inst) = maybe_dead.pop() {
-        if !edit.is_live(inst) || search.is_needed(edit, inst) {
+        if !edit.is_live(inst) {
+            continue;
+        }
+        if !edit.is_used(inst) {
+            if !edit.has_side_effects(inst) {
+                maybe_dead.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+                edit.erase(inst);
+            }
+            continue;
+        }
+        if search.is_needed(edit, inst) {
             continue;
         }
         for &(dead, _) in search.visited.iter().rev() {
@@ -51,6 +61,9 @@ pub fn erase_unneeded(edit: &mut Editor, mut maybe_dead: Vec<Inst>) {
         }
     }
 }
+
+/// A value is seldom more steps from a store, a call or a branch.
+const SHORT_WAY: usize = 6;
 
 /// A search along uses for a side effect.
 struct EffectSearch {
@@ -65,13 +78,19 @@ struct EffectSearch {
 impl EffectSearch {
     /// If it is not needed, then neither is anything that was visited.
     fn is_needed(&mut self, module: &Module, start: Inst) -> bool {
+        // Mostly a short way along first uses ends in one, which takes no record of the way.
+        let mut user = start;
+        for _ in 0..SHORT_WAY {
+            let Some(next) = module.users(user).next() else { break };
+            if module.has_side_effects(next) {
+                return true;
+            }
+            user = next;
+        }
         for (inst, _) in self.visited.drain(..).skip(1) {
             self.seen[inst] = false;
         }
         self.visited.push((start, 0));
-        if !module.is_used(start) {
-            return module.has_side_effects(start);
-        }
         let mut pending: SmallVec<[usize; 16]> = smallvec![0];
         while let Some(mut index) = pending.pop() {
             let (inst, _) = self.visited[index];

@@ -1,6 +1,6 @@
 //! Ruling out most patterns at a glance: by an instruction's kind, and the kinds of its operands.
 
-use liftlab_ir::{BinaryOp, CastOp, Inst, IntPredicate, Module, Op, Value};
+use liftlab_ir::{BinaryOp, CastOp, Inst, IntPredicate, Module, Op, Type, Value};
 
 use super::Aim;
 use super::pattern::{Head, Pattern};
@@ -10,10 +10,16 @@ const COMPARISONS: usize = CASTS + CastOp::ALL.len();
 const SELECT: usize = COMPARISONS + IntPredicate::ALL.len();
 /// The kind of the operations that no rule names.
 pub(super) const OTHER: usize = SELECT + 11;
-/// The kinds of operands that are constant. Many rules want one of the first two.
+/// The kinds of operands that are constant. Many rules want one of the first three.
 const ZERO: usize = OTHER + 1;
 const ALL_ONES: usize = OTHER + 2;
-const OTHER_CONSTANT: usize = OTHER + 3;
+const ONE: usize = OTHER + 3;
+const OTHER_NUMBER: usize = OTHER + 4;
+/// A global, or a constant that is no scalar integer. It may be an expression of any kind.
+const SYMBOLIC: usize = OTHER + 5;
+const NUMBERS: Kinds = 1 << ZERO | 1 << ALL_ONES | 1 << ONE | 1 << OTHER_NUMBER;
+/// A glance takes in so many operands.
+const OPERANDS: usize = 3;
 
 /// A small number for an operation. Each opcode that a rule names needs a kind of its own.
 #[inline]
@@ -54,59 +60,113 @@ pub(super) fn kinds_of_head(head: Head) -> Kinds {
     }
 }
 
-/// The kinds of an instruction's first operands.
-pub(super) struct Glance([Kinds; 3]);
-
-impl Glance {
-    #[inline]
-    pub fn at(module: &Module, inst: Inst) -> Glance {
-        let mut kinds = [1 << OTHER; 3];
-        for (kind, &operand) in kinds.iter_mut().zip(module.operands(inst)) {
-            match operand {
-                Value::Inst(inst) => *kind = 1 << kind_of(module.op(inst)),
-                Value::Const(_) if let Some(int) = module.as_int(operand) => {
-                    *kind = 1
-                        << if int.is_zero() {
-                            ZERO
-                        } else if int.is_all_ones() {
-                            ALL_ONES
-                        } else {
-                            OTHER_CONSTANT
-                        };
-                }
-                _ => {}
-            }
-        }
-        Glance(kinds)
+/// The kinds that a word after `of` stands for in a table of rules.
+fn kinds_named(word: &str) -> Kinds {
+    match word {
+        "constant" => NUMBERS,
+        "getelementptr" => 1 << kind_of(Op::Gep(Type::I8)),
+        _ => kinds_of_head(Pattern::head_of(word).expect("a rule names a known operation")),
     }
 }
 
-/// The kinds that a pattern accepts as each operand.
-#[derive(Clone, Copy)]
+#[inline]
+fn kind_of_operand(module: &Module, operand: Value) -> usize {
+    match operand {
+        Value::Inst(inst) => kind_of(module.op(inst)),
+        Value::Arg(_) | Value::Block(_) => OTHER,
+        _ => match module.as_int(operand) {
+            None => SYMBOLIC,
+            Some(int) if int.is_zero() => ZERO,
+            Some(int) if int.is_all_ones() => ALL_ONES,
+            Some(int) if int.to_u64() == Some(1) => ONE,
+            Some(_) => OTHER_NUMBER,
+        },
+    }
+}
+
+/// A bit for each of the rules for one kind of operation.
+pub(super) type Choice = u64;
+
+/// Says which of those rules accept the kinds of an instruction's operands.
 pub(super) struct Sieve {
-    operands: [Kinds; 3],
-    may_swap: bool,
+    /// For each operand and each kind, the rules that accept it there.
+    accepting: [[Choice; SYMBOLIC + 1]; OPERANDS],
+    /// The rules that also take their operands in the other order.
+    swapping: Choice,
+    /// Those that want one value as both.
+    twinned: Choice,
+    /// No rule looks at more operands.
+    depth: usize,
+    count: u32,
 }
 
 impl Sieve {
-    pub fn of(pattern: &Pattern, aim: Aim) -> Sieve {
-        let mut operands = [Kinds::MAX; 3];
-        let Pattern::Apply(head, _, parts) = pattern else { return Sieve { operands, may_swap: false } };
+    pub fn new() -> Sieve {
+        Sieve { accepting: [[0; SYMBOLIC + 1]; OPERANDS], swapping: 0, twinned: 0, depth: 0, count: 0 }
+    }
+
+    /// `first` lists what the first operand must be, if anything.
+    pub fn add_function(&mut self, first: Option<&str>) {
+        let listed = |words: &str| words.split(' ').fold(1 << SYMBOLIC, |all, word| all | kinds_named(word));
+        self.add([first.map_or(Kinds::MAX, listed), Kinds::MAX, Kinds::MAX]);
+    }
+
+    pub fn add_pattern(&mut self, pattern: &Pattern, aim: Aim) {
+        let Pattern::Apply(head, _, parts) = pattern else { unreachable!("a rule's pattern is an operation") };
+        let mut operands = [Kinds::MAX; OPERANDS];
         for (kinds, part) in operands.iter_mut().zip(parts) {
             *kinds = match *part {
                 Pattern::Variable(_) => Kinds::MAX,
                 Pattern::Apply(head, ..) => kinds_of_head(head),
                 Pattern::Number(0) => 1 << ZERO,
                 Pattern::Number(-1) => 1 << ALL_ONES,
-                _ => 1 << ZERO | 1 << ALL_ONES | 1 << OTHER_CONSTANT,
+                // In one bit, 1 is all ones.
+                Pattern::Number(1) => 1 << ONE | 1 << ALL_ONES,
+                _ => NUMBERS,
             };
         }
-        Sieve { operands, may_swap: aim == Aim::Smaller && head.is_commutative() }
+        let rule = self.add(operands);
+        if aim == Aim::Smaller && head.is_commutative() {
+            self.swapping |= rule;
+            self.depth = self.depth.max(2);
+        }
+        if matches!(parts[..], [Pattern::Variable(a), Pattern::Variable(b)] if a == b) {
+            self.twinned |= rule;
+        }
+    }
+
+    fn add(&mut self, operands: [Kinds; OPERANDS]) -> Choice {
+        assert!(self.count < Choice::BITS, "no operation has that many rules");
+        let rule = 1 << self.count;
+        self.count += 1;
+        for (position, kinds) in operands.into_iter().enumerate() {
+            for (kind, rules) in self.accepting[position].iter_mut().enumerate() {
+                if kinds >> kind & 1 == 1 {
+                    *rules |= rule;
+                }
+            }
+            if kinds != Kinds::MAX {
+                self.depth = self.depth.max(position + 1);
+            }
+        }
+        rule
     }
 
     #[inline]
-    pub fn lets_through(&self, glance: &Glance) -> bool {
-        let fits = |part: usize, operand: usize| self.operands[part] & glance.0[operand] != 0;
-        (fits(0, 0) && fits(1, 1) && fits(2, 2)) || (self.may_swap && fits(0, 1) && fits(1, 0))
+    pub fn choose(&self, module: &Module, inst: Inst) -> Choice {
+        let operands = module.operands(inst);
+        let kind = |position: usize| match operands.get(position) {
+            Some(&operand) if position < self.depth => kind_of_operand(module, operand),
+            _ => OTHER,
+        };
+        let first = kind(0);
+        if self.depth <= 1 && self.twinned == 0 {
+            return self.accepting[0][first];
+        }
+        let second = kind(1);
+        let in_order = self.accepting[0][first] & self.accepting[1][second] & self.accepting[2][kind(2)];
+        let swapped = self.swapping & self.accepting[0][second] & self.accepting[1][first];
+        let are_twins = matches!(operands, [a, b] if a == b);
+        if are_twins { in_order | swapped } else { (in_order | swapped) & !self.twinned }
     }
 }

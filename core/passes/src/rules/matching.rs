@@ -31,6 +31,10 @@ struct Bindings {
 pub(super) fn apply(edit: &mut Editor, rewrite: &Rewrite, inst: Inst, aim: Aim) -> Option<Value> {
     let width = edit.width_of(inst)?;
     let commutative = if aim == Aim::Smaller { rewrite.commutative_count } else { 0 };
+    let Pattern::Apply(head, flags, ref parts) = rewrite.pattern else { unreachable!("a pattern is an operation") };
+    if !edit.flags(inst).contains(flags) {
+        return None;
+    }
     // Counting up tries every order of operands, beginning with the one that is written.
     for order in 0..1u32 << commutative {
         let mut found = Bindings {
@@ -42,7 +46,7 @@ pub(super) fn apply(edit: &mut Editor, rewrite: &Rewrite, inst: Inst, aim: Aim) 
             freed: 0,
             swaps: (order << (u8::BITS - commutative)) as u8,
         };
-        if !found.matches(edit, &rewrite.pattern, inst.into(), true) {
+        if !found.matches_operands(edit, head, parts, inst, true) {
             continue;
         }
         let holds = |condition| found.evaluate(edit, condition, 1).is_some_and(|truth| truth.is_one());
@@ -63,11 +67,12 @@ pub(super) fn stands_for(head: Head, op: Op) -> bool {
 
 impl Bindings {
     /// `user_dies` says whether the instruction that this value is an operand of will be dead.
-    #[inline]
+    #[inline(always)]
     fn matches(&mut self, module: &Module, pattern: &Pattern, value: Value, user_dies: bool) -> bool {
         match *pattern {
             Pattern::Variable(letter) => module.width_of(value).is_some() && self.bind(letter, value),
             Pattern::Constant(letter) => module.as_int(value).is_some() && self.bind(letter, value),
+            Pattern::Number(0) => module.as_int(value).is_some_and(Int::is_zero),
             Pattern::Number(number) => module.as_int(value).is_some_and(|int| *int == Int::signed(int.width(), number)),
             Pattern::Min => module.as_int(value).is_some_and(Int::is_signed_min),
             Pattern::Max => module.as_int(value).is_some_and(|int| int.not().is_signed_min()),
@@ -131,9 +136,17 @@ impl Bindings {
     }
 
     /// The width of a pattern's value, unless it takes whatever width is needed.
+    #[inline]
     fn own_width(&self, module: &Module, pattern: &Pattern) -> Option<u32> {
+        match *pattern {
+            Pattern::Variable(letter) | Pattern::Constant(letter) => module.width_of(self.value(letter)),
+            Pattern::Apply(..) => self.width_of_operation(module, pattern),
+            _ => None,
+        }
+    }
+
+    fn width_of_operation(&self, module: &Module, pattern: &Pattern) -> Option<u32> {
         match pattern {
-            &Pattern::Variable(letter) | &Pattern::Constant(letter) => module.width_of(self.value(letter)),
             Pattern::Apply(head, ..) if head.is_comparison() => Some(1),
             Pattern::Apply(Head::Low, _, parts) => self.number(module, &parts[1]),
             Pattern::Apply(
@@ -153,11 +166,10 @@ impl Bindings {
 
     /// The width of each operand of an operation whose result has `width`.
     fn operand_widths(&self, module: &Module, head: Head, parts: &[Pattern], width: u32) -> [u32; 3] {
-        let common = parts.iter().find_map(|part| self.own_width(module, part));
         match head {
             Head::Op(Op::Binary(_)) | Head::Logic => [width; 3],
             Head::Op(Op::Select) => [1, width, width],
-            _ => [common.unwrap_or(DEFAULT_WIDTH); 3],
+            _ => [parts.iter().find_map(|part| self.own_width(module, part)).unwrap_or(DEFAULT_WIDTH); 3],
         }
     }
 

@@ -14,16 +14,18 @@ mod schedule;
 
 use std::sync::OnceLock;
 
-use liftlab_ir::{Editor, Inst, Op, Value};
+use liftlab_ir::{Editor, Inst, Module, Op, Value};
 
-use self::glance::{Glance, OTHER, Sieve, kind_of};
+use self::glance::{Choice, OTHER, Sieve, kind_of};
 use self::pattern::{Pattern, Rewrite};
 
 /// A table of rules. Each row has a name, and then one of:
 ///
 /// - `"pattern => replacement"`, perhaps with `if` and conditions before the closing quote;
 /// - `"opcodes" => function ["example", …]`, for a rule that no pattern can state. It is tried on the instructions
-///   with these opcodes, or on `any`. Each example is a module with a function `@f`.
+///   with these opcodes, or on `any`. After `of` may follow what their first operand has to be: opcodes, or `constant`.
+///   Commas part several such lists, of which the first that has an opcode counts. Each example is a module with a
+///   function `@f`.
 #[macro_export]
 macro_rules! rule_table {
     ($($name:literal: $text:literal $(=> $apply:path [$($example:literal),+])?,)*) => {
@@ -69,16 +71,44 @@ pub struct RuleSet {
     aim: Aim,
     tables: &'static [&'static [Rule]],
     /// For each kind of operation, the rules that may apply to it, in their order.
-    index: [OnceLock<Vec<Candidate>>; OTHER + 1],
+    index: [OnceLock<Box<Candidates>>; OTHER + 1],
+}
+
+struct Candidates {
+    rules: Vec<Candidate>,
+    sieve: Sieve,
+}
+
+/// The rules that may apply to one instruction as it is now.
+#[derive(Clone, Copy)]
+struct Shortlist<'a> {
+    candidates: &'a Candidates,
+    chosen: Choice,
 }
 
 enum Candidate {
-    Pattern(&'static str, Sieve, Box<Rewrite>),
+    Pattern(&'static str, Box<Rewrite>),
     Function(&'static str, Apply),
 }
 
-fn is_among(op: Op, opcodes: &str) -> bool {
-    opcodes == ANY_OPCODE || opcodes.split(' ').any(|word| word == op.keyword())
+impl Shortlist<'_> {
+    fn is_empty(self) -> bool {
+        self.chosen == 0
+    }
+}
+
+/// The list that names an operation, if one does: its opcodes, and what it asks of the first operand.
+fn list_for(op: Op, lists: &str) -> Option<(&str, Option<&str>)> {
+    for list in lists.split(", ") {
+        let (opcodes, first) = match list.split_once(" of ") {
+            Some((opcodes, first)) => (opcodes, Some(first)),
+            None => (list, None),
+        };
+        if opcodes == ANY_OPCODE || opcodes.split(' ').any(|word| word == op.keyword()) {
+            return Some((opcodes, first));
+        }
+    }
+    None
 }
 
 impl RuleSet {
@@ -104,46 +134,53 @@ impl RuleSet {
     fn first_rule_in(&self, text: &str) -> Option<&'static str> {
         let mut edit = Editor::new(liftlab_ir::read(text).ok()?.module);
         let body: Vec<Inst> = edit.body(edit.find_global("f")?).collect();
-        let (name, _) = body.into_iter().rev().find_map(|inst| self.apply_first(&mut edit, inst))?;
+        let (name, _) =
+            body.into_iter().rev().find_map(|inst| self.apply_first(self.shortlist(&edit, inst), &mut edit, inst))?;
         Some(name)
     }
 
     /// The rules for the operations of the same kind as this one.
-    fn candidates_for(&self, op: Op) -> Vec<Candidate> {
-        let mut candidates = Vec::new();
+    #[cold]
+    fn candidates_for(&self, op: Op) -> Box<Candidates> {
+        let mut rules = Vec::new();
+        let mut sieve = Sieve::new();
         for rule in self.rules() {
             match rule.action {
-                Action::Function { opcodes, apply, .. } if is_among(op, opcodes) => {
+                Action::Function { opcodes, apply, .. } if let Some((opcodes, first)) = list_for(op, opcodes) => {
                     assert!(opcodes == ANY_OPCODE || kind_of(op) != OTHER, "`kind_of` knows the opcodes of each rule");
-                    candidates.push(Candidate::Function(rule.name, apply));
+                    sieve.add_function(first);
+                    rules.push(Candidate::Function(rule.name, apply));
                 }
                 Action::Pattern(text) if Pattern::head_of(text).is_some_and(|head| matching::stands_for(head, op)) => {
                     let rewrite = Box::new(Rewrite::parse(text));
-                    candidates.push(Candidate::Pattern(rule.name, Sieve::of(&rewrite.pattern, self.aim), rewrite));
+                    sieve.add_pattern(&rewrite.pattern, self.aim);
+                    rules.push(Candidate::Pattern(rule.name, rewrite));
                 }
                 _ => {}
             }
         }
-        candidates
+        Box::new(Candidates { rules, sieve })
+    }
+
+    #[inline]
+    fn shortlist(&self, module: &Module, inst: Inst) -> Shortlist<'_> {
+        let op = module.op(inst);
+        let candidates = self.index[kind_of(op)].get_or_init(|| self.candidates_for(op));
+        Shortlist { candidates, chosen: candidates.sieve.choose(module, inst) }
     }
 
     /// The name of the first rule that applies, and what it gives for the instruction.
-    fn apply_first(&self, edit: &mut Editor, inst: Inst) -> Option<(&'static str, Value)> {
-        let op = edit.op(inst);
-        let mut glance = None;
-        for candidate in self.index[kind_of(op)].get_or_init(|| self.candidates_for(op)) {
-            let (name, replacement) = match candidate {
+    fn apply_first(&self, shortlist: Shortlist, edit: &mut Editor, inst: Inst) -> Option<(&'static str, Value)> {
+        let mut left = shortlist.chosen;
+        while left != 0 {
+            let (name, replacement) = match &shortlist.candidates.rules[left.trailing_zeros() as usize] {
                 Candidate::Function(name, apply) => (name, apply(edit, inst)),
-                Candidate::Pattern(name, sieve, rewrite)
-                    if sieve.lets_through(glance.get_or_insert_with(|| Glance::at(edit, inst))) =>
-                {
-                    (name, matching::apply(edit, rewrite, inst, self.aim))
-                }
-                _ => continue,
+                Candidate::Pattern(name, rewrite) => (name, matching::apply(edit, rewrite, inst, self.aim)),
             };
             if let Some(value) = replacement {
                 return Some((name, value));
             }
+            left &= left - 1;
         }
         None
     }

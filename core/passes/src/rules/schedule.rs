@@ -3,37 +3,75 @@
 //! After a rewrite, the instructions that it made and the users of its result are tried again. Each rule brings the
 //! code nearer to its set's aim, so that ends.
 
-use liftlab_ir::{Affected, DomTree, Editor, Inst, Module, OrderedMap, Table};
+use liftlab_ir::{Affected, DomTree, Editor, Inst, Module, Op, OrderedMap, Table};
 use smallvec::SmallVec;
 
 use super::RuleSet;
 use crate::rewrite::{erase_unneeded, erase_unused, is_dead};
 
+/// How often each rule has applied, by its name.
+pub(crate) type Counts = OrderedMap<&'static str, usize>;
+
 impl RuleSet {
-    /// Goes over a whole function, which may hold anything. Each rewrite is a group of edits under its rule's name,
-    /// and is counted in `applied`.
-    pub(crate) fn sweep(&self, edit: &mut Editor, dominators: &DomTree, applied: &mut OrderedMap<&str, usize>) {
-        let mut pending: Vec<Inst> = Vec::with_capacity(8 * dominators.reverse_postorder().len());
-        for &block in dominators.reverse_postorder() {
-            pending.extend(edit.insts(block));
+    /// Goes over a whole function, which may hold anything, until no rule applies or it has done so `most` times. Each
+    /// rewrite is a group of edits under its rule's name, and is counted in `applied`.
+    pub(crate) fn sweep(&self, edit: &mut Editor, dominators: &DomTree, most: usize, applied: &mut Counts) {
+        let mut last_sweep: Option<Affected> = None;
+        for _ in 0..most {
+            let mut pending: Vec<Inst> = Vec::with_capacity(8 * dominators.reverse_postorder().len());
+            for &block in dominators.reverse_postorder() {
+                edit.insts(block).for_each(|inst| pending.push(inst));
+            }
+            pending.reverse();
+            let stirred = last_sweep.map(|affected| stirred_by(edit, affected, &pending));
+            let before: usize = applied.values().sum();
+            last_sweep = Some(edit.watch(|edit| self.sweep_once(edit, dominators, pending, stirred, applied)));
+            if applied.values().sum::<usize>() == before {
+                break;
+            }
         }
-        pending.reverse();
+    }
+
+    /// Until it has edited something itself, it passes over what the last sweep has not `stirred`.
+    fn sweep_once(
+        &self,
+        edit: &mut Editor,
+        dominators: &DomTree,
+        mut pending: Vec<Inst>,
+        stirred: Option<Table<Inst, bool>>,
+        applied: &mut Counts,
+    ) {
+        let at_start = edit.edit_count();
         let mut operands = Vec::new();
         while let Some(inst) = pending.pop() {
+            // The rules for these two look at what comes after them.
+            let looks_ahead = matches!(edit.op(inst), Op::Store(_) | Op::Alloca { .. });
+            let is_settled = stirred.as_ref().is_some_and(|stirred| !stirred[inst]);
+            if is_settled && !looks_ahead && edit.edit_count() == at_start {
+                continue;
+            }
+            if !edit.is_live(inst) {
+                continue;
+            }
+            let shortlist = self.shortlist(edit, inst);
+            let is_dead = is_dead(edit, inst);
+            if shortlist.is_empty() && !is_dead {
+                continue;
+            }
             // In code that is never reached an instruction may use itself, which no rule expects.
-            if !edit.is_live(inst) || !dominators.is_reachable(edit.block_of(inst)) {
+            if !dominators.is_reachable(edit.block_of(inst)) {
                 continue;
             }
             operands.clear();
             operands.extend(edit.operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            if is_dead(edit, inst) {
+            if is_dead {
                 edit.erase(inst);
                 pending.extend(&operands);
                 continue;
             }
             let checkpoint = edit.is_journalling().then(|| edit.save());
             let previous = edit.previous_inst(inst);
-            let Some((rule, value)) = self.apply_first(edit, inst) else {
+            let Some((rule, value)) = self.apply_first(shortlist, edit, inst) else {
                 if let Some(checkpoint) = checkpoint {
                     edit.accept(checkpoint);
                 }
@@ -81,7 +119,11 @@ impl RuleSet {
         for _ in 0..2 {
             let end = nearby.len();
             for index in start..end {
-                nearby.extend(edit.users(nearby[index]).filter(|&user| is_nearby.insert(user)));
+                for user in edit.users(nearby[index]) {
+                    if is_nearby.insert(user) {
+                        nearby.push(user);
+                    }
+                }
             }
             start = end;
         }
@@ -93,12 +135,16 @@ impl RuleSet {
     fn settle(&self, edit: &mut Editor, mut pending: Vec<Inst>, mut maybe_dead: Vec<Inst>) {
         pending.reverse();
         while let Some(inst) = pending.pop() {
-            if !edit.is_used(inst) || !edit.is_live(inst) {
+            if !edit.is_used(inst) {
+                continue;
+            }
+            let shortlist = self.shortlist(edit, inst);
+            if shortlist.is_empty() || !edit.is_live(inst) {
                 continue;
             }
             let previous = edit.previous_inst(inst);
-            let Some((_, value)) = self.apply_first(edit, inst) else { continue };
-            pending.extend(edit.users(inst));
+            let Some((_, value)) = self.apply_first(shortlist, edit, inst) else { continue };
+            edit.users(inst).for_each(|user| pending.push(user));
             for made in made_between(edit, previous, inst) {
                 pending.push(made);
                 maybe_dead.push(made);
@@ -113,6 +159,23 @@ impl RuleSet {
         }
         erase_unneeded(edit, maybe_dead);
     }
+}
+
+/// The instructions to which a rule may apply after some edits, if none did before. A rule looks at an instruction's
+/// operands, at theirs as far as they are pure, and at whether those have another use.
+fn stirred_by(module: &Module, affected: Affected, body: &[Inst]) -> Table<Inst, bool> {
+    let mut stirred = Table::of_insts(body);
+    let Affected { changed: mut pending, abandoned } = affected;
+    pending.extend(abandoned.into_iter().filter(|&inst| module.users(inst).nth(1).is_none()));
+    pending.retain(|&inst| module.is_live(inst) && stirred.insert(inst));
+    while let Some(inst) = pending.pop() {
+        for user in module.users(inst) {
+            if stirred.insert(user) && module.op(user).is_pure() {
+                pending.push(user);
+            }
+        }
+    }
+    stirred
 }
 
 /// What a rule has put between an instruction and the one that was before it, the last first.

@@ -9,19 +9,32 @@
 //! An instruction is needed if it has a side effect or a needed one uses it. The rest go, even phis that keep each
 //! other in use round a loop. The control-flow graph stays as it is.
 
-use liftlab_ir::{Inst, Table};
+use liftlab_ir::{Inst, Table, Value};
 
 use crate::context::counted;
 use crate::{Context, Refusal};
 
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
-    let mut dead: Vec<Inst> = cx.edit.body(cx.function).collect();
+    let mut dead: Vec<Inst> = Vec::with_capacity(256);
+    cx.edit.body(cx.function).for_each(|inst| dead.push(inst));
     let mut needed = Table::of_insts(&dead);
-    let mut pending: Vec<Inst> = dead.iter().copied().filter(|&inst| cx.edit.has_side_effects(inst)).collect();
-    pending.iter().for_each(|&inst| needed[inst] = true);
-    while let Some(inst) = pending.pop() {
-        let operands = cx.edit.operands(inst).iter().filter_map(|operand| operand.as_inst());
-        pending.extend(operands.filter(|&operand| needed.insert(operand)));
+    let mut pending = Vec::with_capacity(64);
+    // From the end, so that most are known to be needed by the time that they are reached.
+    for &root in dead.iter().rev() {
+        if needed[root] || !cx.edit.has_side_effects(root) {
+            continue;
+        }
+        needed[root] = true;
+        pending.push(root);
+        while let Some(inst) = pending.pop() {
+            for operand in cx.edit.operands(inst) {
+                if let Value::Inst(operand) = *operand
+                    && needed.insert(operand)
+                {
+                    pending.push(operand);
+                }
+            }
+        }
     }
     dead.retain(|&inst| !needed[inst]);
     cx.edit.label("delete what nothing needs");

@@ -125,8 +125,7 @@ impl Promotion {
     /// Says how many it has placed.
     fn place_phis(&mut self, cx: &mut Context, dominators: &DomTree) -> usize {
         let entry = cx.edit.entry(cx.function);
-        let mut liveness =
-            Liveness { stored: dominators.block_table(), live: dominators.block_table(), found: Vec::new() };
+        let mut liveness = None;
         let mut count = 0;
         cx.edit.label("place phis where stores meet");
         for (index, variable) in self.variables.iter_mut().enumerate() {
@@ -135,11 +134,12 @@ impl Promotion {
                 continue;
             }
             let alloca = variable.alloca;
+            let liveness = liveness.get_or_insert_with(|| Liveness::new(dominators));
             liveness.find(cx.edit, variable);
             if cx.certificate.is_some() {
                 variable.live_in.extend(&liveness.found);
             }
-            let is_live = |block| liveness.live[block] == Some(alloca);
+            let is_live = |block| liveness.blocks[block].live == Some(alloca);
             let stem = variable_name(cx.edit, alloca);
             let joins = dominators.iterated_frontier(cx.edit, variable.stored_in.iter().copied(), is_live);
             for (version, block) in joins.into_iter().enumerate() {
@@ -162,7 +162,8 @@ impl Promotion {
         cx.edit.label("replace each load with the value that reaches it");
         let headers = cx.certificate.as_ref().map(|_| cycle_headers(cx.edit, dominators));
         let mut current: Vec<Value> = self.variables.iter().map(|variable| cx.edit.undef(variable.ty)).collect();
-        let mut tasks = vec![Task::Visit(cx.edit.entry(cx.function))];
+        let mut tasks = Vec::with_capacity(self.accesses.len() / 2 + 1);
+        tasks.push(Task::Visit(cx.edit.entry(cx.function)));
         while let Some(task) = tasks.pop() {
             let block = match task {
                 Task::Visit(block) => block,
@@ -194,7 +195,9 @@ impl Promotion {
 
     /// Gives the new phis of a block's successors their entries for it.
     fn fill_phis(&self, edit: &mut Editor, block: Block, value_of: impl Fn(&mut Editor, usize) -> Value) {
-        for successor in edit.successors(block).collect::<SmallVec<[Block; 2]>>() {
+        let terminator = edit.terminator(block);
+        for position in 0..edit.operands(terminator).len() {
+            let Value::Block(successor) = edit.operands(terminator)[position] else { continue };
             for &(index, phi) in &self.phis[successor] {
                 let value = value_of(edit, index);
                 edit.add_incoming(phi, value, block);
@@ -223,10 +226,9 @@ impl Promotion {
     /// What still uses the allocas is stores, lifetime markers, and loads that are never reached.
     fn erase_variables(&self, edit: &mut Editor) {
         edit.label("delete the stores and the allocas");
-        let mut users = Vec::new();
         for &Variable { alloca, .. } in &self.variables {
-            users.extend(edit.users(alloca));
-            for user in users.drain(..) {
+            while edit.is_used(alloca) {
+                let user = edit.users(alloca).next().expect("it is used");
                 match edit.op(user) {
                     Op::Load(_) => {
                         let poison = edit.poison(edit.type_of(user));
@@ -246,28 +248,49 @@ impl Promotion {
     }
 }
 
-/// For each block, the last variable that was found to be stored in it, and to be live on entry to it. So one pair of
-/// tables serves all variables in turn, and is never cleared.
+/// One table serves all variables in turn, and is never cleared.
 struct Liveness {
-    stored: Table<Block, Option<Inst>>,
-    live: Table<Block, Option<Inst>>,
+    blocks: Table<Block, Marks>,
+    /// Those of each block lie together.
+    predecessors: Vec<Block>,
     /// The blocks on whose entry the last variable is live.
     found: Vec<Block>,
 }
 
+#[derive(Clone, Default)]
+struct Marks {
+    /// The last variable that was found to be stored in the block, and to be live on entry to it.
+    stored: Option<Inst>,
+    live: Option<Inst>,
+    /// Where its predecessors are listed, once some variable has asked for them.
+    predecessors: Option<Range<u32>>,
+}
+
 impl Liveness {
+    fn new(dominators: &DomTree) -> Liveness {
+        let count = dominators.reverse_postorder().len();
+        let blocks = dominators.block_table();
+        Liveness { blocks, predecessors: Vec::with_capacity(2 * count), found: Vec::with_capacity(count) }
+    }
+
     fn find(&mut self, module: &Module, variable: &Variable) {
         let this = Some(variable.alloca);
-        variable.stored_in.iter().for_each(|&block| self.stored[block] = this);
-        variable.read_in.iter().for_each(|&block| self.live[block] = this);
+        variable.stored_in.iter().for_each(|&block| self.blocks[block].stored = this);
+        variable.read_in.iter().for_each(|&block| self.blocks[block].live = this);
         self.found.clear();
         self.found.extend(&variable.read_in);
         let mut next = 0;
         while let Some(&block) = self.found.get(next) {
             next += 1;
-            for predecessor in module.predecessors(block) {
-                if self.stored[predecessor] != this && self.live[predecessor] != this {
-                    self.live[predecessor] = this;
+            let listed = self.blocks[block].predecessors.get_or_insert_with(|| {
+                let start = self.predecessors.len() as u32;
+                self.predecessors.extend(module.predecessors(block));
+                start..self.predecessors.len() as u32
+            });
+            for &predecessor in &self.predecessors[listed.start as usize..listed.end as usize] {
+                let marks = &mut self.blocks[predecessor];
+                if marks.stored != this && marks.live != this {
+                    marks.live = this;
                     self.found.push(predecessor);
                 }
             }

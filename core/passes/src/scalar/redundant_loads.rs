@@ -5,6 +5,7 @@
 
 use liftlab_analysis::{AliasAnalysis, Aliasing, Location};
 use liftlab_ir::{Block, Editor, Inst, Map, Module, Op, OrderedMap, Set, Type, Value};
+use smallvec::{SmallVec, smallvec};
 
 use crate::rewrite::value_on_entry;
 
@@ -23,7 +24,7 @@ struct Search<'a> {
     aliases: &'a AliasAnalysis,
     location: Location,
     ty: Type,
-    /// What the address is made from. Above their definitions it means another address, or none.
+    /// What the address is made from, the base last. Above their definitions it means another address, or none.
     inputs: Vec<Value>,
     budget: usize,
 }
@@ -80,24 +81,49 @@ impl<'a> Search<'a> {
                 return Found::Obstacle;
             }
             self.budget -= 1;
-            if module.is_simple_access(inst) {
-                let moved = if let [stored, _] = *module.operands(inst) { stored } else { inst.into() };
-                let is_same = |other| self.aliases.alias(module, other, self.location) == Aliasing::Must;
-                if module.type_of(moved) == self.ty && Location::of(module, inst).is_some_and(is_same) {
-                    return Found::Source(inst);
+            match module.op(inst) {
+                Op::Load(_) if module.is_simple_access(inst) => {
+                    if module.type_of(inst) == self.ty && self.is_same_place(inst) {
+                        return Found::Source(inst);
+                    }
                 }
-            }
-            if self.aliases.may_write(module, inst, self.location) {
-                return Found::Obstacle;
+                Op::Store(_) if module.is_simple_access(inst) => {
+                    let written = Location::of(module, inst).expect("a store has a location");
+                    let has_same_type = module.type_of(module.operands(inst)[0]) == self.ty;
+                    match self.aliases.alias(module, written, self.location) {
+                        Aliasing::Must if has_same_type => return Found::Source(inst),
+                        Aliasing::No => {}
+                        _ if self.is_constant() => {}
+                        _ => return Found::Obstacle,
+                    }
+                }
+                _ if self.aliases.may_write(module, inst, self.location) => return Found::Obstacle,
+                _ => {}
             }
         }
         Found::Nothing
     }
 
+    fn base(&self) -> Value {
+        self.inputs[self.inputs.len() - 1]
+    }
+
+    fn is_constant(&self) -> bool {
+        self.base().as_global().is_some_and(|global| self.module.global(global).constant_contents().is_some())
+    }
+
+    fn is_same_place(&self, load: Inst) -> bool {
+        let other = Location::of(self.module, load).expect("a load has a location");
+        other.base(self.module) == self.base()
+            && self.aliases.alias(self.module, other, self.location) == Aliasing::Must
+    }
+
     /// The last source in each block at which a path to `start` ends; `None` unless every path does.
     fn across_blocks(&mut self, start: Block) -> Option<OrderedMap<Block, Inst>> {
         let module = self.module;
-        let (mut sources, mut seen, mut pending) = (OrderedMap::default(), Set::default(), vec![start]);
+        let mut sources = OrderedMap::default();
+        let mut seen = Set::with_capacity_and_hasher(14, Default::default());
+        let mut pending: SmallVec<[Block; 8]> = smallvec![start];
         while let Some(block) = pending.pop() {
             module.predecessors(block).next().filter(|_| !module.is_pad(block))?;
             for predecessor in module.predecessors(block).filter(|&predecessor| seen.insert(predecessor)) {

@@ -24,7 +24,7 @@ pub static RULES: RuleSet = RuleSet::new(Aim::NormalForm, &[TABLE]);
 pub(crate) static ASSUMING_OBJECTS: RuleSet = RuleSet::new(Aim::NormalForm, &[TABLE, BACK_TO_POINTER]);
 
 static BACK_TO_POINTER: &[Rule] = rule_table! {
-    "pointer-and-back": "inttoptr" => casts::there_and_back
+    "pointer-and-back": "inttoptr of ptrtoint" => casts::there_and_back
         ["define ptr @f(ptr %p) { %x = ptrtoint ptr %p to i64  %r = inttoptr i64 %x to ptr  ret ptr %r }"],
 };
 
@@ -36,13 +36,13 @@ pub fn simplify(edit: &mut Editor, function: Global) {
 
 /// The first rule that applies is taken. The language is that of `core/passes/src/rules/pattern.rs`.
 static TABLE: &[Rule] = rule_table! {
-    "fold-constants": "any" => Editor::fold_inst ["define i8 @f() { %r = mul i8 6, 7  ret i8 %r }"],
+    "fold-constants": "bitcast, any of constant" => Editor::fold_inst ["define i8 @f() { %r = mul i8 6, 7  ret i8 %r }"],
     "phi-of-one-value": "phi" => phi_of_one_value
         ["define i8 @f(i8 %x) { a: br label %b  b: %r = phi i8 [ %x, %a ]  ret i8 %r }"],
     "select-same": "select" => select_same
         ["define ptr @f(i1 %c, ptr %p) { %r = select i1 %c, ptr %p, ptr %p  ret ptr %r }"],
     // The rules below look for a constant only on the right.
-    "constant-to-the-right": "add mul and or xor" => constant_to_the_right
+    "constant-to-the-right": "add mul and or xor of constant" => constant_to_the_right
         ["define i8 @f(i8 %x) { %r = add i8 3, %x  ret i8 %r }"],
 
     // A conversion meets the one that undoes it.
@@ -52,22 +52,22 @@ static TABLE: &[Rule] = rule_table! {
     "zext-twice":     "(zext (zext x)) => (zext x)",
     "sext-twice":     "(sext (sext x)) => (sext x)",
     "sext-zext":      "(sext (zext x)) => (zext x)",
-    "resize-lanes-twice": "trunc zext sext" => casts::resize_lanes_twice [
+    "resize-lanes-twice": "trunc zext sext of trunc zext sext" => casts::resize_lanes_twice [
         "define <2 x i8> @f(<2 x i8> %x) {
            %w = zext <2 x i8> %x to <2 x i16>  %r = trunc <2 x i16> %w to <2 x i8>  ret <2 x i8> %r }",
         "define <2 x i32> @f(<2 x i8> %x) {
            %w = sext <2 x i8> %x to <2 x i16>  %r = sext <2 x i16> %w to <2 x i32>  ret <2 x i32> %r }"
     ],
-    "address-and-back": "ptrtoint" => casts::there_and_back
+    "address-and-back": "ptrtoint of inttoptr" => casts::there_and_back
         ["define i64 @f(i64 %x) { %p = inttoptr i64 %x to ptr  %r = ptrtoint ptr %p to i64  ret i64 %r }"],
-    "bitcast-twice": "bitcast" => casts::bitcast_twice
+    "bitcast-twice": "bitcast of bitcast" => casts::bitcast_twice
         ["define i32 @f(i32 %x) { %v = bitcast i32 %x to float  %r = bitcast float %v to i32  ret i32 %r }"],
-    "vector-constant": "bitcast" => casts::vector_constant [
+    "vector-constant": "bitcast of constant" => casts::vector_constant [
         "define <2 x i8> @f() { %r = bitcast i16 258 to <2 x i8>  ret <2 x i8> %r }",
         "target datalayout = \"E\"  define <2 x i8> @f() { %r = bitcast i16 258 to <2 x i8>  ret <2 x i8> %r }"
     ],
     // A machine changes a float's sign by logic on its bits.
-    "float-sign": "bitcast" => casts::float_sign [
+    "float-sign": "bitcast of and xor" => casts::float_sign [
         "define float @f(i32 %x) { %b = xor i32 %x, -2147483648  %r = bitcast i32 %b to float  ret float %r }",
         "define float @f(i32 %x) { %b = and i32 %x, 2147483647  %r = bitcast i32 %b to float  ret float %r }"
     ],
@@ -90,14 +90,14 @@ static TABLE: &[Rule] = rule_table! {
     "and-ones":       "(and x -1) => x",
     "and-zero":       "(and x 0) => 0",
     "or-ones":        "(or x -1) => -1",
-    "shift-back": "lshr" => parts::shift_back
+    "shift-back": "lshr of shl" => parts::shift_back
         ["define i16 @f(i8 %x) { %w = zext i8 %x to i16  %s = shl i16 %w, 8  %r = lshr i16 %s, 8  ret i16 %r }"],
 
     // An address is a base plus one constant. What is wider than 64 bits is a vector, and no address.
     "sub-constant":   "(sub x A) => (add x (sub 0 A)) if (ule (width x) 64)",
     "add-constants":  "(add (add x A) B) => (add x (add A B)) if (ule (width x) 64)",
     "sub-back":       "(sub x (sub x y)) => y",
-    "realign-frame": "and" => parts::realign_frame
+    "realign-frame": "and of add ptrtoint" => parts::realign_frame
         ["define i64 @f() {
             %s = alloca [64 x i8], align 16  %b = ptrtoint ptr %s to i64  %a = add i64 %b, 40  %r = and i64 %a, -16
             %offset = sub i64 %r, %b  ret i64 %offset }"],
@@ -155,13 +155,13 @@ static TABLE: &[Rule] = rule_table! {
     ],
 
     // Reading the part of a register that was written gives what was written.
-    "trunc-of-merge": "trunc" => parts::truncate_merge [
+    "trunc-of-merge": "trunc of or and shl lshr zext" => parts::truncate_merge [
         "define i8 @f(i16 %old, i16 %new) {
            %k = and i16 %old, -256  %m = or i16 %k, %new  %r = trunc i16 %m to i8  ret i8 %r }",
         "define i8 @f(i16 %old, i8 %new) {
            %w = zext i8 %new to i16  %m = or i16 %old, %w  %s = lshr i16 %m, 8  %r = trunc i16 %s to i8  ret i8 %r }"
     ],
-    "mask-of-merge": "and" => parts::mask_merge
+    "mask-of-merge": "and of or and shl zext" => parts::mask_merge
         ["define i16 @f(i16 %old, i8 %new) {
             %w = zext i8 %new to i16  %m = or i16 %old, %w  %r = and i16 %m, -256  ret i16 %r }"],
 };

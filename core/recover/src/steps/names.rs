@@ -10,6 +10,8 @@ use liftlab_passes::Context;
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// A function without debug information seldom has more kinds of names.
+const MOST_STEMS: usize = 56;
 const COUNTERS: [&str; 3] = ["i", "j", "k"];
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
@@ -75,7 +77,6 @@ fn put_in_reading_order(edit: &mut Editor, function: Global, dominators: &DomTre
 }
 
 /// The new names of a function. They lie end to end in one text.
-#[derive(Default)]
 struct Names<'a> {
     text: String,
     chosen: Vec<(Value, Range<usize>)>,
@@ -100,16 +101,24 @@ impl<'a> Names<'a> {
 
 /// Gives a text, and for each value the part of it that is its name.
 fn choose(module: &Module, function: Global, loops: &LoopForest) -> (String, Vec<(Value, Range<usize>)>) {
-    let mut names = Names::default();
+    let count = module.body(function).count();
+    let mut names = Names {
+        text: String::with_capacity(8 * count),
+        chosen: Vec::with_capacity(count),
+        uses: Map::with_capacity_and_hasher(count.min(MOST_STEMS), Default::default()),
+    };
     names.uses.extend(module.args(function).iter().map(|&arg| (module.name_text(arg).into(), 1)));
     let mut steps: Map<Value, String> = Map::default();
     for block in module.blocks(function) {
         names.give(block.into(), block_role(module, loops, block).into());
         for inst in module.insts(block).filter(|&inst| module.type_of(inst) != Type::VOID) {
-            let stem = steps.remove(&inst.into()).map_or_else(|| value_role(module, loops, inst).into(), Cow::Owned);
+            let step = if steps.is_empty() { None } else { steps.remove(&inst.into()) };
+            let stem = step.map_or_else(|| value_role(module, loops, inst).into(), Cow::Owned);
             let name = names.give(inst.into(), stem);
-            for next in next_values(module, loops, inst) {
-                steps.entry(next).or_insert_with(|| format!("{name}.next"));
+            if matches!(module.op(inst), Op::Phi) {
+                for next in next_values(module, loops, inst) {
+                    steps.entry(next).or_insert_with(|| [name, ".next"].concat());
+                }
             }
         }
     }

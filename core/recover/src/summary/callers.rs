@@ -47,7 +47,10 @@ impl Summaries<'_> {
             let name = function.symbol.name.clone();
             // Only of a function without a summary is it in doubt what it leaves in the registers.
             let exits = if self.callee(Some(callee)).is_none() { Some(self.exits(function)) } else { None };
-            let unusual = self.unusual_inputs(function) | passed_on.get(&callee).copied().unwrap_or_default();
+            let mut unusual = Registers::NONE;
+            if standing == Standing::OwnConvention {
+                unusual = self.unusual_inputs(function) | passed_on.get(&callee).copied().unwrap_or_default();
+            }
             for &(caller, address) in callers.get(&callee).into_iter().flatten() {
                 let Some(summary) = self.found.get(&caller) else { continue };
                 let site = &summary.sites[&address];
@@ -82,7 +85,9 @@ impl Summaries<'_> {
         let abi = self.abi();
         let function = &*self.code[&address];
         let reason = self.refused.get(&address).map(|refusal| &refusal.reason);
-        if reason == Some(&Reason::Outlined) || self.may_return_twice(function, reason) {
+        let inputs = inputs(self.binary.guest, function);
+        let unusual_inputs = inputs - self.callable_inputs();
+        if reason == Some(&Reason::Outlined) || self.may_return_twice(function, inputs, reason) {
             return Standing::Uncallable;
         }
         if let Some(summary) = self.found.get(&address) {
@@ -94,7 +99,7 @@ impl Summaries<'_> {
                 && summary.frame.variadic.is_some()
                 && summary.surely_reads.intersects(Registers::of(abi.float_arguments));
             // A system call seems to read every register that any may take.
-            let for_system = Registers::of(self.binary.guest.system.calls.inputs) - self.unusual_inputs(function);
+            let for_system = Registers::of(self.binary.guest.system.calls.inputs) - unusual_inputs;
             return if !(summary.surely_reads - self.callable_inputs() - for_system).is_empty() {
                 Standing::OwnConvention
             } else if (returns_more && self.private.contains(&address)) || summary.popped != 0 || lacks_floats {
@@ -109,7 +114,7 @@ impl Summaries<'_> {
         }
         // One that is not lifted has been decoded in part, and without knowing which of its calls never return.
         if !lifted.functions.contains_key(&address) {
-            let is_unusual = self.may_have_own_convention(address) && !self.unusual_inputs(function).is_empty();
+            let is_unusual = self.may_have_own_convention(address) && !unusual_inputs.is_empty();
             return if is_unusual { Standing::OwnConvention } else { Standing::Callable };
         }
         // A jump that does not leave as a call would is one within the function, whose targets were not found.
@@ -119,7 +124,7 @@ impl Summaries<'_> {
         };
         match stack::walk(self, function).map_err(reason_of) {
             Err(Reason::Breaks(Breach::NotRestored(_))) => Standing::Contagious,
-            _ if !self.unusual_inputs(function).is_empty() => Standing::OwnConvention,
+            _ if !unusual_inputs.is_empty() => Standing::OwnConvention,
             // A call by the ABI would not expect its arguments to be gone. A caller whose own stack comes out even
             // has made up for that, as for any other way of leaving the stack pointer moved.
             Ok((summary, _)) if summary.popped != 0 => Standing::Uncallable,
@@ -133,7 +138,7 @@ impl Summaries<'_> {
 
     /// Most functions that use their return address only note who called them. To come back there again, one must also
     /// take the preserved registers, as `setjmp` does, or ask the system, as `vfork` does.
-    fn may_return_twice(&self, function: &Function, reason: Option<&Reason>) -> bool {
+    fn may_return_twice(&self, function: &Function, inputs: Registers, reason: Option<&Reason>) -> bool {
         let abi = self.abi();
         let jumps_to_setjmp = |block: &Block| {
             !block.last().calls() && returns_twice(self.binary, function.targets.get(&block.last().address))
@@ -141,7 +146,6 @@ impl Summaries<'_> {
         if imports::returns_twice(&function.symbol.name) || function.blocks.iter().any(jumps_to_setjmp) {
             return true;
         }
-        let inputs = inputs(self.binary.guest, function);
         let asks_system = || function.instructions().any(|it| it.ops.iter().any(|op| matches!(op, Op::SystemCall)));
         (inputs.intersects(abi.link_register.into()) || reason == Some(&Reason::UsesReturnAddress))
             && (inputs.intersects(abi.preserved - abi.reserved()) || asks_system())
@@ -197,13 +201,21 @@ impl Summaries<'_> {
         let is_local = self.may_have_own_convention(function.symbol.address);
         let mut exits = Exits::default();
         follow_registers(function, Registers::NONE, |instruction, mut meant| {
-            let target = function.targets.get(&instruction.address);
-            let is_function = matches!(target, Some(Target::Function(_) | Target::Pointer));
+            let mut written = Registers::NONE;
+            let mut is_control = false;
             for op in &instruction.ops {
-                exits.written |= effects::writes(guest, op);
-                let may_write_any = is_local && matches!(op, Op::Unsupported);
-                meant |= if may_write_any { Registers::ALL } else { effects::writes(guest, op) };
+                written |= effects::writes(guest, op);
+                is_control |= op.is_control();
             }
+            exits.written |= written;
+            meant |= written;
+            if !is_control {
+                return meant;
+            }
+            if is_local && instruction.ops.iter().any(|op| matches!(op, Op::Unsupported)) {
+                meant = Registers::ALL;
+            }
+            let is_function = effects::leaves(function, instruction);
             let callee = function.callee_at(instruction.address);
             if let Some(summary) = self.callee(callee) {
                 exits.written |= summary.writes;

@@ -19,9 +19,8 @@ impl Summaries<'_> {
         let mut reads_more = summary.reads.grow(on_entry.needed);
         reads_more |= summary.surely_reads.grow(on_entry.needed & on_entry.read);
         let mut wants_more = false;
-        let mut demands = Vec::new();
-        for (at, after) in liveness.after_calls {
-            let site = summary.sites.get_mut(&at).expect("every call has a site");
+        let mut demands = Vec::with_capacity(summary.sites.len());
+        for (site, after) in summary.sites.values_mut().zip(liveness.after_calls) {
             wants_more |= site.live_after.grow(after.needed);
             wants_more |= site.read_after.grow(after.read);
             site.used_after |= after.read_here;

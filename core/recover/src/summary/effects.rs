@@ -1,157 +1,175 @@
-//! What each instruction does to the registers. It is worked out once, and the analyses then need no micro-ops.
+//! What each run of instructions does to the registers. It is worked out once, and the analyses then need no micro-ops.
+//!
+//! A run ends where its block does, or with an instruction that calls, jumps or returns. One that may leave before its
+//! last micro-op is a run by itself.
 
-use super::pairs::Hints;
-use liftlab_lift::flow::{Function, Instruction};
+use std::ops::Range;
+
+use super::pairs;
+use super::runs::Composer;
+use liftlab_lift::flow::{Function, Instruction, Target};
 use liftlab_lift::imports;
 use liftlab_load::Binary;
-use liftlab_machine::micro::{self, Op, Temp, TempKind};
-use liftlab_machine::{Guest, Registers};
+use liftlab_machine::micro::{Op, Temp};
+use liftlab_machine::{Guest, Register, Registers};
 use smallvec::SmallVec;
 
 /// Without what a call or a return does, which depends on the functions involved.
 #[derive(Default)]
-pub(super) struct Effect {
-    pub reads: Registers,
-    /// Those of them that it reads before it writes them.
-    pub inputs: Registers,
+pub(super) struct Run {
     pub writes: Registers,
-    /// The inputs that reach memory or decide where control goes, besides those that are `stored` as they are.
+    /// The registers that it reads before it writes them, and those of them that it does not just hand to the system.
+    pub inputs: Registers,
+    pub own_inputs: Registers,
+    /// The inputs that reach memory or decide where control goes, besides those of its `saves`.
     pub needs: Registers,
-    pub stored: Registers,
-    /// What it writes, each time with the inputs that the new value is made from.
-    pub outputs: SmallVec<[(Registers, Registers); 2]>,
-    /// It may leave before its last micro-op.
-    pub exits_early: bool,
-    pub calls_or_jumps: bool,
-    pub returns: bool,
-    /// It reads every register that a system call may take, whether or not this one does.
-    pub calls_system: bool,
     /// Compilers pop into any free register just to move the stack pointer, so that says nothing about the register.
-    pub pops: bool,
-    pub adds_constant: bool,
+    /// These were last written so.
+    pub popped: Registers,
+    /// Last written otherwise, and not read since.
+    pub unread: Registers,
+    /// The same, but for the last step of a counter or a cursor, which is unread by nature.
+    pub pointless: Registers,
+    /// The float registers that it leaves as they were until it has made an integer result.
+    pub overtaken: Registers,
+    /// Its parts of the lists of [`Effects`].
+    pub outputs: Range<u32>,
+    pub saves: Range<u32>,
+    pub vector_writes: Range<u32>,
+    /// If it ends in a call or a tail call, the place of that among the `sites`.
+    pub site: Option<u32>,
+    pub exits_early: bool,
+    pub returns: bool,
+}
+
+/// Registers that a run writes, with the inputs that their new values are made from.
+pub(super) struct Output {
+    pub written: Registers,
+    pub sources: Registers,
+}
+
+/// A store of a register that the function has to preserve. That may only save it, and is then no use of it.
+pub(super) struct Save {
+    pub address: u64,
+    pub register: Register,
+    pub sources: Registers,
+}
+
+/// An instruction that writes the upper half of a vector register.
+pub(super) struct VectorWrite {
+    pub reads: Registers,
+    pub writes: Registers,
+    /// What the earlier instructions of its run have written.
+    pub written_before: Registers,
     pub has_lanes: bool,
     pub clears_upper_half: bool,
     pub loads: u8,
-    pub hints: Hints,
 }
 
 /// What the dataflow problems need of one function.
+#[derive(Default)]
 pub(super) struct Effects {
-    /// For each block, the effect of each instruction.
-    pub blocks: Vec<Vec<Effect>>,
+    pub runs: Vec<Run>,
+    /// For each block, which of those are its own.
+    blocks: Vec<Range<usize>>,
     pub predecessors: Vec<SmallVec<[usize; 2]>>,
+    pub outputs: Vec<Output>,
+    pub saves: Vec<Save>,
+    pub vector_writes: Vec<VectorWrite>,
+    /// The addresses of the calls and tail calls, in order.
+    pub sites: Vec<u64>,
+    pub has_landings: bool,
+    /// All that some instruction reads, and writes.
+    pub read: Registers,
+    pub written: Registers,
+    /// The result registers that look like the [`pairs`] of one value.
+    pub paired: Registers,
 }
 
 impl Effects {
     pub fn of(guest: &Guest, function: &Function) -> Effects {
-        let mut blocks = Vec::with_capacity(function.blocks.len());
-        let mut predecessors = vec![SmallVec::new(); function.blocks.len()];
-        let mut locals = Vec::new();
+        let count = function.blocks.len();
+        let mut effects = Effects {
+            runs: Vec::with_capacity(count + function.targets.len()),
+            blocks: Vec::with_capacity(count),
+            predecessors: vec![SmallVec::new(); count],
+            outputs: Vec::with_capacity(3 * count),
+            ..Effects::default()
+        };
+        let mut composer = Composer::new(guest);
         for (index, block) in function.blocks.iter().enumerate() {
-            blocks.push(block.instructions.iter().map(|one| Effect::of(guest, one, &mut locals)).collect());
+            let first = effects.runs.len();
+            composer.add_block(&mut effects, function, block);
+            effects.blocks.push(first..effects.runs.len());
+            effects.has_landings |= block.landing.is_some();
             for successor in block.successor_indices() {
-                predecessors[successor].push(index);
+                effects.predecessors[successor].push(index);
             }
         }
-        Effects { blocks, predecessors }
+        effects.sort_sites();
+        effects.paired = pairs::find(guest, function, &effects);
+        effects
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Effect> {
-        self.blocks.iter().flatten()
-    }
-}
-
-impl Effect {
-    /// `locals` is room for the inputs that each temporary is made from.
-    fn of(guest: &Guest, instruction: &Instruction, locals: &mut Vec<Registers>) -> Effect {
-        let mut effect = Effect { hints: Hints::of(instruction), ..Effect::default() };
-        for (position, op) in instruction.ops.iter().enumerate() {
-            if matches!(op, Op::Start { .. }) {
-                continue;
-            }
-            let read = reads(guest, op);
-            let written = writes(guest, op);
-            let stored = if let Op::Store { from, .. } = op { from.as_register() } else { None };
-            let stored = Registers::from(stored) - effect.writes;
-            let mut sources = effect.sources(read - stored);
-            op.for_each_operand(|operand| {
-                if let TempKind::Local(number) = operand.kind {
-                    sources |= locals[usize::from(number)];
-                }
-            });
-            effect.reads |= read;
-            effect.inputs |= read - effect.writes;
-            effect.stored |= stored;
-            match op.result().map(|to| to.kind) {
-                Some(TempKind::Local(number)) => {
-                    locals.resize(locals.len().max(usize::from(number) + 1), Registers::NONE);
-                    locals[usize::from(number)] = sources;
-                }
-                Some(TempKind::Block(_)) => effect.needs |= sources,
-                _ => effect.write(written, sources),
-            }
-            match op {
-                Op::Return { .. } => effect.returns = true,
-                Op::StoreState { .. } => {}
-                _ if op.has_effect() => effect.needs |= sources,
-                _ => {}
-            }
-            effect.exits_early |= matches!(op, Op::JumpIf { .. }) && position + 1 < instruction.ops.len();
-            effect.calls_or_jumps |= matches!(op, Op::Call { .. } | Op::Jump { .. });
-            effect.adds_constant |=
-                matches!(op, Op::Binary { op: micro::Binary::Add, b, .. } if b.as_constant().is_some());
-            effect.calls_system |= matches!(op, Op::SystemCall);
-            effect.has_lanes |= matches!(op, Op::Packed { .. });
-            effect.clears_upper_half |= written.intersects(guest.abi.upper_halves)
-                && matches!(op, Op::Unary { a, .. } if a.as_constant() == Some(0));
-            effect.loads += u8::from(matches!(op, Op::Load { .. }));
+    /// The entry's block comes first, wherever it lies.
+    fn sort_sites(&mut self) {
+        let found = self.sites.clone();
+        self.sites.sort_unstable();
+        self.sites.dedup();
+        for site in self.runs.iter_mut().filter_map(|run| run.site.as_mut()) {
+            *site = self.sites.partition_point(|&address| address < found[*site as usize]) as u32;
         }
-        effect.pops = guest.pushed_by_call() != 0 && effect.writes.contains(guest.abi.stack_pointer);
-        effect
     }
 
-    /// The inputs that these registers are made from by now.
     #[inline]
-    pub fn sources(&self, registers: Registers) -> Registers {
-        let made = self.outputs.iter().filter(|(written, _)| written.intersects(registers));
-        made.fold(registers - self.writes, |all, (_, sources)| all | *sources)
-    }
-
-    fn write(&mut self, written: Registers, sources: Registers) {
-        if written.is_empty() {
-            return;
-        }
-        self.writes |= written;
-        self.outputs.iter_mut().for_each(|(earlier, _)| *earlier = *earlier - written);
-        match self.outputs.iter_mut().find(|(_, others)| *others == sources) {
-            Some((alike, _)) => *alike |= written,
-            None => self.outputs.push((written, sources)),
-        }
+    pub fn runs_of(&self, block: usize) -> &[Run] {
+        &self.runs[self.blocks[block].clone()]
     }
 }
 
 #[inline]
+pub(super) fn part<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &list[range.start as usize..range.end as usize]
+}
+
+/// Whether an instruction that jumps goes to another function.
+pub(super) fn leaves(function: &Function, jump: &Instruction) -> bool {
+    matches!(function.targets.get(&jump.address), Some(Target::Function(_) | Target::Pointer))
+}
+
+#[inline(always)]
 pub(super) fn reads(guest: &Guest, op: &Op) -> Registers {
-    let operands = op.register_operands();
+    match op {
+        Op::LoadState { .. } | Op::StoreState { .. } | Op::SystemCall => reads_of_state(guest, op),
+        _ => op.register_operands(),
+    }
+}
+
+fn reads_of_state(guest: &Guest, op: &Op) -> Registers {
     match *op {
         Op::LoadState { to, offset } => guest.isa.state.overlapping(offset, to.bits).map(|(field, _)| field).collect(),
         Op::StoreState { from, offset } => {
             let partly = guest.isa.state.overlapping(offset, from.bits).filter(|(_, is_covered)| !is_covered);
-            operands | partly.map(|(field, _)| field).collect()
+            op.register_operands() | partly.map(|(field, _)| field).collect()
         }
-        Op::SystemCall => Registers::of(guest.system.calls.inputs),
-        _ => operands,
+        _ => Registers::of(guest.system.calls.inputs),
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn writes(guest: &Guest, op: &Op) -> Registers {
+    match op {
+        Op::StoreState { .. } | Op::SystemCall => writes_of_state(guest, op),
+        _ => op.result().and_then(Temp::as_register).into(),
+    }
+}
+
+fn writes_of_state(guest: &Guest, op: &Op) -> Registers {
     match *op {
         Op::StoreState { from, offset } => {
             guest.isa.state.overlapping(offset, from.bits).map(|(field, _)| field).collect()
         }
-        Op::SystemCall => guest.system.calls.results().collect(),
-        _ => op.result().and_then(Temp::as_register).into(),
+        _ => guest.system.calls.results().collect(),
     }
 }
 
@@ -164,7 +182,7 @@ pub(super) fn uses_floats(binary: &Binary, function: &Function, effects: Option<
     let floats = guest.abi.float_registers;
     let mut ops = function.instructions().flat_map(|instruction| &instruction.ops);
     let touches_one = match effects {
-        Some(effects) => effects.iter().any(|effect| floats.intersects(effect.reads | effect.writes)),
+        Some(effects) => floats.intersects(effects.read | effects.written),
         None => function.is_partial || ops.any(|op| floats.intersects(reads(guest, op) | writes(guest, op))),
     };
     let mut prototypes =

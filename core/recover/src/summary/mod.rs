@@ -32,6 +32,7 @@ mod pairs;
 mod preserved;
 mod reads;
 mod refusal;
+mod runs;
 mod signature;
 mod stack;
 mod stack_words;
@@ -39,12 +40,13 @@ mod writes;
 
 pub(crate) use doubts::Doubt;
 pub(crate) use signature::Signature;
-pub(crate) use stack::{Frame, MARGIN, MOST_STACK_ARGUMENTS};
+pub(crate) use stack::{Frame, MARGIN};
 
 use crate::Policy;
 use declared::Declared;
 use effects::Effects;
 use evidence::Evidence;
+use liftlab_ir::Map;
 use liftlab_lift::flow::Function;
 use liftlab_lift::{Lifted, imports};
 use liftlab_load::{Binary, Binding, Container};
@@ -139,12 +141,12 @@ pub(crate) struct Summaries<'a> {
     binary: &'a Binary,
     pub policy: Policy,
     /// What is declared of the functions and their callees.
-    declared: BTreeMap<u64, Declared>,
+    declared: Map<u64, Declared>,
     code: BTreeMap<u64, Cow<'a, Function>>,
     /// All of those, in postorder of the call graph.
     pub order: Vec<u64>,
     /// For the functions all of whose instructions have a meaning.
-    effects: BTreeMap<u64, Effects>,
+    effects: Map<u64, Effects>,
     /// Each callee with each of its callers.
     callers: BTreeSet<(u64, u64)>,
     /// The functions whose summaries rest on something that has changed since.
@@ -175,10 +177,10 @@ impl<'a> Summaries<'a> {
         let mut all = Summaries {
             binary,
             policy,
-            declared: BTreeMap::new(),
+            declared: Map::default(),
             code,
             order: Vec::new(),
-            effects: BTreeMap::new(),
+            effects: Map::default(),
             callers: BTreeSet::new(),
             stale: BTreeSet::new(),
             found: BTreeMap::new(),
@@ -225,7 +227,7 @@ impl<'a> Summaries<'a> {
         all.refuse_outlined_code();
         all.refuse_callers_of_state_ir(lifted);
         all.order = order;
-        // They take as much room as the micro-ops, and the steps need none of them.
+        // The steps need none of them.
         all.effects.clear();
         all
     }
@@ -303,7 +305,7 @@ impl<'a> Summaries<'a> {
     fn spares_result_address(&self, address: u64, summary: &Summary) -> bool {
         let abi = self.abi();
         let Some(register) = abi.result_address else { return false };
-        let written = self.effects[&address].iter().fold(Registers::NONE, |all, one| all | one.writes);
+        let written = self.effects[&address].written;
         !written.contains(register)
             && written.contains(Register(register.0 + 1))
             && summary.frame.alignment == abi.stack_alignment

@@ -5,9 +5,10 @@
 
 use liftlab_lift::flow::Function;
 use liftlab_machine::Registers;
+use liftlab_machine::micro::Op;
 
 use super::refusal::Reason;
-use super::{Summaries, Summary};
+use super::{Summaries, Summary, effects};
 
 impl Summaries<'_> {
     pub(super) fn may_be_outlined(&self, function: &Function) -> bool {
@@ -31,9 +32,13 @@ impl Summaries<'_> {
         if saved.is_empty() || saved != abi.link_register.into() || frame.size > abi.stack_alignment {
             return false;
         }
-        let effects = &self.effects[&address].blocks[0];
-        let after_call = effects.iter().rev().skip(1).take_while(|effect| !effect.calls_or_jumps);
-        let left = after_call.fold(Registers::NONE, |all, effect| all | effect.writes);
+        let mut left = Registers::NONE;
+        for instruction in self.code[&address].blocks[0].instructions.iter().rev().skip(1) {
+            if instruction.ops.iter().any(|op| matches!(op, Op::Call { .. } | Op::Jump { .. })) {
+                break;
+            }
+            instruction.ops.iter().for_each(|op| left |= effects::writes(self.binary.guest, op));
+        }
         let usual = abi.with_upper_halves(abi.results()) | abi.reserved();
         let leaves_more = !(left - usual - (abi.flags - summary.surely_demanded)).is_empty();
         let takes_preserved = summary.reads.intersects(abi.preserved - abi.reserved());

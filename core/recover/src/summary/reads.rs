@@ -1,12 +1,10 @@
-//! What is read: which registers matter where. This is liveness, a backward dataflow problem over [`Effect`]s.
-
-use std::collections::BTreeMap;
+//! What is read: which registers matter where. This is liveness, a backward dataflow problem over [`Run`]s.
 
 use liftlab_analysis::dataflow::{Flow, Problem, Solver};
 use liftlab_lift::flow::Function;
 use liftlab_machine::{Abi, Registers};
 
-use super::effects::{Effect, Effects};
+use super::effects::{Effects, Run, Save, part};
 use super::{CallSite, Summaries, Summary};
 
 /// Each set only grows where paths join.
@@ -24,8 +22,8 @@ pub(super) struct Live {
 
 pub(super) struct Liveness {
     pub on_entry: Live,
-    /// By the address of the call.
-    pub after_calls: BTreeMap<u64, Live>,
+    /// In the order of the calls' addresses.
+    pub after_calls: Vec<Live>,
     /// The registers that some instruction writes in vain, unless the function returns them.
     pub written_in_vain: Registers,
 }
@@ -44,10 +42,9 @@ struct Reads<'a> {
     abi: &'a Abi,
     function: &'a Function,
     effects: &'a Effects,
-    summary: &'a Summary,
-    calls: BTreeMap<u64, Call>,
-    /// The registers that the function may save.
-    saved: Registers,
+    calls: Vec<Call>,
+    /// For each store that may only save a register, the registers that it needs.
+    stored: Vec<Registers>,
     at_return: Live,
     found: Liveness,
     /// For each block. More reads make this smaller, so each visit replaces what the one before found.
@@ -59,25 +56,34 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
     let describe = |site: &CallSite| {
         let (passed, surely_passed) = all.passed(function.symbol.address, summary, site);
         let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
-        let (_, evidence) = all.returned_by(site);
-        let pointless = evidence.pointless & Registers::of(&abi.integer_results[1..]);
+        let seconds = Registers::of(&abi.integer_results[1..]);
+        let mut pointless = all.callee(site.callee).map_or(Registers::NONE, |it| it.evidence.pointless & seconds);
+        if !pointless.is_empty() {
+            pointless = pointless & all.returned_by(site).1.pointless;
+        }
         Call { is_tail: site.is_tail, clobbered, passed, surely_passed, pointless }
     };
     let address = function.symbol.address;
+    let effects = &all.effects[&address];
+    debug_assert!(summary.sites.keys().eq(&effects.sites), "both list every call");
+    // Saving a register is no use of it.
+    let needed_by = |save: &Save| {
+        if summary.frame.saves.contains(&(save.address, save.register)) { Registers::NONE } else { save.sources }
+    };
+    let after_calls = vec![Live::default(); summary.sites.len()];
     let mut reads = Reads {
         abi,
         function,
-        effects: &all.effects[&address],
-        summary,
-        calls: summary.sites.iter().map(|(&at, site)| (at, describe(site))).collect(),
-        saved: abi.saved(),
+        effects,
+        calls: summary.sites.values().map(describe).collect(),
+        stored: effects.saves.iter().map(needed_by).collect(),
         at_return: Live {
             needed: all.results(address, summary) - all.passes_through(address, summary),
             read: if all.is_exact() { summary.surely_demanded } else { Registers::NONE },
             read_here: Registers::NONE,
             returned: Registers::ALL,
         },
-        found: Liveness { on_entry: Live::default(), after_calls: BTreeMap::new(), written_in_vain: Registers::NONE },
+        found: Liveness { on_entry: Live::default(), after_calls, written_in_vain: Registers::NONE },
         written_in_vain: vec![Registers::NONE; function.blocks.len()],
     };
     // A block that never leads to a return still has effects, so the flow starts from all of them.
@@ -121,32 +127,36 @@ impl Problem for Reads<'_> {
     fn transfer(&mut self, block: usize, after_block: Live, solver: &mut Solver<Self>) {
         let mut live = after_block;
         let mut in_vain = Registers::NONE;
-        let instructions = &self.function.blocks[block].instructions;
-        for (instruction, effect) in instructions.iter().zip(&self.effects.blocks[block]).rev() {
-            if effect.returns {
+        for run in self.effects.runs_of(block).iter().rev() {
+            if run.returns {
                 live = self.at_return;
-            } else if effect.calls_or_jumps
-                && let Some(call) = self.calls.get(&instruction.address)
-            {
+            } else if let Some(site) = run.site {
+                let call = &self.calls[site as usize];
                 let after_call = if call.is_tail { self.at_return } else { live };
-                self.found.after_calls.insert(instruction.address, after_call);
+                self.found.after_calls[site as usize] = after_call;
                 in_vain |= after_call.only_returned(call.pointless);
                 live = self.before_call(call, after_call);
             }
             // An early exit may come before the instruction's writes, or after them.
-            let early =
-                if effect.exits_early { Live { returned: Registers::NONE, ..after_block } } else { Live::default() };
-            live = live.union(early);
-            if !effect.pops {
-                in_vain |= live.only_returned(effect.writes);
+            let early = Live { returned: Registers::NONE, ..after_block };
+            if run.exits_early {
+                live = live.union(early);
             }
-            live = self.before(instruction.address, effect, live).union(early);
+            in_vain |= live.only_returned(run.unread);
+            live = self.before(run, live);
+            if run.exits_early {
+                live = live.union(early);
+            }
         }
         self.written_in_vain[block] = in_vain;
         if block == 0 {
             self.found.on_entry = live;
         }
         for &predecessor in &self.effects.predecessors[block] {
+            if !self.effects.has_landings {
+                solver.send(predecessor, &live);
+                continue;
+            }
             let blocks = &self.function.blocks;
             let given = blocks[predecessor].set_by_unwinder(blocks[block].address(), self.abi);
             solver.send(predecessor, &Live { needed: live.needed - given, read: live.read - given, ..live });
@@ -155,22 +165,22 @@ impl Problem for Reads<'_> {
 }
 
 impl Reads<'_> {
-    fn before(&self, address: u64, effect: &Effect, after: Live) -> Live {
-        // Instructions change some state behind the micro-ops' back, so a write does not settle it.
-        let unmodelled = after.needed & self.abi.unmodelled;
-        // Saving a register is no use of it.
-        let mut stored = effect.stored;
-        for register in (effect.stored & self.saved).iter() {
-            if self.summary.frame.saves.contains(&(address, register)) {
-                stored.remove(register);
+    #[inline]
+    fn before(&self, run: &Run, after: Live) -> Live {
+        let mut needed = (after.needed - run.writes) | run.needs;
+        for output in part(&self.effects.outputs, &run.outputs) {
+            if output.written.intersects(after.needed) {
+                needed |= output.sources;
             }
         }
+        for &sources in part(&self.stored, &run.saves) {
+            needed |= sources;
+        }
         Live {
-            needed: effect.sources(after.needed - unmodelled) | unmodelled | effect.needs | stored,
-            read: (after.read - effect.writes) | effect.inputs,
-            read_here: (after.read_here - effect.writes)
-                | if effect.calls_system { Registers::NONE } else { effect.inputs },
-            returned: after.returned - effect.writes,
+            needed,
+            read: (after.read - run.writes) | run.inputs,
+            read_here: (after.read_here - run.writes) | run.own_inputs,
+            returned: after.returned - run.writes,
         }
     }
 

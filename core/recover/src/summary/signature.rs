@@ -100,7 +100,11 @@ impl Summaries<'_> {
         if !self.is_exact() || self.declared_results(address, summary).is_some() {
             return Registers::NONE;
         }
-        self.results(address, summary) - summary.writes - summary.evidence.results(self.abi(), summary.surely_demanded)
+        let unwritten = self.results(address, summary) - summary.writes;
+        if unwritten.is_empty() {
+            return unwritten;
+        }
+        unwritten - summary.evidence.results(self.abi(), summary.surely_demanded)
     }
 
     /// LLVM lets a function that takes one as `sret` return nothing.
@@ -137,6 +141,12 @@ impl Summaries<'_> {
     }
 
     fn signature_of(&self, address: u64, summary: &Summary) -> Signature {
+        let mut signature = self.signature_without_results(address, summary);
+        self.add_results(&mut signature, address, summary);
+        signature
+    }
+
+    fn signature_without_results(&self, address: u64, summary: &Summary) -> Signature {
         let abi = self.abi();
         let mut signature = Signature { popped: summary.popped, ..Signature::default() };
         match self.declared_parameters(address, summary) {
@@ -163,7 +173,11 @@ impl Summaries<'_> {
         if is_variadic {
             signature.named = Some(signature.parameters.len());
         }
+        signature
+    }
 
+    fn add_results(&self, signature: &mut Signature, address: u64, summary: &Summary) {
+        let abi = self.abi();
         let returned = self.results(address, summary);
         if let Some(declared) = self.declared_results(address, summary) {
             signature.results = declared.to_vec();
@@ -178,7 +192,6 @@ impl Summaries<'_> {
             results.extend(self.beyond_abi(returned - registers(&results)));
             signature.results = results;
         }
-        signature
     }
 
     /// The name of each parameter in the source, or else an empty one, and whether it is only kept in case it is meant.
@@ -308,10 +321,24 @@ impl Summaries<'_> {
 
     /// What one call in the function at `address` passes and receives.
     pub fn signature_at(&self, address: u64, caller: &Summary, site: &CallSite) -> Signature {
+        let mut signature = self.parameters_at(address, caller, site);
+        if let Some(callee) = self.callee(site.callee).filter(|_| !signature.is_jump) {
+            let address = site.callee.expect("a summarized callee is known");
+            self.add_results(&mut signature, address, callee);
+            if self.is_exact() {
+                signature.untouched = self.passes_through(address, callee);
+                signature.beside = signature.beside & callee.writes & site.live_after;
+            }
+        }
+        signature
+    }
+
+    /// The same, except that the results of a callee with a summary are left out.
+    fn parameters_at(&self, address: u64, caller: &Summary, site: &CallSite) -> Signature {
         let mut signature = if caller.forwards && self.is_open_jump(site) {
             Signature { is_jump: true, beside: Registers::NONE, ..self.signature_of(address, caller) }
         } else if let Some(callee) = self.callee(site.callee) {
-            self.known_signature(caller, site, callee)
+            self.known_parameters(caller, site, callee)
         } else if let Some((result, parameters)) = self.prototype(site.callee) {
             self.import_signature(caller, site, result, parameters)
         } else if let Some((parameters, results)) = self.declared_callee(site) {
@@ -334,12 +361,10 @@ impl Summaries<'_> {
         signature
     }
 
-    fn known_signature(&self, caller: &Summary, site: &CallSite, callee: &Summary) -> Signature {
+    fn known_parameters(&self, caller: &Summary, site: &CallSite, callee: &Summary) -> Signature {
         let address = site.callee.expect("a summarized callee is known");
-        let mut signature = self.signature(address);
+        let mut signature = self.signature_without_results(address, callee);
         if self.is_exact() {
-            signature.untouched = self.passes_through(address, callee);
-            signature.beside = signature.beside & callee.writes & site.live_after;
             signature.idle = match self.declared_parameters(address, callee) {
                 Some(declared) => declared.fillers(),
                 None => registers(&signature.parameters) - callee.reads,
@@ -366,7 +391,7 @@ impl Summaries<'_> {
 
     /// The registers that a call may read, and those that it is known to.
     pub(super) fn passed(&self, address: u64, caller: &Summary, site: &CallSite) -> (Registers, Registers) {
-        let signature = self.signature_at(address, caller, site);
+        let signature = self.parameters_at(address, caller, site);
         let all = registers(&signature.parameters) - signature.idle;
         let named = signature.named.map_or(all, |named| registers(&signature.parameters[..named]) & all);
         match self.callee(site.callee) {

@@ -9,6 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use liftlab_analysis::dataflow::{Flow, Problem, Solver};
 use liftlab_lift::flow::Function;
 
+use smallvec::SmallVec;
+
 use super::effects::Effects;
 use super::{CallSite, Summaries, Summary};
 
@@ -45,7 +47,7 @@ pub(super) fn count(all: &Summaries, function: &Function, accesses: &Accesses, s
     let mut liveness = LiveSlots { accesses, effects, bottoms, lowest: BTreeMap::new() };
     let mut solver = Solver::new(accesses.len());
     for block in 0..accesses.len() {
-        solver.send(block, &BTreeSet::new());
+        solver.send(block, &Slots::new());
     }
     solver.solve(&mut liveness);
 
@@ -82,23 +84,33 @@ struct LiveSlots<'a> {
     lowest: BTreeMap<u64, i64>,
 }
 
+/// Offsets in the frame, in rising order.
+type Slots = SmallVec<[i64; 8]>;
+
 impl Problem for LiveSlots<'_> {
-    type Fact = BTreeSet<i64>;
+    type Fact = Slots;
     const FLOW: Flow = Flow::Backward;
 
-    fn join(known: &mut BTreeSet<i64>, arriving: &BTreeSet<i64>) -> bool {
+    fn join(known: &mut Slots, arriving: &Slots) -> bool {
+        if known == arriving {
+            return false;
+        }
         let before = known.len();
-        known.extend(arriving);
+        known.extend_from_slice(arriving);
+        known.sort();
+        known.dedup();
         known.len() != before
     }
 
-    fn transfer(&mut self, block: usize, mut live: BTreeSet<i64>, solver: &mut Solver<Self>) {
+    fn transfer(&mut self, block: usize, mut live: Slots, solver: &mut Solver<Self>) {
         for &access in self.accesses[block].iter().rev() {
             match access {
-                Access::Load(slot) => _ = live.insert(slot),
-                Access::Store(slot) => _ = live.remove(&slot),
+                Access::Load(slot) if let Err(place) = live.binary_search(&slot) => live.insert(place, slot),
+                Access::Store(slot) if let Ok(place) = live.binary_search(&slot) => _ = live.remove(place),
+                Access::Load(_) | Access::Store(_) => {}
                 Access::Call(at) => {
-                    if let Some(&slot) = live.range(self.bottoms[&at]..).next() {
+                    let bottom = self.bottoms[&at];
+                    if let Some(&slot) = live.get(live.partition_point(|&slot| slot < bottom)) {
                         self.lowest.insert(at, slot);
                     }
                 }

@@ -1,16 +1,16 @@
-//! What is written, and seemingly for what: a forward dataflow problem over [`Effect`]s.
+//! What is written, and seemingly for what: a forward dataflow problem over [`Run`]s.
 //!
 //! Its solution at the returns is [`Evidence`] of the function's results. At a call it says which registers may be
 //! meant for the callee, which is all that there is to go by if that is unknown.
 
-use super::effects::{Effect, Effects};
-use super::pairs::Pairs;
+use std::collections::BTreeMap;
+
+use super::effects::{Effects, Run, VectorWrite, part};
 use super::{CallSite, Evidence, Summaries, Summary, reads, signature};
 use liftlab_analysis::dataflow::{Flow, Problem, Solver};
 use liftlab_lift::flow::Function;
 use liftlab_machine::arguments::registers;
-use liftlab_machine::micro::Op;
-use liftlab_machine::{Abi, Guest, Registers};
+use liftlab_machine::{Abi, Registers};
 
 /// Where paths join, what holds on every path only shrinks, and what holds on some only grows.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -35,7 +35,6 @@ struct Facts {
     packed: Registers,
     /// On some path: as an unknown callee left it.
     forwarded: Registers,
-    pairs: Pairs,
 }
 
 impl Facts {
@@ -51,7 +50,6 @@ impl Facts {
             always: self.always & other.always,
             packed: self.packed | other.packed,
             forwarded: self.forwarded | other.forwarded,
-            pairs: self.pairs.join(other.pairs),
         }
     }
 
@@ -72,9 +70,20 @@ struct Writes<'a> {
     all: &'a Summaries<'a>,
     function: &'a Function,
     effects: &'a Effects,
-    summary: &'a mut Summary,
-    /// For each block that returns or ends in a tail call.
-    at_exits: Vec<Option<Facts>>,
+    /// In the order of their addresses.
+    calls: Vec<Call<'a>>,
+    /// By block, for those that return or end in a tail call.
+    at_exits: BTreeMap<usize, Facts>,
+}
+
+/// What a call does, by what is known of its callee so far.
+struct Call<'a> {
+    site: &'a mut CallSite,
+    is_unknown: bool,
+    clobbered: Registers,
+    /// The registers in which it may return something, and the evidence that it does.
+    possible: Registers,
+    evidence: Evidence,
 }
 
 /// Also notes at each call which registers it is offered.
@@ -84,20 +93,26 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &mut Summary)
     let possible = all.possible_on_entry(function.symbol.address, summary);
     solver.send(0, &Facts { defined, possible, ..Facts::default() });
     let effects = &all.effects[&function.symbol.address];
-    let mut writes = Writes { all, function, effects, summary, at_exits: vec![None; function.blocks.len()] };
+    let mut calls = Vec::with_capacity(summary.sites.len());
+    for site in summary.sites.values_mut() {
+        let (possible, evidence) = all.returned_by(site);
+        let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
+        calls.push(Call { is_unknown: all.is_unknown(site), site, clobbered, possible, evidence });
+    }
+    let mut writes = Writes { all, function, effects, calls, at_exits: BTreeMap::new() };
     solver.solve(&mut writes);
 
-    let Some(end) = writes.at_exits.into_iter().flatten().reduce(Facts::join) else { return Evidence::default() };
+    let Some(end) = writes.at_exits.into_values().reduce(Facts::join) else { return Evidence::default() };
     let liveness = reads::solve(all, function, summary);
     if all.is_exact() {
         // What a function reads only grows, so this evidence against a result's address must come before that is asked.
-        for (at, after) in &liveness.after_calls {
-            summary.sites.get_mut(at).expect("every call has a site").read_after = after.read;
+        for (site, after) in summary.sites.values_mut().zip(&liveness.after_calls) {
+            site.read_after = after.read;
         }
     }
     let in_vain = liveness.written_in_vain;
     let Facts { written, always, packed, forwarded, possible, .. } = end;
-    let pointless = end.unread | in_vain | end.pairs.paired(all.abi());
+    let pointless = end.unread | in_vain | effects.paired;
     Evidence { written, pointless, in_vain, always, packed, forwarded, possible }
 }
 
@@ -113,35 +128,30 @@ impl Problem for Writes<'_> {
 
     fn transfer(&mut self, index: usize, mut facts: Facts, solver: &mut Solver<Self>) {
         let block = &self.function.blocks[index];
-        let mut before_call = facts;
-        for (instruction, effect) in block.instructions.iter().zip(&self.effects.blocks[index]) {
-            if effect.calls_or_jumps {
-                before_call = facts;
+        let abi = self.all.abi();
+        let runs = self.effects.runs_of(index);
+        for (position, run) in runs.iter().enumerate() {
+            let before = facts;
+            step(abi, self.effects, run, &mut facts);
+            if run.returns {
+                self.at_exits.insert(index, facts);
             }
-            step(self.all.binary.guest, effect, &mut facts);
-            if effect.calls_or_jumps
-                && let Some(site) = self.summary.sites.get_mut(&instruction.address)
-            {
-                call(self.all, site, &mut facts);
-            }
-        }
-        if matches!(block.last().ops.last(), Some(Op::Return { .. })) {
-            self.at_exits[index] = Some(facts);
-        }
-        if let Some(site) = self.summary.sites.get(&block.last().address) {
-            if site.is_tail {
-                self.at_exits[index] = Some(facts);
-                facts = before_call; // What follows a tail call is reached by skipping it.
+            let Some(site) = run.site else { continue };
+            let call = &mut self.calls[site as usize];
+            call.pass(abi, &mut facts);
+            if call.site.is_tail {
+                self.at_exits.insert(index, facts);
+                facts = before; // What follows a tail call is reached by skipping it.
             }
             // An unknown callee may never return, and then says nothing about the block that happens to follow it.
-            if self.all.is_unknown(site) {
-                facts.defined |= site.offered;
+            if call.is_unknown && position + 1 == runs.len() {
+                facts.defined |= call.site.offered;
             }
         }
         for next in block.successor_indices() {
             let goes_back = next <= index;
             let carried = if goes_back { facts.leftover } else { facts.carried };
-            let given = block.set_by_unwinder(self.function.blocks[next].address(), self.all.abi());
+            let given = block.set_by_unwinder(self.function.blocks[next].address(), abi);
             solver.send(
                 next,
                 &Facts { carried, defined: facts.defined | given, possible: facts.possible | given, ..facts },
@@ -162,69 +172,67 @@ fn on_entry(abi: &Abi, summary: &Summary) -> Registers {
     }
 }
 
-fn step(guest: &Guest, effect: &Effect, facts: &mut Facts) {
-    let Effect { reads, writes, .. } = *effect;
-    // The last step of a counter or a cursor is unread by nature.
-    let stepped = if effect.adds_constant { reads & writes } else { Registers::NONE };
-    let popped = if effect.pops { writes } else { Registers::NONE };
-    facts.unread = ((facts.unread - reads) | writes) - stepped - popped;
-    // A callee's float result was ignored, not passed back, if an integer one is made after it.
-    if writes.intersects(Registers::of(guest.abi.integer_results)) {
-        facts.unread = facts.unread - (facts.leftover & guest.abi.float_registers);
+fn step(abi: &Abi, effects: &Effects, run: &Run, facts: &mut Facts) {
+    for vector in part(&effects.vector_writes, &run.vector_writes) {
+        // C has no logic on two floats, so that on two arguments as they came is on vectors.
+        let mixes_arguments = !vector.reads.intersects(facts.written | vector.written_before)
+            && (vector.reads & abi.upper_halves).count() > 1;
+        if makes_vector(abi, vector, facts.packed) || mixes_arguments {
+            facts.packed |= vector.writes & abi.upper_halves;
+        } else {
+            facts.packed = facts.packed - vector.writes;
+        }
     }
-    // C has no logic on two floats, so that on two arguments as they came is on vectors.
-    let mixes_arguments = !reads.intersects(facts.written) && (reads & guest.abi.upper_halves).count() > 1;
+    let writes = run.writes;
+    // A callee's float result was ignored, not passed back, if an integer one is made after it.
+    facts.unread = ((facts.unread - run.inputs - writes) | run.pointless) - (facts.leftover & run.overtaken);
     facts.defined |= writes;
     facts.possible |= writes;
     facts.own |= writes;
     facts.written |= writes;
-    facts.always = (facts.always | writes) - popped;
-    if writes.intersects(guest.abi.upper_halves) {
-        let is_packed = makes_vector(&guest.abi, effect, facts.packed) || mixes_arguments;
-        facts.packed = if is_packed { facts.packed | (writes & guest.abi.upper_halves) } else { facts.packed - writes };
-    }
+    facts.always = (facts.always | writes) - run.popped;
     facts.leftover = facts.leftover - writes;
     facts.carried = facts.carried - writes;
     facts.forwarded = facts.forwarded - writes;
-    facts.pairs.step(guest, effect);
 }
 
-fn call(all: &Summaries, site: &mut CallSite, facts: &mut Facts) {
-    facts.drop_lone_seconds(all.abi());
-    site.offered = facts.defined;
-    site.possible = facts.possible;
-    site.own = facts.own;
-    site.written = facts.written;
-    site.unread = facts.unread;
-    site.packed = facts.packed;
+impl Call<'_> {
+    /// Notes what it is offered, and leaves the facts as they are after it.
+    fn pass(&mut self, abi: &Abi, facts: &mut Facts) {
+        facts.drop_lone_seconds(abi);
+        self.site.offered = facts.defined;
+        self.site.possible = facts.possible;
+        self.site.own = facts.own;
+        self.site.written = facts.written;
+        self.site.unread = facts.unread;
+        self.site.packed = facts.packed;
 
-    let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
-    let (possible, evidence) = all.returned_by(site);
-    *facts = Facts {
-        defined: (facts.defined - clobbered) | possible,
-        possible: (facts.possible - clobbered) | possible,
-        own: facts.own - clobbered,
-        unread: (facts.unread - clobbered - all.abi().arguments()) | evidence.pointless,
-        written: (facts.written - clobbered) | evidence.written,
-        leftover: possible,
-        carried: Registers::NONE,
-        always: (facts.always - clobbered) | evidence.always,
-        packed: (facts.packed - clobbered) | evidence.packed,
-        forwarded: (facts.forwarded - clobbered) | evidence.forwarded,
-        pairs: Pairs::default(),
-    };
+        let Call { clobbered, possible, evidence, .. } = *self;
+        *facts = Facts {
+            defined: (facts.defined - clobbered) | possible,
+            possible: (facts.possible - clobbered) | possible,
+            own: facts.own - clobbered,
+            unread: (facts.unread - clobbered - abi.arguments()) | evidence.pointless,
+            written: (facts.written - clobbered) | evidence.written,
+            leftover: possible,
+            carried: Registers::NONE,
+            always: (facts.always - clobbered) | evidence.always,
+            packed: (facts.packed - clobbered) | evidence.packed,
+            forwarded: (facts.forwarded - clobbered) | evidence.forwarded,
+        };
+    }
 }
 
 /// Scalar code also clears upper halves, copies them, and masks them with what it loads.
-fn makes_vector(abi: &Abi, effect: &Effect, packed: Registers) -> bool {
-    let fills_upper_half = !abi.lower_halves(effect.writes).intersects(effect.writes);
-    let copies_whole = effect.loads == 0 && (effect.reads & abi.upper_halves).count() == 1;
-    let is_vector_work = effect.has_lanes
+fn makes_vector(abi: &Abi, vector: &VectorWrite, packed: Registers) -> bool {
+    let fills_upper_half = !abi.lower_halves(vector.writes).intersects(vector.writes);
+    let copies_whole = vector.loads == 0 && (vector.reads & abi.upper_halves).count() == 1;
+    let is_vector_work = vector.has_lanes
         || fills_upper_half
         || (copies_whole && abi.quirks.copies_scalars_alone)
-        || effect.reads.intersects(packed)
-        || (effect.loads > 1 && !effect.reads.intersects(abi.upper_halves));
-    is_vector_work && !effect.clears_upper_half
+        || vector.reads.intersects(packed)
+        || (vector.loads > 1 && !vector.reads.intersects(abi.upper_halves));
+    is_vector_work && !vector.clears_upper_half
 }
 
 impl Summaries<'_> {

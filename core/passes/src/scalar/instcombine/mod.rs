@@ -26,13 +26,7 @@ const SWEEPS: usize = 8;
 pub fn run(cx: &mut Context) -> Result<(), Refusal> {
     let dominators = DomTree::new(cx.edit, cx.function);
     let mut applied: OrderedMap<&str, usize> = OrderedMap::default();
-    for _ in 0..SWEEPS {
-        let before: usize = applied.values().sum();
-        RULES.sweep(cx.edit, &dominators, &mut applied);
-        if applied.values().sum::<usize>() == before {
-            break;
-        }
-    }
+    RULES.sweep(cx.edit, &dominators, SWEEPS, &mut applied);
     let uses =
         applied.iter().map(|(name, &count)| if count == 1 { (*name).to_owned() } else { format!("{name} ×{count}") });
     if !applied.is_empty() {

@@ -8,14 +8,14 @@ use liftlab_ir::{
 use crate::rules::Rule;
 
 pub(super) static RULES: &[Rule] = crate::rule_table! {
-    "fold-constants": "any" => fold_constants ["define i8 @f() { %r = mul i8 6, 7  ret i8 %r }"],
-    "constant-to-the-right": "add mul and or xor icmp fcmp" => constant_to_the_right
+    "fold-constants": "bitcast, any of constant" => fold_constants ["define i8 @f() { %r = mul i8 6, 7  ret i8 %r }"],
+    "constant-to-the-right": "add mul and or xor icmp fcmp of constant" => constant_to_the_right
         ["define i1 @f(i8 %x) { %r = icmp slt i8 3, %x  ret i1 %r }"],
     "all-bits-known": "and or lshr trunc" => all_bits_known
         ["define i8 @f(i8 %x) { %s = shl i8 %x, 4  %r = and i8 %s, 3  ret i8 %r }"],
-    "extend-truncated": "zext sext" => extend_truncated
+    "extend-truncated": "zext sext of trunc" => extend_truncated
         ["define i16 @f(i16 %x) { %t = trunc i16 %x to i8  %r = zext i8 %t to i16  ret i16 %r }"],
-    "address-of-integer": "ptrtoint" => address_of_integer
+    "address-of-integer": "ptrtoint of inttoptr" => address_of_integer
         ["define i64 @f(i64 %x) { %p = inttoptr i64 %x to ptr  %r = ptrtoint ptr %p to i64  ret i64 %r }"],
     "needless-freeze": "freeze" => needless_freeze ["define i8 @f(i8 noundef %x) { %r = freeze i8 %x  ret i8 %r }"],
     "extract-inserted": "extractvalue" => extract_inserted
@@ -23,15 +23,15 @@ pub(super) static RULES: &[Rule] = crate::rule_table! {
            %b = insertvalue [2 x i8] zeroinitializer, i8 %x, 1  %r = extractvalue [2 x i8] %b, 1  ret i8 %r }"],
     "phi-of-one-value": "phi" => phi_of_one_value
         ["define i8 @f(i8 %x) { a: br label %b  b: %r = phi i8 [ %x, %a ]  ret i8 %r }"],
-    "branch-on-not": "br" => branch_on_not
+    "branch-on-not": "br of xor" => branch_on_not
         ["define i8 @f(i1 %c) { %n = xor i1 %c, true  br i1 %n, label %a, label %b  a: ret i8 1  b: ret i8 2 }"],
     "zero-offset": "getelementptr" => zero_offset
         ["define ptr @f(ptr %p) { %r = getelementptr [2 x i8], ptr %p, i64 0, i64 0  ret ptr %r }"],
-    "constant-address": "getelementptr" => constant_address
+    "constant-address": "getelementptr of constant" => constant_address
         ["@g = global [4 x i8] zeroinitializer  define ptr @f() { %r = getelementptr i8, ptr @g, i64 2  ret ptr %r }"],
-    "merge-offsets": "getelementptr" => merge_offsets
+    "merge-offsets": "getelementptr of getelementptr" => merge_offsets
         ["define ptr @f(ptr %p) { %q = getelementptr i32, ptr %p, i64 1  %r = getelementptr i8, ptr %q, i64 2  ret ptr %r }"],
-    "load-constant": "load" => load_constant
+    "load-constant": "load of constant getelementptr" => load_constant
         ["@g = constant i8 7  define i8 @f() { %r = load i8, ptr @g  ret i8 %r }"],
     "never-read": "alloca" => never_read
         ["define void @f(i8 %x) { %p = alloca i8  store i8 %x, ptr %p  ret void }"],
@@ -135,6 +135,12 @@ fn constant_offset(module: &Module, pointer: Value) -> Option<(Value, Flags, i64
 }
 
 fn zero_offset(edit: &mut Editor, inst: Inst) -> Option<Value> {
+    // This is nearly every one in lifted code.
+    if let (Op::Gep(Type::I8), &[_, bytes]) = (edit.op(inst), edit.operands(inst))
+        && edit.as_int(bytes).is_none_or(|bytes| bytes.low_u64() != 0)
+    {
+        return None;
+    }
     constant_offset(edit, inst.into()).filter(|found| found.2 == 0).map(|found| found.0)
 }
 

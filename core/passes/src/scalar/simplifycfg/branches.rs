@@ -1,12 +1,14 @@
 //! Branches and phis with only one outcome.
 
-use liftlab_ir::{Block, Editor, Inst, IntPredicate, Op};
+use liftlab_ir::{Block, Editor, IntPredicate, Op, Value};
 
 use crate::rewrite::{erase_if_dead, erase_orphans, jump_to, only_value_of_phi, target_for};
 
 pub(super) fn drop_trivial_phis(edit: &mut Editor, block: Block) -> bool {
     let mut changed = false;
-    for phi in edit.phis(block).collect::<Vec<Inst>>() {
+    let mut next = edit.insts(block).next();
+    while let Some(phi) = next.filter(|&inst| matches!(edit.op(inst), Op::Phi)) {
+        next = edit.next_inst(phi);
         if let Some(value) = only_value_of_phi(edit, phi) {
             edit.replace(phi, value);
             changed = true;
@@ -38,7 +40,7 @@ pub(super) fn decide(edit: &mut Editor, block: Block) -> bool {
 /// Cases that go where the default does are dropped, and a switch with one case becomes a branch.
 pub(super) fn prune_switch(edit: &mut Editor, block: Block) -> bool {
     let switch = edit.terminator(block);
-    let (Op::Switch, Some(default)) = (edit.op(switch), edit.successors(block).next()) else { return false };
+    let (Op::Switch, &[_, Value::Block(default), ..]) = (edit.op(switch), edit.operands(switch)) else { return false };
     let needless = edit.cases(switch).filter(|case| case.1 == default).count();
     if needless > 0 {
         edit.retain_incoming(switch, |_, target| target != default);

@@ -8,12 +8,11 @@ use crate::rewrite::entries_for;
 pub(super) fn skip_empty_block(edit: &mut Editor, block: Block) -> bool {
     let jump = edit.terminator(block);
     let (Op::Br, &[Value::Block(target)]) = (edit.op(jump), edit.operands(jump)) else { return false };
+    if target == block || !is_only_phis(edit, block) {
+        return false;
+    }
     let edges: Vec<Use> = edit.edges_into(block).collect();
-    if edges.is_empty()
-        || target == block
-        || !is_only_phis(edit, block)
-        || !edges.iter().all(|&edge| can_bypass(edit, edge, block, target))
-    {
+    if edges.is_empty() || !edges.iter().all(|&edge| can_bypass(edit, edge, block, target)) {
         return false;
     }
     // The first edge takes over the block's own entries, which keeps large phis from being shifted.

@@ -23,6 +23,9 @@ impl Latches {
 
     /// Takes the properties from each branch that now goes back to a header that it did not go back to.
     pub fn drop_stray_properties(&self, edit: &mut Editor, function: Global) {
+        if self.0.is_empty() {
+            return;
+        }
         for (branch, headers) in Latches::of(edit, function).0 {
             let before = self.0.get(&branch).map_or(&[][..], Vec::as_slice);
             if headers.iter().any(|header| !before.contains(header)) {

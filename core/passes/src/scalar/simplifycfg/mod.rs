@@ -65,8 +65,11 @@ fn simplify(edit: &mut Editor, function: Global, simplifications: &[Simplificati
     let latches = Latches::of(edit, function);
     loop {
         edit.label("delete blocks that nothing reaches");
-        erase_unreachable_blocks(edit, function);
-        if !sweep(edit, &DomTree::new(edit, function), simplifications) {
+        let dominators = DomTree::new(edit, function);
+        if dominators.reverse_postorder().len() < edit.blocks(function).count() {
+            erase_unreachable_blocks(edit, function);
+        }
+        if !sweep(edit, &dominators, simplifications) {
             break;
         }
     }
@@ -75,7 +78,10 @@ fn simplify(edit: &mut Editor, function: Global, simplifications: &[Simplificati
 }
 
 fn sweep(edit: &mut Editor, dominators: &DomTree, simplifications: &[Simplification]) -> bool {
-    let headers = cycle_headers(edit, dominators);
+    let mut is_header = dominators.block_table();
+    for header in cycle_headers(edit, dominators) {
+        is_header[header] = true;
+    }
     let mut changed = false;
     for &block in dominators.reverse_postorder() {
         // A block that has just lost its last way in is left for the next round to erase.
@@ -85,7 +91,7 @@ fn sweep(edit: &mut Editor, dominators: &DomTree, simplifications: &[Simplificat
         if is_gone(edit) {
             continue;
         }
-        for simplification in simplifications.iter().filter(|entry| entry.at_headers || !headers.contains(&block)) {
+        for simplification in simplifications.iter().filter(|entry| entry.at_headers || !is_header[block]) {
             edit.label(simplification.label);
             if (simplification.apply)(edit, block) {
                 changed = true;
@@ -97,7 +103,7 @@ fn sweep(edit: &mut Editor, dominators: &DomTree, simplifications: &[Simplificat
     }
     // From the end backwards, so that each edge is moved once, to where it finally leads.
     edit.label("skip empty blocks");
-    for &block in dominators.reverse_postorder().iter().rev().filter(|block| !headers.contains(*block)) {
+    for &block in dominators.reverse_postorder().iter().rev().filter(|&&block| !is_header[block]) {
         changed |= edit.is_live(block) && forwarding::skip_empty_block(edit, block);
     }
     changed

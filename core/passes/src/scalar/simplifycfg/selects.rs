@@ -49,9 +49,11 @@ pub(super) fn flatten_if(edit: &mut Editor, head: Block) -> bool {
 /// Where a block jumps to, if it has one way in and can do no harm when it runs needlessly.
 fn arm_target(module: &Module, arm: Block) -> Option<Block> {
     let jump = module.terminator(arm);
+    let (Op::Br, &[Value::Block(target)]) = (module.op(jump), module.operands(jump)) else { return None };
     let is_harmless = module.insts(arm).take(BUDGET + 2).all(|inst| inst == jump || module.is_speculatable(inst));
-    module
-        .single_predecessor(arm)
-        .filter(|_| module.op(jump) == Op::Br && is_harmless && !module.is_address_taken(arm))?;
-    module.successors(arm).next()
+    if is_harmless && module.single_predecessor(arm).is_some() && !module.is_address_taken(arm) {
+        Some(target)
+    } else {
+        None
+    }
 }

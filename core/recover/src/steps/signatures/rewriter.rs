@@ -70,12 +70,17 @@ impl Rewriter<'_> {
     }
 
     /// A register that is no parameter starts at zero, since the convention leaves it undefined.
+    #[inline]
     fn register(&mut self, register: Register) -> Value {
         if let Storage::Local { allocas, .. } = &self.registers
             && let Some(alloca) = allocas[usize::from(register.0)]
         {
             return alloca;
         }
+        self.new_register(register)
+    }
+
+    fn new_register(&mut self, register: Register) -> Value {
         let state = &self.recovery.binary.guest.isa.state;
         let bits = self.bits_of(register);
         match &mut self.registers {

@@ -2,6 +2,7 @@
 
 use liftlab_ir::{BinaryOp, CastOp, Global, Inst, Int, Module, Op, Value};
 use liftlab_load::{Binary, Container};
+use smallvec::SmallVec;
 
 use crate::shapes::{base_and_offset, cast_of};
 
@@ -82,7 +83,7 @@ fn number(module: &Module, value: Value, depth: u32) -> Option<Int> {
     // Halving at each operation on two instructions keeps the search small.
     let is_fork = module.operands(inst).iter().filter(|operand| !operand.is_constant()).count() > 1;
     let depth = if is_fork { depth / 2 } else { depth }.checked_sub(1)?;
-    let mut operands = Vec::new();
+    let mut operands: SmallVec<[Int; 2]> = SmallVec::new();
     for &operand in module.operands(inst) {
         operands.push(number(module, operand, depth)?);
     }

@@ -14,6 +14,7 @@ use liftlab_ir::{Block, Inst, Module, Op, OrderedSet, Set, Value};
 
 /// Far more instructions than any test of a flag takes.
 const LARGEST_CONDITION: usize = 64;
+const USUAL_CONDITION: usize = 28;
 
 pub(super) fn loads(module: &Module, loops: &LoopForest) -> Vec<Inst> {
     let mut found = Vec::new();
@@ -94,7 +95,8 @@ fn deciding_loads(module: &Module, the_loop: &Loop, block: Block) -> Option<Vec<
         let operands = module.operands(inst).iter().filter_map(|operand| operand.as_inst());
         operands.filter(|&operand| the_loop.contains(module.block_of(operand)))
     };
-    let mut slice: OrderedSet<Inst> = inputs(module.terminator(block)).collect();
+    let mut slice = OrderedSet::with_capacity_and_hasher(USUAL_CONDITION, Default::default());
+    slice.extend(inputs(module.terminator(block)));
     let mut next = 0;
     while let Some(&inst) = slice.get_index(next) {
         let only_computes = matches!(module.op(inst), Op::Phi | Op::Load(_)) || module.is_speculatable(inst);

@@ -6,8 +6,7 @@ mod mangled;
 mod places;
 mod records;
 
-use std::collections::BTreeMap;
-
+use liftlab_ir::Map;
 use liftlab_load::{Binary, Binding};
 use liftlab_machine::arguments::{Kind, Slot, registers};
 use liftlab_machine::prototype::{Prototype, Prototypes, SourceType};
@@ -60,8 +59,8 @@ impl Declared {
 }
 
 impl Summaries<'_> {
-    pub(super) fn declarations(&self, given: &Prototypes) -> BTreeMap<u64, Declared> {
-        let mut found = BTreeMap::new();
+    pub(super) fn declarations(&self, given: &Prototypes) -> Map<u64, Declared> {
+        let mut found = Map::default();
         for (&address, function) in &self.code {
             for address in function.callees().chain([address]) {
                 let declare = || self.given(address, given).or_else(|| self.declaration(address)).unwrap_or_default();

@@ -5,6 +5,7 @@ use liftlab_lift::flow::values::{Value, Values};
 use liftlab_load::Container;
 use liftlab_machine::micro::Temp;
 use liftlab_machine::{Platform, Register};
+use smallvec::SmallVec;
 
 use super::super::refusal::returns_twice;
 use super::{Access, CallSite, Reason, Walk, effects};
@@ -39,7 +40,7 @@ impl Walk<'_> {
             self.summary.frame.private.insert(pointer + offset as i64);
             self.summary.frame.outgoing.insert(pointer + offset as i64);
         }
-        let arguments: Vec<Value> =
+        let arguments: SmallVec<[Value; 8]> =
             self.abi.integer_arguments.iter().map(|&register| values.register(register)).collect();
         for &argument in arguments.iter().filter(|&&argument| argument != Value::Stack(0)) {
             self.note_leak(instruction, argument, values);
@@ -85,7 +86,7 @@ impl Walk<'_> {
             may_pass_floats: self.names_floats,
             stack_pointer: pointer,
             below_frame,
-            constants: arguments.into_iter().map(constant).collect(),
+            constants: arguments.iter().copied().map(constant).collect(),
             may_hold_address: result_address.is_some_and(|value| value != Value::Computed),
             holds_frame_address: matches!(result_address, Some(Value::Stack(_))),
             holds_own_address: result_address == self.abi.result_address.map(Value::Entry),

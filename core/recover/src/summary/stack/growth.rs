@@ -45,6 +45,14 @@ pub(super) struct Tracker {
 }
 
 impl Tracker {
+    /// Until it holds something, only a subtraction or a copy can give it anything.
+    #[inline]
+    pub fn has_interest_in(&self, op: &Op) -> bool {
+        matches!(op, Op::Binary { op: micro::Binary::Sub, .. } | Op::Unary { op: Unary::Mov, .. })
+            || !self.copies.is_empty()
+            || !self.results.is_empty()
+    }
+
     /// Sees one micro-op, with the values just before it.
     pub fn visit(&mut self, guest: &Guest, instruction: &Instruction, op: &Op, values: &Values) {
         let pointer = guest.abi.stack_pointer;

@@ -12,7 +12,9 @@ const FARTHEST_ARGUMENT: i64 = 128;
 impl Walk<'_> {
     pub(super) fn note_taken(&mut self, instruction: &Instruction, op: &Op, values: &Values) {
         let is_general = |to: Register| to != self.abi.stack_pointer && to != self.abi.frame_pointer;
-        self.fresh_tops = self.fresh_tops - op.register_operands() - op.result().and_then(Temp::as_register).into();
+        if !self.fresh_tops.is_empty() {
+            self.fresh_tops = self.fresh_tops - op.register_operands() - op.result().and_then(Temp::as_register).into();
+        }
         if let Op::Binary { op: micro::Binary::Sub, a, b, .. } = *op {
             self.indexing.counts_down |= values.get(a) == Value::Stack(0) && b.as_constant().is_none();
         }
@@ -74,6 +76,9 @@ impl Walk<'_> {
 
     /// The entry's stack pointer itself is also the end of the frame, and what a frame pointer holds.
     pub(super) fn note_leak(&mut self, instruction: &Instruction, value: Value, values: &Values) {
+        if !matches!(value, Value::Argument | Value::InStack(_) | Value::Stack(0..)) {
+            return;
+        }
         // Where in the arguments such an address lies is not known, and it may as well be a local array's.
         if let Value::Argument | Value::InStack(1..) = value
             && value.is_above_frame()

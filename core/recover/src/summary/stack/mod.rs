@@ -106,6 +106,8 @@ struct Walk<'a> {
     /// Where the frame pointer points once it is set, and the lowest that the stack pointer gets.
     frame_pointer: Option<i64>,
     lowest_pointer: i64,
+    /// Where the last micro-op found the stack pointer.
+    last_pointer: i64,
     /// Whether the stack pointer is anywhere not constant.
     grows: bool,
     accesses: Accesses,
@@ -162,8 +164,9 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
         names_floats: all.names_floats(function.symbol.address),
         frame_pointer: None,
         lowest_pointer: 0,
+        last_pointer: i64::MAX,
         grows: false,
-        accesses: Vec::new(),
+        accesses: Vec::with_capacity(function.blocks.len()),
         red_zone: if is_leaf { guest.abi.quirks.red_zone as i64 } else { 0 },
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
@@ -189,14 +192,17 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
             let mut follows_scratch = false;
             let before = values.register(guest.abi.stack_pointer);
             values.run(all.binary, instruction, &calls, |op, values| {
-                if walk.frame_pointer.is_some() {
+                if walk.frame_pointer.is_some() && tracker.has_interest_in(op) {
                     tracker.visit(guest, instruction, op, values);
                 }
                 // Of several such micro-ops in a row, the later ones see the same stack pointer as the first.
                 let is_idle = follows_scratch && is_scratch(op);
                 follows_scratch = is_scratch(op);
-                if outcome.is_ok() && !is_idle {
-                    outcome = walk.visit(instruction, op, values);
+                if outcome.is_ok()
+                    && !is_idle
+                    && let Err(reason) = walk.visit(instruction, op, values)
+                {
+                    outcome = Err(reason);
                 }
             });
             let after = values.register(guest.abi.stack_pointer);
@@ -215,6 +221,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
         }
         if guest.isa.holds_whole_addresses
             && let Some(next) = function.block_index(block.last().end())
+            && function.blocks[next].successor_indices().any(|successor| successor == next)
         {
             walk.note_repeated_store(&function.blocks[next].instructions[0], values);
         }
@@ -243,10 +250,18 @@ impl Walk<'_> {
             _ if self.frame_pointer.is_none() => return Err(Reason::LostStackPointer),
             _ => return self.visit_below_frame(instruction, op, values),
         };
-        self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
-        self.lowest_pointer = self.lowest_pointer.min(stack_pointer);
-        if let Value::Stack(offset) = values.register(self.abi.frame_pointer) {
-            self.frame_pointer.get_or_insert(offset);
+        if stack_pointer != self.last_pointer {
+            self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
+            self.lowest_pointer = self.lowest_pointer.min(stack_pointer);
+            self.last_pointer = stack_pointer;
+        }
+        if self.frame_pointer.is_none()
+            && let Value::Stack(offset) = values.register(self.abi.frame_pointer)
+        {
+            self.frame_pointer = Some(offset);
+        }
+        if matches!(op, Op::Start { .. }) {
+            return Ok(());
         }
         if let Some((_, alignment)) = values.realignment(op) {
             self.summary.frame.alignment = self.summary.frame.alignment.max(alignment as u64);
@@ -364,7 +379,9 @@ impl Walk<'_> {
         }
         let word = self.guest.word_bytes() as i64;
         let second_word = (offset & -word) + word;
-        self.straddled.extend((second_word.max(0)..offset + i64::from(bytes)).step_by(word as usize));
+        if second_word < offset + i64::from(bytes) {
+            self.straddled.extend((second_word.max(0)..offset + i64::from(bytes)).step_by(word as usize));
+        }
         let frame = &mut self.summary.frame;
         frame.size = frame.size.max((-offset).max(0) as u64);
         frame.incoming = frame.incoming.max((offset + i64::from(bytes)).max(0) as u64);
