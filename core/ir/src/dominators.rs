@@ -53,6 +53,11 @@ impl NodeSet {
         NodeSet(smallvec![0; nodes.div_ceil(64)])
     }
 
+    #[inline]
+    fn contains(&self, node: u32) -> bool {
+        self.0[node as usize / 64] >> (node % 64) & 1 == 1
+    }
+
     /// Says whether it is new.
     #[inline]
     fn insert(&mut self, node: u32) -> bool {
@@ -124,6 +129,10 @@ impl DomTree {
     fn find_dominators(&mut self, mut edges: Vec<Edge>) {
         edges.sort_unstable_by_key(|edge| edge.to);
         let count = self.nodes.len();
+        // Where no paths meet, the tree of the search is that of the dominators.
+        if edges.is_empty() {
+            return;
+        }
         let mut semi: Vec<u32> = (0..count as u32).collect();
         // A forest of the nodes seen so far, with the least semidominator on the way up from each.
         let mut ancestor: Vec<u32> = self.nodes.iter().map(|node| node.idom).collect();
@@ -254,8 +263,11 @@ impl DomTree {
         let mut frontier = Vec::new();
         let mut found = NodeSet::among(self.nodes.len());
         let mut walked = NodeSet::among(self.nodes.len());
-        let mut subtree = Vec::new();
+        let mut subtree = Vec::with_capacity(16);
         while let Some((depth, root)) = deepest_first.pop() {
+            if walked.contains(root) {
+                continue;
+            }
             subtree.extend(self.nodes[root as usize].block);
             while let Some(block) = subtree.pop() {
                 if !walked.insert(self.node_of[block]) {
@@ -267,7 +279,11 @@ impl DomTree {
                         deepest_first.extend(key(join));
                     }
                 }
-                subtree.extend(self.children(block).iter().filter(|&&child| wanted(child)));
+                for &child in self.children(block) {
+                    if wanted(child) {
+                        subtree.push(child);
+                    }
+                }
             }
         }
         frontier.sort_by_key(|&block| self.preorder_index(block));

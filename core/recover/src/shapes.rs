@@ -16,17 +16,17 @@ pub(crate) fn is_shown(edit: &Editor) -> bool {
 pub(crate) fn in_order(module: &Module, function: Global) -> Vec<Inst> {
     let mut postorder = Vec::with_capacity(64);
     let mut seen = Table::of_blocks(module, function);
-    let mut pending = Vec::with_capacity(64);
-    pending.push((module.entry(function), false));
-    while let Some((block, is_finished)) = pending.pop() {
-        if is_finished {
-            postorder.push(block);
-        } else if seen.insert(block) {
-            pending.push((block, true));
-            for next in module.successors(block) {
-                if !seen[next] {
-                    pending.push((next, false));
-                }
+    // Each block on the way from the entry, with its successors that are yet to be followed.
+    let mut path = Vec::with_capacity(64);
+    let entry = module.entry(function);
+    seen.insert(entry);
+    path.push((entry, module.successors(entry)));
+    while let Some((block, successors)) = path.last_mut() {
+        match successors.rfind(|&next| seen.insert(next)) {
+            Some(next) => path.push((next, module.successors(next))),
+            None => {
+                postorder.push(*block);
+                path.pop();
             }
         }
     }
@@ -45,6 +45,10 @@ pub(crate) fn constant(module: &Module, value: Value) -> Option<i64> {
 /// The operand of this kind of cast.
 #[inline]
 pub(crate) fn cast_of(module: &Module, value: Value, op: CastOp) -> Option<Value> {
+    if let Value::Inst(inst) = value {
+        let is_it = matches!(module.op(inst), Op::Cast(found) if found == op);
+        return if is_it { module.operands(inst).first().copied() } else { None };
+    }
     match module.as_operation(value)? {
         (Op::Cast(found), _, &[source]) if found == op => Some(source),
         _ => None,

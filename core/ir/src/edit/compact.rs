@@ -27,7 +27,9 @@ impl Editor {
     pub fn compact(&mut self, function: Global, mark: Mark) {
         assert!(!self.is_journalling(), "a journal needs its handles");
         let module = &mut self.module;
-        let survivors = Survivors::new(mark.insts..module.insts.len(), module.body(function).collect());
+        let mut body = Vec::with_capacity((module.insts.len() - mark.insts) / 2);
+        module.body(function).for_each(|inst| body.push(inst));
+        let survivors = Survivors::new(mark.insts..module.insts.len(), body);
         survivors.move_down(&mut module.insts, Clone::clone);
         module.inst_order.compact(&survivors);
         module.operands.compact(&survivors, mark.operands);

@@ -1,5 +1,7 @@
 //! Giving values names that are unique in their scope. An empty name asks for the next number.
 
+use std::collections::hash_map::Entry;
+
 use super::change::Change;
 use crate::{Editor, Global, Name, Symbol, Value};
 
@@ -11,6 +13,9 @@ impl Editor {
             return;
         }
         let scope = self.function_of(value);
+        if !self.is_journalling() && !name.is_empty() && self.take_free_name(scope, value, name) {
+            return;
+        }
         self.release_name(scope, value);
         let name = if name.is_empty() {
             self.claim_number(scope)
@@ -24,6 +29,23 @@ impl Editor {
             }
         };
         self.perform(Change::Name(value, name));
+    }
+
+    /// The short way without a journal, for an unnamed value and a name that nothing has had. Says whether it was that.
+    fn take_free_name(&mut self, scope: Option<Global>, value: Value, name: &str) -> bool {
+        if matches!(self.name(value), Some(Name::Text(_))) {
+            return false;
+        }
+        let symbol = self.make_symbol(name);
+        let Entry::Vacant(place) = self.module.scope_mut(scope).owners.entry(symbol) else { return false };
+        place.insert(value);
+        self.perform(Change::Name(value, Name::Text(symbol)));
+        true
+    }
+
+    /// Makes room for so many more names in a function.
+    pub fn reserve_names(&mut self, function: Global, names: usize) {
+        self.module.scope_mut(Some(function)).owners.reserve(names);
     }
 
     /// Notes which variable of the source an instruction holds. Like all of its origin, that is no part of the journal.

@@ -82,12 +82,16 @@ impl Operands {
         let (start, length) = (self.values.len() as u32, operands.len() as u32);
         self.insts[inst].run = Run { start, length, capacity: length };
         for (&operand, slot) in operands.iter().zip(start..) {
+            let mut previous = NO_SLOT;
+            if let Some(ends) = self.ends(operand) {
+                previous = std::mem::replace(&mut ends.last, slot);
+                if previous == NO_SLOT {
+                    ends.first = slot;
+                } else {
+                    self.links[previous as usize].next = slot;
+                }
+            }
             self.values.push(operand);
-            let previous = self.ends(operand).map_or(NO_SLOT, |ends| {
-                ends.first = ends.first.min(slot);
-                std::mem::replace(&mut ends.last, slot)
-            });
-            self.links.get_mut(previous as usize).into_iter().for_each(|link| link.next = slot);
             self.links.push(Link { user: inst, previous, next: NO_SLOT });
         }
     }
@@ -153,6 +157,7 @@ impl Operands {
     }
 
     /// Moves all uses of one value to the end of another's list.
+    #[inline]
     pub fn replace_all(&mut self, old: Value, new: Value) {
         let Some(ends) = self.ends(old) else { return };
         let Ends { first, last } = std::mem::take(ends);
@@ -228,37 +233,47 @@ impl Operands {
     /// Of the slots from `first` on, keeps only the operands of the survivors. Each list of uses keeps its order.
     pub fn compact(&mut self, survivors: &Survivors, first: usize) {
         let mut new_slots = vec![NO_SLOT; self.values.len() - first];
-        let mut old_slots = Vec::with_capacity(2 * survivors.old.len());
+        let mut count = first as u32;
+        let mut old_runs = Vec::with_capacity(survivors.old.len());
         survivors.move_down(&mut self.insts, |&InstSlots { run, .. }| {
-            let start = (first + old_slots.len()) as u32;
-            for slot in run.start as usize..(run.start + run.length) as usize {
-                new_slots[slot - first] = (first + old_slots.len()) as u32;
-                old_slots.push(slot);
+            let start = count;
+            for new_slot in &mut new_slots[(run.start as usize).saturating_sub(first)..][..run.length as usize] {
+                *new_slot = count;
+                count += 1;
             }
+            old_runs.push(run.start as usize..(run.start + run.length) as usize);
             InstSlots { run: Run { start, length: run.length, capacity: run.length }, uses: Ends::default() }
         });
         let moved = |slot: u32| if slot == NO_SLOT { NO_SLOT } else { new_slots[slot as usize - first] };
-        let mut kept = Vec::with_capacity(old_slots.len());
-        for old in old_slots {
-            let Link { user, previous, next } = self.links[old];
-            let value = match self.values[old] {
-                Value::Inst(inst) => survivors.new_handle(inst).into(),
-                other => other,
-            };
-            if let Some(ends) = self.ends(value) {
-                if previous == NO_SLOT {
-                    ends.first = moved(old as u32);
+        let mut values = Vec::with_capacity(count as usize - first);
+        let mut links = Vec::with_capacity(count as usize - first);
+        for (&old_user, old_run) in survivors.old.iter().zip(old_runs) {
+            let user = survivors.new_handle(old_user);
+            for old in old_run {
+                let value = match self.values[old] {
+                    Value::Inst(inst) => survivors.new_handle(inst).into(),
+                    other => other,
+                };
+                let Link { previous, next, .. } = self.links[old];
+                let mut link = Link { user, previous: NO_SLOT, next: NO_SLOT };
+                if let Some(ends) = self.ends(value) {
+                    link = Link { user, previous: moved(previous), next: moved(next) };
+                    let slot = (first + values.len()) as u32;
+                    if previous == NO_SLOT {
+                        ends.first = slot;
+                    }
+                    if next == NO_SLOT {
+                        ends.last = slot;
+                    }
                 }
-                if next == NO_SLOT {
-                    ends.last = moved(old as u32);
-                }
+                values.push(value);
+                links.push(link);
             }
-            kept.push((value, Link { user: survivors.new_handle(user), previous: moved(previous), next: moved(next) }));
         }
         self.values.truncate(first);
         self.links.truncate(first);
-        self.values.extend(kept.iter().map(|&(value, _)| value));
-        self.links.extend(kept.iter().map(|&(_, link)| link));
+        self.values.append(&mut values);
+        self.links.append(&mut links);
     }
 
     #[inline]
@@ -309,7 +324,7 @@ impl Operands {
     }
 
     /// Takes a slot out of its value's list.
-    #[inline]
+    #[inline(always)]
     fn cut_out(&mut self, value: Value, slot: u32) {
         if value.is_constant() {
             return;
@@ -329,7 +344,7 @@ impl Operands {
     }
 
     /// Makes two slots neighbours in a value's list. It must be one that has a list.
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, value: Value, left: u32, right: u32) {
         if let Some(link) = self.links.get_mut(left as usize) {
             link.next = right;

@@ -112,7 +112,7 @@ impl<Item: EntityRef + ReservedValue, Parent: EntityRef + ReservedValue> Order<I
         old
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, parent: Parent, left: Option<Item>, right: Option<Item>) {
         match left {
             Some(left) => self.links[left].next = right.into(),

@@ -89,7 +89,7 @@ impl RegisterValues {
         let (listed, mut changed) = (self.listed | other.listed, false);
         let mut differing = listed - (self.listed & other.listed);
         for (register, value) in &self.list {
-            if other.list.iter().any(|entry| entry.0 == *register && entry.1 != *value) {
+            if other.list.iter().find(|entry| entry.0 == *register).is_some_and(|entry| entry.1 != *value) {
                 differing.insert(*register);
             }
         }

@@ -229,6 +229,12 @@ impl Values {
                 {
                     self.set(to, Value::Computed);
                 }
+                Op::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), to, a, b } if to.bits <= 64 => {
+                    self.set(to, binary_op(op, self.get(a), self.get(b), to.bits));
+                }
+                Op::Load { to, address } if (2..=64).contains(&to.bits) => {
+                    self.set(to, self.load(binary, self.get(address), to.bits));
+                }
                 Op::JumpIf { .. } | Op::Jump { .. } | Op::Return { .. } => {}
                 _ => match op.result() {
                     Some(to) if to.bits == 1 => self.set(to, Value::Computed),
@@ -299,6 +305,7 @@ impl Values {
         }
     }
 
+    #[inline]
     fn load(&self, binary: &Binary, address: Value, bits: u16) -> Value {
         let kind = |address| binary.section_at(address).map(|section| section.kind);
         match address {

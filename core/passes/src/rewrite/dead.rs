@@ -82,7 +82,8 @@ impl EffectSearch {
         let mut user = start;
         for _ in 0..SHORT_WAY {
             let Some(next) = module.users(user).next() else { break };
-            if module.has_side_effects(next) {
+            if self.needed[next] || module.has_side_effects(next) {
+                self.needed[next] = true;
                 return true;
             }
             user = next;

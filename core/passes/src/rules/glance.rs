@@ -70,22 +70,22 @@ fn kinds_named(word: &str) -> Kinds {
 }
 
 #[inline]
-fn kind_of_operand(module: &Module, operand: Value) -> usize {
-    match operand {
-        Value::Inst(inst) => kind_of(module.op(inst)),
-        Value::Arg(_) | Value::Block(_) => OTHER,
-        _ => match module.as_int(operand) {
-            None => SYMBOLIC,
-            Some(int) if int.is_zero() => ZERO,
-            Some(int) if int.is_all_ones() => ALL_ONES,
-            Some(int) if int.to_u64() == Some(1) => ONE,
-            Some(_) => OTHER_NUMBER,
-        },
+fn kind_of_constant(module: &Module, constant: Value) -> usize {
+    let Some(int) = module.as_int(constant) else { return SYMBOLIC };
+    match int.to_u64() {
+        Some(0) => ZERO,
+        _ if int.is_all_ones() => ALL_ONES,
+        Some(1) => ONE,
+        _ => OTHER_NUMBER,
     }
 }
 
 /// A bit for each of the rules for one kind of operation.
 pub(super) type Choice = u64;
+
+fn tells_operations_apart(kinds: Kinds) -> bool {
+    kinds != Kinds::MAX && kinds & ((1 << OTHER) - 1) != 0
+}
 
 /// Says which of those rules accept the kinds of an instruction's operands.
 pub(super) struct Sieve {
@@ -95,14 +95,22 @@ pub(super) struct Sieve {
     swapping: Choice,
     /// Those that want one value as both.
     twinned: Choice,
-    /// No rule looks at more operands.
+    /// No rule looks at more operands, or tells the operations of more apart.
     depth: usize,
+    operations_depth: usize,
     count: u32,
 }
 
 impl Sieve {
     pub fn new() -> Sieve {
-        Sieve { accepting: [[0; SYMBOLIC + 1]; OPERANDS], swapping: 0, twinned: 0, depth: 0, count: 0 }
+        Sieve {
+            accepting: [[0; SYMBOLIC + 1]; OPERANDS],
+            swapping: 0,
+            twinned: 0,
+            depth: 0,
+            operations_depth: 0,
+            count: 0,
+        }
     }
 
     /// `first` lists what the first operand must be, if anything.
@@ -129,6 +137,9 @@ impl Sieve {
         if aim == Aim::Smaller && head.is_commutative() {
             self.swapping |= rule;
             self.depth = self.depth.max(2);
+            if operands.into_iter().any(tells_operations_apart) {
+                self.operations_depth = self.operations_depth.max(2);
+            }
         }
         if matches!(parts[..], [Pattern::Variable(a), Pattern::Variable(b)] if a == b) {
             self.twinned |= rule;
@@ -148,23 +159,34 @@ impl Sieve {
             if kinds != Kinds::MAX {
                 self.depth = self.depth.max(position + 1);
             }
+            if tells_operations_apart(kinds) {
+                self.operations_depth = self.operations_depth.max(position + 1);
+            }
         }
         rule
     }
 
-    #[inline]
+    #[inline(always)]
+    fn kind_at(&self, module: &Module, operands: &[Value], position: usize) -> usize {
+        match operands.get(position) {
+            Some(&Value::Inst(inst)) if position < self.operations_depth => kind_of(module.op(inst)),
+            Some(&operand) if position < self.depth && operand.is_constant() => kind_of_constant(module, operand),
+            _ => OTHER,
+        }
+    }
+
+    #[inline(always)]
     pub fn choose(&self, module: &Module, inst: Inst) -> Choice {
         let operands = module.operands(inst);
-        let kind = |position: usize| match operands.get(position) {
-            Some(&operand) if position < self.depth => kind_of_operand(module, operand),
-            _ => OTHER,
-        };
-        let first = kind(0);
+        let first = self.kind_at(module, operands, 0);
         if self.depth <= 1 && self.twinned == 0 {
             return self.accepting[0][first];
         }
-        let second = kind(1);
-        let in_order = self.accepting[0][first] & self.accepting[1][second] & self.accepting[2][kind(2)];
+        let second = self.kind_at(module, operands, 1);
+        let mut in_order = self.accepting[0][first] & self.accepting[1][second];
+        if self.depth == OPERANDS {
+            in_order &= self.accepting[2][self.kind_at(module, operands, 2)];
+        }
         let swapped = self.swapping & self.accepting[0][second] & self.accepting[1][first];
         let are_twins = matches!(operands, [a, b] if a == b);
         if are_twins { in_order | swapped } else { (in_order | swapped) & !self.twinned }

@@ -162,7 +162,7 @@ impl RuleSet {
         Box::new(Candidates { rules, sieve })
     }
 
-    #[inline]
+    #[inline(always)]
     fn shortlist(&self, module: &Module, inst: Inst) -> Shortlist<'_> {
         let op = module.op(inst);
         let candidates = self.index[kind_of(op)].get_or_init(|| self.candidates_for(op));

@@ -74,14 +74,15 @@ fn promotable_type(module: &Module, alloca: Inst) -> Option<Type> {
     let Op::Alloca { allocated, .. } = module.op(alloca) else { return None };
     let is_marker = |inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic("lifetime"));
     let mut accessed = None;
-    for at in module.uses(alloca) {
-        let ty = match module.op(at.user) {
-            Op::Load(_) if module.is_simple_access(at.user) => module.type_of(at.user),
-            Op::Store(_) if module.is_simple_access(at.user) && at.index == 1 => {
-                module.type_of(module.operands(at.user)[0])
-            }
-            Op::Cast(CastOp::BitCast) if module.users(at.user).all(is_marker) => continue,
-            _ if is_marker(at.user) => continue,
+    for user in module.users(alloca) {
+        let ty = match module.op(user) {
+            Op::Load(_) if module.is_simple_access(user) => module.type_of(user),
+            Op::Store(_) if module.is_simple_access(user) => match module.operands(user)[0] {
+                stored if stored == alloca.into() => return None,
+                stored => module.type_of(stored),
+            },
+            Op::Cast(CastOp::BitCast) if module.users(user).all(is_marker) => continue,
+            _ if is_marker(user) => continue,
             _ => return None,
         };
         if *accessed.get_or_insert(ty) != ty {
@@ -162,6 +163,8 @@ impl Promotion {
         cx.edit.label("replace each load with the value that reaches it");
         let headers = cx.certificate.as_ref().map(|_| cycle_headers(cx.edit, dominators));
         let mut current: Vec<Value> = self.variables.iter().map(|variable| cx.edit.undef(variable.ty)).collect();
+        // For each variable, the last block that has arranged to put its value back.
+        let mut saved_in: Vec<Option<Block>> = vec![None; current.len()];
         let mut tasks = Vec::with_capacity(self.accesses.len() / 2 + 1);
         tasks.push(Task::Visit(cx.edit.entry(cx.function)));
         while let Some(task) = tasks.pop() {
@@ -180,7 +183,10 @@ impl Promotion {
             }
             for &(index, inst) in &self.accesses[self.accesses_of[block].clone()] {
                 if let &[stored, _] = cx.edit.operands(inst) {
-                    tasks.push(Task::Restore(index, std::mem::replace(&mut current[index], stored)));
+                    if saved_in[index].replace(block) != Some(block) {
+                        tasks.push(Task::Restore(index, current[index]));
+                    }
+                    current[index] = stored;
                 } else {
                     cx.edit.replace(inst, current[index]);
                 }

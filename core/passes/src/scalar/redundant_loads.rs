@@ -82,11 +82,7 @@ impl<'a> Search<'a> {
             }
             self.budget -= 1;
             match module.op(inst) {
-                Op::Load(_) if module.is_simple_access(inst) => {
-                    if module.type_of(inst) == self.ty && self.is_same_place(inst) {
-                        return Found::Source(inst);
-                    }
-                }
+                Op::Load(_) if self.reads_the_same(inst) => return Found::Source(inst),
                 Op::Store(_) if module.is_simple_access(inst) => {
                     let written = Location::of(module, inst).expect("a store has a location");
                     let has_same_type = module.type_of(module.operands(inst)[0]) == self.ty;
@@ -112,7 +108,10 @@ impl<'a> Search<'a> {
         self.base().as_global().is_some_and(|global| self.module.global(global).constant_contents().is_some())
     }
 
-    fn is_same_place(&self, load: Inst) -> bool {
+    fn reads_the_same(&self, load: Inst) -> bool {
+        if self.module.type_of(load) != self.ty || !self.module.is_simple_access(load) {
+            return false;
+        }
         let other = Location::of(self.module, load).expect("a load has a location");
         other.base(self.module) == self.base()
             && self.aliases.alias(self.module, other, self.location) == Aliasing::Must

@@ -48,6 +48,7 @@ fn rename(edit: &mut Editor, function: Global) {
             edit.set_name(value, "");
         }
     }
+    edit.reserve_names(function, names.len());
     for (value, name) in names {
         edit.set_name(value, &text[name]);
     }

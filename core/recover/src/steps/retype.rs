@@ -5,7 +5,7 @@
 use crate::convert::{reinterpret, upper_half};
 use crate::plan::Recovery;
 use crate::rules::ASSUMING_OBJECTS;
-use crate::shapes::{as_insertion, cast_of, fits, is_vector, with_constant};
+use crate::shapes::{as_insertion, cast_of, fits, is_shown, is_vector, with_constant};
 use crate::{claims, twins};
 use liftlab_certificate::{Convention, Location, name_of};
 use liftlab_ir::{Arg, Attribute, BinaryOp, CastOp, Editor, Global, Inst, Map, Module, Op, Set, Type, Value};
@@ -32,7 +32,9 @@ pub(super) fn to_fixed_point(
     for round in 0..ROUNDS {
         let changes = calls.former_types.len();
         for function in recovery.callees_first() {
-            edit.label(format!("{verb} {}", edit.show(function)));
+            if is_shown(edit) {
+                edit.label(format!("{verb} {}", edit.show(function)));
+            }
             let adapted = calls.adapt(edit, function);
             if round == 0 || adapted == Adapted::WithNews {
                 improve(edit, function);

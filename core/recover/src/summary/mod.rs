@@ -147,12 +147,13 @@ pub(crate) struct Summaries<'a> {
     pub order: Vec<u64>,
     /// For the functions all of whose instructions have a meaning.
     effects: Map<u64, Effects>,
+    answers: reads::Answers,
     /// Each callee with each of its callers.
     callers: BTreeSet<(u64, u64)>,
     /// The functions whose summaries rest on something that has changed since.
     stale: BTreeSet<u64>,
     /// A function that is refused keeps its summary if it has got one, since its callers have been judged by that.
-    found: BTreeMap<u64, Summary>,
+    found: Map<u64, Summary>,
     /// The weak functions that [`Summaries::callee`] does not trust.
     replaceable: BTreeSet<u64>,
     pub refused: BTreeMap<u64, Refusal>,
@@ -181,9 +182,10 @@ impl<'a> Summaries<'a> {
             code,
             order: Vec::new(),
             effects: Map::default(),
+            answers: Default::default(),
             callers: BTreeSet::new(),
             stale: BTreeSet::new(),
-            found: BTreeMap::new(),
+            found: Map::default(),
             replaceable: BTreeSet::new(),
             refused: BTreeMap::new(),
             private: BTreeSet::new(),
@@ -229,6 +231,7 @@ impl<'a> Summaries<'a> {
         all.order = order;
         // The steps need none of them.
         all.effects.clear();
+        all.answers = Default::default();
         all
     }
 

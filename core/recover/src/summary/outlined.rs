@@ -18,8 +18,9 @@ impl Summaries<'_> {
     }
 
     pub(super) fn refuse_outlined_code(&mut self) {
-        for (&address, summary) in &self.found {
-            if self.may_be_outlined(&self.code[&address]) && self.shares_too_much(address, summary) {
+        for (&address, function) in &self.code {
+            let Some(summary) = self.found.get(&address) else { continue };
+            if self.may_be_outlined(function) && self.shares_too_much(address, summary) {
                 self.refused.insert(address, Reason::Outlined.at(address));
             }
         }

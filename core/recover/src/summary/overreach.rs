@@ -13,8 +13,9 @@ impl Summaries<'_> {
     /// Leaves stale the callers that have to pass more.
     pub(super) fn settle_overreach(&mut self) {
         let mut doubts: Vec<(u64, Overreach)> = Vec::new();
-        for (&address, summary) in &self.found {
-            doubts.extend(summary.frame.overreach.map(|overreach| (address, overreach)));
+        for &address in self.code.keys() {
+            let overreach = self.found.get(&address).and_then(|summary| summary.frame.overreach);
+            doubts.extend(overreach.map(|overreach| (address, overreach)));
         }
         for (address, overreach) in doubts {
             match self.bound_or_open(address, overreach) {

@@ -1,6 +1,9 @@
 //! What is read: which registers matter where. This is liveness, a backward dataflow problem over [`Run`]s.
 
+use std::cell::RefCell;
+
 use liftlab_analysis::dataflow::{Flow, Problem, Solver};
+use liftlab_ir::Map;
 use liftlab_lift::flow::Function;
 use liftlab_machine::{Abi, Registers};
 
@@ -20,6 +23,7 @@ pub(super) struct Live {
     returned: Registers,
 }
 
+#[derive(Clone)]
 pub(super) struct Liveness {
     pub on_entry: Live,
     /// In the order of the calls' addresses.
@@ -29,6 +33,7 @@ pub(super) struct Liveness {
 }
 
 /// What a call does, by what is known of its callee so far.
+#[derive(PartialEq)]
 struct Call {
     is_tail: bool,
     clobbered: Registers,
@@ -38,14 +43,25 @@ struct Call {
     pointless: Registers,
 }
 
-struct Reads<'a> {
-    abi: &'a Abi,
-    function: &'a Function,
-    effects: &'a Effects,
+/// All that a function's liveness depends on besides its code.
+#[derive(PartialEq)]
+struct Question {
     calls: Vec<Call>,
     /// For each store that may only save a register, the registers that it needs.
     stored: Vec<Registers>,
     at_return: Live,
+}
+
+/// By function, the last question and its answer. It is asked again whenever a caller or a callee has learnt anything,
+/// which often makes no difference to it.
+#[derive(Default)]
+pub(super) struct Answers(RefCell<Map<u64, (Question, Liveness)>>);
+
+struct Reads<'a> {
+    abi: &'a Abi,
+    function: &'a Function,
+    effects: &'a Effects,
+    question: &'a Question,
     found: Liveness,
     /// For each block. More reads make this smaller, so each visit replaces what the one before found.
     written_in_vain: Vec<Registers>,
@@ -70,11 +86,7 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
     let needed_by = |save: &Save| {
         if summary.frame.saves.contains(&(save.address, save.register)) { Registers::NONE } else { save.sources }
     };
-    let after_calls = vec![Live::default(); summary.sites.len()];
-    let mut reads = Reads {
-        abi,
-        function,
-        effects,
+    let question = Question {
         calls: summary.sites.values().map(describe).collect(),
         stored: effects.saves.iter().map(needed_by).collect(),
         at_return: Live {
@@ -83,6 +95,22 @@ pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> 
             read_here: Registers::NONE,
             returned: Registers::ALL,
         },
+    };
+    let mut answers = all.answers.0.borrow_mut();
+    if answers.get(&address).is_none_or(|(last, _)| *last != question) {
+        let liveness = answer(abi, function, effects, &question);
+        answers.insert(address, (question, liveness));
+    }
+    answers[&address].1.clone()
+}
+
+fn answer(abi: &Abi, function: &Function, effects: &Effects, question: &Question) -> Liveness {
+    let after_calls = vec![Live::default(); question.calls.len()];
+    let mut reads = Reads {
+        abi,
+        function,
+        effects,
+        question,
         found: Liveness { on_entry: Live::default(), after_calls, written_in_vain: Registers::NONE },
         written_in_vain: vec![Registers::NONE; function.blocks.len()],
     };
@@ -129,10 +157,10 @@ impl Problem for Reads<'_> {
         let mut in_vain = Registers::NONE;
         for run in self.effects.runs_of(block).iter().rev() {
             if run.returns {
-                live = self.at_return;
+                live = self.question.at_return;
             } else if let Some(site) = run.site {
-                let call = &self.calls[site as usize];
-                let after_call = if call.is_tail { self.at_return } else { live };
+                let call = &self.question.calls[site as usize];
+                let after_call = if call.is_tail { self.question.at_return } else { live };
                 self.found.after_calls[site as usize] = after_call;
                 in_vain |= after_call.only_returned(call.pointless);
                 live = self.before_call(call, after_call);
@@ -173,7 +201,7 @@ impl Reads<'_> {
                 needed |= output.sources;
             }
         }
-        for &sources in part(&self.stored, &run.saves) {
+        for &sources in part(&self.question.stored, &run.saves) {
             needed |= sources;
         }
         Live {

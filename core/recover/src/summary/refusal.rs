@@ -5,6 +5,7 @@ use std::fmt;
 use liftlab_lift::flow::{Function, Instruction, Target, Unwinding, fragments};
 use liftlab_lift::imports;
 use liftlab_load::{Binary, Container};
+use liftlab_machine::micro::Op;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
@@ -135,7 +136,8 @@ pub(super) fn check_code(binary: &Binary, function: &Function) -> Result<(), Ref
     let is_pasted = matches!(binary.container, Container::Raw | Container::Listing);
     let is_outlined = fragments::is_outlined(binary, function.symbol.address);
     for instruction in function.instructions() {
-        let target = function.targets.get(&instruction.address);
+        let may_have_target = instruction.ops.last().is_some_and(Op::is_exit);
+        let target = if may_have_target { function.targets.get(&instruction.address) } else { None };
         let reason = if let Some(problem) = &instruction.problem {
             Reason::Meaningless(problem.clone())
         } else if target == Some(&Target::Unknown) {

@@ -220,3 +220,14 @@ fn the_end_of_a_walk_may_count_from_the_next_section() {
         int s = 0; for (long j = i ^ 1000; j < 1002 + i; j++) s = s * 3 + t[j - 1000]; return s; }";
     assert_gives("x86-64", source, &["-O2", "-pie", "-fPIE"], "18");
 }
+
+#[test]
+fn what_the_global_offset_table_holds_is_no_folded_base() {
+    let source = "int t[40] = {1, 7}; __thread int own __attribute__((tls_model(\"initial-exec\")));
+        int f(long i) { return t[i] + own; }";
+    for guest in ["aarch64", "riscv64", "mips"] {
+        let Some(shop) = Workshop::new(guest) else { return };
+        let Some(found) = recovered(&shop, source, &["-O2", "-fPIC"], Policy::Exact) else { return };
+        assert!(!found.warnings.iter().any(|it| it.contains("indexes from")), "{guest} {:?}", found.warnings);
+    }
+}

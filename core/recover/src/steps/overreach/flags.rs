@@ -73,9 +73,13 @@ impl<'a> Flags<'a> {
         if !self.shadows.is_empty() {
             apply(edit, function, &["mem2reg"]);
         }
-        for (_, flag) in self.phis {
-            if let Some(value) = only_value_of_phi(edit, flag) {
-                edit.replace(flag, value);
+        let mut pending: Vec<Inst> = self.phis.iter().map(|&(_, flag)| flag).collect();
+        while let Some(phi) = pending.pop() {
+            if edit.is_live(phi)
+                && let Some(value) = only_value_of_phi(edit, phi)
+            {
+                pending.extend(edit.users(phi));
+                edit.replace(phi, value);
             }
         }
     }

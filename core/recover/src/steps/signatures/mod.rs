@@ -9,6 +9,7 @@ mod growth;
 mod interface;
 mod rewriter;
 mod unusual;
+mod varargs;
 mod whole_vectors;
 
 use self::rewriter::{Declared, Rewriter, Storage};
@@ -18,7 +19,7 @@ use crate::plan::{Recoverable, Recovery, remark_at};
 use crate::summary::Signature;
 use liftlab_certificate::Assumption;
 use liftlab_cpu_state::StateMap;
-use liftlab_ir::{Editor, Inst, Map};
+use liftlab_ir::{Editor, Inst, Map, Op};
 use liftlab_lift::Function;
 use liftlab_passes::{Context, Outcome};
 use std::collections::BTreeMap;
@@ -63,7 +64,9 @@ impl<'a> Signatures<'a> {
         let recovery = self.recovery;
         cx.edit.label(format!("pass the registers of @{}", function.code.symbol.name));
         let boundary = Boundary::of(recovery, function);
-        let body: Vec<Inst> = cx.edit.body(function.global).collect();
+        // The rest needs no change.
+        let may_change = |&inst: &Inst| matches!(cx.edit.op(inst), Op::Load(_) | Op::Store(_) | Op::Ret | Op::Call(_));
+        let body: Vec<Inst> = cx.edit.body(function.global).filter(may_change).collect();
         let registers = Storage::Local {
             entry: cx.edit.entry(function.global),
             allocas: vec![None; recovery.binary.guest.isa.state.count()],

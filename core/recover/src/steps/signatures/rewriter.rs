@@ -2,22 +2,22 @@
 
 use super::declaring::{declare, function_type, location_type, placement, slot_name, slot_type};
 use super::growth::Start;
+use super::varargs::start_varargs;
 use super::whole_vectors::WholeVectors;
-use super::{Boundary, STACK, VARARGS, unusual};
+use super::{Boundary, STACK, unusual};
 use crate::convert::{from_bits, join_halves, split_halves, to_bits};
 use crate::plan::{Recoverable, Recovery, remark, remark_at};
 use crate::shapes::{cast_of, guest_address, is_shown, with_constant};
 use crate::summary::Signature;
 use liftlab_cpu_state::{Field, StateMap};
 use liftlab_ir::{
-    Align, Attribute, BinaryOp, Block, Builder, CastOp, ConstData, Editor, Flags, Global, Inst, Linkage, Map, Op,
-    Position,
+    Align, Attribute, BinaryOp, Block, CastOp, ConstData, Editor, Flags, Global, Inst, Linkage, Map, Op, Position,
 };
 use liftlab_ir::{Type, TypeData, Value};
 use liftlab_lift::state::{Hook, intrinsic, trap};
 use liftlab_lift::{Function, imports};
 use liftlab_machine::arguments::{Kind, Location, Slot};
-use liftlab_machine::{Abi, Register, Registers, Varargs};
+use liftlab_machine::{Register, Registers};
 use liftlab_passes::{Outcome, Remark};
 
 /// For each function whose signature is settled, what recovered code calls in its place: mostly the function itself.
@@ -508,26 +508,4 @@ impl Rewriter<'_> {
             }
         }
     }
-}
-
-/// The address of the first unnamed argument, or where registers are saved apart, of the first on the stack.
-fn start_varargs(build: &mut Builder, abi: &Abi) -> Value {
-    let align = build.edit.types.align(Type::PTR);
-    let (ty, field) = match abi.varargs {
-        Varargs::Contiguous => (Type::PTR, 0),
-        Varargs::SaveAreas { list_bytes, stack_field } => {
-            (build.edit.make_type(TypeData::Array { element: Type::I8, length: list_bytes }), stack_field)
-        }
-    };
-    let mut list = build.named("va_list").alloca(ty, align).into();
-    intrinsic(build, "va_start", &[Type::PTR], Type::VOID, &[list]);
-    if field != 0 {
-        let offset = build.edit.int(Type::I64, field);
-        list = build.gep(Type::I8, list, &[offset]);
-    }
-    let first = build.load(Type::PTR, list, align);
-    // Keeps the pointer in use until the frame step finds what it stands for.
-    build.store(first, list, align);
-    build.edit.set_name(first, VARARGS);
-    first
 }

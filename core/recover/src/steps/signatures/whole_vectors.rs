@@ -50,8 +50,10 @@ fn never_apart(recovery: &Recovery, module: &Module, body: &[Inst], boundary: &B
         return vectors;
     }
     for &inst in body {
-        let variable = module.accessed_pointer(inst).and_then(|pointer| pointer.as_global());
-        halves |= variable.and_then(|variable| recovery.lifted.registers.get(&variable).copied()).into();
+        // In state IR, a register's global is the last operand of each access.
+        if let Some(Value::Global(variable)) = module.operands(inst).last() {
+            halves |= recovery.lifted.registers.get(variable).copied().into();
+        }
     }
     vectors - halves - recovery.binary.guest.abi.lower_halves(halves)
 }

@@ -58,7 +58,11 @@ fn retype_pointers(edit: &mut Editor, abi: &Abi, function: Global) {
     }
 }
 
+#[inline]
 fn is_float_cast(module: &Module, inst: Inst) -> bool {
+    if !matches!(module.op(inst), Op::Cast(CastOp::BitCast)) {
+        return false;
+    }
     let is_float = |value: Value| module.types.is_float(module.type_of(value));
     cast_of(module, inst.into(), CastOp::BitCast).is_some_and(|source| is_float(source) || is_float(inst.into()))
 }

@@ -9,8 +9,11 @@ const NEAR: usize = 12;
 
 /// The 128 bits that a value is a half of, and whether it is the upper one.
 pub(super) fn as_half(module: &Module, value: Value) -> Option<(Value, bool)> {
+    if module.type_of(value) != Type::I64 {
+        return None;
+    }
     let source = cast_of(module, value, CastOp::Trunc)?;
-    if module.type_of(value) != Type::I64 || module.width_of(source) != Some(128) {
+    if module.width_of(source) != Some(128) {
         return None;
     }
     match with_constant(module, source, BinaryOp::LShr) {
@@ -77,11 +80,11 @@ fn next_access(module: &Module, access: Inst) -> Option<Inst> {
         let value = if module.type_of(access) == Type::VOID { module.operands(access)[0] } else { access.into() };
         module.is_simple_access(access) && module.type_of(value) == Type::I64
     };
-    let (base, offset) = address(module, access)?;
-    if !is_half(access) {
+    if !matches!(module.op(access), Op::Load(_) | Op::Store(_)) || !is_half(access) {
         return None;
     }
     let next = neighbours(module, access).find(|&inst| !module.op(inst).is_pure())?;
+    let (base, offset) = address(module, access)?;
     let follows = module.op(next) == module.op(access) && address(module, next) == Some((base, offset.wrapping_add(8)));
     if follows && is_half(next) { Some(next) } else { None }
 }

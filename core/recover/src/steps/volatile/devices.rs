@@ -12,23 +12,36 @@ const DEPTH: u32 = 12;
 const LOWEST_ARRAY: u64 = 4096;
 
 pub(super) fn accesses(module: &Module, binary: &Binary, function: Global) -> Vec<Inst> {
-    let is_device = |&inst: &Inst| {
-        let address = module.accessed_pointer(inst).and_then(|pointer| as_number(module, pointer));
-        let address = address.filter(|&address| may_count_from_number(module, address));
-        let start = address.and_then(|address| start_of(module, address, DEPTH));
-        start.is_some_and(|start| is_outside(binary, start.low_u64()))
-    };
-    module.body(function).filter(|&inst| module.is_simple_access(inst)).filter(is_device).collect()
+    let mut found = Vec::new();
+    let mut last_ruled_out = None;
+    for inst in module.body(function) {
+        let pointer = match module.op(inst) {
+            Op::Load(_) => module.operands(inst)[0],
+            Op::Store(_) => module.operands(inst)[1],
+            _ => continue,
+        };
+        let Some(address) = as_number(module, pointer) else { continue };
+        if !may_count_from_number(module, address, last_ruled_out) {
+            last_ruled_out = Some(address);
+        } else if module.is_simple_access(inst)
+            && start_of(module, address, DEPTH).is_some_and(|start| is_outside(binary, start.low_u64()))
+        {
+            found.push(inst);
+        }
+    }
+    found
 }
 
 fn as_number(module: &Module, pointer: Value) -> Option<Value> {
     cast_of(module, pointer, CastOp::IntToPtr)
 }
 
-/// Most addresses are a few constants away from the stack, an argument or a load, which spares the search.
-fn may_count_from_number(module: &Module, mut address: Value) -> bool {
+/// Most addresses are a few constants away from the stack, an argument or a load, which spares the search. One push
+/// counts from the address of the one before it, which has been `ruled_out`.
+fn may_count_from_number(module: &Module, mut address: Value, ruled_out: Option<Value>) -> bool {
     for _ in 0..DEPTH {
         match module.as_operation(address) {
+            _ if Some(address) == ruled_out => return false,
             Some((Op::Binary(BinaryOp::Add | BinaryOp::Sub), _, &[base, Value::Const(_)])) => address = base,
             Some((Op::Cast(CastOp::PtrToInt), ..)) => return false,
             Some((op, ..)) => return matches!(op, Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Phi),

@@ -66,16 +66,24 @@ fn demand_on_operand(module: &Module, inst: Inst, index: usize, wanted: u32) -> 
 
 /// How many low bits of each integer matter. A demand only rises, and no higher than its width, so this ends.
 fn demanded_bits(module: &Module, order: &[Inst]) -> Table<Inst, u32> {
-    let is_root = |inst: Inst| module.width_of(inst).is_none() || module.has_side_effects(inst);
-    let mut pending: Vec<Inst> = order.iter().copied().filter(|&inst| is_root(inst)).collect();
     let mut demanded = Table::of_insts(order);
+    let mut pending = Vec::with_capacity(order.len());
+    for &inst in order {
+        if module.width_of(inst).is_none() || module.has_side_effects(inst) {
+            demanded[inst] = u32::MAX;
+            pending.push(inst);
+        }
+    }
     while let Some(inst) = pending.pop() {
-        let wanted = if is_root(inst) { u32::MAX } else { demanded[inst] };
+        let wanted = demanded[inst];
         for (index, operand) in module.operands(inst).iter().enumerate() {
             let Some(source) = operand.as_inst() else { continue };
+            let known = &mut demanded[source];
+            if *known == u32::MAX {
+                continue;
+            }
             let Some(width) = module.width_of(source) else { continue };
             let bits = demand_on_operand(module, inst, index, wanted).clamp(1, width);
-            let known = &mut demanded[source];
             if *known < bits {
                 *known = bits;
                 pending.push(source);
@@ -180,7 +188,8 @@ fn merged_extensions(module: &Module, function: Global) -> Set<(u32, bool)> {
     let is_merge = |user| passes_on(module.op(user), Filling::Zeros);
     let mut found = Set::default();
     for inst in module.body(function) {
-        if let Some((narrow, signed)) = extension(module, inst.into())
+        if matches!(module.op(inst), Op::Cast(CastOp::SExt | CastOp::ZExt))
+            && let Some((narrow, signed)) = extension(module, inst.into())
             && let Some(width) = module.width_of(narrow)
             && module.users(inst).any(is_merge)
         {
@@ -202,6 +211,7 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
         kinds.push((32, Filling::Box));
     }
     let mut extensions = merged_extensions(edit, function);
+    let mut all_merges: Option<Vec<Inst>> = None;
     for (width, filling) in kinds {
         if filling != Filling::Box && !extensions.contains(&(width, filling == Filling::Sign)) {
             continue;
@@ -209,7 +219,10 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
         // A flag is kept in a byte, and anything else in a register.
         let widest = if width == 1 { 8 } else { 64 };
         let is_wider = |inst: &Inst| edit.width_of(*inst).is_some_and(|bits| bits > width && bits <= widest);
-        let merges = edit.body(function).filter(|&inst| passes_on(edit.op(inst), filling)).filter(is_wider).collect();
+        let all = all_merges.get_or_insert_with(|| {
+            edit.body(function).filter(|&inst| passes_on(edit.op(inst), Filling::Zeros)).collect()
+        });
+        let merges = all.iter().copied().filter(|&inst| passes_on(edit.op(inst), filling)).filter(is_wider).collect();
         let web = closed_web(edit, merges, filling, |value| is_filled(edit, abi, value, width, filling));
 
         // Only what a real extension flows into is narrowed: a choice between small constants keeps its type.
@@ -235,6 +248,7 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
         };
         if RULES.rewrite_after(edit, retype_chosen) {
             extensions = merged_extensions(edit, function);
+            all_merges = None;
         }
     }
 }

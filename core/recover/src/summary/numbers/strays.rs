@@ -13,6 +13,8 @@ use super::tracing::{Holdings, Tracer};
 
 /// As far as an index of 16 bits takes a base. Few structs have a member that far in.
 const REACH: u64 = 1 << 16;
+/// An instruction has room for 32 bits of an address, so a compiler folds nothing larger into one.
+const LARGEST_BASE: u64 = 1 << 32;
 
 impl Tracer<'_> {
     /// The stray base that a sum or a difference of two words counts from.
@@ -39,13 +41,18 @@ impl Tracer<'_> {
             return None;
         }
         let stray = Stray { at: values.at, base: constant };
-        if holdings.get(base).start.is_some() {
+        let size = sign_extend(constant, base.bits).unsigned_abs();
+        if size < self.largest_member_offset() {
+            return index.stray;
+        }
+        // It has been made as an address, or loaded from the global offset table.
+        if !holdings.get(base).is_no_address() {
             if !self.may_be_indexed(constant) {
                 self.found.stray_base.get_or_insert(stray);
             }
             return None;
         }
-        if sign_extend(constant, base.bits).unsigned_abs() < self.largest_member_offset() {
+        if size > LARGEST_BASE {
             return index.stray;
         }
         // So close to the data, a scaled index makes an address of it even if the function only hands that out.
