@@ -87,7 +87,7 @@ impl fmt::Display for Reason {
                 return write!(f, "nothing shows whether {number:#x} is a number or an address {FOR_FIXED_ADDRESSES}");
             }
             Reason::StrayBase(base) => {
-                return write!(f, "it indexes from {base:#x}, which may stand for an array but lies in none of the data");
+                return write!(f, "it indexes from {base:#x}, which may stand for an array that it does not lie in");
             }
             Reason::EndOrVariable(name) => {
                 let name = name.escape_debug();

@@ -134,7 +134,7 @@ fn an_index_may_count_from_outside_its_section() {
     let far = "int t[4] = {1}; int f(long c) { return t[c - 'a']; }";
     let Some(shop) = Workshop::new("x86-64") else { return };
     let Some(Recovered { warnings, .. }) = recovered(&shop, far, &["-O2"], Policy::Exact) else { return };
-    assert!(warnings[0].contains("lies in none of the data"), "{warnings:?}");
+    assert!(warnings[0].contains("an array that it does not lie in"), "{warnings:?}");
 }
 
 #[test]
@@ -157,10 +157,12 @@ fn a_base_may_be_folded_far_out_of_the_data() {
     let walked = "int t[40] = {1, 7}; int f(long i) {
         int s = 0; for (long j = i ^ 100000; j < 100002 + i; j++) s = s * 3 + t[j - 100000]; return s; }";
     let handed_out = "int t[40] = {1, 7}; int *f(long c) { return &t[c - 'a']; }";
-    for source in [read, walked, handed_out] {
-        assert_refused("x86-64", source, &["-O2"], "lies in none of the data");
+    let in_constant =
+        "const int c[9000] = {9}; int t[40] = {1, 7}; int f(long i) { return t[(i ^ 5000) - 5000] + c[i]; }";
+    for source in [read, walked, handed_out, in_constant] {
+        assert_refused("x86-64", source, &["-O2"], "an array that it does not lie in");
     }
-    assert_refused("aarch64", walked, &["-O2", "-Wl,-Ttext-segment=0x400000"], "lies in none of the data");
+    assert_refused("aarch64", walked, &["-O2", "-Wl,-Ttext-segment=0x400000"], "an array that it does not lie in");
 
     // For RISC-V only clang folds it, into both parts of the address.
     let Some(shop) = Workshop::new("riscv64") else { return };
@@ -168,7 +170,7 @@ fn a_base_may_be_folded_far_out_of_the_data() {
     let Some(executable) = link(&shop, &["-no-pie", &object]) else { return };
     let binary = open_file(&executable);
     let found = recover_knowing(&binary, &[binary.find_function("f").unwrap()], Policy::Exact, &Prototypes::new());
-    assert!(found.warnings[0].contains("lies in none of the data"), "{:?}", found.warnings);
+    assert!(found.warnings[0].contains("an array that it does not lie in"), "{:?}", found.warnings);
 }
 
 #[test]

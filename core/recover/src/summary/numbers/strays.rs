@@ -5,7 +5,7 @@
 //! object is meant.
 
 use liftlab_lift::flow::values::{Value, Values};
-use liftlab_load::{Container, Section};
+use liftlab_load::{Container, Section, SectionKind};
 use liftlab_machine::micro::{Op, Temp, sign_extend};
 
 use super::findings::{Findings, Holding, Origin, Stray, Uses};
@@ -15,6 +15,8 @@ use super::tracing::{Holdings, Tracer};
 const REACH: u64 = 1 << 16;
 /// An instruction has room for 32 bits of an address, so a compiler folds nothing larger into one.
 const LARGEST_BASE: u64 = 1 << 32;
+/// In bytes. An element of a table seldom has a tenth as many.
+const LARGEST_ELEMENT: u64 = 512;
 
 impl Tracer<'_> {
     /// The stray base that a sum or a difference of two words counts from.
@@ -80,9 +82,19 @@ impl Tracer<'_> {
         let binary = self.all.binary;
         let symbol = &self.function.symbol;
         let is_page = !binary.guest.isa.holds_whole_addresses && address.is_multiple_of(4096);
-        let is_data = binary.looks_like_address(address) && !binary.is_got_slot(address);
+        let is_data =
+            binary.looks_like_address(address) && !binary.is_got_slot(address) && !self.is_deep_in_constant(address);
         let is_label = address.wrapping_sub(symbol.address) < symbol.size;
         is_data || is_label || is_page || binary.global_pointer == Some(address)
+    }
+
+    /// The constants lie just below the variables, and are never one global with them. A base that is further into one
+    /// than a member of its first element may so be a variable's. Where addresses come in two parts, gcc has anchors there.
+    fn is_deep_in_constant(&self, address: u64) -> bool {
+        let binary = self.all.binary;
+        binary.guest.isa.holds_whole_addresses
+            && binary.section_at(address).is_some_and(|section| section.kind == SectionKind::Constant)
+            && binary.owners_of(address).any(|symbol| address - symbol.address > LARGEST_ELEMENT)
     }
 
     /// Notes the addresses that a micro-op takes after they have been indexed or merged with others.
