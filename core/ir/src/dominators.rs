@@ -53,6 +53,11 @@ impl NodeSet {
         NodeSet(smallvec![0; nodes.div_ceil(64)])
     }
 
+    #[inline]
+    fn contains(&self, node: u32) -> bool {
+        self.0[node as usize / 64] >> (node % 64) & 1 == 1
+    }
+
     /// Says whether it is new.
     #[inline]
     fn insert(&mut self, node: u32) -> bool {
@@ -69,17 +74,21 @@ impl DomTree {
     }
 
     pub fn in_direction(module: &Module, function: Global, direction: Direction) -> Self {
-        let roots: Vec<Block> = match direction {
-            Direction::Forward => vec![module.entry(function)],
-            Direction::Backward => module.blocks(function).filter(|&b| module.successors(b).next().is_none()).collect(),
-        };
-        let count = module.blocks(function).count();
+        let node_of = Table::of_blocks(module, function);
+        let count = node_of.expected_count() + 1;
         let mut tree = Self {
-            node_of: Table::of_blocks(module, function),
+            node_of,
             nodes: Vec::with_capacity(count + 1),
             reverse_postorder: Vec::with_capacity(count),
             children: Vec::new(),
         };
+        let mut roots = Vec::with_capacity(count);
+        match direction {
+            Direction::Forward => roots.push(module.entry(function)),
+            Direction::Backward => {
+                roots.extend(module.blocks(function).filter(|&block| module.successors(block).next().is_none()));
+            }
+        }
         let edges = tree.search(roots, |block, out| match direction {
             Direction::Forward => module.successors(block).for_each(|next| out.push(next)),
             Direction::Backward => out.extend(module.predecessors(block)),
@@ -94,7 +103,6 @@ impl DomTree {
     fn search(&mut self, mut pending: Vec<Block>, successors: impl Fn(Block, &mut Vec<Block>)) -> Vec<Edge> {
         let mut path = Vec::with_capacity(self.nodes.capacity());
         let mut edges = Vec::with_capacity(self.nodes.capacity());
-        pending.reserve(self.nodes.capacity());
         path.push((ROOT, 0));
         self.nodes.push(TreeNode::default());
         while let Some(&(parent, floor)) = path.last() {
@@ -121,11 +129,15 @@ impl DomTree {
     fn find_dominators(&mut self, mut edges: Vec<Edge>) {
         edges.sort_unstable_by_key(|edge| edge.to);
         let count = self.nodes.len();
+        // Where no paths meet, the tree of the search is that of the dominators.
+        if edges.is_empty() {
+            return;
+        }
         let mut semi: Vec<u32> = (0..count as u32).collect();
         // A forest of the nodes seen so far, with the least semidominator on the way up from each.
         let mut ancestor: Vec<u32> = self.nodes.iter().map(|node| node.idom).collect();
         let mut least = semi.clone();
-        let mut path = Vec::new();
+        let mut path: SmallVec<[usize; 32]> = SmallVec::new();
         for node in (1..count).rev() {
             semi[node] = self.nodes[node].idom;
             while let Some(edge) = edges.pop_if(|edge| edge.to as usize == node) {
@@ -251,8 +263,11 @@ impl DomTree {
         let mut frontier = Vec::new();
         let mut found = NodeSet::among(self.nodes.len());
         let mut walked = NodeSet::among(self.nodes.len());
-        let mut subtree = Vec::new();
+        let mut subtree = Vec::with_capacity(16);
         while let Some((depth, root)) = deepest_first.pop() {
+            if walked.contains(root) {
+                continue;
+            }
             subtree.extend(self.nodes[root as usize].block);
             while let Some(block) = subtree.pop() {
                 if !walked.insert(self.node_of[block]) {
@@ -264,7 +279,11 @@ impl DomTree {
                         deepest_first.extend(key(join));
                     }
                 }
-                subtree.extend(self.children(block).iter().filter(|&&child| wanted(child)));
+                for &child in self.children(block) {
+                    if wanted(child) {
+                        subtree.push(child);
+                    }
+                }
             }
         }
         frontier.sort_by_key(|&block| self.preorder_index(block));

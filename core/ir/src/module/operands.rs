@@ -82,12 +82,16 @@ impl Operands {
         let (start, length) = (self.values.len() as u32, operands.len() as u32);
         self.insts[inst].run = Run { start, length, capacity: length };
         for (&operand, slot) in operands.iter().zip(start..) {
+            let mut previous = NO_SLOT;
+            if let Some(ends) = self.ends(operand) {
+                previous = std::mem::replace(&mut ends.last, slot);
+                if previous == NO_SLOT {
+                    ends.first = slot;
+                } else {
+                    self.links[previous as usize].next = slot;
+                }
+            }
             self.values.push(operand);
-            let previous = self.ends(operand).map_or(NO_SLOT, |ends| {
-                ends.first = ends.first.min(slot);
-                std::mem::replace(&mut ends.last, slot)
-            });
-            self.links.get_mut(previous as usize).into_iter().for_each(|link| link.next = slot);
             self.links.push(Link { user: inst, previous, next: NO_SLOT });
         }
     }
@@ -113,6 +117,17 @@ impl Operands {
         self.first_use(value) != NO_SLOT
     }
 
+    /// The same as the users of [`Self::uses`], without working out which operand each is.
+    #[inline]
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Inst> + Clone {
+        let mut slot = self.first_use(value);
+        std::iter::from_fn(move || {
+            let link = self.links.get(slot as usize)?;
+            slot = link.next;
+            Some(link.user)
+        })
+    }
+
     #[inline]
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> + Clone {
         let mut slot = self.first_use(value);
@@ -131,7 +146,18 @@ impl Operands {
         old
     }
 
+    /// Changes one operand for good, and gives what it was.
+    #[inline]
+    pub fn set(&mut self, at: Use, new: Value) -> Value {
+        let slot = self.slot_of(at);
+        let old = self.values[slot as usize];
+        self.cut_out(old, slot);
+        self.link_last(slot, new);
+        old
+    }
+
     /// Moves all uses of one value to the end of another's list.
+    #[inline]
     pub fn replace_all(&mut self, old: Value, new: Value) {
         let Some(ends) = self.ends(old) else { return };
         let Ends { first, last } = std::mem::take(ends);
@@ -143,9 +169,14 @@ impl Operands {
             self.values[slot as usize] = new;
             slot = self.links[slot as usize].next;
         }
-        let Some(&mut Ends { last: previous, .. }) = self.ends(new) else { return };
-        self.join(new, previous, first);
-        self.join(new, last, NO_SLOT);
+        let Some(ends) = self.ends(new) else { return };
+        let previous = std::mem::replace(&mut ends.last, last);
+        if previous == NO_SLOT {
+            ends.first = first;
+        } else {
+            self.links[previous as usize].next = first;
+            self.links[first as usize].previous = previous;
+        }
     }
 
     pub fn push(&mut self, inst: Inst, new: Linked) {
@@ -154,7 +185,11 @@ impl Operands {
             self.relocate(inst, (2 * capacity).max(4));
         }
         self.insts[inst].run.length += 1;
-        self.link(self.insts[inst].run.start + length, new);
+        let slot = self.insts[inst].run.start + length;
+        match new {
+            (value, None) => self.link_last(slot, value),
+            _ => self.link(slot, new),
+        }
     }
 
     pub fn pop(&mut self, inst: Inst) -> Linked {
@@ -163,13 +198,12 @@ impl Operands {
     }
 
     /// Pops all operands of an instruction, for good.
+    #[inline]
     pub fn clear(&mut self, inst: Inst) {
-        let Run { start, length, .. } = self.insts[inst].run;
-        self.insts[inst].run.length = 0;
-        for slot in start as usize..(start + length) as usize {
-            if !self.values[slot].is_constant() {
-                self.join(self.values[slot], self.links[slot].previous, self.links[slot].next);
-            }
+        let run = &mut self.insts[inst].run;
+        let (start, length) = (run.start, std::mem::take(&mut run.length));
+        for slot in start..start + length {
+            self.cut_out(self.values[slot as usize], slot);
         }
     }
 
@@ -184,8 +218,10 @@ impl Operands {
             let (from, to) = (old.start + offset, start + offset);
             let (value, Link { previous, next, .. }) = (self.values[from as usize], self.links[from as usize]);
             self.values[to as usize] = value;
-            self.join(value, previous, to);
-            self.join(value, to, next);
+            if !value.is_constant() {
+                self.join(value, previous, to);
+                self.join(value, to, next);
+            }
         }
         self.insts[inst].run = Run { start, length: old.length, capacity };
     }
@@ -197,37 +233,47 @@ impl Operands {
     /// Of the slots from `first` on, keeps only the operands of the survivors. Each list of uses keeps its order.
     pub fn compact(&mut self, survivors: &Survivors, first: usize) {
         let mut new_slots = vec![NO_SLOT; self.values.len() - first];
-        let mut old_slots = Vec::with_capacity(2 * survivors.old.len());
+        let mut count = first as u32;
+        let mut old_runs = Vec::with_capacity(survivors.old.len());
         survivors.move_down(&mut self.insts, |&InstSlots { run, .. }| {
-            let start = (first + old_slots.len()) as u32;
-            for slot in run.start as usize..(run.start + run.length) as usize {
-                new_slots[slot - first] = (first + old_slots.len()) as u32;
-                old_slots.push(slot);
+            let start = count;
+            for new_slot in &mut new_slots[(run.start as usize).saturating_sub(first)..][..run.length as usize] {
+                *new_slot = count;
+                count += 1;
             }
+            old_runs.push(run.start as usize..(run.start + run.length) as usize);
             InstSlots { run: Run { start, length: run.length, capacity: run.length }, uses: Ends::default() }
         });
         let moved = |slot: u32| if slot == NO_SLOT { NO_SLOT } else { new_slots[slot as usize - first] };
-        let mut kept = Vec::with_capacity(old_slots.len());
-        for old in old_slots {
-            let Link { user, previous, next } = self.links[old];
-            let value = match self.values[old] {
-                Value::Inst(inst) => survivors.new_handle(inst).into(),
-                other => other,
-            };
-            if let Some(ends) = self.ends(value) {
-                if previous == NO_SLOT {
-                    ends.first = moved(old as u32);
+        let mut values = Vec::with_capacity(count as usize - first);
+        let mut links = Vec::with_capacity(count as usize - first);
+        for (&old_user, old_run) in survivors.old.iter().zip(old_runs) {
+            let user = survivors.new_handle(old_user);
+            for old in old_run {
+                let value = match self.values[old] {
+                    Value::Inst(inst) => survivors.new_handle(inst).into(),
+                    other => other,
+                };
+                let Link { previous, next, .. } = self.links[old];
+                let mut link = Link { user, previous: NO_SLOT, next: NO_SLOT };
+                if let Some(ends) = self.ends(value) {
+                    link = Link { user, previous: moved(previous), next: moved(next) };
+                    let slot = (first + values.len()) as u32;
+                    if previous == NO_SLOT {
+                        ends.first = slot;
+                    }
+                    if next == NO_SLOT {
+                        ends.last = slot;
+                    }
                 }
-                if next == NO_SLOT {
-                    ends.last = moved(old as u32);
-                }
+                values.push(value);
+                links.push(link);
             }
-            kept.push((value, Link { user: survivors.new_handle(user), previous: moved(previous), next: moved(next) }));
         }
         self.values.truncate(first);
         self.links.truncate(first);
-        self.values.extend(kept.iter().map(|&(value, _)| value));
-        self.links.extend(kept.iter().map(|&(_, link)| link));
+        self.values.append(&mut values);
+        self.links.append(&mut links);
     }
 
     #[inline]
@@ -263,6 +309,31 @@ impl Operands {
     }
 
     #[inline]
+    fn link_last(&mut self, slot: u32, value: Value) {
+        self.values[slot as usize] = value;
+        let Some(ends) = self.ends(value) else { return };
+        let previous = std::mem::replace(&mut ends.last, slot);
+        if previous == NO_SLOT {
+            ends.first = slot;
+        } else {
+            self.links[previous as usize].next = slot;
+        }
+        let link = &mut self.links[slot as usize];
+        link.previous = previous;
+        link.next = NO_SLOT;
+    }
+
+    /// Takes a slot out of its value's list.
+    #[inline(always)]
+    fn cut_out(&mut self, value: Value, slot: u32) {
+        if value.is_constant() {
+            return;
+        }
+        let Link { previous, next, .. } = self.links[slot as usize];
+        self.join(value, previous, next);
+    }
+
+    #[inline]
     fn unlink(&mut self, slot: u32) -> Linked {
         let (value, Link { previous, next, .. }) = (self.values[slot as usize], self.links[slot as usize]);
         if value.is_constant() {
@@ -272,21 +343,24 @@ impl Operands {
         (value, self.use_at(next))
     }
 
-    /// Makes two slots neighbours in a value's list.
-    #[inline]
+    /// Makes two slots neighbours in a value's list. It must be one that has a list.
+    #[inline(always)]
     fn join(&mut self, value: Value, left: u32, right: u32) {
-        let Some(ends) = self.ends(value) else { return };
-        if left == NO_SLOT {
-            ends.first = right;
-        }
-        if right == NO_SLOT {
-            ends.last = left;
-        }
         if let Some(link) = self.links.get_mut(left as usize) {
             link.next = right;
         }
         if let Some(link) = self.links.get_mut(right as usize) {
             link.previous = left;
+        }
+        if (left == NO_SLOT || right == NO_SLOT)
+            && let Some(ends) = self.ends(value)
+        {
+            if left == NO_SLOT {
+                ends.first = right;
+            }
+            if right == NO_SLOT {
+                ends.last = left;
+            }
         }
     }
 }

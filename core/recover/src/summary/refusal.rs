@@ -5,6 +5,7 @@ use std::fmt;
 use liftlab_lift::flow::{Function, Instruction, Target, Unwinding, fragments};
 use liftlab_lift::imports;
 use liftlab_load::{Binary, Container};
+use liftlab_machine::micro::Op;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
@@ -27,6 +28,8 @@ pub(crate) enum Reason {
     /// With the place of a word in the data that it may read, and the number there.
     WordOrPointer(u64, u64),
     StrayBase(u64),
+    /// With the name of the library's variable.
+    EndOrVariable(String),
     UnknownByteOrder,
     RunsIntoFunction,
     Outlined,
@@ -84,7 +87,11 @@ impl fmt::Display for Reason {
                 return write!(f, "nothing shows whether {number:#x} is a number or an address {FOR_FIXED_ADDRESSES}");
             }
             Reason::StrayBase(base) => {
-                return write!(f, "it indexes from {base:#x}, which lies near the file's data but in none of it");
+                return write!(f, "it indexes from {base:#x}, which may stand for an array that it does not lie in");
+            }
+            Reason::EndOrVariable(name) => {
+                let name = name.escape_debug();
+                return write!(f, "nothing shows whether it means the address of {name} or the end of the array before it");
             }
             Reason::WordOrPointer(place, number) => {
                 let word = format!("the {number:#x} that it may read at {place:#x}");
@@ -129,7 +136,8 @@ pub(super) fn check_code(binary: &Binary, function: &Function) -> Result<(), Ref
     let is_pasted = matches!(binary.container, Container::Raw | Container::Listing);
     let is_outlined = fragments::is_outlined(binary, function.symbol.address);
     for instruction in function.instructions() {
-        let target = function.targets.get(&instruction.address);
+        let may_have_target = instruction.ops.last().is_some_and(Op::is_exit);
+        let target = if may_have_target { function.targets.get(&instruction.address) } else { None };
         let reason = if let Some(problem) = &instruction.problem {
             Reason::Meaningless(problem.clone())
         } else if target == Some(&Target::Unknown) {

@@ -3,12 +3,14 @@
 //! What each register holds is a solved dataflow problem by now, so the walk visits each micro-op once.
 
 mod calls;
+mod frame;
 mod growth;
 mod incoming;
 mod indexing;
 mod outgoing;
 mod variables;
 
+pub(crate) use frame::{Frame, Variadic};
 pub(crate) use growth::{Growth, MARGIN};
 pub(super) use indexing::Overreach;
 
@@ -19,9 +21,8 @@ use super::{CallSite, Summaries, Summary, effects};
 use liftlab_lift::flow::values::{self, CallEffect, Value, Values};
 use liftlab_lift::flow::{FallThrough, Function, Instruction, Target};
 use liftlab_machine::micro::{self, Op, Temp};
-use liftlab_machine::{Abi, Guest, Platform, Register, Registers};
+use liftlab_machine::{Abi, Guest, Platform, Registers};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 /// Far above any real frame, and small enough for sums of offsets not to overflow.
 const LARGEST_FRAME: i64 = 1 << 30;
@@ -34,63 +35,6 @@ pub(crate) const MOST_STACK_ARGUMENTS: i64 = 4096;
 const LARGEST_ARGUMENT: u64 = 32;
 /// Unoptimized code saves its frame pointer, its return address, and hardly anything else.
 const MOST_UNOPTIMIZED_SAVES: usize = 4;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Variadic {
-    /// The offset at which the unnamed arguments begin.
-    pub start: i64,
-    /// How many integer arguments are named.
-    pub named: usize,
-}
-
-/// Offsets count from the stack pointer on entry.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Frame {
-    /// The bytes below that pointer which the function uses, and those above it.
-    pub size: u64,
-    pub incoming: u64,
-    /// How many of those above are only taken in case they are arguments, and may as well be the caller's variables.
-    pub(super) doubtful: u64,
-    /// That of its lowest byte: the ABI's, or more if the function realigns its stack.
-    pub alignment: u64,
-    /// Slots that belong to no variable: saved registers, and the stack arguments of known callees.
-    pub private: BTreeSet<i64>,
-    /// Those of them that are arguments. A copy of a struct may fill these through a pointer.
-    pub outgoing: BTreeSet<i64>,
-    /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
-    pub is_unoptimized: bool,
-    /// It also computes with no argument before it has stored it, as optimized code with a frame pointer would.
-    pub(super) is_surely_unoptimized: bool,
-    /// The scalar variables that debug information places here, and whose addresses are never taken.
-    pub scalars: Vec<Range<i64>>,
-    /// The name of each scalar variable that it places here, by its offset.
-    pub names: BTreeMap<i64, String>,
-    /// A call may return a second time, and the function then counts on finding its variables as it last wrote them.
-    pub is_reentered: bool,
-    pub growth: Growth,
-    pub(super) overreach: Option<Overreach>,
-    /// Nothing lies between the last local variable and the first argument, so the end of one may be the other.
-    pub shares_top: bool,
-    pub variadic: Option<Variadic>,
-    /// The instructions that save a register, which is no use of it, with that register.
-    pub saves: BTreeSet<(u64, Register)>,
-    /// The instructions that put unnamed arguments where `va_arg` finds them.
-    pub spills: BTreeSet<u64>,
-    pub(super) stored: BTreeSet<i64>,
-    pub(super) loaded: BTreeSet<i64>,
-    /// What is pushed, and is no saved register, is meant for a callee even if it is popped afterwards.
-    pub(super) pushed: BTreeSet<i64>,
-    /// The arguments that are stored to the frame as they came.
-    pub homed: Registers,
-}
-
-impl Frame {
-    /// Takes the bytes above the frame up to an offset, in case they are arguments.
-    pub(super) fn take_in_case(&mut self, end: u64) {
-        self.doubtful += end.saturating_sub(self.incoming);
-        self.incoming = self.incoming.max(end);
-    }
-}
 
 struct Walk<'a> {
     all: &'a Summaries<'a>,
@@ -106,6 +50,8 @@ struct Walk<'a> {
     /// Where the frame pointer points once it is set, and the lowest that the stack pointer gets.
     frame_pointer: Option<i64>,
     lowest_pointer: i64,
+    /// Where the last micro-op found the stack pointer.
+    last_pointer: i64,
     /// Whether the stack pointer is anywhere not constant.
     grows: bool,
     accesses: Accesses,
@@ -162,8 +108,9 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
         names_floats: all.names_floats(function.symbol.address),
         frame_pointer: None,
         lowest_pointer: 0,
+        last_pointer: i64::MAX,
         grows: false,
-        accesses: Vec::new(),
+        accesses: Vec::with_capacity(function.blocks.len()),
         red_zone: if is_leaf { guest.abi.quirks.red_zone as i64 } else { 0 },
         spilled_arguments: Vec::new(),
         leaks: BTreeSet::new(),
@@ -189,14 +136,17 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
             let mut follows_scratch = false;
             let before = values.register(guest.abi.stack_pointer);
             values.run(all.binary, instruction, &calls, |op, values| {
-                if walk.frame_pointer.is_some() {
+                if walk.frame_pointer.is_some() && tracker.has_interest_in(op) {
                     tracker.visit(guest, instruction, op, values);
                 }
                 // Of several such micro-ops in a row, the later ones see the same stack pointer as the first.
                 let is_idle = follows_scratch && is_scratch(op);
                 follows_scratch = is_scratch(op);
-                if outcome.is_ok() && !is_idle {
-                    outcome = walk.visit(instruction, op, values);
+                if outcome.is_ok()
+                    && !is_idle
+                    && let Err(reason) = walk.visit(instruction, op, values)
+                {
+                    outcome = Err(reason);
                 }
             });
             let after = values.register(guest.abi.stack_pointer);
@@ -215,6 +165,7 @@ pub(super) fn walk(all: &Summaries, function: &Function) -> Result<(Summary, Acc
         }
         if guest.isa.holds_whole_addresses
             && let Some(next) = function.block_index(block.last().end())
+            && function.blocks[next].successor_indices().any(|successor| successor == next)
         {
             walk.note_repeated_store(&function.blocks[next].instructions[0], values);
         }
@@ -243,10 +194,18 @@ impl Walk<'_> {
             _ if self.frame_pointer.is_none() => return Err(Reason::LostStackPointer),
             _ => return self.visit_below_frame(instruction, op, values),
         };
-        self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
-        self.lowest_pointer = self.lowest_pointer.min(stack_pointer);
-        if let Value::Stack(offset) = values.register(self.abi.frame_pointer) {
-            self.frame_pointer.get_or_insert(offset);
+        if stack_pointer != self.last_pointer {
+            self.reach(stack_pointer.saturating_sub(self.red_zone), 0)?;
+            self.lowest_pointer = self.lowest_pointer.min(stack_pointer);
+            self.last_pointer = stack_pointer;
+        }
+        if self.frame_pointer.is_none()
+            && let Value::Stack(offset) = values.register(self.abi.frame_pointer)
+        {
+            self.frame_pointer = Some(offset);
+        }
+        if matches!(op, Op::Start { .. }) {
+            return Ok(());
         }
         if let Some((_, alignment)) = values.realignment(op) {
             self.summary.frame.alignment = self.summary.frame.alignment.max(alignment as u64);
@@ -364,7 +323,9 @@ impl Walk<'_> {
         }
         let word = self.guest.word_bytes() as i64;
         let second_word = (offset & -word) + word;
-        self.straddled.extend((second_word.max(0)..offset + i64::from(bytes)).step_by(word as usize));
+        if second_word < offset + i64::from(bytes) {
+            self.straddled.extend((second_word.max(0)..offset + i64::from(bytes)).step_by(word as usize));
+        }
         let frame = &mut self.summary.frame;
         frame.size = frame.size.max((-offset).max(0) as u64);
         frame.incoming = frame.incoming.max((offset + i64::from(bytes)).max(0) as u64);
