@@ -35,3 +35,17 @@ fn verdicts_come_in_order_for_all_functions_or_for_one_and_as_a_trace() {
     }
     assert_eq!(std::fs::read_to_string(folder.path().join("b.ll")).unwrap(), target);
 }
+
+#[test]
+fn a_target_may_keep_in_memory_what_its_source_has_in_registers() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let source = "void sort(int *a, long n) {
+        for (long i = 1, j; i < n; i++) {
+            int t = a[i];
+            for (j = i; j > 0 && a[j - 1] > t; j--) a[j] = a[j - 1];
+            a[j] = t; } }";
+    std::fs::write(folder.path().join("sort.c"), source).unwrap();
+    assert_eq!(liftlab(folder.path(), "opt sort.c -p mem2reg -o sort.ll").0, Some(0));
+    let (status, report) = liftlab(folder.path(), "check sort.ll sort.c");
+    assert!(status == Some(3) && report.starts_with("@sort: bounded"), "{report}");
+}

@@ -9,7 +9,7 @@ const TRANSPOSE = `void transpose(float to[restrict 64][64], float from[restrict
 }
 `;
 
-test.use({ viewport: { width: 1800, height: 860 }, deviceScaleFactor: 1.25 });
+test.use({ viewport: { width: 1800, height: 700 }, deviceScaleFactor: 1.25 });
 
 test("a tiling as C, with its proof and its misses", async ({ playground, page }) => {
   await playground.open("transpose.c", TRANSPOSE);
@@ -18,7 +18,7 @@ test("a tiling as C, with its proof and its misses", async ({ playground, page }
   await playground.button("C").click();
   await playground.tab("Run");
   await playground.button("Run both").click();
-  await expect(page.getByRole("region", { name: "Arrays by misses" })).toBeVisible();
+  await page.getByRole("region", { name: "Arrays by misses" }).evaluate((picture) => { picture.scrollIntoView(); });
   await playground.checked();
   await expect(page.locator(".c-verdict")).toContainText("proved");
   await page.screenshot({ path: join(ROOT, "docs/playground.png") });

@@ -183,8 +183,11 @@ impl Claim {
                 let state = State::new(states[0].effects.clone());
                 let (object, leaf) =
                     (written.object(world, sides, states), (world.width(value.bits), loaded.is_pointer(sides)));
-                let (found, is_within) =
-                    Execution::new(world, &sides.source, &mut guide, state, false)?.peek(pointer, object, leaf)?;
+                let mut execution = Execution::new(world, &sides.source, &mut guide, state, false)?;
+                if object.is_some_and(|object| !execution.has_memory_at(object)) {
+                    return Ok(world.no);
+                }
+                let (found, is_within) = execution.peek(pointer, object, leaf)?;
                 let is_outside = world.not(is_within);
                 let holds = refinement::values(world, &[found], &[value]);
                 // A hoisted load keeps its tags, and is spoilt wherever the source's will be.

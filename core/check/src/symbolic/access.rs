@@ -244,6 +244,11 @@ impl Execution<'_> {
         }
     }
 
+    /// It is false for the target's private allocas in a state of the source that has fewer.
+    pub fn has_memory_at(&self, pointer: Scalar) -> bool {
+        !matches!(self.home(pointer), Home::Private(index) if index >= self.state.effects.private.len())
+    }
+
     /// What a load of a scalar would give, and whether it lies within the pointer's allocation. Only then does that mean
     /// anything. `object` is the alloca or the global that the pointer is known to be an offset from.
     pub fn peek(&mut self, pointer: Scalar, object: Option<Scalar>, leaf: (u32, bool)) -> Result<(Scalar, Term)> {
