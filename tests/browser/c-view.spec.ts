@@ -53,5 +53,5 @@ test("misses stand beside the statement that makes them", async ({ playground })
 test("what C cannot say is refused by name", async ({ playground }) => {
   await playground.open("fence.ll", "define void @wait() {\n  fence seq_cst\n  ret void\n}\n");
   await playground.button("C").click();
-  await expect(playground.line("After", "wait is left out: plain C has no `fence`.")).toBeVisible();
+  await expect(playground.line("Input", "wait is left out: plain C has no `fence`.")).toBeVisible();
 });

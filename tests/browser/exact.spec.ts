@@ -84,7 +84,8 @@ test("what passes through is dimmed, and nothing else is", async ({ playground }
 test("Run asks for what is read, shows the first result, and compares them all", async ({ playground, page }) => {
   await playground.open("sum.txt", SUM);
   const pane = await playground.tab("Run");
-  await expect(pane.getByRole("textbox")).toHaveCount(3);
+  // Two arguments, a buffer and the cache.
+  await expect(pane.getByRole("textbox")).toHaveCount(4);
   await expect(page.getByLabel("%xmm0.through")).toBeHidden();
   await playground.button("Run both").click();
   await expect(playground.results("result")).toHaveText(["returns 15"]);

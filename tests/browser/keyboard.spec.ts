@@ -42,7 +42,7 @@ test("the keyboard alone steps, follows, transforms, compares, runs and shares",
   const width = Number(await splitter.getAttribute("aria-valuenow"));
   await press("ArrowLeft");
   await expect(splitter).toHaveAttribute("aria-valuenow", `${width + 40}`);
-  await press("Tab", "ArrowRight");
+  await press("Tab", "ArrowRight", "ArrowRight", "ArrowRight");
   await tabTo(page, playground.button("Run both"));
   await press("Enter");
   await expect(playground.results("result")).toHaveText(["returns 15", "returns 15"]);

@@ -14,7 +14,7 @@ test("a compiler's log opens as a trace, with a button for the first step that i
   await expect(playground.current).toContainText("Pass1");
   await playground.button("First step not proved").click();
   await expect(playground.current).toContainText("Pass9");
-  await expect(playground.remarks).toContainText("Refuted");
+  await expect(playground.remarks).toContainText("refuted");
   await playground.picture("guilty");
 });
 
@@ -29,5 +29,5 @@ test("a source and a target become a trace that a link carries", async ({ playgr
   await page.reload();
   await expect(playground.steps).toHaveText(["input", "edit"]);
   await elsewhere.page.goto(await playground.copyLink());
-  await expect(elsewhere.remarks).toContainText("Refuted");
+  await expect(elsewhere.remarks).toContainText("refuted");
 });

@@ -26,9 +26,9 @@ test("a loop's menu has its trip count, the reason against a jam, and a way to f
   await expect(page.locator(".trips")).toContainText("it makes %rows - 1 trips");
   const jam = page.locator(".offer", { hasText: "Unroll and jam" });
   await expect(jam.locator(".remark-culprit")).toHaveText([/store/, /load/]);
-  await expect(jam.getByRole("button")).toHaveText(["Force"]);
+  await expect(jam.getByRole("button")).toHaveText(["See why", "Force"]);
   await playground.picture("loop-menu");
-  await jam.getByRole("button").click();
+  await jam.getByRole("button").last().click();
 
   await playground.button("Run the counterexample").click();
   await expect(page.getByRole("rowheader", { name: "memory ≠" })).toBeVisible();

@@ -47,7 +47,7 @@ test("nothing is held against a step on an input that had undefined behaviour", 
   await page.getByLabel("buffer A").fill("i32: 7, 7, 7");
   await playground.button("Run both").click();
   await expect(page.locator(".run-summary")).toContainText("Before the step, this input has undefined behaviour");
-  await expect(page.getByRole("table")).not.toContainText("≠");
+  await expect(page.getByRole("tabpanel", { name: "Run" })).not.toContainText("≠");
 });
 
 test("the queues of a pipelined loop are no difference", async ({ playground, page }) => {

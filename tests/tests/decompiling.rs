@@ -259,6 +259,16 @@ fn no_extreme_shape_needs_a_deep_stack() {
 }
 
 #[test]
+fn a_refusal_names_its_cause() {
+    let kept = "define { i64, <2 x double> } @f(<2 x double> %xmm0.through) {\n  ret { i64, <2 x double> } poison\n}";
+    let shift = "define void @f(ptr %p) {\n  %x = load i200, ptr %p\n  %y = ashr i200 %x, %x\n  store i200 %y, ptr %p\n  ret void\n}";
+    for (text, cause) in [(kept, "its prototype is not known"), (shift, "by an amount that varies")] {
+        let file = read("refused.ll", text, "").to_c();
+        assert!(file.refusals[0].message.contains(cause), "{}", file.text);
+    }
+}
+
+#[test]
 fn loops_past_the_limit_are_refused() {
     let nest = SHAPES.iter().find(|shape| shape.name == "Nested loops").unwrap();
     let file = read("deep.ll", &nest.text(60), "").to_c();

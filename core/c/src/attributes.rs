@@ -104,6 +104,7 @@ pub(crate) const INERT: &[&str] = &[
     "malloc",
     "may_alias",
     "minsize",
+    "no_builtin",
     "no_icf",
     "no_instrument_function",
     "no_sanitize",

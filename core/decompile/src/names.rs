@@ -13,6 +13,18 @@ const RESERVED: &str = "alignas alignof asm auto bool break case char const cons
     enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof static \
     static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while \
     linux unix mips sun i386 MIPSEB MIPSEL R3000 R4000 MIN MAX copy_volatile fill_volatile";
+/// What compilers work out for themselves, whatever body the file gives it. Those for floats may end in `f` or `l`.
+const BUILT_IN: &str = "abs labs llabs ffs ffsl ffsll isascii isdigit isalnum isalpha islower isupper isspace toascii \
+    tolower toupper atoi atol atoll strtol strtoul bcmp bcopy bzero index rindex memchr memrchr memcmp memcpy memccpy \
+    memmove mempcpy memset stpcpy stpncpy strcat strchr strcmp strcasecmp strncasecmp strcpy strcspn strdup strndup strlen \
+    strncat strncmp strncpy strnlen strpbrk strrchr strspn strstr printf fprintf sprintf snprintf puts fputs putchar \
+    fputc fwrite malloc calloc realloc free alloca exit abort fabs sqrt cbrt pow exp exp2 expm1 log log2 log10 log1p sin \
+    cos tan asin acos atan atan2 sinh cosh tanh floor ceil round trunc rint nearbyint lround lrint fmin fmax fmod fma \
+    hypot copysign ldexp frexp modf remainder erf tgamma";
+
+pub(crate) fn is_built_in(name: &str) -> bool {
+    is_among(BUILT_IN, name) || name.strip_suffix(['f', 'l']).is_some_and(|stem| is_among(BUILT_IN, stem))
+}
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)

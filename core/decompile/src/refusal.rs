@@ -14,6 +14,8 @@ pub enum Reason {
     Constant(String),
     /// A type that C would pass or return in another way.
     Passing(String),
+    /// The signature of a lifted function about which nothing is known.
+    Registers,
     /// Anything else, as a noun.
     Feature(&'static str),
     TooManyLanes,
@@ -30,6 +32,9 @@ impl fmt::Display for Reason {
             Reason::Type(name) => write!(out, "plain C has no type `{name}`"),
             Reason::Constant(text) => write!(out, "plain C has no constant `{text}`"),
             Reason::Passing(name) => write!(out, "C would pass `{name}` in another way"),
+            Reason::Registers => out.write_str(
+                "its prototype is not known. Assume one, as `--guess` and `--prototype` do, or compile with `-g`",
+            ),
             Reason::Feature(noun) => write!(out, "plain C cannot say {noun}"),
             Reason::TooManyLanes => {
                 write!(out, "a value has more lanes or members than the limit of {}", limits::LANES)

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use liftlab_ir::{ConstData, Global, GlobalKind, Linkage, Map, Module, Op, Type, Value};
+use liftlab_ir::{ConstData, Global, GlobalKind, Linkage, Map, Module, Op, Set, THROUGH, Type, Value};
 
 use crate::dialect::Dialect;
 use crate::graph::{Graph, Kind, NodeId, Shape, Sort};
-use crate::refusal::Result;
+use crate::refusal::{Reason, Result};
 use crate::syntax::{CType, Expr, Form, Signature};
 use crate::variables::{Shared, Typing};
 
@@ -20,6 +20,8 @@ pub(crate) struct Prepared<'m> {
 pub(crate) struct Unit<'m> {
     pub module: &'m Module,
     pub dialect: Dialect<'m>,
+    /// The functions that are defined and called under a name which compilers take for the C library's.
+    pub impostors: Set<Global>,
     signatures: Map<Global, Rc<Signature>>,
     votes: Map<Shared, i32>,
     field_names: Map<(Type, u32), &'m str>,
@@ -28,11 +30,31 @@ pub(crate) struct Unit<'m> {
 impl<'m> Unit<'m> {
     pub fn new(module: &'m Module) -> Self {
         let dialect = Dialect::new(module);
-        Unit { module, dialect, signatures: Map::default(), votes: Map::default(), field_names: Map::default() }
+        let is_called = |function: Global| {
+            let mut insts = module.functions().flat_map(|caller| module.body(caller));
+            insts.any(|inst| module.as_call(inst).is_some_and(|call| call.function() == Some(function)))
+        };
+        let is_impostor = |&function: &Global| {
+            module.has_body(function) && crate::names::is_built_in(module.name_text(function)) && is_called(function)
+        };
+        let impostors = module.functions().filter(is_impostor).collect();
+        Unit {
+            module,
+            dialect,
+            impostors,
+            signatures: Map::default(),
+            votes: Map::default(),
+            field_names: Map::default(),
+        }
     }
 
     /// All functions are prepared before any is translated, since each has a say in the types that the others see.
     pub fn prepare(&mut self, function: Global) -> Result<Prepared<'m>> {
+        let keeps_registers =
+            self.module.args(function).iter().any(|&arg| self.module.name_text(arg).ends_with(THROUGH));
+        if keeps_registers && self.signature(function).is_err() {
+            return Err(Reason::Registers);
+        }
         let mut graph = crate::import::import(&self.dialect, function)?;
         crate::simplify::simplify(&mut graph);
         let shape = graph.shape();

@@ -6,7 +6,7 @@ use liftlab_ir::{BinaryOp, CastOp, Int, IntPredicate, Op, Type, Value};
 
 use super::Importer;
 use crate::graph::{NodeId, mask};
-use crate::refusal::Result;
+use crate::refusal::{Reason, Result};
 
 pub(super) const WORD: u32 = 64;
 
@@ -39,6 +39,9 @@ impl Importer<'_, '_> {
             (Op::Binary(shift @ (LShr | AShr)), Some(amount)) => (amount, shift == AShr),
             (Op::Binary(And | Or | Xor | Add | Sub) | Op::ICmp(_), _) => {
                 (0, matches!(op, Op::ICmp(test) if test.is_signed()))
+            }
+            (Op::Binary(Shl | LShr | AShr), None) => {
+                return Err(Reason::Feature("a shift of more than 128 bits by an amount that varies"));
             }
             _ => return Err(self.dialect.no_type(wide)),
         };

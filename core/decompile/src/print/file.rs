@@ -216,6 +216,11 @@ impl Printer<'_, '_> {
     fn preamble(&mut self) -> Vec<Line> {
         self.comment(FLAGS);
         self.end_line();
+        if self.needs.has_float_product {
+            self.token(Token::Keyword, "#pragma STDC FP_CONTRACT OFF ");
+            self.comment("gcc takes it as -ffp-contract=off");
+            self.end_line();
+        }
         if self.needs.has_bool {
             self.token(Token::Keyword, "#include <stdbool.h>");
             self.end_line();

@@ -1,6 +1,6 @@
 //! A function's definition: its variables' names, and which line serves which instruction.
 
-use liftlab_ir::{Global, Inst, Map, OrderedSet, Token, Value};
+use liftlab_ir::{FloatOp, Global, Inst, Map, Op, OrderedSet, Token, Value};
 
 use super::{Locals, Printer};
 use crate::Line;
@@ -27,6 +27,16 @@ impl Printer<'_, '_> {
         }
         let signature = self.unit.signature(global).expect("a translated function has a signature");
         let first_line = self.lines.len();
+        let is_impostor = |operand: &Value| operand.as_global().is_some_and(|used| self.unit.impostors.contains(&used));
+        if module.body(global).any(|inst| module.operands(inst).iter().any(is_impostor)) {
+            // Another name is enough for gcc, but clang goes by the symbol.
+            self.attribute("no_builtin");
+        }
+        let multiplies = |inst: Inst| {
+            module.op(inst) == Op::Float(FloatOp::Mul)
+                || module.as_call(inst).is_some_and(|call| call.is_intrinsic("fmuladd"))
+        };
+        self.needs.has_float_product |= module.body(global).any(multiplies);
         self.specifiers(global, true);
         self.before_name(&signature.result);
         self.space_after_word();
@@ -120,7 +130,7 @@ fn attach_the_rest(module: &liftlab_ir::Module, function: Global, lines: &mut [L
     let loop_lines: Map<liftlab_ir::Block, usize> =
         lines.iter().enumerate().filter_map(|(index, line)| Some((line.header?, index))).collect();
     for &inst in missing.iter().rev() {
-        let is_edge = module.op(inst) == liftlab_ir::Op::Br;
+        let is_edge = module.op(inst) == Op::Br;
         let of_loop =
             module.operands(inst).first().and_then(|target| loop_lines.get(&target.as_block()?)).filter(|_| is_edge);
         let of_user = module.users(inst).filter_map(|user| line_of.get(&user)).min();

@@ -41,7 +41,7 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn attribute(&mut self, text: &str) {
+    pub(super) fn attribute(&mut self, text: &str) {
         self.keyword(&format!("__attribute__(({text}))"));
     }
 

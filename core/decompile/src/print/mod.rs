@@ -27,6 +27,8 @@ struct Needs {
     unaligned: OrderedSet<CType>,
     helpers: OrderedSet<String>,
     has_bool: bool,
+    /// Whether floats are multiplied, which a compiler may fuse with an addition.
+    has_float_product: bool,
 }
 
 /// The names of the function at hand. No variable hides another, or a global that the function mentions.
@@ -141,7 +143,9 @@ impl<'u, 'm> Printer<'u, 'm> {
             return known.clone();
         }
         let own = self.module.name_text(global);
-        let name = if names::is_identifier(own) {
+        let name = if self.unit.impostors.contains(&global) {
+            self.invent(&format!("own_{own}"), "")
+        } else if names::is_identifier(own) {
             own.to_owned()
         } else {
             self.invent(&names::identifier(own, "unnamed"), "")

@@ -52,7 +52,7 @@ pub(super) fn credit(history: &mut History, from: Place, mut part: Part, heading
     let [before, after] = [old, timeline].map(|id| history.timeline(id).editor.module());
     part.title = liftlab_input::log::pass_of(heading).to_owned();
     for function in passes::changed_functions(before, after) {
-        let remark = Remark::new(&part.title, Outcome::Applied, "the log has it changed by this pass");
+        let remark = Remark::new(&part.title, Outcome::Applied, "the step is from the compiler's log");
         part.remarks.push(Remark { function: Some(function), ..remark });
     }
     Ok(part)

@@ -14,7 +14,9 @@ use std::ops::Range;
 
 use liftlab_analysis::cycle_headers;
 use liftlab_certificate::{Fact, Pair, Term, name_of};
-use liftlab_ir::{Block, CastOp, DomTree, Editor, Inst, Map, Module, Op, Position, Set, Table, Type, Value};
+use liftlab_ir::{
+    Block, CastOp, DomTree, Editor, InputLocation, Inst, Map, Module, Op, Position, Set, Table, Type, Value,
+};
 use smallvec::SmallVec;
 
 use crate::context::counted;
@@ -272,7 +274,7 @@ impl Promotion {
                         let poison = edit.poison(edit.type_of(user));
                         edit.replace_uses(user, poison);
                     }
-                    Op::Store(_) => {}
+                    Op::Store(_) => pass_on_name(edit, alloca, edit.operands(user)[0]),
                     _ => {
                         for marker in edit.users(user).collect::<Vec<_>>() {
                             edit.erase(marker);
@@ -341,5 +343,18 @@ fn variable_name(module: &Module, alloca: Inst) -> String {
     match module.name_text(alloca) {
         "" => module.origin(alloca).variable.map_or("", |name| module.text(name)).to_owned(),
         name => name.trim_end_matches(".addr").to_owned(),
+    }
+}
+
+/// Notes that a value was assigned to a variable, so that the C view can call it that. Recovery names lifted code itself.
+fn pass_on_name(edit: &mut Editor, alloca: Inst, stored: Value) {
+    let Some(inst) = stored.as_inst().filter(|&inst| edit.origin(inst).variable.is_none()) else { return };
+    let is_lifted = matches!(edit.origin(inst).place, InputLocation::Guest(_));
+    if is_lifted || matches!(edit.op(inst), Op::Phi | Op::Alloca { .. }) {
+        return;
+    }
+    let name = variable_name(edit, alloca);
+    if !name.is_empty() && name != "retval" && !name.contains('.') {
+        edit.set_variable(inst, &name);
     }
 }
