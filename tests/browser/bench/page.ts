@@ -71,15 +71,19 @@ test("passes and steps on 1,000 instructions", async ({ playground, page }) => {
 test("the C of 1,000 instructions", async ({ playground, page }) => {
   await playground.visit();
   await timeOpening(playground, "loops.ll", Buffer.from(loops("f", 100)));
-  const times = [];
   for (const pipeline of ["loop-simplify", "loop-rotate", "lower-gep"]) {
     await playground.apply(pipeline);
     await playground.checked();
-    times.push(await time(page, ".comparison", () => playground.button("C").click()));
-    await playground.button("IR").click();
+    const times = [];
+    for (let round = 0; round < 3; round++) {
+      // The page comes to rest, as it would while someone reads.
+      await page.waitForTimeout(1000);
+      times.push(await time(page, ".comparison .line", () => playground.button("C").click()));
+      await playground.button("IR").click();
+    }
+    report(`The C of both sides of ${pipeline}, the first time`, times[0] ?? NaN, 100, "ms");
+    report("  the median of three", median(times), 100, "ms");
   }
-  report("The C of both sides, the first time", times[0] ?? NaN, 100, "ms");
-  report("The C of both sides, the median of three steps", median(times), 100, "ms");
 });
 
 test("opening large inputs", async ({ playground, page }) => {

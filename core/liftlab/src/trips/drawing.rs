@@ -230,8 +230,10 @@ impl Strokes {
         let text = |(x, y): Point| format!("{x:.1} {y:.1}");
         _ = write!(self.lines, "M{}Q{} {}", text(start), text(control), text(base));
         _ = write!(self.heads, "M{}L{}L{}z", text(tip), text(left), text(right));
-        // The middle of the curve. The cross is turned with the arrow, so that neither of its strokes lies along that.
-        let middle = ((start.0 + 2.0 * control.0 + base.0) / 4.0, (start.1 + 2.0 * control.1 + base.1) / 4.0);
+        // The cross is two fifths along the curve, since a long one may pass under a point at its middle. It is turned with
+        // the arrow, so that neither of its strokes lies along that.
+        let along_curve = |start: f32, control: f32, end: f32| 0.36 * start + 0.48 * control + 0.16 * end;
+        let middle = (along_curve(start.0, control.0, base.0), along_curve(start.1, control.1, base.1));
         for arm in [(along.0 - along.1, along.1 + along.0), (along.0 + along.1, along.1 - along.0)] {
             _ = write!(
                 self.crosses,
