@@ -17,10 +17,25 @@ impl Allowance {
             steps: self.steps.saturating_mul(factor as usize),
         }
     }
+
+    /// Sets one part in so many of the conflicts aside. The steps only end a run that is too long, and are not shared.
+    pub fn take_share(&mut self, parts: u64) -> Allowance {
+        let share = Allowance { conflicts: self.conflicts / parts, steps: self.steps };
+        self.conflicts -= share.conflicts;
+        share
+    }
+
+    /// Takes back what is left of a share.
+    pub fn give_back(&mut self, share: Allowance) {
+        self.conflicts += share.conflicts;
+        self.steps = share.steps;
+    }
 }
 
 /// The proof by simulation, with those of all changed callees.
 pub(crate) const PROOF: Allowance = Allowance { conflicts: 60_000, steps: 1_500_000 };
+/// One part in so many of that goes to a proof by names alone, before a certificate is guessed.
+pub(crate) const BEFORE_GUESSING: u64 = 4;
 /// The second attempt, with circuits for floats.
 pub(crate) const CIRCUITS: Allowance = Allowance { conflicts: 10_000, steps: 200_000 };
 /// Unrolling by cases, and then with all cases merged.

@@ -25,6 +25,7 @@
 //! |---|---|
 //! | `strategy` | Which of the methods below is tried when, and what verdict follows |
 //! | `reshaping` | Steps that only add phis and empty blocks, proved by their shape |
+//! | `shown` | Promises that the target has gained, and that its text shows to be true |
 //! | `stages` | The forms that a certificate leads the function through |
 //! | `symbolic` | The meaning of the IR as solver terms |
 //! | `proof` | Proofs by simulation and by reordering, and bounded unrolling |
@@ -45,6 +46,7 @@ mod following;
 mod proof;
 mod prover;
 mod reshaping;
+mod shown;
 mod stages;
 mod strategy;
 mod symbolic;
@@ -53,7 +55,7 @@ mod verdict;
 
 pub use self::explanation::{CutReport, Dropped, Explanation, Reason};
 pub use self::exports::{Change, changed_exports};
-pub use self::strategy::{check, check_within};
+pub use self::strategy::{Guesser, check, check_within};
 pub use self::symbolic::FunctionInModule;
 pub use self::testing::{Buffer, Fill, Recipe, Script, callees_that_read, with_undef_argument};
 pub use self::verdict::{Counterexample, Finding, Obstacle, Verdict};

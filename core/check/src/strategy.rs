@@ -11,26 +11,37 @@ use crate::proof::reordering::{self, Flaw};
 use crate::proof::{self, Bounded, Floats};
 use crate::symbolic::Unmodelled;
 use crate::testing::{self, Bench, Difference, Input, Terms};
-use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, stages};
+use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, shown, stages};
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: FunctionInModule, target: FunctionInModule, certificate: Option<&Certificate>) -> Finding {
-    check_within(source, target, certificate, 1)
+    check_within(source, target, certificate, 1, &|_| None)
 }
 
-/// The same, with each proof's allowance multiplied by `factor`.
+/// Makes up a certificate for a source and a target. It is believed no more than any other.
+pub type Guesser<'a> = dyn Fn([FunctionInModule; 2]) -> Option<Certificate> + 'a;
+
+/// The same, with each proof's allowance multiplied by `factor`. Where no certificate speaks of the loops and their
+/// names give no proof, `guess` is asked for one.
 pub fn check_within(
     source: FunctionInModule,
     target: FunctionInModule,
     certificate: Option<&Certificate>,
     factor: u32,
+    guess: &Guesser,
 ) -> Finding {
     let nothing = Certificate::default();
+    let plainer = shown::without_shown_promises([source, target]);
+    let subjects = [source, target].map(|subject| match &plainer {
+        Some(module) if std::ptr::eq(subject.module, target.module) => FunctionInModule { module, ..subject },
+        _ => subject,
+    });
     let mut check = Check {
-        subjects: [source, target],
+        subjects,
         certificate: certificate.unwrap_or(&nothing),
         allowance: budget::PROOF.times(factor),
         factor,
+        guess,
         explanation: Explanation::Nothing,
     };
     let finding = check.judge();
@@ -44,6 +55,7 @@ struct Check<'a> {
     allowance: Allowance,
     /// What the user has multiplied each budget by.
     factor: u32,
+    guess: &'a Guesser<'a>,
     explanation: Explanation,
 }
 
@@ -103,11 +115,39 @@ impl Check<'_> {
 
     fn prove(&mut self, followed: &Followed, floats: Floats) -> Result<(), Setback> {
         let mut explanation = Explanation::Nothing;
-        let outcome = proof::simulate(followed, self.certificate, floats, &mut self.allowance, &mut explanation);
+        let outcome = self.simulate(followed, self.certificate, floats, &mut explanation);
         if outcome.is_ok() || self.explanation == Explanation::Nothing {
             self.explanation = explanation;
         }
         outcome.map_err(|failure| setback(followed, failure))
+    }
+
+    /// With the certificate as it is, and if that says nothing of the loops, then with a guess at them.
+    fn simulate(
+        &mut self,
+        followed: &Followed,
+        given: &Certificate,
+        floats: Floats,
+        explanation: &mut Explanation,
+    ) -> Result<(), proof::Failure> {
+        if !given.pairs.is_empty() || !given.unrolled.is_empty() || !proof::has_cycle(followed.subjects()[0]) {
+            return proof::simulate(followed, given, floats, &mut self.allowance, explanation);
+        }
+        let mut share = self.allowance.take_share(budget::BEFORE_GUESSING);
+        let outcome = proof::simulate(followed, given, floats, &mut share, explanation);
+        self.allowance.give_back(share);
+        let Err(failure) = outcome else { return Ok(()) };
+        if let Some(Certificate { pairs, unrolled, .. }) = (self.guess)(followed.subjects()) {
+            let guessed = Certificate { pairs, unrolled, ..given.clone() };
+            let outcome = proof::simulate(followed, &guessed, floats, &mut self.allowance, explanation);
+            if outcome.is_ok() || !failure.is_short_of_budget() {
+                return outcome;
+            }
+        }
+        if failure.is_short_of_budget() {
+            return proof::simulate(followed, given, floats, &mut self.allowance, explanation);
+        }
+        Err(failure)
     }
 
     /// The forms have no callees, so a proof about them holds whatever those do, if they are the same on both sides.
@@ -163,9 +203,7 @@ impl Check<'_> {
             }
             let followed = Followed::new(pair, Callees::OfOneSide);
             let (certificate, unexplained) = (&Certificate::default(), &mut Explanation::Nothing);
-            if let Err(failure) =
-                proof::simulate(&followed, certificate, Floats::Unknown, &mut self.allowance, unexplained)
-            {
+            if let Err(failure) = self.simulate(&followed, certificate, Floats::Unknown, unexplained) {
                 let name = old.module.show(old.function);
                 return Err(setback(&followed, failure)
                     .obstacle

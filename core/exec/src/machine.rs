@@ -226,6 +226,11 @@ impl<'m> Machine<'m> {
         self.state.backtrace(&self.program).collect()
     }
 
+    /// How many calls are under way.
+    pub fn depth(&self) -> usize {
+        self.state.frames.len()
+    }
+
     /// The instruction that the innermost frame runs next, unless a call or a return is under way.
     pub fn next_instruction(&self) -> Option<Inst> {
         self.state.backtrace(&self.program).next().filter(|_| matches!(self.state.next, Next::Instruction))

@@ -183,6 +183,10 @@ fn read_hint(input: &Input) -> Result<Hint, Error> {
     })
 }
 
+fn guess([source, target]: [FunctionInModule; 2]) -> Option<Certificate> {
+    liftlab_infer::guess((source.module, source.function), (target.module, target.function))
+}
+
 pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Option<&Hint>, budget: u32) -> Judgement {
     let name = passes::function_name(source.module, source.function);
     if let Some(why) = hint.and_then(|hint| hint.certificate.waiver.as_ref()) {
@@ -193,7 +197,7 @@ pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Op
         );
     }
     let Finding { verdict, obstacle, is_conditional, explanation } =
-        liftlab_check::check_within(source, target, hint.map(|hint| &hint.certificate), budget);
+        liftlab_check::check_within(source, target, hint.map(|hint| &hint.certificate), budget, &guess);
     let (word, mut summary) = match &verdict {
         Found::Proved => {
             (Verdict::Proved, "The target refines the source, for all inputs and any number of trips.".to_owned())

@@ -4,9 +4,10 @@
 //! excuses. Each of the target's must be seen to hold.
 
 use liftlab_ir::annotations::{Meaning, Travel, treatment};
-use liftlab_ir::{Block, DomTree, Flags, Global, Inst, MemoryEffects, ModRef, Module, Op, Set, Value};
+use liftlab_ir::{Flags, Global, Inst, Module, Op};
 
 use super::is_in_cycle;
+use crate::shown::{conduct, memory};
 use crate::symbolic::{
     Annotation, Annotations, FunctionInModule, Result, by_value_arguments, escapes, header_obstacle, refuse,
 };
@@ -139,48 +140,13 @@ fn is_kept(FunctionInModule { module, function }: FunctionInModule, call: Inst, 
     if HEREDITARY.contains(&name) && has(module, function, name) && matches!(module.op(call), Op::Call(_)) {
         return true;
     }
-    let calls = || module.body(callee).filter_map(|inst| module.as_call(inst));
-    let callees_keep = |name| calls().all(|inner| inner.has_attribute(name));
-    let is_simple = |inst| module.as_call(inst).is_some() || module.memory_access(inst) != ModRef::all();
+    let body = FunctionInModule { module, function: callee };
     match name {
-        "nounwind" => callees_keep(name) && module.body(callee).all(|inst| module.op(inst) != Op::Resume),
-        "nofree" | "nosync" => callees_keep(name) && module.body(callee).all(is_simple),
-        "norecurse" | "nocallback" => callees_keep("nocallback"),
-        "willreturn" | "mustprogress" => {
-            let dominators = DomTree::new(module, callee);
-            let mut passed = Set::default();
-            let goes_forward =
-                |&block: &Block| passed.insert(block) && module.successors(block).all(|next| !passed.contains(&next));
-            dominators.reverse_postorder().iter().all(goes_forward)
-                && callees_keep("willreturn")
-                && module.body(callee).all(is_simple)
-        }
-        "speculatable" => module.body(callee).all(|inst| module.op(inst) == Op::Ret || module.is_speculatable(inst)),
         // It says how the callee's own vectors are passed, and none is once it is written out.
         _ if name.starts_with("\"min-legal-vector-width\"") => true,
-        _ if name.starts_with("memory(") => {
-            let allowed = module.as_call(call).expect("it is a call").memory_effects();
-            module.body(callee).all(|inst| keeps_to(module, inst, allowed))
+        _ if let Some(text) = name.strip_prefix("memory(").and_then(|rest| rest.strip_suffix(')')) => {
+            memory::keeps_to(body, text)
         }
-        _ => false,
-    }
-}
-
-fn keeps_to(module: &Module, inst: Inst, allowed: MemoryEffects) -> bool {
-    let access = module.memory_access(inst);
-    let Some(mut base) = module.accessed_pointer(inst).filter(|_| module.is_simple_access(inst)) else {
-        return (allowed.arguments & allowed.other & allowed.inaccessible).contains(access);
-    };
-    for _ in 0..liftlab_ir::limits::NESTING {
-        match module.as_operation(base) {
-            Some((Op::Gep(_), _, operands)) => base = operands[0],
-            Some((Op::Alloca { .. }, ..)) => return true,
-            _ => break,
-        }
-    }
-    match base {
-        Value::Arg(_) => allowed.arguments.contains(access),
-        Value::Global(_) => allowed.other.contains(access),
-        _ => (allowed.arguments & allowed.other).contains(access),
+        _ => conduct::keeps(body, name),
     }
 }

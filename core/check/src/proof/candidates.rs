@@ -31,10 +31,7 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             proposal.cut.source_trips = pair.source_trips.min(MAX_TRIPS);
             let entry_trips = pair.entry_trips.as_ref().and_then(|trips| names.expr(trips));
             proposal.cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && proposal.knows(trips));
-            proposal
-                .cut
-                .lanes
-                .extend(pair.lanes.iter().filter_map(|stated| LaneOf::resolve(names, stated, pairing.target)));
+            proposal.cut.lanes = LaneOf::resolve(names, &pair.lanes, pairing.target);
             proposal.add_deferred(pair);
             for fact in &pair.facts {
                 if let Err(reason) = proposal.add_fact(fact) {

@@ -83,6 +83,9 @@ impl Expr {
     /// The text decides this and the next. Terms fold in other ways on an arrival than at the next start, and a claim
     /// must mean the same at both.
     fn is_pointer(&self, sides: &Sides) -> bool {
+        if let Expr::Binary(BinaryOp::Add, parts) = self {
+            return parts[0].is_pointer(sides);
+        }
         let Expr::Value(side, value) = *self else { return false };
         let module = sides.program(side).module;
         module.types.is_ptr(module.type_of(value))
@@ -90,6 +93,9 @@ impl Expr {
 
     /// The alloca or the global that it is an offset from.
     pub fn object(&self, world: &mut World, sides: &Sides, states: States) -> Option<Scalar> {
+        if let Expr::Binary(BinaryOp::Add, parts) = self {
+            return parts[0].object(world, sides, states);
+        }
         let Expr::Value(side, mut value) = *self else { return None };
         let (program, mut seen) = (sides.program(side), Set::default());
         while let Some((Op::Gep(_) | Op::Cast(CastOp::BitCast), _, operands)) = program.module.as_operation(value)
@@ -125,6 +131,10 @@ impl Expr {
                 world.number(bits)
             }
             (Expr::Counter, _) => states[1].effects.counter,
+            // A pointer that is moved by some bytes stays with its allocation.
+            (&Expr::Binary(op, _), &[a, b]) if are_alike(a, b) && self.is_pointer(sides) => {
+                Scalar { provenance: a.provenance, ..binary(world, op, Flags::empty(), a, b) }
+            }
             (&Expr::Binary(op, _), &[a, b]) if are_alike(a, b) => binary(world, op, Flags::empty(), a, b),
             (&Expr::Compare(predicate, _), &[a, b]) if are_alike(a, b) => {
                 compare(world, predicate, Flags::empty(), a, b)

@@ -83,3 +83,9 @@ impl Risk {
         }
     }
 }
+
+impl Failure {
+    pub fn is_short_of_budget(&self) -> bool {
+        matches!(self, Failure::Gap(gap) if gap.is_short_of_budget)
+    }
+}

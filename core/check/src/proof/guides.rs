@@ -182,8 +182,11 @@ impl<'a> Follower<'a> {
         let sides = self.names.sides;
         if let Some(lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
             let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
-            let computed = self.leader.values.get(&lane.value)?.first()?;
-            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, computed, trip)?, 1));
+            let mut computed = Vec::new();
+            for value in &lane.values {
+                computed.extend(self.leader.values.get(value)?.first()?);
+            }
+            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, &computed, trip)?, 1));
         }
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {

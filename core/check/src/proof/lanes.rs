@@ -3,31 +3,41 @@
 //! These are guesses for the source to follow. It takes over a lane only once that is proved to refine its own value.
 
 use liftlab_certificate::InLanes;
-use liftlab_ir::{Block, Inst};
+use liftlab_ir::{Block, Inst, Map};
 
 use super::claim::Side;
 use super::names::Names;
 use crate::symbolic::{Program, Scalar, State, World, reduce};
 
+#[derive(Default)]
 pub(super) struct LaneOf {
-    pub value: Inst,
+    /// The target's values, whose lanes follow each other.
+    pub values: Vec<Inst>,
     pub stride: Option<i64>,
-    /// The name of an operation, and the vector that the target had at the cut.
-    reduce: Option<(String, Inst)>,
+    /// The name of an operation, and the vectors that the target had at the cut.
+    reduce: Option<(String, Vec<Inst>)>,
 }
 
 impl LaneOf {
-    /// With the source's instruction that it is about. `cut` is the target's block.
-    pub fn resolve(names: &Names, stated: &InLanes, cut: Block) -> Option<(Inst, LaneOf)> {
-        let mut lane = LaneOf { value: names.inst(Side::Target, &stated.target)?, stride: stated.stride, reduce: None };
-        if let Some((operation, before)) = &stated.reduce {
-            let is_known = |&before: &Inst| names.sides.target.is_available(before.into(), cut);
-            lane.reduce = Some((operation.clone(), names.inst(Side::Target, before).filter(is_known)?));
+    /// By the source's instruction that each is about. `cut` is the target's block.
+    pub fn resolve(names: &Names, all: &[InLanes], cut: Block) -> Map<Inst, LaneOf> {
+        let mut found = Map::<Inst, LaneOf>::default();
+        for stated in all {
+            let Some(old) = names.inst(Side::Source, &stated.source) else { continue };
+            let Some(new) = names.inst(Side::Target, &stated.target) else { continue };
+            let lane = found.entry(old).or_default();
+            lane.values.push(new);
+            lane.stride = stated.stride;
+            if let Some((operation, before)) = &stated.reduce {
+                let is_known = |&before: &Inst| names.sides.target.is_available(before.into(), cut);
+                let (_, vectors) = lane.reduce.get_or_insert((operation.clone(), Vec::new()));
+                vectors.extend(names.inst(Side::Target, before).filter(is_known));
+            }
         }
-        Some((names.inst(Side::Source, &stated.source)?, lane))
+        found
     }
 
-    /// `computed` is what the target has made of its value, in the run from `start`.
+    /// `computed` has the lanes that the target has made of its values, in the run from `start`.
     pub fn on_trip(
         &self,
         world: &mut World,
@@ -36,8 +46,11 @@ impl LaneOf {
         computed: &[Scalar],
         trip: usize,
     ) -> Option<Scalar> {
-        if let Some((operation, before)) = &self.reduce {
-            let before = target.value_in(world, start, (*before).into()).ok()?;
+        if let Some((operation, vectors)) = &self.reduce {
+            let mut before = Vec::new();
+            for &vector in vectors {
+                before.extend(target.value_in(world, start, vector.into()).ok()?);
+            }
             return reduce(world, operation, &[computed.get(..=trip)?, before.get(trip + 1..)?].concat());
         }
         let Some(stride) = self.stride else { return computed.get(trip).copied() };

@@ -4,7 +4,6 @@
 //! |---|---|
 //! | `premises` | What must be so of the two headers and bodies before anything is run |
 //! | `scopes` | That no scope of `!noalias` lasts longer in the target |
-//! | `captures` | That the target keeps no pointer which it promises not to |
 //! | `pinning` | That what must stay where and as it was does so |
 //! | `progress` | That the target promises nothing of a loop, such as that it ends, unless the source does |
 //! | `pairing` | Which block of the source each loop of the target is held against |
@@ -32,7 +31,6 @@
 mod binding;
 mod bounded;
 mod candidates;
-mod captures;
 mod claim;
 mod commuting;
 mod cursors;
@@ -61,7 +59,7 @@ use std::collections::BTreeSet;
 
 use liftlab_certificate::Certificate;
 use liftlab_ir::meaning::Scalar as Kind;
-use liftlab_ir::{CastOp, Inst, Module, Op, Value};
+use liftlab_ir::{CastOp, DomTree, Inst, Module, Op, Set, Value};
 
 pub(crate) use self::bounded::{Bounded, unroll};
 pub(crate) use self::failure::Failure;
@@ -95,7 +93,7 @@ fn prepare<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize) -> Result<(Wor
     premises::of_programs(&world, &sides)?;
     scopes::are_kept(&sides)?;
     pinning::is_kept(&sides)?;
-    captures::are_kept(subjects[1])?;
+    crate::shown::captures::are_kept(subjects)?;
     Ok((world, sides))
 }
 
@@ -146,4 +144,13 @@ fn computes_with_floats(module: &Module, inst: Inst) -> bool {
         Op::Cast(op) => op != CastOp::BitCast && (is_float(inst.into()) || is_float(module.operands(inst)[0])),
         op => matches!(op, Op::Float(_)),
     }
+}
+
+pub(crate) fn has_cycle(FunctionInModule { module, function }: FunctionInModule) -> bool {
+    let mut passed = Set::default();
+    let dominators = DomTree::new(module, function);
+    dominators.reverse_postorder().iter().any(|&block| {
+        passed.insert(block);
+        module.successors(block).any(|next| passed.contains(&next))
+    })
 }

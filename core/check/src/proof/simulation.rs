@@ -264,7 +264,8 @@ impl<'a> Simulation<'a> {
         let mut schedule = Schedule { usual_laps: USUAL_LAPS, laps: self.unrolled.clone(), ..Schedule::default() };
         for cut in &self.cuts {
             let halt = schedule.halts.entry(cut.source).or_default();
-            halt.may_pass = self.unrolled.contains_key(&cut.source);
+            let innermost = self.sides.source.flow.headers_around(cut.source).last();
+            halt.may_pass = self.unrolled.contains_key(&innermost.unwrap_or(cut.source));
             for exit in target.exits.iter().filter(|exit| exit.way == Way::Stop(cut.target)) {
                 let states = [&exit.state; 2];
                 let trips = cut.entry_trips.as_ref().and_then(|trips| trips.evaluate(self.world, self.sides, states));

@@ -114,7 +114,7 @@ impl Execution<'_> {
 }
 
 /// The position of each argument that a function `initializes`, with the start and the end of a range.
-pub(super) fn initialized_ranges(module: &Module, function: Global) -> Vec<(usize, i64, i64)> {
+pub(crate) fn initialized_ranges(module: &Module, function: Global) -> Vec<(usize, i64, i64)> {
     let mut ranges = Vec::new();
     for (index, &set) in module.function(function).attributes.params.iter().enumerate() {
         if let Some(AttributeValue::Text(text)) = module.attribute(set, "initializes") {

@@ -1,0 +1,93 @@
+//! Places in memory that the target keeps in a register: it has loaded them early, or will store them late.
+
+use liftlab_certificate::{Fact, Term};
+use liftlab_ir::{Inst, Op, Value};
+
+use crate::equalities::totals;
+use crate::linear::explain_pointer;
+use crate::samples::{Column, Kind, Samples, Which};
+use crate::side::Variable;
+
+/// For each load that the source is about to make of a value that the target has already, that memory holds it.
+pub(crate) fn values_in_registers(samples: &Samples) -> Vec<Fact> {
+    let source = &samples.sides.source;
+    let target = &samples.sides.target;
+    let needed = target.needed(samples.header);
+    let terms: Vec<Term> = needed.iter().map(|&value| target.term(Variable::Value(value))).collect();
+    let mut facts = Vec::new();
+    for load in accesses(samples).filter(|&inst| matches!(source.module.op(inst), Op::Load(_))) {
+        let loaded = samples.next_result(Which::Source, load, source.module.type_of(load));
+        if loaded.constant().is_some() && samples.meetings.len() > 1 && !is_of_global(samples, load) {
+            continue;
+        }
+        let carried = needed.iter().zip(&terms).filter(|(value, _)| !target.is_computed(**value));
+        let mut holders = carried.map(|(_, term)| term.clone()).chain(totals(samples, loaded.width));
+        let Some(holder) = holders.find(|term| samples.column(term).is_some_and(|it| loaded.is_refined_by(&it))) else {
+            continue;
+        };
+        let pointer = source.module.operands(load)[0];
+        let Some(place) = place(samples, pointer, &terms) else { continue };
+        let fact = Fact::Refines(Term::Loaded(place.into()), holder);
+        if !facts.contains(&fact) {
+            facts.push(fact);
+        }
+    }
+    facts
+}
+
+/// The places that the source had stored something to at a meeting, and the target had not.
+pub(crate) fn deferred_stores(samples: &Samples) -> Vec<(Term, u32)> {
+    let source = &samples.sides.source;
+    let target = &samples.sides.target;
+    let is_pointer = |&value: &Value| target.module.types.is_ptr(target.module.type_of(value));
+    let mut sizes: Vec<(Inst, u32)> = Vec::new();
+    for store in source.module.body(source.function).filter(|&inst| matches!(source.module.op(inst), Op::Store(_))) {
+        sizes.push((store, source.module.types.store_size(source.module.type_of(source.module.operands(store)[0])) as u32));
+    }
+
+    let mut found = Vec::new();
+    let mut seen: Vec<Column> = Vec::new();
+    for pointer in target.available(samples.header).into_iter().filter(is_pointer) {
+        let addresses = samples.of(Which::Target, Variable::Value(pointer));
+        let mut each = samples.meetings.iter().zip(&addresses.values);
+        let size = each.find_map(|(meeting, &address)| {
+            let (recording, span) = samples.trip(Which::Source, meeting);
+            let (time, old) = recording.last_stored(address?, span.start)?;
+            let (of_target, target_span) = samples.trip(Which::Target, meeting);
+            if of_target.last_stored(address?, target_span.start).is_some_and(|(_, new)| new == old) {
+                return None;
+            }
+            sizes.iter().find(|(store, _)| !recording.results(*store, &(time - 1..time)).is_empty()).map(|found| found.1)
+        });
+        if let Some(size) = size.filter(|_| !seen.contains(&addresses)) {
+            found.push((target.term(Variable::Value(pointer)), size));
+            seen.push(addresses);
+        }
+    }
+    found
+}
+
+/// The loads and stores of the source's loop, but for those of its variables.
+fn accesses(samples: &Samples) -> impl Iterator<Item = Inst> {
+    let source = &samples.sides.source;
+    let is_access = |&inst: &Inst| source.module.accessed_pointer(inst).is_some_and(|at| !source.places.contains_key(&at));
+    samples.the_loop(Which::Source).insts(source.module).filter(is_access)
+}
+
+/// The inputs leave globals as they are, so one that is only read never has another value.
+fn is_of_global(samples: &Samples, load: Inst) -> bool {
+    samples.sides.source.module.operands(load)[0].is_constant()
+}
+
+/// A pointer of the source's coming trip, in terms of the target's values.
+fn place(samples: &Samples, pointer: Value, values: &[Term]) -> Option<Term> {
+    let source = &samples.sides.source;
+    if source.is_available(pointer, samples.partner.block) {
+        return Some(source.term(Variable::Value(pointer)));
+    }
+    let addresses = samples.next_result(Which::Source, pointer.as_inst()?, source.module.type_of(pointer));
+    if addresses.kind != Kind::Pointer {
+        return None;
+    }
+    explain_pointer(samples, &addresses, None, values)
+}
