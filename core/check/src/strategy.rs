@@ -136,16 +136,19 @@ impl Check<'_> {
         let mut share = self.allowance.take_share(budget::BEFORE_GUESSING);
         let outcome = proof::simulate(followed, given, floats, &mut share, explanation);
         self.allowance.give_back(share);
-        let Err(failure) = outcome else { return Ok(()) };
+        let Err(mut failure) = outcome else { return Ok(()) };
+        let may_need_more = failure.is_short_of_budget();
         if let Some(Certificate { pairs, unrolled, .. }) = (self.guess)(followed.subjects()) {
             let guessed = Certificate { pairs, unrolled, ..given.clone() };
-            let outcome = proof::simulate(followed, &guessed, floats, &mut self.allowance, explanation);
-            if outcome.is_ok() || !failure.is_short_of_budget() {
-                return outcome;
+            match proof::simulate(followed, &guessed, floats, &mut self.allowance, explanation) {
+                Ok(()) => return Ok(()),
+                Err(second) => failure = second,
             }
         }
-        if failure.is_short_of_budget() {
-            return proof::simulate(followed, given, floats, &mut self.allowance, explanation);
+        let mut by_names = Explanation::Nothing;
+        if may_need_more && proof::simulate(followed, given, floats, &mut self.allowance, &mut by_names).is_ok() {
+            *explanation = by_names;
+            return Ok(());
         }
         Err(failure)
     }

@@ -30,7 +30,8 @@ pub(crate) fn find(samples: &Samples) -> Vec<Fact> {
         if counterparts.is_empty() && matches!(variable, Variable::Value(_)) {
             lost.push(old.clone());
         }
-        facts.extend(counterparts.into_iter().map(|new| Fact::Refines(old.clone(), new)));
+        facts.extend(counterparts.iter().map(|new| Fact::Refines(old.clone(), new.clone())));
+        facts.extend(counterparts.iter().flat_map(|new| fits_as_before(samples, new)));
     }
     facts.extend(among_phis(samples, lost));
     facts
@@ -86,6 +87,14 @@ fn computed(samples: &Samples, old: &Term, goal: &Column, values: &[Term]) -> Op
         }
         Kind::Other => None,
     }
+}
+
+/// A counter that has been widened still has only the values that it had.
+fn fits_as_before(samples: &Samples, narrow: &Term) -> Vec<Fact> {
+    let Term::Cast(CastOp::Trunc, wide, _) = narrow else { return Vec::new() };
+    let Some(Column { width, .. }) = samples.column(wide) else { return Vec::new() };
+    let fits = |op| Fact::HoldsUnlessPoison(narrow.clone().cast(op, width).compare(IntPredicate::Eq, *wide.clone()));
+    [CastOp::SExt, CastOp::ZExt].map(fits).into_iter().filter(|fact| samples.supports(fact)).collect()
 }
 
 /// The phis of the target's header, alone and in the groups of two and four that interleaving makes of one.

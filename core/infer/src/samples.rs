@@ -67,7 +67,7 @@ impl Column {
 
 /// The low bits of a number, extended with their sign.
 pub(crate) fn wrap(value: i64, width: u32) -> i64 {
-    let spare = 64 - width.min(64);
+    let spare = 64 - width.clamp(1, 64);
     (value << spare) >> spare
 }
 

@@ -1,12 +1,15 @@
 //! What may be claimed at a cut, and what that means in the states of the two sides.
 
-use liftlab_ir::{BinaryOp, CastOp, Flags, FloatKind, Int, IntPredicate, Op, Set, Value};
+use liftlab_ir::{BinaryOp, CastOp, Flags, FloatKind, Inst, Int, IntPredicate, Op, OrderedSet, Set, Value};
 use liftlab_solver::Term;
 
 use super::{Sides, refinement};
 use crate::symbolic::{
     Choice, Execution, Guide, Lanes, Program, Result, Scalar, State, World, binary, compare, promise, reduce, whole,
 };
+
+/// Enough to get from the total of a vector loop, or of its remainder, to the load that it starts with.
+const NEAREST_OPERANDS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -89,6 +92,24 @@ impl Expr {
         let Expr::Value(side, value) = *self else { return false };
         let module = sides.program(side).module;
         module.types.is_ptr(module.type_of(value))
+    }
+
+    /// The earliest of the target's loads that it is made from, among its nearest operands.
+    fn first_load(&self, Program { module, flow, .. }: &Program) -> Option<Inst> {
+        let mut expr = self;
+        while let Some(part) = expr.parts().first() {
+            expr = part;
+        }
+        let Expr::Value(Side::Target, Value::Inst(first)) = *expr else { return None };
+        let is_load = |inst: &Inst| matches!(module.op(*inst), Op::Load(_));
+        let mut insts = OrderedSet::from_iter([first]);
+        for next in 0..NEAREST_OPERANDS {
+            if let Some(&inst) = insts.get_index(next).filter(|inst| !is_load(inst)) {
+                insts.extend(module.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+            }
+        }
+        let loads = insts.into_iter().filter(|inst| is_load(inst) && flow.dominators.is_reachable(module.block_of(*inst)));
+        loads.min_by_key(|&load| flow.position(module.block_of(load)))
     }
 
     /// The alloca or the global that it is an offset from.
@@ -201,11 +222,9 @@ impl Claim {
                 let is_outside = world.not(is_within);
                 let holds = refinement::values(world, &[found], &[value]);
                 // A hoisted load keeps its tags, and is spoilt wherever the source's will be.
-                let is_spoilt = match *loaded {
-                    Expr::Value(Side::Target, Value::Inst(load)) => {
-                        promise::spoils(world, sides.target.module, load, pointer.bits)
-                    }
-                    _ => world.no,
+                let is_spoilt = match loaded.first_load(&sides.target) {
+                    Some(load) => promise::spoils(world, sides.target.module, load, pointer.bits),
+                    None => world.no,
                 };
                 world.any(&[holds, is_spoilt, pointer.poison, is_outside])
             }

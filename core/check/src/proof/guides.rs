@@ -275,7 +275,9 @@ impl Guide for Follower<'_> {
             && counterpart != *value
         {
             // That an address is not poison says that its counter has not wrapped, which is worth keeping.
-            if self.lanes.and_then(|lanes| lanes.get(&inst)).is_some_and(|lane| lane.stride.is_some())
+            let module = self.names.sides.source.module;
+            let is_address = |lane: &LaneOf| lane.stride.is_some() || module.types.is_ptr(module.type_of(inst));
+            if self.lanes.and_then(|lanes| lanes.get(&inst)).is_some_and(is_address)
                 && let [own] = value[..]
             {
                 counterpart[0].poison = own.poison;

@@ -209,7 +209,7 @@ impl Execution<'_> {
         let (pointer, length) = self.demand_access(module.operands(inst)[0], ty, align, ModRef::READ)?;
         let (memory, contract) = (self.memory_at(pointer), Contract::of_metadata(module, inst));
         let is_table = self.constant_contents(pointer.provenance).is_some();
-        let (mut value, mut moved) = (Lanes::new(), vec![pointer.bits, length]);
+        let (mut value, mut moved) = (Lanes::new(), Vec::new());
         let mut joins_writes = false;
         for (cell, leaf, lanes) in self.cells(pointer, align, ty)? {
             let mut chunk = self.world.read(memory, cell)?;
@@ -228,18 +228,42 @@ impl Execution<'_> {
                 self.world.regroup(&[scalar], leaf.width())
             });
         }
-        self.demand_metadata(inst, &moved);
+        self.demand_tags(inst, ty, [pointer.bits, length], &moved)?;
         if joins_writes {
             self.mix_bytes(inst, pointer, &mut value);
         }
         self.hold_to(&contract, ty, &mut value)?;
-        self.spoil(inst, pointer, &mut value);
+        self.spoil(inst, ty, pointer, &mut value);
         Ok(value)
     }
 
-    fn spoil(&mut self, access: Inst, pointer: Scalar, value: &mut Lanes) {
-        let is_spoilt = promise::spoils(self.world, self.module, access, pointer.bits);
-        for lane in value {
+    /// The bytes of each lane, if an access of a vector promises just what those of its lanes would.
+    fn lane_size(&self, access: Inst, ty: Type) -> Option<u64> {
+        let types = &self.module.types;
+        types.lanes(ty)?;
+        let bits = types.bit_size(types.scalar(ty)).filter(|bits| bits.is_multiple_of(8))?;
+        let is_of_bytes = promise::are_of_bytes(self.module, access) && !self.program.pinned.contains(&access);
+        if is_of_bytes { Some(bits / 8) } else { None }
+    }
+
+    /// `moved` has the bits of each scalar that the access moves.
+    fn demand_tags(&mut self, access: Inst, ty: Type, [address, length]: [Term; 2], moved: &[Term]) -> Result<()> {
+        let Some(size) = self.lane_size(access, ty) else {
+            self.demand_metadata(access, &[&[address, length], moved].concat());
+            return Ok(());
+        };
+        for (index, &bits) in moved.iter().enumerate() {
+            let operands = [self.world.plus(address, index as u64 * size), self.world.size_term(size)?, bits];
+            self.demand_metadata(access, &operands);
+        }
+        Ok(())
+    }
+
+    fn spoil(&mut self, access: Inst, ty: Type, pointer: Scalar, value: &mut Lanes) {
+        let stride = self.lane_size(access, ty).unwrap_or(0);
+        for (index, lane) in value.iter_mut().enumerate() {
+            let address = self.world.plus(pointer.bits, index as u64 * stride);
+            let is_spoilt = promise::spoils(self.world, self.module, access, address);
             *lane = self.world.poisoned_if(*lane, is_spoilt);
         }
     }
@@ -317,9 +341,9 @@ impl Execution<'_> {
         let (module, operands) = (self.module, self.module.operands(inst));
         let (mut value, ty) = (self.value(operands[0])?, module.type_of(operands[0]));
         let (pointer, length) = self.demand_access(operands[1], ty, align, ModRef::WRITE)?;
-        let moved: Vec<Term> = [pointer.bits, length].into_iter().chain(value.iter().map(|lane| lane.bits)).collect();
-        self.demand_metadata(inst, &moved);
-        self.spoil(inst, pointer, &mut value);
+        let moved: Vec<Term> = value.iter().map(|lane| lane.bits).collect();
+        self.demand_tags(inst, ty, [pointer.bits, length], &moved)?;
+        self.spoil(inst, ty, pointer, &mut value);
         if module.types.lanes(ty).is_some() {
             // Lane by lane, as a scalar loop would write them.
             for (cell, ..) in self.cells(pointer, align, ty)? {

@@ -20,6 +20,13 @@ pub(crate) fn spoils(world: &mut World, module: &Module, access: Inst, address: 
     world.any(&ways)
 }
 
+/// Whether all that an access promises is said of each byte that it touches, and not of its pointer.
+pub(super) fn are_of_bytes(module: &Module, access: Inst) -> bool {
+    let of_bytes = ["!tbaa", "!alias.scope", "!noalias", "!invariant.load", "!llvm.access.group"];
+    let annotations = Annotations::of_metadata(module, access);
+    annotations.with_meaning(Meaning::Promise).all(|promise| of_bytes.contains(&promise.key.as_str()))
+}
+
 impl Execution<'_> {
     /// The condition is the same wherever the name and the operands are.
     pub(super) fn demand(&mut self, name: &str, operands: &[Term]) {
