@@ -24,6 +24,8 @@ pub enum Term {
     Loaded(Box<Term>),
     /// The lanes of a vector, combined as by the `llvm.vector.reduce` of this name: `add`, `smax`.
     Reduce(String, Box<Term>),
+    /// One lane of a vector, counted from 0.
+    Lane(Box<Term>, u32),
     /// The target's count register of hardware loops, as an `i64`.
     CountRegister,
     Binary(BinaryOp, Box<Term>, Box<Term>),
@@ -112,6 +114,7 @@ enum Json {
     StoredAt(String, u32),
     Loaded(Box<Term>),
     Reduce(String, Box<Term>),
+    Lane(Box<Term>, u32),
     CountRegister,
     Binary(String, Box<Term>, Box<Term>),
     Compare(String, Box<Term>, Box<Term>),
@@ -129,6 +132,7 @@ impl From<Json> for Term {
             Json::StoredAt(name, offset) => Term::StoredAt(name, offset),
             Json::Loaded(pointer) => Term::Loaded(pointer),
             Json::Reduce(word, vector) => Term::Reduce(word, vector),
+            Json::Lane(vector, index) => Term::Lane(vector, index),
             Json::CountRegister => Term::CountRegister,
             Json::Binary(word, a, b) => match BinaryOp::from_keyword(&word) {
                 Some(op) => Term::Binary(op, a, b),
@@ -158,6 +162,7 @@ impl From<Term> for Json {
             Term::StoredAt(name, offset) => Json::StoredAt(name, offset),
             Term::Loaded(pointer) => Json::Loaded(pointer),
             Term::Reduce(word, vector) => Json::Reduce(word, vector),
+            Term::Lane(vector, index) => Json::Lane(vector, index),
             Term::CountRegister => Json::CountRegister,
             Term::Binary(op, a, b) => Json::Binary(op.keyword().to_owned(), a, b),
             Term::Compare(predicate, a, b) => Json::Compare(predicate.keyword().to_owned(), a, b),

@@ -12,6 +12,7 @@ impl Fact {
     pub fn show(&self, name: Naming) -> String {
         match self {
             Fact::Refines(old, new) => format!("{} = {}", old.show(name), new.show(name)),
+            Fact::Holds(Term::Compare(IntPredicate::Eq, a, b)) if a == b => format!("{} is not poison", a.show(name)),
             Fact::Holds(term) => term.show(name),
             Fact::HoldsUnlessPoison(term) => format!("{}, unless poison", term.show(name)),
         }
@@ -30,6 +31,7 @@ impl Term {
             Term::StoredAt(alloca, offset) => format!("old(*({} + {offset}))", name(alloca)),
             Term::Loaded(pointer) => format!("old(*{})", pointer.as_operand(name)),
             Term::Reduce(word, vector) => format!("reduce.{word}({})", vector.show(name)),
+            Term::Lane(vector, index) => format!("{}[{index}]", vector.as_operand(name)),
             Term::CountRegister => "the count register".to_owned(),
             Term::Binary(BinaryOp::Add, first, b) if let Term::Int(int) = &**first => {
                 match int.to_string().strip_prefix('-') {

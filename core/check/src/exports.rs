@@ -112,7 +112,7 @@ pub(crate) fn is_linked_alike([(old, before), (new, after)]: [(&Module, Global);
 }
 
 /// Whether anything names a global, other than to call it.
-fn is_address_taken(module: &Module, global: Global) -> bool {
+pub(crate) fn is_address_taken(module: &Module, global: Global) -> bool {
     let mentions = |value: Value| value.is_constant() && refers_to(module, value, global);
     if module.globals().iter().any(|&other| module.global(other).constants().any(mentions)) {
         return true;

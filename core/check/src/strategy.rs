@@ -138,8 +138,9 @@ impl Check<'_> {
         self.allowance.give_back(share);
         let Err(mut failure) = outcome else { return Ok(()) };
         let may_need_more = failure.is_short_of_budget();
-        if let Some(Certificate { pairs, unrolled, .. }) = (self.guess)(followed.subjects()) {
-            let guessed = Certificate { pairs, unrolled, ..given.clone() };
+        if let Some(Certificate { replaced, pairs, unrolled, .. }) = (self.guess)(followed.subjects()) {
+            let replaced = [&given.replaced[..], &replaced].concat();
+            let guessed = Certificate { replaced, pairs, unrolled, ..given.clone() };
             match proof::simulate(followed, &guessed, floats, &mut self.allowance, explanation) {
                 Ok(()) => return Ok(()),
                 Err(second) => failure = second,

@@ -74,6 +74,11 @@ fn following() {
 }
 
 #[test]
+fn shown() {
+    run(include_str!("pairs/shown.ll"));
+}
+
+#[test]
 fn verdicts() {
     run(include_str!("pairs/verdicts.ll"));
 }
@@ -189,4 +194,37 @@ fn the_data_layouts_must_be_the_same() {
     let (little, big) = (r#"target datalayout = "e""#, r#"target datalayout = "E""#);
     assert_eq!(across_modules(shared, [little, big]), Verdict::Unknown);
     assert_eq!(across_modules(shared, [big, big]), Verdict::Proved);
+}
+
+#[test]
+fn functions_that_call_each_other_cannot_vouch_that_they_end() {
+    let calling = |promise: &str| {
+        format!(
+            "define void @f() {promise} {{\n  call void @g()\n  ret void\n}}
+             define void @g() {promise} {{\n  call void @f()\n  ret void\n}}"
+        )
+    };
+    assert_eq!(across_modules("", [&calling(""), &calling("nofree nounwind")]), Verdict::Proved);
+    for promise in ["willreturn", "norecurse"] {
+        assert_ne!(across_modules("", [&calling(""), &calling(promise)]), Verdict::Proved, "{promise}");
+    }
+}
+
+#[test]
+fn a_global_may_lose_its_address_if_nothing_learns_it() {
+    let tables = ["@t = internal constant i8 1", "@t = internal unnamed_addr constant i8 1"];
+    assert_eq!(across_modules("define i8 @f() {\n  %r = load i8, ptr @t\n  ret i8 %r\n}", tables), Verdict::Proved);
+    assert_ne!(across_modules("define ptr @f() {\n  ret ptr @t\n}", tables), Verdict::Proved);
+}
+
+#[test]
+fn a_callee_may_become_fast_if_all_its_calls_do() {
+    let module = |of_callee: &str, of_call: &str| {
+        format!(
+            "define internal {of_callee} i8 @g() {{\n  ret i8 1\n}}
+             define i8 @f() {{\n  %r = call {of_call} i8 @g()\n  ret i8 %r\n}}"
+        )
+    };
+    assert_eq!(across_modules("", [&module("", ""), &module("fastcc", "fastcc")]), Verdict::Proved);
+    assert_ne!(across_modules("", [&module("", ""), &module("fastcc", "")]), Verdict::Proved);
 }

@@ -1,8 +1,8 @@
 //! Which loop of the source each loop of the target stands for.
 //!
 //! The target's loops are taken in turn, outer and earlier ones first. Each gets the partner under which its trips
-//! compute most of the values that the source's do. Names play no part, except between equals, so this finds rotated,
-//! unrolled and vector loops, their remainders and their versions alike.
+//! compute most of the values that the source's do. That needs no names, and finds rotated, unrolled and
+//! vector loops, their remainders and their versions alike.
 
 use std::ops::Range;
 
@@ -70,8 +70,7 @@ impl<'a> Alignment<'a> {
             source_work: runs.iter().map(|run| times_of_values(&run.source)).collect(),
             meetings: Vec::new(),
         };
-        let target = &sides.target;
-        for id in target.dominators.reverse_postorder().iter().filter_map(|&block| target.loops.with_header(block)) {
+        for id in sides.target.loops_in_order() {
             if runs.iter().any(|run| !run.target.trips(id).is_empty()) {
                 alignment.choose_partner(id);
             }
@@ -92,41 +91,64 @@ impl<'a> Alignment<'a> {
     }
 
     fn choose_partner(&mut self, id: LoopId) {
-        let mut scored = Vec::new();
-        for partner in self.possible_partners(id) {
+        if let Some(partner) = self.namesake_in_step(id) {
             self.partners.insert(id, partner);
-            scored.extend(self.score(id).map(|score| (score, partner)));
+            return;
         }
-        self.partners.shift_remove(&id);
-        // A few values agree by chance, so the plainest partner that comes within a tenth of the best is taken.
-        let best = scored.iter().map(|&(score, _)| score).max().unwrap_or(0);
-        if let Some(&(_, partner)) = scored.iter().find(|&&(score, _)| 10 * score >= 9 * best) {
-            self.partners.insert(id, partner);
-        }
-    }
-
-    /// The plainest come first.
-    fn possible_partners(&self, id: LoopId) -> Vec<Partner> {
-        let Sides { source, target } = self.sides;
-        let name = target.name(target.loops[id].header);
-        let mut points = Vec::new();
-        for source_loop in source.loops.ids() {
-            points.extend(self.points_of(source_loop).into_iter().map(|block| (source_loop, block)));
-        }
-        // A test that a rotated loop makes before its header is one visit too many.
-        let visits = |block| self.runs.iter().map(|run| run.source.visits(block).len()).sum::<usize>();
-        points.retain(|&(_, block)| visits(block) > 0);
-        points.sort_by_cached_key(|&(source_loop, block)| {
-            (std::cmp::Reverse(source.loops[source_loop].depth), visits(block), source.name(block) != name)
-        });
-
-        let mut partners = Vec::new();
-        for peeled in 0..=MAX_PEELED {
-            for ratio in RATIOS {
-                partners.extend(points.iter().map(|&(source_loop, block)| Partner { source_loop, block, ratio, peeled }));
+        let source = &self.sides.source;
+        let mut best: Option<(usize, Partner)> = None;
+        // An inner loop wins a tie, and then an earlier one.
+        let mut loops: Vec<LoopId> = source.loops_in_order().collect();
+        loops.sort_by_key(|&source_loop| std::cmp::Reverse(source.loops[source_loop].depth));
+        for source_loop in loops {
+            if let Some((score, partner)) = self.best_in(source_loop, id)
+                && best.is_none_or(|(to_beat, _)| score > to_beat)
+            {
+                best = Some((score, partner));
             }
         }
-        partners
+        self.partners.shift_remove(&id);
+        self.partners.extend(best.map(|(_, partner)| (id, partner)));
+    }
+
+    /// Most loops of a pair have not changed their shape.
+    fn namesake_in_step(&self, id: LoopId) -> Option<Partner> {
+        let Sides { source, target } = self.sides;
+        let header = target.loops[id].header;
+        // Numbers are given out anew by each tool that prints the function.
+        if target.module.name_text(header).is_empty() {
+            return None;
+        }
+        let block = source.value_named(&target.name(header))?.as_block()?;
+        let mut whole = self.runs.iter().filter(|run| run.source.is_complete && run.target.is_complete).peekable();
+        whole.peek()?;
+        if !whole.all(|run| run.source.visits(block).len() == run.target.visits(header).len()) {
+            return None;
+        }
+        Some(Partner { source_loop: source.loops.loop_of(block)?, block, ratio: 1, peeled: 0 })
+    }
+
+    /// The best score that a loop of the source can have, and the partner to take for that.
+    fn best_in(&mut self, source_loop: LoopId, id: LoopId) -> Option<(usize, Partner)> {
+        let mut points = self.points_of(source_loop);
+        // A test that a rotated loop makes before its header is one visit too many.
+        let visits = |block: &Block| self.runs.iter().map(|run| run.source.visits(*block).len()).sum::<usize>();
+        points.retain(|block| visits(block) > 0);
+        points.sort_by_key(visits);
+
+        let mut scored = Vec::new();
+        for peeled in 0..=MAX_PEELED {
+            for ratio in RATIOS {
+                for &block in &points {
+                    let partner = Partner { source_loop, block, ratio, peeled };
+                    self.partners.insert(id, partner);
+                    scored.extend(self.score(id).map(|score| (score, partner)));
+                }
+            }
+        }
+        // A few values agree by chance, so the plainest partner that comes within a tenth of the best is taken.
+        let best = scored.iter().map(|&(score, _)| score).max()?;
+        scored.into_iter().find(|&(score, _)| 10 * score >= 9 * best).map(|(_, partner)| (best, partner))
     }
 
     /// A loop's header, and each block that all its trips come to just after a test.
@@ -202,7 +224,8 @@ impl<'a> Alignment<'a> {
                 meetings[before].meets_again = true;
                 meetings[before].source.end = start;
             }
-            let count_of_trips = (0..partner.ratio).take_while(|&step| further(trips, position, step).is_some()).count();
+            let count_of_trips =
+                (0..partner.ratio).take_while(|&step| further(trips, position, step).is_some()).count();
             let source_trips = position..position + count_of_trips;
             free.insert(partner.source_loop, source_trips.end);
             last.insert(target_loop, (meetings.len(), count + 1));
@@ -284,7 +307,8 @@ fn further(trips: &[Trip], position: usize, count: usize) -> Option<usize> {
 fn first_free(source: &Recording, partner: &Partner, free: usize, now: Time) -> Option<usize> {
     let trips = source.trips(partner.source_loop);
     let first = free.max(trips.partition_point(|trip| trip.end <= now));
-    let position = (first..trips.len()).find(|&at| source.arrival(partner.block, trips[at]).is_some_and(|time| time > now))?;
+    let position =
+        (first..trips.len()).find(|&at| source.arrival(partner.block, trips[at]).is_some_and(|time| time > now))?;
     if trips[position].number == 0 { further(trips, position, partner.peeled) } else { Some(position) }
 }
 

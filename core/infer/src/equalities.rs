@@ -15,7 +15,8 @@ pub(crate) fn find(samples: &Samples) -> Vec<Fact> {
     // Counters of the source that the target has only multiples of.
     let mut lost = Vec::new();
     let target = &samples.sides.target;
-    let everything: Vec<Term> = target.available(samples.header).into_iter().map(|value| term(samples, value)).collect();
+    let everything: Vec<Term> =
+        target.available(samples.header).into_iter().map(|value| term(samples, value)).collect();
     let needed: Vec<Term> = target.needed(samples.header).into_iter().map(|value| term(samples, value)).collect();
     let columns: Vec<(Term, Column)> =
         everything.into_iter().filter_map(|term| samples.column(&term).map(|column| (term, column))).collect();
@@ -70,6 +71,11 @@ fn equals(old: &Term, goal: &Column, columns: &[(Term, Column)]) -> Vec<Term> {
 fn computed(samples: &Samples, old: &Term, goal: &Column, values: &[Term]) -> Option<Term> {
     let steps = samples.steps(old);
     let fits = |term: &Term| samples.column(term).is_some_and(|column| goal.is_refined_by(&column));
+    // What one trip leaves to the next is in the last lane.
+    let phis = samples.sides.target.module.phis(samples.header);
+    if let Some(lane) = phis.filter_map(|phi| lanes(samples, phi).pop()).find(fits) {
+        return Some(lane);
+    }
     match goal.kind {
         Kind::Pointer => explain_pointer(samples, goal, steps.as_ref(), values),
         Kind::Integer => {
@@ -83,7 +89,12 @@ fn computed(samples: &Samples, old: &Term, goal: &Column, values: &[Term]) -> Op
         }
         Kind::Other if goal.width == 32 || goal.width == 64 => {
             let is_integer = |term: &&Term| samples.column(term).is_some_and(|column| column.kind == Kind::Integer);
-            values.iter().rev().filter(is_integer).map(|value| value.clone().cast(CastOp::SiToFp, goal.width)).find(fits)
+            values
+                .iter()
+                .rev()
+                .filter(is_integer)
+                .map(|value| value.clone().cast(CastOp::SiToFp, goal.width))
+                .find(fits)
         }
         Kind::Other => None,
     }
@@ -151,7 +162,8 @@ pub(crate) fn own_phis(samples: &Samples) -> Vec<Inst> {
     let target = &samples.sides.target;
     let is_of_outer_loop = |phi: Inst| {
         let block = target.module.block_of(phi);
-        block != samples.header && target.loops.with_header(block).is_some_and(|id| target.loops[id].contains(samples.header))
+        block != samples.header
+            && target.loops.with_header(block).is_some_and(|id| target.loops[id].contains(samples.header))
     };
     let insts = target.needed(samples.header).into_iter().filter_map(Value::as_inst);
     insts.filter(|&inst| target.module.op(inst) == Op::Phi && !is_of_outer_loop(inst)).collect()
@@ -162,11 +174,12 @@ fn among_phis(samples: &Samples, lost: Vec<Term>) -> Vec<Fact> {
     let target = &samples.sides.target;
     let phis = own_phis(samples);
     let mut values = target.needed(samples.header);
-    // Among the header's phis, those that move least come first, since the others may be multiples of them.
+    // Among the header's phis, the widest and those that move least come first, since the others may be multiples of them.
     values.sort_by_cached_key(|&value| {
         let step = samples.steps(&term(samples, value)).and_then(|steps| steps.constant());
         let is_of_header = value.as_inst().is_some_and(|inst| target.module.block_of(inst) == samples.header);
-        if is_of_header { (true, step.map_or(u64::MAX, i64::unsigned_abs)) } else { (false, 0) }
+        let width = std::cmp::Reverse(target.module.width_of(value));
+        if is_of_header { Some((step.is_none(), width, step.map(i128::unsigned_abs))) } else { None }
     });
 
     let mut facts = Vec::new();
@@ -175,6 +188,7 @@ fn among_phis(samples: &Samples, lost: Vec<Term>) -> Vec<Fact> {
         let own = term(samples, value);
         if let Some(phi) = value.as_inst().filter(|inst| phis.contains(inst)) {
             facts.extend(of_phi(samples, phi, &own, &earlier));
+            facts.extend(of_lanes(samples, phi, &earlier).unwrap_or_default());
         }
         earlier.push(own);
     }
@@ -192,4 +206,20 @@ fn of_phi(samples: &Samples, phi: Inst, own: &Term, earlier: &[Term]) -> Option<
     let sum = explain(samples, &goal, samples.steps(own).as_ref(), earlier)?;
     let own = if goal.kind == Kind::Pointer { own.clone().cast(CastOp::PtrToInt, goal.width) } else { own.clone() };
     Some(Fact::Refines(sum, own))
+}
+
+/// A vector that counts: each lane follows a scalar counter.
+fn of_lanes(samples: &Samples, phi: Inst, earlier: &[Term]) -> Option<Vec<Fact>> {
+    let lane_by_lane = lanes(samples, phi).into_iter().map(|lane| {
+        let sum = explain(samples, &samples.column(&lane)?, samples.steps(&lane).as_ref(), earlier)?;
+        Some(Fact::Holds(lane.compare(IntPredicate::Eq, sum)))
+    });
+    lane_by_lane.collect()
+}
+
+/// None for a scalar.
+fn lanes(samples: &Samples, phi: Inst) -> Vec<Term> {
+    let module = samples.sides.target.module;
+    let count = module.types.lanes(module.type_of(phi)).map_or(0, |(count, _)| count);
+    (0..count).map(|index| Term::Lane(term(samples, phi.into()).into(), index)).collect()
 }

@@ -85,7 +85,13 @@ impl<'m> Surroundings<'m> {
 
     fn count(&self, random: &mut Rng) -> i64 {
         let size = self.input.size;
-        if self.input.is_odd && random.u32(0..3) == 0 { random.i64(-1..=1) } else { random.i64(size / 2 + 1..=size) }
+        let usual = random.i64(size / 2 + 1..=size);
+        match random.u32(0..6) {
+            0 | 1 if self.input.is_odd => random.i64(-1..=1),
+            // This tells a count from its lower half.
+            2 if self.input.is_odd => usual + (1 << 32),
+            _ => usual,
+        }
     }
 
     /// Gives a value to the bytes that a load is about to read, if they have none yet.

@@ -8,6 +8,7 @@ use liftlab_ir::{Inst, Map, Op, Value};
 
 use crate::alignment::Meeting;
 use crate::equalities::groups_of_phis;
+use crate::recording::Number;
 use crate::samples::{REDUCTIONS, Samples, Which, reduce};
 
 /// A value that has had fewer different results than this may agree with another by chance.
@@ -16,7 +17,7 @@ const MIN_VARIETY: usize = 3;
 const TRIPS_COMPARED: usize = 24;
 
 /// For each of the trips that are compared, some numbers. It is `None` where an instruction was not run.
-type Rows = Vec<Option<Vec<i64>>>;
+type Rows = Vec<Option<Vec<Number>>>;
 
 pub(crate) fn find(samples: &Samples) -> Vec<InLanes> {
     let whole: Vec<&Meeting> = samples.meetings.iter().filter(|meeting| meeting.meets_again).collect();
@@ -31,7 +32,7 @@ pub(crate) fn find(samples: &Samples) -> Vec<InLanes> {
     let mut found = Vec::new();
     for inst in search.own_insts(Which::Source) {
         let rows = search.rows(Which::Source, inst);
-        let mut variety: Vec<i64> = rows.iter().flatten().flatten().copied().collect();
+        let mut variety: Vec<Number> = rows.iter().flatten().flatten().copied().collect();
         variety.sort_unstable();
         variety.dedup();
         if variety.len() >= MIN_VARIETY {
@@ -71,7 +72,8 @@ impl Search<'_> {
         let row = |meeting: &&Meeting| {
             let (recording, span) = self.samples.trip(which, meeting);
             let results = recording.results(inst, &span);
-            let is_usable = |lanes: &Vec<i64>| if which == Which::Source { lanes.len() == 1 } else { !lanes.is_empty() };
+            let is_usable =
+                |lanes: &Vec<Number>| if which == Which::Source { lanes.len() == 1 } else { !lanes.is_empty() };
             if results.len() != times || !results.iter().all(|(_, lanes)| is_usable(lanes)) {
                 return None;
             }
@@ -85,19 +87,24 @@ impl Search<'_> {
         InLanes { source: sides.source.name(old), target: sides.target.name(new), stride: None, reduce: None }
     }
 
-    /// The target's instructions whose lanes are of the same type as a value of the source.
-    fn alike(&self, old: Inst) -> impl Iterator<Item = Inst> {
+    /// The target's instructions whose lanes are of the same type as a value of the source. Those with the same operation
+    /// come first: a load is more than the value that was stored, since it may break a promise.
+    fn alike(&self, old: Inst) -> Vec<Inst> {
         let (source, target) = (self.samples.sides.source.module, self.samples.sides.target.module);
         let ty = source.show_type(source.type_of(old));
-        self.targets.iter().copied().filter(move |&new| target.show_type(target.types.scalar(target.type_of(new))) == ty)
+        let has_type = |new: &Inst| target.show_type(target.types.scalar(target.type_of(*new))) == ty;
+        let mut found: Vec<Inst> = self.targets.iter().copied().filter(has_type).collect();
+        found.sort_by_key(|&new| target.op(new).keyword() != source.op(old).keyword());
+        found
     }
 
     /// Values of the target whose lanes, one after the other, are the source's results.
     fn in_turn(&self, old: Inst, rows: &Rows) -> Option<Vec<InLanes>> {
         let mut found = Vec::new();
         let mut trip = 0;
+        let alike = self.alike(old);
         while trip < self.samples.partner.ratio {
-            let (new, count) = self.alike(old).find_map(|new| {
+            let (new, count) = alike.iter().find_map(|&new| {
                 let count = self.results[&new].iter().flatten().next()?.len();
                 let agrees = agree(rows, &self.results[&new], |olds, news| olds.get(trip..trip + count) == Some(news));
                 if agrees { Some((new, count)) } else { None }
@@ -112,11 +119,11 @@ impl Search<'_> {
     fn by_stride(&self, old: Inst, rows: &Rows) -> Option<Vec<InLanes>> {
         let &[first, second, ..] = &rows.iter().flatten().next()?[..] else { return None };
         let stride = second.wrapping_sub(first);
-        let follows = |olds: &[i64], news: &[i64]| {
+        let follows = |olds: &[Number], news: &[Number]| {
             news == &olds[..1] && olds.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == stride)
         };
-        let new = self.alike(old).find(|new| agree(rows, &self.results[new], follows))?;
-        Some(vec![InLanes { stride: Some(stride), ..self.entry(old, new) }])
+        let new = self.alike(old).into_iter().find(|new| agree(rows, &self.results[new], follows))?;
+        Some(vec![InLanes { stride: Some(stride.try_into().ok()?), ..self.entry(old, new) }])
     }
 
     /// The source's running total has the new value of each lane so far, and the old value of the others.
@@ -129,9 +136,10 @@ impl Search<'_> {
             let Some(nexts) = group.iter().map(next_of).collect::<Option<Vec<Inst>>>() else { continue };
             let lanes = self.lanes_of_totals(&group, &nexts);
             for operation in REDUCTIONS {
-                let is_total = |olds: &[i64], both: &[i64]| {
+                let is_total = |olds: &[Number], both: &[Number]| {
                     let (before, after) = both.split_at(both.len() / 2);
-                    let total = |trip: usize| reduce(operation, width, &[&after[..=trip], &before[trip + 1..]].concat());
+                    let total =
+                        |trip: usize| reduce(operation, width, &[&after[..=trip], &before[trip + 1..]].concat());
                     olds.len() == after.len() && olds.iter().enumerate().all(|(trip, &old)| total(trip) == Some(old))
                 };
                 if self.samples.partner.ratio > 1 && agree(rows, &lanes, is_total) {
@@ -163,7 +171,7 @@ impl Search<'_> {
 }
 
 /// Whether the target has a row wherever the source has one, and each two pass a test.
-fn agree(olds: &Rows, news: &Rows, test: impl Fn(&[i64], &[i64]) -> bool) -> bool {
+fn agree(olds: &Rows, news: &Rows, test: impl Fn(&[Number], &[Number]) -> bool) -> bool {
     olds.iter().zip(news).all(|pair| match pair {
         (None, _) => true,
         (Some(olds), Some(news)) => test(olds, news),

@@ -16,6 +16,7 @@
 //! | `inputs` | Arguments, and memory that is filled in as it is read |
 //! | `recording` | All that one run did |
 //! | `runs` | Enough pairs of runs to see each loop at work |
+//! | `counterparts` | Instructions of the two sides that have had the same results |
 //! | `alignment` | Which loop of the source each of the target's stands for, and for how many trips |
 //! | `samples` | What a term was at each meeting of two loops |
 //! | `linear` | A value as a sum of multiples of others |
@@ -25,6 +26,7 @@
 //! | `lanes` | Which value of the target stands for one of the source on which trip |
 
 mod alignment;
+mod counterparts;
 mod equalities;
 mod inputs;
 mod lanes;
@@ -57,11 +59,18 @@ pub fn guess(source: (&Module, Global), target: (&Module, Global)) -> Option<Cer
     let runs = runs::make(&sides);
     let alignment = Alignment::find(&sides, &runs);
 
-    let mut certificate = Certificate { unrolled: alignment.unrolled(), ..Certificate::default() };
+    let replaced = counterparts::find(&sides, &runs);
+    let mut certificate = Certificate { replaced, unrolled: alignment.unrolled(), ..Certificate::default() };
     let mut facts_of_loops = Map::<LoopId, Vec<Fact>>::default();
     for (id, partner) in alignment.partners() {
         let samples = Samples::new(&sides, &runs, id, partner, alignment.meetings(id));
         let mut pair = pair_of(&samples);
+        // A loop that is the only one for its partner, trip for trip, is served by the counterparts.
+        if partner.ratio > 1
+            || alignment.partners().any(|(other, its)| other != id && its.source_loop == partner.source_loop)
+        {
+            pair.lanes = lanes::find(&samples);
+        }
         // An inner loop must carry what is known of the counters around it, or that is lost on the way through.
         let around = sides.target.loops[id].parent.and_then(|parent| facts_of_loops.get(&parent));
         for fact in around.into_iter().flatten() {
@@ -88,6 +97,5 @@ fn pair_of(samples: &Samples) -> Pair {
         pair.entry_trips = Some(Term::Int(Int::new(32, samples.partner.peeled as u64)));
     }
     pair.deferred = promoted::deferred_stores(samples);
-    pair.lanes = lanes::find(samples);
     pair
 }

@@ -4,23 +4,24 @@
 //! have one term more: a multiple of a counter that moves with it, which leaves a rest that stands still.
 
 use liftlab_certificate::Term;
-use liftlab_ir::{BinaryOp, CastOp, Int};
+use liftlab_ir::{BinaryOp, CastOp};
 
+use crate::recording::{Number, bits};
 use crate::samples::{Column, Kind, Samples, wrap};
 
 /// Each two of the values are tried together, so no more than this many are.
 const MAX_VALUES: usize = 32;
 /// A larger factor is taken for chance. The rows of an array are seldom longer.
-const MAX_FACTOR: i64 = 1 << 16;
+const MAX_FACTOR: u128 = 1 << 16;
 /// A pointer that is further than this from another is taken to be in another allocation.
-const MAX_OFFSET: u64 = 1 << 16;
+const MAX_OFFSET: u128 = 1 << 16;
 
 /// An integer that a sum may use.
 struct Part {
     term: Term,
     column: Column,
     /// What it gains on each trip, if that is always the same.
-    step: Option<i64>,
+    step: Option<Number>,
 }
 
 /// An integer term over `values` that has the goal's value at each meeting. `steps` are the goal's, if they are known.
@@ -40,7 +41,12 @@ pub(crate) fn explain(samples: &Samples, goal: &Column, steps: Option<&Column>, 
 }
 
 /// The same for a pointer, as one of the values moved by some bytes.
-pub(crate) fn explain_pointer(samples: &Samples, goal: &Column, steps: Option<&Column>, values: &[Term]) -> Option<Term> {
+pub(crate) fn explain_pointer(
+    samples: &Samples,
+    goal: &Column,
+    steps: Option<&Column>,
+    values: &[Term],
+) -> Option<Term> {
     let mut bases = Vec::new();
     for base in values {
         let Some(column) = samples.column(base).filter(|column| column.kind == Kind::Pointer) else { continue };
@@ -78,11 +84,11 @@ fn parts(samples: &Samples, values: &[Term], width: u32) -> Vec<Part> {
             _ => {}
         }
     }
-    // The last values are the nearest, and are kept. Of two that were always equal, the earlier has the plainer meaning.
+    // Of two that were always equal, such as `%n` and `zext(trunc(%n))`, the later is what the loop was built on.
     let mut parts: Vec<Part> = Vec::new();
     for mut terms in [same, resized] {
         terms.truncate(MAX_VALUES);
-        for term in terms.into_iter().rev() {
+        for term in terms {
             let Some(column) = samples.column(&term) else { continue };
             if column.constant().is_none() && parts.iter().all(|part| part.column != column) {
                 let step = samples.steps(&term).and_then(|steps| steps.constant());
@@ -129,17 +135,32 @@ fn with_two(goal: &Column, parts: &[Part]) -> Option<Term> {
 fn with_counter(samples: &Samples, goal: &Column, steps: &Column, parts: &[Part]) -> Option<Term> {
     for counter in parts {
         let Some(step) = counter.step.filter(|&step| step != 0) else { continue };
-        let moving = match steps.constant() {
-            Some(own) if own.checked_rem(step) == Some(0) => multiple(own / step, &counter.term, goal.width),
+        let mut tries = Vec::new();
+        match steps.constant() {
+            Some(own) if own.checked_rem(step) == Some(0) => {
+                tries.push(multiple(own / step, &counter.term, goal.width))
+            }
             None if step == 1 || step == -1 => {
                 let Some(stride) = with_one(steps, parts) else { continue };
-                multiple(step, &stride.binary(BinaryOp::Mul, counter.term.clone()), goal.width)
+                // The counter may start at a value, and that times the stride is no part of its own.
+                let starts = parts.iter().filter(|start| start.step == Some(0));
+                let from_start = starts.map(|start| counter.term.clone().binary(BinaryOp::Sub, start.term.clone()));
+                for trips in [counter.term.clone()].into_iter().chain(from_start) {
+                    tries.push(stride.clone().binary(BinaryOp::Mul, multiple(step, &trips, goal.width)));
+                }
             }
-            _ => continue,
-        };
-        let rest = goal.minus(&samples.column(&moving)?);
-        if let Some(rest) = with_one(&rest, parts).or_else(|| with_two(&rest, parts)) {
-            return Some(rest.binary(BinaryOp::Add, moving));
+            _ => {}
+        }
+        for (number, moving) in tries.into_iter().enumerate() {
+            let rest = goal.minus(&samples.column(&moving)?);
+            let rest = if number == 0 {
+                with_one(&rest, parts).or_else(|| with_two(&rest, parts))
+            } else {
+                with_one(&rest, parts)
+            };
+            if let Some(rest) = rest {
+                return Some(if rest == int(goal.width, 0) { moving } else { rest.binary(BinaryOp::Add, moving) });
+            }
         }
     }
     None
@@ -147,16 +168,16 @@ fn with_counter(samples: &Samples, goal: &Column, steps: &Column, parts: &[Part]
 
 /// How far some columns are from their first row, in each row in which all are known. Rows that are so far off that
 /// products of them could overflow are left out.
-fn differences<const N: usize>(columns: [&Column; N]) -> Vec<[i128; N]> {
+fn differences<const N: usize>(columns: [&Column; N]) -> Vec<[Number; N]> {
     let row = |at: usize| columns.map(|column| column.values[at]);
     let mut rows = (0..columns[0].values.len()).map(row).filter(|row| row.iter().all(Option::is_some));
     let Some(first) = rows.next() else { return Vec::new() };
     let mut found = Vec::new();
     for row in rows {
-        let difference: [i128; N] = std::array::from_fn(|at| {
-            wrap(row[at].unwrap_or(0).wrapping_sub(first[at].unwrap_or(0)), columns[at].width).into()
+        let difference: [Number; N] = std::array::from_fn(|at| {
+            wrap(row[at].unwrap_or(0).wrapping_sub(first[at].unwrap_or(0)), columns[at].width)
         });
-        if difference.iter().all(|value| value.abs() < 1 << 48) {
+        if difference.iter().all(|value| value.unsigned_abs() < 1 << 48) {
             found.push(difference);
         }
     }
@@ -164,28 +185,44 @@ fn differences<const N: usize>(columns: [&Column; N]) -> Vec<[i128; N]> {
 }
 
 /// The multiples and a constant, if the same constant makes up the goal at each meeting.
-fn sum(goal: &Column, multiples: &[(i128, &Part)]) -> Option<Term> {
+fn sum(goal: &Column, multiples: &[(Number, &Part)]) -> Option<Term> {
     let mut rest = goal.clone();
-    let mut terms = Vec::new();
     for &(factor, part) in multiples {
-        let factor = i64::try_from(factor).ok().filter(|factor| (1..=MAX_FACTOR as u64).contains(&factor.unsigned_abs()))?;
+        if !(1..=MAX_FACTOR).contains(&factor.unsigned_abs()) {
+            return None;
+        }
         rest = rest.combine(&part.column, |rest, value| Some(rest.wrapping_sub(factor.wrapping_mul(value))));
-        terms.push(multiple(factor, &part.term, goal.width));
     }
     if rest.known().count() < goal.known().count() {
         return None;
     }
     let constant = rest.constant()?;
+    // What is added comes before what is taken away.
+    let (added, taken): (Vec<_>, Vec<_>) = multiples.iter().partition(|(factor, _)| *factor > 0);
+    let terms = added.into_iter().map(|&(factor, part)| multiple(factor, &part.term, goal.width));
+    let mut total = terms.reduce(|total, term| total.binary(BinaryOp::Add, term));
     if constant != 0 {
-        terms.push(int(goal.width, constant));
+        total = Some(plus(total, constant.signum(), int(goal.width, constant.wrapping_abs()), goal.width));
     }
-    terms.into_iter().reduce(|total, term| total.binary(BinaryOp::Add, term))
+    for &(factor, part) in taken {
+        total = Some(plus(total, -1, multiple(-factor, &part.term, goal.width), goal.width));
+    }
+    total
 }
 
-fn multiple(factor: i64, term: &Term, width: u32) -> Term {
+/// Adds a term or takes it away, as the sign says. No total so far is zero.
+fn plus(total: Option<Term>, sign: Number, term: Term, width: u32) -> Term {
+    match total {
+        None if sign > 0 => term,
+        Some(total) if sign > 0 => total.binary(BinaryOp::Add, term),
+        _ => total.unwrap_or(int(width, 0)).binary(BinaryOp::Sub, term),
+    }
+}
+
+fn multiple(factor: Number, term: &Term, width: u32) -> Term {
     if factor == 1 { term.clone() } else { term.clone().binary(BinaryOp::Mul, int(width, factor)) }
 }
 
-pub(crate) fn int(width: u32, value: i64) -> Term {
-    Term::Int(Int::signed(width, value))
+pub(crate) fn int(width: u32, value: Number) -> Term {
+    Term::Int(bits(width, value))
 }

@@ -1,11 +1,13 @@
 //! Places in memory that the target keeps in a register: it has loaded them early, or will store them late.
 
 use liftlab_certificate::{Fact, Term};
-use liftlab_ir::{Inst, Op, Value};
+use liftlab_ir::{Inst, Op, Set, Value};
 
+use crate::alignment::Meeting;
 use crate::equalities::totals;
 use crate::linear::explain_pointer;
-use crate::samples::{Column, Kind, Samples, Which};
+use crate::recording::Number;
+use crate::samples::{Kind, Samples, Which};
 use crate::side::Variable;
 
 /// For each load that the source is about to make of a value that the target has already, that memory holds it.
@@ -37,40 +39,51 @@ pub(crate) fn values_in_registers(samples: &Samples) -> Vec<Fact> {
 
 /// The places that the source had stored something to at a meeting, and the target had not.
 pub(crate) fn deferred_stores(samples: &Samples) -> Vec<(Term, u32)> {
-    let source = &samples.sides.source;
     let target = &samples.sides.target;
     let is_pointer = |&value: &Value| target.module.types.is_ptr(target.module.type_of(value));
-    let mut sizes: Vec<(Inst, u32)> = Vec::new();
-    for store in source.module.body(source.function).filter(|&inst| matches!(source.module.op(inst), Op::Store(_))) {
-        sizes.push((store, source.module.types.store_size(source.module.type_of(source.module.operands(store)[0])) as u32));
+    let mut candidates = Vec::new();
+    for pointer in target.available(samples.header).into_iter().filter(is_pointer) {
+        let addresses = samples.of(Which::Target, Variable::Value(pointer)).values;
+        let mut places = Vec::new();
+        let mut size = 0;
+        for (at, address) in addresses.into_iter().enumerate() {
+            if let Some(store) = address.and_then(|address| store_not_made(samples, &samples.meetings[at], address)) {
+                let module = samples.sides.source.module;
+                size = module.types.store_size(module.type_of(module.operands(store)[0])) as u32;
+                places.push((at, address));
+            }
+        }
+        candidates.push((pointer, size, places));
     }
 
+    // The start of an array names such a place only while the loop is at its first element.
+    candidates.sort_by_key(|(_, _, places)| std::cmp::Reverse(places.len()));
+    let mut named = Set::default();
     let mut found = Vec::new();
-    let mut seen: Vec<Column> = Vec::new();
-    for pointer in target.available(samples.header).into_iter().filter(is_pointer) {
-        let addresses = samples.of(Which::Target, Variable::Value(pointer));
-        let mut each = samples.meetings.iter().zip(&addresses.values);
-        let size = each.find_map(|(meeting, &address)| {
-            let (recording, span) = samples.trip(Which::Source, meeting);
-            let (time, old) = recording.last_stored(address?, span.start)?;
-            let (of_target, target_span) = samples.trip(Which::Target, meeting);
-            if of_target.last_stored(address?, target_span.start).is_some_and(|(_, new)| new == old) {
-                return None;
-            }
-            sizes.iter().find(|(store, _)| !recording.results(*store, &(time - 1..time)).is_empty()).map(|found| found.1)
-        });
-        if let Some(size) = size.filter(|_| !seen.contains(&addresses)) {
+    for (pointer, size, places) in candidates {
+        if places.iter().any(|place| !named.contains(place)) {
             found.push((target.term(Variable::Value(pointer)), size));
-            seen.push(addresses);
+            named.extend(places);
         }
     }
     found
 }
 
+/// The source's last store to an address, if the target's last has left something else there.
+fn store_not_made(samples: &Samples, meeting: &Meeting, address: Number) -> Option<Inst> {
+    let [old, new] = [Which::Source, Which::Target].map(|which| {
+        let (recording, span) = samples.trip(which, meeting);
+        recording.last_stored(address, span.start)
+    });
+    let old = old?;
+    if new.is_some_and(|new| new.value == old.value) { None } else { Some(old.inst) }
+}
+
 /// The loads and stores of the source's loop, but for those of its variables.
 fn accesses(samples: &Samples) -> impl Iterator<Item = Inst> {
     let source = &samples.sides.source;
-    let is_access = |&inst: &Inst| source.module.accessed_pointer(inst).is_some_and(|at| !source.places.contains_key(&at));
+    let is_access =
+        |&inst: &Inst| source.module.accessed_pointer(inst).is_some_and(|at| !source.places.contains_key(&at));
     samples.the_loop(Which::Source).insts(source.module).filter(is_access)
 }
 

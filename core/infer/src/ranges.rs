@@ -6,11 +6,12 @@ use liftlab_ir::{BinaryOp, Block, CastOp, Inst, Op, OrderedSet, Value};
 
 use crate::equalities::own_phis;
 use crate::linear::{explain, int};
+use crate::recording::Number;
 use crate::samples::{Column, Kind, Samples, Which};
 use crate::side::Variable;
 
 /// A counter that starts at a constant starts near zero.
-const MAX_START: u64 = 16;
+const MAX_START: u128 = 16;
 /// No loop is unrolled or vectorized by more than two to this power.
 const MAX_LOW_BITS: u32 = 6;
 
@@ -134,6 +135,11 @@ fn of_exit(
         let each = family.iter().map(|&order| Fact::HoldsUnlessPoison(left.clone().compare(order, right.clone())));
         facts.extend(each.into_iter().find(|fact| samples.supports(fact)));
     }
+    // A bound that has wrapped to zero is above nothing, but the last value that the counter takes still is.
+    if let Some(step) = samples.steps(&left)?.constant().filter(|&step| step > 1 && is_at_end) {
+        let last = right.clone().binary(BinaryOp::Sub, int(width, step));
+        facts.push(Fact::HoldsUnlessPoison(left.clone().compare(Ule, last)));
+    }
     // A counter that is to hit its bound is a whole number of steps from it.
     let distance = right.clone().binary(BinaryOp::Sub, left.clone());
     if let Some(step) = samples.steps(&distance)?.constant().filter(|step| step.unsigned_abs() > 1) {
@@ -185,7 +191,9 @@ fn operand(samples: &Samples, which: Which, value: Value, is_of_trip_before: boo
     } else {
         let goal = samples.next_result(which, value.as_inst()?, module.type_of(value));
         let mut known = Vec::new();
-        for which in [Which::Source, Which::Target].into_iter().filter(|&other| other == which || other == Which::Target) {
+        for which in
+            [Which::Source, Which::Target].into_iter().filter(|&other| other == which || other == Which::Target)
+        {
             let side = samples.side(which);
             known.extend(side.needed(samples.point(which)).into_iter().map(|value| side.term(Variable::Value(value))));
         }
@@ -195,6 +203,6 @@ fn operand(samples: &Samples, which: Which, value: Value, is_of_trip_before: boo
         return Some(term);
     }
     let steps = samples.steps(&term)?;
-    let trips = if which == Which::Source { samples.partner.ratio as i64 } else { 1 };
+    let trips = if which == Which::Source { samples.partner.ratio as Number } else { 1 };
     Some(term.binary(BinaryOp::Sub, int(steps.width, steps.constant()? / trips)))
 }

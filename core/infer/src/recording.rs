@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use liftlab_analysis::LoopId;
 use liftlab_exec::{Datum, Machine, Memory, Owner, Pointer};
-use liftlab_ir::{Block, Inst, Map, Op, Type, Value};
+use liftlab_ir::{Block, Inst, Int, Map, Op, Type, Value};
 
 use crate::inputs::{Fill, Input, Surroundings};
 use crate::side::{Side, Variable};
@@ -12,8 +12,11 @@ use crate::side::{Side, Variable};
 /// How many instructions have been run.
 pub(crate) type Time = usize;
 
-/// The lanes of a value, each extended with its sign. It is empty for poison, and for what has more than 64 bits.
-pub(crate) type Lanes = Vec<i64>;
+/// The bits of a scalar, extended with their sign.
+pub(crate) type Number = i128;
+
+/// The lanes of a value. It is empty for poison, and for a scalar that is wider than a [`Number`].
+pub(crate) type Lanes = Vec<Number>;
 
 /// One time round a loop, or part of the way.
 #[derive(Clone, Copy)]
@@ -24,15 +27,22 @@ pub(crate) struct Trip {
     pub number: usize,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Stored {
+    time: Time,
+    pub inst: Inst,
+    pub value: Number,
+}
+
 #[derive(Default)]
 pub(crate) struct Recording {
     /// Whether the function has returned.
     pub is_complete: bool,
     pub length: Time,
     /// Each value that an instruction other than a phi has computed.
-    pub work: Vec<(Time, i64)>,
+    pub work: Vec<(Time, Number)>,
     /// For each address of memory outside the cells, what was stored there.
-    stored: Map<i64, Vec<(Time, i64)>>,
+    stored: Map<Number, Vec<Stored>>,
     pub fills: Vec<Fill>,
     histories: Map<Variable, Vec<(Time, Lanes)>>,
     visits: Map<Block, Vec<Time>>,
@@ -91,10 +101,10 @@ impl Recording {
         &history[first..end.max(first)]
     }
 
-    /// The last store to an address, with its time.
-    pub fn last_stored(&self, address: i64, time: Time) -> Option<(Time, i64)> {
+    /// The last store to an address.
+    pub fn last_stored(&self, address: Number, time: Time) -> Option<Stored> {
         let history = self.stored.get(&address)?;
-        history[..history.partition_point(|entry| entry.0 <= time)].last().copied()
+        history[..history.partition_point(|entry| entry.time <= time)].last().copied()
     }
 
     pub fn visits(&self, block: Block) -> &[Time] {
@@ -121,7 +131,7 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// Between two instructions. The history of a store is that of its address.
+    /// Between two instructions.
     fn observe(&mut self, machine: &Machine, previous: Option<Inst>, next: Inst) {
         let module = self.side.module;
         let time = self.recording.length;
@@ -147,11 +157,11 @@ impl Recorder<'_> {
             return;
         }
         let types = &self.side.module.types;
-        let [address] = self.note(machine, Variable::Value(store.into()), pointer)[..] else { return };
-        let stride = types.store_size(types.scalar(self.side.module.type_of(value))) as i64;
+        let [address] = self.lanes(machine, pointer)[..] else { return };
+        let stride = types.store_size(types.scalar(self.side.module.type_of(value))) as Number;
         for (index, lane) in self.lanes(machine, value).into_iter().enumerate() {
-            let history = self.recording.stored.entry(address.wrapping_add(index as i64 * stride)).or_default();
-            history.push((self.recording.length, lane));
+            let history = self.recording.stored.entry(address.wrapping_add(index as Number * stride)).or_default();
+            history.push(Stored { time: self.recording.length, inst: store, value: lane });
         }
     }
 
@@ -194,25 +204,33 @@ impl Recorder<'_> {
 
     fn lanes(&self, machine: &Machine, value: Value) -> Lanes {
         let Some(datum) = machine.value(value) else { return Lanes::new() };
-        let number = |lane: &Datum| match lane {
-            Datum::Bits(bits) => bits.to_i64(),
+        let of_lane = |lane: &Datum| match lane {
+            Datum::Bits(bits) => number(bits),
             &Datum::Pointer(pointer) => Some(self.address(machine.memory(), pointer)),
             _ => None,
         };
-        datum.lanes().iter().map(number).collect::<Option<Lanes>>().unwrap_or_default()
+        datum.lanes().iter().map(of_lane).collect::<Option<Lanes>>().unwrap_or_default()
     }
 
     /// The two sides put their globals and allocas in different places. So each is said to be where its name and the
     /// input put it: in one of 1,024 megabytes, all below 2 GiB.
-    fn address(&self, memory: &Memory, pointer: Pointer) -> i64 {
-        let Some(extent) = memory.extent(pointer) else { return pointer.address as i64 };
+    fn address(&self, memory: &Memory, pointer: Pointer) -> Number {
+        let Some(extent) = memory.extent(pointer) else { return pointer.address as Number };
         let name = match extent.owner {
             Owner::Global(global) => self.side.module.name_text(global),
             Owner::Stack(Some(inst)) => self.side.module.name_text(inst),
-            _ => return pointer.address as i64,
+            _ => return pointer.address as Number,
         };
         let hash = name.bytes().fold(self.input.seed, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
         let start = (1024 + fastrand::Rng::with_seed(hash).u64(0..1024)) << 20;
-        start.wrapping_add(pointer.address).wrapping_sub(extent.start.address) as i64
+        start.wrapping_add(pointer.address).wrapping_sub(extent.start.address) as Number
     }
+}
+
+pub(crate) fn number(bits: &Int) -> Option<Number> {
+    if bits.width() <= Number::BITS { Some(bits.resize_signed(Number::BITS).low_u128() as Number) } else { None }
+}
+
+pub(crate) fn bits(width: u32, number: Number) -> Int {
+    Int::from_u128(Number::BITS, number as u128).resize_signed(width)
 }

@@ -25,7 +25,8 @@ pub(crate) struct Run {
 
 pub(crate) fn make(sides: &Sides) -> Vec<Run> {
     let mut runs = Vec::new();
-    let (Ok(source_machine), Ok(target_machine)) = (Machine::new(sides.source.module), Machine::new(sides.target.module))
+    let (Ok(source_machine), Ok(target_machine)) =
+        (Machine::new(sides.source.module), Machine::new(sides.target.module))
     else {
         return runs;
     };

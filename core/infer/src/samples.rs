@@ -3,10 +3,10 @@
 use liftlab_analysis::{Loop, LoopId};
 use liftlab_certificate::{Fact, Term};
 use liftlab_ir::meaning::{self, Intrinsic, Scalar};
-use liftlab_ir::{BinaryOp, Block, CastOp, Flags, FloatKind, Inst, Int, Module, Type, Value};
+use liftlab_ir::{BinaryOp, Block, CastOp, Flags, FloatKind, Inst, Module, Type, Value};
 
 use crate::alignment::{Meeting, Partner};
-use crate::recording::{Lanes, Recording};
+use crate::recording::{Lanes, Number, Recording, bits, number};
 use crate::runs::Run;
 use crate::side::{Side, Sides, Variable};
 
@@ -32,16 +32,16 @@ pub(crate) enum Kind {
 pub(crate) struct Column {
     pub kind: Kind,
     pub width: u32,
-    pub values: Vec<Option<i64>>,
+    pub values: Vec<Option<Number>>,
 }
 
 impl Column {
-    pub fn known(&self) -> impl Iterator<Item = i64> {
+    pub fn known(&self) -> impl Iterator<Item = Number> {
         self.values.iter().flatten().copied()
     }
 
     /// Its value, if it has only one.
-    pub fn constant(&self) -> Option<i64> {
+    pub fn constant(&self) -> Option<Number> {
         let first = self.known().next()?;
         if self.known().all(|value| value == first) { Some(first) } else { None }
     }
@@ -54,7 +54,7 @@ impl Column {
     }
 
     /// The integers that an operation makes of two columns, wrapped to the width of the first.
-    pub fn combine(&self, other: &Column, operation: impl Fn(i64, i64) -> Option<i64>) -> Column {
+    pub fn combine(&self, other: &Column, operation: impl Fn(Number, Number) -> Option<Number>) -> Column {
         let each = self.values.iter().zip(&other.values);
         let values = each.map(|(&a, &b)| Some(wrap(operation(a?, b?)?, self.width))).collect();
         Column { kind: Kind::Integer, width: self.width, values }
@@ -66,8 +66,8 @@ impl Column {
 }
 
 /// The low bits of a number, extended with their sign.
-pub(crate) fn wrap(value: i64, width: u32) -> i64 {
-    let spare = 64 - width.clamp(1, 64);
+pub(crate) fn wrap(value: Number, width: u32) -> Number {
+    let spare = Number::BITS - width.clamp(1, Number::BITS);
     (value << spare) >> spare
 }
 
@@ -88,7 +88,13 @@ pub(crate) struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
-    pub fn new(sides: &'a Sides<'a>, runs: &'a [Run], target_loop: LoopId, partner: Partner, all: Vec<Meeting>) -> Self {
+    pub fn new(
+        sides: &'a Sides<'a>,
+        runs: &'a [Run],
+        target_loop: LoopId,
+        partner: Partner,
+        all: Vec<Meeting>,
+    ) -> Self {
         let mut meetings = Vec::new();
         for of_run in all.chunk_by(|a, b| a.run == b.run) {
             let last = of_run.len() - 1;
@@ -116,7 +122,11 @@ impl<'a> Samples<'a> {
     /// A side's run, and the span of its trip from a meeting.
     pub fn trip(&self, which: Which, meeting: &Meeting) -> (&'a Recording, std::ops::Range<usize>) {
         let run = &self.runs[meeting.run];
-        if which == Which::Source { (&run.source, meeting.source.clone()) } else { (&run.target, meeting.target.clone()) }
+        if which == Which::Source {
+            (&run.source, meeting.source.clone())
+        } else {
+            (&run.target, meeting.target.clone())
+        }
     }
 
     /// The lanes of a value at a meeting.
@@ -129,7 +139,7 @@ impl<'a> Samples<'a> {
         self.of_variable(which, variable, When::Now, &fingerprint)
     }
 
-    /// What an instruction gives the first time that it is run after each meeting. For a store, that is its address.
+    /// What an instruction gives the first time that it is run after each meeting.
     pub fn next_result(&self, which: Which, inst: Inst, ty: Type) -> Column {
         let (kind, width) = shape(self.side(which).module, ty);
         let first = |meeting| {
@@ -159,7 +169,13 @@ impl<'a> Samples<'a> {
         }
     }
 
-    fn of_variable(&self, which: Which, variable: Variable, when: When, read: &dyn Fn(&Lanes) -> Option<i64>) -> Column {
+    fn of_variable(
+        &self,
+        which: Which,
+        variable: Variable,
+        when: When,
+        read: &dyn Fn(&Lanes) -> Option<Number>,
+    ) -> Column {
         let side = self.side(which);
         let (kind, width) = shape(side.module, side.type_of(variable));
         let value_at = |meeting: &Meeting| {
@@ -197,18 +213,20 @@ impl<'a> Samples<'a> {
     fn evaluate(&self, term: &Term, when: When) -> Option<Column> {
         match term {
             Term::Int(int) => {
-                Some(Column { kind: Kind::Integer, width: int.width(), values: vec![int.to_i64(); self.meetings.len()] })
+                Some(Column { kind: Kind::Integer, width: int.width(), values: vec![number(int); self.meetings.len()] })
             }
             Term::Binary(op, a, b) => {
                 let (a, b) = (self.evaluate(a, when)?, self.evaluate(b, when)?);
-                let int = |value| Int::signed(a.width, value);
-                let result = a.combine(&b, |a, b| meaning::binary(*op, Flags::empty(), &int(a), &int(b)).ok()?.to_i64());
+                let int = |value| bits(a.width, value);
+                let result =
+                    a.combine(&b, |a, b| number(&meaning::binary(*op, Flags::empty(), &int(a), &int(b)).ok()?));
                 Some(Column { kind: a.kind, ..result })
             }
             Term::Compare(predicate, a, b) => {
                 let (a, b) = (self.evaluate(a, when)?, self.evaluate(b, when)?);
-                let int = |value| Int::signed(a.width, value);
-                let truth = |a, b| Some(-i64::from(meaning::icmp(*predicate, Flags::empty(), &int(a), &int(b)).ok()?));
+                let int = |value| bits(a.width, value);
+                let truth =
+                    |a, b| Some(-Number::from(meaning::icmp(*predicate, Flags::empty(), &int(a), &int(b)).ok()?));
                 Some(Column { width: 1, ..a.combine(&b, truth) })
             }
             Term::Cast(op, inner, width) => Some(cast(*op, &self.evaluate(inner, when)?, *width)),
@@ -225,13 +243,20 @@ impl<'a> Samples<'a> {
                 let column = self.of_variable(which, variable, when, &|lanes| reduce(operation, width, lanes));
                 Some(Column { kind: Kind::Integer, width, ..column })
             }
+            Term::Lane(vector, index) => {
+                let (which, variable) = self.variable(vector)?;
+                let side = self.side(which);
+                let (kind, width) = shape(side.module, side.module.types.scalar(side.type_of(variable)));
+                let column = self.of_variable(which, variable, when, &|lanes| lanes.get(*index as usize).copied());
+                Some(Column { kind, width, ..column })
+            }
             _ => self.variable(term).map(|(which, variable)| self.of_variable(which, variable, when, &fingerprint)),
         }
     }
 }
 
 /// A scalar's value, or a number that tells vectors apart.
-fn fingerprint(lanes: &Lanes) -> Option<i64> {
+fn fingerprint(lanes: &Lanes) -> Option<Number> {
     lanes.iter().copied().reduce(|hash, lane| hash.wrapping_mul(1_000_003).wrapping_add(lane))
 }
 
@@ -239,22 +264,22 @@ fn shape(module: &Module, ty: Type) -> (Kind, u32) {
     let types = &module.types;
     let width = types.bit_size(ty).unwrap_or(0) as u32;
     match width {
-        1..=64 if types.is_int(ty) => (Kind::Integer, width),
+        1..=Number::BITS if types.is_int(ty) => (Kind::Integer, width),
         1..=64 if types.is_ptr(ty) => (Kind::Pointer, width),
         _ => (Kind::Other, width),
     }
 }
 
 fn cast(op: CastOp, column: &Column, width: u32) -> Column {
-    let convert = |value: i64| {
-        let int = Int::signed(column.width, value);
+    let convert = |value: Number| {
+        let int = bits(column.width, value);
         match op {
-            CastOp::SExt => int.resize_signed(width).to_i64(),
+            CastOp::SExt => number(&int.resize_signed(width)),
             CastOp::SiToFp => {
                 let kind = if width == 32 { FloatKind::Float } else { FloatKind::Double };
-                meaning::cast(op, Flags::empty(), Scalar::Int(column.width), Scalar::Float(kind), &int).ok()?.to_i64()
+                number(&meaning::cast(op, Flags::empty(), Scalar::Int(column.width), Scalar::Float(kind), &int).ok()?)
             }
-            _ => int.resize(width).to_i64(),
+            _ => number(&int.resize(width)),
         }
     };
     let kind = if op == CastOp::SiToFp { Kind::Other } else { Kind::Integer };
@@ -264,15 +289,17 @@ fn cast(op: CastOp, column: &Column, width: u32) -> Column {
 /// The operations by which a vector loop may keep a total in lanes.
 pub(crate) const REDUCTIONS: [&str; 9] = ["add", "xor", "mul", "or", "and", "smax", "smin", "umax", "umin"];
 
-pub(crate) fn reduce(operation: &str, width: u32, lanes: &[i64]) -> Option<i64> {
-    let mut total = Int::signed(width, *lanes.first()?);
+pub(crate) fn reduce(operation: &str, width: u32, lanes: &[Number]) -> Option<Number> {
+    let mut total = bits(width, *lanes.first()?);
     for &lane in &lanes[1..] {
-        let lane = Int::signed(width, lane);
+        let lane = bits(width, lane);
         let scalar = Scalar::Int(width);
         total = match BinaryOp::from_keyword(operation) {
             Some(op) => meaning::binary(op, Flags::empty(), &total, &lane).ok()?,
-            None => Intrinsic::from_keyword(operation)?.evaluate_with(Flags::empty(), scalar, scalar, &[total, lane])?.ok()?,
+            None => Intrinsic::from_keyword(operation)?
+                .evaluate_with(Flags::empty(), scalar, scalar, &[total, lane])?
+                .ok()?,
         };
     }
-    total.to_i64()
+    number(&total)
 }

@@ -1,6 +1,6 @@
 //! One of the two functions, with what can be told from its text.
 
-use liftlab_analysis::{Liveness, LoopForest};
+use liftlab_analysis::{Liveness, LoopForest, LoopId};
 use liftlab_certificate::{Term, name_of};
 use liftlab_ir::meaning::Intrinsic;
 use liftlab_ir::{Block, DomTree, Global, Inst, Map, Module, Op, OrderedMap, OrderedSet, Type, Value};
@@ -105,6 +105,11 @@ impl<'m> Side<'m> {
         self.cells.extend(cells);
     }
 
+    /// Each loop comes after those that a run meets before it.
+    pub fn loops_in_order(&self) -> impl Iterator<Item = LoopId> {
+        self.dominators.reverse_postorder().iter().filter_map(|&block| self.loops.with_header(block))
+    }
+
     pub fn name(&self, value: impl Into<Value>) -> String {
         name_of(self.module, value)
     }
@@ -147,8 +152,8 @@ impl<'m> Side<'m> {
         values
     }
 
-    /// Those of them that still matter: what is live, what the branches that lead there have tested, and all that these
-    /// are computed from.
+    /// Those of them that still matter: what is live, what the branches that lead there have tested, where the phis
+    /// have started, and all that these are computed from.
     pub fn needed(&self, at: Block) -> Vec<Value> {
         let module = self.module;
         let mut needed: OrderedSet<Value> = self.live[&at].iter().copied().collect();
@@ -156,6 +161,10 @@ impl<'m> Side<'m> {
         for block in self.dominators_of(at).into_iter().filter(|&block| block != at) {
             needed.extend(module.conditional_branch(block).map(|(condition, ..)| condition));
         }
+        let starts = module.phis(at).flat_map(|phi| module.incoming(phi));
+        needed.extend(
+            starts.map(|(start, _)| start).filter(|&start| self.is_available(start, at) && self.is_computed(start)),
+        );
         let mut next = 0;
         while let Some(&value) = needed.get_index(next) {
             next += 1;

@@ -32,6 +32,7 @@ pub(super) enum Expr {
     ToFloat(Box<Expr>, FloatKind),
     /// Of a vector's lanes, by the operation of this name.
     Reduce(String, Box<Expr>),
+    Lane(Box<Expr>, u32),
 }
 
 /// Something that may hold at a pair of points.
@@ -66,7 +67,9 @@ impl Expr {
         match self {
             Expr::Binary(_, parts) | Expr::Compare(_, parts) => &parts[..],
             Expr::Select(parts) => &parts[..],
-            Expr::Resize(_, part, _) | Expr::ToFloat(part, _) | Expr::Reduce(_, part) => std::slice::from_ref(part),
+            Expr::Resize(_, part, _) | Expr::ToFloat(part, _) | Expr::Reduce(_, part) | Expr::Lane(part, _) => {
+                std::slice::from_ref(part)
+            }
             Expr::Value(..) | Expr::Int(_) | Expr::Counter => &[],
         }
     }
@@ -108,7 +111,8 @@ impl Expr {
                 insts.extend(module.operands(inst).iter().filter_map(|operand| operand.as_inst()));
             }
         }
-        let loads = insts.into_iter().filter(|inst| is_load(inst) && flow.dominators.is_reachable(module.block_of(*inst)));
+        let loads =
+            insts.into_iter().filter(|inst| is_load(inst) && flow.dominators.is_reachable(module.block_of(*inst)));
         loads.min_by_key(|&load| flow.position(module.block_of(load)))
     }
 
@@ -139,6 +143,9 @@ impl Expr {
         if let Expr::Reduce(name, vector) = self {
             let lanes = vector.evaluate(world, sides, states)?;
             return Some(Lanes::from_elem(reduce(world, name, &lanes)?, 1));
+        }
+        if let Expr::Lane(vector, index) = self {
+            return Some(Lanes::from_elem(*vector.evaluate(world, sides, states)?.get(*index as usize)?, 1));
         }
         let mut operands = Vec::new();
         for part in self.parts() {

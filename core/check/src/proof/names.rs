@@ -136,6 +136,7 @@ impl<'a> Names<'a> {
                 Some(Expr::Select(Box::new([self.expr(condition)?, self.expr(yes)?, self.expr(no)?])))
             }
             Written::Reduce(name, vector) => Some(Expr::Reduce(name.clone(), Box::new(self.expr(vector)?))),
+            Written::Lane(vector, index) => Some(Expr::Lane(Box::new(self.expr(vector)?), *index)),
             Written::Stored(..) | Written::StoredAt(..) | Written::Loaded(_) | Written::Unknown(_) => None,
         }
     }

@@ -75,6 +75,7 @@ fn written(sides: &Sides, expr: &Expr) -> Written {
         Expr::Resize(op, inner, width) => part(inner).cast(*op, *width),
         Expr::ToFloat(inner, kind) => part(inner).cast(CastOp::SiToFp, kind.bits()),
         Expr::Reduce(name, vector) => Written::Reduce(name.clone(), part(vector).into()),
+        Expr::Lane(vector, index) => Written::Lane(part(vector).into(), *index),
         Expr::Select(parts) => Written::Select(part(&parts[0]).into(), part(&parts[1]).into(), part(&parts[2]).into()),
     }
 }

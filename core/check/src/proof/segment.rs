@@ -5,6 +5,7 @@ use liftlab_solver::{Answer, Model, Term};
 
 use super::failure::Risk;
 use super::refinement::{self, Method, Visible};
+use super::separations::Separations;
 use super::{Sides, footprint};
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Exit, Result, Run, Way, World};
@@ -15,6 +16,10 @@ pub(super) struct Segment {
     pub target: Run,
     /// What may be assumed, including that the source is defined.
     pub premises: Vec<Term>,
+    /// Whether those cover what the source does next.
+    pub has_looked_ahead: bool,
+    /// The lemmas that hold under them.
+    pub separations: Separations,
 }
 
 pub(super) struct Obligation {
@@ -34,7 +39,7 @@ impl Segment {
     pub fn new(world: &mut World, source: Run, target: Run, mut premises: Vec<Term>) -> Segment {
         premises.extend(source.assumptions.iter().chain(&target.assumptions));
         premises.extend(source.hazards.iter().map(|hazard| world.not(hazard.happens)));
-        Segment { source, target, premises }
+        Segment { source, target, premises, has_looked_ahead: false, separations: Separations::default() }
     }
 
     /// The target is defined, makes only the source's calls, and leaves as the source does. `partners` has the source's

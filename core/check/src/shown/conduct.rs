@@ -16,7 +16,9 @@ pub(crate) fn keeps(subject: FunctionInModule, promise: &str) -> bool {
     let mut calls = module.body(function).filter_map(|inst| module.as_call(inst));
     let mut insts = module.body(function);
     match promise {
-        "nounwind" => calls.all(|call| call.has_attribute("nounwind")) && insts.all(|inst| !passes_exception_on(module, inst)),
+        "nounwind" => {
+            calls.all(|call| call.has_attribute("nounwind")) && insts.all(|inst| !passes_exception_on(module, inst))
+        }
         "nofree" => {
             let only_reads = |call: &Call| !call.memory_effects().overall().contains(ModRef::WRITE);
             calls.all(|call| call.has_attribute("nofree") || (only_reads(&call) && call.site.bundles.is_empty()))
@@ -57,7 +59,10 @@ fn is_transfer(call: &Call) -> bool {
 }
 
 /// Whether a chain of calls may lead back to the function. `ends_there` judges a call whose body is not known.
-fn may_be_entered_again(FunctionInModule { module, function }: FunctionInModule, ends_there: fn(&Call) -> bool) -> bool {
+fn may_be_entered_again(
+    FunctionInModule { module, function }: FunctionInModule,
+    ends_there: fn(&Call) -> bool,
+) -> bool {
     let mut reached = OrderedSet::from_iter([function]);
     let mut next = 0;
     while let Some(&caller) = reached.get_index(next) {

@@ -24,7 +24,9 @@ pub(crate) fn keeps_to(FunctionInModule { module, function }: FunctionInModule, 
             _ if access.is_empty() => true,
             (Some(call), _) if is_marker(&call) => true,
             (Some(call), _) if call.site.bundles.is_empty() => call_keeps_to(module, &call, allowed),
-            (None, Some(pointer)) if module.is_simple_access(inst) => allowed_at(module, pointer, allowed).contains(access),
+            (None, Some(pointer)) if module.is_simple_access(inst) => {
+                allowed_at(module, pointer, allowed).contains(access)
+            }
             _ => allowed == MemoryEffects::ANY,
         }
     })
@@ -38,7 +40,9 @@ fn is_marker(call: &Call) -> bool {
 fn call_keeps_to(module: &Module, call: &Call, allowed: MemoryEffects) -> bool {
     let effects = call.memory_effects();
     // What the callee takes for other memory may be an argument's here.
-    if !(allowed.other & allowed.arguments).contains(effects.other) || !allowed.inaccessible.contains(effects.inaccessible) {
+    if !(allowed.other & allowed.arguments).contains(effects.other)
+        || !allowed.inaccessible.contains(effects.inaccessible)
+    {
         return false;
     }
     let is_pointer = |value: Value| module.types.is_ptr(module.types.scalar(module.type_of(value)));
@@ -136,7 +140,8 @@ pub(super) fn initializes_first(FunctionInModule { module, function }: FunctionI
     }
     written.sort_unstable();
 
-    let mut promised = initialized_ranges(module, function).into_iter().filter(|range| range.0 == module.arg_index(arg));
+    let mut promised =
+        initialized_ranges(module, function).into_iter().filter(|range| range.0 == module.arg_index(arg));
     promised.all(|(_, start, end)| {
         let mut covered = start;
         for &(first, past) in &written {

@@ -9,9 +9,11 @@
 //! | `conduct` | `nounwind`, `nofree`, `nosync`, `willreturn`, `norecurse` and their like |
 //! | `memory` | `memory(…)`, and what is done through one argument |
 //! | `captures` | What is learnt of a pointer, or kept of it |
+//! | `convention` | `fastcc`, where nobody could tell |
 
 pub(crate) mod captures;
 pub(crate) mod conduct;
+mod convention;
 pub(crate) mod memory;
 
 use liftlab_ir::annotations::Meaning;
@@ -43,12 +45,24 @@ pub(crate) fn without_shown_promises([source, target]: [FunctionInModule; 2]) ->
     for (before, after) in pairs {
         let address = old.global(before).unnamed_addr;
         if address != new.global(after).unnamed_addr && address_means_nothing(new, after) {
-            edit.get_or_insert_with(|| Editor::new(new.clone())).update_global(after, |data| data.unnamed_addr = address);
+            edit.get_or_insert_with(|| Editor::new(new.clone()))
+                .update_global(after, |data| data.unnamed_addr = address);
         }
-        let (Some(was), Some(is)) = (old.global(before).as_function(), new.global(after).as_function()) else { continue };
+        let (Some(was), Some(is)) = (old.global(before).as_function(), new.global(after).as_function()) else {
+            continue;
+        };
+        if was.convention.is_none()
+            && let Some(calls) = convention::calls_made_fast(new, after)
+        {
+            convention::make_plain(edit.get_or_insert_with(|| Editor::new(new.clone())), after, &calls);
+        }
         let mut sets = vec![(Holder::Function, was.attributes.function, is.attributes.function)];
         for (index, &set) in is.attributes.params.iter().enumerate() {
-            sets.push((Holder::Parameter(index), was.attributes.params.get(index).copied().unwrap_or(AttributeSet::EMPTY), set));
+            sets.push((
+                Holder::Parameter(index),
+                was.attributes.params.get(index).copied().unwrap_or(AttributeSet::EMPTY),
+                set,
+            ));
         }
         for (holder, old_set, new_set) in sets {
             let is_gained = |promise: &&Attribute| {

@@ -6,28 +6,28 @@
 //!
 //! The loop in [`Simulation::prove`] keeps this true: **a start that is not open has been run under its cut's present
 //! invariant, and has established the present invariant of each cut that it reaches.** It ends, since a start is opened
-//! again only when a candidate is dropped.
+//! again only when a candidate is dropped. Only then is each segment asked whether the target refines the source in it.
+
+mod weakening;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use liftlab_certificate::{Certificate, name_of};
-use liftlab_ir::{Block, Inst, Map};
+use liftlab_certificate::Certificate;
+use liftlab_ir::{Block, Map};
 use liftlab_solver::{Answer, Term};
 
-use super::binding::home;
-use super::claim::{Side, States};
+use super::claim::Side;
 use super::cut::{Cut, MAX_TRIPS};
 use super::failure::{Failure, Gap};
 use super::guides::{Follower, Leader, Schedule};
 use super::names::Names;
 use super::progress::Exempt;
-use super::refinement::{self, Method, Visible};
+use super::refinement::Method;
 use super::segment::{Obligation, Segment};
-use super::separations::Separations;
 use super::{Sides, candidates, pairing, progress, report};
+use crate::Explanation;
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
-use crate::{Dropped, Explanation, Reason};
 
 /// A source loop whose cut is not at its header passes that once more.
 const USUAL_LAPS: u32 = 2;
@@ -53,26 +53,6 @@ pub(super) struct Simulation<'a> {
     open: BTreeSet<Start>,
     /// For each cut, the starts from which it has been reached.
     reached_from: Vec<BTreeSet<Start>>,
-    /// Whether the premises of the current segment cover what the source does next.
-    has_looked_ahead: bool,
-    /// Those that hold under the premises of the current segment.
-    separations: Separations,
-}
-
-/// Both sides have stopped at a cut.
-struct Meeting {
-    from: Start,
-    cut: usize,
-    source: State,
-    target: State,
-    /// The conditions under which they have.
-    path: Vec<Term>,
-}
-
-impl Meeting {
-    fn states(&self) -> States<'_> {
-        [&self.source, &self.target]
-    }
 }
 
 impl<'a> Simulation<'a> {
@@ -104,38 +84,31 @@ impl<'a> Simulation<'a> {
             cuts,
             unrolled,
             open: BTreeSet::from([Start::Entry]),
-            has_looked_ahead: false,
-            separations: Separations::default(),
         })
     }
 
     pub fn prove(mut self, explanation: &mut Explanation) -> std::result::Result<(), Failure> {
         // Only the last run from a start counts, since the earlier ones assumed what has been dropped.
-        let mut gaps = BTreeMap::new();
+        let mut segments = BTreeMap::new();
         while let Some(start) = self.open.pop_first() {
-            gaps.insert(start, self.step(start)?);
+            let mut segment = self.run(start)?;
+            self.weaken(start, &mut segment)?;
+            segment.separations.collect(self.world);
+            segments.insert(start, segment);
+        }
+        let mut gap = None;
+        for (start, mut segment) in segments {
+            if let Some(obligation) = self.first_unmet(start, &mut segment)? {
+                gap = Some(self.gap(start, &segment, obligation));
+                break;
+            }
         }
         *explanation =
             Explanation::Simulation(self.cuts.into_iter().map(|cut| report::of_cut(self.sides, cut)).collect());
-        match gaps.into_values().flatten().next() {
+        match gap {
             Some(gap) => Err(Failure::Gap(Gap { is_short_of_budget: self.prover.has_given_up, ..gap })),
             None => Ok(()),
         }
-    }
-
-    /// Runs a segment and weakens the cuts that it reaches. Gives what could go wrong in it, if anything.
-    fn step(&mut self, start: Start) -> Result<Option<Gap>> {
-        let mut segment = self.run(start)?;
-        self.has_looked_ahead = false;
-        for meeting in self.meetings(start, &segment) {
-            self.reached_from[meeting.cut].insert(start);
-            self.establish(&mut segment, &meeting)?;
-        }
-        if self.open.contains(&start) {
-            return Ok(None);
-        }
-        let unmet = self.first_unmet(start, &mut segment)?;
-        Ok(unmet.map(|obligation| self.gap(start, &segment, obligation)))
     }
 
     /// Each obligation has a quick form, which compares memories write by write, and a thorough one. Either will do.
@@ -149,7 +122,7 @@ impl<'a> Simulation<'a> {
             if has_lanes { [Method::Commuted, Method::Assignment] } else { [Method::History, Method::Probe] };
         let quick = segment.obligations(self.world, self.sides, &partners, by_writes)?;
         let all_at_once = Obligation::all(self.world, &quick);
-        let all_at_once = self.separations.simplify(self.world, self.prover, &segment.premises, all_at_once);
+        let all_at_once = segment.separations.simplify(self.world, self.prover, &segment.premises, all_at_once);
         if !is_behind && self.prover.proves(self.world, &segment.premises, all_at_once, Effort::Slight) {
             return Ok(None);
         }
@@ -215,7 +188,7 @@ impl<'a> Simulation<'a> {
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, is_entry)?.run_from(source_block)?;
 
-        self.separations = follower.separations;
+        let separations = follower.separations;
         let mut passes = follower.headers_passed;
         for exit in &source_run.exits {
             if let Way::Stop(block) = exit.way {
@@ -227,7 +200,7 @@ impl<'a> Simulation<'a> {
             target_run.hazards.extend(endless);
         }
         self.catch_up(&source_run, &mut target_run)?;
-        Ok(Segment::new(self.world, source_run, target_run, assumptions))
+        Ok(Segment { separations, ..Segment::new(self.world, source_run, target_run, assumptions) })
     }
 
     /// Where the target stops at a cut with deferred stores, it is given the source's bytes for them.
@@ -303,114 +276,14 @@ impl<'a> Simulation<'a> {
         found
     }
 
-    fn meetings(&self, from: Start, segment: &Segment) -> Vec<Meeting> {
-        let mut found = Vec::new();
-        for (index, cut) in self.cuts.iter().enumerate() {
-            for target in segment.target.exits.iter().filter(|exit| exit.way == Way::Stop(cut.target)) {
-                for source in segment.source.exits.iter().filter(|exit| exit.way == Way::Stop(cut.source)) {
-                    let path = [&source.state.path[..], &target.state.path].concat();
-                    found.push(Meeting {
-                        from,
-                        cut: index,
-                        source: source.state.clone(),
-                        target: target.state.clone(),
-                        path,
-                    });
-                }
-            }
-        }
-        found
-    }
-
-    /// Drops the candidates of a cut that are not proved to hold when the two sides meet there.
-    fn establish(&mut self, segment: &mut Segment, meeting: &Meeting) -> Result<()> {
-        let sides = self.sides;
-        let index = meeting.cut;
-        if !self.cuts[index].is_reached {
-            self.cuts[index].is_reached = true;
-            candidates::guess(&mut self.cuts[index], self.world, sides, meeting.states())?;
-            self.open.insert(Start::Cut(index));
-        }
-        for at in 0..self.cuts[index].bindings.len() {
-            if self.binding_holds(segment, meeting, at)? {
-                continue;
-            }
-            let binding = &mut self.cuts[index].bindings[at];
-            let dropped = report::of_binding(sides, binding.slot, &binding.candidates.remove(0));
-            let has_another = !binding.candidates.is_empty();
-            self.note_drop(meeting, dropped);
-            // This run may have assumed the wrong guess, so it is no fair test of the other candidates.
-            if has_another {
-                return Ok(());
-            }
-        }
-        for alloca in std::mem::take(&mut self.cuts[index].same_allocas) {
-            if self.is_same_alloca(segment, meeting, alloca)? {
-                self.cuts[index].same_allocas.push(alloca);
-            } else {
-                self.note_drop(meeting, Dropped::Alloca(name_of(sides.source.module, alloca)));
-            }
-        }
-        if self.cuts[index].claims.is_empty() {
-            return Ok(());
-        }
-        // The claims will be assumed of a source that has its bindings substituted, so that is what they must hold of.
-        let source = self.cuts[index].source_state(self.world, sides, &meeting.target, Some(&meeting.source))?.state;
-        for claim in std::mem::take(&mut self.cuts[index].claims) {
-            let holds = claim.evaluate(self.world, sides, [&source, &meeting.target])?;
-            if self.proves(segment, &meeting.path, holds)? {
-                self.cuts[index].claims.push(claim);
-            } else {
-                self.note_drop(meeting, Dropped::Fact(report::of_claim(sides, &claim)));
-            }
-        }
-        Ok(())
-    }
-
-    /// What assumed the cut's invariant is to be done again, and so is what established it: a binding's next candidate
-    /// has not been.
-    fn note_drop(&mut self, meeting: &Meeting, dropped: Dropped) {
-        self.open.insert(Start::Cut(meeting.cut));
-        self.open.extend(&self.reached_from[meeting.cut]);
-        let reason = match meeting.from {
-            Start::Entry => Reason::NotFromEntry,
-            Start::Cut(index) => Reason::NotFromCut(name_of(self.sides.target.module, self.cuts[index].target)),
-        };
-        self.cuts[meeting.cut].dropped.push((dropped, reason));
-    }
-
-    fn binding_holds(&mut self, segment: &mut Segment, meeting: &Meeting, at: usize) -> Result<bool> {
-        let binding = &self.cuts[meeting.cut].bindings[at];
-        if binding.candidates.is_empty() {
-            return Ok(true);
-        }
-        match binding.holds(self.world, self.sides, meeting.states())? {
-            Some(holds) => self.proves(segment, &meeting.path, holds),
-            None => Ok(false),
-        }
-    }
-
-    fn is_same_alloca(&mut self, segment: &mut Segment, meeting: &Meeting, alloca: Inst) -> Result<bool> {
-        let source = &self.sides.source;
-        let memories = meeting.states().map(|state| state.effects.private[home(source, alloca)]);
-        let visible = Visible::Private(source.locals[&alloca].pointer.provenance);
-        for method in [Method::History, Method::Probe] {
-            let holds = refinement::memories(self.world, self.sides, memories, visible, method)?;
-            if self.proves(segment, &meeting.path, holds)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     fn proves(&mut self, segment: &mut Segment, path: &[Term], goal: Term) -> Result<bool> {
-        let goal = self.separations.simplify(self.world, self.prover, &segment.premises, goal);
+        let goal = segment.separations.simplify(self.world, self.prover, &segment.premises, goal);
         if goal == self.world.yes
             || self.prover.proves(self.world, &[&segment.premises, path].concat(), goal, Effort::Full)
         {
             return Ok(true);
         }
-        if self.has_looked_ahead || !self.look_ahead(segment)? {
+        if segment.has_looked_ahead || !self.look_ahead(segment)? {
             return Ok(false);
         }
         self.proves(segment, path, goal)
@@ -419,7 +292,7 @@ impl<'a> Simulation<'a> {
     /// A source that is bound to be undefined in its next stretch excuses the target already: this is what allows a
     /// load to be hoisted out of a loop. Returns whether that adds any premise.
     fn look_ahead(&mut self, segment: &mut Segment) -> Result<bool> {
-        self.has_looked_ahead = true;
+        segment.has_looked_ahead = true;
         let before = segment.premises.len();
         for exit in &segment.source.exits {
             let Way::Stop(block) = exit.way else { continue };
