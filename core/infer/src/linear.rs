@@ -34,10 +34,7 @@ pub(crate) fn explain(samples: &Samples, goal: &Column, steps: Option<&Column>, 
         return Some(term);
     }
     let steps = steps.filter(|steps| steps.known().any(|step| step != 0));
-    match steps {
-        Some(steps) => with_counter(samples, goal, steps, &parts).or_else(|| with_two(goal, &parts)),
-        None => with_two(goal, &parts),
-    }
+    with_two(goal, &parts).or_else(|| with_counter(samples, goal, steps?, &parts))
 }
 
 /// The same for a pointer, as one of the values moved by some bytes.
