@@ -397,7 +397,13 @@ fn check_takes_pairs_folders_and_traces_and_sets_its_status() {
         assert!(folder.succeeds(line).lines().all(|line| line.ends_with(": proved")), "{line}");
     }
     folder.succeeds("opt sum.ll -p loop-unroll<count=2;remainder=none> -o out.ll");
-    let without_hint = folder.run("check sum.ll out.ll --json");
+    assert_eq!(folder.succeeds("check sum.ll out.ll"), "@sum: proved\n");
+    folder.write(
+        "up.c",
+        "unsigned f(unsigned *a, long n) { unsigned s = 0; for (long i = 0; i < n; i++) s += a[i]; return s; }",
+    );
+    folder.write("down.c", "unsigned f(unsigned *a, long n) { unsigned s = 0; while (n > 0) s += a[--n]; return s; }");
+    let without_hint = folder.run("check up.c down.c --json");
     assert_eq!(without_hint.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&without_hint.stdout).contains("\"verdict\": \"bounded\""));
 

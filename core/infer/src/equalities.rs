@@ -15,11 +15,13 @@ pub(crate) fn find(samples: &Samples) -> Vec<Fact> {
     // Counters of the source that the target has only multiples of.
     let mut lost = Vec::new();
     let target = &samples.sides.target;
-    let everything: Vec<Term> =
-        target.available(samples.header).into_iter().map(|value| term(samples, value)).collect();
+    // A loop that was never seen to repeat has phis that are equal to their starts, so those of the header come first.
+    let mut everything = target.available(samples.header);
+    everything.sort_by_key(|value| value.as_inst().is_none_or(|inst| target.module.block_of(inst) != samples.header));
+    let everything = everything.into_iter().map(|value| term(samples, value));
     let needed: Vec<Term> = target.needed(samples.header).into_iter().map(|value| term(samples, value)).collect();
     let columns: Vec<(Term, Column)> =
-        everything.into_iter().filter_map(|term| samples.column(&term).map(|column| (term, column))).collect();
+        everything.filter_map(|term| samples.column(&term).map(|column| (term, column))).collect();
 
     for variable in carried_by_source(samples) {
         let old = samples.sides.source.term(variable);
