@@ -96,3 +96,27 @@ pub(crate) fn fits(number: &Int, width: u32, signed: bool) -> bool {
 pub(crate) fn is_vector(module: &Module, value: Value) -> bool {
     module.types.lanes(module.type_of(value)).is_some()
 }
+
+/// What an address counts from, and the sum of the constants that are added to that. An index is passed over.
+pub(crate) fn object_of(module: &Module, mut address: Value) -> (Value, i64) {
+    /// An address seldom takes half as many operations.
+    const LONGEST_CHAIN: usize = 16;
+    let is_address = |value| cast_of(module, base_and_offset(module, value).0, CastOp::PtrToInt).is_some();
+    let mut offset = 0i64;
+    for _ in 0..LONGEST_CHAIN {
+        address = match module.as_operation(address) {
+            Some((Op::Cast(CastOp::IntToPtr | CastOp::PtrToInt), _, &[source])) => source,
+            Some((Op::Binary(BinaryOp::Add), _, &[_, base])) if is_address(base) => base,
+            Some((Op::Binary(BinaryOp::Add) | Op::Gep(_), _, &[base, added])) => {
+                offset = offset.wrapping_add(constant(module, added).unwrap_or(0));
+                base
+            }
+            _ => break,
+        };
+    }
+    (address, offset)
+}
+
+pub(crate) fn is_in_frame(module: &Module, pointer: Value) -> bool {
+    object_of(module, pointer).0.as_inst().is_some_and(|object| matches!(module.op(object), Op::Alloca { .. }))
+}

@@ -28,6 +28,8 @@ pub(super) struct Entry {
     pub encoding: Option<DwAte>,
     pub language: Option<DwLang>,
     pub address: Option<u64>,
+    /// Of a variable that has a fixed place in the data.
+    pub static_address: Option<u64>,
     /// For a function its frame base, and for a variable its place.
     pub location: Option<Location>,
     /// For a variable that moves, each stretch of code in which it has a place, and that place if it is a simple one.
@@ -117,6 +119,7 @@ fn read_entry<'a>(
             _ => None,
         },
         address,
+        static_address: expression.and_then(|value| read_address(dwarf, unit, value.exprloc_value()?)),
         location: expression.and_then(|value| read_location(unit, value.exprloc_value()?)),
         locations: expression.map_or(Vec::new(), |value| read_locations(dwarf, unit, value)),
         has_one_location: expression.is_some_and(|value| value.exprloc_value().is_some()),
@@ -149,6 +152,25 @@ fn read_locations<'a>(
         found.push((entry.range.begin..entry.range.end, read_location(unit, entry.data)));
     }
     found
+}
+
+fn read_address<'a>(
+    dwarf: &Dwarf<Bytes<'a>>,
+    unit: &Unit<Bytes<'a>>,
+    expression: Expression<Bytes<'a>>,
+) -> Option<u64> {
+    let mut operations = expression.operations(unit.encoding());
+    let address = match operations.next().ok()?? {
+        Operation::Address { address } => address,
+        Operation::AddressIndex { index } => dwarf.address(unit, index).ok()?,
+        _ => return None,
+    };
+    // clang merges small variables, and counts each from the first.
+    match operations.next().ok()? {
+        None => Some(address),
+        Some(Operation::PlusConstant { value }) => address.checked_add(value),
+        Some(_) => None,
+    }
 }
 
 /// Only an expression of one operation is a fixed place.

@@ -1,11 +1,12 @@
 //! What DWARF says of functions: their prototypes, where their variables lie, and their lines in the source.
 //!
-//! It is evidence, and never needed. So whatever is damaged, compressed or in another language than C and C++ is left
-//! out, and recovery keeps more than it would have.
+//! It is evidence, and never needed. So whatever is damaged or compressed is left out, and so are the functions of
+//! other languages than C and C++.
 
 mod entries;
 mod functions;
 mod lines;
+mod sharing;
 mod types;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use gimli::{Dwarf, RunTimeEndian};
 use liftlab_machine::prototype::{Prototype, SourceType};
 
 pub use lines::SourceLine;
+pub use sharing::Sharing;
 
 type Bytes<'a> = gimli::EndianSlice<'a, RunTimeEndian>;
 
@@ -62,6 +64,7 @@ struct Functions {
     defined: BTreeMap<u64, Definition>,
     /// By the name of the symbol. `None` where two files disagree.
     external: BTreeMap<String, Option<Prototype>>,
+    shared: sharing::Shared,
 }
 
 /// The sections are read at the first question, since most uses of a file ask none.
@@ -98,6 +101,21 @@ impl DebugInfo {
         self.functions().external.get(name)?.as_ref()
     }
 
+    /// What the type of the variable that begins at an address says.
+    pub fn sharing_at(&self, address: u64) -> Option<Sharing> {
+        self.functions().shared.by_address.get(&self.in_file(address)).copied()
+    }
+
+    /// The same for a variable that other files can name.
+    pub fn sharing_of(&self, name: &str) -> Option<Sharing> {
+        self.functions().shared.by_name.get(name).copied()
+    }
+
+    /// Whether a function has a parameter or a local variable that points at something volatile or atomic.
+    pub fn has_shared_pointer(&self, function: u64) -> bool {
+        self.functions().shared.functions.contains(&self.in_file(function))
+    }
+
     fn in_file(&self, address: u64) -> u64 {
         address.wrapping_sub(self.base.unwrap_or(0))
     }
@@ -112,7 +130,10 @@ impl DebugInfo {
     fn functions(&self) -> &Functions {
         self.functions.get_or_init(|| {
             let mut found = Functions::default();
-            entries::for_each_unit(&self.dwarf(), |unit| functions::add(unit, &mut found));
+            entries::for_each_unit(&self.dwarf(), |unit| {
+                functions::add(unit, &mut found);
+                sharing::add(unit, &mut found.shared);
+            });
             found
         })
     }

@@ -1,5 +1,6 @@
 //! The passes of recovery. Each is written for the IR that the one before it leaves.
 
+mod bounds;
 mod by_function;
 mod data;
 mod exceptions;
@@ -7,6 +8,7 @@ mod frame;
 mod names;
 mod overreach;
 mod retype;
+mod signalling;
 mod signatures;
 mod switches;
 mod tidy;
@@ -76,6 +78,7 @@ fn promote_registers(cx: &mut Context, recovery: &Recovery, Recoverable { code, 
     apply(cx.edit, function, &["mem2reg"]);
     variables::note_phis(cx.edit, recovery.binary, code, function);
     volatile::mark_devices(cx, recovery, function);
+    signalling::let_win(cx, recovery, function);
     rules::simplify(cx.edit, function);
 }
 

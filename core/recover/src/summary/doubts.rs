@@ -1,6 +1,8 @@
 //! The guesses in a summary that nothing in the binary settles.
 
 use super::{Summaries, Summary, call_graph};
+use liftlab_lift::Instruction;
+use liftlab_load::Binary;
 use liftlab_machine::micro::{Float, Op, Packed};
 use liftlab_machine::{Register, Registers};
 
@@ -40,9 +42,9 @@ impl Summaries<'_> {
                 abi.floats_take_integer_places
                     && guesses.any(|site| firsts.into_iter().all(|register| site.passes_untouched(register)))
             }
-            Doubt::SignallingNan => self.code[&address].instructions().any(|instruction| {
-                instruction.ops.iter().any(is_minimum_or_maximum) && instruction.text(self.binary).contains("nm")
-            }),
+            Doubt::SignallingNan => {
+                self.code[&address].instructions().any(|it| lets_signalling_nan_win(self.binary, it))
+            }
         }
     }
 
@@ -65,6 +67,10 @@ impl Summaries<'_> {
             && !results.contains(second)
             && (summary.evidence.always.contains(second) || is_passed_through)
     }
+}
+
+pub(crate) fn lets_signalling_nan_win(binary: &Binary, instruction: &Instruction) -> bool {
+    instruction.ops.iter().any(is_minimum_or_maximum) && instruction.text(binary).contains("nm")
 }
 
 fn is_minimum_or_maximum(op: &Op) -> bool {

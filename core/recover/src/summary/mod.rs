@@ -38,7 +38,7 @@ mod stack;
 mod stack_words;
 mod writes;
 
-pub(crate) use doubts::Doubt;
+pub(crate) use doubts::{Doubt, lets_signalling_nan_win};
 pub(crate) use signature::Signature;
 pub(crate) use stack::{Frame, MARGIN};
 

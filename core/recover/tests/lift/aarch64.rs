@@ -55,3 +55,16 @@ fn what_has_no_meaning_is_named() {
     expect_refused(GUEST, ".inst 0x72400c23; ret", "are no aarch64 instruction");
     expect_refused(GUEST, "mrs x0, tpidr_el0; add x0, x0, :tprel_lo12_nc:counter; ret", "thread-local");
 }
+
+#[test]
+fn a_signalling_nan_wins_in_fmaxnm() {
+    let library = "typedef float four __attribute__((vector_size(16)));
+        double one(double a, double b) { __asm__(\"fmaxnm %d0, %d0, %d1\" : \"+w\"(a) : \"w\"(b)); return a; }
+        four all(four a, four b) { __asm__(\"fminnm %0.4s, %0.4s, %1.4s\" : \"+w\"(a) : \"w\"(b)); return a; }";
+    let main = "typedef float four __attribute__((vector_size(16))); double one(double, double); four all(four, four);
+        int printf(const char *, ...);
+        int main(void) {
+            four x = all((four){__builtin_nansf(\"\"), __builtin_nanf(\"\"), 1}, (four){2, 2, 2});
+            printf(\"%g %g %g %g %g\", one(2, __builtin_nans(\"\")), one(2, __builtin_nan(\"\")), x[0], x[1], x[2]); }";
+    crate::linked::relinked("aarch64", library, main, &["-O2"], "nan 2 nan 2 1");
+}

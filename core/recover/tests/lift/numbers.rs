@@ -233,3 +233,77 @@ fn what_the_global_offset_table_holds_is_no_folded_base() {
         assert!(!found.warnings.iter().any(|it| it.contains("indexes from")), "{guest} {:?}", found.warnings);
     }
 }
+
+/// `t` comes after `far` in the file, so that the distance between them can be folded into its address.
+fn with_base_at(shop: &Workshop, target: &str, flags: &[&str]) -> Option<String> {
+    let source = |distance: u64| {
+        format!(
+            "const int far[64] = {{9, 9}}; int t[40] = {{1, 7, 3, 4}}; extern void *stdout; void *g(void) {{ return stdout; }}
+            int f(long i) {{ int s = 0; for (long j = i ^ {distance}; j < ({distance} ^ i) + 2 * i; j++) s = s * 3 + t[j - ({distance} ^ 1) + 1]; return s; }}"
+        )
+    };
+    let program = shop.write("c", format!("{START} {} {END}", source(1000)));
+    let binary = open_file(&link(shop, &[flags, &[&program]].concat())?);
+    let address_of = |name: &str| binary.symbols.iter().find(|symbol| symbol.name == name).map(|it| it.address);
+    let base = address_of(target).or(binary.sections.iter().find(|it| it.name == target).map(|it| it.address + 16))?;
+    Some(source(((address_of("t")? - base) / 4) & !1))
+}
+
+#[test]
+fn a_base_may_be_folded_into_any_other_data() {
+    let Some(shop) = Workshop::new("x86-64") else { return };
+    let (fixed, moving) = (["-O2", "-no-pie", "-fno-pic"], ["-O2", "-pie", "-fPIE"]);
+    for (target, flags) in [("far", fixed), ("far", moving), (".eh_frame", moving), (".dynamic", moving)] {
+        let Some(source) = with_base_at(&shop, target, &flags) else { return };
+        assert_gives("x86-64", &source, &flags, "18");
+    }
+    let Some(in_code) = with_base_at(&shop, "main", &moving) else { return };
+    assert_refused("x86-64", &in_code, &moving, "an array that it does not lie in");
+}
+
+#[test]
+fn a_base_may_be_folded_into_a_librarys_variable() {
+    let source = "extern void *stdout; void *g(void) { return stdout; } int t[4];
+        int f(long i) { ((volatile int *)t)[1] = 7; return t[(i ^ 6) - 6]; }";
+    assert_gives("x86-64", source, &["-O2"], "7");
+}
+
+#[test]
+fn data_stays_apart_where_each_index_is_bounded() {
+    let Some(shop) = Workshop::new("x86-64") else { return };
+    let source = "const int c[8] = {1, 2}; int t[40] = {3};
+        int f(long i) { int s = c[i & 7]; for (int j = 0; j < i; j++) s += s * t[j]; return s; }";
+    for flags in [&["-O0"][..], &["-O1"], &["-O1", "-pie", "-fPIE"]] {
+        let Some(Recovered { text, .. }) = recovered(&shop, source, flags, Policy::Exact) else { return };
+        assert!(text.contains("@section.rodata = internal constant"), "{flags:?} {text}");
+    }
+}
+
+#[test]
+fn a_base_near_zero_or_only_handed_out_is_in_doubt_too() {
+    for source in [
+        "int f(long i) { return *(int *)(4 * i + 64); }",
+        "int t[40] = {1}; int *f(long i) { return &t[i - 500000]; }",
+        "char t[40] = {1}; void f(long i) { take((long)&t[i - 500000]); take(0); }",
+    ] {
+        assert_refused("x86-64", source, &["-O2"], "an array that it does not lie in");
+    }
+    assert_gives("x86-64", "int f(long i) { return 4 * i + 500000; }", &["-O2"], "7a124");
+}
+
+#[test]
+fn a_number_in_a_union_may_equal_the_address_of_a_symbol() {
+    // The number has the same bits as the address, which is all that the file shows.
+    for source in [
+        "struct v t[] = {{0, {.p = \"a\"}}, {1, {.p = room}}}; long f(long i) { return t[i].tag ? t[i].n : *t[i].p; }",
+        "struct v v = {1, {.p = room}}; int f(long i) { return v.tag ? v.n == i : *v.p; }",
+        "struct v v = {1, {.p = room}}, *volatile q = &v; int f(long i) { return v.tag ? q->n >> 4 : *v.p; }",
+        "struct v v = {1, {.p = room}}; __attribute__((noipa)) int g(struct v *q) { return q->n >> 4; }
+         int f(long i) { return v.tag ? g(&v) + 1 : *v.p; }",
+    ] {
+        let source = format!("struct v {{ long tag; union {{ long n; char *p; }}; }}; {source}");
+        for level in ["-O0", "-O2"] {
+            assert_refused("x86-64", &source, &[level], "is a number or an address");
+        }
+    }
+}

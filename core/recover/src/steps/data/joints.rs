@@ -1,66 +1,193 @@
 //! The sections of a linked file that have to stay together, since an address does not say which one it was made from.
 //!
-//! The end of the last array in `.data` may be the start of `.bss`. And where an instruction holds a whole address, the
-//! base of `counts[c - 'a']` may lie in the section before that of `counts`.
+//! The end of the last array in `.data` may be the start of `.bss`. And the base of `counts[c - 'a']` may lie in any
+//! section, or in none. So all the data that an address may [`reach`] keeps its distances, as one global.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use liftlab_ir::{BinaryOp, CastOp, Inst, Module, Op};
+use liftlab_ir::{BinaryOp, CastOp, Inst, Map, Module, Op};
 use liftlab_lift::state::Hook;
-use liftlab_load::{Binary, Binding, Container, Section, SectionKind, Symbol};
+use liftlab_load::{Binary, Container, Section, SectionKind, SymbolKind};
 
+use super::reach::{self, Reach};
 use super::{added_by, calls_of, offset};
-use crate::plan::Recovery;
+use crate::plan::{Recoverable, Recovery};
 use crate::shapes::constant;
+use crate::steps::bounds::Bounds;
 
-/// Only alignment leaves a gap within a segment, and none is to more than a page.
-const WIDEST_GAP: u64 = 4096;
+const PAGE: u64 = 4096;
 
-/// The indices of the sections that are joined to the next.
-pub(super) fn find(module: &Module, recovery: &Recovery) -> BTreeSet<usize> {
+/// What an address stands for, if not for what lies there.
+#[derive(Clone, Copy)]
+pub(super) enum Stray {
+    /// A place outside the global that has the section with this index.
+    From(usize),
+    /// Such a place, or else the code or the library's variable that lies there. No global can be both.
+    Unclear,
+}
+
+/// Sections are given by their indices.
+#[derive(Default)]
+pub(super) struct Joints {
+    /// Those that are one global with the next.
+    to_next: BTreeSet<usize>,
+    /// Those that hold no variables, and are read as a part of such a global all the same.
+    read_too: BTreeSet<usize>,
+    /// By the instruction that makes the address.
+    pub strays: Map<Inst, Stray>,
+}
+
+pub(super) fn find(module: &Module, recovery: &Recovery) -> Joints {
     let binary = recovery.binary;
-    let mut joints = BTreeSet::new();
+    let mut joints = Joints::default();
     if recovery.guesses() || !matches!(binary.container, Container::Executable | Container::PositionIndependent) {
         return joints;
     }
     for word in binary.data_relocations.values() {
-        joints.extend(ending_at(binary, word.to.target));
+        joints.to_next.extend(ending_at(binary, word.to.target));
     }
     let Some(&hook) = recovery.lifted.hooks.get(&Hook::Address) else { return joints };
-    for call in recovery.functions().flat_map(|function| calls_of(module, function.global, hook)) {
-        let value = offset(binary, 0, constant(module, module.operands(call)[1]).expect("an address is a constant"));
-        let completed =
-            module.users(call).filter_map(|user| Some((user, offset(binary, value, added_by(module, user)?))));
-        for (inst, address) in completed.chain([(call, value)]) {
-            if !module.users(inst).all(|user| module.op(user) == Op::Cast(CastOp::IntToPtr)) {
-                joints.extend(ending_at(binary, address));
-            }
-            let is_index =
-                |user: Inst| module.op(user) == Op::Binary(BinaryOp::Add) && added_by(module, user).is_none();
-            if module.users(inst).any(is_index) {
-                joints.extend(around_base(binary, address).into_iter().filter(|&index| may_join(binary, index)));
-            }
-        }
+    for function in recovery.functions() {
+        joints.add_function(module, binary, function, calls_of(module, function.global, hook));
     }
     joints
 }
 
-/// The sections that have to be joined to the next, since an index counts from this address. An address at which no
-/// variable begins, in a section whose variables have symbols, may also have come from the section before.
-fn around_base(binary: &Binary, address: u64) -> Vec<usize> {
-    let Some(index) = binary.section_meant_by(address) else { return Vec::new() };
-    let section = &binary.sections[index];
-    let is_variable = |symbol: &Symbol| symbol.size > 0 && symbol.binding == Binding::Local;
-    // The symbols that a stripped file keeps are all global.
-    let has_symbols = binary.symbols_in(section.address, section.end()).iter().any(is_variable);
-    if has_symbols && binary.symbols_at(address).is_empty() {
-        vec![index.saturating_sub(1), index]
-    } else if binary.container == Container::Executable {
-        vec![index]
-    } else {
-        Vec::new()
+impl Joints {
+    fn add_function(&mut self, module: &Module, binary: &Binary, function: Recoverable, calls: Vec<Inst>) {
+        let bounds = Bounds::new(function.global);
+        let is_in_parts = !binary.guest.isa.holds_whole_addresses;
+        // For each comparison, one of the addresses that take part in it.
+        let mut compared: Map<Inst, (Inst, u64)> = Map::default();
+        for call in calls {
+            let value =
+                offset(binary, 0, constant(module, module.operands(call)[1]).expect("an address is a constant"));
+            let completed =
+                module.users(call).filter_map(|user| Some((user, offset(binary, value, added_by(module, user)?))));
+            for (inst, address) in completed.chain([(call, value)]) {
+                if !module.users(inst).all(|user| module.op(user) == Op::Cast(CastOp::IntToPtr)) {
+                    self.to_next.extend(ending_at(binary, address));
+                }
+                if inst != call && !is_in_parts {
+                    continue;
+                }
+                let completes = |user: Inst| is_in_parts && inst == call && added_by(module, user).is_some();
+                let mut reach = reach::find(module, &bounds, inst, completes);
+                // Unoptimized code folds nothing into what it keeps in its frame.
+                reach.is_spilled &= !function.summary.frame.is_surely_unoptimized;
+                let may_be_upper_part = address.is_multiple_of(PAGE) || binary.is_code(address);
+                if is_in_parts && inst == call && (may_be_upper_part || binary.global_pointer == Some(address)) {
+                    if reach.is_open {
+                        self.join_variables(binary, 0..=u64::MAX);
+                    }
+                    continue;
+                }
+                self.add_address(module, binary, function, inst, address, &reach);
+                // The end of a walk may lie a step past its array.
+                for &comparison in &reach.comparisons {
+                    let other = *compared.entry(comparison).or_insert((inst, address));
+                    if other.1 != address {
+                        self.keep_with(binary, inst, address, other.1..=other.1);
+                        self.keep_with(binary, other.0, other.1, address..=address);
+                    }
+                }
+            }
+        }
     }
+
+    fn add_address(
+        &mut self,
+        module: &Module,
+        binary: &Binary,
+        function: Recoverable,
+        inst: Inst,
+        address: u64,
+        reach: &Reach,
+    ) {
+        let is_table = binary.symbols_at(address).iter().any(|symbol| symbol.kind == SymbolKind::Object);
+        if binary.is_code(address) && !is_table {
+            // The sum that a `switch` jumped to may be left over in a register.
+            let is_switch = |block| module.op(module.terminator(block)) == Op::Switch;
+            let is_case =
+                || function.code.block_index(address).is_some() && module.blocks(function.global).any(is_switch);
+            if reach.is_open_access || (reach.is_open && !is_case()) {
+                self.strays.insert(inst, Stray::Unclear);
+            }
+        } else if reach.is_open
+            || (reach.is_spilled && copy_around(binary, address).is_none() && !binary.is_got_slot(address))
+        {
+            // Nobody indexes a variable of one word, such as `stdout`.
+            match copy_around(binary, address) {
+                Some(size) if size > binary.guest.word_bytes() => _ = self.strays.insert(inst, Stray::Unclear),
+                _ => self.keep_with(binary, inst, address, 0..=u64::MAX),
+            }
+        } else if let Some((least, most)) = reach.offsets
+            && (least, most) != (0, 0)
+        {
+            let places = address.saturating_add_signed(least)..=address.saturating_add_signed(most);
+            let stays_in_copy =
+                copy_around(binary, address).is_some() && copy_around(binary, *places.start()).is_some();
+            if !stays_in_copy {
+                self.keep_with(binary, inst, address, places);
+            }
+        }
+    }
+
+    /// Keeps an address at its distance from the variables among some places.
+    fn keep_with(&mut self, binary: &Binary, inst: Inst, address: u64, places: RangeInclusive<u64>) {
+        let own = binary.section_meant_by(address);
+        let is_in_header = binary.sections.first().is_some_and(|first| address < first.address);
+        let is_elsewhere = own.is_some_and(|own| binary.is_thread_block(&binary.sections[own]));
+        if is_in_header || is_elsewhere || (own.is_none() && binary.import_at(address).is_some()) {
+            return;
+        }
+        let is_open = places == (0..=u64::MAX);
+        let Some(reached) = self.join_variables(binary, places) else { return };
+        match own {
+            Some(_) if copy_around(binary, address).is_some() && !is_open && binary.copies.contains_key(&address) => {}
+            Some(_) if copy_around(binary, address).is_some() => _ = self.strays.insert(inst, Stray::From(reached)),
+            Some(own) => {
+                self.to_next.extend(own.min(reached)..own.max(reached));
+                self.read_too.insert(own);
+            }
+            None => _ = self.strays.insert(inst, Stray::From(reached)),
+        }
+    }
+
+    /// Joins the sections that have variables among some places, and gives the first.
+    fn join_variables(&mut self, binary: &Binary, places: RangeInclusive<u64>) -> Option<usize> {
+        let is_reached = |section: &Section| {
+            section.address <= *places.end() && *places.start() < section.end() && holds_variables(binary, section)
+        };
+        let first = binary.sections.iter().position(is_reached)?;
+        self.to_next.extend(first..binary.sections.iter().rposition(is_reached)?);
+        Some(first)
+    }
+
+    /// The sections that are one global with this one, unless it is alone. What lies between them is left out.
+    pub fn run_around<'a>(&self, binary: &'a Binary, index: usize) -> Option<Vec<&'a Section>> {
+        let is_part =
+            |index: &usize| self.read_too.contains(index) || holds_variables(binary, &binary.sections[*index]);
+        let mut first = index;
+        while first > 0 && self.to_next.contains(&(first - 1)) {
+            first -= 1;
+        }
+        let mut last = index;
+        while self.to_next.contains(&last) {
+            last += 1;
+        }
+        if first == last || !is_part(&index) {
+            return None;
+        }
+        Some((first..=last).filter(is_part).map(|index| &binary.sections[index]).collect())
+    }
+}
+
+/// The size of the library's variable that has been copied to around an address.
+fn copy_around(binary: &Binary, address: u64) -> Option<u64> {
+    let (&start, copy) = binary.copies.range(..=address).next_back()?;
+    if address - start < copy.size { Some(copy.size) } else { None }
 }
 
 /// A library's variable, such as `stdout`, may be copied to just where a section ends, and cannot be joined with it.
@@ -81,27 +208,15 @@ fn ending_at(binary: &Binary, address: u64) -> Option<usize> {
 
 fn may_join(binary: &Binary, index: usize) -> bool {
     let Some([first, second]) = binary.sections.get(index..index + 2) else { return false };
-    let holds_variables = |section: &Section| {
-        matches!(section.kind, SectionKind::Data | SectionKind::Constant)
-            && !section.is_for_the_system()
-            && !section.name.ends_with("_array")
-            && !binary.is_thread_block(section)
-    };
-    holds_variables(first)
-        && holds_variables(second)
-        && first.kind == second.kind
-        && second.address - first.end() < WIDEST_GAP
+    holds_variables(binary, first) && holds_variables(binary, second) && first.kind == second.kind
 }
 
-/// The sections that are one global with this one, unless it is alone.
-pub(super) fn run_around(joints: &BTreeSet<usize>, index: usize) -> Option<RangeInclusive<usize>> {
-    let mut first = index;
-    while first > 0 && joints.contains(&(first - 1)) {
-        first -= 1;
-    }
-    let mut last = index;
-    while joints.contains(&last) {
-        last += 1;
-    }
-    if first < last { Some(first..=last) } else { None }
+fn holds_variables(binary: &Binary, section: &Section) -> bool {
+    const OF_THE_RUNTIME: [&str; 8] =
+        [".gcc_except_table", ".got.plt", ".plt", ".pdata", ".idata", "__unwind_info", "__eh_frame", "__la_symbol_ptr"];
+    matches!(section.kind, SectionKind::Data | SectionKind::Constant)
+        && !section.is_for_the_system()
+        && !section.name.ends_with("_array")
+        && !OF_THE_RUNTIME.contains(&&*section.name)
+        && !binary.is_thread_block(section)
 }

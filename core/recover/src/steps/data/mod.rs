@@ -6,12 +6,14 @@ mod joints;
 mod literals;
 mod objects;
 mod purposes;
+mod reach;
 mod threads;
 
 use crate::claims;
 use crate::plan::{Recoverable, Recovery, remark, remark_at};
 use crate::rules::ASSUMING_OBJECTS;
 use crate::shapes::{guest_address, with_constant};
+use joints::Stray;
 use liftlab_certificate::{Assumption, Location, name_of};
 use liftlab_ir::{BinaryOp, CastOp, Editor, Global, Inst, Module, Op, Set, Use, Value};
 use liftlab_lift::Instruction;
@@ -75,6 +77,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
             }
         }
     });
+    super::volatile::mark_shared(cx, recovery, &objects.placed());
     for function in with_thread_locals {
         claims::waive(cx, function, "the function's thread-local variables have moved");
     }
@@ -134,6 +137,22 @@ fn resolve(
         let rest = if binary.guest.isa.holds_whole_addresses { None } else { added_by(edit, usage.user) };
         let target = offset(binary, value, rest.unwrap_or(0));
         let whole_address = if rest.is_some() { usage.user } else { call };
+        if let Some(&stray) = objects.joints.strays.get(&whole_address) {
+            let found = match stray {
+                Stray::From(section) => objects.data(edit, binary.sections[section].address),
+                Stray::Unclear => None,
+            };
+            let (global, start) = found.unwrap_or_else(|| (objects.unknown(edit, value), value));
+            if found.is_none() {
+                let name = edit.show(global);
+                let message =
+                    format!("{target:#x} may stand for an array that it does not lie in, so {name} is only declared");
+                remarks.push(remark_at(Outcome::Declined, function.code, at, &message));
+            }
+            let address = symbolic(edit, call, global, value.wrapping_sub(start));
+            edit.set_use(usage, address);
+            continue;
+        }
         if fold_got_loads(binary, edit, objects, whole_address, target) {
             edit.set_use(usage, number);
             continue;

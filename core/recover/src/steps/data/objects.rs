@@ -4,7 +4,7 @@
 //! symbol a global of its own: gcc reaches several arrays from one anchor. A string that a linker may move by itself is
 //! a global of its own too.
 
-use super::joints;
+use super::joints::Joints;
 use crate::plan::Recovery;
 use liftlab_ir::{Align, BinaryOp, CastOp, ConstData, ConstExpr, Editor, Flags, Global, GlobalData, GlobalKind};
 use liftlab_ir::{Linkage, Op, Type, TypeData, Value};
@@ -31,18 +31,17 @@ pub(super) struct Objects<'a> {
     unclear: BTreeSet<u64>,
     /// Strings, by their start. In a linked file they are copies, and may begin where a section does.
     strings: BTreeMap<u64, Global>,
-    /// The indices of the sections that are one global with the next.
-    joints: BTreeSet<usize>,
-    /// Those globals, by their start.
+    pub joints: Joints,
+    /// The globals of joined sections, by their start.
     joined: BTreeMap<u64, Global>,
     /// For each function that has been asked about, where its instructions lie.
     labels: BTreeMap<u64, BTreeSet<u64>>,
-    /// Data that has no initializer yet, with its start and the bytes that it holds. Any before those are padding.
-    pending: Vec<(Global, u64, Range<u64>)>,
+    /// Data that has no initializer yet, with its start and the bytes that it holds. The rest is padding.
+    pending: Vec<(Global, u64, Vec<Range<u64>>)>,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(recovery: &'a Recovery, joints: BTreeSet<usize>) -> Objects<'a> {
+    pub fn new(recovery: &'a Recovery, joints: Joints) -> Objects<'a> {
         let binary = recovery.binary;
         let references = binary.references.values().chain(binary.data_relocations.values().map(|word| &word.to));
         let is_unclear = |it: &&Reference| it.target != it.symbol && !binary.symbols_at(it.symbol).is_empty();
@@ -129,16 +128,17 @@ impl<'a> Objects<'a> {
             data.linkage = Linkage::Internal;
             data.align = Align::new(section.alignment).map(|align| align.at_offset(bytes.start - section.address));
             let global = edit.add_global("str", data);
-            self.pending.push((global, bytes.start, bytes.clone()));
+            self.pending.push((global, bytes.start, vec![bytes.clone()]));
             global
         });
         (global, bytes.start)
     }
 
-    fn data(&mut self, edit: &mut Editor, address: u64) -> Option<(Global, u64)> {
+    /// The same for an address that is known to mean the file's own data.
+    pub fn data(&mut self, edit: &mut Editor, address: u64) -> Option<(Global, u64)> {
         let index = self.binary.section_meant_by(address)?;
-        if let Some(sections) = joints::run_around(&self.joints, index) {
-            return Some(self.join(edit, &self.binary.sections[sections]));
+        if let Some(sections) = self.joints.run_around(self.binary, index) {
+            return Some(self.join(edit, &sections));
         }
         let section = &self.binary.sections[index];
         let own_symbol = self.binary.symbols_at(address).iter().find(|symbol| symbol.size > 0);
@@ -160,14 +160,14 @@ impl<'a> Objects<'a> {
             // Named like a section, a global would clash with that section's own symbol.
             let name = symbol.map_or(format!("section{}", section.name), |symbol| global_name(&symbol.name));
             let global = edit.add_global(&name, data);
-            self.pending.push((global, start, start..start + size));
+            self.pending.push((global, start, Vec::from_iter(std::iter::once(start..start + size))));
             global
         });
         Some((global, start))
     }
 
-    /// One global for neighbouring sections. It begins early enough for each of them to be aligned.
-    fn join(&mut self, edit: &mut Editor, sections: &[Section]) -> (Global, u64) {
+    /// One global for several sections. It begins early enough for each of them to be aligned.
+    fn join(&mut self, edit: &mut Editor, sections: &[&Section]) -> (Global, u64) {
         let alignment = sections.iter().map(|section| section.alignment).fold(1, u64::max);
         let first = sections[0].address;
         let start = first - first % alignment;
@@ -176,9 +176,13 @@ impl<'a> Objects<'a> {
             let mut data = GlobalData::variable(Type::I8, None, is_constant);
             data.linkage = Linkage::Internal;
             data.align = Align::new(alignment);
-            let names: String = sections.iter().map(|section| &*section.name).collect();
+            // A library has a dozen.
+            let names: String = match sections {
+                [first, _, _, .., last] => format!("{}.to{}", first.name, last.name),
+                _ => sections.iter().map(|section| &*section.name).collect(),
+            };
             let global = edit.add_global(&format!("section{names}"), data);
-            self.pending.push((global, start, first..sections[sections.len() - 1].end()));
+            self.pending.push((global, start, sections.iter().map(|it| it.address..it.end()).collect()));
             global
         });
         (global, start)
@@ -211,20 +215,21 @@ impl<'a> Objects<'a> {
     /// this says why.
     pub fn initialize(&mut self, edit: &mut Editor) -> Vec<String> {
         let mut problems = Vec::new();
-        while let Some((global, start, bytes)) = self.pending.pop() {
-            if let Some((at, why)) = self.first_unknown_word(bytes.clone()) {
+        while let Some((global, start, pieces)) = self.pending.pop() {
+            let end = pieces.last().map_or(start, |last| last.end);
+            if let Some((at, why)) = pieces.iter().find_map(|bytes| self.first_unknown_word(bytes.clone())) {
                 problems.push(format!(
                     "the data at {at:#x} is incomplete, so {} is only declared: {why}",
                     edit.show(global)
                 ));
-                let ty = edit.make_type(TypeData::Array { element: Type::I8, length: bytes.end - start });
+                let ty = edit.make_type(TypeData::Array { element: Type::I8, length: end - start });
                 edit.update_global(global, |data| {
                     data.ty = ty;
                     data.linkage = Linkage::External;
                 });
                 continue;
             }
-            let contents = self.contents(edit, bytes.start - start, bytes);
+            let contents = self.contents(edit, start, pieces);
             let ty = edit.type_of(contents);
             edit.update_global(global, |data| {
                 data.ty = ty;
@@ -251,26 +256,17 @@ impl<'a> Objects<'a> {
         None
     }
 
-    /// Runs of bytes, with a constant between them for each relocation.
-    fn contents(&mut self, edit: &mut Editor, padding: u64, Range { start, end }: Range<u64>) -> Value {
+    fn contents(&mut self, edit: &mut Editor, start: u64, pieces: Vec<Range<u64>>) -> Value {
         let mut parts = Vec::new();
-        if padding > 0 {
-            let ty = edit.make_type(TypeData::Array { element: Type::I8, length: padding });
-            parts.push(edit.zero(ty));
-        }
         let mut done = start;
-        for (&place, word) in self.binary.data_relocations.range(start..end) {
-            let fits = done <= place && place + word.size as u64 <= end;
-            if fits
-                && !self.numbers.contains(&place)
-                && let Some(value) = self.relocated(edit, word)
-            {
-                self.add_bytes(edit, done..place, &mut parts);
-                parts.push(value);
-                done = place + word.size as u64;
+        for bytes in pieces {
+            if bytes.start > done {
+                let ty = edit.make_type(TypeData::Array { element: Type::I8, length: bytes.start - done });
+                parts.push(edit.zero(ty));
             }
+            done = bytes.end;
+            self.add_piece(edit, bytes, &mut parts);
         }
-        self.add_bytes(edit, done..end, &mut parts);
         if let [only] = parts[..] {
             return only;
         }
@@ -279,15 +275,26 @@ impl<'a> Objects<'a> {
         edit.make_constant(ty, ConstData::Aggregate(parts.into()))
     }
 
-    /// One part for each section, and for each gap between two.
-    fn add_bytes(&self, edit: &mut Editor, Range { mut start, end }: Range<u64>, parts: &mut Vec<Value>) {
-        let sections = &self.binary.sections;
-        while start < end {
-            let next = sections.get(sections.partition_point(|section| section.address <= start));
-            let limit = self.binary.section_at(start).map(Section::end).or(next.map(|section| section.address));
-            let stop = limit.map_or(end, |limit| limit.min(end));
-            parts.push(self.bytes(edit, start, stop));
-            start = stop;
+    /// Runs of bytes, with a constant between them for each relocation.
+    fn add_piece(&mut self, edit: &mut Editor, Range { start, end }: Range<u64>, parts: &mut Vec<Value>) {
+        let mut done = start;
+        for (&place, word) in self.binary.data_relocations.range(start..end) {
+            let fits = done <= place && place + word.size as u64 <= end;
+            if fits
+                && !self.numbers.contains(&place)
+                && let Some(value) = self.relocated(edit, word)
+            {
+                self.add_bytes(edit, done..place, parts);
+                parts.push(value);
+                done = place + word.size as u64;
+            }
+        }
+        self.add_bytes(edit, done..end, parts);
+    }
+
+    fn add_bytes(&self, edit: &mut Editor, Range { start, end }: Range<u64>, parts: &mut Vec<Value>) {
+        if start < end {
+            parts.push(self.bytes(edit, start, end));
         }
     }
 

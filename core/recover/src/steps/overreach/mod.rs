@@ -13,7 +13,6 @@
 //!
 //! If the address may also be another object's, one of the [`flags`] says whether to ask.
 
-mod bounds;
 mod derived;
 mod flags;
 
@@ -22,10 +21,10 @@ use liftlab_lift::state::intrinsic;
 use liftlab_machine::EntryPointer;
 use liftlab_passes::{Context, Outcome};
 
+use super::bounds::Bounds;
 use super::frame::FRAME;
 use crate::claims;
 use crate::plan::{Recoverable, Recovery, remark};
-use bounds::Bounds;
 use derived::Derived;
 use flags::Flags;
 
@@ -42,14 +41,14 @@ pub(super) fn redirect(cx: &mut Context, recovery: &Recovery, function: Recovera
         None => guest.pushed_by_call().max(frame.incoming as i64),
     };
     let derived = Derived::find(cx.edit, function.global, array);
-    let bounds = Bounds::new(cx.edit, function.global, array);
+    let bounds = Bounds::new(function.global);
     // Each use that may reach there, with the least offset at which it does.
     let mut doubts: Vec<(Use, i64)> = Vec::new();
     for (usage, accessed) in derived.final_uses(cx.edit) {
         // The end of a local array is a pointer that may be handed out.
         let bytes = accessed.unwrap_or(if frame.shares_top { 0 } else { 1 });
         let least = first - bytes + 1;
-        if !bounds.stays_below(cx.edit, usage, frame.size as i64 + least) {
+        if bounds.offsets(cx.edit, array, usage).is_none_or(|(_, most)| most >= frame.size as i64 + least) {
             doubts.push((usage, least));
         }
     }

@@ -9,8 +9,10 @@ const NAMED: usize = 6;
 
 /// One remark for each kind of doubt, with the functions that raise it.
 pub(super) fn report(cx: &mut Context, recovery: &Recovery) {
-    let doubts: &[Doubt] = if recovery.guesses() { &Doubt::ALL } else { &[Doubt::SignallingNan] };
-    for &doubt in doubts {
+    if !recovery.guesses() {
+        return;
+    }
+    for doubt in Doubt::ALL {
         let symbols = recovery.functions().map(|function| &function.code.symbol);
         let doubted = symbols.filter(|symbol| recovery.summaries.raises(symbol.address, doubt));
         let functions: Vec<String> = doubted.map(|symbol| symbol.name.clone()).collect();

@@ -3,16 +3,20 @@
 //! Its registers become allocas, which the parameters initialize, and its stack becomes one array. A call passes what
 //! the callee reads, and writes what it returns back into the caller's registers.
 
+mod calls;
 mod declaring;
 mod doubts;
 mod growth;
 mod interface;
 mod rewriter;
+mod storage;
 mod unusual;
 mod varargs;
 mod whole_vectors;
 
-use self::rewriter::{Declared, Rewriter, Storage};
+use self::calls::Declared;
+use self::rewriter::Rewriter;
+use self::storage::Storage;
 use self::whole_vectors::WholeVectors;
 use crate::claims;
 use crate::plan::{Recoverable, Recovery, remark_at};

@@ -15,7 +15,7 @@ use liftlab_passes::Context;
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     for function in recovery.functions() {
         let loops = LoopForest::new(cx.edit, &DomTree::new(cx.edit, function.global));
-        super::volatile::mark_waits(cx, function.global, &loops);
+        super::volatile::mark_waits(cx, recovery, function.global, &loops);
         hoist_casts(cx.edit, function.global, &loops);
         super::exceptions::make_invokes(cx.edit, recovery, function);
         tidy(cx.edit, function.global);

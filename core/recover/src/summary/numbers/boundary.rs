@@ -12,7 +12,7 @@ impl<'a> Tracer<'a> {
     /// user or the C library has declared it.
     fn declared_use(&self, kind: Kind, is_trusted: bool) -> Option<Uses> {
         match kind {
-            Kind::Pointer => Some(Uses::ADDRESS | Uses::READ_FREELY),
+            Kind::Pointer => Some(Uses::ADDRESS | Uses::READ_FREELY | Uses::READ_UNSEEN),
             Kind::Int if is_trusted || self.all.binary.guest.isa.bits > 32 => Some(Uses::NUMBER),
             Kind::Word if is_trusted => Some(Uses::NUMBER),
             Kind::Single | Kind::Double if is_trusted => Some(Uses::NUMBER),
@@ -32,7 +32,10 @@ impl<'a> Tracer<'a> {
         for slot in self.all.signature(address).parameters {
             let declared = self.declared_use(slot.kind, self.has_given_types(address));
             for place in places(&slot, 0) {
-                let holding = self.begin(Origin::Parameter(place), declared.unwrap_or_default() - Uses::READ_FREELY);
+                let holding = self.begin(
+                    Origin::Parameter(place),
+                    declared.unwrap_or_default() - Uses::READ_FREELY - Uses::READ_UNSEEN,
+                );
                 holdings.put(place, if declared == Some(Uses::NUMBER) { Holding::number() } else { holding });
             }
         }
@@ -90,6 +93,13 @@ impl<'a> Tracer<'a> {
                 }
                 let uses = declared.unwrap_or_else(|| self.callees_use(site, there, &holding));
                 self.found.note(&holding, uses);
+                match self.callees_findings(site, there) {
+                    _ if declared.is_some() => {}
+                    Some(inside) if inside.contains(Uses::UNSEEN) => self.found.doubt_stray(&holding),
+                    Some(_) => {}
+                    None if is_left_over(site, there) => self.found.doubt_stray(&holding),
+                    None => self.found.hand_out(&holding),
+                }
             }
         }
 
@@ -121,23 +131,28 @@ impl<'a> Tracer<'a> {
         })
     }
 
+    /// What the callee's own code does with a parameter, if that is known.
+    fn callees_findings(&self, site: &CallSite, place: Place) -> Option<Uses> {
+        self.all.callee(site.callee)?;
+        self.earlier.get(&site.callee?)?.uses.get(&Origin::Parameter(place)).copied()
+    }
+
     /// What becomes of an argument whose type is not declared.
     fn callees_use(&self, site: &CallSite, place: Place, holding: &Holding) -> Uses {
-        let callee = site.callee.filter(|_| self.all.callee(site.callee).is_some());
-        let findings = callee.and_then(|callee| self.earlier.get(&callee));
         let mut unseen = holding.out_of_sight();
-        let is_left_over =
-            matches!(place, Place::Register(register) if (site.written - site.unread).contains(register));
-        if is_left_over && unseen.contains(Uses::UNSEEN) {
+        if is_left_over(site, place) && unseen.contains(Uses::UNSEEN) {
             unseen = (unseen - Uses::UNSEEN) | Uses::LEFT_OVER;
         }
-        let Some(&uses) = findings.and_then(|findings| findings.uses.get(&Origin::Parameter(place))) else {
-            return unseen;
-        };
+        let Some(uses) = self.callees_findings(site, place) else { return unseen };
         // Other callers may pass other values.
         let uses = uses.shared() - Uses::RETURNED;
         if uses.contains(Uses::UNSEEN) { (uses - Uses::UNSEEN) | unseen } else { uses }
     }
+}
+
+/// Whether the caller has put a value there for a use of its own.
+fn is_left_over(site: &CallSite, place: Place) -> bool {
+    matches!(place, Place::Register(register) if (site.written - site.unread).contains(register))
 }
 
 /// Where an argument lies, if the call is made with the stack pointer at this offset.

@@ -4,7 +4,8 @@
 //! not: at a fixed place, or in an object whose address it has, or in one that a pointer there leads to.
 //!
 //! A load that is used as a pointer does not quite settle a word, since in a union a tag may keep the word from that use.
-//! So unless the word also points at something that has a name, only such loads may read it.
+//! So no load may give it another use, and its object may not go out of sight. Where that only cannot be ruled out, as
+//! when an address is left in a register, the word has to point at something that has a name.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -26,7 +27,17 @@ pub(super) struct Words<'a> {
     heads: BTreeSet<u64>,
     pub numbers: BTreeSet<u64>,
     /// The starts and ends of objects from which no open word can be reached.
-    clear: BTreeSet<(u64, u64)>,
+    clear: BTreeSet<(u64, u64, Readers)>,
+    /// A word that nothing settles, and that points at nothing with a name.
+    unlikely_pointer: Option<u64>,
+}
+
+/// What may read an object.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Readers {
+    /// Loads that are each checked.
+    Seen,
+    Unseen,
 }
 
 impl<'a> Words<'a> {
@@ -38,6 +49,7 @@ impl<'a> Words<'a> {
             heads: BTreeSet::new(),
             numbers: BTreeSet::new(),
             clear: BTreeSet::new(),
+            unlikely_pointer: None,
         };
         let mut columns = BTreeSet::new();
         for (&function, findings) in &survey.by_function {
@@ -55,6 +67,9 @@ impl<'a> Words<'a> {
             words.pointers.extend(words.column(start));
         }
         words.numbers = &words.numbers - &words.pointers;
+        let is_open = |place: &u64| !words.pointers.contains(place) && !words.numbers.contains(place);
+        let mut open = binary.seeming_pointers.iter().copied().filter(is_open);
+        words.unlikely_pointer = open.find(|place| !words.is_named(binary.data_relocations[place].to.target));
         words
     }
 
@@ -136,7 +151,8 @@ impl<'a> Words<'a> {
                 && self.survey.nature(function, origin) == Nature::Address
             {
                 let object = self.object_at(target, !uses.contains(Uses::READ_FREELY));
-                self.check_object(object).map_err(|place| self.doubt(place, at))?;
+                let readers = if uses.contains(Uses::READ_UNSEEN) { Readers::Unseen } else { Readers::Seen };
+                self.check_object(object, readers).map_err(|place| self.doubt(place, at))?;
             }
         }
         Ok(())
@@ -157,18 +173,25 @@ impl<'a> Words<'a> {
     /// The error is the place of a word that is open, here and below.
     fn check_load(&mut self, function: u64, at: u64, load: DataLoad) -> Result<(), u64> {
         let nature = self.nature(function, at, load);
-        let uses = self.survey.by_function[&function].uses_of(Origin::Load { at });
+        let findings = &self.survey.by_function[&function];
+        let uses = findings.uses_of(Origin::Load { at });
         let is_mixed = nature == Nature::Address && uses.contains(Uses::NUMBER);
+        // A caller or a reader that shows a pointer is the very use to which the word is handed.
+        let is_surely_pointer = findings.followed.contains(&at) || (nature == Nature::Address && !uses.show_address());
+        let may_be_number = load.bytes > self.binary.guest.word_bytes() || uses.contains(Uses::OBSERVED);
+        let readers = if may_be_number && !is_surely_pointer { Readers::Unseen } else { Readers::Seen };
         if load.is_direct {
-            let other_uses = uses - Uses::ADDRESS - Uses::READ_AS_TEXT - Uses::READ_FREELY - Uses::VARIED;
+            let other_uses =
+                uses - Uses::ADDRESS - Uses::READ_AS_TEXT - Uses::READ_FREELY - Uses::READ_UNSEEN - Uses::VARIED;
             for place in self.read_by(load) {
                 if (nature == Nature::Number || is_mixed) && self.pointers.contains(&place) {
                     return Err(place);
                 }
                 if nature == Nature::Address && other_uses.is_empty() && self.pointers.contains(&place) {
-                    self.check_object(self.object_at(self.binary.data_relocations[&place].to.target, true))?;
+                    let target = self.object_at(self.binary.data_relocations[&place].to.target, true);
+                    self.check_object(target, Readers::Unseen)?;
                 } else {
-                    self.check_object(place..place + 1)?;
+                    self.check_object(place..place + 1, readers)?;
                 }
             }
             return Ok(());
@@ -177,28 +200,43 @@ impl<'a> Words<'a> {
         let first = load.start & !(self.binary.guest.word_bytes() - 1);
         let object = self.object_at(load.start, load.bytes == 1);
         let is_disputed = self.pointers.contains(&first) && (nature == Nature::Number || !self.heads.contains(&first));
+        // An index that does not count from a variable's first element may have a folded base, and lead anywhere.
+        let largest_element = LARGEST_ELEMENT * self.binary.guest.word_bytes();
+        let is_deep = self.binary.owners_of(load.start).any(|symbol| load.start - symbol.address > largest_element);
+        let is_between = self.binary.owners_of(load.start).next().is_none() && !self.is_named(load.start);
+        if let Some(place) = self.unlikely_pointer
+            && nature != Nature::Address
+            && (is_deep || is_between)
+        {
+            return Err(place);
+        }
+        // A load of another member does not read the pointers.
+        let reads_pointers =
+            self.read_by(load).any(|place| self.pointers.contains(&place)) || self.pointers.contains(&first);
         match self.binary.seeming_pointers.range(object.clone()).next() {
             Some(&place) if is_disputed || is_mixed => Err(place),
-            _ => self.check_object(object),
+            _ => self.check_object(object, if reads_pointers { readers } else { Readers::Seen }),
         }
     }
 
-    fn check_object(&mut self, object: Range<u64>) -> Result<(), u64> {
+    fn check_object(&mut self, object: Range<u64>, readers: Readers) -> Result<(), u64> {
         let mut seen = BTreeSet::new();
-        let mut pending = vec![object];
-        while let Some(object) = pending.pop() {
-            if self.clear.contains(&(object.start, object.end)) || !seen.insert((object.start, object.end)) {
+        let mut pending = vec![(object, readers)];
+        while let Some((object, readers)) = pending.pop() {
+            let key = (object.start, object.end, readers);
+            if self.clear.contains(&key) || !seen.insert(key) {
                 continue;
             }
             for (place, word) in self.binary.data_relocations.range(object) {
                 if self.numbers.contains(place) {
                     continue;
                 }
-                let is_settled = || self.pointers.contains(place) && self.is_named(word.to.target);
+                let is_settled =
+                    || readers == Readers::Seen && self.pointers.contains(place) && self.is_named(word.to.target);
                 if self.binary.seeming_pointers.contains(place) && !is_settled() {
                     return Err(*place);
                 }
-                pending.push(self.object_at(word.to.target, true));
+                pending.push((self.object_at(word.to.target, true), Readers::Unseen));
             }
         }
         self.clear.extend(seen);

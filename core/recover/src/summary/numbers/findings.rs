@@ -59,6 +59,10 @@ bitflags::bitflags! {
         const LEFT_OVER = 1 << 9;
         /// It is used after it has been indexed or merged. This is only noted where an address may be an end or a start.
         const VARIED = 1 << 10;
+        /// Its bits may decide a result: it is handed out, computed with, or compared with more than a null pointer.
+        const OBSERVED = 1 << 11;
+        /// If it is an address, its object may be read by loads that are not known as loads of that object.
+        const READ_UNSEEN = 1 << 12;
     }
 }
 
@@ -87,6 +91,8 @@ pub(super) struct Trace {
 pub(super) struct Stray {
     pub at: u64,
     pub base: u64,
+    /// The file keeps its relocations, and they show that it is a number.
+    pub is_unrelocated: bool,
 }
 
 /// What a register, a temporary or a slot of the frame holds. Each part only grows where paths join.
@@ -165,6 +171,8 @@ pub(super) struct Findings {
     pub uses: BTreeMap<Origin, Uses>,
     /// By the address of the instruction.
     pub loads: BTreeMap<u64, DataLoad>,
+    /// Those of them whose word is read or written through before any branch, so that it surely is a pointer.
+    pub followed: BTreeSet<u64>,
     /// Each origin with the whole addresses that are made of it.
     pub targets: BTreeSet<(Origin, u64)>,
     /// Each origin with the fixed places at which it is stored.
@@ -173,7 +181,7 @@ pub(super) struct Findings {
     pub scalings: BTreeSet<Origin>,
     /// The first that may have been folded out of an address.
     pub stray_base: Option<Stray>,
-    /// Values that are used as addresses, and count from a stray base unless the other part of their sum is a pointer.
+    /// Values that may be used as addresses, and count from a stray base unless the other part of their sum is a pointer.
     stray_sums: Vec<Holding>,
     /// Values that are compared, so that both are addresses if one is.
     pub alike: Vec<(Holding, Holding)>,
@@ -208,6 +216,19 @@ impl Findings {
                 own.set(Uses::IN_ADDRESS, uses.intersects(as_address));
             }
             *self.uses.entry(trace.origin).or_default() |= own;
+        }
+    }
+
+    /// The value is meant to go where nothing is known of its use, and is not just left in a register.
+    pub fn hand_out(&mut self, holding: &Holding) {
+        self.note(holding, Uses::OBSERVED | Uses::READ_UNSEEN);
+        self.doubt_stray(holding);
+    }
+
+    /// The value may be used as an address elsewhere.
+    pub fn doubt_stray(&mut self, holding: &Holding) {
+        if holding.stray.is_some_and(|stray| !stray.is_unrelocated) {
+            self.stray_sums.push(holding.clone());
         }
     }
 

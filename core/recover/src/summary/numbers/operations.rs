@@ -186,8 +186,8 @@ impl Tracer<'_> {
         }
         if op == Binary::Sub {
             // The difference may be a distance or an address, so it shows nothing.
-            self.found.note(&first, Uses::EITHER | Uses::READ_FREELY);
-            self.found.note(&second, Uses::EITHER);
+            self.found.note(&first, Uses::EITHER | Uses::READ_FREELY | Uses::OBSERVED);
+            self.found.note(&second, Uses::EITHER | Uses::OBSERVED);
             // Except of a cursor and its own start.
             if first.start.is_some() && first.start == second.start {
                 self.found.alike.push((first, second));
@@ -228,10 +228,25 @@ impl Tracer<'_> {
         for (own, other) in [(&a, &b), (&b, &a)] {
             let is_with_number = other.is_no_address() && other.may_be_number;
             self.found.note(own, if is_with_number { Uses::NUMBER } else { Uses::EITHER });
+            if !other.is_no_address() {
+                self.found.note(own, Uses::OBSERVED);
+            }
             self.note_compared(own, other);
         }
         self.found.alike.push((a, b));
         Holding::number()
+    }
+
+    /// `base` is what `address` holds.
+    fn note_access(&mut self, address: Temp, values: &Values, base: &Holding, reach: Uses) {
+        self.found.note(base, Uses::ADDRESS | reach);
+        self.note_base_near_zero(address, values, base);
+        if let Some(Trace { origin: Origin::Load { at }, is_summand: false }) = base.traces.first().copied()
+            && base.traces.len() == 1
+            && (self.block_start..=values.at).contains(&at)
+        {
+            self.found.followed.insert(at);
+        }
     }
 
     fn load(&mut self, to: Temp, address: Temp, values: &Values, holdings: &Holdings) -> Holding {
@@ -243,8 +258,12 @@ impl Tracer<'_> {
             None if to.bits == 8 => Uses::READ_AS_TEXT,
             None => Uses::READ_FREELY,
         };
-        self.found.note(&base, Uses::ADDRESS | reach);
+        self.note_access(address, values, &base, reach);
         let start = direct.or(base.start).filter(|&start| binary.looks_like_address(start));
+        let is_static = |trace: &&Trace| matches!(trace.origin, Origin::Address { .. } | Origin::Constant { .. });
+        if start.is_none() || base.traces.iter().filter(is_static).count() > 1 {
+            self.found.note(&base, Uses::READ_UNSEEN);
+        }
         if let Some(start) = start {
             let load = DataLoad { start, bytes: u64::from(to.bits / 8), is_direct: direct.is_some() };
             self.found.loads.insert(values.at, load);
@@ -260,7 +279,7 @@ impl Tracer<'_> {
 
     fn store(&mut self, from: Temp, address: Temp, values: &Values, holdings: &mut Holdings) {
         let stored = holdings.get(from);
-        self.found.note(&holdings.get(address), Uses::ADDRESS);
+        self.note_access(address, values, &holdings.get(address), Uses::empty());
         let is_narrow = from.bits < self.all.binary.guest.isa.bits;
         if let Value::Stack(offset) = values.get(address) {
             // A callee may be given the address of the slot.
@@ -269,6 +288,7 @@ impl Tracer<'_> {
             return;
         }
         self.found.note(&stored, stored.out_of_sight());
+        self.found.hand_out(&stored);
         if let Some(place) = fixed_place(values, holdings, address) {
             let whole = stored.traces.iter().filter(|trace| !trace.is_summand);
             self.found.variables.extend(whole.map(|trace| (trace.origin, place)));
@@ -293,9 +313,9 @@ impl Tracer<'_> {
             Op::Float { .. } => Uses::NUMBER,
             Op::JumpIf { .. } | Op::TrapIf { .. } => Uses::EITHER,
             _ if op.result().is_some_and(|to| to.bits < word) => Uses::NUMBER,
-            Op::Binary { to, .. } if to.bits == word => Uses::EITHER | Uses::READ_FREELY,
+            Op::Binary { to, .. } if to.bits == word => Uses::EITHER | Uses::READ_FREELY | Uses::OBSERVED,
             // It goes into a vector, or to the system.
-            _ => Uses::UNSEEN | Uses::READ_FREELY,
+            _ => Uses::UNSEEN | Uses::READ_FREELY | Uses::OBSERVED | Uses::READ_UNSEEN,
         };
         let made = self.use_all(op, uses, holdings);
         if uses == Uses::NUMBER { Holding::number() } else { made }

@@ -4,6 +4,7 @@
 //! the last array in a section may be just where the loader copies a library's variable to. Nothing then says which
 //! object is meant.
 
+use liftlab_lift::Instruction;
 use liftlab_lift::flow::values::{Value, Values};
 use liftlab_load::{Container, Section, SectionKind};
 use liftlab_machine::micro::{Op, Temp, sign_extend};
@@ -42,7 +43,7 @@ impl Tracer<'_> {
         if has_own_base {
             return None;
         }
-        let stray = Stray { at: values.at, base: constant };
+        let stray = Stray { at: values.at, base: constant, is_unrelocated: self.is_unrelocated(values.at, constant) };
         let size = sign_extend(constant, base.bits).unsigned_abs();
         if size < self.largest_member_offset() {
             return index.stray;
@@ -62,6 +63,29 @@ impl Tracer<'_> {
             self.found.stray_base.get_or_insert(stray);
         }
         Some(stray)
+    }
+
+    /// A small constant is a member's offset only if it is added to something that may be a pointer.
+    pub fn note_base_near_zero(&mut self, address: Temp, values: &Values, holding: &Holding) {
+        let base = match values.get(address) {
+            Value::Indexed(base) => base,
+            Value::Computed => 0,
+            _ => return,
+        };
+        if self.all.binary.container == Container::Executable && holding.is_no_address() && holding.may_be_number {
+            self.found.stray_base.get_or_insert(Stray { at: values.at, base, is_unrelocated: false });
+        }
+    }
+
+    /// Whether kept relocations show that a constant which is added here is a number.
+    fn is_unrelocated(&self, at: u64, constant: u64) -> bool {
+        let binary = self.all.binary;
+        let Some(kept) = &binary.kept_relocations else { return false };
+        // In its sections, a relocated constant is an address and does not come here.
+        if binary.looks_like_address(constant) {
+            return true;
+        }
+        binary.guest.isa.holds_whole_addresses && kept.range(at..Instruction::decode(binary, at).end()).next().is_none()
     }
 
     /// A program that is linked at a low address has only a few such offsets that are far from its data.
@@ -134,7 +158,8 @@ impl Findings {
         for &(origin, target) in &self.targets {
             if let Origin::Address { at, .. } | Origin::Constant { at, .. } = origin
                 && is_shared(target)
-                && !(self.uses_of(origin) - Uses::ADDRESS - Uses::EITHER).is_empty()
+                && !(self.uses_of(origin) - Uses::ADDRESS - Uses::EITHER - Uses::OBSERVED - Uses::READ_UNSEEN)
+                    .is_empty()
             {
                 return Some((at, target));
             }

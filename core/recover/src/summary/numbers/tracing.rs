@@ -62,6 +62,8 @@ pub(super) struct Tracer<'a> {
     pub result: Holding,
     /// Some section ends just where a library's variable begins.
     pub has_shared_ends: bool,
+    /// The first instruction of the block that is being run.
+    pub block_start: u64,
     values: Vec<Values>,
 }
 
@@ -75,6 +77,7 @@ pub(super) fn trace(all: &Summaries, address: u64, earlier: &BTreeMap<u64, Findi
         found: Findings::default(),
         result: Holding::default(),
         has_shared_ends: all.binary.has_shared_ends(),
+        block_start: address,
         values: values::analyse(all.binary, function, &|at| call_effect(all, function, at)),
     };
     let mut solver = Solver::new(function.blocks.len());
@@ -90,6 +93,7 @@ pub(super) fn trace(all: &Summaries, address: u64, earlier: &BTreeMap<u64, Findi
     }
     let Tracer { mut found, result, .. } = tracer;
     found.note(&result, result.out_of_sight() | Uses::RETURNED);
+    found.hand_out(&result);
     found.conclude();
     found
 }
@@ -122,6 +126,7 @@ impl Tracer<'_> {
     fn run_block(&mut self, block: usize, mut holdings: Holdings) -> Holdings {
         let (all, function) = (self.all, self.function);
         let mut values = self.values[block].clone();
+        self.block_start = function.blocks[block].address();
         for instruction in &function.blocks[block].instructions {
             let marked = with_zeros_marked(all.binary, instruction);
             let instruction = marked.as_ref().unwrap_or(instruction);

@@ -32,7 +32,7 @@ pub(crate) struct Frame {
     /// It keeps a frame pointer, and reloads what it has just stored: every variable has a slot.
     pub is_unoptimized: bool,
     /// It also computes with no argument before it has stored it, as optimized code with a frame pointer would.
-    pub(in crate::summary) is_surely_unoptimized: bool,
+    pub is_surely_unoptimized: bool,
     /// The scalar variables that debug information places here, and whose addresses are never taken.
     pub scalars: Vec<Range<i64>>,
     /// The name of each scalar variable that it places here, by its offset.

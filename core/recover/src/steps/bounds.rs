@@ -1,7 +1,9 @@
-//! Shows that a use of an address means an object in the frame.
+//! Bounds the offset of an address at a use, to show which object is meant.
 //!
-//! It does if its offset is bounded, as by a mask. It also does if that holds on the first trip of a loop which moves it
+//! An offset may be bounded by a mask or the like. It is enough if that holds on the first trip of a loop which moves it
 //! by a constant step and uses it on every trip: one use in the source stays with its object.
+
+use std::cell::OnceCell;
 
 use liftlab_analysis::{LoopForest, known_bits};
 use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Global, Inst, Module, Op, Type, Use, Value};
@@ -11,29 +13,43 @@ use crate::shapes::constant;
 /// An index seldom takes half as many operations. Each has two operands at most, so this also bounds the work.
 const DEEPEST: u32 = 8;
 
-/// The least and the most that a value is, taken as signed. The frame's own address counts as zero.
-type Range = (i64, i64);
+/// The least and the most that a value is, taken as signed. The address that it starts from counts as zero.
+pub(super) type Range = (i64, i64);
 
 pub(super) struct Bounds {
-    array: Inst,
-    dominators: DomTree,
-    loops: LoopForest,
+    function: Global,
+    /// Only a phi needs them.
+    loops: OnceCell<(DomTree, LoopForest)>,
+}
+
+/// A use of an address that is made from `start`.
+#[derive(Clone, Copy)]
+struct Question {
+    start: Inst,
+    used_in: Block,
 }
 
 impl Bounds {
-    pub fn new(module: &Module, function: Global, array: Inst) -> Bounds {
-        let dominators = DomTree::new(module, function);
-        let loops = LoopForest::new(module, &dominators);
-        Bounds { array, dominators, loops }
+    pub fn new(function: Global) -> Bounds {
+        Bounds { function, loops: OnceCell::new() }
     }
 
-    pub fn stays_below(&self, module: &Module, usage: Use, end: i64) -> bool {
+    fn loops(&self, module: &Module) -> &(DomTree, LoopForest) {
+        self.loops.get_or_init(|| {
+            let dominators = DomTree::new(module, self.function);
+            let loops = LoopForest::new(module, &dominators);
+            (dominators, loops)
+        })
+    }
+
+    /// How far the address that is used lies from `start`.
+    pub fn offsets(&self, module: &Module, start: Inst, usage: Use) -> Option<Range> {
         let address = module.operands(usage.user)[usage.index as usize];
-        self.range(module, address, module.block_of(usage.user), 0).is_some_and(|(_, most)| most < end)
+        self.range(module, address, Question { start, used_in: module.block_of(usage.user) }, 0)
     }
 
-    fn range(&self, module: &Module, value: Value, used_in: Block, depth: u32) -> Option<Range> {
-        if value == self.array.into() {
+    fn range(&self, module: &Module, value: Value, question: Question, depth: u32) -> Option<Range> {
+        if value == question.start.into() {
             return Some((0, 0));
         }
         if let Some(number) = constant(module, value) {
@@ -45,7 +61,7 @@ impl Bounds {
         }
         // A range that fits the type shows that the operation has not wrapped.
         let largest = i64::MAX >> (64 - width);
-        if let Some((least, most)) = self.range_of_operation(module, value, used_in, depth)
+        if let Some((least, most)) = self.range_of_operation(module, value, question, depth)
             && least >= !largest
             && most <= largest
         {
@@ -56,9 +72,9 @@ impl Bounds {
         if most.is_negative() { None } else { Some((0, most.to_i64()?)) }
     }
 
-    fn range_of_operation(&self, module: &Module, value: Value, used_in: Block, depth: u32) -> Option<Range> {
+    fn range_of_operation(&self, module: &Module, value: Value, question: Question, depth: u32) -> Option<Range> {
         let inst = value.as_inst()?;
-        let range = |operand: Value| self.range(module, operand, used_in, depth + 1);
+        let range = |operand: Value| self.range(module, operand, question, depth + 1);
         let times = |(least, most): Range, factor: i64| {
             let (first, second) = (least.checked_mul(factor)?, most.checked_mul(factor)?);
             Some((first.min(second), first.max(second)))
@@ -79,21 +95,22 @@ impl Bounds {
             (Op::Binary(BinaryOp::SRem), &[_, b]) if let Some(divisor @ 1..) = constant(module, b) => {
                 Some((1 - divisor, divisor - 1))
             }
-            (Op::Phi, _) => range(self.on_first_trip(module, inst, used_in)?),
+            (Op::Phi, _) => range(self.on_first_trip(module, inst, question.used_in)?),
             _ => None,
         }
     }
 
     /// What a counter starts as, if no trip of its loop goes round without passing a block.
     fn on_first_trip(&self, module: &Module, phi: Inst, block: Block) -> Option<Value> {
-        let the_loop = &self.loops[self.loops.with_header(module.block_of(phi))?];
+        let (dominators, loops) = self.loops(module);
+        let the_loop = &loops[loops.with_header(module.block_of(phi))?];
         if !the_loop.contains(block) {
             return None;
         }
         let mut start = None;
         for (input, from) in module.incoming(phi) {
             if the_loop.contains(from) {
-                if !is_step(module, input, phi) || !self.dominators.dominates(block, from) {
+                if !is_step(module, input, phi) || !dominators.dominates(block, from) {
                     return None;
                 }
             } else if *start.get_or_insert(input) != input {
@@ -102,6 +119,11 @@ impl Bounds {
         }
         start
     }
+}
+
+/// Whether a phi may be moved by a constant step on each trip of a loop.
+pub(super) fn is_counter(module: &Module, phi: Inst) -> bool {
+    module.incoming(phi).any(|(input, _)| is_step(module, input, phi))
 }
 
 fn is_step(module: &Module, next: Value, phi: Inst) -> bool {
