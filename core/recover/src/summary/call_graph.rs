@@ -2,7 +2,7 @@
 
 use super::{Summaries, effects};
 use liftlab_lift::Lifted;
-use liftlab_lift::flow::{Function, Instruction, Target};
+use liftlab_lift::flow::{Function, Target};
 use liftlab_load::Section;
 use std::borrow::Cow;
 use std::collections::btree_map::Entry;
@@ -78,11 +78,9 @@ impl Summaries<'_> {
     }
 
     /// The functions whose addresses are seen to be taken for something else than a direct call.
-    pub(super) fn functions_pointed_to(&self, calls: &BTreeMap<u64, u64>) -> BTreeSet<u64> {
-        let mut addresses: Vec<u64> = self.binary.data_relocations.values().map(|word| word.to.target).collect();
-        if self.binary.guest.isa.holds_whole_addresses {
-            addresses.extend(self.code.values().flat_map(|code| code.instructions()).flat_map(Instruction::addresses));
-        }
+    /// `addresses` are those that instructions hold whole.
+    pub(super) fn functions_pointed_to(&self, calls: &BTreeMap<u64, u64>, mut addresses: Vec<u64>) -> BTreeSet<u64> {
+        addresses.extend(self.binary.data_relocations.values().map(|word| word.to.target));
         for (&place, reference) in &self.binary.references {
             // A call in two instructions makes its target's address in the first.
             if calls.get(&(place + 4)) != Some(&reference.target) {

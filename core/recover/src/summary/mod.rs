@@ -47,7 +47,7 @@ use declared::Declared;
 use effects::Effects;
 use evidence::Evidence;
 use liftlab_ir::Map;
-use liftlab_lift::flow::Function;
+use liftlab_lift::flow::{Function, Instruction};
 use liftlab_lift::{Lifted, imports};
 use liftlab_load::{Binary, Binding, Container};
 use liftlab_machine::prototype::Prototypes;
@@ -199,12 +199,16 @@ impl<'a> Summaries<'a> {
         all.add_callees();
         all.declared = all.declarations(given);
         let order = all.callees_first(lifted);
+        let mut addresses_in_code = Vec::new();
         for (&address, function) in &all.code {
             if function.symbol.binding == Binding::Weak && !function.symbol.name.starts_with("_Z") {
                 all.replaceable.insert(address);
             }
             if !function.has_problem() {
                 all.effects.insert(address, Effects::of(binary.guest, function));
+            }
+            if binary.guest.isa.holds_whole_addresses {
+                addresses_in_code.extend(function.instructions().flat_map(Instruction::addresses));
             }
             let callees = function.callees().filter(|callee| all.code.contains_key(callee));
             all.callers.extend(callees.map(|callee| (callee, address)));
@@ -213,7 +217,7 @@ impl<'a> Summaries<'a> {
         all.near_floats = all.functions_near_floats();
         all.clobbering = all.functions_that_clobber_everything();
         let calls = all.direct_calls();
-        all.pointed_to = all.functions_pointed_to(&calls);
+        all.pointed_to = all.functions_pointed_to(&calls, addresses_in_code);
         // Only an object file shows every place where a function's address is taken.
         if lifted.is_whole && binary.container == Container::Relocatable {
             let is_local = |callee: &u64| binary.function_at(*callee).is_some_and(|it| it.binding == Binding::Local);

@@ -69,8 +69,13 @@ struct Reads<'a> {
 
 pub(super) fn solve(all: &Summaries, function: &Function, summary: &Summary) -> Liveness {
     let abi = all.abi();
+    let mut by_callee = Map::default();
     let describe = |site: &CallSite| {
-        let (passed, surely_passed) = all.passed(function.symbol.address, summary, site);
+        let find = || all.passed(function.symbol.address, summary, site);
+        let (passed, surely_passed) = match all.uniform_callee(summary, site) {
+            Some(callee) => *by_callee.entry(callee).or_insert_with(find),
+            None => find(),
+        };
         let clobbered = all.clobbers(site.callee.or(site.spilled_callee));
         let seconds = Registers::of(&abi.integer_results[1..]);
         let mut pointless = all.callee(site.callee).map_or(Registers::NONE, |it| it.evidence.pointless & seconds);

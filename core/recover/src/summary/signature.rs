@@ -389,6 +389,16 @@ impl Summaries<'_> {
         signature
     }
 
+    /// The callee, if every call of it passes the same registers.
+    pub(super) fn uniform_callee(&self, caller: &Summary, site: &CallSite) -> Option<u64> {
+        let callee = self.callee(site.callee)?;
+        let depends_on_call = callee.frame.variadic.is_some()
+            || callee.forwards
+            || caller.forwards
+            || self.abi().result_address.is_some();
+        if depends_on_call { None } else { site.callee }
+    }
+
     /// The registers that a call may read, and those that it is known to.
     pub(super) fn passed(&self, address: u64, caller: &Summary, site: &CallSite) -> (Registers, Registers) {
         let signature = self.parameters_at(address, caller, site);

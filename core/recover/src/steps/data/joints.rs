@@ -7,11 +7,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use liftlab_ir::{BinaryOp, CastOp, Inst, Map, Module, Op};
-use liftlab_lift::state::Hook;
 use liftlab_load::{Binary, Container, Section, SectionKind, SymbolKind};
 
 use super::reach::{self, Reach};
-use super::{added_by, calls_of, offset};
+use super::{added_by, offset};
 use crate::plan::{Recoverable, Recovery};
 use crate::shapes::constant;
 use crate::steps::bounds::Bounds;
@@ -38,7 +37,8 @@ pub(super) struct Joints {
     pub strays: Map<Inst, Stray>,
 }
 
-pub(super) fn find(module: &Module, recovery: &Recovery) -> Joints {
+/// `addresses` has for each function the instructions that make one.
+pub(super) fn find(module: &Module, recovery: &Recovery, addresses: &[Vec<Inst>]) -> Joints {
     let binary = recovery.binary;
     let mut joints = Joints::default();
     if recovery.guesses() || !matches!(binary.container, Container::Executable | Container::PositionIndependent) {
@@ -47,20 +47,19 @@ pub(super) fn find(module: &Module, recovery: &Recovery) -> Joints {
     for word in binary.data_relocations.values() {
         joints.to_next.extend(ending_at(binary, word.to.target));
     }
-    let Some(&hook) = recovery.lifted.hooks.get(&Hook::Address) else { return joints };
-    for function in recovery.functions() {
-        joints.add_function(module, binary, function, calls_of(module, function.global, hook));
+    for (function, calls) in recovery.functions().zip(addresses) {
+        joints.add_function(module, binary, function, calls);
     }
     joints
 }
 
 impl Joints {
-    fn add_function(&mut self, module: &Module, binary: &Binary, function: Recoverable, calls: Vec<Inst>) {
+    fn add_function(&mut self, module: &Module, binary: &Binary, function: Recoverable, calls: &[Inst]) {
         let bounds = Bounds::new(function.global);
         let is_in_parts = !binary.guest.isa.holds_whole_addresses;
         // For each comparison, one of the addresses that take part in it.
         let mut compared: Map<Inst, (Inst, u64)> = Map::default();
-        for call in calls {
+        for &call in calls {
             let value =
                 offset(binary, 0, constant(module, module.operands(call)[1]).expect("an address is a constant"));
             let completed =

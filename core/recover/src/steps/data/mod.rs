@@ -26,17 +26,20 @@ use threads::ThreadPointer;
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     let hook = recovery.lifted.hooks.get(&Hook::Address).copied();
-    let mut objects = Objects::new(recovery, joints::find(cx.edit, recovery));
+    // For each function, the instructions that make its addresses.
+    let calls_in = |function: Recoverable| hook.map_or(Vec::new(), |hook| calls_of(cx.edit, function.global, hook));
+    let addresses: Vec<Vec<Inst>> = recovery.functions().map(calls_in).collect();
+    let mut objects = Objects::new(recovery, joints::find(cx.edit, recovery, &addresses));
     let mut with_thread_locals = Vec::new();
-    for function in recovery.functions() {
+    for (function, mut calls) in recovery.functions().zip(addresses) {
         let mut remarks = Vec::new();
         let mut thread_pointer = None;
         if function.summary.reads.contains(recovery.binary.guest.abi.thread_pointer) {
             cx.edit.label(format!("find the thread-local variables in @{}", function.code.symbol.name));
             thread_pointer = threads::replace_pointer(recovery.binary, cx.edit, &mut objects, function.global);
             with_thread_locals.extend(thread_pointer.map(|_| function.global));
+            calls.retain(|&call| cx.edit.is_live(call));
         }
-        let calls = hook.map_or(Vec::new(), |hook| calls_of(cx.edit, function.global, hook));
         if !calls.is_empty() {
             cx.edit.label(format!("resolve the addresses in @{}", function.code.symbol.name));
             ASSUMING_OBJECTS.rewrite_after(cx.edit, |edit| {
