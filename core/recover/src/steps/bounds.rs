@@ -1,12 +1,12 @@
 //! Bounds the offset of an address at a use, to show which object is meant.
 //!
-//! An offset may be bounded by a mask or the like. It is enough if that holds on the first trip of a loop which moves it
+//! An offset may be bounded by a mask, a comparison or the like. It is enough if that holds on the first trip of a loop which moves it
 //! by a constant step and uses it on every trip: one use in the source stays with its object.
 
 use std::cell::OnceCell;
 
 use liftlab_analysis::{LoopForest, known_bits};
-use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Global, Inst, Module, Op, Type, Use, Value};
+use liftlab_ir::{BinaryOp, Block, CastOp, DomTree, Global, Inst, IntPredicate, Module, Op, Type, Use, Value};
 
 use crate::shapes::constant;
 
@@ -18,7 +18,7 @@ pub(super) type Range = (i64, i64);
 
 pub(super) struct Bounds {
     function: Global,
-    /// Only a phi needs them.
+    /// Only a phi or a comparison needs them.
     loops: OnceCell<(DomTree, LoopForest)>,
 }
 
@@ -68,6 +68,9 @@ impl Bounds {
             return Some((least, most));
         }
         module.width_of(value)?;
+        if let Some(most) = self.tested_bound(module, value, question.used_in).filter(|&most| most <= largest) {
+            return Some((0, most));
+        }
         let most = known_bits(module, value)?.zeros.not();
         if most.is_negative() { None } else { Some((0, most.to_i64()?)) }
     }
@@ -98,6 +101,32 @@ impl Bounds {
             (Op::Phi, _) => range(self.on_first_trip(module, inst, question.used_in)?),
             _ => None,
         }
+    }
+
+    /// The most that a value is as unsigned, if each way to a block has compared it with a constant.
+    fn tested_bound(&self, module: &Module, value: Value, block: Block) -> Option<i64> {
+        if value.is_constant() {
+            return None;
+        }
+        for test in module.users(value) {
+            let (Op::ICmp(predicate), &[_, limit]) = (module.op(test), module.operands(test)) else { continue };
+            let Some(limit @ 1..) = constant(module, limit) else { continue };
+            for branch in module.users(test).filter(|&user| module.op(user) == Op::CondBr) {
+                let Some((_, yes, no)) = module.conditional_branch(module.block_of(branch)) else { continue };
+                let (within, most) = match predicate {
+                    IntPredicate::Ult => (yes, limit - 1),
+                    IntPredicate::Ule => (yes, limit),
+                    IntPredicate::Uge => (no, limit - 1),
+                    IntPredicate::Ugt => (no, limit),
+                    _ => continue,
+                };
+                let has_one_way_in = yes != no && module.single_predecessor(within).is_some();
+                if has_one_way_in && self.loops(module).0.dominates(within, block) {
+                    return Some(most);
+                }
+            }
+        }
+        None
     }
 
     /// What a counter starts as, if no trip of its loop goes round without passing a block.

@@ -277,6 +277,9 @@ fn data_stays_apart_where_each_index_is_bounded() {
         let Some(Recovered { text, .. }) = recovered(&shop, source, flags, Policy::Exact) else { return };
         assert!(text.contains("@section.rodata = internal constant"), "{flags:?} {text}");
     }
+    let tested = "const int c[8] = {1, 2}; int f(unsigned long i) { return i < 7 ? c[i] : 0; }";
+    let Some(Recovered { text, .. }) = recovered(&shop, tested, &["-O1"], Policy::Exact) else { return };
+    assert!(text.contains("@section.rodata = internal constant"), "{text}");
 }
 
 #[test]

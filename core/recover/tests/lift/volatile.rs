@@ -79,4 +79,7 @@ fn data_that_a_flag_announces_is_loaded_again() {
     let waiting = "int flag, data; int f(void) {
         int before = data; while (!__atomic_load_n(&flag, __ATOMIC_ACQUIRE)); return before + data; }";
     check_exact(waiting, &["-O1"], (3, 0));
+    // Here the callee may well be what changes the flag.
+    let calling = "int flag, data; void g(void); int f(void) { do g(); while (!flag); return data; }";
+    check_exact(calling, &["-O1"], (1, 0));
 }

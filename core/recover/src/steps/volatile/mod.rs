@@ -20,9 +20,10 @@ pub(super) fn mark_devices(cx: &mut Context, recovery: &Recovery, function: Glob
 
 /// Marks the loads that a loop waits on. It must come before anything merges loads.
 pub(super) fn mark_waits(cx: &mut Context, recovery: &Recovery, function: Global, loops: &LoopForest) {
-    let mut accesses = waiting::loads(cx.edit, loops);
+    let waits = waiting::find(cx.edit, loops);
+    let mut accesses = waits.loads;
     // What was waited for may announce other data.
-    if !accesses.is_empty() && !recovery.guesses() {
+    if waits.spins && !recovery.guesses() {
         accesses.extend(shared::all_accesses(cx.edit, function));
     }
     mark(cx, function, accesses);

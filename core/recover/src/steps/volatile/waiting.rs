@@ -16,19 +16,32 @@ use liftlab_ir::{Block, Inst, Module, Op, OrderedSet, Set, Value};
 const LARGEST_CONDITION: usize = 64;
 const USUAL_CONDITION: usize = 28;
 
-pub(super) fn loads(module: &Module, loops: &LoopForest) -> Vec<Inst> {
-    let mut found = Vec::new();
+#[derive(Default)]
+pub(super) struct Waits {
+    pub loads: Vec<Inst>,
+    /// Some loop does nothing that could change what it waits on, so only another thread or the like can.
+    pub spins: bool,
+}
+
+pub(super) fn find(module: &Module, loops: &LoopForest) -> Waits {
+    let mut waits = Waits::default();
     for id in loops.ids() {
         let the_loop = &loops[id];
+        let mut found = Vec::new();
         for &block in &the_loop.blocks {
             if leaves(module, the_loop, block) {
                 found.extend(steady_loads(module, the_loop, block).unwrap_or_default());
             }
         }
-        found.extend(loads_of_idle_trips(module, the_loop));
+        let idle = loads_of_idle_trips(module, the_loop);
+        waits.spins |= !idle.is_empty() || (!found.is_empty() && !the_loop.insts(module).any(|it| writes(module, it)));
+        waits.loads.extend(found.into_iter().chain(idle).filter(|&load| module.is_simple_access(load)));
     }
-    found.retain(|&load| module.is_simple_access(load));
-    found
+    waits
+}
+
+fn writes(module: &Module, inst: Inst) -> bool {
+    matches!(module.op(inst), Op::Store(_) | Op::Call(_)) && module.has_side_effects(inst)
 }
 
 /// The check before a division leaves too, but only for a trap.
@@ -47,9 +60,7 @@ fn loads_of_idle_trips(module: &Module, the_loop: &Loop) -> Vec<Inst> {
     let mut seen = Set::default();
     let mut pending = vec![the_loop.header];
     while let Some(block) = pending.pop() {
-        let writes =
-            |inst: Inst| matches!(module.op(inst), Op::Store(_) | Op::Call(_)) && module.has_side_effects(inst);
-        if !the_loop.contains(block) || !seen.insert(block) || module.insts(block).any(writes) {
+        if !the_loop.contains(block) || !seen.insert(block) || module.insts(block).any(|it| writes(module, it)) {
             continue;
         }
         let Some(deciding) = deciding_loads(module, the_loop, block) else { continue };
