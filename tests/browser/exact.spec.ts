@@ -41,7 +41,7 @@ test("a guess is offered, is one step without a verdict, and is undone", async (
   expect(guessed).toContain("define i64 @sum(ptr noundef %rdi, i64 noundef %rsi)");
   await playground.button(/^Passes within recover/).last().click();
   await playground.checked();
-  await expect(playground.badge("recover").first()).toHaveAccessibleName("tested");
+  await expect(playground.badge("recover").first()).toHaveAccessibleName("conditional");
   await expect(page.locator(".steps .verdict-badge")).toHaveCount(1);
   await playground.picture("assumed");
 

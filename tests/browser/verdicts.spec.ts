@@ -87,9 +87,9 @@ test("a recovery is as weak as its weakest part, and the stages before it claim 
   await playground.button(/^Passes within recover/).click();
   await playground.checked();
   await expect(page.locator(".step-button .verdict-badge")).toHaveCount(1);
-  await expect(playground.badge("recover-signatures")).toHaveAccessibleName("tested");
-  await expect(playground.badge("recover-names")).toHaveAccessibleName(/^(tested|bounded|proved)$/);
-  await expect(playground.badge("recover")).toHaveAccessibleName("tested");
+  await expect(playground.badge("recover-signatures")).toHaveAccessibleName("conditional");
+  await expect(playground.badge("recover-names")).toHaveAccessibleName("proved");
+  await expect(playground.badge("recover")).toHaveAccessibleName("conditional");
   await playground.picture("recovery");
 });
 

@@ -292,37 +292,3 @@ fn an_unrolling_without_its_certificate_is_proved_by_a_guess() {
     let judgement = check_with(|hint| hint["liftlab"]["certificate"] = json!({})).unwrap();
     assert_eq!(judgement.verdict, Verdict::Proved, "{judgement:?}");
 }
-
-#[test]
-fn recovery_is_tested_on_its_own_terms_and_says_so() {
-    let binary = Input::new("sum.o", &include_bytes!("../../static/examples/sum-riscv64.o")[..]).unwrap();
-    let steps = Trace::lift(&binary, &Default::default(), Passes::default()).unwrap().hints().unwrap();
-    let judged = |step: &HintFiles| {
-        let judgement = step.check().unwrap();
-        (step.stem.split('.').nth(1).unwrap().to_owned(), judgement.verdict, !judgement.rests_on.is_empty())
-    };
-    // Each step, its verdict, and whether that rests on an interface or an assumption.
-    let due = [
-        ("recover-signatures", Verdict::Tested, true),
-        ("recover-registers", Verdict::Proved, false),
-        ("recover-widths", Verdict::Tested, true),
-        ("recover-types", Verdict::Tested, true),
-        ("recover-tidy", Verdict::Proved, false),
-        ("recover-names", Verdict::Proved, false),
-    ];
-    assert_eq!(
-        Vec::from_iter(steps.iter().map(judged)),
-        due.map(|(step, verdict, rests)| (step.to_owned(), verdict, rests))
-    );
-    let mut signatures = steps.into_iter().find(|step| step.stem.contains("recover-signatures")).unwrap();
-    assert!(signatures.check().unwrap().summary.contains("keep to the ABI"));
-    signatures.target = signatures.target.replace("store i64 %n, ", "store i64 3, ");
-    // Nothing tells whether the run on which they differ keeps to the assumptions.
-    let doubted = signatures.check().unwrap();
-    assert_eq!(doubted.verdict, Verdict::Unknown);
-    assert!(doubted.obstacle.unwrap().contains("it may break what the step assumes"));
-    let mut hint: serde_json::Value = serde_json::from_str(&signatures.hint).unwrap();
-    hint["liftlab"]["certificate"]["assumptions"] = json!([]);
-    signatures.hint = hint.to_string();
-    assert_eq!(signatures.check().unwrap().verdict, Verdict::Refuted);
-}

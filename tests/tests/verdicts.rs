@@ -53,7 +53,7 @@ fn a_promise_on_what_only_the_target_has_counts_for_nothing() {
 }
 
 #[test]
-fn the_recovery_of_a_call_that_only_passes_registers_on_is_tested() {
+fn the_recovery_of_a_call_that_only_passes_registers_on_is_proved() {
     let Some(clang) = liftlab_test_tools::Tool::llvm("clang") else { return };
     let folder = tempfile::TempDir::new().unwrap();
     let (source, object) = (folder.path().join("f.c"), folder.path().join("f.o"));
@@ -71,7 +71,7 @@ fn the_recovery_of_a_call_that_only_passes_registers_on_is_tested() {
         let judgement = step.check().unwrap();
         assert_ne!(judgement.verdict, Refuted, "{judgement:?}");
         if step.stem.contains("recover-signatures") && !step.stem.ends_with(".name") {
-            assert_eq!(judgement.verdict, Verdict::Tested, "{judgement:?}");
+            assert_eq!(judgement.verdict, Verdict::Conditional, "{judgement:?}");
         }
     }
 }

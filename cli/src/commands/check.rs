@@ -210,6 +210,9 @@ fn reasons(judgement: &Judgement) -> Vec<String> {
     if judgement.verdict != Verdict::Proved {
         lines.push(judgement.summary.clone());
     }
+    if judgement.verdict == Verdict::Conditional {
+        lines.extend(judgement.rests_on.iter().map(|condition| format!("- {condition}")));
+    }
     lines.extend(judgement.obstacle.clone());
     if let Some(found) = &judgement.counterexample {
         lines.extend(found.input.iter().map(|line| format!("  {line}")));

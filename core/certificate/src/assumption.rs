@@ -5,6 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// A hint holds one as its sentence, so a sentence that has been released stays as it is.
+///
+/// To the checker, each is leave to rely on a condition of its own making, which it words itself. No verdict of
+/// `conditional` quotes a hint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub enum Assumption {
@@ -20,6 +23,9 @@ pub enum Assumption {
     IndexStaysInTable,
     AddressStaysInSymbol,
     SumStaysInObject,
+    FrameIsOwn,
+    CalleesAreRight,
+    MarksAreHarmless,
     /// Of the global with this name.
     UnusedElsewhere(String),
     PaddingIsUnread(String),
@@ -54,7 +60,17 @@ const SENTENCES: &[(Assumption, &str)] = &[
     (Assumption::IndexStaysInTable, "An index stays within its table."),
     (Assumption::AddressStaysInSymbol, "An address stays within the section or the symbol that it was made from."),
     (Assumption::SumStaysInObject, "An address plus a number points into the same object as the address."),
+    (Assumption::FrameIsOwn, "A function's frame is reached only through addresses that the function has made."),
+    (Assumption::CalleesAreRight, "The other functions that the step changes are right too."),
+    (Assumption::MarksAreHarmless, "The attributes `\"thunk\"` and `nobuiltin` only keep LLVM from changing calls."),
 ];
+
+impl Assumption {
+    /// Whether a generated run may break it unnoticed. Such a run has buffers of its own, and runs the callees too.
+    pub fn bears_on_runs(&self) -> bool {
+        !matches!(self, Assumption::FrameIsOwn | Assumption::CalleesAreRight | Assumption::MarksAreHarmless)
+    }
+}
 
 impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! What a step that changes signatures or globals means by them.
 //!
-//! Unlike the rest of a certificate, this changes what is claimed. So a verdict that rests on it says so, and is never
-//! `proved`.
+//! Unlike the rest of a certificate, this changes what is claimed. So a proof that rests on it is `conditional`, and
+//! never `proved`.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,17 +25,98 @@ pub struct Interface {
     pub segments: Vec<Segment>,
     /// What fills the upper half of a wider place that holds a `float`. An integer is extended with its sign.
     pub single_upper_half: u32,
+    /// The source's variable that holds what `llvm.thread.pointer` gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread_pointer: Option<String>,
+    /// The source's function that calls the code at the address in its argument.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub indirect_call: Option<String>,
+    /// The target's globals and functions that stand for addresses of the source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub symbols: Vec<Symbol>,
+    /// The source's function that tells an address from a number. With it, the segments may be loaded anywhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address_marker: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<Frame>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bounds: Vec<Bound>,
 }
 
 /// What a function's arguments and the members of its result in the target stand for in the source.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Convention {
     pub function: String,
-    /// With it, this speaks of one call of a function without a body: the n-th such convention of the n-th call there.
+    /// With it, this speaks of one call: the n-th such convention of the n-th call there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<String>,
     pub arguments: Vec<Location>,
     pub results: Vec<Location>,
+    /// The registers that hold on return what they held on entry. A register is a variable of the source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub preserved: Vec<String>,
+    /// The registers among the arguments that the function does not look at. A call passes zero for them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub idle: Vec<String>,
+    /// The registers that hold nothing on entry, not even for a callee.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vacant: Vec<String>,
+    /// The registers that hold a fixed number on entry, besides those of the whole interface.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub presets: Vec<(String, u64)>,
+    /// How many bytes the function takes off the stack, its return address among them.
+    #[serde(default)]
+    pub popped: i64,
+    /// Whether the call is a jump, which also hands on whatever arguments its caller has on the stack.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_jump: bool,
+}
+
+/// The part of the stack that one function uses. Offsets count from its lowest byte.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    pub function: String,
+    pub size: u64,
+    /// Where the stack pointer points on entry.
+    pub stack_pointer: u64,
+    /// The bytes that only loads and stores at constant offsets reach, even if an address of the frame is handed out.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    pub offset: u64,
+    pub size: u64,
+    /// What the names of the target's values for it begin with, if it has any.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: String,
+    pub address: u64,
+    /// Zero for a function.
+    pub size: u64,
+}
+
+/// A load that is meant to read an entry of a table in a constant segment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    pub function: String,
+    pub load: String,
+    pub address: u64,
+    pub entries: u64,
+}
+
+/// A 64-bit value of the source, which a comparison holds against a 32-bit counter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bound {
+    pub function: String,
+    pub comparison: String,
+    pub value: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +140,12 @@ pub struct Segment {
     pub size: u64,
     /// The bytes at its start, two hexadecimal digits for each. The rest is zero.
     pub bytes: String,
+    /// Whether nothing writes to it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_constant: bool,
+    /// The addresses of its words that hold an address, and so change with where the segments are loaded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pointers: Vec<u64>,
 }
 
 impl Interface {
@@ -75,6 +162,10 @@ impl Interface {
         kept.variables.retain(|(name, _)| is_present(name));
         kept.unobserved.retain(|name| is_present(name));
         kept.excluded.retain(|name| is_present(name));
+        kept.symbols.retain(|symbol| is_present(&symbol.name));
+        kept.frames.retain(|frame| is_present(&frame.function));
+        kept.tables.retain(|table| is_present(&table.function));
+        kept.bounds.retain(|bound| is_present(&bound.function));
         kept
     }
 }
@@ -82,7 +173,8 @@ impl Interface {
 impl Segment {
     pub fn new(address: u64, size: u64, bytes: &[u8]) -> Segment {
         let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        Segment { address, size, bytes: bytes[..used].iter().map(|byte| format!("{byte:02x}")).collect() }
+        let bytes = bytes[..used].iter().map(|byte| format!("{byte:02x}")).collect();
+        Segment { address, size, bytes, is_constant: false, pointers: Vec::new() }
     }
 
     /// All its bytes, unless the digits are malformed.

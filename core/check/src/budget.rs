@@ -36,6 +36,10 @@ impl Allowance {
 pub(crate) const PROOF: Allowance = Allowance { conflicts: 60_000, steps: 1_500_000 };
 /// One part in so many of that goes to a proof by names alone, before a certificate is guessed.
 pub(crate) const BEFORE_GUESSING: u64 = 4;
+/// The proof under an interface and assumptions.
+pub(crate) const CONDITIONAL: Allowance = Allowance { conflicts: 60_000, steps: 1_000_000 };
+/// The same for a claim that is plain but for its callees or its frame. Circuits and unrolling may still follow that.
+pub(crate) const CALLEES_APART: Allowance = Allowance { conflicts: 20_000, steps: 500_000 };
 /// The second attempt, with circuits for floats.
 pub(crate) const CIRCUITS: Allowance = Allowance { conflicts: 10_000, steps: 200_000 };
 /// Unrolling by cases, and then with all cases merged.

@@ -27,6 +27,7 @@
 //! | `reshaping` | Steps that only add phis and empty blocks, proved by their shape |
 //! | `shown` | Promises that the target has gained, and that its text shows to be true |
 //! | `stages` | The forms that a certificate leads the function through |
+//! | `interface` | Claims that rest on an interface or on assumptions, restated as plain ones |
 //! | `symbolic` | The meaning of the IR as solver terms |
 //! | `proof` | Proofs by simulation and by reordering, and bounded unrolling |
 //! | `prover` | Asking the solver, within a `budget` |
@@ -43,6 +44,7 @@ mod explanation;
 pub mod explore;
 mod exports;
 mod following;
+mod interface;
 mod proof;
 mod prover;
 mod reshaping;
@@ -55,6 +57,7 @@ mod verdict;
 
 pub use self::explanation::{CutReport, Dropped, Explanation, Reason};
 pub use self::exports::{Change, changed_exports};
+pub use self::interface::{Condition, Passing};
 pub use self::strategy::{Guesser, check, check_within};
 pub use self::symbolic::FunctionInModule;
 pub use self::testing::{Buffer, Fill, Recipe, Script, callees_that_read, with_undef_argument};

@@ -1,17 +1,18 @@
-//! The order of a check: a proof by shape, one by simulation or in the certificate's stages, then generated runs, then
-//! circuits for floats and bounded unrolling.
+//! The order of a check: a proof by shape, one by simulation or in the certificate's stages, one under its interface
+//! and assumptions, then generated runs, then circuits for floats and bounded unrolling.
 
-use liftlab_certificate::Certificate;
+use liftlab_certificate::{Assumption, Certificate};
 use liftlab_ir::Set;
 
 use crate::budget::{self, Allowance};
 use crate::exports::is_linked_alike;
 use crate::following::{Callees, Followed};
+use crate::interface::{self, Indices};
 use crate::proof::reordering::{self, Flaw};
 use crate::proof::{self, Bounded, Floats};
 use crate::symbolic::Unmodelled;
 use crate::testing::{self, Bench, Difference, Input, Terms};
-use crate::{Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, shown, stages};
+use crate::{Condition, Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, shown, stages};
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: FunctionInModule, target: FunctionInModule, certificate: Option<&Certificate>) -> Finding {
@@ -75,11 +76,15 @@ impl Check<'_> {
     fn judge(&mut self) -> Finding {
         let subjects = self.subjects;
         let interface = self.certificate.interface.clone().unwrap_or_default();
-        let has_assumptions = !self.certificate.assumptions.is_empty();
+        let has_assumptions = self.certificate.assumptions.iter().any(Assumption::bears_on_runs);
         let is_narrowed = interface.narrows() || has_assumptions;
         let terms = Terms { interface: &interface, is_narrowed, has_assumptions };
         match proof::of_signatures(subjects) {
-            Err(_) if is_narrowed => return test_on_terms(subjects, terms),
+            Err(_) if is_narrowed => {
+                return self
+                    .prove_on_terms(budget::CONDITIONAL)
+                    .unwrap_or_else(|why| test_on_terms(subjects, terms, why));
+            }
             Err(Unmodelled(why)) => return Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))),
             Ok(()) => {}
         }
@@ -103,8 +108,12 @@ impl Check<'_> {
         if !has_stages && self.is_proved_by_following_others(&followed) {
             return Finding::new(Verdict::Proved, None);
         }
-        if is_narrowed {
-            return test_on_terms(subjects, terms);
+        if is_narrowed || !self.certificate.assumptions.is_empty() {
+            match self.prove_on_terms(if is_narrowed { budget::CONDITIONAL } else { budget::CALLEES_APART }) {
+                Ok(finding) => return finding,
+                Err(obstacle) if is_narrowed => return test_on_terms(subjects, terms, obstacle),
+                Err(_) => {}
+            }
         }
         let try_harder = || match self.try_harder(&followed) {
             Bounded::Complete | Bounded::Within(_) if !are_callees_proved => Bounded::Undecided,
@@ -152,6 +161,31 @@ impl Check<'_> {
             return Ok(());
         }
         Err(failure)
+    }
+
+    /// Proves the claim as the certificate's interface and assumptions restate it, with as few of them as will do.
+    fn prove_on_terms(&mut self, allowance: Allowance) -> Result<Finding, Obstacle> {
+        self.allowance = allowance.times(self.factor);
+        let has_tables = self.certificate.interface.as_ref().is_some_and(|interface| !interface.tables.is_empty());
+        let conditions = match self.prove_restated(Indices::Proved) {
+            Err(Obstacle::Gap(_)) if has_tables => self.prove_restated(Indices::Assumed)?,
+            outcome => outcome?,
+        };
+        Ok(Finding::new(Verdict::Conditional(conditions), None))
+    }
+
+    fn prove_restated(&mut self, indices: Indices) -> Result<Vec<Condition>, Obstacle> {
+        let restated = interface::restate(self.subjects, self.certificate, indices);
+        let restated = restated.map_err(|Unmodelled(why)| Obstacle::Limit(why))?;
+        let (subjects, certificate) = (restated.subjects(), &restated.certificate);
+        let mut plain = Check { subjects, certificate, explanation: Explanation::Nothing, ..*self };
+        let followed = Followed::new(subjects, Callees::None);
+        plain.prove_callees(&followed)?;
+        self.allowance = plain.allowance;
+        let outcome =
+            proof::simulate(&followed, certificate, Floats::Unknown, &mut self.allowance, &mut self.explanation);
+        outcome.map_err(|failure| setback(&followed, failure).obstacle)?;
+        Ok(restated.conditions)
     }
 
     /// The forms have no callees, so a proof about them holds whatever those do, if they are the same on both sides.
@@ -258,8 +292,8 @@ fn setback(followed: &Followed, failure: proof::Failure) -> Setback {
     Setback { obstacle, suspect: gap.suspect }
 }
 
-/// An interface and assumptions have no symbolic meaning, so a claim that rests on them can only be tested.
-fn test_on_terms(subjects @ [source, target]: [FunctionInModule; 2], terms: Terms) -> Finding {
+/// Runs a claim that rests on an interface or on assumptions, of which the obstacle has kept a proof.
+fn test_on_terms(subjects @ [source, target]: [FunctionInModule; 2], terms: Terms, obstacle: Obstacle) -> Finding {
     let finding = testing::adapt(subjects, terms.interface).and_then(|(module, function)| {
         let fixed = testing::with_fixed_parameters(target);
         let target =
@@ -271,27 +305,24 @@ fn test_on_terms(subjects @ [source, target]: [FunctionInModule; 2], terms: Term
         let names = module.globals().iter().map(|&global| module.show(global));
         interface.unobserved.extend(names.filter(|name| source.module.find_global(name).is_none()));
         let terms = Terms { interface: &interface, ..terms };
-        test(adapted, terms)?.or_else(|| test_without_indirect_calls(adapted, terms)).ok_or_else(|| {
-            Unmodelled("the step can only be tested, and no generated run of the source is defined".to_owned())
-        })
+        Ok(test(adapted, terms, &obstacle)?.or_else(|| test_without_indirect_calls(adapted, terms, &obstacle)))
     });
-    let finding = finding.unwrap_or_else(|Unmodelled(why)| Finding::new(Verdict::Unknown, Some(Obstacle::Limit(why))));
-    Finding { is_conditional: true, ..finding }
+    let finding = finding.ok().flatten().unwrap_or_else(|| Finding::new(Verdict::Unknown, Some(obstacle)));
+    Finding { is_on_terms: true, ..finding }
 }
 
 /// `None` if no run counts.
-fn test(subjects: [FunctionInModule; 2], terms: Terms) -> Result<Option<Finding>, Unmodelled> {
-    let obstacle = Obstacle::Limit("a claim that rests on an interface or an assumption is only tested".to_owned());
+fn test(subjects: [FunctionInModule; 2], terms: Terms, obstacle: &Obstacle) -> Result<Option<Finding>, Unmodelled> {
     let finding = fall_back(Some(Bench::new(subjects, terms)?), || Bounded::Undecided, obstacle.clone().into());
-    Ok((finding != Finding::new(Verdict::Unknown, Some(obstacle))).then_some(finding))
+    Ok((finding != Finding::new(Verdict::Unknown, Some(obstacle.clone()))).then_some(finding))
 }
 
 /// Lifted code calls guest addresses, at which there is no function. Such calls can still be compared, but a
 /// difference shows nothing, since one side may know the callee.
-fn test_without_indirect_calls(subjects: [FunctionInModule; 2], terms: Terms) -> Option<Finding> {
+fn test_without_indirect_calls(subjects: [FunctionInModule; 2], terms: Terms, obstacle: &Obstacle) -> Option<Finding> {
     let [old, new] = subjects.map(|subject| testing::without_indirect_calls(subject.module));
     let direct = [FunctionInModule { module: &old?, ..subjects[0] }, FunctionInModule { module: &new?, ..subjects[1] }];
-    test(direct, terms).ok()?.filter(|finding| matches!(finding.verdict, Verdict::Tested { .. }))
+    test(direct, terms, obstacle).ok()?.filter(|finding| matches!(finding.verdict, Verdict::Tested { .. }))
 }
 
 /// Looks for a counterexample, and for the strongest verdict short of a proof by simulation.

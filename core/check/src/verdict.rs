@@ -1,11 +1,13 @@
 //! What a check finds.
 
-use crate::{Explanation, Recipe};
+use crate::{Condition, Explanation, Recipe};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// The target refines the source, for all inputs and any number of trips.
     Proved,
+    /// It does so given these, of which there is at least one.
+    Conditional(Vec<Condition>),
     /// It does in each run that ends before its input sends a loop back to its header more often than this.
     Bounded {
         trips: u32,
@@ -36,8 +38,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// Why there is no proof, unless there is one or the target is refuted.
     pub obstacle: Option<Obstacle>,
-    /// Whether the verdict rests on the certificate's interface or assumptions. A proof never does.
-    pub is_conditional: bool,
+    /// Whether it comes from runs on the terms of the certificate's interface and assumptions.
+    pub is_on_terms: bool,
     pub explanation: Explanation,
 }
 
@@ -52,7 +54,7 @@ pub enum Obstacle {
 
 impl Finding {
     pub(crate) fn new(verdict: Verdict, obstacle: Option<Obstacle>) -> Finding {
-        Finding { verdict, obstacle, is_conditional: false, explanation: Explanation::Nothing }
+        Finding { verdict, obstacle, is_on_terms: false, explanation: Explanation::Nothing }
     }
 }
 

@@ -24,12 +24,13 @@ fn run(cases: &str) {
         let finding = check(source, target, certificate.map(|json| serde_json::from_str(json).unwrap()).as_ref());
         let word = match finding.verdict {
             Verdict::Proved => "proved",
+            Verdict::Conditional(_) => "conditional",
             Verdict::Refuted(_) => "refuted",
             Verdict::Bounded { .. } => "bounded",
             Verdict::Tested { .. } => "tested",
             Verdict::Unknown => "unknown",
         };
-        let found = format!("{:?} {:?} is_conditional: {}", finding.verdict, finding.obstacle, finding.is_conditional);
+        let found = format!("{:?} {:?} is_on_terms: {}", finding.verdict, finding.obstacle, finding.is_on_terms);
         let mut sayings = text.lines().filter_map(|line| line.strip_prefix(";; says: "));
         if title.split([':', ',']).next() != Some(word) || !sayings.all(|words| found.contains(words)) {
             faults.push(format!("{title}\n  {word}: {found}"));
@@ -61,6 +62,11 @@ fn calls() {
 #[test]
 fn loops() {
     run(include_str!("pairs/loops.ll"));
+}
+
+#[test]
+fn conditions() {
+    run(include_str!("pairs/conditions.ll"));
 }
 
 #[test]

@@ -196,11 +196,16 @@ pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Op
             &format!("The hint claims no refinement, because {why}."),
         );
     }
-    let Finding { verdict, obstacle, is_conditional, explanation } =
+    let Finding { verdict, obstacle, is_on_terms, explanation } =
         liftlab_check::check_within(source, target, hint.map(|hint| &hint.certificate), budget, &guess);
+    let explanation = crate::explaining::lines(&explanation);
     let (word, mut summary) = match &verdict {
         Found::Proved => {
             (Verdict::Proved, "The target refines the source, for all inputs and any number of trips.".to_owned())
+        }
+        Found::Conditional(given) => {
+            let rests_on = given.iter().map(|condition| sentence(&condition.to_string())).collect();
+            return Judgement { explanation, ..Judgement::conditional(&name, rests_on) };
         }
         Found::Bounded { trips } => (
             Verdict::Bounded,
@@ -217,7 +222,7 @@ pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Op
         }
         Found::Unknown => (Verdict::Unknown, "Neither a proof nor a counterexample was found.".to_owned()),
     };
-    let rests_on = hint.filter(|_| is_conditional).map(|hint| conditions(&hint.certificate)).unwrap_or_default();
+    let rests_on = hint.filter(|_| is_on_terms).map(|hint| conditions(&hint.certificate)).unwrap_or_default();
     if !rests_on.is_empty() {
         summary += &format!(" This rests on what the hint states: {}", rests_on.join(" "));
     }
@@ -236,7 +241,6 @@ pub(crate) fn judge(source: FunctionInModule, target: FunctionInModule, hint: Op
         }),
         _ => None,
     };
-    let explanation = crate::explaining::lines(&explanation);
     Judgement {
         obstacle,
         hint_falls_short,
@@ -265,12 +269,17 @@ pub(crate) fn run_input(Recipe { arguments, buffers, results, scripts }: Recipe)
     }
 }
 
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
 fn conditions(certificate: &Certificate) -> Vec<String> {
     let narrows = certificate.interface.as_ref().is_some_and(|interface| interface.narrows());
     let interface = "Its interface says what the target's arguments, results and globals stand for.";
     narrows
         .then(|| interface.to_owned())
         .into_iter()
-        .chain(certificate.assumptions.iter().map(ToString::to_string))
+        .chain(certificate.assumptions.iter().filter(|it| it.bears_on_runs()).map(|it| sentence(&it.to_string())))
         .collect()
 }

@@ -104,5 +104,5 @@ fn a_pass_over_the_whole_module_claims_something_of_the_text_before_it() {
     };
     let Claim::Hinted { source, target, .. } = &claim else { panic!("{claim:?}") };
     assert!(source.contains("@cpu") && !source.contains("@_state") && target.contains("@_state"));
-    assert_eq!(claim.judge()[0].verdict, Verdict::Tested);
+    assert_eq!(claim.judge()[0].verdict, Verdict::Conditional);
 }

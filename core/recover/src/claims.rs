@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use liftlab_certificate::{Certificate, Interface, Segment};
+use liftlab_certificate::{Assumption, Certificate, Interface, Segment};
 use liftlab_ir::{Global, Module, Set};
-use liftlab_load::{Binary, SectionKind};
+use liftlab_load::{Section, SectionKind};
 use liftlab_passes::Context;
 
 use crate::plan::Recovery;
@@ -25,12 +25,13 @@ pub(crate) fn refinement_through(
 ) {
     let Some(certificate) = &mut cx.certificate else { return };
     let mut interface = Interface {
-        segments: segments(recovery.binary),
+        segments: segments(recovery),
         single_upper_half: recovery.binary.guest.abi.single_upper_half,
         ..Interface::default()
     };
     describe(cx.edit, &mut interface);
     certificate.interface = Some(Arc::new(interface));
+    certificate.assumptions.push(Assumption::CalleesAreRight);
 
     let recovered: Set<Global> = recovery.functions().map(|function| function.global).collect();
     let others: Vec<Global> = cx.edit.functions().filter(|function| !recovered.contains(function)).collect();
@@ -42,13 +43,24 @@ pub(crate) fn refinement_through(
     }
 }
 
+/// Adds an assumption that only a proof needs, and so gets no remark.
+pub(crate) fn assume(cx: &mut Context, assumption: Assumption) {
+    cx.certify(|_, certificate| certificate.assumptions.push(assumption));
+}
+
+/// Adds to the interface that [`refinement`] has begun.
+pub(crate) fn describe(cx: &mut Context, add: impl FnOnce(&Module, &mut Interface)) {
+    cx.certify(|module, certificate| add(module, Arc::make_mut(certificate.interface.get_or_insert_default())));
+}
+
 /// Claims nothing of one function.
 pub(crate) fn waive(cx: &mut Context, function: Global, because: &str) {
     cx.certify_apart(function, Certificate { waiver: Some(because.to_owned()), ..Certificate::default() });
 }
 
 /// The sections that the code may read: all data, and then as much code as fits, which may hold tables.
-fn segments(binary: &Binary) -> Vec<Segment> {
+fn segments(recovery: &Recovery) -> Vec<Segment> {
+    let binary = recovery.binary;
     let mut sections: Vec<_> = binary.sections.iter().filter(|section| section.size > 0).collect();
     sections.sort_by_key(|section| (section.kind == SectionKind::Code, section.size));
     let mut segments = Vec::new();
@@ -56,8 +68,26 @@ fn segments(binary: &Binary) -> Vec<Segment> {
     for section in sections {
         if section.size <= room {
             room -= section.size;
-            segments.push(Segment::new(section.address, section.size, &section.bytes));
+            segments.push(Segment {
+                is_constant: section.kind != SectionKind::Data,
+                pointers: pointers_in(recovery, section),
+                ..Segment::new(section.address, section.size, &section.bytes)
+            });
         }
     }
     segments
+}
+
+/// The words of a section that hold an address. A label inside a function is only ever a case of a `switch`, and so is
+/// a number like those.
+fn pointers_in(recovery: &Recovery, section: &Section) -> Vec<u64> {
+    let binary = recovery.binary;
+    let is_label = |address| {
+        binary.is_code(address) && binary.function_at(address).is_none() && binary.symbols_at(address).is_empty()
+    };
+    let words = binary.data_relocations.range(section.address..section.end());
+    let pointers = words.filter(|(at, word)| {
+        word.minus.is_none() && !is_label(word.to.target) && !recovery.summaries.numbers.in_data.contains(at)
+    });
+    pointers.map(|(&at, _)| at).collect()
 }

@@ -432,7 +432,7 @@ obstacle?: string | null,
  */
 hint_falls_short?: boolean, counterexample?: Counterexample | null,
 /**
- * A sentence for the interface and for each assumption that the verdict rests on. A `proved` has none.
+ * A sentence for each thing that the verdict takes for granted. A `conditional` has some, and a `proved` has none.
  */
 rests_on?: Array<string>, };
 
@@ -1204,7 +1204,7 @@ caveat: string | null, };
  */
 export type Unwinding = "holds" | "fails" | "unknown";
 
-export type Verdict = "proved" | "bounded" | "tested" | "refuted" | "not-applicable" | "unknown";
+export type Verdict = "proved" | "conditional" | "bounded" | "tested" | "refuted" | "not-applicable" | "unknown";
 
 /**
  * What a student types.

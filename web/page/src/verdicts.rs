@@ -59,7 +59,8 @@ fn strength(verdict: Verdict) -> u8 {
         Verdict::Tested => 2,
         Verdict::Bounded => 3,
         Verdict::NotApplicable => 4,
-        Verdict::Proved => 5,
+        Verdict::Conditional => 5,
+        Verdict::Proved => 6,
         _ => 1,
     }
 }

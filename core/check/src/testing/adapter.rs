@@ -35,8 +35,13 @@ pub(crate) fn adapt([source, target]: [FunctionInModule; 2], interface: &Interfa
             is_plain && callee.is_some_and(|callee| unobserved.contains(&callee) && !source.module.has_body(callee))
         };
         source.module.body(function).filter(is_unobserved).for_each(|call| edit.erase(call));
-        let conventions: Vec<&Convention> =
-            interface.functions.iter().filter(|convention| convention.caller.as_ref() == Some(&name)).collect();
+        // A callee with a body is run, and a run that calls through a pointer does not count.
+        let is_run = |callee: &String| {
+            interface.indirect_call.as_ref() == Some(callee)
+                || source.module.find_global(callee).is_some_and(|callee| source.module.has_body(callee))
+        };
+        let is_adapted = |it: &&Convention| it.caller.as_ref() == Some(&name) && !is_run(&it.function);
+        let conventions: Vec<&Convention> = interface.functions.iter().filter(is_adapted).collect();
         for (index, convention) in conventions.iter().enumerate() {
             let earlier = conventions[..index].iter().filter(|other| other.function == convention.function).count();
             let find = |module: &Module, caller: Global| {

@@ -1,7 +1,7 @@
 ; Claims that a certificate narrows.
 
 ;; tested: a field becomes a variable
-;; says: is_conditional: true
+;; says: is_on_terms: true
 ;; certificate: {"interface": {"variables": [["@_b", {"global": ["@cpu", 4]}]]}}
 @cpu = global { i32, i32 } { i32 1, i32 2 }
 @_b = global i32 2
@@ -61,7 +61,7 @@ define void @tgt() {
   ret void
 }
 
-;; tested: registers become arguments and a result
+;; conditional: registers become arguments and a result
 ;; certificate: {"interface": {"functions": [{"function": "@src", "arguments": [{"global": ["@_a0", 0]}, {"global": ["@_a1", 0]}], "results": [{"global": ["@_a0", 0]}]}], "unobserved": ["@_a0", "@_a1"]}}
 @_a0 = global i64 0
 @_a1 = global i64 0
@@ -114,7 +114,7 @@ define i64 @tgt(i64 %a, i64 %b) {
 }
 
 ;; tested: a difference that is declared unobserved is never proved
-;; says: is_conditional: true
+;; says: is_on_terms: true
 ;; certificate: {"interface": {"unobserved": ["@g"]}}
 @g = global i8 0
 define void @src() {
@@ -127,7 +127,7 @@ define void @tgt() {
 }
 
 ;; proved: a proof rests on no interface
-;; says: is_conditional: false
+;; says: is_on_terms: false
 ;; certificate: {"interface": {"unobserved": ["@g"]}}
 @g = global i8 0
 define void @src() {

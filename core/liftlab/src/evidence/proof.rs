@@ -62,6 +62,7 @@ pub(crate) fn reword(history: &mut History, id: PartId, mut judgement: Judgement
 
     let mut texts = vec![&mut judgement.summary];
     texts.extend(&mut judgement.obstacle);
+    texts.extend(&mut judgement.rests_on);
     if let Some(found) = &mut judgement.counterexample {
         texts.extend(found.input.iter_mut().chain([&mut found.source, &mut found.target]));
     }

@@ -107,7 +107,8 @@ impl Marker {
 
 fn rank(verdict: Verdict) -> u8 {
     match verdict {
-        Verdict::Proved => 3,
+        Verdict::Proved => 4,
+        Verdict::Conditional => 3,
         Verdict::Bounded => 2,
         Verdict::Tested => 1,
         _ => 0,

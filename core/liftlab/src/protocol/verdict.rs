@@ -11,6 +11,8 @@ use super::RunInput;
 pub enum Verdict {
     /// The target refines the source for all inputs and any number of trips.
     Proved,
+    /// The same, given an interface and assumptions, which `rests_on` lists.
+    Conditional,
     /// There is no difference within a stated number of trips.
     Bounded,
     /// A stated number of generated runs agree.
@@ -29,6 +31,7 @@ impl Verdict {
     pub fn word(self) -> &'static str {
         match self {
             Verdict::Proved => "proved",
+            Verdict::Conditional => "conditional",
             Verdict::Bounded => "bounded",
             Verdict::Tested => "tested",
             Verdict::Refuted => "refuted",
@@ -59,7 +62,7 @@ pub struct Judgement {
     pub hint_falls_short: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Counterexample>,
-    /// A sentence for the interface and for each assumption that the verdict rests on. A `proved` has none.
+    /// A sentence for each thing that the verdict takes for granted. A `conditional` has some, and a `proved` has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rests_on: Vec<String>,
     /// The proof's cuts, with the invariants that were kept and those that were dropped, in lines to read. They are no
@@ -81,6 +84,15 @@ impl Judgement {
             rests_on: Vec::new(),
             explanation: Vec::new(),
         }
+    }
+
+    /// A proof that rests on some conditions, each a sentence.
+    pub fn conditional(name: &str, rests_on: Vec<String>) -> Self {
+        let summary = match rests_on.len() {
+            1 => "Proved, given one condition.".to_owned(),
+            count => format!("Proved, given {count} conditions."),
+        };
+        Judgement { rests_on, ..Judgement::new(name, Verdict::Conditional, &summary) }
     }
 }
 

@@ -27,7 +27,7 @@ pub fn recover_by_function(mut lifter: ByFunction, recovery: &Recovery) -> (Edit
         if let Some(function) = recoverable {
             signatures_step.take_turn(edit, global, |cx| signatures.pass_registers(cx, function));
             registers_step.take_turn(edit, global, |cx| promote_registers(cx, recovery, function));
-            frame_step.take_turn(edit, global, |cx| frame::recover(cx, recovery, function));
+            frame_step.take_turn(edit, global, |cx| _ = frame::recover(cx, recovery, function));
             vectors_step.take_turn(edit, global, |cx| vectors::recover(cx.edit, function));
         } else {
             signatures_step.take_turn(edit, global, |cx| signatures.adapt_calls(cx.edit, code));

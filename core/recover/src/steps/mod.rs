@@ -20,6 +20,7 @@ mod widths;
 
 pub use by_function::recover_by_function;
 
+use liftlab_certificate::Assumption;
 use liftlab_ir::{Editor, Global};
 use liftlab_passes::{Context, Pass};
 
@@ -71,6 +72,8 @@ fn registers(cx: &mut Context, recovery: &Recovery) {
         promote_registers(cx, recovery, function);
     }
     claims::refinement(cx, recovery);
+    // A stack that nothing uses any more is erased.
+    claims::assume(cx, Assumption::FrameIsOwn);
 }
 
 fn promote_registers(cx: &mut Context, recovery: &Recovery, Recoverable { code, global: function, .. }: Recoverable) {

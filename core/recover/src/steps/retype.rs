@@ -69,9 +69,9 @@ fn in_own_places(module: &Module, function: Global) -> Convention {
     };
     Convention {
         function: name_of(module, function),
-        caller: None,
         arguments: vec![Location::Own; module.args(function).len()],
         results: vec![Location::Own; results],
+        ..Convention::default()
     }
 }
 

@@ -7,7 +7,7 @@ use crate::plan::{Recoverable, Recovery, remark_at};
 use crate::rules::simplify;
 use crate::shapes::{cast_of, constant, guest_address, with_constant};
 use liftlab_analysis::known_bits;
-use liftlab_certificate::Assumption;
+use liftlab_certificate::{Assumption, Table, name_of};
 use liftlab_ir::{
     BinaryOp, Block, CastOp, Editor, Global, Inst, IntPredicate, Map, Module, Op, OrderedSet, Position, Value,
 };
@@ -18,10 +18,19 @@ use liftlab_passes::{Context, Outcome};
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     let hook = recovery.lifted.hooks.get(&Hook::Address).copied();
+    let mut read = Vec::new();
     for function in recovery.functions() {
         // An address that was kept in the frame is a constant by now, and one in the file is not yet a global.
         super::volatile::mark_devices(cx, recovery, function.global);
         let found = tables(cx.edit, function);
+        cx.certify(|module, _| {
+            read.extend(found.iter().flat_map(|(_, jumps)| jumps).map(|jump| Table {
+                function: name_of(module, function.global),
+                load: name_of(module, jump.load),
+                address: jump.table.address,
+                entries: jump.table.targets.len() as u64,
+            }));
+        });
         for (switch, jumps) in &found {
             let (switch, table) = (*switch, jumps[0].table);
             cx.edit.label(format!("switch on the index into the table at {:#x}", table.address));
@@ -35,7 +44,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
             simplify(cx.edit, function.global);
         }
     }
-    claims::refinement(cx, recovery);
+    claims::refinement_through(cx, recovery, |_, interface| interface.tables = read);
     cx.premises(&[Assumption::IndexStaysInTable]);
 }
 

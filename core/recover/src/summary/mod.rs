@@ -330,7 +330,7 @@ impl<'a> Summaries<'a> {
         self.found.get(&callee.filter(|callee| !self.replaceable.contains(callee))?)
     }
 
-    fn clobbers(&self, callee: Option<u64>) -> Registers {
+    pub fn clobbers(&self, callee: Option<u64>) -> Registers {
         let abi = self.abi();
         match self.callee(callee) {
             Some(summary) => summary.writes | abi.link_register.into(),

@@ -96,7 +96,7 @@ impl Summaries<'_> {
     }
 
     /// The results that are only kept in case they are meant, and that the function gives back as they came.
-    pub(super) fn passes_through(&self, address: u64, summary: &Summary) -> Registers {
+    pub fn passes_through(&self, address: u64, summary: &Summary) -> Registers {
         if !self.is_exact() || self.declared_results(address, summary).is_some() {
             return Registers::NONE;
         }
@@ -361,15 +361,26 @@ impl Summaries<'_> {
         signature
     }
 
+    /// The registers among a function's parameters for which a caller need not pass anything.
+    pub fn idle_parameters(&self, address: u64, summary: &Summary, signature: &Signature) -> Registers {
+        match self.declared_parameters(address, summary) {
+            _ if !self.is_exact() => Registers::NONE,
+            Some(declared) => declared.fillers(),
+            None => registers(&signature.parameters) - summary.reads,
+        }
+    }
+
+    /// The registers in which a caller is taken to pass nothing. Without a declaration or a guess, any that the ABI has
+    /// for arguments may hold one.
+    pub fn vacant(&self, address: u64, summary: &Summary) -> Registers {
+        let is_open = self.is_exact() && self.declared_parameters(address, summary).is_none();
+        if is_open { Registers::ALL - self.abi().arguments() } else { Registers::ALL }
+    }
+
     fn known_parameters(&self, caller: &Summary, site: &CallSite, callee: &Summary) -> Signature {
         let address = site.callee.expect("a summarized callee is known");
         let mut signature = self.signature_without_results(address, callee);
-        if self.is_exact() {
-            signature.idle = match self.declared_parameters(address, callee) {
-                Some(declared) => declared.fillers(),
-                None => registers(&signature.parameters) - callee.reads,
-            };
-        }
+        signature.idle = self.idle_parameters(address, callee, &signature);
         if let Some(variadic) = callee.frame.variadic {
             signature.parameters.extend(self.unnamed_integers(caller, site, variadic.named));
         } else if callee.forwards {

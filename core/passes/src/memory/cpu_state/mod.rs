@@ -86,6 +86,7 @@ fn report(cx: &mut Context, name: &str, map: &StateMap, reasons: Vec<Refusal>) {
         let variables = map.variables().map(stands_for).collect();
         certificate.interface = Some(Arc::new(Interface { variables, ..Interface::default() }));
         certificate.assumptions.extend(assumptions);
+        certificate.assumptions.push(Assumption::CalleesAreRight);
     });
 }
 

@@ -14,7 +14,7 @@ use crate::plan::{Recoverable, Recovery, remark, remark_at};
 use crate::rules::ASSUMING_OBJECTS;
 use crate::shapes::{guest_address, with_constant};
 use joints::Stray;
-use liftlab_certificate::{Assumption, Location, name_of};
+use liftlab_certificate::{Assumption, Location, Symbol, name_of};
 use liftlab_ir::{BinaryOp, CastOp, Editor, Global, Inst, Module, Op, Set, Use, Value};
 use liftlab_lift::Instruction;
 use liftlab_lift::state::Hook;
@@ -68,13 +68,20 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
             cx.say(remark(Outcome::Assumed, first.code, message));
         }
     }
+    // A program at fixed addresses may keep one as a number.
+    let is_movable = matches!(recovery.binary.container, Container::Relocatable | Container::PositionIndependent);
+    let address_marker = hook.filter(|_| is_movable).map(|hook| name_of(cx.edit, hook));
     if let Some(hook) = hook
         && !recovery.used_at_state_ir(cx.edit).contains(&hook)
     {
         cx.edit.erase_global(hook);
     }
     claims::refinement_through(cx, recovery, |module, interface| {
+        interface.address_marker = address_marker;
         for (global, start) in objects.placed() {
+            let data = module.global(global);
+            let size = if data.as_function().is_some() { 0 } else { module.types.alloc_size(data.ty) };
+            interface.symbols.push(Symbol { name: name_of(module, global), address: start, size });
             if module.global(global).initializer().is_some() {
                 interface.variables.push((name_of(module, global), Location::Address(start)));
             }

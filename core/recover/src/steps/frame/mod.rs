@@ -4,13 +4,13 @@ mod addresses;
 mod slots;
 
 use super::apply;
-use super::signatures::{STACK, VARARGS};
+use super::signatures::{STACK, VARARGS, describe_frame};
 use crate::plan::{Recoverable, Recovery, remark};
 use crate::rules::simplify;
 use crate::shapes::{guest_address, is_shown};
 use crate::{claims, twins};
 use addresses::{Access, Addresses};
-use liftlab_certificate::Assumption;
+use liftlab_certificate::{self as certificate, Assumption};
 use liftlab_ir::{
     Align, BinaryOp, Builder, CastOp, Editor, Flags, Inst, Int, Module, Op, OrderedSet, Position, Type, TypeData, Use,
     Value,
@@ -24,19 +24,20 @@ use slots::Slot;
 pub(super) const FRAME: &str = "frame";
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
-    for function in recovery.functions() {
-        recover(cx, recovery, function);
-    }
-    claims::refinement(cx, recovery);
+    let frames = recovery.functions().filter_map(|function| recover(cx, recovery, function)).collect();
+    claims::refinement_through(cx, recovery, |_, interface| interface.frames = frames);
     state_premises(cx, recovery);
 }
 
-pub(super) fn recover(cx: &mut Context, recovery: &Recovery, function: Recoverable) {
-    let Some(Value::Inst(stack)) = cx.edit.find_local(function.global, STACK) else { return };
+/// Gives the frame as a certificate describes it, if one is wanted.
+pub(super) fn recover(cx: &mut Context, recovery: &Recovery, function: Recoverable) -> Option<certificate::Frame> {
+    let stack = cx.edit.find_local(function.global, STACK)?.as_inst()?;
+    let mut described = cx.certificate.is_some().then(|| describe_frame(recovery, cx.edit, function));
     cx.edit.label(format!("split the frame of @{}", function.code.symbol.name));
     redirect_varargs(cx.edit, recovery.binary.guest.abi.varargs, function, stack);
-    let account = split(cx.edit, function, stack, recovery.guesses());
+    let account = split(cx.edit, function, stack, recovery.guesses(), described.as_mut());
     cx.say(remark(Outcome::Applied, function.code, &account));
+    described
 }
 
 pub(super) fn state_premises(cx: &mut Context, recovery: &Recovery) {
@@ -47,8 +48,14 @@ pub(super) fn state_premises(cx: &mut Context, recovery: &Recovery) {
     }
 }
 
-/// Says what became of the frame.
-fn split(edit: &mut Editor, function: Recoverable, stack: Inst, guesses: bool) -> String {
+/// Says what became of the frame, and adds the bytes that are no longer in memory to its description.
+fn split(
+    edit: &mut Editor,
+    function: Recoverable,
+    stack: Inst,
+    guesses: bool,
+    described: Option<&mut certificate::Frame>,
+) -> String {
     let mut addresses = Addresses::find(edit, function.global, stack);
     let bases = if guesses { slots::bases(edit, &function.summary.frame, &addresses) } else { Vec::new() };
     if !bases.is_empty() {
@@ -66,9 +73,20 @@ fn split(edit: &mut Editor, function: Recoverable, stack: Inst, guesses: bool) -
     }
     apply(edit, function.global, &["dce", "mem2reg"]);
     let mut account = format!("{} of its stack slots became values", bases.len() + values.len());
+    let mut size = 0;
     if edit.is_live(stack) {
-        let size = shrink(edit, function, stack, &addresses, &in_memory);
+        size = shrink(edit, function, stack, &addresses, &in_memory);
         account += &format!("; {size} bytes stay in memory, since an address among them is indexed or passed on");
+    }
+    if let Some(frame) = described {
+        let slot = |slot: &Slot| certificate::Slot {
+            offset: slot.start as u64,
+            size: (slot.end - slot.start) as u64,
+            name: slot_name(function, slot),
+        };
+        frame.slots = bases.iter().chain(&values).map(slot).collect();
+        let rest = frame.size.saturating_sub(size as u64);
+        frame.slots.push(certificate::Slot { offset: size as u64, size: rest, name: String::new() });
     }
     simplify(edit, function.global);
     account
@@ -142,15 +160,18 @@ fn uses_of_arguments(module: &Module, varargs: Varargs, addresses: &Addresses, s
     uses.iter().copied().filter(|at| is_plain || !ends_area(at)).collect()
 }
 
+fn slot_name(function: Recoverable, slot: &Slot) -> String {
+    match function.summary.frame.size as i64 - slot.start {
+        below_entry @ 1.. => format!("local{below_entry}"),
+        below_entry => format!("incoming{}", -below_entry),
+    }
+}
+
 fn give_own_alloca(edit: &mut Editor, function: Recoverable, stack: Inst, slot: &Slot) {
     let ty = edit.int_type(8 * (slot.end - slot.start) as u32);
     let zero = edit.zero(ty);
     let below_entry = function.summary.frame.size as i64 - slot.start;
-    let name = match below_entry {
-        _ if !is_shown(edit) => String::new(),
-        1.. => format!("local{below_entry}"),
-        _ => format!("incoming{}", -below_entry),
-    };
+    let name = if is_shown(edit) { slot_name(function, slot) } else { String::new() };
     let mut build = edit.before(stack);
     let alloca = build.named(name).alloca(ty, Align::ONE).into();
     build.store(zero, alloca, Align::ONE);

@@ -15,6 +15,7 @@ mod varargs;
 mod whole_vectors;
 
 use self::calls::Declared;
+pub(super) use self::interface::describe_frame;
 use self::rewriter::Rewriter;
 use self::storage::Storage;
 use self::whole_vectors::WholeVectors;
@@ -42,6 +43,12 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
         step.adapt_calls(cx.edit, code);
     }
     step.finish(cx);
+}
+
+/// The size of a function's stack. A return address that was pushed lies just above the frame, and returning reads it.
+fn stack_bytes(recovery: &Recovery, function: Recoverable) -> u64 {
+    let (guest, frame) = (recovery.binary.guest, &function.summary.frame);
+    frame.size + frame.incoming.max(if guest.abi.link_register.is_none() { guest.word_bytes() } else { 0 })
 }
 
 /// What the step carries from one function to the next.

@@ -5,7 +5,7 @@ use super::declaring::slot_name;
 use super::growth::Start;
 use super::storage::Storage;
 use super::varargs::start_varargs;
-use super::{Boundary, STACK, unusual};
+use super::{Boundary, STACK, stack_bytes, unusual};
 use crate::plan::{Recoverable, Recovery, remark};
 use crate::summary::Signature;
 use liftlab_ir::{Align, BinaryOp, CastOp, Editor, Flags, Inst, Op, Type, TypeData, Value};
@@ -60,9 +60,8 @@ impl Rewriter<'_> {
         let abi = &binary.guest.abi;
         let start = self.edit.terminator(self.edit.entry(function.global));
         let word = self.edit.int_type(binary.guest.isa.bits.into());
-        // A return address that was pushed lies just above the frame, and returning reads it.
-        let above = frame.incoming.max(if abi.link_register.is_none() { binary.guest.word_bytes() } else { 0 });
-        let array = self.edit.make_type(TypeData::Array { element: Type::I8, length: frame.size + above });
+        let array =
+            self.edit.make_type(TypeData::Array { element: Type::I8, length: stack_bytes(self.recovery, function) });
         let mut build = self.edit.before(start);
         let stack = build.named(STACK).alloca(array, Align::new(frame.alignment).expect("it is a power of two"));
         let bottom = build.cast(CastOp::PtrToInt, stack.into(), word);

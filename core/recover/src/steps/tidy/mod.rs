@@ -9,6 +9,7 @@ use crate::plan::Recovery;
 use crate::shapes::in_order;
 use crate::{claims, twins};
 use liftlab_analysis::LoopForest;
+use liftlab_certificate::Assumption;
 use liftlab_ir::{DomTree, Editor, Global, Op, Position, Set, Value, referenced_globals};
 use liftlab_passes::Context;
 
@@ -29,6 +30,7 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     drop_unused_declarations(cx.edit);
     sort_declarations(cx.edit, recovery);
     claims::refinement(cx, recovery);
+    claims::assume(cx, Assumption::MarksAreHarmless);
 }
 
 fn tidy(edit: &mut Editor, function: Global) {

@@ -6,17 +6,19 @@
 mod parts;
 
 use super::retype;
+use crate::claims;
 use crate::convert::{box_single, upper_half};
 use crate::plan::Recovery;
 use crate::rules::{RULES, simplify};
 use crate::shapes::{cast_of, constant, extension, fits, in_order, with_constant};
 use crate::twins::{self, resize};
 use liftlab_analysis::{LoopForest, known_bits, sign_bits};
-use liftlab_certificate::Assumption;
+use liftlab_certificate::{Assumption, Bound, name_of};
 use liftlab_ir::{BinaryOp, Builder, CastOp, Editor, Global, Inst, IntPredicate, Module, Op, OrderedSet, Set};
-use liftlab_ir::{Block, DomTree, Table, Type, Value};
+use liftlab_ir::{Block, DomTree, Map, Table, Type, Value};
 use liftlab_machine::Abi;
 use liftlab_passes::Context;
+use std::cell::RefCell;
 
 /// The widths that parts of registers have.
 const PARTS: [u32; 3] = [8, 16, 32];
@@ -25,6 +27,9 @@ const ROUNDS: usize = 2;
 
 pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     let abi = &recovery.binary.guest.abi;
+    let mut comparisons = Map::default();
+    cx.certify(|module, _| comparisons = bounds_in(module));
+    let narrowed = RefCell::new(Vec::new());
     let narrow = |edit: &mut Editor, function| {
         drop_box_checks(edit, abi, function);
         RULES.rewrite_after(edit, |edit| parts::split_phis(edit, function));
@@ -33,7 +38,9 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
             narrow_undemanded(edit, function);
             narrow_extended(edit, abi, function);
             if abi.extends_ints {
-                RULES.rewrite_after(edit, |edit| narrow_bounds(edit, function, !recovery.guesses()));
+                RULES.rewrite_after(edit, |edit| {
+                    narrow_bounds(edit, function, !recovery.guesses(), &mut narrowed.borrow_mut());
+                });
             }
             if edit.made_in_step() == made {
                 break;
@@ -43,6 +50,26 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
     // A pointer is as wide as the word that it replaces.
     retype::to_fixed_point(cx, recovery, "narrow", narrow, |ty| ty != Type::PTR);
     cx.premises(&[Assumption::SinglesAreBoxed, Assumption::CountedLoopsEnd]);
+    // A parameter that is only used as a pointer becomes one already.
+    claims::assume(cx, Assumption::SumStaysInObject);
+    claims::describe(cx, |_, interface| {
+        interface.bounds.extend(narrowed.take().into_iter().filter_map(|operand| comparisons.remove(&operand)));
+    });
+}
+
+/// Each operand of a test for equality, as a certificate would name it if it were a loop's bound.
+fn bounds_in(module: &Module) -> Map<(Inst, usize), Bound> {
+    let mut bounds = Map::default();
+    for function in module.functions() {
+        for test in module.body(function).filter(|&it| matches!(module.op(it), Op::ICmp(order) if order.is_equality()))
+        {
+            for (index, &value) in module.operands(test).iter().enumerate().filter(|(_, it)| !it.is_constant()) {
+                let [function, comparison, value] = [function.into(), test.into(), value].map(|it| name_of(module, it));
+                bounds.insert((test, index), Bound { function, comparison, value });
+            }
+        }
+    }
+    bounds
 }
 
 /// How many low bits of an operand decide the `wanted` low bits of the result.
@@ -254,8 +281,8 @@ fn narrow_extended(edit: &mut Editor, abi: &Abi, function: Global) {
 }
 
 /// An `int` argument arrives sign-extended, and compilers compare a counter with all of its register. A bound that
-/// did not fit the counter would never be met.
-fn narrow_bounds(edit: &mut Editor, function: Global, is_exact: bool) {
+/// did not fit the counter would never be met. Each test that is narrowed is noted, with the position of its bound.
+fn narrow_bounds(edit: &mut Editor, function: Global, is_exact: bool, narrowed: &mut Vec<(Inst, usize)>) {
     let loops = LoopForest::new(edit, &DomTree::new(edit, function));
     for id in loops.ids() {
         let the_loop = &loops[id];
@@ -273,11 +300,13 @@ fn narrow_bounds(edit: &mut Editor, function: Global, is_exact: bool) {
             continue;
         }
         let sides = [edit.operands(test)[0], edit.operands(test)[1]];
-        for [counter, bound] in [sides, [sides[1], sides[0]]] {
+        for position in [1, 0] {
+            let (counter, bound) = (sides[1 - position], sides[position]);
             let Some(narrow) = cast_of(edit, counter, CastOp::SExt) else { continue };
             if edit.type_of(narrow) == Type::I32 && !bound.is_constant() && !the_loop.defines(edit, bound) {
                 let bound = twins::convert(edit, test, bound, Type::I32, &resize);
                 edit.set_operands(test, &[narrow, bound]);
+                narrowed.push((test, position));
             }
         }
     }

@@ -13,7 +13,8 @@ const KINDS: [&str; 7] = [
     "Types the answer",
     "Keeps the meaning",
 ];
-const VERDICTS: [Verdict; 4] = [Verdict::Proved, Verdict::Bounded, Verdict::Tested, Verdict::Refuted];
+const VERDICTS: [Verdict; 5] =
+    [Verdict::Proved, Verdict::Conditional, Verdict::Bounded, Verdict::Tested, Verdict::Refuted];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -102,7 +103,7 @@ pub fn GoalForm(Props { goal, run_input, is_saved, onchange }: &Props) -> Html {
             let chosen = VERDICTS.iter().position(|&other| other == verdict);
             let make = Box::new(|index| Goal::Keeps { verdict: VERDICTS[index] });
             // A source that is refuted keeps nothing, so the last verdict is not offered.
-            (6, choice("Verdict", &VERDICTS.map(Verdict::word)[..3], chosen, make))
+            (6, choice("Verdict", &VERDICTS.map(Verdict::word)[..4], chosen, make))
         }
         _ => (KINDS.len(), html! { <span class="dialog-hint">{"A goal of a newer liftlab"}</span> }),
     };

@@ -24,11 +24,20 @@ pub fn VerdictView(Props { outline, verdicts }: &Props) -> Html {
     };
     let Some(&(part, weakest)) = all.first() else { return Html::default() };
     let (mut subjects, mut judgement) = (Vec::new(), weakest.clone());
+    let is_conditional = weakest.verdict == Verdict::Conditional;
+    if is_conditional {
+        // The whole step holds of this function only if the conditions of all its parts do.
+        let mut conditions: Vec<String> = Vec::new();
+        for (_, other) in all.iter().rev().filter(|(_, other)| other.name == weakest.name) {
+            conditions.extend(Vec::from_iter(other.rests_on.iter().filter(|it| !conditions.contains(it)).cloned()));
+        }
+        judgement = Judgement::conditional(&weakest.name, conditions);
+    }
     if outline.comparison.base.is_some() || outline.play.at.is_some() {
         judgement.summary += &format!(" This is about the step `{}`, not about the two sides shown here.", entry.title);
     }
     let is_of_another = outline.function.as_ref().is_some_and(|chosen| *chosen != weakest.name);
-    if weakest.verdict != Verdict::Proved {
+    if weakest.verdict != Verdict::Proved && !is_conditional {
         let folded = entry.parts.iter().find(|inner| inner.part == part).filter(|_| outline.place.part.is_none());
         subjects.extend(folded.map(|inner| inner.title.clone()));
         if all.len() > 1 {
@@ -79,6 +88,16 @@ pub fn JudgementView(JudgementProps { judgement, subjects, place }: &JudgementPr
                     <button class="button small" {onclick}>
                         <Icon glyph={Glyph::Play} />{"Run the counterexample"}
                     </button>
+                }
+                if judgement.verdict == Verdict::Conditional {
+                    <details class="conditions">
+                        <summary>{"Given that…"}</summary>
+                        <ul>
+                            for condition in &judgement.rests_on {
+                                <li><Prose text={condition.clone()} /></li>
+                            }
+                        </ul>
+                    </details>
                 }
                 {judgement.counterexample.as_ref().map(counterexample)}
             </div>

@@ -60,7 +60,7 @@ pub fn StepList(Props { outline, verdicts, set_aside }: &Props) -> Html {
     let standings = outline.steps.iter().filter_map(|entry| Some((entry, verdicts.standing(entry, None)?)));
     let doubtful = standings
         .take_while(|&(_, standing)| standing != Standing::Pending && outline.steps.len() > FEW_STEPS)
-        .find(|&(_, standing)| standing != Standing::Judged(Verdict::Proved))
+        .find(|&(_, standing)| !matches!(standing, Standing::Judged(Verdict::Proved | Verdict::Conditional)))
         .map(|(entry, _)| entry);
     let hint = if outline.can_transform { "Transform (T)" } else { "Passes work on IR: go to a later step" };
     html! {

@@ -25,6 +25,7 @@ pub fn VerdictBadge(props: &Props) -> Html {
 fn sign(verdict: Verdict) -> Glyph {
     match verdict {
         Verdict::Proved => Glyph::Check,
+        Verdict::Conditional => Glyph::CheckIf,
         Verdict::Bounded => Glyph::AtMost,
         Verdict::Tested => Glyph::Roughly,
         Verdict::Refuted => Glyph::Close,
