@@ -3,6 +3,8 @@
 //! Unlike the rest of a certificate, this changes what is claimed. So a proof that rests on it is `conditional`, and
 //! never `proved`.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,6 +102,9 @@ pub struct Symbol {
     pub address: u64,
     /// Zero for a function.
     pub size: u64,
+    /// If it has padding that nothing reaches, the address and the size of each of its other parts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<(u64, u64)>,
 }
 
 /// A load that is meant to read an entry of a table in a constant segment.
@@ -163,6 +168,9 @@ impl Interface {
         kept.unobserved.retain(|name| is_present(name));
         kept.excluded.retain(|name| is_present(name));
         kept.symbols.retain(|symbol| is_present(&symbol.name));
+        let is_needed =
+            |it: &Segment| it.size <= Segment::SMALL || kept.symbols.iter().any(|symbol| symbol.overlaps(it));
+        kept.segments.retain(is_needed);
         kept.frames.retain(|frame| is_present(&frame.function));
         kept.tables.retain(|table| is_present(&table.function));
         kept.bounds.retain(|bound| is_present(&bound.function));
@@ -170,7 +178,25 @@ impl Interface {
     }
 }
 
+impl Symbol {
+    /// The addresses that it stands for.
+    pub fn ranges(&self) -> Vec<Range<u64>> {
+        let end = self.address.saturating_add(self.size);
+        let parts = if self.parts.is_empty() { &[(self.address, self.size)] } else { &self.parts[..] };
+        let ranges = parts.iter().map(|&(start, size)| start.max(self.address)..start.saturating_add(size).min(end));
+        ranges.filter(|range| !range.is_empty()).collect()
+    }
+
+    pub fn overlaps(&self, segment: &Segment) -> bool {
+        let end = segment.address.saturating_add(segment.size);
+        self.ranges().iter().any(|range| range.start < end && segment.address < range.end)
+    }
+}
+
 impl Segment {
+    /// A hint has a larger one only if one of its symbols lies there.
+    pub const SMALL: u64 = 1 << 16;
+
     pub fn new(address: u64, size: u64, bytes: &[u8]) -> Segment {
         let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         let bytes = bytes[..used].iter().map(|byte| format!("{byte:02x}")).collect();

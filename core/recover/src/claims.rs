@@ -10,7 +10,9 @@ use liftlab_passes::Context;
 use crate::plan::Recovery;
 
 /// Each hint carries the sections, so they are left out once they come to more bytes than this.
-const SEGMENT_BYTES: u64 = 1 << 16;
+const SEGMENT_BYTES: u64 = Segment::SMALL;
+/// With those, this stays below the checker's limit of 4 MiB.
+const SYMBOL_BYTES: u64 = 1 << 21;
 
 /// Each recovered function refines what it was, in the memory of the binary.
 pub(crate) fn refinement(cx: &mut Context, recovery: &Recovery) {
@@ -68,14 +70,32 @@ fn segments(recovery: &Recovery) -> Vec<Segment> {
     for section in sections {
         if section.size <= room {
             room -= section.size;
-            segments.push(Segment {
-                is_constant: section.kind != SectionKind::Data,
-                pointers: pointers_in(recovery, section),
-                ..Segment::new(section.address, section.size, &section.bytes)
-            });
+            segments.push(segment(recovery, section));
         }
     }
     segments
+}
+
+/// A variable's initializer is held against its section, so that is needed however large it is. A hint has the
+/// initializer anyway, and gets only the large sections that its own variables lie in.
+pub(crate) fn add_segments_of_symbols(recovery: &Recovery, interface: &mut Interface) {
+    let mut room = SYMBOL_BYTES;
+    for section in recovery.binary.sections.iter().filter(|section| section.kind != SectionKind::Code) {
+        let bare = Segment::new(section.address, section.size, &[]);
+        let is_there = interface.segments.iter().any(|it| it.address == section.address);
+        if !is_there && section.size <= room && interface.symbols.iter().any(|symbol| symbol.overlaps(&bare)) {
+            room -= section.size;
+            interface.segments.push(segment(recovery, section));
+        }
+    }
+}
+
+fn segment(recovery: &Recovery, section: &Section) -> Segment {
+    Segment {
+        is_constant: section.kind != SectionKind::Data,
+        pointers: pointers_in(recovery, section),
+        ..Segment::new(section.address, section.size, &section.bytes)
+    }
 }
 
 /// The words of a section that hold an address. A label inside a function is only ever a case of a `switch`, and so is

@@ -39,9 +39,9 @@ pub enum Condition {
     },
     NoPoison,
     PointersAreAddresses,
-    /// The name, the address and the size of each, and whether they may all be moved by one distance.
+    /// The name, the address and the bytes of each, and whether they may all be moved by one distance.
     Placed {
-        symbols: Vec<(String, u64, u64)>,
+        symbols: Vec<(String, u64, Vec<Range<u64>>)>,
         is_movable: bool,
     },
     Constant(Range<u64>),
@@ -121,9 +121,11 @@ impl fmt::Display for Condition {
                 f.write_str("a pointer is used only within the object that it was made from")
             }
             Condition::Placed { symbols, is_movable } => {
-                let place = |(name, address, size): &(String, u64, u64)| match size {
-                    0 => format!("`{name}` is at {address:#x}"),
-                    _ => format!("`{name}` is the {size} bytes at {address:#x}"),
+                let bytes = |range: &Range<u64>| format!("the {} bytes at {:#x}", range.end - range.start, range.start);
+                let place = |(name, address, ranges): &(String, u64, Vec<Range<u64>>)| match &ranges[..] {
+                    [] => format!("`{name}` is at {address:#x}"),
+                    [all] if all.start == *address => format!("`{name}` is {}", bytes(all)),
+                    _ => format!("`{name}` is at {address:#x} (and used only for {})", list(ranges.iter().map(bytes))),
                 };
                 let origin = if *is_movable { "from wherever the file is loaded" } else { "as the file was linked" };
                 write!(f, "{origin}, {}", list(symbols.iter().map(place)))

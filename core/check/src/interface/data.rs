@@ -24,6 +24,8 @@ use crate::symbolic::{Result, refuse};
 const MAX_ENTRIES: u64 = 4096;
 /// A constant may hold the address of another. No compiler's chain of such loads is longer.
 const MAX_CHAIN: usize = 8;
+/// The parts of a symbol are sections, of which a file has some dozens.
+const MAX_PARTS: usize = 256;
 
 /// Makes a load from a table give its entry wherever its address is that of one.
 pub(super) fn read_tables(sides: &mut [Side; 2], terms: &mut Terms, indices: Indices) -> Result<()> {
@@ -103,7 +105,7 @@ pub(super) fn place(sides: &mut [Side; 2], terms: &mut Terms) -> Result<()> {
             if side.edit.has_body(global) {
                 terms.callees.insert(symbol.name.clone());
             }
-            placed.insert(symbol.name.clone(), (symbol.name.clone(), symbol.address, symbol.size));
+            placed.insert(symbol.name.clone(), (symbol.name.clone(), symbol.address, symbol.ranges()));
         }
         fold_constant_loads(side, terms, &image);
         if interface.address_marker.is_none() {
@@ -141,13 +143,16 @@ fn is_identity(module: &Module, inst: Inst) -> bool {
 fn compare_contents(target: &Side, terms: &mut Terms, image: &Image, symbols: &Map<String, &Symbol>) -> Result<()> {
     let module = target.edit.module();
     let mut contents = Contents::new(module, symbols);
-    let mut variables = Vec::new();
+    let mut changing = Vec::new();
     for global in referenced_globals(module, &[target.function]) {
         let (data, name) = (module.global(global), module.show(global));
         let (Some(&symbol), GlobalKind::Variable { constant, initializer, .. }) = (symbols.get(&name), &data.kind)
         else {
             continue;
         };
+        if symbol.parts.len() > MAX_PARTS {
+            return misfit(&name);
+        }
         let is_shared = data.qualifiers.iter().all(|&word| !module.text(word).starts_with("thread_local"));
         if !is_shared || module.types.alloc_size(data.ty) != symbol.size {
             return misfit(&name);
@@ -156,30 +161,22 @@ fn compare_contents(target: &Side, terms: &mut Terms, image: &Image, symbols: &M
         if initializer.is_some_and(|initializer| !image.holds(&mut contents, symbol, initializer, is_movable)) {
             return refuse(format!("{name} is not known to begin with the bytes at {:#x}", symbol.address));
         }
-        if *constant && image.around(symbol).any(|(segment, _)| !segment.is_constant) {
-            return refuse(format!("{name} is constant, and the bytes at {:#x} are not", symbol.address));
+        if !constant {
+            changing.extend(symbol.ranges().into_iter().map(|range| (range, &symbol.name)));
+            continue;
         }
-        variables.push((symbol, *constant));
-    }
-    variables.retain(|(symbol, _)| symbol.size > 0);
-    variables.sort_by_key(|(symbol, _)| symbol.address);
-    let (mut end_of_any, mut end_of_changing) = (0, 0);
-    for (symbol, is_constant) in variables {
-        if symbol.address < if is_constant { end_of_changing } else { end_of_any } {
-            return refuse(format!("{} shares bytes with another variable", symbol.name));
-        }
-        let end = symbol.address.saturating_add(symbol.size);
-        end_of_any = end_of_any.max(end);
-        if !is_constant {
-            end_of_changing = end;
-        }
-    }
-    for global in used_globals(target).into_iter().filter(|&it| module.global(it).constant_contents().is_some()) {
-        for (segment, _) in symbols.get(&module.show(global)).into_iter().flat_map(|symbol| image.around(symbol)) {
+        for (segment, _) in image.around(symbol) {
+            if !segment.is_constant {
+                return refuse(format!("{name} is constant, and the bytes at {:#x} are not", segment.address));
+            }
             terms.rely_on(Condition::Constant(addresses(segment)));
         }
     }
-    Ok(())
+    changing.sort_by_key(|(range, _)| range.start);
+    match changing.windows(2).find(|pair| pair[1].0.start < pair[0].0.end) {
+        Some(pair) => refuse(format!("{} shares bytes with {}", pair[0].1, pair[1].1)),
+        None => Ok(()),
+    }
 }
 
 /// The globals that are operands or parts of them, other than as callees.
@@ -216,7 +213,9 @@ fn replace_symbols<'a>(side: &mut Side, symbols: &Map<String, &'a Symbol>) -> Re
         for access in root.map_or(Vec::new(), |root| Offsets::from(side, root).accesses(side)) {
             let writes_constant =
                 data.constant_contents().is_some() && !matches!(side.edit.op(access.inst), Op::Load(_));
-            if access.start < 0 || access.end as u64 > symbol.size || writes_constant {
+            let [start, end] = [access.start, access.end].map(|offset| symbol.address.wrapping_add_signed(offset));
+            let is_own = |address| symbol.ranges().iter().any(|range| range.contains(&address));
+            if !is_own(start) || !is_own(end.wrapping_sub(1)) || writes_constant {
                 refuse(format!("`{}` is no valid access to {}", side.edit.show_inst(access.inst), symbol.name))?;
             }
         }

@@ -64,8 +64,7 @@ impl<'a> Image<'a> {
 
     /// The segments that a symbol shares a byte with.
     pub fn around(&self, symbol: &Symbol) -> impl Iterator<Item = &(&'a Segment, Vec<u8>)> {
-        let (start, end) = (symbol.address, symbol.address.saturating_add(symbol.size));
-        self.segments.iter().filter(move |(segment, _)| segment.address < end && start < addresses(segment).end)
+        self.segments.iter().filter(|(segment, _)| symbol.overlaps(segment))
     }
 
     /// Whether an initializer has the bytes at a symbol's address. Where the file may move, its addresses must also be
@@ -75,17 +74,18 @@ impl<'a> Image<'a> {
         if contents.write(initializer, 0).is_none() {
             return false;
         }
-        let own = symbol.address..symbol.address.saturating_add(symbol.size);
         let (mut pointers, mut covered) = (Vec::new(), 0);
-        for (segment, bytes) in self.around(symbol) {
+        for ((segment, bytes), own) in
+            self.segments.iter().flat_map(|it| symbol.ranges().into_iter().map(move |own| (it, own)))
+        {
             for address in own.start.max(segment.address)..own.end.min(addresses(segment).end) {
-                let byte = contents.bytes.get((address - own.start) as usize).copied().unwrap_or(0);
+                let byte = contents.bytes.get((address - symbol.address) as usize).copied().unwrap_or(0);
                 if byte != bytes[(address - segment.address) as usize] {
                     return false;
                 }
                 covered += usize::from(byte != 0);
             }
-            pointers.extend(segment.pointers.iter().filter(|at| own.contains(at)).map(|at| at - own.start));
+            pointers.extend(segment.pointers.iter().filter(|at| own.contains(at)).map(|at| at - symbol.address));
         }
         pointers.sort_unstable();
         covered == contents.bytes.iter().filter(|&&byte| byte != 0).count()

@@ -210,7 +210,7 @@ define i64 @tgt(i64 noundef %x) null_pointer_is_valid {
 }
 
 ;; conditional: an address becomes a global
-;; says: ("@v", 64, 1)
+;; says: ("@v", 64, [64..65])
 ;; certificate: {"interface": {"symbols": [{"name": "@v", "address": 64, "size": 1}], "address_marker": "@address", "segments": [{"address": 64, "size": 1, "bytes": "07"}]}, "assumptions": ["An address stays within the section or the symbol that it was made from."]}
 @v = internal global [1 x i8] c"\07"
 define internal i64 @address(i64 %a) {
@@ -352,5 +352,40 @@ define i8 @src(ptr noundef %p, i64 noundef %i) null_pointer_is_valid {
 define i8 @tgt(ptr noundef %p, i64 noundef %i) null_pointer_is_valid {
   %q = getelementptr nuw i8, ptr %p, i64 %i
   %r = load i8, ptr %q
+  ret i8 %r
+}
+
+;; conditional: a global may leave bytes out as padding
+;; says: [64..65, 66..67]
+;; certificate: {"interface": {"symbols": [{"name": "@v", "address": 64, "size": 3, "parts": [[64, 1], [66, 1]]}], "address_marker": "@address", "segments": [{"address": 64, "size": 3, "bytes": "070809"}]}, "assumptions": ["An address stays within the section or the symbol that it was made from."]}
+@v = internal global [3 x i8] c"\07\00\09"
+define internal i64 @address(i64 %a) {
+  ret i64 %a
+}
+define i8 @src() null_pointer_is_valid {
+  %a = call i64 @address(i64 66)
+  %p = inttoptr i64 %a to ptr
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+define i8 @tgt() null_pointer_is_valid {
+  %r = load i8, ptr getelementptr (i8, ptr @v, i64 2)
+  ret i8 %r
+}
+
+;; unknown: which it then does not access
+;; certificate: {"interface": {"symbols": [{"name": "@v", "address": 64, "size": 3, "parts": [[64, 1], [66, 1]]}], "address_marker": "@address", "segments": [{"address": 64, "size": 3, "bytes": "070809"}]}, "assumptions": ["An address stays within the section or the symbol that it was made from."]}
+@v = internal global [3 x i8] c"\07\00\09"
+define internal i64 @address(i64 %a) {
+  ret i64 %a
+}
+define i8 @src() null_pointer_is_valid {
+  %a = call i64 @address(i64 65)
+  %p = inttoptr i64 %a to ptr
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+define i8 @tgt() null_pointer_is_valid {
+  %r = load i8, ptr getelementptr (i8, ptr @v, i64 1)
   ret i8 %r
 }

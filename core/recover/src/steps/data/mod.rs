@@ -81,11 +81,13 @@ pub(super) fn run(cx: &mut Context, recovery: &Recovery) {
         for (global, start) in objects.placed() {
             let data = module.global(global);
             let size = if data.as_function().is_some() { 0 } else { module.types.alloc_size(data.ty) };
-            interface.symbols.push(Symbol { name: name_of(module, global), address: start, size });
+            let parts = objects.joined_sections.get(&start).cloned().unwrap_or_default();
+            interface.symbols.push(Symbol { name: name_of(module, global), address: start, size, parts });
             if module.global(global).initializer().is_some() {
                 interface.variables.push((name_of(module, global), Location::Address(start)));
             }
         }
+        claims::add_segments_of_symbols(recovery, interface);
     });
     super::volatile::mark_shared(cx, recovery, &objects.placed());
     for function in with_thread_locals {

@@ -34,6 +34,8 @@ pub(super) struct Objects<'a> {
     pub joints: Joints,
     /// The globals of joined sections, by their start.
     joined: BTreeMap<u64, Global>,
+    /// The address and the size of each section in those, likewise.
+    pub joined_sections: BTreeMap<u64, Vec<(u64, u64)>>,
     /// For each function that has been asked about, where its instructions lie.
     labels: BTreeMap<u64, BTreeSet<u64>>,
     /// Data that has no initializer yet, with its start and the bytes that it holds. The rest is padding.
@@ -62,6 +64,7 @@ impl<'a> Objects<'a> {
             strings: BTreeMap::new(),
             joints,
             joined: BTreeMap::new(),
+            joined_sections: BTreeMap::new(),
             labels: BTreeMap::new(),
             pending: Vec::new(),
         }
@@ -182,6 +185,7 @@ impl<'a> Objects<'a> {
                 _ => sections.iter().map(|section| &*section.name).collect(),
             };
             let global = edit.add_global(&format!("section{names}"), data);
+            self.joined_sections.insert(start, sections.iter().map(|it| (it.address, it.size)).collect());
             self.pending.push((global, start, sections.iter().map(|it| it.address..it.end()).collect()));
             global
         });
