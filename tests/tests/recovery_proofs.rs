@@ -180,3 +180,25 @@ fn a_field_of_the_cpu_is_a_variable_or_a_part_of_the_struct_and_never_both() {
         assert!(!matches!(verdict(&with_target(right.clone(), old, new)), Proved | Conditional), "{new}");
     }
 }
+
+#[test]
+fn an_interface_with_absurd_numbers_is_no_proof() {
+    let signatures = step(&sum(), "recover-signatures.sum");
+    let table = |entries: u64| json!([{"function": "@sum", "load": "%tmp0", "address": u64::MAX, "entries": entries}]);
+    let changes = [
+        ("/frames/0/size", json!(u64::MAX)),
+        ("/functions/0/popped", json!(i64::MIN)),
+        ("/functions/0/arguments/0", json!({"stack": i64::MAX})),
+        ("/functions/0/results/0", json!({"halves": ["own", {"address": 0}]})),
+        ("/unobserved", json!(vec!["@_a0"; 5000])),
+        ("/tables", table(2)),
+        ("/tables", table(u64::MAX)),
+    ];
+    for (path, value) in changes {
+        let spoilt = with_certificate(signatures.clone(), |certificate| {
+            certificate["interface"]["tables"] = json!([]);
+            *certificate["interface"].pointer_mut(path).unwrap() = value;
+        });
+        assert!(!matches!(verdict(&spoilt), Proved | Conditional), "{path}");
+    }
+}

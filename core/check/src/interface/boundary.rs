@@ -5,7 +5,7 @@
 //! convention says, and the target returns `true` for that. So a caller may rely on it.
 
 use liftlab_certificate::{Assumption, Convention, Interface};
-use liftlab_ir::{Attributes, ConstData, Global, Inst, Map, Module, Op, Type, Value};
+use liftlab_ir::{Attributes, ConstData, Global, Inst, Map, Module, Op, Set, Type, Value};
 
 use super::pieces::{Piece, Shape, address_or_bits, members_of, pack, struct_of, take_over, unpack};
 use super::registers::{self, Registers};
@@ -18,6 +18,9 @@ use crate::symbolic::{Result, refuse};
 const PLACING: &[&str] = &["noundef", "signext", "nest", "sret"];
 /// What a function may gain. None of these is a promise.
 const HARMLESS: &[&str] = &["noimplicitfloat", "noinline", "null_pointer_is_valid", "\"thunk\""];
+
+/// Each call may leave something over in each register, which takes a few instructions to say.
+const MAX_LEFTOVERS: usize = 200_000;
 
 /// Gives the source's registers, if it has any.
 pub(super) fn adapt(sides: &mut [Side; 2], terms: &mut Terms) -> Result<Option<Registers>> {
@@ -36,6 +39,10 @@ pub(super) fn adapt(sides: &mut [Side; 2], terms: &mut Terms) -> Result<Option<R
             named.extend(site.shape.registers());
             let at_risk = own.convention.preserved.iter().filter(|it| !site.shape.convention.preserved.contains(it));
             named.extend(at_risk.map(|name| (name.clone(), 1)));
+        }
+        let count = interface.unobserved.len() + named.iter().map(|it| &it.0).collect::<Set<_>>().len();
+        if count * sites.len() > MAX_LEFTOVERS {
+            refuse(format!("the function's calls times its registers are past the limit of {MAX_LEFTOVERS}"))?;
         }
         terms.rely_on(Condition::Entry(own.passing()));
         registers = Some(Registers::new(&mut sides[0], terms, own.convention, &named)?);

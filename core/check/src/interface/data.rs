@@ -20,8 +20,6 @@ use super::side::{Side, are_empty, cast, is_bare_access, is_unadorned};
 use super::{Condition, Indices, Terms, misfit};
 use crate::symbolic::{Result, refuse};
 
-/// Each entry of a table costs a comparison.
-const MAX_ENTRIES: u64 = 4096;
 /// A constant may hold the address of another. No compiler's chain of such loads is longer.
 const MAX_CHAIN: usize = 8;
 /// The parts of a symbol are sections, of which a file has some dozens.
@@ -37,7 +35,7 @@ pub(super) fn read_tables(sides: &mut [Side; 2], terms: &mut Terms, indices: Ind
     let image = Image::new(interface)?;
     for table in tables {
         let (source_load, target_load) = (load_named(&sides[0], &table.load), load_named(&sides[1], &table.load));
-        let Some(load) = source_load.filter(|_| table.entries <= MAX_ENTRIES) else { return misfit(&table.load) };
+        let Some(load) = source_load else { return misfit(&table.load) };
         let Some(is_within) = read_table(&mut sides[0], terms, &image, table, load) else { return misfit(&table.load) };
         if indices == Indices::Assumed {
             let condition = Condition::WithinTable { load: sides[0].edit.show(load), entries: table.entries };

@@ -50,7 +50,12 @@ pub(super) fn split(sides: &mut [Side; 2], terms: &mut Terms, has_stack: bool) -
     let new = new.unwrap_or(Shape { size: 0, align: old.align, is_zeroed: true });
     // An alloca that is not initialized may as well hold zeros, and may lie wherever the target's can.
     old.is_zeroed |= new.is_zeroed && !has_stack;
-    if new.size > old.size || new.align < old.align || stated.is_some_and(|frame| frame.size != old.size) {
+    // Only slots are cut off a frame, and a source at state IR has none yet.
+    if (has_stack && new.size != old.size)
+        || new.size > old.size
+        || new.align < old.align
+        || stated.is_some_and(|frame| frame.size != old.size)
+    {
         return misfit("the frame");
     }
 

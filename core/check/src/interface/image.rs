@@ -46,7 +46,8 @@ impl<'a> Image<'a> {
     pub fn constant(&self, module: &Module, address: u64, bits: u32) -> Option<(Word, Range<u64>)> {
         let (end, word) = (address.checked_add(u64::from(bits / 8))?, module.layout().pointer_bits(0));
         let (segment, bytes) = self.segments.iter().rfind(|(segment, _)| segment.address <= address)?;
-        let mut bytes = bytes.get((address - segment.address) as usize..(end - segment.address) as usize)?.to_vec();
+        let [first, last] = [address, end].map(|at| usize::try_from(at - segment.address).ok());
+        let mut bytes = bytes.get(first?..last?)?.to_vec();
         let overlaps = |&&at: &&u64| at < end && address < at.saturating_add(u64::from(word / 8));
         let is_address = match segment.pointers.iter().find(overlaps) {
             Some(&at) if at == address && bits == word => true,

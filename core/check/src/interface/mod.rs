@@ -46,6 +46,8 @@ use crate::symbolic::{FunctionInModule, Result, Unmodelled, refuse};
 
 /// The copies are made before any budget counts, so a larger function is refused.
 const MAX_INSTRUCTIONS: usize = 50_000;
+/// Likewise for the registers, slots, bounds and entries of tables that an interface lists for one function.
+const MAX_LISTED: usize = 4096;
 
 /// Two functions, of which the target refines the source just if the claim holds.
 pub(crate) struct Restated {
@@ -128,6 +130,9 @@ pub(crate) fn restate(subjects: [FunctionInModule; 2], stated: &Certificate, ind
         callees: OrderedSet::default(),
         preserving: OrderedMap::default(),
     };
+    if !is_within_limits(terms.interface, &terms.function) {
+        return Err(Unmodelled(format!("a list of the interface is past the limit of {MAX_LISTED} entries")));
+    }
     let mut sides = [Side::new(subjects[0])?, Side::new(subjects[1])?];
 
     data::read_tables(&mut sides, terms, indices)?;
@@ -149,6 +154,18 @@ pub(crate) fn restate(subjects: [FunctionInModule; 2], stated: &Certificate, ind
     let certificate = phis::align(&mut sides, terms.interface);
     side::finish(&mut sides)?;
     Ok(Restated { sides, certificate, conditions: terms.finish()? })
+}
+
+fn is_within_limits(interface: &Interface, function: &str) -> bool {
+    let mut lengths = vec![interface.unobserved.len(), interface.excluded.len(), interface.presets.len()];
+    for it in &interface.functions {
+        lengths.extend([it.preserved.len(), it.idle.len(), it.vacant.len(), it.presets.len()]);
+    }
+    lengths.extend(interface.frames.iter().filter(|it| it.function == function).map(|frame| frame.slots.len()));
+    lengths.push(interface.bounds.iter().filter(|it| it.function == function).count());
+    let tables = interface.tables.iter().filter(|it| it.function == function);
+    let entries = tables.fold(0u64, |sum, table| sum.saturating_add(table.entries));
+    entries <= MAX_LISTED as u64 && lengths.into_iter().all(|length| length <= MAX_LISTED)
 }
 
 fn misfit<T>(subject: &str) -> Result<T> {

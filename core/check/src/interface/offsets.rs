@@ -4,6 +4,9 @@ use liftlab_ir::{BinaryOp, CastOp, DomTree, Inst, Int, Map, Module, Op, Set, Typ
 
 use super::side::{Side, moved_type};
 
+/// Each round is a pass over the function. After so many, all phis are ruled out.
+const MAX_ROUNDS: usize = 16;
+
 pub(super) struct Offsets {
     known: Map<Inst, i64>,
     word: Type,
@@ -11,11 +14,12 @@ pub(super) struct Offsets {
 
 impl Offsets {
     /// A phi is first taken to have the offset that it starts with. One that does not keep it is ruled out, and all is
-    /// done again, so this ends.
+    /// done again.
     pub fn from(side: &Side, root: Inst) -> Offsets {
         let module = side.edit.module();
         let dominators = DomTree::new(module, side.function);
         let mut varying = Set::default();
+        let mut rounds = 0;
         loop {
             let mut offsets = Offsets { known: Map::from_iter([(root, 0)]), word: side.word };
             let mut phis = Vec::new();
@@ -32,6 +36,10 @@ impl Offsets {
             varying.extend(phis.into_iter().filter(varies));
             if varying.len() == count {
                 return offsets;
+            }
+            rounds += 1;
+            if rounds == MAX_ROUNDS {
+                varying.extend(module.body(side.function).filter(|&inst| module.op(inst) == Op::Phi));
             }
         }
     }

@@ -29,7 +29,9 @@ pub(super) struct Side {
 impl Side {
     pub fn new(FunctionInModule { module, function }: FunctionInModule) -> Result<Side> {
         let mut edit = Editor::new(module.clone());
-        let is_plain = |inst| !edit.op(inst).is_pad() && !edit.is_address_taken(edit.block_of(inst));
+        let branches_in_a_call = |inst| edit.op(inst).is_terminator() && edit.as_call(inst).is_some();
+        let is_plain =
+            |inst| !edit.op(inst).is_pad() && !branches_in_a_call(inst) && !edit.is_address_taken(edit.block_of(inst));
         if !edit.body(function).all(is_plain) {
             return Err(Unmodelled("an interface is not modelled beside handlers or addresses of blocks".to_owned()));
         }
