@@ -42,3 +42,16 @@ int apply(int (*f)(int), int n) {
   for (int i = 0; i < n; i++) sum += f(i);
   return sum;
 }
+
+// A loop with two entries.
+unsigned tangle(unsigned *cells, long n) {
+  unsigned hash = cells[n] & 1;
+  long i = 0;
+  if (hash) goto inside;
+  do {
+    hash = hash * 3 + cells[i++];
+  inside:
+    hash ^= cells[i++];
+  } while (i < n);
+  return hash;
+}

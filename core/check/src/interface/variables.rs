@@ -7,6 +7,9 @@ use liftlab_ir::{Align, Block, Editor, Inst, Map, Op, Position, Type, Value};
 
 use super::side::{Side, moved_type};
 
+/// No more phis than this are searched for the one value that they may all have.
+const MAX_WEB: usize = 16;
+
 /// A new variable, which is yet to be given its first value.
 pub(super) fn declare(side: &mut Side, name: &str, ty: Type) -> Value {
     let start = side.start();
@@ -106,19 +109,35 @@ impl Variable<'_> {
     }
 }
 
-/// A phi whose entries are itself and one other value is that value.
 fn erase_trivial(edit: &mut Editor, mut pending: Vec<Inst>) {
     while let Some(phi) = pending.pop() {
-        if !edit.is_live(phi) || !edit.flags(phi).is_empty() {
+        if !edit.is_live(phi) {
             continue;
         }
-        let mut others = edit.incoming(phi).map(|(value, _)| value).filter(|&value| value != phi.into());
-        let Some(only) = others.next() else { continue };
-        let is_trivial = others.all(|other| other == only);
-        drop(others);
-        if is_trivial {
+        // The one value may itself be a phi. In a loop with two entries, it goes round through others.
+        if let Some(only) = only_value(edit, phi, 1).or_else(|| only_value(edit, phi, MAX_WEB)) {
             pending.extend(edit.users(phi).filter(|&user| edit.op(user) == Op::Phi));
             edit.replace(phi, only);
         }
     }
+}
+
+/// The value of a phi, if it and the phis that lead to it, `most` in all, take in only that one.
+fn only_value(edit: &Editor, phi: Inst, most: usize) -> Option<Value> {
+    let (mut web, mut next, mut only) = (vec![phi], 0, None);
+    while let Some(&member) = web.get(next) {
+        next += 1;
+        if !edit.flags(member).is_empty() {
+            return None;
+        }
+        for (value, _) in edit.incoming(member) {
+            match value.as_inst().filter(|&inst| edit.op(inst) == Op::Phi) {
+                Some(other) if web.contains(&other) => {}
+                Some(other) if web.len() < most => web.push(other),
+                _ if *only.get_or_insert(value) != value => return None,
+                _ => {}
+            }
+        }
+    }
+    only
 }
