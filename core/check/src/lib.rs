@@ -34,6 +34,7 @@
 //! | `explanation` | What a proof tried at each cut, and what it kept |
 //! | `testing` | Runs in the interpreter, which alone can refute |
 //! | `following` | Calls that only one side makes, written out |
+//! | `library` | What is known of the C library, written into both sides |
 //! | [`explore`] | Concolic execution of one function |
 //! | `context` | The globals and callees that a proof relies on |
 //! | `exports` | What else other modules can see of two modules |
@@ -45,6 +46,7 @@ pub mod explore;
 mod exports;
 mod following;
 mod interface;
+mod library;
 mod proof;
 mod prover;
 mod reshaping;

@@ -12,7 +12,9 @@ use crate::proof::reordering::{self, Flaw};
 use crate::proof::{self, Bounded, Floats};
 use crate::symbolic::Unmodelled;
 use crate::testing::{self, Bench, Difference, Input, Terms};
-use crate::{Condition, Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, reshaping, shown, stages};
+use crate::{
+    Condition, Explanation, Finding, FunctionInModule, Obstacle, Verdict, context, library, reshaping, shown, stages,
+};
 
 /// Does the target refine the source? Both must have bodies, in modules that have been verified.
 pub fn check(source: FunctionInModule, target: FunctionInModule, certificate: Option<&Certificate>) -> Finding {
@@ -104,7 +106,11 @@ impl Check<'_> {
             Ok(()) if has_stages => self.prove_in_stages(),
             Ok(()) => self.prove(&followed, Floats::Unknown),
         };
-        let Err(setback) = outcome else { return Finding::new(Verdict::Proved, None) };
+        let Err(mut setback) = outcome else { return Finding::new(Verdict::Proved, None) };
+        if !has_stages && let Some(copies) = library::Copies::new(subjects) {
+            let Err(obstacle) = self.prove_with_library(&copies) else { return Finding::new(Verdict::Proved, None) };
+            setback.obstacle = obstacle;
+        }
         if !has_stages && self.is_proved_by_following_others(&followed) {
             return Finding::new(Verdict::Proved, None);
         }
@@ -250,6 +256,24 @@ impl Check<'_> {
             pending.extend(context::changed_callees(pair, followed.subjects()[1]).map_err(Obstacle::Limit)?);
         }
         Ok(())
+    }
+
+    /// The two sides use the C library in different ways, which may come to the same.
+    fn prove_with_library(&mut self, copies: &library::Copies) -> Result<(), Obstacle> {
+        let subjects = copies.subjects();
+        let is_same = reshaping::differ_only_in_routing(subjects);
+        let followed = Followed::new(subjects, if is_same { Callees::None } else { Callees::OfOneSide });
+        let mut plain = Check { subjects, explanation: Explanation::Nothing, ..*self };
+        let mut outcome = plain.prove_callees(&followed);
+        if outcome.is_ok() && !is_same {
+            outcome = plain.prove(&followed, Floats::Unknown).map_err(|setback| setback.obstacle);
+        }
+        let Check { allowance, explanation, .. } = plain;
+        self.allowance = allowance;
+        if outcome.is_ok() {
+            self.explanation = if is_same { Explanation::Shape } else { explanation };
+        }
+        outcome
     }
 
     /// One side may have inlined only some of the calls of a function, or made a call direct.

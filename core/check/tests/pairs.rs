@@ -85,6 +85,21 @@ fn shown() {
 }
 
 #[test]
+fn aliasing() {
+    run(include_str!("pairs/aliasing.ll"));
+}
+
+#[test]
+fn library() {
+    run(include_str!("pairs/library.ll"));
+}
+
+#[test]
+fn promises() {
+    run(include_str!("pairs/promises.ll"));
+}
+
+#[test]
 fn verdicts() {
     run(include_str!("pairs/verdicts.ll"));
 }
@@ -118,6 +133,49 @@ fn across_modules(shared: &str, parts: [&str; 2]) -> Verdict {
     let [source, target] =
         modules.each_ref().map(|module| FunctionInModule { module, function: module.find_global("f").unwrap() });
     check(source, target, None).verdict
+}
+
+#[test]
+fn a_declaration_may_gain_only_what_is_known_of_the_library() {
+    let is_proved = |name: &str, gained: &str| {
+        let shared = format!("define i64 @f(ptr noundef %s) {{\n %n = call i64 @{name}(ptr %s)\n ret i64 %n\n}}");
+        let declarations = [format!("declare i64 @{name}(ptr)"), format!("declare i64 @{name}{gained}")];
+        across_modules(&shared, [&declarations[0], &declarations[1]]) == Verdict::Proved
+    };
+    let known = "(ptr captures(none)) nofree nounwind willreturn memory(argmem: read)";
+    assert!(is_proved("strlen", known));
+    assert!(is_proved("strlen", "(ptr) memory(read)"));
+    assert!(!is_proved("length", known));
+    assert!(!is_proved("strlen", "(ptr) memory(none)"));
+    assert!(!is_proved("strlen", "(ptr) speculatable"));
+    assert!(!is_proved("strlen", "(ptr align 2)"));
+    // It has another signature than the library's.
+    assert!(!is_proved("puts", "(ptr) nounwind"));
+}
+
+#[test]
+fn a_switch_may_become_a_table_with_its_results() {
+    let source = "define i8 @f(i8 noundef %x) {
+          switch i8 %x, label %other [ i8 0, label %first  i8 1, label %second ]
+        first:
+          ret i8 7
+        second:
+          ret i8 9
+        other:
+          unreachable
+        }";
+    let verdict = |table: &str| {
+        let lookup = "define i8 @f(i8 noundef %x) {
+          %at = getelementptr inbounds i8, ptr @table, i8 %x
+          %r = load i8, ptr %at
+          ret i8 %r
+        }";
+        across_modules("", [source, &format!("@table = private {table}\n{lookup}")])
+    };
+    assert_eq!(verdict("constant [2 x i8] [i8 7, i8 9]"), Verdict::Proved);
+    assert!(matches!(verdict("constant [2 x i8] [i8 7, i8 8]"), Verdict::Refuted(_)));
+    assert!(matches!(verdict("constant [1 x i8] [i8 7]"), Verdict::Refuted(_)));
+    assert_ne!(verdict("global [2 x i8] [i8 7, i8 9]"), Verdict::Proved);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod splice;
 use liftlab_ir::annotations::Meaning;
 use liftlab_ir::{Block, Editor, Global, Inst, Map, Module, OrderedSet, Set};
 
+pub(crate) use self::pointers::only_stored;
 use crate::symbolic::{Annotations, FunctionInModule, Unmodelled, refuse};
 
 /// No more instructions than this are written out on each side.

@@ -1,4 +1,4 @@
-//! The callee of a call through a pointer that is read from constant globals.
+//! The callee of a call through a pointer that is read from constant globals, or from a variable that is set once.
 
 use liftlab_ir::{ConstData, Global, Inst, Int, Module, Op, Value};
 
@@ -32,7 +32,7 @@ fn number(module: &Module, value: Value, steps: &mut u32) -> Option<Int> {
     *steps = steps.checked_sub(1)?;
     match value {
         Value::Inst(load) if matches!(module.op(load), Op::Load(_)) => {
-            module.as_int(loaded(module, load, steps)?).cloned()
+            number(module, loaded(module, load, steps)?, steps)
         }
         Value::Inst(inst) => {
             let operands = module.operands(inst).iter().map(|&operand| number(module, operand, steps));
@@ -43,6 +43,10 @@ fn number(module: &Module, value: Value, steps: &mut u32) -> Option<Int> {
 }
 
 fn loaded(module: &Module, load: Inst, steps: &mut u32) -> Option<Value> {
+    // Before its store, a variable is uninitialized, and the source may read any constant there.
+    if let Some(value) = only_stored(module, module.operands(load)[0]) {
+        return Some(value);
+    }
     let (global, offset) = place(module, module.operands(load)[0], steps)?;
     let found = scalar_at(module, module.global(global).constant_contents()?, offset)?;
     (module.is_simple_access(load) && module.type_of(found) == module.type_of(load)).then_some(found)
@@ -56,4 +60,22 @@ fn scalar_at(module: &Module, constant: Value, offset: u64) -> Option<Value> {
     let start = |index: usize| module.types.member_offset(module.type_of(constant), index as u64);
     let index = (0..members.len()).take_while(|&index| start(index).is_some_and(|start| start <= offset)).last()?;
     scalar_at(module, members[index], offset - start(index)?)
+}
+
+/// The value of the one store to an alloca, if all else that is done with it is to load that value back.
+pub(crate) fn only_stored(module: &Module, variable: Value) -> Option<Value> {
+    let Op::Alloca { allocated, .. } = module.op(variable.as_inst()?) else { return None };
+    let mut stored = None;
+    for at in module.uses(variable) {
+        let is_simple = module.is_simple_access(at.user);
+        match module.op(at.user) {
+            Op::Load(_) if is_simple && module.type_of(at.user) == allocated => {}
+            Op::Store(_) if is_simple && at.index == 1 && stored.is_none() => {
+                stored = Some(module.operands(at.user)[0])
+            }
+            _ if module.as_call(at.user).is_some_and(|call| call.is_intrinsic("lifetime")) => {}
+            _ => return None,
+        }
+    }
+    stored.filter(|&value| module.type_of(value) == allocated)
 }

@@ -230,7 +230,7 @@ impl Claim {
                 let holds = refinement::values(world, &[found], &[value]);
                 // A hoisted load keeps its tags, and is spoilt wherever the source's will be.
                 let is_spoilt = match loaded.first_load(&sides.target) {
-                    Some(load) => promise::spoils(world, sides.target.module, load, pointer.bits),
+                    Some(load) => promise::spoils(world, &sides.target, load, pointer.bits),
                     None => world.no,
                 };
                 world.any(&[holds, is_spoilt, pointer.poison, is_outside])

@@ -1,10 +1,10 @@
 //! A scope of `!noalias` begins anew each time that its declaration is run. So an access promises more than it did if
 //! it is copied, or if it is run more often for one run of the declaration.
 
-use liftlab_ir::{Block, ConstData, Inst, Map, Metadata, Module, Node};
+use liftlab_ir::{Block, Map, Metadata, Node};
 
 use super::Sides;
-use crate::symbolic::{Program, Result, refuse, spell_node};
+use crate::symbolic::{Program, Result, declared_list, refuse};
 
 /// The blocks in which a scope is declared, and those of the accesses that are in it or promise to keep out of it.
 #[derive(Default)]
@@ -18,8 +18,7 @@ struct Scope {
 /// Refuses a target whose scopes may last longer than the source's.
 pub(super) fn are_kept(Sides { source, target }: &Sides) -> Result<()> {
     let (before, after) = (scopes(source), scopes(target));
-    let is_declared = before.values().any(|scope| !scope.declarations.is_empty());
-    if is_declared && scoped_accesses(target) > scoped_accesses(source) {
+    if source.aliasing.renews_scopes && scoped_accesses(target) > scoped_accesses(source) {
         return refuse("the target copies accesses with `!noalias` within their scope, which is not modelled");
     }
     // A declaration that is run a second time ends the scope that the first began.
@@ -62,18 +61,18 @@ fn scoped_accesses(Program { module, function, .. }: &Program) -> usize {
     module.body(*function).filter(|&inst| module.attachment(inst, "noalias").is_some()).count()
 }
 
-/// By their text, which is the same in both modules.
-fn scopes(Program { module, flow, .. }: &Program) -> Map<String, Scope> {
+/// By the names that they have on both sides.
+fn scopes(program @ Program { module, flow, .. }: &Program) -> Map<String, Scope> {
     let mut found = Map::<String, Scope>::default();
     for &block in &flow.order {
         for inst in module.insts(block) {
-            for name in names(module, declared_list(module, inst)) {
+            for name in names(program, declared_list(module, inst)) {
                 let scope = found.entry(name).or_default();
                 scope.declarations.push(block);
                 scope.starts.push(scope.accesses.len());
             }
             for name in
-                ["noalias", "alias.scope"].into_iter().flat_map(|kind| names(module, module.attachment(inst, kind)))
+                ["noalias", "alias.scope"].into_iter().flat_map(|kind| names(program, module.attachment(inst, kind)))
             {
                 found.entry(name).or_default().accesses.push(block);
             }
@@ -82,17 +81,11 @@ fn scopes(Program { module, flow, .. }: &Program) -> Map<String, Scope> {
     found
 }
 
-fn declared_list(module: &Module, inst: Inst) -> Option<Node> {
-    let call = module.as_call(inst).filter(|call| call.is_intrinsic("experimental.noalias.scope.decl"))?;
-    match module.as_constant(*call.arguments.first()?)? {
-        &ConstData::Metadata(Metadata::Node(list)) => Some(list),
+fn names(program: &Program, list: Option<Node>) -> Vec<String> {
+    let items = list.into_iter().flat_map(|list| &program.module.node(list).items);
+    let name = |item: &Metadata| match *item {
+        Metadata::Node(scope) => Some(program.aliasing.name_of_scope(program.module, scope)),
         _ => None,
-    }
-}
-
-fn names(module: &Module, list: Option<Node>) -> impl Iterator<Item = String> {
-    list.into_iter().flat_map(|list| &module.node(list).items).filter_map(|item| match *item {
-        Metadata::Node(scope) => Some(spell_node(module, scope)),
-        _ => None,
-    })
+    };
+    items.filter_map(name).collect()
 }

@@ -2,7 +2,9 @@
 //!
 //! That the source makes the same promise is not enough: where that stores poison, the target might store the pointer.
 
-use liftlab_ir::{Arg, AttributeValue, CastOp, ConstData, Flags, Global, Inst, Module, Op, OrderedSet, Use, Value};
+use liftlab_ir::{
+    Arg, AttributeValue, CastOp, ConstData, Flags, Global, Inst, ModRef, Module, Op, OrderedSet, Use, Value,
+};
 
 use crate::context::refers_to;
 use crate::symbolic::{FunctionInModule, Result, is_plain_transfer, refuse};
@@ -55,7 +57,8 @@ pub(super) fn is_kept(module: &Module, arg: Arg, is_the_sources: bool) -> Result
     let (anyhow, by_result) = allowed(Some(promise));
     for at in uses_of_copies(module, &[arg.into()]) {
         let limit = if module.op(at.user) == Op::Ret { by_result } else { anyhow };
-        if !limit.contains(effect(module, at).0) && !(is_the_sources && only_steers(module, at.user)) {
+        let is_allowed = limit.contains(effect(module, at).0) || (is_the_sources && only_steers(module, at.user));
+        if !is_allowed {
             let culprit = module.show_inst(at.user);
             return refuse(format!("`{culprit}` may keep `{}`, against its `captures`", module.show(arg)));
         }
@@ -102,7 +105,7 @@ pub(super) fn lets_provenance_out(module: &Module, at: Use) -> bool {
 }
 
 /// Whether nothing in the module learns where a global is.
-pub(super) fn is_only_accessed(module: &Module, global: Global) -> bool {
+pub(crate) fn is_only_accessed(module: &Module, global: Global) -> bool {
     let mentions = |value: Value| value.is_constant() && refers_to(module, value, global);
     if module.globals().iter().any(|&other| module.global(other).constants().any(mentions)) {
         return false;
@@ -155,7 +158,12 @@ fn effect(module: &Module, at: Use) -> (Capture, bool) {
             if call.argument_attribute(index - 1, "byval").is_some() {
                 return (Capture::empty(), false);
             }
-            let (anyhow, by_result) = allowed(call.argument_attribute(index - 1, "captures"));
+            let (mut anyhow, by_result) = allowed(call.argument_attribute(index - 1, "captures"));
+            // A callee that neither writes nor throws can hand a pointer on only in its result.
+            let only_reads = !call.memory_effects().overall().contains(ModRef::WRITE) && call.site.bundles.is_empty();
+            if only_reads && call.has_attribute("nounwind") {
+                anyhow.remove(Capture::PROVENANCE);
+            }
             if module.types.is_ptr(module.type_of(at.user)) {
                 (anyhow, !by_result.is_empty())
             } else {

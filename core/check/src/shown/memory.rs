@@ -1,33 +1,36 @@
 //! Which memory a function's text may read and write.
 
-use liftlab_ir::{Arg, Call, CastOp, GlobalKind, Inst, MemoryEffects, ModRef, Module, Op, OrderedSet, Use, Value};
+use liftlab_ir::{
+    Arg, AttributeValue, Call, CastOp, ConstData, GlobalKind, Inst, MemoryEffects, ModRef, Module, Op, OrderedSet, Use,
+    Value,
+};
 
 use super::captures;
 use crate::FunctionInModule;
-use crate::symbolic::is_plain_transfer;
 use crate::symbolic::promise::initialized_ranges;
+use crate::symbolic::{is_plain_transfer, is_repeatable};
 
 /// Whether it does no more than the text inside `memory(…)` allows.
 pub(crate) fn keeps_to(FunctionInModule { module, function }: FunctionInModule, text: &str) -> bool {
-    // `MemoryEffects` has no places for `errno` and for the state of the target machine, and counts them to their
-    // neighbours. A promise that tells them apart would so be read as a weaker one.
-    let Some(mut allowed) = MemoryEffects::parse(text) else { return false };
-    if text.contains("errnomem") {
-        allowed.other = ModRef::empty();
+    if MemoryEffects::parse(text).is_none() {
+        return false;
     }
-    if text.contains("target_mem") {
-        allowed.inaccessible = ModRef::empty();
-    }
+    // Any pointer may be to `errno`.
+    let allowed = MemoryEffects {
+        arguments: access_to(text, "argmem"),
+        inaccessible: access_to(text, "inaccessiblemem"),
+        other: access_to(text, "") & access_to(text, "errnomem"),
+    };
     module.body(function).all(|inst| {
         let access = module.memory_access(inst);
         match (module.as_call(inst), module.accessed_pointer(inst)) {
             _ if access.is_empty() => true,
             (Some(call), _) if is_marker(&call) => true,
-            (Some(call), _) if call.site.bundles.is_empty() => call_keeps_to(module, &call, allowed),
+            (Some(call), _) if call.site.bundles.is_empty() => call_keeps_to(module, &call, text, allowed),
             (None, Some(pointer)) if module.is_simple_access(inst) => {
                 allowed_at(module, pointer, allowed).contains(access)
             }
-            _ => allowed == MemoryEffects::ANY,
+            _ => allowed == MemoryEffects::ANY && !text.contains("target_mem"),
         }
     })
 }
@@ -37,11 +40,34 @@ fn is_marker(call: &Call) -> bool {
     call.is_intrinsic("assume") || call.is_intrinsic("experimental.noalias.scope.decl")
 }
 
-fn call_keeps_to(module: &Module, call: &Call, allowed: MemoryEffects) -> bool {
-    let effects = call.memory_effects();
+/// What the text inside `memory(…)` says of one place. `MemoryEffects` counts `errno` and the state of the target machine
+/// to their neighbours, and would so read a promise that tells them apart as a weaker one.
+fn access_to(text: &str, place: &str) -> ModRef {
+    let mut access = ModRef::empty();
+    for entry in text.split(',') {
+        let (named, word) = entry.split_once(':').unwrap_or((place, entry));
+        if named.trim() == place {
+            access = MemoryEffects::parse(word).map_or(ModRef::all(), MemoryEffects::overall);
+        }
+    }
+    access
+}
+
+fn call_keeps_to(module: &Module, call: &Call, text: &str, allowed: MemoryEffects) -> bool {
+    let declared = call.function().map(|callee| module.function(callee).attributes.function);
+    let by_call = |place: &str| {
+        let mut access = ModRef::all();
+        for set in declared.into_iter().chain([call.site.attributes.function]) {
+            if let Some(AttributeValue::Text(own)) = module.attribute(set, "memory") {
+                access &= access_to(own, place);
+            }
+        }
+        access
+    };
+    let hidden = ["inaccessiblemem", "errnomem", "target_mem0", "target_mem1"];
     // What the callee takes for other memory may be an argument's here.
-    if !(allowed.other & allowed.arguments).contains(effects.other)
-        || !allowed.inaccessible.contains(effects.inaccessible)
+    if !(allowed.other & allowed.arguments).contains(by_call(""))
+        || hidden.iter().any(|place| !access_to(text, place).contains(by_call(place)))
     {
         return false;
     }
@@ -73,6 +99,7 @@ fn allowed_at(module: &Module, pointer: Value, allowed: MemoryEffects) -> ModRef
         access &= match start {
             Value::Arg(_) => allowed.arguments,
             Value::Inst(inst) if matches!(module.op(inst), Op::Alloca { .. }) => ModRef::all(),
+            Value::Inst(inst) if is_fresh(module, inst) => allowed.other,
             Value::Global(global) => match module.global(global).kind {
                 GlobalKind::Variable { constant: true, .. } => allowed.other | ModRef::READ,
                 _ => allowed.other,
@@ -81,6 +108,23 @@ fn allowed_at(module: &Module, pointer: Value, allowed: MemoryEffects) -> ModRef
         };
     }
     access
+}
+
+/// Whether a call gives memory that no other pointer reaches.
+fn is_fresh(module: &Module, inst: Inst) -> bool {
+    module.as_call(inst).is_some_and(|call| call.result_attribute("noalias").is_some())
+}
+
+/// Whether all that it returns is `null`, or fresh memory to which it keeps no other pointer.
+pub(super) fn returns_fresh(FunctionInModule { module, function }: FunctionInModule) -> bool {
+    let is_unshared = |start: Value| {
+        let is_kept = |at: Use| module.op(at.user) != Op::Ret && captures::lets_provenance_out(module, at);
+        start.as_inst().is_some_and(|inst| is_fresh(module, inst))
+            && !captures::uses_of_copies(module, &[start]).into_iter().any(is_kept)
+    };
+    let returns = module.body(function).filter(|&inst| module.op(inst) == Op::Ret);
+    let mut all = returns.flat_map(|inst| module.operands(inst)).flat_map(|&result| starts(module, result));
+    all.all(|start| module.as_constant(start) == Some(&ConstData::Zero) || is_unshared(start))
 }
 
 /// The values that a pointer is made from by `getelementptr`, `phi` and `select`.
@@ -122,38 +166,64 @@ fn access_by_use(module: &Module, at: Use) -> ModRef {
     }
 }
 
-/// Whether the first block writes all that an argument `initializes`, before it can read any of that or stop.
+/// Whether every way from the entry writes all that an argument `initializes`, before it can read any of that or stop.
 pub(super) fn initializes_first(FunctionInModule { module, function }: FunctionInModule, arg: Arg) -> bool {
-    let is_elsewhere = |start: &Value| matches!(start, Value::Arg(_) | Value::Global(_)) && *start != arg.into();
-    let mut written = Vec::new();
-    for inst in module.insts(module.entry(function)) {
-        if let Some(range) = written_range(module, inst, arg) {
-            written.push(range);
-        } else if module.is_simple_access(inst) {
-            let is_load = matches!(module.op(inst), Op::Load(_));
-            if is_load && !starts(module, module.operands(inst)[0]).iter().all(is_elsewhere) {
+    /// The ways are followed one by one, and a loop has no end of them.
+    const BLOCKS: usize = 64;
+    let mut promised = initialized_ranges(module, function);
+    promised.retain(|range| range.0 == module.arg_index(arg));
+    let mut pending = vec![(module.entry(function), Vec::new())];
+    for _ in 0..BLOCKS {
+        let Some((block, mut written)) = pending.pop() else { return true };
+        let mut last = module.terminator(block);
+        for inst in module.insts(block) {
+            if !goes_on_unread(module, inst, arg) {
+                last = inst;
                 break;
             }
-        } else if !module.op(inst).is_pure() {
-            break;
+            written.extend(written_range(module, inst, arg));
         }
+        written.sort_unstable();
+        if promised.iter().all(|&(_, start, end)| covers(&written, start, end)) {
+            continue;
+        }
+        if !matches!(module.op(last), Op::Br | Op::CondBr | Op::Switch | Op::Unreachable) {
+            return false;
+        }
+        pending.extend(module.successors(block).map(|next| (next, written.clone())));
     }
-    written.sort_unstable();
-
-    let mut promised =
-        initialized_ranges(module, function).into_iter().filter(|range| range.0 == module.arg_index(arg));
-    promised.all(|(_, start, end)| {
-        let mut covered = start;
-        for &(first, past) in &written {
-            if first <= covered {
-                covered = covered.max(past);
-            }
-        }
-        covered >= end
-    })
+    false
 }
 
-/// The offsets from an argument at which a store or a `memset` starts and ends.
+/// Whether an instruction is sure to be followed by the next, and reads nothing through an argument.
+fn goes_on_unread(module: &Module, inst: Inst, arg: Arg) -> bool {
+    let is_elsewhere = |start: &Value| match *start {
+        Value::Inst(inst) => matches!(module.op(inst), Op::Alloca { .. }),
+        start => matches!(start, Value::Arg(_) | Value::Global(_)) && start != arg.into(),
+    };
+    let reads_elsewhere = |pointer: Value| starts(module, pointer).iter().all(is_elsewhere);
+    match (module.op(inst), module.as_call(inst)) {
+        (Op::Call(_), Some(call)) if is_plain_transfer(module, &call) => {
+            call.is_intrinsic("memset") || reads_elsewhere(call.arguments[1])
+        }
+        (Op::Call(_), Some(call)) => is_marker(&call) || call.is_intrinsic("lifetime") || is_repeatable(module, inst),
+        (Op::Load(_), _) => module.is_simple_access(inst) && reads_elsewhere(module.operands(inst)[0]),
+        (op, _) => module.is_simple_access(inst) || op == Op::Phi || is_repeatable(module, inst),
+    }
+}
+
+/// The ranges are in the order of their starts.
+fn covers(ranges: &[(i64, i64)], start: i64, end: i64) -> bool {
+    let mut covered = start;
+    for &(first, past) in ranges {
+        if first <= covered {
+            covered = covered.max(past);
+        }
+    }
+    covered >= end
+}
+
+/// The offsets from an argument at which a store, a `memset` or a copy starts and ends.
 fn written_range(module: &Module, inst: Inst, arg: Arg) -> Option<(i64, i64)> {
     let operands = module.operands(inst);
     let (mut pointer, size) = match (module.op(inst), module.as_call(inst)) {
@@ -165,7 +235,7 @@ fn written_range(module: &Module, inst: Inst, arg: Arg) -> Option<(i64, i64)> {
             }
             (operands[1], i64::try_from(module.types.store_size(ty)).ok()?)
         }
-        (_, Some(call)) if call.is_intrinsic("memset") && is_plain_transfer(module, &call) => {
+        (_, Some(call)) if is_plain_transfer(module, &call) => {
             (call.arguments[0], module.as_int(call.arguments[2])?.to_i64()?)
         }
         _ => return None,

@@ -28,6 +28,7 @@ use crate::FunctionInModule;
 #[derive(Clone, Copy)]
 enum Holder {
     Function,
+    Result,
     Parameter(usize),
 }
 
@@ -56,7 +57,10 @@ pub(crate) fn without_shown_promises([source, target]: [FunctionInModule; 2]) ->
         {
             convention::make_plain(edit.get_or_insert_with(|| Editor::new(new.clone())), after, &calls);
         }
-        let mut sets = vec![(Holder::Function, was.attributes.function, is.attributes.function)];
+        let mut sets = vec![
+            (Holder::Function, was.attributes.function, is.attributes.function),
+            (Holder::Result, was.attributes.result, is.attributes.result),
+        ];
         for (index, &set) in is.attributes.params.iter().enumerate() {
             sets.push((
                 Holder::Parameter(index),
@@ -85,6 +89,7 @@ fn take_off(edit: &mut Editor, function: Global, holder: Holder, set: AttributeS
         let GlobalKind::Function(header) = &mut data.kind else { return };
         match holder {
             Holder::Function => header.attributes.function = rest,
+            Holder::Result => header.attributes.result = rest,
             Holder::Parameter(index) => header.attributes.params[index] = rest,
         }
     });
@@ -108,6 +113,7 @@ fn is_shown(module: &Module, function: Global, holder: Holder, promise: &Attribu
     match (holder, &promise.value) {
         (Holder::Function, AttributeValue::Text(text)) if promise.name == "memory" => memory::keeps_to(subject, text),
         (Holder::Function, _) => conduct::keeps(subject, promise.name),
+        (Holder::Result, _) => promise.name == "noalias" && memory::returns_fresh(subject),
         (Holder::Parameter(index), _) => is_shown_of_argument(subject, module.args(function)[index], promise),
     }
 }

@@ -51,6 +51,9 @@ impl Execution<'_> {
 
     /// Makes all of an alloca uninitialized, or what a load outside its lifetime gives.
     pub(super) fn forget_contents(&mut self, start: Scalar, is_dormant: bool) {
+        if self.home(start) == Home::Shared {
+            self.touches.forget();
+        }
         let poison = if is_dormant { dormant_reads_as_poison(self.world) } else { self.world.no };
         let (nothing, length) = (self.world.blank_memory(poison), self.world.extent(start.provenance).size);
         match self.home(start) {
@@ -105,7 +108,7 @@ impl Execution<'_> {
         Ok(Scalar { poison: self.world.or(inherited, broken), ..pointer })
     }
 
-    fn home(&self, pointer: Scalar) -> Home {
+    pub(super) fn home(&self, pointer: Scalar) -> Home {
         self.world.objects.known.get(&pointer.provenance).map_or(Home::Shared, |object| object.home)
     }
 
@@ -166,6 +169,31 @@ impl Execution<'_> {
         world.all(&all)
     }
 
+    /// No byte of an alloca is also one of an allocation that the caller knows. This says so of one address.
+    pub(super) fn tell_from_local(&mut self, local: Scalar, other: Scalar) {
+        let world = &mut *self.world;
+        // Wherever the address is, a small alloca has room elsewhere.
+        let is_small = world.known_size(local.provenance).is_some_and(|size| size >> (world.pointer_bits / 2) == 0);
+        if world.features.is_closed || !is_small || world.is_local(local.provenance) != world.yes {
+            return;
+        }
+        let unknown = [world.is_local(other.provenance), world.is_exposed(other.provenance)];
+        let is_unknown = world.any(&unknown);
+        if is_unknown == world.yes {
+            return;
+        }
+        let (one, extent) = (world.address(1), world.extent(other.provenance));
+        let is_alive = world.uninterpreted("alive", &[self.state.effects.era, other.provenance], 1);
+        let in_both = [
+            world.or(extent.is_lasting, is_alive),
+            is_within(world, other, one),
+            is_within(world, Scalar { provenance: local.provenance, ..other }, one),
+        ];
+        let is_in_both = world.all(&in_both);
+        let fact = world.implies(is_in_both, is_unknown);
+        self.run.assumptions.push(world.summarize(fact));
+    }
+
     /// A function has code, and may have data before it, so an access there need not be undefined.
     pub(super) fn refuse_code(&self, pointer: Scalar) -> Result<()> {
         match self.global_of(pointer.provenance).filter(|&global| self.module.global(global).as_function().is_some()) {
@@ -190,6 +218,12 @@ impl Execution<'_> {
             is_valid = self.world.or(is_valid, by_lanes);
         }
         self.undefined_unless(is_valid);
+        if let Some(inst) = self.inst.filter(|_| !self.program.is_target && !self.world.features.is_closed) {
+            if promise::broken_by(self.module, self.program.function, inst).is_some() {
+                self.undefined_if(self.world.yes);
+            }
+            self.keep_apart(inst, pointer, size, align);
+        }
         Ok((pointer, length))
     }
 
@@ -263,7 +297,7 @@ impl Execution<'_> {
         let stride = self.lane_size(access, ty).unwrap_or(0);
         for (index, lane) in value.iter_mut().enumerate() {
             let address = self.world.plus(pointer.bits, index as u64 * stride);
-            let is_spoilt = promise::spoils(self.world, self.module, access, address);
+            let is_spoilt = promise::spoils(self.world, self.program, access, address);
             *lane = self.world.poisoned_if(*lane, is_spoilt);
         }
     }

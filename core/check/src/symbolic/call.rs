@@ -138,6 +138,13 @@ impl<'a> Execution<'a> {
         if self.has(site, "noreturn") {
             self.undefined_if(self.world.yes);
         }
+        // The callee's own header says so on both sides. A call's promise is one that the target may drop.
+        for (declared, argument) in site.attributes.get(1).iter().flat_map(|all| &all.params).zip(&site.arguments) {
+            let widths = |lanes: &Lanes| Vec::from_iter(lanes.iter().map(|lane| self.world.width(lane.bits)));
+            if module.has_attribute(*declared, "returned") && widths(argument) == widths(value) {
+                *value = argument.clone();
+            }
+        }
         let sets = site.attributes.iter().map(|attributes| attributes.result);
         let contract = sets.fold(Contract::of_metadata(module, site.inst), |all, set| all.with_attributes(module, set));
         self.hold_to(&contract, module.type_of(site.inst), value)

@@ -147,6 +147,7 @@ impl Execution<'_> {
         if !self.world.features.is_closed {
             self.demand_outliving(&contract, value);
             self.demand_returned(value)?;
+            self.bury_dead_arguments();
         }
         Ok(())
     }

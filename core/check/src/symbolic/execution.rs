@@ -5,6 +5,7 @@ use std::rc::Rc;
 use liftlab_ir::{Block, Inst, Module, Op, Value};
 use liftlab_solver::Term;
 
+use super::aliasing::Touches;
 use super::{Effects, Event, Lanes, Program, Result, Scalar, State, World, is_repeatable, unmodelled};
 
 /// Decides what a function leaves open, and how far a run goes.
@@ -132,6 +133,7 @@ pub(crate) struct Execution<'a> {
     pub(super) guide: &'a mut dyn Guide,
     pub(super) inst: Option<Inst>,
     pub(super) began_at_entry: bool,
+    pub(super) touches: Touches,
     arguments: Vec<Lanes>,
     /// Values that take the place of those in the state.
     pub(super) given: &'a [(Value, Lanes)],
@@ -183,6 +185,7 @@ impl<'a> Execution<'a> {
             guide,
             inst: None,
             began_at_entry: false,
+            touches: Touches::default(),
             arguments: Vec::new(),
             given: &[],
             pending: Vec::new(),

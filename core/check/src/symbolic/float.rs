@@ -225,6 +225,20 @@ impl Execution<'_> {
         self.world.poisoned_if(result, poison)
     }
 
+    /// `llvm.fmuladd` may round once or twice. Where the target has none left, the source does as that one has decided.
+    pub(super) fn multiply_add(&mut self, flags: Flags, kinds: [Kind; 2], operands: &[Scalar]) -> Scalar {
+        let is_constant = operands.iter().all(|operand| self.world.as_constant(operand.bits).is_some());
+        match (self.world.features.fuses.filter(|_| !is_constant), operands) {
+            (Some(true), _) => self.float_arithmetic(Arithmetic::Intrinsic(Intrinsic::Fma), flags, kinds, operands),
+            (Some(false), &[a, b, c]) => {
+                // The flags speak of the operands and the result, and not of the product.
+                let product = self.float_arithmetic(Arithmetic::Binary(FloatOp::Mul), Flags::empty(), kinds, &[a, b]);
+                self.float_arithmetic(Arithmetic::Binary(FloatOp::Add), Flags::empty(), kinds, &[product, c])
+            }
+            _ => self.float_arithmetic(Arithmetic::Intrinsic(Intrinsic::FMulAdd), flags, kinds, operands),
+        }
+    }
+
     /// Which NaN an operation makes is a choice.
     fn with_computed_nan(&mut self, kind: FloatKind, fraction: u32, bits: Term, name: &str, operands: &[Term]) -> Term {
         let is_nan = is_of_class(self.world, kind, bits, FloatClass::NAN);

@@ -8,9 +8,9 @@ use liftlab_solver::Term;
 use super::arithmetic::{self, binary, outcome};
 use super::float::Arithmetic;
 use super::value::{Leaf, lane_count};
-use super::{Annotations, Execution, Lanes, Node, Result, Scalar, by_value_arguments, float, leaves, unmodelled};
+use super::{Annotations, Execution, Lanes, Node, Result, Scalar, by_value_arguments, float, leaves, unmodelled, x86};
 
-const WITHOUT_EFFECT: &[&str] = &["donothing", "dbg", "experimental.noalias.scope.decl", "pseudoprobe"];
+const WITHOUT_EFFECT: &[&str] = &["donothing", "dbg", "pseudoprobe"];
 const IDENTITIES: &[&str] = &["expect", "ssa.copy", "start.loop.iterations"];
 const REFUSED: &[&str] =
     &["coro", "localescape", "localrecover", "eh.sjlj", "experimental.gc", "experimental.constrained", "vscale"];
@@ -53,7 +53,14 @@ impl Execution<'_> {
             arguments.iter().map(|lanes| lanes.first().copied().filter(|_| lanes.len() == 1)).collect();
         let nothing = |()| Lanes::new();
         let mut value = match (scalars.as_deref(), arguments) {
+            _ if call.is_intrinsic("experimental.noalias.scope.decl") => {
+                self.touches.begin_scope();
+                Lanes::new()
+            }
             _ if is_among(call, WITHOUT_EFFECT) => Lanes::new(),
+            // Its whole effect is on memory that nothing else can reach.
+            _ if call.is_intrinsic("sideeffect") && call.memory_effects().overall().is_empty() => Lanes::new(),
+            _ if let Some(value) = x86::evaluate(self.world, name, arguments) => value,
             (_, [first, ..]) if is_among(call, IDENTITIES) => first.clone(),
             (Some(&[condition]), _) if call.is_intrinsic("assume") => {
                 self.assume(inst, call, condition).map(nothing)?
@@ -144,6 +151,7 @@ impl Execution<'_> {
                 let evaluate = |x: Lanes| match from.kind {
                     _ if !fits => None,
                     Kind::Int(_) => arithmetic::intrinsic(self.world, which, &x, kinds[1].width()),
+                    Kind::Float(_) if which == Intrinsic::FMulAdd => Some(self.multiply_add(flags, kinds, &x)),
                     Kind::Float(_) => Some(self.float_arithmetic(Arithmetic::Intrinsic(which), flags, kinds, &x)),
                 };
                 lanes.map(evaluate).collect()
@@ -175,6 +183,7 @@ impl Execution<'_> {
     }
 
     fn assume(&mut self, inst: Inst, call: &Call, condition: Scalar) -> Result<()> {
+        let condition = self.determined(condition);
         let holds = self.world.equals(condition.bits, 1);
         let holds = self.world.unless(holds, condition.poison);
         self.undefined_unless(holds);

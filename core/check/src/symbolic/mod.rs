@@ -8,6 +8,7 @@
 //! cannot be kept, the answer is [`Unmodelled`].
 
 mod access;
+mod aliasing;
 mod annotation;
 mod arguments;
 mod arithmetic;
@@ -33,7 +34,9 @@ mod undef;
 mod value;
 pub(crate) mod whole;
 mod world;
+mod x86;
 
+pub(crate) use self::aliasing::declared_list;
 pub(crate) use self::annotation::{Annotation, Annotations, pins, spell_node};
 pub(crate) use self::arithmetic::{binary, compare, reduce};
 pub(crate) use self::call::{Event, Started};

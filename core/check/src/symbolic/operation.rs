@@ -163,7 +163,11 @@ impl Execution<'_> {
                 }
                 binary(self.world, op, flags, x[0], x[1])
             }
-            (Op::ICmp(predicate), _) => compare(self.world, predicate, flags, x[0], x[1]),
+            (Op::ICmp(predicate), _) => {
+                self.tell_from_local(x[0], x[1]);
+                self.tell_from_local(x[1], x[0]);
+                compare(self.world, predicate, flags, x[0], x[1])
+            }
             (Op::Gep(source), _) => self.element_pointer(source, flags, x)?,
             (Op::Cast(op), [Kind::Int(_), Kind::Int(width)]) => arithmetic::cast(self.world, op, flags, x[0], width),
             (Op::Cast(op), _) => self.float_arithmetic(Arithmetic::Cast(op), flags, kinds, x),

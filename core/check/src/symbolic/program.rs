@@ -5,6 +5,7 @@ use liftlab_ir::{
     Value, referenced_globals,
 };
 
+use super::aliasing::Aliasing;
 use super::flow::Flow;
 use super::object::Class;
 use super::promise::initialized_ranges;
@@ -31,6 +32,7 @@ pub(crate) struct Program<'m> {
     pub pinned: OrderedSet<Inst>,
     /// The fast-math flags that hold for all float operations.
     pub licences: Flags,
+    pub aliasing: Aliasing,
     /// What the target `initializes`: an argument's position, and the start and the end of a range.
     pub(super) initialized: Vec<(usize, i64, i64)>,
     /// The functions whose promises count, if not all do: those that the source relies on too.
@@ -71,6 +73,7 @@ impl<'m> Program<'m> {
         let mut source = Program::new(world, subjects[0], arguments.clone())?;
         let mut target = Program::new(world, subjects[1], arguments)?;
         target.is_target = true;
+        [source.aliasing, target.aliasing] = Aliasing::of([&source, &target]);
         let known = referenced_globals(source.module, &[source.function]).into_iter();
         target.vouched = Some(known.map(|global| source.module.show(global)).collect());
         target.initialized = initialized_ranges(target.module, target.function);
@@ -135,6 +138,7 @@ impl<'m> Program<'m> {
             open: OrderedSet::default(),
             pinned,
             licences: if world.features.is_closed { Flags::empty() } else { module.float_licences(function) },
+            aliasing: Aliasing::default(),
             initialized: Vec::new(),
             vouched: None,
             slots,

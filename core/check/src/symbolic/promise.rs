@@ -2,22 +2,74 @@
 //! its source has had to meet the very same.
 
 use liftlab_ir::annotations::Meaning;
-use liftlab_ir::{AttributeValue, Global, Inst, Module, Op, Value};
+use liftlab_ir::{AttributeValue, Global, GlobalKind, Inst, ModRef, Module, Op, Value};
 use liftlab_solver::Term;
 
-use super::{Annotations, Execution, Node, Result, Scalar, World, unmodelled};
+use super::{Annotations, Execution, Node, Program, Result, Scalar, World, unmodelled};
 
 /// An access of more bytes than this is held against `noalias` as a whole, and not byte by byte.
 const BYTES_APART: u64 = 64;
 
 /// Whether an access breaks its metadata, if that is taken to spoil the bytes that it moves. A tag then cannot pass to
 /// another access of the same place, whose bytes go elsewhere.
-pub(crate) fn spoils(world: &mut World, module: &Module, access: Inst, address: Term) -> Term {
+pub(crate) fn spoils(world: &mut World, program: &Program, access: Inst, address: Term) -> Term {
     let mut ways = Vec::new();
-    for promise in Annotations::of_metadata(module, access).with_meaning(Meaning::Promise) {
-        ways.push(world.presumed(&format!("spoilt by {}", promise.words), &[address], false));
+    for (words, _) in conditions(program, access) {
+        ways.push(world.presumed(&format!("spoilt by {words}"), &[address], false));
     }
     world.any(&ways)
+}
+
+/// The name of each condition that the metadata of an instruction makes, and whether it holds for the whole call if it
+/// holds at one moment.
+fn conditions(program: &Program, inst: Inst) -> Vec<(String, bool)> {
+    let tags = program.aliasing.tags_of(inst);
+    let mut found = Vec::new();
+    for promise in Annotations::of_metadata(program.module, inst).with_meaning(Meaning::Promise) {
+        if !tags.is_some_and(|tags| tags.covers(&promise.key)) {
+            found.push((promise.words.clone(), false));
+        }
+    }
+    for &(number, is_of_scope) in tags.iter().flat_map(|tags| &tags.claims) {
+        found.push((format!("claim {number}"), !(is_of_scope && program.aliasing.renews_scopes)));
+    }
+    found
+}
+
+/// The attribute of a function or of its argument that a load or a store is sure to break.
+pub(crate) fn broken_by(module: &Module, function: Global, access: Inst) -> Option<&'static str> {
+    let writes = matches!(module.op(access), Op::Store(_));
+    // Metadata may say that the bytes never change, and to read those does not count.
+    if !module.is_simple_access(access) || (!writes && !module.attachments(access).is_empty()) {
+        return None;
+    }
+    let mut start = module.accessed_pointer(access)?;
+    for _ in 0..liftlab_ir::limits::NESTING {
+        let Some((Op::Gep(_), _, operands)) = module.as_operation(start) else { break };
+        start = operands[0];
+    }
+    let effects = module.memory_effects(module.function(function).attributes.function);
+    let allowed = match start {
+        Value::Arg(arg) => {
+            let has = |name| module.has_attribute(module.arg_attributes(arg), name);
+            if has("readnone") {
+                return Some("readnone");
+            }
+            if writes && has("readonly") {
+                return Some("readonly");
+            }
+            if has("byval") { ModRef::all() } else { effects.arguments }
+        }
+        Value::Global(global) if matches!(module.global(global).kind, GlobalKind::Variable { constant: false, .. }) => {
+            // An argument may point to it.
+            let has_pointer = module.args(function).iter().any(|&arg| module.width_of(arg).is_none());
+            if has_pointer { effects.other | effects.arguments } else { effects.other }
+        }
+        _ => ModRef::all(),
+    };
+    // Where it may write, it may also read in ways that nobody can see.
+    let is_allowed = if writes { allowed.contains(ModRef::WRITE) } else { !allowed.is_empty() };
+    if is_allowed { None } else { Some("memory") }
 }
 
 /// Whether all that an access promises is said of each byte that it touches, and not of its pointer.
@@ -37,13 +89,12 @@ impl Execution<'_> {
         }
     }
 
-    /// Metadata such as `!tbaa`. For an access, the operands are its place and the bytes that it moves, so that the
-    /// promise of one moment is none of another.
+    /// Metadata such as `!invariant.load`. For an access, the operands are its address, its length and the bytes that it
+    /// moves, so that the promise of one moment is none of another.
     pub(super) fn demand_metadata(&mut self, inst: Inst, operands: &[Term]) {
-        let module = self.module;
-        let keyword = module.op(inst).keyword();
-        for promise in Annotations::of_metadata(module, inst).with_meaning(Meaning::Promise) {
-            self.demand(&format!("{keyword} with {}", promise.words), operands);
+        let keyword = self.module.op(inst).keyword();
+        for (words, is_lasting) in conditions(self.program, inst) {
+            self.demand(&format!("{keyword} with {words}"), if is_lasting { &operands[..2] } else { operands });
         }
         if let Some(number) = self.program.pinned.get_index_of(&inst) {
             self.demand(&format!("pinned {keyword} {number}"), operands);
@@ -103,6 +154,29 @@ impl Execution<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What an argument that is `dead_on_return` points to becomes poison: so many bytes, or all up to the end.
+    pub(super) fn bury_dead_arguments(&mut self) {
+        let module = self.module;
+        for (index, &arg) in module.args(self.program.function).iter().enumerate() {
+            let Some(stated) = module.attribute(module.arg_attributes(arg), "dead_on_return") else { continue };
+            let pointer = self.twin_of(self.program.arguments[index][0]);
+            let world = &mut *self.world;
+            let extent = world.extent(pointer.provenance);
+            let offset = world.sub(pointer.bits, extent.base);
+            let mut length = world.sub(extent.size, offset);
+            if let AttributeValue::Text(text) = stated {
+                let bytes = world.address(text.trim().parse::<u16>().map_or(0, u64::from));
+                let fits = world.ule(bytes, length);
+                length = world.ite(fits, bytes, length);
+            }
+            let is_inside = world.ule(offset, extent.size);
+            let (is_valid, none) = (world.unless(is_inside, pointer.poison), world.address(0));
+            let length = world.ite(is_valid, length, none);
+            let poison = world.blank_memory(world.yes);
+            self.copy(pointer, length, poison, pointer);
+        }
     }
 
     /// What the target `initializes` cannot be read before it is written. On both sides it starts as other bytes than the

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use liftlab_ir::{CastOp, FloatKind, Global, Inst, Map, ModRef, Module, Op, OrderedSet, Set, TypeData};
+use liftlab_ir::{CastOp, FloatKind, FloatOp, Global, Inst, Map, ModRef, Module, Op, OrderedSet, Set, TypeData};
 use liftlab_solver::{Function, Term, Terms};
 
 use super::memory::Memories;
@@ -68,6 +68,8 @@ pub(crate) struct Features {
     pub least_write: u64,
     /// Float arithmetic is spelt out, and is no unknown function.
     pub has_float_circuits: bool,
+    /// If the target has no `llvm.fmuladd`: whether it has `llvm.fma`, or else has `fmul`.
+    pub fuses: Option<bool>,
     /// Whether the target does several of the source's trips at once. This changes only the form of some terms.
     pub has_lanes: bool,
     /// Some argument is `noalias`, and something may be written.
@@ -239,8 +241,16 @@ impl Features {
             }
         }
         features.has_restricted = has_noalias && writes;
+        features.fuses = subjects.get(1).and_then(|&target| fuses(target));
         features
     }
+}
+
+fn fuses(FunctionInModule { module, function }: FunctionInModule) -> Option<bool> {
+    let calls =
+        |name| module.body(function).any(|inst| module.as_call(inst).is_some_and(|call| call.is_intrinsic(name)));
+    let multiplies = module.body(function).any(|inst| module.op(inst) == Op::Float(FloatOp::Mul));
+    if calls("fmuladd") || !(multiplies || calls("fma")) { None } else { Some(calls("fma")) }
 }
 
 /// The size of the aligned pieces that an instruction writes its operand in. What a callee writes is no operand.

@@ -21,6 +21,12 @@ pub(super) fn is_needed(FunctionInModule { module, function }: FunctionInModule)
 pub(super) fn finish(machine: &mut Machine, host: &mut dyn Host) -> Option<Result<Datum, Stop>> {
     let mut tags = Tags::default();
     loop {
+        // A call that is under way is finished first, so that the instruction after it is seen.
+        if machine.next_instruction().is_none()
+            && let Some(outcome) = machine.advance(0, host).transpose()
+        {
+            return Some(outcome);
+        }
         if let Some(inst) = machine.next_instruction()
             && (!tags.admit(machine, inst) || may_break_noalias(machine, inst))
         {

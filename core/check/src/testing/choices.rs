@@ -1,7 +1,7 @@
 //! A target differs from its source only if no choice of the source would do the same.
 
 use liftlab_exec::{ChoiceKind, Datum};
-use liftlab_ir::{Inst, Int, Module, Op, Value, referenced_globals};
+use liftlab_ir::{ConstData, Inst, Int, Module, Op, Value, referenced_globals};
 
 use super::compare::{self, Difference};
 use super::observe::{Ending, Observation};
@@ -26,9 +26,11 @@ pub(super) fn difference_under_all<'a>(
         return Some(found);
     }
     // Poison in the place of each choice can do all that they can.
-    if let Some(open) = run(Choices::Open).filter(|open| open.ending.is_defined() && !open.has_guessed)
-        && let Some(found) = compare::difference(&open, target)
-    {
+    let open = run(Choices::Open).filter(|open| open.ending.is_defined() && !open.has_guessed);
+    if let Some(found) = open.as_ref().and_then(|open| compare::difference(open, target)) {
+        return Some(found);
+    }
+    if let Some(found) = open.and_then(|open| lost_freeze(&open, target)) {
         return Some(found);
     }
     let has_undef = first.record.choices.iter().any(|choice| choice.0 == ChoiceKind::Undef);
@@ -36,6 +38,35 @@ pub(super) fn difference_under_all<'a>(
         return None;
     }
     (differs_under_each(first, target, run) || differs_by_solver(first, target)).then_some(found)
+}
+
+/// Whatever a `freeze` chooses, it is one value, and neither poison nor `undef` refines that.
+fn lost_freeze(source: &Observation, target: &Observation) -> Option<Difference> {
+    let (Ending::Returned(_), Ending::Returned(result)) = (&source.ending, &target.ending) else { return None };
+    let FunctionInModule { module, function } = source.subject;
+    let is_frozen = |value: Value| value.as_inst().is_some_and(|inst| module.op(inst) == Op::Freeze);
+    // An attribute of the result could make poison of it again.
+    if !returned(source).all(is_frozen) || !module.attributes(module.function(function).attributes.result).is_empty() {
+        return None;
+    }
+    let is_undef = |value: Value| target.subject.module.as_constant(value) == Some(&ConstData::Undef);
+    let ty = target.subject.module.result_type(target.subject.function);
+    let has_bits = target.subject.module.types.bit_size(ty).is_some_and(|bits| bits > 0);
+    let words = match result.has_poison() {
+        true => compare::show_result(target, &(result.clone(), ty)),
+        false if has_bits && returned(target).all(is_undef) => "undef".to_owned(),
+        false => return None,
+    };
+    let frozen = "returns one value, which it has frozen".to_owned();
+    Some(Difference { source: frozen, target: format!("returns {words}"), calls: source.record.calls.len() })
+}
+
+/// The operand of each `ret` that a run has come to.
+fn returned<'a>(seen: &'a Observation) -> impl Iterator<Item = Value> + 'a {
+    let FunctionInModule { module, function } = seen.subject;
+    let reached = module.blocks(function).filter(|&block| seen.machine.block_count(block) > 0);
+    let returns = reached.map(|block| module.terminator(block)).filter(|&inst| module.op(inst) == Op::Ret);
+    returns.flat_map(|inst| module.operands(inst)).copied()
 }
 
 fn differs_under_each<'a>(

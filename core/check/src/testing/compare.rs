@@ -1,7 +1,7 @@
 //! Whether a target's run refines a source's, and in words how it does not.
 
 use liftlab_exec::{Byte, Datum, Memory, Owner, Pointer, Provenance, Stream};
-use liftlab_ir::{Int, ModRef, Module, Type};
+use liftlab_ir::{ConstData, Int, ModRef, Module, Type};
 
 use super::input::{show_address, show_bits, show_byte};
 use super::observe::{Ending, Observation};
@@ -94,6 +94,12 @@ fn refines(views: &[View; 2], source: &Datum, target: &Datum) -> bool {
             old.iter().zip(new).all(|(old, new)| refines(views, old, new))
         }
         (&Datum::Pointer(old), &Datum::Pointer(new)) => {
+            // Equal texts may be one constant or two, but different ones are never the same.
+            if let Some((old, new)) = views[0].text_at(old).zip(views[1].text_at(new))
+                && old.iter().zip(new).any(|(a, b)| a != b)
+            {
+                return false;
+            }
             let is_made_up = old.provenance == Provenance::EXPOSED || new.provenance == Provenance::EXPOSED;
             let pointees = [views[0].pointee(old), views[1].pointee(new)];
             let is_unplaced = pointees == [Pointee::Nothing, Pointee::Nothing];
@@ -175,6 +181,17 @@ impl<'a> View<'a> {
         name.map_or(Pointee::Anonymous, |name| Pointee::Named(name, pointer.address.wrapping_sub(extent.start.address)))
     }
 
+    /// The rest of the constant string that a pointer points into, up to its end.
+    fn text_at(&self, pointer: Pointer) -> Option<&'a [u8]> {
+        let (module, extent) = (self.module(), self.memory.extent(pointer)?);
+        let Owner::Global(global) = extent.owner else { return None };
+        let ConstData::Bytes(bytes) = module.as_constant(module.global(global).constant_contents()?)? else {
+            return None;
+        };
+        let rest = bytes.get(usize::try_from(pointer.address.checked_sub(extent.start.address)?).ok()?..)?;
+        rest.split_inclusive(|&byte| byte == 0).next().filter(|_| !self.seen.terms.is_narrowed)
+    }
+
     fn bytes_from(&self, pointer: Pointer) -> Option<Vec<Byte>> {
         let extent = self.memory.extent(pointer)?;
         self.memory.read(pointer, extent.size.checked_sub(pointer.address.wrapping_sub(extent.start.address))?).ok()
@@ -192,6 +209,9 @@ impl<'a> View<'a> {
             Datum::Bits(ref bits) => show_bits(bits, leaf),
             Datum::Pointer(pointer) => match self.pointee(pointer) {
                 Pointee::Named(name, offset) => show_address(&name, offset),
+                Pointee::Anonymous if let Some(text) = self.text_at(pointer) => {
+                    format!("a pointer to \"{}\"", text.strip_suffix(&[0]).unwrap_or(text).escape_ascii())
+                }
                 Pointee::Anonymous => "a pointer to memory of its own".to_owned(),
                 Pointee::Nothing => show_bits(&Int::new(64, pointer.address), leaf),
             },

@@ -5,7 +5,7 @@ use liftlab_exec::Machine;
 use liftlab_ir::annotations::{self, Meaning};
 use liftlab_ir::meaning::Intrinsic;
 use liftlab_ir::{
-    Attribute, AttributeValue, CastOp, ConstData, Flags, Global, Inst, Map, ModRef, Module, Op, Set, Value,
+    Attribute, AttributeValue, Call, CastOp, ConstData, Flags, Global, Inst, Map, ModRef, Module, Op, Set, Value,
     referenced_globals,
 };
 
@@ -39,7 +39,21 @@ const ARITHMETIC: &[&str] = &[
     "ilogb", "scalb", "frexp", "modf", "nan", "nextafter", "nexttoward", "tgamma", "hton", "ntoh", "atoi", "atol",
 ];
 
-pub(super) fn find([source, target]: [FunctionInModule; 2], machines: &[Machine; 2], terms: Terms) -> Option<String> {
+/// What a doubt is held against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum About {
+    AnyDifference,
+    /// A target that is undefined, after the same calls as its source. A function's promises about memory may let it drop
+    /// or merge its calls of unknown functions, but those that are played keep the promises, and so excuse nothing.
+    Undefined,
+}
+
+pub(super) fn find(
+    [source, target]: [FunctionInModule; 2],
+    machines: [&Machine; 2],
+    terms: Terms,
+    about: About,
+) -> Option<String> {
     if terms.has_assumptions {
         return Some("it may break what the step assumes".to_owned());
     }
@@ -56,7 +70,8 @@ pub(super) fn find([source, target]: [FunctionInModule; 2], machines: &[Machine;
     let in_source = functions.iter().find_map(|&function| {
         let in_body = module.body(function).find_map(|inst| {
             let is_placed = !ignores_places && shows_address(module, inst, &is_moved);
-            let why = of_instruction(module, function, inst).or(is_placed.then_some("depends on where things are put"));
+            let why = of_instruction(module, function, inst, about)
+                .or(is_placed.then_some("depends on where things are put"));
             why.map(|why| format!("`{}` {why}", module.show_inst(inst)))
         });
         in_body.or_else(|| of_header(module, function)).or_else(|| of_punning(module, function))
@@ -111,7 +126,13 @@ fn shows_address(module: &Module, inst: Inst, is_moved: &dyn Fn(Global) -> bool)
     }
 }
 
-fn of_instruction(module: &Module, function: Global, inst: Inst) -> Option<&'static str> {
+/// Whether the runs make up what a callee does.
+fn is_played(module: &Module, call: &Call) -> bool {
+    let is_unknown = |callee| !module.has_body(callee) && !liftlab_exec::is_in_library(module.name_text(callee));
+    call.intrinsic().is_none() && call.function().is_some_and(is_unknown)
+}
+
+fn of_instruction(module: &Module, function: Global, inst: Inst, about: About) -> Option<&'static str> {
     let call = module.as_call(inst);
     if module.flags(inst).intersects(RELAXING)
         || call.is_some_and(|call| OPEN_INTRINSICS.iter().any(|name| call.is_intrinsic(name)))
@@ -124,13 +145,22 @@ fn of_instruction(module: &Module, function: Global, inst: Inst) -> Option<&'sta
     if let Some(callee) = declared.filter(|&callee| !module.has_body(callee)) {
         annotations.add_declared(module, &module.function(callee).attributes);
     }
-    let is_unchecked = annotations.all().any(|found| is_unchecked(found) && !is_audited(module, inst, found));
-    (is_unchecked || may_break_promise(module, function, inst) || misuses_frame(module, inst))
+    // One that is played returns the argument that its declaration says it does.
+    let is_acted = |found: &Annotation| {
+        found.key == "returned"
+            && call.is_some_and(|call| is_played(module, &call))
+            && declared.is_some_and(|callee| {
+                Annotations::of_attributes(module, &module.function(callee).attributes).all().any(|own| own == found)
+            })
+    };
+    let is_unchecked =
+        annotations.all().any(|found| is_unchecked(found) && !is_audited(module, inst, found) && !is_acted(found));
+    (is_unchecked || may_break_promise(module, function, inst, about) || misuses_frame(module, inst))
         .then_some("may break a promise that the interpreter does not check")
 }
 
 /// Whether an instruction plainly does what its function's attributes rule out.
-fn may_break_promise(module: &Module, function: Global, inst: Inst) -> bool {
+fn may_break_promise(module: &Module, function: Global, inst: Inst, about: About) -> bool {
     let attributes = module.function(function).attributes.function;
     let (allowed, operands) = (module.memory_effects(attributes), module.operands(inst));
     let breaks = |pointer: Value, access: ModRef| {
@@ -168,6 +198,10 @@ fn may_break_promise(module: &Module, function: Global, inst: Inst) -> bool {
             if ["lifetime", "assume"].iter().any(|name| call.is_intrinsic(name)) || Intrinsic::of(&call).is_some() =>
         {
             false
+        }
+        (_, Some(call)) if about == About::Undefined && is_played(module, &call) => {
+            let copies = (0..call.arguments.len()).any(|index| call.argument_attribute(index, "byval").is_some());
+            copies || call.arguments.iter().any(|&argument| captures(argument))
         }
         (_, Some(call)) => {
             let (effects, mut pointers) = (

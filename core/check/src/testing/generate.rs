@@ -37,6 +37,8 @@ pub(super) struct Generator {
     /// Whether all inputs must be tame.
     is_narrowed: bool,
     loads_pointers: bool,
+    /// Whether a function without a body may return a pointer.
+    receives_pointers: bool,
     pointer_bytes: usize,
     /// Which parameters were addresses in the last input, and in the one that has made the longest run.
     roles: Vec<bool>,
@@ -85,6 +87,11 @@ impl Generator {
             (module.body(function).any(loads_pointer), module.layout().pointer_bits(0).div_ceil(8) as usize);
         let (random, (roles, best_roles)) = (Rng::with_seed(1), Default::default());
         let is_narrowed = terms.is_narrowed;
+        let receives_pointer = |inst| {
+            let callee = module.as_call(inst).and_then(|call| call.function());
+            module.types.is_ptr(module.type_of(inst)) && callee.is_some_and(|callee| !module.has_body(callee))
+        };
+        let receives_pointers = !is_narrowed && module.body(function).any(receives_pointer);
         Ok(Generator {
             random,
             parameters,
@@ -92,6 +99,7 @@ impl Generator {
             constants,
             is_narrowed,
             loads_pointers,
+            receives_pointers,
             pointer_bytes,
             roles,
             best_roles,
@@ -155,6 +163,9 @@ impl Generator {
             Style::Overlapping => self.overlap(&mut input),
             Style::Adjacent => self.make_adjacent(&mut input),
             Style::Tame | Style::Wild => {}
+        }
+        if self.receives_pointers {
+            input.regions.push(Region { bytes: self.bytes(size, is_wild), ..Region::default() });
         }
         if self.loads_pointers && run % 8 < 6 {
             self.add_pointers(&mut input, shared);

@@ -86,6 +86,13 @@ impl Input {
         self.regions.iter().map(|region| region.bytes.len() as u64).sum()
     }
 
+    /// The last region, if it is a buffer that the function is not given. Callees may return pointers into it.
+    pub(super) fn spare_buffer(&self) -> Option<usize> {
+        let last = self.regions.len().checked_sub(1)?;
+        let is_argument = self.arguments.iter().any(|item| matches!(item, Item::Within(to, _) if *to == last));
+        if is_argument || self.regions[last].global.is_some() { None } else { Some(last) }
+    }
+
     /// Puts the regions into a machine, and gives their addresses. A global that it lacks is at null.
     pub(super) fn install(&self, machine: &mut Machine, terms: Terms, is_source: bool) -> Option<Vec<Pointer>> {
         let (module, mut starts) = (machine.module(), Vec::new());

@@ -25,6 +25,7 @@ use liftlab_ir::{Block, Module, Set};
 
 pub(crate) use self::adapter::adapt;
 pub(crate) use self::compare::Difference;
+use self::doubts::About;
 use self::generate::Generator;
 use self::input::Callees;
 pub(crate) use self::input::{Input, buffer_address};
@@ -63,6 +64,8 @@ pub(crate) struct Bench<'m> {
     undef_argument: Option<usize>,
     /// Why a difference would prove nothing, if so.
     pub doubt: Option<String>,
+    /// Whether that goes for a target that is undefined too.
+    doubts_undefined: bool,
     /// The runs so far on which the source was defined and the target agreed.
     pub agreed: u32,
     /// How the latest run that disagreed did so.
@@ -77,7 +80,9 @@ pub(crate) struct Bench<'m> {
 impl<'m> Bench<'m> {
     pub fn new(subjects: [FunctionInModule<'m>; 2], terms: Terms<'m>) -> Result<Self> {
         let machines = [terms.machine(subjects[0].module)?, terms.machine(subjects[1].module)?];
-        let doubt = doubts::find(subjects, &machines, terms);
+        let doubt = doubts::find(subjects, machines.each_ref(), terms, About::AnyDifference);
+        let doubts_undefined =
+            doubt.is_some() && doubts::find(subjects, machines.each_ref(), terms, About::Undefined).is_some();
         let [old, new] = machines;
         let source =
             Player { subject: subjects[0], machine: old, is_source: true, is_audited: audit::is_needed(subjects[0]) };
@@ -87,6 +92,7 @@ impl<'m> Bench<'m> {
             surroundings: Surroundings::new(subjects, terms),
             undef_argument: None,
             doubt,
+            doubts_undefined,
             agreed: 0,
             disagreement: None,
             changed: changed_blocks(subjects),
@@ -156,7 +162,7 @@ impl<'m> Bench<'m> {
 
     /// A small counterexample, if the input is one.
     fn confirm(&mut self, input: Input) -> Option<Counterexample> {
-        let mut found = self.counterexample(&input).filter(|_| self.doubt.is_none())?;
+        let mut found = self.counterexample(&input)?;
         self.steps = 0;
         shrink::shrink(input, &mut |smaller| {
             (self.steps < STEPS).then(|| self.counterexample(smaller).map(|smaller| found = smaller).is_some())
@@ -197,6 +203,10 @@ impl<'m> Bench<'m> {
             choices::difference_under_all([&source, &target], difference, &mut |choices| run(0, choices, fuel))?;
         self.disagreement = Some(difference.clone());
         let Difference { source: old, target: new, calls } = difference;
+        let is_undefined = matches!(target.ending, Ending::Undefined(_)) && calls == target.record.calls.len();
+        if self.doubt.is_some() && (self.doubts_undefined || !is_undefined) {
+            return None;
+        }
         let mut lines = input.describe(source.subject, self.undef_argument);
         lines.extend(input.describe_replies(&source, calls));
         Some(Counterexample {

@@ -9,7 +9,7 @@ use super::stage::{Choices, Record, SNAPSHOTS, Stage};
 use super::surroundings::Surroundings;
 use super::terms::Terms;
 use super::{audit, endless};
-use crate::symbolic::FunctionInModule;
+use crate::symbolic::{FunctionInModule, promise};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Ending {
@@ -86,6 +86,10 @@ impl<'m> Player<'m> {
             ending = Ending::Endless;
         }
 
+        if matches!(ending, Ending::Returned(_)) && !self.is_source && !terms.is_narrowed {
+            ending = broken_promise(&machine, subject).unwrap_or(ending);
+        }
+
         let record = stage.record;
         let statics: u64 =
             module.globals().iter().map(|&global| module.types.alloc_size(module.global(global).ty)).sum();
@@ -99,6 +103,18 @@ impl<'m> Player<'m> {
         let has_guessed = machine.choices() > record.asked;
         Some(Observation { machine, subject, input, terms, starts, arguments, ending, record, has_guessed, cost })
     }
+}
+
+/// The interpreter does not hold accesses against attributes. A run that has returned has finished each block that it began.
+fn broken_promise(machine: &Machine, FunctionInModule { module, function }: FunctionInModule) -> Option<Ending> {
+    let blocks = module.blocks(function).filter(|&block| machine.block_count(block) > 0);
+    blocks.flat_map(|block| module.insts(block)).find_map(|inst| {
+        let promise = promise::broken_by(module, function, inst)?;
+        Some(Ending::Undefined(format!(
+            "has undefined behaviour at `{}`: it breaks `{promise}`",
+            module.show_inst(inst)
+        )))
+    })
 }
 
 fn ending_of(stop: &Stop, FunctionInModule { module, function }: FunctionInModule) -> Ending {

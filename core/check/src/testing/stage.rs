@@ -130,13 +130,32 @@ impl Stage<'_> {
         };
         let seed = key.iter().fold(self.input.seed, |seed, &byte| Rng::with_seed(seed).u64(..) ^ u64::from(byte));
         let mut random = Rng::with_seed(seed);
+        let spare = self.input.spare_buffer().filter(|_| !self.surroundings.terms.is_narrowed);
         let made_up = leaves.iter().map(|leaf| match random.u8(..16) {
             0 if !is_quiet && self.input.seed % 2 == 1 => Item::Poison,
+            roll @ 5..
+                if leaf.is_pointer
+                    && let Some(region) = spare =>
+            {
+                Item::Within(region, [0, 0, 1, 4][usize::from(roll % 4)])
+            }
             _ if leaf.is_pointer => Item::Bits(Int::zero(leaf.width())),
             roll => Item::Bits(number(&mut random, leaf.kind, roll < 10, &Default::default())),
         });
         let given = self.input.results.get(&self.record.calls.len()).filter(|_| !is_quiet).cloned();
-        let result = assemble(module, ty, self.starts, &mut given.unwrap_or_else(|| made_up.collect()).into_iter());
+        let mut result = assemble(module, ty, self.starts, &mut given.unwrap_or_else(|| made_up.collect()).into_iter());
+        let is_pointer = module.types.is_ptr(ty);
+        if let Some(index) = self.surroundings.returned_by(&callee) {
+            if module.type_of(*site.arguments.get(index)?) != ty
+                || (is_pointer && !self.surroundings.lets_pointers_return)
+            {
+                return None;
+            }
+            result = call.arguments[index].clone();
+        } else if is_pointer && !is_quiet && self.surroundings.lets_pointers_return && self.input.seed % 8 == 6 {
+            let first = site.arguments.iter().position(|&argument| module.type_of(argument) == ty);
+            result = first.map_or(result, |index| call.arguments[index].clone());
+        }
 
         if !is_quiet {
             let types = site.arguments.iter().map(|&argument| module.type_of(argument));

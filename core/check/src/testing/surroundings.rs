@@ -18,6 +18,10 @@ pub(super) struct Surroundings<'a> {
     rights: Map<String, Rights>,
     /// Whether the functions with bodies make no promise about memory.
     is_open: bool,
+    /// Whether they make none that a pointer could break by coming back from a callee.
+    pub lets_pointers_return: bool,
+    /// The position of the argument that is `returned`, as the source declares a function.
+    returned: Map<String, usize>,
 }
 
 /// What a callee may do to memory.
@@ -71,7 +75,20 @@ impl Rights {
 impl<'a> Surroundings<'a> {
     pub fn new(subjects: [FunctionInModule; 2], terms: Terms<'a>) -> Self {
         let quiet = terms.interface.unobserved.iter().cloned().collect();
-        let mut surroundings = Surroundings { terms, quiet, rights: Map::default(), is_open: !terms.is_narrowed };
+        let mut surroundings = Surroundings {
+            terms,
+            quiet,
+            rights: Map::default(),
+            is_open: !terms.is_narrowed,
+            lets_pointers_return: !terms.is_narrowed,
+            returned: Map::default(),
+        };
+        let source = subjects[0].module;
+        for callee in referenced_globals(source, &[subjects[0].function]) {
+            let Some(header) = source.global(callee).as_function() else { continue };
+            let position = header.attributes.params.iter().position(|&set| source.has_attribute(set, "returned"));
+            surroundings.returned.extend(position.map(|position| (source.show(callee), position)));
+        }
         for FunctionInModule { module, function } in subjects {
             for function in referenced_globals(module, &[function]) {
                 if module.has_body(function) {
@@ -85,12 +102,15 @@ impl<'a> Surroundings<'a> {
     fn learn(&mut self, module: &Module, function: Global) {
         let annotations = Annotations::of_attributes(module, &module.function(function).attributes);
         self.is_open &= annotations.all().all(|annotation| !ABOUT_MEMORY.contains(&annotation.key.as_str()));
+        let binds_pointers = |key: &str| key == "captures" || (key != "byval" && ABOUT_MEMORY.contains(&key));
+        self.lets_pointers_return &= annotations.all().all(|annotation| !binds_pointers(&annotation.key));
         for call in module.body(function).filter_map(|inst| module.as_call(inst)) {
             let Some(callee) = call.function() else { continue };
             let (name, rights) = (module.show(callee), Rights::of(&call));
             if !call.memory_effects().other.contains(ModRef::WRITE) {
                 self.quiet.insert(name.clone());
             }
+            self.lets_pointers_return &= call.intrinsic().is_some() || !keeps_result_apart(module, &call);
             self.rights.entry(name).and_modify(|known| known.restrict(&rights)).or_insert(rights);
         }
     }
@@ -99,9 +119,21 @@ impl<'a> Surroundings<'a> {
         self.quiet.contains(callee)
     }
 
+    pub fn returned_by(&self, callee: &str) -> Option<usize> {
+        self.returned.get(callee).copied()
+    }
+
     pub fn rights_of(&self, callee: &str) -> Rights {
         self.rights.get(callee).filter(|_| self.is_open).cloned().unwrap_or_default()
     }
+}
+
+/// Whether a call that gives a pointer promises something of an argument which that pointer could break.
+fn keeps_result_apart(module: &Module, call: &Call) -> bool {
+    let gives_pointer =
+        module.types.signature(call.site.signature).is_some_and(|(result, ..)| module.types.is_ptr(result));
+    let has = |index| ["captures", "byval"].iter().any(|name| call.argument_attribute(index, name).is_some());
+    gives_pointer && (call.result_attribute("noalias").is_some() || (0..call.arguments.len()).any(has))
 }
 
 /// The callees of a source and a target that must find the same memory on both sides, by their names with the `@`. Each

@@ -57,7 +57,7 @@ done:
   ret void
 }
 
-;; tested, never proved: a pointer that is written through
+;; refuted: a pointer that is written through
 ;; says: readonly
 define void @src(ptr noundef %a, ptr noundef %b) {
 entry:
@@ -115,7 +115,7 @@ done:
   ret void
 }
 
-;; tested, never proved: arguments that are written
+;; refuted: arguments that are written
 ;; says: memory
 define void @src(ptr noundef %a, ptr noundef %b) {
 entry:

@@ -340,7 +340,7 @@ define i32 @tgt(ptr noundef %p, ptr noundef %q) {
 !3 = !{!1, !1, i64 0}
 !4 = !{!2, !2, i64 0}
 
-;; tested, never refuted: an int and a float do not overlap; this is what LLVM's gvn does
+;; proved: an int and a float do not overlap; this is what LLVM's gvn does
 define i32 @src(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !tbaa !3
   store float 2.0, ptr %q, !tbaa !4
