@@ -49,3 +49,39 @@ fn a_target_may_keep_in_memory_what_its_source_has_in_registers() {
     let (status, report) = liftlab(folder.path(), "check sort.ll sort.c");
     assert!(status == Some(3) && report.starts_with("@sort: bounded"), "{report}");
 }
+
+#[test]
+fn crellvms_rules_judge_files_folders_and_traces_and_a_pair_keeps_its_hint() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let run = |arguments: &str| liftlab(folder.path(), arguments);
+    let source = "int f(int n) { int s = 0; for (int i = 0; i < n; i++) s += i; return s; }";
+    std::fs::write(folder.path().join("f.c"), source).unwrap();
+    assert_eq!(run("opt f.c -p loop-unroll<count=4> --hints hints --trace all.json -o out.ll").0, Some(0));
+
+    for (input, first) in [("hints", "001.mem2reg.f @f: proved\n"), ("all.json", "mem2reg @f: proved\n")] {
+        let (status, report) = run(&format!("check {input} --crellvm"));
+        assert!(status == Some(3) && report.starts_with(first), "{report}");
+        assert!(report.ends_with("because the hint is ADMITTED: the control-flow graph changes.\n"), "{report}");
+    }
+    let files = |stem: &str| format!("check hints/{stem}.f.src.ll hints/{stem}.f.tgt.ll");
+    let hinted = |stem: &str| format!("{} --hints hints/{stem}.f.hint.json", files(stem));
+    let (status, report) = run(&format!("{} --crellvm --explain", hinted("001.mem2reg")));
+    assert!(status == Some(0) && report.contains("by IntroGhost: 0 ≥ ghost(%s)"), "{report}");
+    assert_eq!(run(&format!("{} --crellvm", files("001.mem2reg"))).0, Some(2));
+
+    assert_eq!(run(&format!("{} --trace pair.json", hinted("001.mem2reg"))).0, Some(0));
+    assert_eq!(run("check pair.json --crellvm"), (Some(0), "edit @f: proved\n".to_owned()));
+}
+
+#[test]
+fn one_file_with_src_and_tgt_makes_a_trace_too() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let function =
+        |name: &str, inst: &str| format!("define i8 @{name}(i8 noundef %x) {{\n  %y = {inst}\n  ret i8 %y\n}}\n");
+    let pairs =
+        [("src", "mul i8 %x, 2"), ("tgt", "shl i8 %x, 1"), ("src2", "sdiv i8 %x, 2"), ("tgt2", "ashr i8 %x, 1")];
+    std::fs::write(folder.path().join("pair.ll"), pairs.map(|(name, inst)| function(name, inst)).concat()).unwrap();
+    assert_eq!(liftlab(folder.path(), "check pair.ll --trace pair.json").0, Some(1));
+    let (status, report) = liftlab(folder.path(), "check pair.json");
+    assert!(status == Some(1) && report.starts_with("edit @src: proved\nedit @src2: refuted\n"), "{report}");
+}

@@ -78,37 +78,50 @@ test("a proof shows its invariants and hint, and the downloaded files can be che
   const [source, target, hint] = [...(await playground.downloadZip("Hints for this step"))].slice(-3);
   const give = (label: string, [name, text]: [string, string] = ["", ""]) =>
     page.getByLabel(`${label} file`).setInputFiles({ name, mimeType: "", buffer: Buffer.from(text) });
-  await playground.button("Check your own…").click();
-  await give("Hint", hint);
+  await expect(pane).toContainText("ADMITTED: the control-flow graph changes");
+  await expect(pane).toContainText("liftlab's own checker may still prove it");
+
+  await playground.beginPair();
+  const open = playground.dialog.getByRole("button", { name: "Open", exact: true });
+  await give("Hint", ["bad.json", "{"]);
   await give("Source", source);
   await give("Target", target);
-  const dialog = page.getByRole("dialog");
-  await expect(dialog.getByRole("img")).toHaveAccessibleName("proved");
-  await give("Target", ["spoilt.ll", target?.[1].replace("%add.2 = add", "%add.2 = sub") ?? ""]);
-  await expect(dialog.getByRole("img")).toHaveAccessibleName("refuted");
-  await playground.picture("own-files");
-  await give("Hint", ["bad.json", "{"]);
-  await expect(dialog.getByRole("alert")).toContainText("bad.json");
+  await expect(playground.dialog).toContainText("tgt.ll");
+  await open.click();
+  await expect(playground.dialog).toContainText("bad.json:1:1");
+  await give("Hint", hint);
+  await expect(playground.dialog).toContainText("hint.json");
+  await open.click();
+  await expect(playground.steps).toHaveText(["input", "edit"]);
+  await expect(playground.remarks).toContainText("proved");
+  await expect(await playground.tab("Proof")).toContainText("one trip for 4");
 });
 
-test("IR of one's own is checked as it is typed or dropped, and a file can be taken out again", async ({ playground, page }) => {
-  const doubling = (operation: string) => `define i8 @f(i8 %x) {\n  %y = ${operation}\n  ret i8 %y\n}\n`;
-  const verdict = playground.dialog.getByRole("img");
+test("a hint is shown line by line, with its assertions and rules", async ({ playground, page }) => {
   await playground.visit();
-  await playground.tab("Proof");
-  await playground.button("Check your own…").click();
-  await page.getByRole("textbox", { name: "Source", exact: true }).fill(doubling("mul i8 %x, 2"));
-  await page.getByRole("textbox", { name: "Target" }).fill(doubling("shl i8 %x, 1"));
-  await expect(verdict).toHaveAccessibleName("proved");
-  await playground.drop("wrong.ll", Buffer.from(doubling("shl i8 %x, 2")), "[data-slot=Target]");
-  await expect(verdict).toHaveAccessibleName("refuted");
-  await playground.picture("dropped");
-  await playground.button("Take out wrong.ll").click();
-  await expect(verdict).toHaveAccessibleName("proved");
-  await page.reload();
-  await playground.button("Check your own…").click();
-  await expect(page.getByRole("textbox", { name: "Target" })).toHaveValue(/shl i8 %x, 1/);
-  await expect(page.locator(".subject-name")).toHaveText("sum.c");
+  await playground.drop("twice.c", Buffer.from("int f(int n) { int s = 0; for (int i = 0; i < n; i++) s += 2 * i - 1; return s; }"));
+  await expect(playground.steps).toHaveText(["input"]);
+  await playground.apply("mem2reg");
+  const pane = await playground.tab("Proof");
+  await expect(pane.locator(".hint-status")).toHaveText("ACTUAL");
+  await expect(pane.locator("tr[data-kind=differs]", { hasText: "%s = alloca" }).locator("td").last()).toBeEmpty();
+  await expect(pane.locator("tr[data-kind=assertion]").first()).toContainText("is private");
+  await expect(pane.locator("tr[data-kind=rule]", { hasText: "load %s ≥ ghost(%s)" }).first()).toContainText("Transitivity");
+  await expect(pane.locator("tr[data-kind=assertion]").last()).toContainText("ghost(");
+  await pane.getByLabel("Repeat the facts that still hold").check();
+  await expect(pane.locator(".hint-sheet")).not.toContainText("as above");
+  await pane.getByLabel("Repeat the facts that still hold").uncheck();
+  await playground.picture("hint");
+
+  await playground.apply("instcombine");
+  await expect(pane.locator(".hint-status")).toContainText("ADMITTED: it needs rules of liftlab's that Crellvm lacks: mul-power");
+  await playground.button("Enlarge").click();
+  await expect(playground.dialog.locator("tr[data-kind=rule]", { hasText: "mul-power" })).toContainText("shl nsw %i.0, 1");
+  await expect(playground.dialog.locator("tr[data-kind=rule]", { hasText: "SubAdd" })).toContainText("add nsw %mul, -1");
+  await playground.picture("hint-enlarged");
+  await page.keyboard.press("Escape");
+  await expect(pane.locator(".hint-sheet")).toBeVisible();
+  await expect(playground.dialog).toHaveCount(0);
 });
 
 test("the lifting goes an instruction at a time, over a map of the CPU struct", async ({ playground, page }) => {

@@ -210,6 +210,12 @@ export class Playground {
     await this.idle();
   }
 
+  /** Goes to the dialog that makes a trace of two texts. */
+  async beginPair(): Promise<void> {
+    await this.button("Open").click();
+    await this.button("Before and after").click();
+  }
+
   /** Opens the list of recent work, and gives its entries. */
   async recent(): Promise<Locator> {
     // An input that is still being opened would close the list when it arrives.

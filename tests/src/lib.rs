@@ -1,6 +1,5 @@
 //! What the tests of whole pipelines share: running passes, observing runs, and making random programs.
 
-pub mod crellvm;
 pub mod generator;
 pub mod shapes;
 

@@ -1,43 +1,52 @@
-//! `ACTUAL` is true: Crellvm's walk accepts each such hint, and each rule in one is sound.
+//! The hints that we write: where they say that their rules carry a step, the walk accepts them, and it accepts no
+//! target that the checker refutes.
 
 use fastrand::Rng;
-use liftlab::{HintFiles, Input, Passes, Trace};
+use liftlab::protocol::{Judgement, Verdict};
+use liftlab::{Checks, HintFiles, Input, Passes, Trace};
 use liftlab_ir::{Map, OrderedSet};
-use liftlab_solver::{Answer, Budget, Solver, Term, Terms};
+use liftlab_passes::INSTCOMBINE_RULES;
 use liftlab_test_tools::{Tool, kernels};
-use liftlab_tests::crellvm::syntax::{Expr, list};
-use liftlab_tests::crellvm::{rules, validate};
-use liftlab_tests::{editor, generator};
+use liftlab_tests::generator;
 use serde_json::{Value as Json, json};
 
 fn hints(text: &str, pipeline: &str) -> Vec<(HintFiles, Json)> {
     let mut trace = Trace::read(&Input::new("input.ll", text).unwrap(), Passes::default()).unwrap();
     trace.apply(pipeline, &[]).unwrap();
-    trace
-        .hints()
-        .unwrap()
-        .into_iter()
-        .map(|files| (files.clone(), serde_json::from_str(&files.hint).unwrap()))
-        .collect()
+    let with_json = |files: HintFiles| (files.clone(), serde_json::from_str(&files.hint).unwrap());
+    trace.hints().unwrap().into_iter().map(with_json).collect()
 }
 
-fn walk(files: &HintFiles, hint: &Json) -> Result<(), String> {
-    validate(&editor(&files.source), &editor(&files.target), hint)
+/// `None` if a file is not valid.
+fn by_rules(files: &HintFiles) -> Option<Judgement> {
+    let [source, target, hint] = files.files().map(|(name, text)| Input::new(name, text).unwrap());
+    Some(Checks::of_files(&source, Some(&target), Some(&hint), None).ok()?.judge_by_rules(0, 1).remove(0))
 }
 
-/// Walks the hints that are `ACTUAL`, and returns them.
-fn actual_hints(text: &str, pipeline: &str) -> Vec<(HintFiles, Json)> {
-    let (actual, admitted): (Vec<_>, Vec<_>) =
-        hints(text, pipeline).into_iter().partition(|(_, hint)| hint["return_code"] == "ACTUAL");
-    assert!(admitted.iter().all(|(_, hint)| hint["return_code"] == "ADMITTED" && hint["description"] != ""));
-    for (files, hint) in &actual {
-        walk(files, hint).unwrap_or_else(|fault| panic!("{} {fault}\n{}\n{}", files.stem, files.source, files.target));
+fn is_proved(files: &HintFiles) -> bool {
+    by_rules(files).unwrap().verdict == Verdict::Proved
+}
+
+/// The hints that say that their rules carry them, after it has been seen that they do.
+fn argued_hints(text: &str, pipeline: &str) -> Vec<(HintFiles, Json)> {
+    let mut argued = Vec::new();
+    for (files, hint) in hints(text, pipeline) {
+        let is_actual = hint["return_code"] == "ACTUAL";
+        let has_own_rules = hint["liftlab"]["rules"].is_array();
+        assert_eq!(is_actual, hint["description"] == "");
+        assert!(!(is_actual && has_own_rules));
+        let judgement = by_rules(&files).unwrap();
+        let context = format!("{judgement:?}\n{}\n{}", files.source, files.target);
+        assert_eq!(judgement.verdict == Verdict::Proved, is_actual || has_own_rules, "{context}");
+        if is_actual || has_own_rules {
+            argued.push((files, hint));
+        }
     }
-    actual
+    argued
 }
 
-/// For each pass, a function that it changes in every way that the walk can follow.
-const SAMPLES: [(&str, &str); 5] = [
+/// Functions that a pass changes in each way that Crellvm's own rules can follow.
+const SAMPLES: &[(&str, &str)] = &[
     ("mem2reg", "define i8 @f(i8 %n) {
         entry: %x = alloca i8  %y = alloca i8  store i8 %n, ptr %x  br label %loop
         loop: %a = load i8, ptr %x  %b = load i8, ptr %y  %c = add i8 %a, %b  store i8 %c, ptr %x  store i8 %a, ptr %y
@@ -48,6 +57,28 @@ const SAMPLES: [(&str, &str); 5] = [
           store i8 %x, ptr %q  br label %next
         next: %same = phi i8 [ %y, %entry ]  %b = add i8 %same, %x  %r = getelementptr i8, ptr %p, i8 %b
           %g = icmp sgt i8 %y, %x  %v = load i8, ptr %r  %s = select i1 %g, i8 %v, i8 %b  ret i8 %s }"),
+    // What a branch has shown.
+    ("gvn", "declare void @g(i1, i8)  define i8 @f(i8 %x, i8 %y) {
+        entry: %c = icmp ne i8 %x, 4  br i1 %c, label %other, label %four
+        four: call void @g(i1 %c, i8 %x)  %s = add i8 %y, %x  ret i8 %s
+        other: ret i8 0 }"),
+    // A load after a join, and after a store to another global.
+    ("gvn", "@a = global i8 0  @b = global i8 0  define i8 @f(i1 %c, i8 %x) {
+        entry: br i1 %c, label %yes, label %no
+        yes: store i8 %x, ptr @a  br label %end
+        no: %old = load i8, ptr @a  store i8 1, ptr @b  br label %end
+        end: store i8 2, ptr @b  %v = load i8, ptr @a  %s = add i8 %v, 1  ret i8 %s }"),
+    // A load round a loop.
+    ("gvn", "define i8 @f(ptr %p) {
+        entry: store i8 0, ptr %p  br label %loop
+        loop: %v = load i8, ptr %p  %n = add i8 %v, 1  store i8 %n, ptr %p  %c = icmp eq i8 %n, 9  br i1 %c, label %end, label %loop
+        end: ret i8 %v }"),
+    // A load of a variable after a store to something else.
+    ("gvn", "define i8 @f(ptr %p, i8 %x) {
+        %a = alloca i8  store i8 %x, ptr %a  store i8 7, ptr %p  %v = load i8, ptr %a  %s = add i8 %v, 1  ret i8 %s }"),
+    ("gvn", "define float @f(float %x, i8 %n) {
+        %a = fadd float %x, 1.0  %b = fadd float %x, 1.0  %m = add i8 %n, 1  %c = sitofp i8 %m to float
+        %d = fmul float %a, %b  %e = fmul float %d, %c  ret float %e }"),
     ("licm", "define i8 @f(i8 %n) {
         entry: br label %loop
         loop: %i = phi i8 [ 0, %entry ], [ %next, %loop ]  %a = mul i8 %n, %n  %b = udiv i8 %a, 3  %next = add i8 %i, %b
@@ -56,27 +87,69 @@ const SAMPLES: [(&str, &str); 5] = [
     ("instcombine", "define i1 @f(i8 %x, ptr %p) {
         %a = add i8 %x, 1  %b = add i8 %a, 2  %c = mul i8 3, %b  %q = getelementptr i8, ptr %p, i64 0  store i8 %c, ptr %q
         %d = icmp slt i8 5, %c  ret i1 %d }"),
+    ("instcombine", "define i32 @f(i8 %x, i8 %y) {
+        %a = sub nsw i8 %x, 1  %b = or i8 %a, 0  %c = zext i8 %b to i16  %d = sext i16 %c to i32  ret i32 %d }"),
     ("dce", "define i8 @f(i8 %x, ptr %p) { %dead = load i8, ptr %p  %a = add i8 %x, 1  %b = mul i8 %a, %a  ret i8 %a }"),
 ];
 
 #[test]
-fn each_scalar_pass_is_argued_in_crellvms_vocabulary() {
+fn each_scalar_pass_is_argued_in_crellvms_vocabulary_and_needs_that_argument() {
     for (pass, text) in SAMPLES {
-        assert_eq!(actual_hints(text, pass).len(), 1, "{pass}: {}", hints(text, pass)[0].1["description"]);
+        let (files, hint) = hints(text, pass).pop().unwrap();
+        assert_eq!(hint["description"], "", "{text}");
+        assert!(is_proved(&files), "{text}");
+
+        let spoilt = HintFiles::new(
+            files.stem.clone(),
+            files.source.clone(),
+            files.target.replacen("= add ", "= mul ", 1),
+            files.hint.clone(),
+        );
+        assert!(spoilt.target != files.target && !is_proved(&spoilt), "{text}");
+        for kept in ["Propagate", "Infrule"].into_iter().filter(|&kept| *pass != "dce" || kept == "Infrule") {
+            let mut bare = hint.clone();
+            bare["commands"].as_array_mut().unwrap().retain(|command| command[0][0] == kept);
+            assert!(
+                !is_proved(&HintFiles::new(
+                    files.stem.clone(),
+                    files.source.clone(),
+                    files.target.clone(),
+                    bare.to_string()
+                )),
+                "{text}"
+            );
+        }
     }
 }
 
 #[test]
-fn the_walk_rejects_a_hint_without_its_rules_and_a_target_that_differs() {
-    for (pass, text) in SAMPLES {
-        let (mut files, hint) = actual_hints(text, pass).remove(0);
-        let mut bare = hint.clone();
-        bare["commands"] =
-            json!(Vec::from_iter(list(&hint["commands"]).iter().filter(|command| command[0][0] == "Propagate")));
-        assert!(pass == "dce" || walk(&files, &bare).is_err(), "{pass}");
-        files.target = files.target.replacen("= add ", "= xor ", 1);
-        assert!(walk(&files, &hint).is_err(), "{pass}");
+fn a_rule_that_crellvm_lacks_is_kept_apart_and_the_hint_is_admitted() {
+    let (files, mut hint) = hints("define i8 @f(i8 %x) { %y = mul nsw i8 2, %x  ret i8 %y }", "instcombine").remove(0);
+    assert_eq!(hint["return_code"], "ADMITTED");
+    assert_eq!(hint["description"], "it needs rules of liftlab's that Crellvm lacks: mul-power");
+    let names = Vec::from_iter(hint["liftlab"]["rules"].as_array().unwrap().iter().map(|rule| &rule[1][0]));
+    assert_eq!(names, ["BopCommutative", "mul-power"]);
+    assert!(!hint["commands"].to_string().contains("mul-power") && is_proved(&files));
+
+    hint["liftlab"]["rules"] = json!([]);
+    assert!(!is_proved(&HintFiles::new(files.stem, files.source, files.target, hint.to_string())));
+}
+
+#[test]
+fn each_rule_of_instcombine_is_argued_but_for_those_that_the_manual_lists() {
+    let mut random = Rng::with_seed(2);
+    let mut unargued = OrderedSet::default();
+    for rule in INSTCOMBINE_RULES.rules() {
+        for text in random.choose_multiple(INSTCOMBINE_RULES.examples(rule), 4) {
+            if argued_hints(&text, "instcombine").is_empty() {
+                unargued.insert(rule.name);
+            }
+        }
     }
+    let manual = include_str!("../../docs/hints.md");
+    let paragraph = manual.split("\n\n").find(|paragraph| paragraph.contains("have no counterpart")).unwrap();
+    let listed = Vec::from_iter(paragraph.split('`').skip(1).step_by(2).filter(|&name| name != "instcombine"));
+    assert_eq!(Vec::from_iter(unargued), listed);
 }
 
 #[test]
@@ -85,8 +158,8 @@ fn a_step_that_the_walk_cannot_follow_is_admitted_with_the_reason() {
         ("simplifycfg", "define void @f() { br label %a  a: ret void }", "the control-flow graph changes"),
         (
             "instcombine",
-            "define i8 @f(i8 %x) { %y = mul i8 %x, 2  ret i8 %y }",
-            "no rule of Crellvm's rewrites `%y = mul i8 %x, 2`",
+            "@g = constant i8 7  define i8 @f() { %y = load i8, ptr @g  ret i8 %y }",
+            "`%y = load i8, ptr @g, align 1` is known from further off than Crellvm's facts about memory reach",
         ),
         (
             "dce",
@@ -108,8 +181,38 @@ fn a_step_that_the_walk_cannot_follow_is_admitted_with_the_reason() {
 #[test]
 fn a_hint_changes_one_function_even_if_its_callee_changes_too() {
     let text = "define void @g() { %x = add i8 1, 2  ret void }  define void @f() { %y = add i8 1, 2  call void @g()  ret void }";
-    let (files, _) = actual_hints(text, "dce").remove(1);
+    let (files, _) = argued_hints(text, "dce").remove(1);
     assert!(files.source.contains("%y") && !files.source.contains("%x") && files.target.contains("define void @g()"));
+}
+
+/// Each function calls the one before it.
+fn chain(length: usize) -> String {
+    let link = |n: usize| {
+        format!(
+            "define internal i8 @f{}(i8 %x) {{ %dead = add i8 %x, 1  %r = call i8 @f{n}(i8 %x)  ret i8 %r }}\n",
+            n + 1
+        )
+    };
+    format!("declare i8 @f0(i8)\n{}", String::from_iter((0..length).map(link)))
+}
+
+#[test]
+fn far_callees_are_only_declared_unless_something_needs_their_bodies() {
+    let definitions = |text: &str| text.matches("define ").count();
+    let (files, _) = hints(&chain(40), "dce").pop().unwrap();
+    assert_eq!((definitions(&files.source), definitions(&files.target)), (17, 17));
+    assert!(files.target.contains("declare i8 @f23(i8)") && is_proved(&files));
+    assert_eq!(files.check().unwrap().verdict, Verdict::Proved);
+
+    // An alias of a declaration would not be valid.
+    let aliased = chain(40).replace("call i8 @f23(", "call i8 @other(") + "@other = alias i8 (i8), ptr @f23";
+    let (files, _) = hints(&aliased, "dce").pop().unwrap();
+    assert!(files.source.contains("define internal i8 @f23(") && files.source.contains("declare i8 @f22("));
+
+    let large = format!("define i8 @large(i8 %x) {{ {} ret i8 %x }}", "store volatile i8 %x, ptr null\n".repeat(2_500));
+    let caller = "define i8 @f(i8 %x) { %dead = add i8 %x, 1  %r = call i8 @large(i8 %x) alwaysinline  ret i8 %r }";
+    assert_eq!(definitions(&hints(&format!("{large}\n{caller}"), "dce").pop().unwrap().0.source), 1);
+    assert_eq!(definitions(&hints(&format!("{large}\n{caller}"), "inline").pop().unwrap().0.source), 2);
 }
 
 #[test]
@@ -117,108 +220,61 @@ fn the_walk_accepts_the_hints_for_kernels() {
     let Some(clang) = Tool::llvm("clang") else { return };
     let mut counts: Map<String, usize> = Map::default();
     for kernel in kernels() {
-        for (_, hint) in actual_hints(&clang.emit_ir(&kernel.path, &["-O0"]), "mem2reg,gvn,licm,dce,instcombine") {
+        for (_, hint) in argued_hints(&clang.emit_ir(&kernel.path, &["-O0"]), "mem2reg,gvn,licm,dce,instcombine") {
             *counts.entry(hint["opt_name"].as_str().unwrap().to_owned()).or_default() += 1;
         }
     }
     assert!(counts["mem2reg"] >= kernels().len() && counts["gvn"] >= 10 && counts["licm"] >= 8, "{counts:?}");
+    assert!(counts["instcombine"] >= 10, "{counts:?}");
 }
 
-#[test]
-fn the_walk_accepts_the_hints_for_random_programs() {
-    let mut actual = 0;
-    for seed in 0..120 {
-        let mut rng = Rng::with_seed(seed);
-        let (text, pipeline) = (generator::program(&mut rng), generator::pipeline(&mut rng));
-        // The walk copies every fact at every step, which takes long on a large function.
-        if text.lines().count() < 120 {
-            actual += actual_hints(&text, &pipeline).len();
-        }
-    }
-    assert!(actual > 30, "only {actual} hints were ACTUAL");
-}
-
-/// Gives expressions a meaning for the solver. Integer operations are themselves, and the rest is uninterpreted.
-#[derive(Default)]
-struct Meaning {
-    terms: Terms,
-    atoms: std::collections::BTreeMap<Expr, Term>,
-    functions: Map<String, liftlab_solver::Function>,
-}
-
-impl Meaning {
-    /// Everything is 8 bits wide, as in the samples.
-    fn of(&mut self, expr: &Expr) -> Term {
-        let Expr::Apply(head, operands) = expr else {
-            let number = if let Expr::Constant(text) = expr {
-                text.split(' ').nth(1).and_then(|n| n.parse::<i64>().ok())
-            } else {
-                None
-            };
-            return *self.atoms.entry(expr.clone()).or_insert_with(|| match number {
-                Some(number) => self.terms.int(8, number.into()),
-                None => self.terms.var("x", 8),
-            });
-        };
-        let (parts, words) =
-            (Vec::from_iter(operands.iter().map(|operand| self.of(operand))), Vec::from_iter(head.split(' ')));
-        match (&words[..], &parts[..]) {
-            (["add", _] | ["gep", _, "i8"], &[a, b]) => self.terms.add(a, b),
-            (["mul", _], &[a, b]) => self.terms.mul(a, b),
-            (["icmp", "slt", _], &[a, b]) | (["icmp", "sgt", _], &[b, a]) => {
-                let less = self.terms.slt(a, b);
-                self.terms.zext(less, 8)
-            }
-            _ => {
-                let function = *self
-                    .functions
-                    .entry(head.clone())
-                    .or_insert_with(|| self.terms.function(head, &vec![8; parts.len()], 8));
-                self.terms.apply(function, &parts)
-            }
-        }
-    }
-
-    fn equal(&mut self, (a, b): &(Expr, Expr)) -> Term {
-        let (a, b) = (self.of(a), self.of(b));
-        self.terms.eq(a, b)
-    }
-}
-
-#[test]
-fn each_rule_that_we_emit_follows_from_its_premises() {
-    let mut names = OrderedSet::default();
-    for (_, hint) in SAMPLES.into_iter().flat_map(|(pass, text)| actual_hints(text, pass)) {
-        for rule in
-            list(&hint["commands"]).iter().filter(|command| command[0][0] == "Infrule").map(|command| &command[0][1][1])
-        {
-            names.insert(rule[0].as_str().unwrap().trim_end_matches("Tgt").to_owned());
-            // A ghost's introduction is a definition, and concludes nothing about the program.
-            let Some(inference) = rules::inference(rule) else {
-                assert_eq!(rule[0], "IntroGhost");
-                continue;
-            };
-            let mut meaning = Meaning::default();
-            let premises = Vec::from_iter(inference.premises.iter().map(|premise| meaning.equal(premise)));
-            for conclusion in &inference.conclusions {
-                let (conclusion, mut budget) =
-                    (meaning.equal(conclusion), Budget { gates: 1 << 20, ..Budget::new(100_000) });
-                let conditions = [&premises[..], &[meaning.terms.not(conclusion)]].concat();
-                let answer = Solver::default().check(&mut meaning.terms, &conditions, &mut budget);
-                assert!(matches!(answer, Answer::Unsat), "{rule}");
-            }
-        }
-    }
-    names.sort();
-    let all = [
-        "BopAssociative",
-        "BopCommutative",
-        "GepInboundsRemove",
-        "Gepzero",
-        "IcmpSwapOperands",
-        "IntroGhost",
-        "Substitute",
-        "Transitivity",
+/// One small change to a line of the target.
+fn spoil(target: &str, random: &mut Rng) -> String {
+    const SLIPS: &[(&str, &str)] = &[
+        ("= add i", "= add nsw i"),
+        ("= add ", "= sub "),
+        ("= mul i", "= mul nuw i"),
+        ("= xor ", "= or "),
+        ("= or i", "= or disjoint i"),
+        ("= lshr ", "= ashr "),
+        ("= zext ", "= sext "),
+        ("= zext i", "= zext nneg i"),
+        ("lt ", "le "),
+        (" eq ", " ne "),
+        (", 1", ", 2"),
+        ("[ 0,", "[ 1,"),
+        ("[ 0,", "[ poison,"),
+        ("  store ", "  ; store "),
+        ("getelementptr i", "getelementptr inbounds i"),
     ];
-    assert_eq!(Vec::from_iter(names), all);
+    let mut places = Vec::new();
+    for &(old, new) in SLIPS {
+        places.extend(target.match_indices(old).map(|(at, _)| (at..at + old.len(), new)));
+    }
+    let mut spoilt = target.to_owned();
+    if let Some((range, new)) = random.choice(places) {
+        spoilt.replace_range(range, new);
+    }
+    spoilt
+}
+
+#[test]
+fn on_random_programs_the_walk_accepts_our_hints_and_no_target_that_is_refuted() {
+    let (mut argued, mut rejected) = (0, 0);
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let text = generator::program(&mut random);
+        for (mut files, _) in argued_hints(&text, "mem2reg,instcombine,gvn,licm,dce") {
+            argued += 1;
+            files.target = spoil(&files.target, &mut random);
+            match by_rules(&files).map(|judgement| judgement.verdict) {
+                Some(Verdict::Proved) => {
+                    assert_ne!(files.check().unwrap().verdict, Verdict::Refuted, "{}\n{}", files.source, files.target)
+                }
+                Some(_) => rejected += 1,
+                None => {}
+            }
+        }
+    }
+    assert!(argued > 100 && rejected > 80, "{argued} hints were argued, and {rejected} spoilt ones rejected");
 }

@@ -6,14 +6,19 @@ import { execFileSync } from "node:child_process";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
-/** A part has the functions whose names begin like this, and all that only they call. The first that matches counts. */
+/**
+ * A part has the functions whose names begin like this, and all that only they call. The first that matches counts.
+ * One with a single caller needs `#[inline(never)]`, or it becomes a piece of that.
+ */
 const PARTS = {
   c: /^liftlab_c::(?!language|setting)/,
   decompiler: /^(liftlab_decompile::|liftlab::(decompiling|view::c_listing))/,
   ir: /^liftlab_ir::read::/,
   links: /^(zlib_rs::inflate|liftlab::format::(link::unpack|document::Document::(read|from_)))/,
+  hints:
+    /^(liftlab_crellvm::(?!extension|write::(file|write_certificate|spelling::quoted))|liftlab::(by_rules|evidence::(proof::proof|claims::claims_with_hint)|trace::(pairing|importing)))/,
   later:
-    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::proof|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::zip|format::document::Document::to_))/,
+    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::(proof|excerpts|hints::(?!has_hints)|claims::claim(s|_at)\b)|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::.*(zip|export|story)|format::document::Document::to_))/,
   loops:
     /^(liftlab::analyzing::(?!scratch)|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
   scalar: /^liftlab_passes::(scalar::(?!mem2reg|dce)|loops::licm)/,

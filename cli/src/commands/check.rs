@@ -7,7 +7,7 @@ use liftlab::protocol::{Judgement, Verdict};
 use liftlab::{Checks, Document, InputKind, Passes, Trace};
 
 use crate::compiling;
-use crate::failure::Failure;
+use crate::failure::{self, Failure};
 use crate::files;
 use crate::outputs::{Kind, Outputs};
 use crate::threads;
@@ -24,6 +24,7 @@ Examples:
   liftlab check before.c after.c
   liftlab check pair.ll                 compares @src with @tgt, @src2 with @tgt2, and so on
   liftlab opt sum.ll -p loop-unroll --hints hints -o out.ll && liftlab check hints
+  liftlab check hints --crellvm --explain
   opt -O2 -print-changed -print-module-scope f.ll -o /dev/null 2>f.log && liftlab check f.log -f f --trace f.json
 
 The exit status is 0 if everything is proved, 1 if something is refuted, and 3 otherwise.";
@@ -45,7 +46,7 @@ pub struct Arguments {
     /// Multiplies what each proof may spend
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MOST_BUDGET))]
     budget: u32,
-    /// Writes the two files or the log as a trace, which the playground opens
+    /// Writes the files or the log as a trace, which the playground opens
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Prints the verdicts as JSON
@@ -54,6 +55,9 @@ pub struct Arguments {
     /// Prints each proof's cuts, the invariants that were kept, and those that were dropped with the reason
     #[arg(long)]
     explain: bool,
+    /// Judges by the hint's rules alone, as Crellvm's validator does, without the solver
+    #[arg(long)]
+    crellvm: bool,
     #[command(flatten)]
     c: compiling::Arguments,
 }
@@ -63,7 +67,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let tasks: Vec<(&Group, usize)> =
         groups.iter().flat_map(|group| (0..group.checks.count()).map(move |index| (group, index))).collect();
     let judge = |&(group, index): &(&Group, usize)| {
-        let mut found = group.checks.judge(index, arguments.budget);
+        let mut found = if arguments.crellvm {
+            group.checks.judge_by_rules(index, arguments.budget)
+        } else {
+            group.checks.judge(index, arguments.budget)
+        };
         found.iter_mut().filter(|_| group.step.is_some()).for_each(|judgement| judgement.step = group.step.clone());
         found
     };
@@ -132,6 +140,9 @@ fn gather(arguments: &Arguments) -> Result<Vec<Group>, Failure> {
         InputKind::Log => {
             require_alone(&source.to_string_lossy(), "a log")?;
             let mut trace = Trace::of_log(&input, Passes::default())?;
+            if let Some(note) = trace.note(0) {
+                failure::remark("log", note);
+            }
             let checks = trace.checks(function)?;
             write_trace(&mut trace, arguments, &read_files)?;
             checks
@@ -141,11 +152,12 @@ fn gather(arguments: &Arguments) -> Result<Vec<Group>, Failure> {
             let [target, hint] = [target, hints].map(|path| path.as_deref().map(&mut read).transpose());
             let (target, hint) = (target?, hint?);
             let checks = Checks::of_files(&input, target.as_ref(), hint.as_ref(), function)?;
-            match target.filter(|_| arguments.trace.is_some()) {
-                Some(target) => {
-                    write_trace(&mut Trace::of_pair(&input, &target, Passes::default())?, arguments, &read_files)?
-                }
-                None => require_no_trace()?,
+            if arguments.crellvm && hint.is_none() {
+                return Err(Failure::new("--crellvm judges by a hint; give --hints, a folder of hints, or a trace"));
+            }
+            if arguments.trace.is_some() {
+                let mut trace = Trace::of_pair(&input, target.as_ref(), hint.as_ref(), Passes::default())?;
+                write_trace(&mut trace, arguments, &read_files)?;
             }
             checks
         }

@@ -23,6 +23,8 @@ pub enum Scope {
     Module,
     Functions,
     Loop,
+    /// The changed lines of a function, from `-print-changed=diff`.
+    Diff,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub struct Dump<'a> {
     /// The pass and what it ran on: `SROAPass on f`.
     pub heading: &'a str,
     pub scope: Scope,
+    /// The name of the latest module that the log has shown whole.
+    pub module: &'a str,
     /// Where its IR is in the log.
     pub body: Range<usize>,
 }
@@ -40,7 +44,7 @@ pub fn is_log(text: &str) -> bool {
     text.contains(OPENING) && dumps(text).len() > 1
 }
 
-/// Those that have IR. They end where the compiler has turned to machine code.
+/// Those that have IR. A module's end where the compiler has turned it to machine code.
 pub fn dumps(text: &str) -> Vec<Dump<'_>> {
     let mut headings = Vec::new();
     for (at, _) in text.match_indices(OPENING) {
@@ -51,23 +55,32 @@ pub fn dumps(text: &str) -> Vec<Dump<'_>> {
         }
     }
     let mut dumps = Vec::new();
+    let mut module = "";
+    let mut finished = Vec::new();
     for (index, (line, words)) in headings.iter().enumerate() {
         let end = headings.get(index + 1).map_or(text.len(), |(next, _)| next.start);
         let body = text[line.end..end].trim_start();
-        if body.starts_with("# Machine code") {
-            break;
+        if let Some(rest) = body.strip_prefix(MODULE) {
+            module = rest.split(['\n', '\r']).next().unwrap_or_default().trim_matches('\'');
+        }
+        if body.starts_with("# Machine code") && !finished.contains(&module) {
+            finished.push(module);
+        }
+        if finished.contains(&module) {
+            continue;
         }
         let Some((moment, heading)) = read_heading(words).filter(|_| !body.is_empty()) else { continue };
         let scope = match body {
             _ if body.starts_with(MODULE) || body.starts_with("source_filename") => Scope::Module,
             _ if body.starts_with("; Preheader:") || body.starts_with("; Loop:") => Scope::Loop,
+            _ if body.lines().any(|line| line.starts_with("+  ") || line.starts_with("-  ")) => Scope::Diff,
             _ => Scope::Functions,
         };
         // What `opt -S` prints in the end may have gone to the same file.
         let skipped = usize::from(body.starts_with(MODULE));
         let length = body.match_indices(MODULE).nth(skipped).map_or(body.len(), |(at, _)| at);
         let start = end - body.len();
-        dumps.push(Dump { moment, heading, scope, body: start..start + length });
+        dumps.push(Dump { moment, heading, scope, module, body: start..start + length });
     }
     dumps
 }

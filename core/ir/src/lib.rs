@@ -47,7 +47,7 @@ pub use int::Int;
 pub use metadata::{Metadata, NodeData};
 pub use module::{Call, Module, Name, Use};
 pub use op::{Access, AtomicOp, BinaryOp, CastOp, Flags, FloatOp, FloatPredicate, IntPredicate, Op, Ordering};
-pub use print::{Line, LineContent, Listing, Numbering, Printer, Span, Token, print, referenced_globals};
+pub use print::{Line, LineContent, Listing, Numbering, Printer, Reach, Span, Token, print, referenced_globals};
 pub use provenance::{InputLocation, Origin, StepId};
 pub use read::{Parsed, read, read_part};
 pub use table::Table;

@@ -7,7 +7,7 @@ use liftlab_ir::{Global, Module, OrderedSet};
 
 use crate::program::read_module;
 use crate::protocol::{Buffer, Claim, Counterexample, Fill, Judgement, RunInput, Script, Verdict};
-use crate::{Error, ErrorKind, HintFiles, Input, passes};
+use crate::{Error, ErrorKind, HintFiles, Input, by_rules, passes};
 
 /// Judges each function that both inputs define, or only the one that the hint is about. Without a target, it compares
 /// the source's `@src` with its `@tgt`, `@src2` with `@tgt2`, and so on.
@@ -119,6 +119,21 @@ impl Checks {
         }
     }
 
+    /// The same by the hint's Crellvm rules alone, without the solver. That gives `proved`, or else `unknown`.
+    pub fn judge_by_rules(&self, index: usize, budget: u32) -> Vec<Judgement> {
+        match &self.tasks[index] {
+            &Task::Functions(old, _) => {
+                let (source, target) = (&self.modules[0], &self.modules[self.modules.len() - 1]);
+                // Within one module, there are two functions and no step.
+                vec![match self.hint.as_ref().filter(|_| self.modules.len() == 2) {
+                    Some(hint) => by_rules::judge(source, target, hint, budget),
+                    None => by_rules::without_a_hint(&passes::function_name(source, old)),
+                }]
+            }
+            Task::Claim(step, claim) => vec![Judgement { step: step.clone(), ..claim.judge_by_rules(budget) }],
+        }
+    }
+
     pub(crate) fn judge_all(&self) -> Vec<Judgement> {
         (0..self.count()).flat_map(|index| self.judge(index, 1)).collect()
     }
@@ -139,7 +154,7 @@ impl HintFiles {
 }
 
 /// What follows `src` and `tgt` in the names of each pair. A numbered function must have its partner.
-fn endings_of_pairs(module: &Module) -> OrderedSet<String> {
+pub(crate) fn endings_of_pairs(module: &Module) -> OrderedSet<String> {
     let mut endings = OrderedSet::default();
     for name in module.functions().map(|function| module.name_text(function)) {
         let Some(ending) = name.strip_prefix("src").or(name.strip_prefix("tgt")) else { continue };
@@ -174,7 +189,7 @@ fn defined(module: &Module, input: &Input, name: &str, advice: &str) -> Result<G
     passes::find_function(module, name).ok_or_else(missing)
 }
 
-fn read_hint(input: &Input) -> Result<Hint, Error> {
+pub(crate) fn read_hint(input: &Input) -> Result<Hint, Error> {
     let text = input.text().ok_or_else(|| Error::input(format!("{} is not text, so it is no hint", input.name())))?;
     liftlab_crellvm::read_hint(text).map_err(|fault| match fault {
         HintError::NotJson { .. } => Error::input(format!("{}:{fault}", input.name())),

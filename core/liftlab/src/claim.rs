@@ -1,8 +1,10 @@
 //! Judging a claim. Nothing here may reach the lifter or the passes, which the page's checker is built without.
 
 use liftlab_check::FunctionInModule;
+use liftlab_crellvm::Hint;
 use liftlab_ir::Module;
 
+use crate::by_rules;
 use crate::check::{Checks, judge};
 use crate::passes::find_function;
 use crate::protocol::{Claim, Judgement, Verdict};
@@ -22,11 +24,31 @@ impl Claim {
         };
         judgements.unwrap_or_else(|why| vec![Judgement::new("", Verdict::Unknown, &why)])
     }
+
+    /// One judgement, by Crellvm's walk alone.
+    pub(crate) fn judge_by_rules(&self, budget: u32) -> Judgement {
+        match self {
+            Claim::Hinted { source, target, hint } => walk_hinted(source, target, hint, budget)
+                .unwrap_or_else(|why| Judgement::new("", Verdict::Unknown, &why)),
+            Claim::Bare { function, .. } => by_rules::without_a_hint(function.as_deref().unwrap_or_default()),
+            Claim::Settled(judgement) => Judgement::clone(judgement),
+        }
+    }
+}
+
+fn walk_hinted(source: &str, target: &str, hint: &str, budget: u32) -> Result<Judgement, String> {
+    let (old, new) = (read(source, "before")?, read(target, "after")?);
+    let hint = liftlab_crellvm::with_commands(read_hint(hint)?, &old, &new);
+    Ok(by_rules::judge(&old, &new, &hint, budget))
+}
+
+fn read_hint(text: &str) -> Result<Hint, String> {
+    liftlab_crellvm::read_hint(text).map_err(|fault| format!("The hint cannot be read: {fault}."))
 }
 
 fn judge_hinted(source: &str, target: &str, hint: &str, budget: u32) -> Result<Vec<Judgement>, String> {
     let (old, new) = (read(source, "before")?, read(target, "after")?);
-    let hint = liftlab_crellvm::read_hint(hint).map_err(|fault| format!("The hint cannot be read: {fault}."))?;
+    let hint = read_hint(hint)?;
     Ok(vec![judge(
         subject(&old, &hint.function, "before")?,
         subject(&new, &hint.function, "after")?,

@@ -133,7 +133,9 @@ impl Error {
     pub(crate) fn no_function<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known = Vec::from_iter(known);
         let in_other_case = known.iter().copied().find(|other| other.eq_ignore_ascii_case(name));
-        let near = in_other_case.or_else(|| closest_name(name, known));
+        // A name in Rust or C++ is mangled with its length before it.
+        let mangled = known.iter().copied().find(|other| other.contains(&format!("{}{name}", name.len())));
+        let near = in_other_case.or(mangled).or_else(|| closest_name(name, known));
         let suggestion = near.map(|near| format!("; did you mean @{near}?")).unwrap_or_default();
         Error::request(format!("no function @{name} is defined{suggestion}"))
     }

@@ -38,6 +38,7 @@ pub mod protocol;
 cfg_if::cfg_if! {
     if #[cfg(feature = "transforms")] {
         mod analyzing;
+        mod by_rules;
         mod check;
         mod claim;
         mod decompiling;

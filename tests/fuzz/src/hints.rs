@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use liftlab::protocol::Verdict;
-use liftlab::{HintFiles, Input, Passes, Trace};
+use liftlab::{Checks, HintFiles, Input, Passes, Trace};
 
 use crate::accepted;
 
@@ -46,13 +46,18 @@ static WRONG_STEPS: LazyLock<Vec<HintFiles>> = LazyLock::new(|| {
     PIPELINES.map(spoil).into()
 });
 
-/// No hint gets a wrong step proved. The first byte chooses the step.
+/// No hint gets a wrong step proved, by the checker or by the walk. The first byte chooses the step.
 pub fn mislead(bytes: &[u8]) {
     let [choice, hint @ ..] = bytes else { return };
     let mut step = WRONG_STEPS[usize::from(*choice) % PIPELINES.len()].clone();
     step.hint = String::from_utf8_lossy(hint).into_owned();
     if let Some(judgement) = accepted(step.check()) {
         assert_ne!(judgement.verdict, Verdict::Proved);
+    }
+    let [source, target, hint] = step.files().map(|(name, text)| Input::new(name, text));
+    let Some(hint) = accepted(hint) else { return };
+    if let Some(checks) = accepted(Checks::of_files(&source.unwrap(), Some(&target.unwrap()), Some(&hint), None)) {
+        assert_ne!(checks.judge_by_rules(0, 1)[0].verdict, Verdict::Proved);
     }
 }
 

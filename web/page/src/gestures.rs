@@ -102,9 +102,9 @@ fn drop_on(playground: &Playground, event: &DragEvent) {
 fn receive(playground: &Playground, event: &Event, data: &DataTransfer) {
     let text = data.get_data("text/plain").unwrap_or_default();
     let files: Vec<web_sys::File> = (0..).map_while(|index| data.files()?.get(index)).collect();
-    if !files.is_empty() && browser::find("dialog.check").is_some() {
+    if !files.is_empty() && browser::find("dialog.pair").is_some() {
         let label = browser::closest(event, "[data-slot]").and_then(|slot| slot.get_attribute("data-slot"));
-        playground.give_to_check(files, Slot::ALL.into_iter().find(|slot| Some(slot.label()) == label.as_deref()));
+        playground.give_to_pair(files, Slot::ALL.into_iter().find(|slot| Some(slot.label()) == label.as_deref()));
     } else if let Some(file) = files.into_iter().next() {
         playground.open_file(file);
     } else if !text.is_empty() && !is_inside(event, TYPING) {

@@ -86,7 +86,7 @@ pub enum DialogKind {
         header: String,
     },
     Edit,
-    Check,
+    Pair,
     Note,
     Lab,
     Share,

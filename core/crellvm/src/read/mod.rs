@@ -1,7 +1,9 @@
 //! Reading a hint file, ours or another compiler's.
 
+mod commands;
 mod guesses;
 mod json;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,9 +11,9 @@ use std::fmt;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use self::guesses::Guesses;
 use self::json::{At, parse};
 use crate::extension::{Extension, VERSION};
+use crate::syntax::Outline;
 use liftlab_certificate::Certificate;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +22,12 @@ pub struct Hint {
     pub function: String,
     pub pass: String,
     pub certificate: Certificate,
+    /// `ACTUAL`, `ADMITTED` or `FAIL`.
+    pub return_code: String,
+    pub description: String,
+    /// Whether it says that its rules carry it: it is `ACTUAL`, or has rules of ours.
+    pub(crate) is_argued: bool,
+    pub(crate) outline: Outline,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,21 +78,32 @@ pub fn read_hint(text: &str) -> Result<Hint> {
     let top = At { json: &Json::Object(rest), path: "$".to_owned() };
     let (function, pass) = (top.field("function_id")?.text()?.to_owned(), top.field("opt_name")?.text()?.to_owned());
     top.field("module_id")?.text()?;
-    top.field("return_code")?.one_of(&["ACTUAL", "ADMITTED", "FAIL"])?;
+    let return_code = top.field("return_code")?.one_of(&["ACTUAL", "ADMITTED", "FAIL"])?.to_owned();
+    let description = top.optional("description").and_then(|field| field.json.as_str()).unwrap_or_default().to_owned();
     if let Some(option) = top.optional("auto_option") {
         option.one_of(&["AUTO_DEFAULT", "AUTO_GVN", "AUTO_SROA", "AUTO_LICM", "AUTO_INSTCOMBINE"])?;
     }
     top.field("postprop_option")?.field("opt")?.one_of(&["POSTPROP_NONE", "POSTPROP_GVN"])?;
     top.field("postprop_option")?.field("itrnum")?.integer()?;
-    top.each_item("nop_positions", nops, |nop| nop.position())?;
-    let mut guesses = Guesses::default();
+    let mut outline = Outline::default();
+    top.each_item("nop_positions", nops, |nop| nop.position().map(|position| outline.nops.push(position)))?;
     top.each_item("commands", commands, |command| {
-        guesses.command(&command.item(0)?)?;
+        command.item(0)?.add_command_to(&mut outline)?;
         command.item(1)?.field("file_name")?.text()?;
         command.item(1)?.field("line_number")?.integer().map(drop)
     })?;
-    let certificate = top.optional("liftlab").map_or_else(|| Ok(guesses.certificate()), |field| extension(&field))?;
-    Ok(Hint { function, pass, certificate })
+    let mut is_argued = return_code == "ACTUAL";
+    let certificate = match top.optional("liftlab") {
+        Some(field) => extension(&field)?,
+        None => guesses::certificate(&outline),
+    };
+    if let Some(rules) = top.optional("liftlab").and_then(|field| field.optional("rules")) {
+        for rule in rules.items()? {
+            outline.rules.push(rule.placed_rule()?);
+        }
+        is_argued = return_code != "FAIL";
+    }
+    Ok(Hint { function, pass, certificate, return_code, description, is_argued, outline })
 }
 
 fn extension(field: &At) -> Result<Certificate> {

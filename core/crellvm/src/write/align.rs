@@ -1,25 +1,11 @@
 //! Lining up the instructions of the source with those of the target.
 
-use liftlab_ir::{
-    Attribute, AttributeValue, Block, DomTree, Global, Inst, Map, Module, Numbering, Op, Printer, Set, Value,
-};
-use serde_json::{Value as Json, json};
+use liftlab_ir::{Block, DomTree, Global, Inst, Map, Module, Op, OrderedSet, Set, Value};
 
 use super::Obstacle;
 use super::variables::is_variable;
-use liftlab_certificate::name_of;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Scope {
-    Source,
-    Target,
-}
-
-impl Scope {
-    pub fn json(self) -> Json {
-        json!(format!("{self:?}"))
-    }
-}
+use crate::syntax::{Atom, Fact, Name, Outline, Place, Position, Range, Register, Scope};
+use crate::walk::comparable_functions;
 
 /// One of the two functions.
 pub(super) struct Side<'a> {
@@ -31,36 +17,35 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(scope: Scope, module: &'a Module, name: &str) -> Result<Self, Obstacle> {
-        let function =
-            module.find_global(name).filter(|&f| module.has_body(f)).ok_or("the function is on one side only")?;
+    fn new(scope: Scope, module: &'a Module, function: Global) -> Self {
         let indices = module.blocks(function).flat_map(|block| commands(module, block).zip(0..)).collect();
-        Ok(Self { scope, module, function, indices })
+        Self { scope, module, function, indices }
     }
 
-    pub fn name(&self, value: impl Into<Value>) -> String {
-        name_of(self.module, value)
+    pub fn atom(&self, value: impl Into<Value>) -> Atom {
+        Atom::of(self.module, value)
     }
 
-    fn at(&self, block: Block, index: Json) -> Json {
-        json!({"scope": self.scope.json(), "block_name": self.name(block)[1..], "instr_index": index})
+    pub fn find(&self, name: &str) -> Option<Value> {
+        self.module.find_local(self.function, name)
+    }
+
+    fn label(&self, block: Block) -> Name {
+        self.module.show(block)[1..].into()
     }
 
     /// The step that takes the edge from a predecessor into a block, or any edge.
-    pub fn edge(&self, from: Option<Block>, block: Block) -> Json {
-        let from = from.map_or(String::new(), |from| self.name(from)[1..].to_owned());
-        self.at(block, json!(["Phinode", {"prev_block_name": from}]))
+    pub fn edge(&self, from: Option<Block>, block: Block) -> Position {
+        let from = from.map(|from| self.label(from)).unwrap_or_default();
+        Position { scope: self.scope, block: self.label(block), place: Place::Phis { from } }
     }
 
     /// The step that runs an instruction.
-    pub fn position(&self, inst: Inst) -> Json {
-        let name = self.module.name(inst).map_or(String::new(), |_| self.name(inst));
-        match self.indices.get(&inst) {
-            Some(index) => {
-                self.at(self.module.block_of(inst), json!(["Command", {"index": index, "register_name": name}]))
-            }
-            None => self.edge(None, self.module.block_of(inst)),
-        }
+    pub fn position(&self, inst: Inst) -> Position {
+        let block = self.module.block_of(inst);
+        let Some(&index) = self.indices.get(&inst) else { return self.edge(None, block) };
+        let result = self.module.name(inst).map(|_| self.module.show(inst)).unwrap_or_default().into();
+        Position { scope: self.scope, block: self.label(block), place: Place::Command { index, result } }
     }
 }
 
@@ -85,13 +70,9 @@ pub(super) struct Alignment<'a> {
 
 impl<'a> Alignment<'a> {
     pub fn new(source: &'a Module, target: &'a Module, function: &str) -> Result<Self, Obstacle> {
-        let (old, new) = (Side::new(Scope::Source, source, function)?, Side::new(Scope::Target, target, function)?);
-        if graph(&old) != graph(&new) {
-            return Err("the control-flow graph changes".into());
-        }
-        if surroundings(&old) != surroundings(&new) {
-            return Err("something outside the function's body changes".into());
-        }
+        let functions = comparable_functions([source, target], function)?;
+        let old = Side::new(Scope::Source, source, functions[0]);
+        let new = Side::new(Scope::Target, target, functions[1]);
         let args = source.args(old.function).iter().zip(target.args(new.function)).map(|(&a, &b)| (a.into(), b.into()));
         let (dominators, kept) = (DomTree::new(source, old.function), args.collect());
         let blocks: Vec<(Block, Block)> = source.blocks(old.function).zip(target.blocks(new.function)).collect();
@@ -108,9 +89,8 @@ impl<'a> Alignment<'a> {
     fn align_block(&mut self, before: Block, after: Block) {
         let (source, target) = (self.source.module, self.target.module);
         let namesake = |inst: Inst| {
-            let found = target
-                .find_local(self.target.function, &name_of(source, source.name(inst).map(|_| inst)?))?
-                .as_inst()?;
+            let found =
+                target.find_local(self.target.function, &source.show(source.name(inst).map(|_| inst)?))?.as_inst()?;
             (target.block_of(found) == after && target.type_of(found) != liftlab_ir::Type::VOID).then_some(found)
         };
         self.kept.insert(before.into(), after.into());
@@ -151,63 +131,43 @@ impl<'a> Alignment<'a> {
     /// Whether this stores to an alloca that the target does not have.
     pub fn stores_to_lost_variable(&self, inst: Inst) -> bool {
         let source = self.source.module;
-        let is_lost =
-            |pointer| self.target.module.find_local(self.target.function, &self.source.name(pointer)).is_none();
+        let is_lost = |pointer| self.target.find(&source.show(pointer)).is_none();
         source.accessed_pointer(inst).is_some_and(|pointer| self.variables.contains(&pointer) && is_lost(pointer))
     }
 
-    pub fn nops(&self) -> Vec<String> {
-        let mut nops = Vec::new();
+    /// The target's block that faces one of the source's.
+    pub fn target_block(&self, block: Block) -> Block {
+        self.kept[&block.into()].as_block().expect("a block faces a block")
+    }
+
+    /// The source's block that faces one of the target's.
+    pub fn source_block(&self, block: Block) -> Block {
+        self.kept_from[&block.into()].as_block().expect("a block faces a block")
+    }
+
+    /// The nops, and that the registers which are not shared may differ.
+    pub fn outline(&self) -> Outline {
+        let mut outline = Outline::default();
         for (block, slots) in &self.slots {
             for (slot, pair) in slots.iter().enumerate().filter(|(_, pair)| pair.contains(&None)) {
-                let mut position = match slot {
-                    0 => self.source.edge(None, *block),
-                    _ => self.source.at(*block, json!(["Command", {"index": slot - 1, "register_name": ""}])),
+                let place = match slot.checked_sub(1) {
+                    None => Place::Phis { from: Name::default() },
+                    Some(index) => Place::Command { index, result: Name::default() },
                 };
-                position["scope"] = if pair[0].is_none() { Scope::Source } else { Scope::Target }.json();
-                nops.push(position.to_string());
+                let scope = if pair[0].is_none() { Scope::Source } else { Scope::Target };
+                outline.nops.push(Position { scope, block: self.source.label(*block), place });
             }
         }
-        nops
-    }
-}
-
-/// Each block's name, the kind of its terminator, and its successors.
-fn graph(side: &Side) -> Vec<(&'static str, Vec<String>)> {
-    let module = side.module;
-    let edges =
-        |block: Block| [block].into_iter().chain(module.successors(block)).map(|block| side.name(block)).collect();
-    module.blocks(side.function).map(|block| (module.op(module.terminator(block)).keyword(), edges(block))).collect()
-}
-
-/// The function's header, and the other globals in full.
-fn surroundings(side: &Side) -> Vec<String> {
-    let text = |&global: &Global| {
-        let text = Printer::new(side.module, Numbering::Named).global(global).text;
-        if global == side.function { text.lines().take(1).collect() } else { text }
-    };
-    side.module.globals().iter().map(text).collect()
-}
-
-/// Everything about an instruction that must be equal in a pair, which is all but its operands and flags.
-pub(super) fn shape(module: &Module, inst: Inst) -> String {
-    let types = module.operands(inst).iter().map(|&operand| module.type_of(operand)).chain([module.type_of(inst)]);
-    let attribute = |attribute: &Attribute| match attribute.value {
-        AttributeValue::Type(ty) => format!("{}({})", attribute.name, module.show_type(ty)),
-        AttributeValue::Quoted { key, .. } => module.text(key).to_owned(),
-        _ => format!("{attribute:?}"),
-    };
-    let detail = match (module.op(inst), module.as_call(inst)) {
-        (_, Some(call)) => {
-            let all = &call.site.attributes;
-            let sets = all.params.iter().chain([&all.result, &all.function]);
-            let sets: Vec<Vec<String>> =
-                sets.map(|&set| module.attributes(set).iter().map(attribute).collect()).collect();
-            format!("call {sets:?}")
+        let mut differing = OrderedSet::default();
+        for (side, kept) in [(&self.source, &self.kept), (&self.target, &self.kept_from)] {
+            for inst in side.module.body(side.function) {
+                if side.module.name(inst).is_some() && !kept.contains_key(&inst.into()) {
+                    let register = Register::of(side.module, inst);
+                    differing.extend([register.clone(), register.previous()]);
+                }
+            }
         }
-        (Op::Gep(ty), _) => format!("gep {}", module.show_type(ty)),
-        (Op::Alloca { allocated, align }, _) => format!("alloca {} {align:?}", module.show_type(allocated)),
-        (op, _) => format!("{op:?}"),
-    };
-    format!("{detail} {:?}", types.map(|ty| module.show_type(ty)).collect::<Vec<_>>())
+        outline.facts.extend(differing.into_iter().map(|register| (Fact::Maydiff(register), Range::Global)));
+        outline
+    }
 }

@@ -1,83 +1,74 @@
 //! Collecting the commands of a hint: facts with their ranges, and rules at their positions.
-//!
-//! A tree of JSON takes forty times the room of its text, so whatever is kept is kept as text.
 
-use liftlab_ir::{OrderedMap, limits};
-use serde_json::{Value as Json, json};
+use liftlab_ir::{OrderedMap, OrderedSet, limits};
 
-use super::Obstacle;
-use super::align::Scope;
-use super::spelling::Atom;
+use super::{Obstacle, too_long};
+use crate::syntax::{Atom, Expr, Fact, Field, Outline, Position, Range, Register, Rule, Scope};
+
+/// No position is shorter in JSON, and each rule and each end of a range has one.
+const POSITION_BYTES: usize = 80;
 
 #[derive(Default)]
 pub(super) struct Script {
     /// For each fact and the position after which it holds, the positions that need it.
-    ranges: OrderedMap<(String, String), Vec<String>>,
-    rules: Vec<String>,
-    bytes: usize,
-}
-
-/// Refuses to go on with a hint that could not be read back.
-pub(super) fn check_size(bytes: usize) -> Result<(), Obstacle> {
-    let too_long =
-        || format!("Crellvm's commands for it are past the limit of {} MiB", limits::HINT_COMMAND_BYTES >> 20);
-    (bytes <= limits::HINT_COMMAND_BYTES).then_some(()).ok_or_else(too_long)
-}
-
-pub(super) fn lessdef(scope: Scope, lhs: &Json, rhs: &Json) -> Json {
-    json!(["Lessdef", {"lhs": lhs, "rhs": rhs, "scope": scope.json()}])
+    ranges: OrderedMap<(Fact, Position), OrderedSet<Position>>,
+    rules: Vec<(Position, Rule)>,
+    positions: usize,
 }
 
 impl Script {
     /// Makes a fact that holds after `from` available at `to`.
-    pub fn carry(&mut self, fact: Json, from: Json, to: &Json) {
-        let (fact, from, to) = (fact.to_string(), from.to_string(), to.to_string());
-        let opening = fact.len() + from.len();
-        let ends = self.ranges.entry((fact, from)).or_default();
-        if ends.last() != Some(&to) {
-            self.bytes += to.len() + if ends.is_empty() { opening } else { 0 };
-            ends.push(to);
+    pub fn carry(&mut self, fact: Fact, from: Position, to: &Position) {
+        if self.ranges.entry((fact, from)).or_default().insert(to.clone()) {
+            self.positions += 1;
         }
     }
 
-    /// A rule on the facts of one side.
-    pub fn rule(&mut self, at: &Json, scope: Scope, name: &str, fields: Json) {
-        let suffix = if scope == Scope::Target { "Tgt" } else { "" };
-        let rule = format!(r#"["Infrule",[{at},["{name}{suffix}",{fields}]]]"#);
-        self.bytes += rule.len();
-        self.rules.push(rule);
+    pub fn rule(&mut self, at: &Position, rule: Rule) {
+        self.positions += 1;
+        self.rules.push((at.clone(), rule));
     }
 
     /// From `a ≥ b`, `b ≥ c` and so on, concludes that the first is `≥` the last.
-    pub fn chain(&mut self, at: &Json, scope: Scope, mut steps: Vec<Json>) {
+    pub fn chain(&mut self, at: &Position, scope: Scope, mut steps: Vec<Expr>) {
         steps.dedup();
         for pair in steps[1..].windows(2) {
-            self.rule(at, scope, "Transitivity", json!({"e1": steps[0], "e2": pair[0], "e3": pair[1]}));
+            self.rule(at, transitivity(scope, [&steps[0], &pair[0], &pair[1]]));
         }
     }
 
-    /// From `register ≥ value`, concludes that an expression is `≥` itself with the value for the register.
-    pub fn substitute(&mut self, at: &Json, scope: Scope, register: &Atom, value: &Atom, expression: Json) {
-        self.rule(at, scope, "Substitute", json!({"x": register.register(), "y": value.value(), "e": expression}));
-    }
-
     /// Lets a ghost stand for an expression that both sides agree on.
-    pub fn introduce(&mut self, at: &Json, ghost: &Atom, shared: &Json) {
-        self.rule(at, Scope::Source, "IntroGhost", json!({"x": shared, "g": ghost.register()}));
+    pub fn introduce(&mut self, at: &Position, ghost: &Register, shared: &Expr) {
+        self.rule(
+            at,
+            Rule::new("IntroGhost", [("x", Field::Expr(shared.clone())), ("g", Field::Register(ghost.clone()))]),
+        );
     }
 
+    /// Gives up early on a hint that would be too long.
     pub fn check_size(&self) -> Result<(), Obstacle> {
-        check_size(self.bytes)
+        if self.positions * POSITION_BYTES > limits::HINT_COMMAND_BYTES { Err(too_long()) } else { Ok(()) }
     }
 
-    pub fn commands(self) -> Vec<String> {
-        let propagate = |((fact, from), ends): ((String, String), Vec<String>)| {
-            let range = match &ends[..] {
-                [end] => format!(r#"["Bounds",[{from},{end}]]"#),
-                _ => format!(r#"["BoundSet",[{from},[{}]]]"#, ends.join(",")),
-            };
-            format!(r#"["Propagate",{{"propagate":{fact},"propagate_range":{range}}}]"#)
-        };
-        self.ranges.into_iter().map(propagate).chain(self.rules).collect()
+    pub fn add_to(self, outline: &mut Outline) {
+        for ((fact, from), ends) in self.ranges {
+            outline.facts.push((fact, Range::Bounds(from, ends.into_iter().collect())));
+        }
+        outline.rules.extend(self.rules);
     }
+}
+
+fn on(scope: Scope, name: &str) -> String {
+    if scope == Scope::Target { format!("{name}Tgt") } else { name.to_owned() }
+}
+
+pub(super) fn transitivity(scope: Scope, expressions: [&Expr; 3]) -> Rule {
+    let [first, middle, last] = expressions.map(|expr| Field::Expr(expr.clone()));
+    Rule::new(&on(scope, "Transitivity"), [("e1", first), ("e2", middle), ("e3", last)])
+}
+
+/// From `register ≥ value`, it concludes that an expression is `≥` itself with the value for the register.
+pub(super) fn substitution(scope: Scope, register: &Register, value: &Atom, expression: &Expr) -> Rule {
+    let (register, value) = (Field::Register(register.clone()), Field::Value(value.clone()));
+    Rule::new(&on(scope, "Substitute"), [("x", register), ("y", value), ("e", Field::Expr(expression.clone()))])
 }

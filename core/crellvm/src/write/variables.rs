@@ -1,18 +1,16 @@
-//! Following a variable that the source keeps in an alloca and the target in SSA values.
+//! Following a variable that the source keeps in an alloca, and that the target has in SSA values, instead or as well.
 //!
 //! The ghost `p̂` of an alloca `%p` stands for its contents: `load %p ≥ p̂` in the source, and `p̂ ≥ %v` in the target,
 //! where `%v` is the variable's current value. A store gives the ghost a new meaning, a phi moves it on to a new value,
 //! and a load passes it on to a ghost of its own.
 
-use liftlab_ir::{Block, ConstData, Inst, Module, Op, Type, Value};
-use serde_json::{Value as Json, json};
+use liftlab_ir::{Block, ConstData, Inst, Module, Op, OrderedSet, Value};
 
 use super::Obstacle;
 use super::align::Alignment;
-use super::align::Scope::{Source, Target};
-use super::outline::{Outline, Task};
-use super::script::lessdef;
-use super::spelling::{self, Atom};
+use super::argument::{Argument, Task};
+use crate::syntax::Scope::{Source, Target};
+use crate::syntax::{Atom, Constant, Expr, Fact, Operation, Position, Register, Type};
 
 /// Whether a value is an alloca that is only loaded and stored, as its own type.
 pub(super) fn is_variable(module: &Module, pointer: Value) -> bool {
@@ -27,23 +25,21 @@ pub(super) fn is_variable(module: &Module, pointer: Value) -> bool {
 /// What gives a variable a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Definition {
-    /// A store, or the alloca itself.
+    /// A store, a load that is kept, or the alloca itself.
     Inst(Inst),
     /// The top of a source block, where the target has a phi for it.
     Join(Block),
 }
 
-impl Outline<'_> {
-    /// Carries to `at` the facts that let an alloca be left out, and keep other writes from reaching it.
-    fn carry_privacy(&mut self, alloca: Inst, at: &Json) {
-        let source = &self.alignment.source;
-        let name = source.name(alloca);
-        self.script.carry(json!(["Unique", {"register_name": name, "scope": "Source"}]), source.position(alloca), at);
-        self.script.carry(
-            json!(["Private", {"p": Atom::Physical(name).register(), "scope": "Source"}]),
-            source.position(alloca),
-            at,
-        );
+impl Argument<'_> {
+    /// Carries to `at` the facts that keep other writes from reaching an alloca, and let it be left out if it is.
+    fn carry_privacy(&mut self, alloca: Inst, at: &Position) {
+        let Alignment { source, kept, .. } = self.alignment;
+        let register = Register::of(source.module, alloca);
+        self.script.carry(Fact::Unique(Source, register.clone()), source.position(alloca), at);
+        if !kept.contains_key(&alloca.into()) {
+            self.script.carry(Fact::Private(Source, register), source.position(alloca), at);
+        }
     }
 
     /// Lets a store to a variable face a nop.
@@ -55,31 +51,36 @@ impl Outline<'_> {
         self.alignment.source.module.accessed_pointer(access).and_then(Value::as_inst).expect("it accesses a variable")
     }
 
-    fn contents(&self, alloca: Inst) -> Result<(Json, Type), Obstacle> {
-        let source = &self.alignment.source;
-        let Op::Alloca { allocated, .. } = source.module.op(alloca) else { unreachable!("a variable is an alloca") };
-        Ok((spelling::load(source.module, allocated, &Atom::Physical(source.name(alloca)), 1)?, allocated))
+    fn type_of_variable(&self, alloca: Inst) -> Type {
+        let source = self.alignment.source.module;
+        let Op::Alloca { allocated, .. } = source.op(alloca) else { unreachable!("a variable is an alloca") };
+        Type::of(source, allocated)
+    }
+
+    fn contents(&self, alloca: Inst) -> Expr {
+        Operation::load(self.type_of_variable(alloca), self.alignment.source.atom(alloca)).expr()
     }
 
     pub fn tie_variable(&mut self, load: Inst, value: Value) -> Result<(), Obstacle> {
-        let (alloca, at) = (self.alloca_of(load), self.alignment.source.position(load));
+        let Alignment { source, target, .. } = self.alignment;
+        let (alloca, at) = (self.alloca_of(load), source.position(load));
         self.require_contents(alloca, load, value, &at)?;
-        let below = vec![Atom::of(self.alignment.target.module, value)?.expr()];
-        self.conclude(&at, load, vec![self.contents(alloca)?.0], &self.ghost(alloca).expr(), below);
+        let ghost = Atom::Register(self.ghost(alloca)).expr();
+        self.conclude(&at, &source.atom(load), vec![self.contents(alloca)], &ghost, vec![target.atom(value).expr()]);
         Ok(())
     }
 
     /// Makes it known at `at`, which is just before `reader`, that the variable's target value is `value`.
-    fn require_contents(&mut self, alloca: Inst, reader: Inst, value: Value, at: &Json) -> Result<(), Obstacle> {
+    fn require_contents(&mut self, alloca: Inst, reader: Inst, value: Value, at: &Position) -> Result<(), Obstacle> {
         let Alignment { source, target, .. } = self.alignment;
         let Some(definition) = self.definition_before(alloca, reader, value) else { return self.no_rule(reader) };
         let from = match definition {
             Definition::Inst(inst) => source.position(inst),
             Definition::Join(block) => source.edge(None, block),
         };
-        let ghost = self.ghost(alloca).expr();
-        self.script.carry(lessdef(Source, &self.contents(alloca)?.0, &ghost), from.clone(), at);
-        self.script.carry(lessdef(Target, &ghost, &Atom::of(target.module, value)?.expr()), from, at);
+        let ghost = Atom::Register(self.ghost(alloca)).expr();
+        self.script.carry(Fact::Lessdef(Source, self.contents(alloca), ghost.clone()), from.clone(), at);
+        self.script.carry(Fact::Lessdef(Target, ghost, target.atom(value).expr()), from, at);
         self.carry_privacy(alloca, at);
         if self.settled.insert((alloca, definition)) {
             self.pending.push(Task::Contents(alloca, definition, value));
@@ -89,9 +90,9 @@ impl Outline<'_> {
 
     /// The nearest definition that dominates `reader`. A new target phi counts if it is the value that is looked for.
     fn definition_before(&self, alloca: Inst, reader: Inst, value: Value) -> Option<Definition> {
-        let Alignment { source, target, kept_from, dominators, .. } = self.alignment;
+        let Alignment { source, target, kept, kept_from, dominators, .. } = self.alignment;
         let phi = value.as_inst().filter(|&inst| target.module.op(inst) == Op::Phi && !kept_from.contains_key(&value));
-        let join = phi.and_then(|phi| kept_from[&target.module.block_of(phi).into()].as_block());
+        let join = phi.map(|phi| self.alignment.source_block(target.module.block_of(phi)));
         let (module, mut inst) = (source.module, reader);
         loop {
             let block = module.block_of(inst);
@@ -100,45 +101,58 @@ impl Outline<'_> {
                 None if Some(block) == join => return Some(Definition::Join(block)),
                 None => module.terminator(dominators.idom(block)?),
             };
-            if inst == alloca || (matches!(module.op(inst), Op::Store(_)) && module.operands(inst)[1] == alloca.into())
-            {
+            let is_access = module.accessed_pointer(inst) == Some(alloca.into());
+            let defines =
+                is_access && (matches!(module.op(inst), Op::Store(_)) || kept.get(&inst.into()) == Some(&value));
+            if inst == alloca || defines {
                 return Some(Definition::Inst(inst));
             }
         }
     }
 
     pub fn define_contents(&mut self, alloca: Inst, definition: Definition, value: Value) -> Result<(), Obstacle> {
-        let Alignment { source, target, dominators, .. } = self.alignment;
-        let (ghost, (contents, ty), result) =
-            (self.ghost(alloca), self.contents(alloca)?, Atom::of(target.module, value)?.expr());
-        let (inst, at, stored, common) = match definition {
-            Definition::Inst(inst) if inst == alloca => {
-                let undef = Atom::Constant(json!(["ConstUndef", spelling::ty(source.module, ty)?]));
-                (inst, source.position(inst), undef.clone(), undef)
-            }
-            Definition::Inst(store) => {
-                let (at, stored) = (source.position(store), source.module.operands(store)[0]);
-                let common = self.link(stored, value, &at, store)?;
-                (store, at, Atom::of(source.module, stored)?, common)
-            }
-            Definition::Join(block) => {
-                let phi = value.as_inst().expect("a join is that of a phi");
-                for from in source.module.predecessors(block).filter(|&from| dominators.is_reachable(from)) {
-                    let (at, incoming) = (source.edge(Some(from), block), self.target_incoming(phi, from));
-                    self.require_contents(alloca, source.module.terminator(from), incoming, &at)?;
-                    let steps =
-                        vec![ghost.expr(), Atom::of(target.module, incoming)?.previous().expr(), result.clone()];
-                    self.script.chain(&at, Target, steps);
-                }
-                return Ok(());
-            }
+        let Alignment { source, target, .. } = self.alignment;
+        let inst = match definition {
+            Definition::Inst(inst) => inst,
+            Definition::Join(block) => return self.join_contents(alloca, block, value),
         };
-        if inst == alloca && target.module.as_constant(value) != Some(&ConstData::Undef) {
-            return self.no_rule(alloca);
+        let at = self.site(inst);
+        let held = match source.module.op(inst) {
+            Op::Store(_) => source.atom(source.module.operands(inst)[0]),
+            Op::Load(_) => source.atom(inst),
+            _ if target.module.as_constant(value) == Some(&ConstData::Undef) => {
+                Atom::Constant(Constant::Undef(self.type_of_variable(alloca)))
+            }
+            _ => return self.no_rule(alloca),
+        };
+        let common = self.link(&held, value, &at)?.expr();
+        let ghost = self.ghost(alloca);
+        self.script.introduce(&at.position, &ghost, &common);
+        let ghost = Atom::Register(ghost).expr();
+        self.script.chain(
+            &at.position,
+            Source,
+            vec![self.contents(alloca), held.expr(), common.clone(), ghost.clone()],
+        );
+        self.script.chain(&at.position, Target, vec![ghost, common, target.atom(value).expr()]);
+        Ok(())
+    }
+
+    /// On each edge into a block, the ghost moves on from the value that comes in to the target's phi.
+    fn join_contents(&mut self, alloca: Inst, block: Block, value: Value) -> Result<(), Obstacle> {
+        let Alignment { source, target, dominators, .. } = self.alignment;
+        let phi = value.as_inst().expect("a join is that of a phi");
+        let predecessors: OrderedSet<Block> = source.module.predecessors(block).collect();
+        for from in predecessors.into_iter().filter(|&from| dominators.is_reachable(from)) {
+            let (at, incoming) = (source.edge(Some(from), block), self.target_incoming(phi, from));
+            self.require_contents(alloca, source.module.terminator(from), incoming, &at)?;
+            let ghost = Atom::Register(self.ghost(alloca)).expr();
+            self.script.chain(
+                &at,
+                Target,
+                vec![ghost, target.atom(incoming).previous().expr(), target.atom(value).expr()],
+            );
         }
-        self.script.introduce(&at, &ghost, &common.expr());
-        self.script.chain(&at, Source, vec![contents, stored.expr(), common.expr(), ghost.expr()]);
-        self.script.chain(&at, Target, vec![ghost.expr(), common.expr(), result]);
         Ok(())
     }
 }

@@ -175,7 +175,7 @@ impl Printer<'_> {
 
     fn write_function(&mut self, global: Global, data: &GlobalData, function: &FunctionData) {
         let module = self.module;
-        if module.has_body(global) && self.only_body.is_some_and(|only| only != global) {
+        if module.has_body(global) && self.declared.contains(&global) {
             return self.write_as_declared(global, data, function);
         }
         let (defined, attachments) = (module.has_body(global), module.attachment_list(data.attachments));

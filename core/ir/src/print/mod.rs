@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
-pub use self::references::referenced_globals;
-use crate::{AttributeSet, Block, Global, Inst, Map, Module, Name, Node, OrderedSet, Type, Value};
+pub use self::references::{Reach, referenced_globals};
+use crate::{AttributeSet, Block, Global, Inst, Map, Module, Name, Node, OrderedSet, Set, Type, Value};
 
 /// How values without a name are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,8 +84,8 @@ pub struct Printer<'a> {
     module: &'a Module,
     numbering: Numbering,
     with_tokens: bool,
-    /// If there is one, all other functions are only declared.
-    only_body: Option<Global>,
+    /// The functions whose bodies are left out.
+    declared: Set<Global>,
     out: Listing,
     /// For consecutive numbering: the numbers that differ from the stable ones.
     renumbered: Map<Value, u32>,
@@ -99,12 +99,27 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, numbering: Numbering) -> Self {
         let (out, renumbered, spelt_types, groups, nodes) = Default::default();
-        Self { module, numbering, with_tokens: false, only_body: None, out, renumbered, spelt_types, groups, nodes }
+        Self {
+            module,
+            numbering,
+            with_tokens: false,
+            declared: Set::default(),
+            out,
+            renumbered,
+            spelt_types,
+            groups,
+            nodes,
+        }
     }
 
     /// Fills in the lines and spans of the listing too.
     pub fn with_tokens(self) -> Self {
         Self { with_tokens: true, ..self }
+    }
+
+    /// Writes some functions as if they were defined elsewhere.
+    pub fn declaring(self, declared: Set<Global>) -> Self {
+        Self { declared, ..self }
     }
 
     pub fn module(self) -> Listing {
@@ -119,10 +134,10 @@ impl<'a> Printer<'a> {
     }
 
     /// A valid module with one function and what that refers to, in which no other function has a body.
-    pub fn function_alone(mut self, function: Global) -> Listing {
-        self.only_body = Some(function);
+    pub fn function_alone(self, function: Global) -> Listing {
         let globals = referenced_globals(self.module, &[function]);
-        self.excerpt(&globals)
+        let others = globals.iter().copied().filter(|&global| global != function).collect();
+        self.declaring(others).excerpt(&globals)
     }
 
     /// The whole module, a piece at a time, so that its text is never all in memory.

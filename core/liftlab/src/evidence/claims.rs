@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use liftlab_ir::{Linkage, Numbering, Printer};
+use liftlab_crellvm::Hint;
+use liftlab_ir::{Global, Linkage, Module, Numbering, Printer};
 use liftlab_load::Binary;
 
-use super::hints::{HintFiles, write_hints};
+use super::hints::{Detail, HintFiles, write_hints};
 use crate::format::Action;
 use crate::history::{History, PartId, State};
 use crate::passes::excerpt;
@@ -36,6 +37,11 @@ pub(crate) fn titled_claims(
             {
                 continue;
             }
+            if let (Claim::Hinted { .. }, Some(name), Some((_, hint))) = (&claim, function, given_hint(history, id))
+                && hint.function.trim_start_matches('@') != name.trim_start_matches('@')
+            {
+                continue;
+            }
             all.push((title.clone(), claim));
         }
     }
@@ -61,6 +67,7 @@ pub(crate) fn claiming_parts(history: &History, step: usize) -> Vec<usize> {
 }
 
 /// One claim of any part. It leaves the module where it was, since a view may be describing it.
+#[inline(never)]
 pub(crate) fn claim_at(
     history: &mut History,
     id: PartId,
@@ -97,6 +104,10 @@ pub(crate) fn claims(
     {
         let is_across_functions = liftlab_input::log::is_across_functions(heading);
         return logged_claims(history, [previous, id], is_across_functions, function, range);
+    }
+    if let Some((text, hint)) = given_hint(history, id) {
+        let all = claims_with_hint(history, [previous, id], text, &hint.function)?;
+        return Ok(all.into_iter().take(range.end).skip(range.start).collect());
     }
     if !range.contains(&0) {
         return Ok(Vec::new());
@@ -140,6 +151,44 @@ pub(crate) fn claims(
     Ok(vec![Claim::Bare { source, target, function }])
 }
 
+/// The hint that came with an edit, as text and as it is read. It is from a link, so it may not waive the check.
+pub(super) fn given_hint(history: &History, id: PartId) -> Option<(String, Hint)> {
+    let Action::Edit { hint: Some(text), .. } = &history.step(id.step).action else { return None };
+    let hint = liftlab_crellvm::read_hint(text).ok()?;
+    let is_usable = hint.certificate.waiver.is_none() && matches!(history.part(id).state, State::Module { .. });
+    if is_usable { Some((text.clone(), hint)) } else { None }
+}
+
+/// An edit claims as much with a hint as without. The hint is about one function.
+fn claims_with_hint(
+    history: &mut History,
+    parts: [PartId; 2],
+    hint: String,
+    hinted: &str,
+) -> Result<Vec<Claim>, Error> {
+    let (source, target) = (stable_text(history, parts[0])?, stable_text(history, parts[1])?);
+    let bare = |function: Option<String>| Claim::Bare { source: source.clone(), target: target.clone(), function };
+    let timelines = [history.seek(parts[0])?.id, history.seek(parts[1])?.id];
+    let [before, after] = timelines.map(|id| history.timeline(id).editor.module());
+    let mut claims = vec![Claim::Hinted { source: source.clone(), target: target.clone(), hint }];
+    if exports(before) == exports(after) {
+        let others =
+            passes::changed_functions(before, after).into_iter().filter(|name| name != hinted.trim_start_matches('@'));
+        claims.extend(others.map(Some).map(bare));
+    } else {
+        claims.push(bare(None));
+    }
+    Ok(claims)
+}
+
+/// What other modules can tell of this one without calling it.
+fn exports(module: &Module) -> (String, Vec<(Linkage, bool)>) {
+    let named: Vec<Global> =
+        module.globals().iter().copied().filter(|&it| !module.global(it).linkage.is_local()).collect();
+    let text = Printer::new(module, Numbering::Stable).declaring(named.iter().copied().collect()).excerpt(&named).text;
+    (text, named.iter().map(|&global| (module.global(global).linkage, module.has_body(global))).collect())
+}
+
 /// A pass in a compiler's log makes a claim about each function that it has changed.
 fn logged_claims(
     history: &mut History,
@@ -179,7 +228,7 @@ pub(crate) fn excerpt_at(history: &mut History, id: PartId, function: &str) -> O
     excerpt(history.module_at(id).ok()?, function).ok()
 }
 
-fn stable_text(history: &mut History, id: PartId) -> Result<String, Error> {
+pub(super) fn stable_text(history: &mut History, id: PartId) -> Result<String, Error> {
     Ok(Printer::new(history.module_at(id)?, Numbering::Stable).module().text)
 }
 
@@ -210,5 +259,5 @@ fn hinted_claims(
         }
     };
     let claim = |HintFiles { source, target, hint, .. }| Claim::Hinted { source, target, hint };
-    Ok(write_hints(history, id, range)?.into_iter().map(claim).collect())
+    Ok(write_hints(history, id, range, Detail::Nothing)?.into_iter().map(claim).collect())
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use liftlab_certificate::Certificate;
-use liftlab_ir::{Editor, Global, Module, Numbering, Patch, Printer, referenced_globals};
+use liftlab_ir::{Global, Module};
 
+use super::excerpts;
 use crate::history::{Edit, History, PartId};
 use crate::protocol::Place;
 use crate::{Error, ErrorKind, passes};
@@ -18,7 +19,7 @@ const MAX_NAME_CHARACTERS: usize = 100;
 pub struct HintFiles {
     /// `NNN.<pass>.<function>`, which is safe as a file's name. Sorting by it gives the order of the steps.
     pub stem: String,
-    /// A module with the function before the step, and everything that it refers to.
+    /// A module with the function before the step, and what it refers to.
     pub source: String,
     /// The same after the step.
     pub target: String,
@@ -48,8 +49,7 @@ pub(crate) fn hints(history: &mut History, only: Option<Place>) -> Result<Vec<Hi
     let (mut hints, mut number) = (Vec::new(), 1);
     for id in parts {
         if only.is_none_or(|place| covers(place, id)) {
-            for (files, number) in
-                write_hints(history, id, 0..history.part(id).certificates().len())?.into_iter().zip(number..)
+            for (files, number) in write_hints(history, id, 0..usize::MAX, Detail::Commands)?.into_iter().zip(number..)
             {
                 hints.push(HintFiles { stem: format!("{number:0digits$}.{}", files.stem), ..files });
             }
@@ -63,8 +63,21 @@ pub(crate) fn has_hints(history: &History, place: Place) -> bool {
     history.parts_of(place.step).any(|id| covers(place, id) && !history.part(id).certificates().is_empty())
 }
 
+/// What a hint has besides its certificate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// The checker reads no more.
+    Nothing,
+    Commands,
+}
+
 /// The files for a range of the part's certificates. The stems still lack their numbers.
-pub(super) fn write_hints(history: &mut History, id: PartId, range: Range<usize>) -> Result<Vec<HintFiles>, Error> {
+pub(super) fn write_hints(
+    history: &mut History,
+    id: PartId,
+    range: Range<usize>,
+    detail: Detail,
+) -> Result<Vec<HintFiles>, Error> {
     let chosen = range.start..range.end.min(history.part(id).certificates().len());
     if chosen.is_empty() {
         return Ok(Vec::new());
@@ -73,14 +86,14 @@ pub(super) fn write_hints(history: &mut History, id: PartId, range: Range<usize>
         let editor = &mut timeline.editor;
         let function_at = |index: usize| certificates[index].0;
         match patch.appended_count() < certificates.len() {
-            true => texts_at_once(editor, patch, &Vec::from_iter(chosen.clone().map(function_at))),
-            false => chosen.clone().map(|index| texts_in_turn(editor, patch, index, function_at(index))).collect(),
+            true => excerpts::at_once(editor, patch, &Vec::from_iter(chosen.clone().map(function_at))),
+            false => chosen.clone().map(|index| excerpts::in_turn(editor, patch, index, function_at(index))).collect(),
         }
     })?;
     let timeline = history.seek(id)?.id;
     let write = |(index, texts): (usize, [String; 2])| {
         let (function, certificate) = &history.part(id).certificates()[index];
-        hint_files(&history.timeline(timeline).editor, &history.part(id).title, *function, certificate, texts)
+        hint_files(&history.timeline(timeline).editor, &history.part(id).title, *function, certificate, texts, detail)
     };
     chosen.zip(texts).map(write).collect()
 }
@@ -91,52 +104,27 @@ fn hint_files(
     function: Global,
     certificate: &Certificate,
     [source, target]: [String; 2],
+    detail: Detail,
 ) -> Result<HintFiles, Error> {
     let (old, new) = (read_back(&source)?, read_back(&target)?);
     let is_present = |name: &str| old.find_global(name).or_else(|| new.find_global(name)).is_some();
     let interface = certificate.interface.as_ref().map(|whole| whole.restricted_to(is_present).into());
     let certificate = Certificate { interface, ..certificate.clone() };
-    let hint =
-        liftlab_crellvm::write_hint(&old, &new, &liftlab_certificate::name_of(module, function), pass, &certificate);
+    let name = liftlab_certificate::name_of(module, function);
+    let hint = match detail {
+        Detail::Nothing => liftlab_crellvm::write_certificate(&name, pass, &certificate),
+        Detail::Commands => liftlab_crellvm::write_hint(&old, &new, &name, pass, &certificate),
+    };
     let stem = format!("{}.{}", file_stem(pass), file_stem(&passes::function_name(module, function)));
     Ok(HintFiles { stem, source, target, hint })
-}
-
-/// A pass's patch is one for each function, end to end. Going over one at a time gives files that differ in that
-/// function alone, even if its callees were changed too.
-fn texts_in_turn(editor: &mut Editor, patch: &mut Patch, index: usize, function: Global) -> [String; 2] {
-    editor.seek_appended(patch, index + 1);
-    let mut roots = closure(editor, &[function]);
-    editor.seek_appended(patch, index);
-    roots.extend(closure(editor, &roots));
-    let source = excerpt(editor, &roots);
-    editor.seek_appended(patch, index + 1);
-    [source, excerpt(editor, &roots)]
-}
-
-/// A step of recovery, or a pass over the whole module, changes functions together in one patch.
-fn texts_at_once(editor: &mut Editor, patch: &mut Patch, functions: &[Global]) -> Vec<[String; 2]> {
-    editor.undo(patch);
-    let sources: Vec<String> = functions.iter().map(|&function| excerpt(editor, &[function])).collect();
-    editor.redo(patch);
-    sources.into_iter().zip(functions).map(|(source, &function)| [source, excerpt(editor, &[function])]).collect()
 }
 
 fn covers(place: Place, id: PartId) -> bool {
     place.step == id.step && place.part.is_none_or(|part| part == id.part)
 }
 
-fn closure(module: &Module, roots: &[Global]) -> Vec<Global> {
-    let present: Vec<Global> = roots.iter().copied().filter(|&global| module.is_live(global)).collect();
-    referenced_globals(module, &present)
-}
-
-fn excerpt(module: &Module, roots: &[Global]) -> String {
-    Printer::new(module, Numbering::Named).excerpt(&closure(module, roots)).text
-}
-
 /// A hint speaks of its own two files, as a checker will read them.
-fn read_back(text: &str) -> Result<Module, Error> {
+pub(super) fn read_back(text: &str) -> Result<Module, Error> {
     let invalid = |fault| Error::new(ErrorKind::Internal, format!("a hint's module is not valid: {fault}"));
     Ok(crate::input::read_ir(text).map_err(invalid)?.module)
 }

@@ -1,6 +1,7 @@
 //! What the steps of a history give a checker: their claims, their hints, and their certificates in words.
 
 mod claims;
+mod excerpts;
 mod hints;
 mod proof;
 

@@ -1,30 +1,56 @@
 //! A step's certificate and its verdict, in the words of the view.
 
 use liftlab_certificate::{Fact, Pair, Reordering, Term, name_of};
-use liftlab_ir::{Global, Map, Value};
+use liftlab_ir::{Map, Value};
 
-use super::claims::seek_what_is_shown;
-use super::hints::write_hints;
+use super::claims::{given_hint, seek_what_is_shown, stable_text};
+use super::hints::{Detail, HintFiles, read_back, write_hints};
 use crate::history::{History, PartId};
 use crate::protocol::{Invariant, Judgement, Place, ProofView};
-use crate::{Error, passes};
+use crate::{Error, by_rules, passes};
 
 /// How many facts are listed that are about no block. The hint has all.
 const LISTED_FACTS: usize = 200;
 
-/// The certificate of the part at a place for a function, or for the first that it changed.
-pub(crate) fn proof(history: &mut History, place: Place, function: Option<&str>) -> Result<Option<ProofView>, Error> {
-    let id = history.resolve(place);
-    let Some(previous) = history.previous(id).filter(|_| !history.part(id).certificates().is_empty()) else {
+/// How many lines of a function are shown with their assertions.
+const SHOWN_LINES: usize = 300;
+
+/// The hint of a part for a function, or for the first that it changed.
+fn hint_for(
+    history: &mut History,
+    [previous, id]: [PartId; 2],
+    function: Option<&str>,
+) -> Result<Option<HintFiles>, Error> {
+    if let Some((text, _)) = given_hint(history, id) {
+        return Ok(Some(HintFiles::new(
+            String::new(),
+            stable_text(history, previous)?,
+            stable_text(history, id)?,
+            text,
+        )));
+    }
+    if history.part(id).certificates().is_empty() {
         return Ok(None);
-    };
+    }
     let module = history.module_at(id)?;
     let chosen = function.map(|name| passes::find_function(module, name));
     let is_chosen = |entry: &(_, _)| chosen.is_none_or(|chosen| chosen == Some(entry.0));
     let Some(index) = history.part(id).certificates().iter().position(is_chosen) else { return Ok(None) };
-    let (function, certificate) = history.part(id).certificates()[index].clone();
+    Ok(write_hints(history, id, index..index + 1, Detail::Commands)?.pop())
+}
 
-    let words = words(history, [previous, id], function)?;
+/// The hint of the part at a place, in words.
+#[inline(never)]
+pub(crate) fn proof(history: &mut History, place: Place, function: Option<&str>) -> Result<Option<ProofView>, Error> {
+    let id = history.resolve(place);
+    let Some(previous) = history.previous(id) else { return Ok(None) };
+    let Some(files) = hint_for(history, [previous, id], function)? else { return Ok(None) };
+    let hint = liftlab_crellvm::read_hint(&files.hint)
+        .map_err(|fault| Error::request(format!("the hint cannot be read {fault}")))?;
+    let certificate = &hint.certificate;
+
+    let words = words(history, [previous, id], &hint.function)?;
+    let (source, target) = (read_back(&files.source)?, read_back(&files.target)?);
     let invariant = |pair: &Pair| Invariant {
         before: words.name(&pair.source),
         after: words.name(&pair.target),
@@ -40,24 +66,25 @@ pub(crate) fn proof(history: &mut History, place: Place, function: Option<&str>)
         .iter()
         .map(|(old, new)| words.fact(&Fact::Refines(Term::Source(old.clone()), new.clone())));
     let facts = unrolled.chain(certificate.anywhere.iter().map(|fact| words.fact(fact))).chain(replaced);
-    let stages = certificate.stages.iter().map(|stage| &stage.certificate).chain([&certificate]);
+    let stages = certificate.stages.iter().map(|stage| &stage.certificate).chain([certificate]);
     let order = stages.flat_map(|stage| &stage.reordered).flat_map(Reordering::show);
     Ok(Some(ProofView {
         order: order.take(LISTED_FACTS).map(|line| words.sentence(&line)).collect(),
         invariants: certificate.pairs.iter().map(invariant).collect(),
         facts: facts.take(LISTED_FACTS).collect(),
-        hint: write_hints(history, id, index..index + 1)?.pop().map(|files| files.hint).unwrap_or_default(),
+        sheet: by_rules::sheet(&source, &target, &hint, SHOWN_LINES, &|text| words.sentence(text)),
+        hint: files.hint,
     }))
 }
 
 /// The checker has read a hint's files, where `%39` is `%tmp39`.
+#[inline(never)]
 pub(crate) fn reword(history: &mut History, id: PartId, mut judgement: Judgement) -> Result<Judgement, Error> {
     history.require(id.into())?;
     let Some(previous) = history.previous(id).filter(|_| !history.part(id).certificates().is_empty()) else {
         return Ok(judgement);
     };
-    let Some(function) = passes::find_function(history.module_at(id)?, &judgement.name) else { return Ok(judgement) };
-    let words = words(history, [previous, id], function)?;
+    let words = words(history, [previous, id], &judgement.name)?;
     seek_what_is_shown(history)?;
 
     let mut texts = vec![&mut judgement.summary];
@@ -72,12 +99,12 @@ pub(crate) fn reword(history: &mut History, id: PartId, mut judgement: Judgement
     Ok(judgement)
 }
 
-fn words(history: &mut History, parts: [PartId; 2], function: Global) -> Result<Words, Error> {
+fn words(history: &mut History, parts: [PartId; 2], function: &str) -> Result<Words, Error> {
     let mut words = Words(Map::default());
     for part in parts {
         let module = history.module_at(part)?;
         let is_named = |&value: &Value| module.name(value).is_some();
-        let locals = module.is_live(function).then(|| module.locals(function)).into_iter().flatten();
+        let locals = passes::find_function(module, function).into_iter().flat_map(|function| module.locals(function));
         words.0.extend(locals.filter(is_named).map(|value| (name_of(module, value), module.show(value))));
     }
     Ok(words)

@@ -106,6 +106,9 @@ pub(crate) enum Action {
         /// If a compiler made the text, the heading in its log: `SROAPass on f`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         by: Option<String>,
+        /// The text of a hint that came with it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hint: Option<String>,
     },
     /// A command of a later release. It is kept as it is, and its record is shown.
     #[serde(untagged)]

@@ -69,7 +69,8 @@ commands! {
         /// Starts over with C, IR, a binary, a compiler's log, a trace file or a link; which it is, is detected.
         Open { name: String, content: Content },
         /// Starts over with C or IR, and one step that leads to another such text. Each comes with its name.
-        OpenPair { source: (String, Content), target: (String, Content) },
+        /// Without a target, the source has both `@src` and `@tgt`.
+        OpenPair { source: (String, Content), target: Option<(String, Content)>, hint: Option<(String, Content)> },
         /// Starts over with machine code, for this guest and at this hexadecimal address in place of a guess.
         Lift { name: String, content: Content, guest: Option<String>, base: Option<String> },
     }

@@ -101,8 +101,53 @@ pub struct ProofView {
     pub facts: Vec<String>,
     /// If it changes the order of trips: how each loop counts, and which old trip each new one stands for.
     pub order: Vec<String>,
+    pub sheet: HintSheet,
     /// The text of the hint's file.
     pub hint: String,
+}
+
+/// A hint laid over its two functions, as Crellvm's walk goes through them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct HintSheet {
+    /// `ACTUAL`, `ADMITTED` or `FAIL`, and the reason for one of the latter.
+    pub return_code: String,
+    pub description: String,
+    /// The values that the two sides need not agree on anywhere.
+    pub may_differ: Vec<String>,
+    /// There are none if the hint has no argument for the walk.
+    pub rows: Vec<HintRow>,
+    pub lines_left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct HintRow {
+    pub kind: HintRowKind,
+    /// What it says of both sides, such as the name of a rule.
+    pub note: String,
+    /// What it has in the source, and in the target.
+    pub sides: [Vec<String>; 2],
+    /// The further facts of an assertion, which the one above it has too.
+    pub carried: [Vec<String>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum HintRowKind {
+    /// A label.
+    Block,
+    /// Two instructions that face each other, or all phis. A side without any has a nop.
+    Code,
+    /// A rule that is applied after the code above, with what it concludes.
+    Rule,
+    /// What holds from there until the next code.
+    Assertion,
+    /// Why the walk goes no further.
+    Fault,
 }
 
 /// What holds each time that the old code is at one block and the new code at another.

@@ -29,7 +29,9 @@ pub use claim::Claim;
 pub use command::Command;
 #[cfg(feature = "transforms")]
 pub(crate) use command::{Change, Opening, Query, Request};
-pub use details::{CpuAccess, CpuField, CpuView, Invariant, LoopReport, Mentions, Offer, ProofView};
+pub use details::{
+    CpuAccess, CpuField, CpuView, HintRow, HintRowKind, HintSheet, Invariant, LoopReport, Mentions, Offer, ProofView,
+};
 pub use drawing::{Drawing, Edge, EdgeKind, GraphKind, LoopBox, Node, Rect};
 pub use functions::FunctionEntry;
 pub use job::{Answer, Job};

@@ -16,6 +16,9 @@ impl Workspace {
             self.fetch(name)?;
         }
         self.function = function;
+        if self.is_about_others(self.place().step) {
+            self.go_to_a_listed_step()?;
+        }
         Ok(())
     }
 

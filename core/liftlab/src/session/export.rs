@@ -16,6 +16,7 @@ use crate::{Document, Error, HintFiles, decompiling, lab, passes};
 const STORY_ROWS: usize = 20_000;
 
 impl Workspace {
+    #[inline(never)]
     pub(super) fn export(&mut self, what: Export) -> Result<File, Error> {
         let input = file_stem(self.trace.history.input().stem());
         let place = self.place();
@@ -68,13 +69,16 @@ impl Workspace {
         first.map(str::to_owned).or(self.function.clone())
     }
 
+    #[inline(never)]
     pub(super) fn story(&mut self, selected: Steps) -> Result<Vec<Chapter>, Error> {
         let mut steps: Vec<usize> = match selected {
             Steps::All | Steps::Branch => self.trace.history.branch().collect(),
             Steps::Given => lab::given_steps(&self.trace.history),
             Steps::Result => vec![self.place().step],
         };
-        steps.retain(|&step| !self.trace.history.step(step).is_idle());
+        steps.retain(|&step| {
+            !self.trace.history.step(step).is_idle() && (selected == Steps::Result || self.is_listed(step))
+        });
         let (chosen, most_rows) = (self.function_for(selected), (STORY_ROWS / steps.len()).max(1));
         let mut chapters = Vec::new();
         for step in steps {
@@ -110,7 +114,7 @@ impl Workspace {
             Action::Pass { functions, .. } if !functions.contains(&chosen) => {
                 functions.first().cloned().unwrap_or(chosen)
             }
-            Action::Edit { function, .. } => function.clone()?,
+            Action::Edit { function, by: None, .. } => function.clone()?,
             _ => chosen,
         };
         match self.trace.history.module_after(Place::after(step)) {

@@ -7,6 +7,7 @@ mod follow;
 mod functions;
 mod guessing;
 mod inspect;
+mod listing;
 mod opening;
 mod outline;
 mod titles;
@@ -72,7 +73,9 @@ impl Session {
             (Request::Opening(Opening::Lift { name, content, guest, base }), _) => {
                 return self.lift(name, content, guest, base);
             }
-            (Request::Opening(Opening::OpenPair { source, target }), _) => return self.open_pair(source, target),
+            (Request::Opening(Opening::OpenPair { source, target, hint }), _) => {
+                return self.open_pair(source, target, hint);
+            }
             (Request::Change(change), Some(workspace)) => workspace.change(change),
             (Request::Query(query), Some(workspace)) => workspace.answer(query),
             (Request::Query(Query::Passes), None) => Ok(Reply::Passes(self.passes.describe())),
@@ -118,8 +121,8 @@ impl Workspace {
             Change::Declare { prototypes } => {
                 self.believe(Beliefs { prototypes: Some(prototypes), ..Beliefs::none() })?
             }
-            Change::Undo => _ = self.trace.undo(),
-            Change::Redo => _ = self.trace.redo(),
+            Change::Undo => self.undo_target().map_or(Ok(()), |place| self.trace.go_to(place))?,
+            Change::Redo => self.redo_target().map_or(Ok(()), |place| self.trace.go_to(place))?,
             Change::Show { place } => self.trace.go_to(place)?,
             Change::Choose { function } => self.choose(function)?,
             Change::Layout { layout } => self.layout = Some(layout),
@@ -224,7 +227,7 @@ impl Workspace {
 
     fn prepare(&mut self) -> Result<(), Error> {
         if self.comparison()?.len() <= PREPARED_ROWS {
-            for place in [self.trace.history.undo_target(), self.trace.history.redo_target()].into_iter().flatten() {
+            for place in [self.undo_target(), self.redo_target()].into_iter().flatten() {
                 self.comparison_at(place, None)?;
             }
         }

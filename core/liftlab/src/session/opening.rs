@@ -8,11 +8,14 @@ use crate::lifter::{lifted_names, read_base};
 use crate::lifting::{self, HAS_LIFTER};
 use crate::protocol::{Content, Place, Problem, Reply};
 use crate::trace::lift_from_bytes;
-use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Trace};
+use crate::{Document, Error, Input, InputKind, LiftOptions, Passes, Trace, passes};
 
 /// A binary with more code than this is lifted a function at a time, as they are chosen.
 const EAGER_CODE_BYTES: u64 = 16 << 10;
 const MAIN: &str = "main";
+
+/// A text or a file, with its name.
+type Named = (String, Content);
 
 impl Session {
     pub(super) fn open(&mut self, name: String, content: Content) -> Reply {
@@ -32,11 +35,9 @@ impl Session {
         })
     }
 
-    pub(super) fn open_pair(&mut self, source: (String, Content), target: (String, Content)) -> Reply {
-        let passes = self.passes.clone();
-        let trace =
-            read(source.0, source.1).and_then(|source| Trace::of_pair(&source, &read(target.0, target.1)?, passes));
-        let opened = trace.and_then(|trace| self.take_up(Workspace::at_its_start(trace)));
+    pub(super) fn open_pair(&mut self, source: Named, target: Option<Named>, hint: Option<Named>) -> Reply {
+        let trace = trace_of_pair(source, target, hint, self.passes.clone());
+        let opened = trace.and_then(|trace| self.take_up(Workspace::of_pair(trace)?));
         opened.unwrap_or_else(|error| Reply::Problem(error.placed().into()))
     }
 
@@ -96,16 +97,29 @@ impl Workspace {
         }
     }
 
-    /// It opens at its first step, on the function that most steps change.
+    /// It opens on the first function that differs.
+    fn of_pair(mut trace: Trace) -> Result<Self, Error> {
+        let history = &mut trace.history;
+        let timelines =
+            [history.seek(history.resolve(Place::after(0)))?.id, history.seek(history.resolve(Place::after(1)))?.id];
+        let [before, after] = timelines.map(|id| history.timeline(id).editor.module());
+        let changed = passes::changed_functions(before, after).into_iter().next();
+        let mut workspace = Workspace::at_its_start(trace);
+        workspace.function = changed.or(workspace.function);
+        Ok(workspace)
+    }
+
+    /// It opens on the function that most steps change, at the first of them.
     fn of_log(input: &Input, passes: Passes) -> Result<Self, Error> {
         let mut trace = Trace::of_log(input, passes)?;
         let mut changes: OrderedMap<String, usize> = OrderedMap::default();
         for function in trace.remarks().into_iter().filter_map(|remark| remark.function) {
             *changes.entry(function).or_default() += 1;
         }
-        trace.go_to(Place::after(1))?;
+        trace.go_to(Place::after(0))?;
         let mut workspace = Workspace::at_its_start(trace);
         workspace.function = changes.into_iter().rev().max_by_key(|&(_, count)| count).map(|(name, _)| name);
+        workspace.go_to_a_listed_step()?;
         workspace.keep_to_a_function(&[]);
         Ok(workspace)
     }
@@ -147,6 +161,13 @@ fn read(name: String, content: Content) -> Result<Input, Error> {
         return Err(Error::input("the input is empty"));
     }
     Ok(input)
+}
+
+fn trace_of_pair(source: Named, target: Option<Named>, hint: Option<Named>, passes: Passes) -> Result<Trace, Error> {
+    let source = read(source.0, source.1)?;
+    let target = target.map(|(name, content)| read(name, content)).transpose()?;
+    let hint = hint.map(|(name, content)| read(name, content)).transpose()?;
+    Trace::of_pair(&source, target.as_ref(), hint.as_ref(), passes)
 }
 
 fn needs_lifter(input: &Input) -> bool {

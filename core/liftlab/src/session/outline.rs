@@ -54,12 +54,12 @@ impl Workspace {
             steps: trace
                 .history
                 .branch()
-                .filter(|&step| trace.history.step(step).is_listed())
+                .filter(|&step| self.is_listed(step) || step == place.step)
                 .map(|step| self.entry(step))
                 .collect(),
             place,
             can_undo: trace.history.undo_target().is_some(),
-            can_redo: trace.history.redo_target().is_some(),
+            can_redo: self.redo_target().is_some(),
             can_transform: trace.history.step(place.step).is_ir(),
             has_step_hints: evidence::has_hints(&trace.history, place),
             has_hints: trace.history.branch().any(|step| evidence::has_hints(&trace.history, Place::after(step))),
@@ -132,6 +132,10 @@ impl Workspace {
     /// The place by which a user knows the state after a part.
     fn name_of(&self, id: PartId) -> Place {
         let whole = Place::after(id.step);
+        if self.is_about_others(id.step) && !self.is_listed(id.step) {
+            // The chosen function is as the last step that is listed has left it.
+            return self.undo_target().unwrap_or(whole);
+        }
         self.trace.history.settle(if self.trace.history.resolve(whole) == id { whole } else { id.into() })
     }
 

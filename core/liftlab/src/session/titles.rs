@@ -59,7 +59,8 @@ impl Workspace {
         let action = &self.trace.history.step(index).action;
         let is_namesake = |&other: &usize| match (action, &self.trace.history.step(other).action) {
             (Action::Edit { function, by, .. }, Action::Edit { function: its, by: its_pass, .. }) => {
-                function == its && by.as_deref().map(pass_of) == its_pass.as_deref().map(pass_of)
+                let is_same_pass = by.as_deref().map(pass_of) == its_pass.as_deref().map(pass_of);
+                function == its && is_same_pass && self.is_about_others(other) == self.is_about_others(index)
             }
             (Action::Pass { .. }, its) => action == its && self.trace.history.step(other).is_listed(),
             _ => false,

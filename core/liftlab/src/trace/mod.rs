@@ -4,6 +4,7 @@
 mod aiming;
 mod edit;
 mod importing;
+mod pairing;
 mod perform;
 mod record;
 mod retyping;
@@ -86,7 +87,8 @@ impl Trace {
         if self.editable(function)?.split_whitespace().eq(text.split_whitespace()) {
             return Err(Error::request("the text is as it was, so there is no step to make"));
         }
-        let action = Action::Edit { function: function.map(str::to_owned), text: text.to_owned(), by: None };
+        let action =
+            Action::Edit { function: function.map(str::to_owned), text: text.to_owned(), by: None, hint: None };
         perform_all(self, self.place(), vec![action])
     }
 
@@ -108,6 +110,11 @@ impl Trace {
     /// Goes forward over one step that had an effect, on the branch last visited. Returns whether there was one.
     pub fn redo(&mut self) -> bool {
         self.history.redo_target().is_some_and(|place| self.go_to(place).is_ok())
+    }
+
+    /// The note on a step, in Markdown.
+    pub fn note(&self, step: usize) -> Option<&str> {
+        self.history.steps().get(step)?.note.as_deref()
     }
 
     /// Sets the note on the current step, in Markdown. An empty one is none.

@@ -24,7 +24,7 @@ pub(super) fn perform(trace: &mut Trace, from: Option<Place>, mut action: Action
         (Action::Pass { pass, functions, edition }, Some(from)) => {
             run_pass(history, from, &invocation_of(passes, pass, *edition)?, functions)?
         }
-        (Action::Edit { function, text, by }, Some(from)) => {
+        (Action::Edit { function, text, by, .. }, Some(from)) => {
             let part = edit::read(history, from, function.as_deref(), text)?;
             vec![if let Some(heading) = by { edit::credit(history, from, part, heading)? } else { part }]
         }

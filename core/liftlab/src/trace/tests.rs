@@ -51,7 +51,7 @@ fn the_module_of_a_step_that_is_taken_back_is_freed() {
     let mut trace = read(&input("f", 3));
     let before = trace.text().unwrap();
     let pass = |pass: &str| Action::Pass { pass: pass.to_owned(), functions: Vec::new(), edition: None };
-    let edit = Action::Edit { function: None, text: before.replace(", 3", ", 4"), by: None };
+    let edit = Action::Edit { function: None, text: before.replace(", 3", ", 4"), by: None, hint: None };
 
     let actions = vec![pass("dce"), edit.clone(), pass("mem2reg"), pass("no-such-pass")];
     assert!(perform_all(&mut trace, Place::after(0), actions).is_err());
@@ -68,7 +68,8 @@ fn the_module_of_a_step_that_differs_from_its_record_is_freed() {
     let edited = trace.text().unwrap().replace(", 3", ", 4");
     trace.edit(None, &edited).unwrap();
     let mut document = trace.document().unwrap();
-    document.steps[1].command = Action::Edit { function: None, text: edited.replace(", 4", ", 5"), by: None };
+    document.steps[1].command =
+        Action::Edit { function: None, text: edited.replace(", 4", ", 5"), by: None, hint: None };
 
     let mut replayed = Trace::replay(&document, Passes::default()).unwrap();
     assert_eq!((replayed.history.module_count(), replayed.text().unwrap()), (1, edited));

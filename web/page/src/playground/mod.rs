@@ -1,9 +1,9 @@
 //! Everything that a user can do. Components reach it through [`use_playground`].
 
-mod checks;
 mod drafting;
 mod notation;
 mod opening;
+mod pairs;
 mod performing;
 mod recent;
 mod sending;
@@ -20,7 +20,7 @@ use liftlab::protocol::{Answer, Command, Content, Job, Layout, Outline, Place, R
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-pub use self::checks::{CheckedFile, Slot};
+pub use self::pairs::{Slot, SlotContent};
 pub use self::sharing::{Page, StoryProps};
 pub use self::teaching::{ANSWERS, AUTHOR, LAB_DRAFT};
 pub use self::typing::SOURCE_DRAFT;

@@ -210,15 +210,6 @@ impl Playground {
         false
     }
 
-    /// Makes a trace of a source and a target, each with its name.
-    pub fn open_pair(&self, source: (String, Content), target: (String, Content)) {
-        self.spawn(async move |playground| {
-            if let Err(Some(problem)) = playground.open_own(Command::OpenPair { source, target }).await {
-                playground.notify(Notice::new("This cannot be opened", problem.message));
-            }
-        });
-    }
-
     /// Lifts the input that was refused for want of a guest, or else the one that is open, as the user says.
     pub fn lift_as(&self, was_refused: bool, guest: Option<String>, base: Option<String>) {
         self.spawn(async move |playground| {
@@ -237,7 +228,7 @@ impl Playground {
     }
 
     /// The error is `None` if the worker has stopped, which the user has been told.
-    async fn open_own(&self, command: Command) -> Result<(), Option<Problem>> {
+    pub(super) async fn open_own(&self, command: Command) -> Result<(), Option<Problem>> {
         let turn = self.take_a_turn();
         let left = self.leave().await;
         match self.send(command).await {

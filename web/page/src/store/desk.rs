@@ -8,7 +8,7 @@
 //! | `prototypes` | The declarations that are typed beside a guess |
 //! | `run/FUNCTION` | The inputs of runs |
 //! | `bounds`, `paths/STEP/FUNCTION` | The bounds of a search as they are typed, and each search that was made |
-//! | `check/SLOT` | The texts and files of "Check your own" |
+//! | `check/SLOT` | The texts and files of "Before and after" |
 //! | `lift/FIELD`, `refused/FIELD` | The guest and the base to lift with: for this input, and for bytes that were refused |
 //! | `tab`, `graph`, `author` | The inspector's tab, the kind of graph, and whether the user has written this lab |
 //!

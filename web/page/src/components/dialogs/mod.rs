@@ -1,6 +1,5 @@
 //! The dialogs. At most one is open, and it shows the notices while it is.
 
-mod check;
 mod code_editor;
 mod edit;
 mod frame;
@@ -16,6 +15,7 @@ mod loop_menu;
 mod note;
 mod open;
 mod option_control;
+mod pair;
 mod palette;
 mod pass_form;
 mod recent;
@@ -23,8 +23,8 @@ mod share;
 
 use yew::prelude::*;
 
-use self::check::CheckDialog;
 use self::edit::EditDialog;
+pub use self::frame::Dialog;
 use self::functions::FunctionDialog;
 use self::give_out::GiveOutDialog;
 use self::guest::GuestDialog;
@@ -34,6 +34,7 @@ use self::lab::LabDialog;
 use self::loop_menu::LoopMenu;
 use self::note::NoteDialog;
 use self::open::OpenDialog;
+use self::pair::PairDialog;
 use self::palette::Palette;
 use self::recent::RecentDialog;
 use self::share::ShareDialog;
@@ -49,7 +50,7 @@ pub fn Dialogs(Props { state }: &Props) -> Html {
     let (notice, doing) = (state.notice.clone(), state.busy.first().copied());
     match (state.dialog.clone(), &state.scene) {
         (Some(DialogKind::Keys), _) => html! { <KeysDialog /> },
-        (Some(DialogKind::Check), _) => html! { <CheckDialog {notice} {doing} /> },
+        (Some(DialogKind::Pair), _) => html! { <PairDialog {notice} {doing} /> },
         (Some(DialogKind::Recent), _) => html! { <RecentDialog {notice} {doing} /> },
         (Some(DialogKind::Guest(guests)), _) => html! { <GuestDialog {guests} {notice} {doing} /> },
         (Some(DialogKind::Open), _) | (_, None) => {

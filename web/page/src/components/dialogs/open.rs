@@ -2,9 +2,9 @@ use yew::prelude::*;
 
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
 use super::frame::Dialog;
-use crate::components::widgets::{Busy, FileButton, NoticeView};
+use crate::components::widgets::{Busy, FileButton, NoticeView, Segments};
 use crate::playground::use_playground;
-use crate::state::Notice;
+use crate::state::{DialogKind, Notice};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -38,6 +38,7 @@ pub fn OpenDialog(props: &Props) -> Html {
     html! {
         <Dialog title="Open" class="wide">
             <div class="dialog-body" onkeydown={on_control_enter(&open)}>
+                <WayToOpen is_pair=false />
                 <CodeEditor key={props.texts_given} {editor} {text} {fault} {onchange} />
                 <NoticeView notice={props.notice.clone()} />
             </div>
@@ -48,5 +49,23 @@ pub fn OpenDialog(props: &Props) -> Html {
                 <button class="button primary" title="Ctrl+Enter" onclick={open.reform(|_| ())}>{"Open"}</button>
             </footer>
         </Dialog>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct WayProps {
+    pub is_pair: bool,
+}
+
+/// Goes from the one dialog that opens something to the other.
+#[component]
+pub fn WayToOpen(props: &WayProps) -> Html {
+    const CHOICES: &[&str] = &["One input", "Before and after"];
+    let playground = use_playground();
+    let onchange = Callback::from(move |index| {
+        playground.show_dialog(Some(if index == 0 { DialogKind::Open } else { DialogKind::Pair }));
+    });
+    html! {
+        <div class="toolbar"><Segments label="What to open" choices={CHOICES} chosen={usize::from(props.is_pair)} {onchange} /></div>
     }
 }

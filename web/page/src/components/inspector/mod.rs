@@ -6,6 +6,7 @@ mod camera;
 mod canvas;
 mod cpu;
 mod graph;
+mod hint;
 mod lab;
 mod paths;
 mod picture;

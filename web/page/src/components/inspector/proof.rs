@@ -3,10 +3,10 @@ use std::rc::Rc;
 use liftlab::protocol::{Export, Invariant, Outline, ProofView};
 use yew::prelude::*;
 
+use super::hint::HintView;
 use crate::components::footer::{JudgementView, place_of};
 use crate::components::widgets::{Glyph, Icon};
 use crate::playground::use_playground;
-use crate::state::DialogKind;
 use crate::verdicts::Verdicts;
 
 /// A hint on a large function runs to megabytes. The download has all of it.
@@ -75,6 +75,7 @@ pub fn ProofPane(Props { outline, verdicts, proof }: &Props) -> Html {
                     <p class="dialog-hint">{"The pass says that these hold each time both versions reach the block. The checker trusts none of them."}</p>
                     <ul class="invariants">{for proof.invariants.iter().map(invariant)}</ul>
                 }
+                <HintView sheet={proof.sheet.clone()} />
                 if !proof.facts.is_empty() {
                     <h3 class="caption">{"What stands for what"}</h3>
                     {facts(&proof.facts)}
@@ -90,7 +91,6 @@ pub fn ProofPane(Props { outline, verdicts, proof }: &Props) -> Html {
             <div class="toolbar wrapping">
                 {download("This step's hints", outline.has_step_hints, Export::StepHints)}
                 {download("All hints", outline.has_hints, Export::AllHints)}
-                <button class="button" onclick={playground.dialog(DialogKind::Check)}>{"Check your own…"}</button>
             </div>
         </div>
     }

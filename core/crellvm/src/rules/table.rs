@@ -1,0 +1,148 @@
+//! The peephole rules, about integers. Each says: if the source has `z ≥` the left side, it has `z ≥` the right side too.
+//!
+//! No right side uses a variable twice, since each use of `undef` may see another value.
+
+/// Crellvm's, as far as our passes have a use for them: the name, the fields, and the rewrite.
+///
+/// A field is a value, or with `%` a register, or with `#` a literal. `sz=z` is the width of `z`, `ty~z` its type, and
+/// `bop` the opcode. Crellvm knows no flags, so a row that keeps one is the same rule to it as the row that does not.
+#[rustfmt::skip]
+pub(super) const CRELLVM: &[(&str, &str, &str)] = &[
+    ("BopAssociative", ASSOCIATIVE,           "(add y:(add x c1) c2) => (add x c3:(add c1 c2))"),
+    ("BopAssociative", ASSOCIATIVE,           "(mul y:(mul x c1) c2) => (mul x c3:(mul c1 c2))"),
+    ("BopAssociative", ASSOCIATIVE,           "(and y:(and x c1) c2) => (and x c3:(and c1 c2))"),
+    ("BopAssociative", ASSOCIATIVE,           "(or y:(or x c1) c2) => (or x c3:(or c1 c2))"),
+    ("BopAssociative", ASSOCIATIVE,           "(xor y:(xor x c1) c2) => (xor x c3:(xor c1 c2))"),
+
+    ("AddConstNot", "%z %y x #c1 #c2 sz=z",   "(add y:(xor x -1) c1) => (sub c2:(sub c1 1) x)"),
+    ("AddShift",    "%y v sz=y",              "y:(add v v) => (shl v 1) if (ugt (width v) 1)"),
+    ("AddSub",      "%z %minusy x y sz=z",    "(add x minusy:(sub 0 y)) => (sub x y)"),
+    ("SubAdd",      "%z my x y sz=z",         "(sub.nsw x my:(sub 0 y)) => (add.nsw x y) if (ne y MIN)"),
+    ("SubAdd",      "%z my x y sz=z",         "(sub x my:(sub 0 y)) => (add x y)"),
+    ("SubConstAdd", "%z %y x #c1 #c2 #c3 sz=z", "(sub c2 y:(add x c1)) => (sub c3:(sub c2 c1) x)"),
+    ("MulMone",     "%z x sz=z",              "(mul x -1) => (sub 0 x)"),
+
+    ("AndMone",     "z x sz=z",               "(and x -1) => x"),
+    ("AndNot",      "z x y sz=z",             "(and x y:(xor x -1)) => 0"),
+    ("AndOr",       "z x y a sz=z",           "(and x y:(or x a)) => x"),
+    ("AndSame",     "z x sz=z",               "(and x x) => x"),
+    ("AndZero",     "z x sz=z",               "(and x 0) => 0"),
+    ("OrAnd",       "z y x a sz=z",           "(or y:(and x a) x) => x"),
+    ("OrMone",      "z a sz=z",               "(or a -1) => -1"),
+    ("OrSame",      "z a sz=z",               "(or a a) => a"),
+    ("OrZero",      "z a sz=z",               "(or a 0) => a"),
+    ("XorSame",     "z a s=z",                "(xor a a) => 0"),
+    ("XorZero",     "z a s=z",                "(xor a 0) => a"),
+    ("ShiftZero2",  "z y s=z",                "(shl y 0) => y"),
+    ("ShiftZero2",  "z y s=z",                "(lshr y 0) => y"),
+    ("ShiftZero2",  "z y s=z",                "(ashr y 0) => y"),
+    ("IcmpNeXor",   "z a b s=a",              "(ne a b) => (xor a b)"),
+
+    ("ZextZext",    CAST_PAIR,                "dst:(zext mid:(zext src)) => (zext src)"),
+    ("SextSext",    CAST_PAIR,                "dst:(sext mid:(sext src)) => (sext src)"),
+    ("SextZext",    CAST_PAIR,                "dst:(sext mid:(zext src)) => (zext src)"),
+    ("TruncTrunc",  CAST_PAIR,                "dst:(trunc mid:(trunc src)) => (trunc src)"),
+    ("TruncZext",   CAST_PAIR,                "dst:(trunc mid:(zext src)) => (zext src)"),
+    ("TruncZext",   CAST_PAIR,                "dst:(trunc mid:(zext src)) => (trunc src)"),
+    ("TruncZext",   CAST_PAIR,                "dst:(trunc mid:(zext src)) => (bitcast src)"),
+    ("TruncSext",   CAST_PAIR,                "dst:(trunc mid:(sext src)) => (sext src)"),
+    ("TruncSext",   CAST_PAIR,                "dst:(trunc mid:(sext src)) => (trunc src)"),
+    ("TruncSext",   CAST_PAIR,                "dst:(trunc mid:(sext src)) => (bitcast src)"),
+    ("BitcastSametype", "src dst tty~dst",    "dst:(bitcast src) => src"),
+];
+
+const ASSOCIATIVE: &str = "%x %y %z bop #c1 #c2 #c3 sz=z";
+const CAST_PAIR: &str = "src mid dst srcty~src midty~mid dstty~dst";
+
+/// Those of `instcombine` that Crellvm lacks, under their names there. Their fields are `z` and the labels.
+#[rustfmt::skip]
+pub(super) const OURS: &[(&str, &str)] = &[
+    ("add-zero",            "(add x 0) => x"),
+    ("add-to-difference",   "(add (sub A x) B) => (sub (add A B) x)"),
+    ("add-back",            "(add (sub x y) y) => x"),
+    ("sub-self",            "(sub x x) => 0"),
+    ("sub-back",            "(sub (add x y) y) => x"),
+    ("sub-difference",      "(sub x (sub x y)) => y"),
+    ("negate-difference",   "(sub 0 (sub x y)) => (sub y x)"),
+
+    ("mul-zero",            "(mul x 0) => 0"),
+    ("mul-one",             "(mul x 1) => x"),
+    ("mul-shifted",         "(mul (shl x A) B) => (mul x (shl B A))"),
+    ("mul-power",           "(mul.nsw x A) => (shl.nsw x (log2 A)) if (sgt A 0)"),
+    ("mul-power",           "(mul x A) => (shl x (log2 A))"),
+    ("add-to-product",      "(add (mul x A) x) => (mul x (add A 1))"),
+    ("add-to-shifted",      "(add (shl x A) x) => (mul x (add (shl 1 A) 1))"),
+    ("sub-from-product",    "(sub (mul x A) x) => (mul x (sub A 1))"),
+    ("sub-from-shifted",    "(sub (shl x A) x) => (mul x (sub (shl 1 A) 1))"),
+    ("shift-product",       "(shl (mul x A) B) => (mul x (shl A B))"),
+    ("udiv-power",          "(udiv x A) => (lshr x (log2 A))"),
+    ("urem-power",          "(urem x A) => (and x (sub (shl 1 (log2 A)) 1))"),
+    ("sdiv-one",            "(sdiv x 1) => x"),
+    ("sdiv-exact-power",    "(sdiv.exact x A) => (ashr.exact x (log2 A)) if (sgt A 0)"),
+    ("sdiv-unsigned",       "(sdiv x A) => (udiv x A) if (sgt A 0) (sge (possible x) 0)"),
+    ("srem-unsigned",       "(srem x A) => (urem x A) if (sgt A 0) (sge (possible x) 0)"),
+
+    ("all-bits-known",      "(and x A) => 0 if (eq (and (possible x) A) 0)"),
+    ("all-bits-known",      "(lshr x A) => 0 if (eq (lshr (possible x) A) 0)"),
+    ("and-nothing-cleared", "(and x A) => x if (eq (and (possible x) A) (possible x))"),
+    ("mask-drops-or",       "(and (or x y) A) => (and x A) if (eq (and (possible y) A) 0)"),
+    ("mask-drops-xor",      "(and (xor x y) A) => (and x A) if (eq (and (possible y) A) 0)"),
+    ("or-masks",            "(or (and x A) (and x B)) => (and x (or A B))"),
+    ("xor-back",            "(xor (xor x y) y) => x"),
+    ("not-comparison",      "(xor (icmp x y) -1) => (icmp-not x y)"),
+
+    ("shl-twice",           "(shl (shl x A) B) => (shl x (add.nuw A B)) if (ult (add.nuw A B) (width x))"),
+    ("lshr-twice",          "(lshr (lshr x A) B) => (lshr x (add.nuw A B)) if (ult (add.nuw A B) (width x))"),
+    ("ashr-twice",          "(ashr (ashr x A) B) => (ashr x (add.nuw A B)) if (ult (add.nuw A B) (width x))"),
+    ("shift-up-and-down",   "(lshr (shl x A) A) => (and x (lshr -1 A))"),
+    ("shift-down-and-up",   "(shl (lshr x A) A) => (and x (shl -1 A))"),
+    ("ashr-unsigned",       "(ashr x y) => (lshr x y) if (sge (possible x) 0)"),
+
+    ("sext-unsigned",       "(sext x) => (zext x) if (sge (possible x) 0)"),
+    ("extend-truncated",    "(zext y:(trunc x)) => (and x (sub (shl 1 (width y)) 1))"),
+    ("narrow-add",          "(trunc (add x y)) => (add t:(trunc x) u:(trunc y))"),
+    ("narrow-sub",          "(trunc (sub x y)) => (sub t:(trunc x) u:(trunc y))"),
+    ("narrow-mul",          "(trunc (mul x y)) => (mul t:(trunc x) u:(trunc y))"),
+    ("narrow-and",          "(trunc (and x y)) => (and t:(trunc x) u:(trunc y))"),
+    ("narrow-or",           "(trunc (or x y)) => (or t:(trunc x) u:(trunc y))"),
+    ("narrow-xor",          "(trunc (xor x y)) => (xor t:(trunc x) u:(trunc y))"),
+    ("narrow-shift-down",   "(trunc (lshr (zext x) A)) => (lshr x (zext A)) if (ult A (width x))"),
+    ("and-of-zexts",        "(and (zext x) (zext y)) => (zext t:(and x y))"),
+    ("or-of-zexts",         "(or (zext x) (zext y)) => (zext t:(or x y))"),
+    ("xor-of-zexts",        "(xor (zext x) (zext y)) => (zext t:(xor x y))"),
+
+    ("compare-self",        "(icmp x x) => (icmp 0 0)"),
+    ("never-below",         "(ult x 0) => 0"),
+    ("always-below",        "(ult x A) => -1 if (ult (possible x) A)"),
+    ("never-above",         "(ugt x A) => 0 if (ule (possible x) A)"),
+    ("never-negative",      "(slt x 0) => 0 if (sge (possible x) 0)"),
+    ("never-equal",         "(eq x A) => 0 if (ne (and (possible x) A) A)"),
+    ("always-different",    "(ne x A) => -1 if (ne (and (possible x) A) A)"),
+    ("ule-strict",          "(ule x A) => (ult x (add.nuw A 1))"),
+    ("uge-strict",          "(uge x A) => (ugt x (sub.nuw A 1))"),
+    ("sle-strict",          "(sle x A) => (slt x (add A 1)) if (ne A MAX)"),
+    ("sge-strict",          "(sge x A) => (sgt x (sub A 1)) if (ne A MIN)"),
+    ("below-one",           "(ult x 1) => (eq x 0)"),
+    ("above-zero",          "(ugt x 0) => (ne x 0)"),
+    ("bit-is-clear",        "(eq x 0) => (xor x -1)"),
+    ("equal-sum",           "(eq (add x A) B) => (eq x (sub B A))"),
+    ("equal-difference",    "(eq (sub x y) 0) => (eq x y)"),
+    ("unequal-difference",  "(ne (sub x y) 0) => (ne x y)"),
+    ("equal-xor",           "(eq (xor x y) 0) => (eq x y)"),
+    ("unequal-xor",         "(ne (xor x y) 0) => (ne x y)"),
+    ("compare-zexts",       "(icmp (zext x) (zext y)) => (icmp-unsigned x y)"),
+    ("compare-sexts",       "(icmp (sext x) (sext y)) => (icmp x y)"),
+    ("compare-zext",        "(icmp (zext x) A) => (icmp-unsigned x (zext A)) if (eq (lshr A (width x)) 0)"),
+    ("compare-sext",        "(icmp (sext x) A) => (icmp x (sext A)) if (ule (add (ashr A (sub (width x) 1)) 1) 1)"),
+
+    ("fold-select",         "(select -1 x y) => x"),
+    ("fold-select",         "(select 0 x y) => y"),
+    ("select-same",         "(select c x x) => x"),
+    ("select-bit",          "(select c 1 0) => c"),
+    ("select-bit",          "(select c 1 0) => (zext c)"),
+    ("select-mask",         "(select c -1 0) => (sext c)"),
+    ("select-inverted-bit", "(select c 0 -1) => (xor c -1)"),
+    ("select-not",          "(select (xor c -1) x y) => (select c y x)"),
+    ("select-equal",        "(select (eq x y) x y) => y"),
+    ("select-unequal",      "(select (ne x y) x y) => x"),
+];
