@@ -90,7 +90,7 @@ export type Claim = { "hinted": { source: string, target: string, hint: string, 
 /**
  * A request. Each gets exactly one [`Reply`]; one that ends in a [`Problem`] has changed nothing.
  */
-export type Command = { "command": "open", name: string, content: Content, } | { "command": "open-pair", source: [string, Content], target: [string, Content], } | { "command": "lift", name: string, content: Content, guest?: string | null, base?: string | null, } | { "command": "attach", source: string, } | { "command": "retype", text: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "guess" } | { "command": "declare", prototypes: string, } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "notation", notation: Notation, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-source", at: Position, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "functions" } | { "command": "prototype" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "analyze", analysis: Analysis, round?: number | null, } | { "command": "nests", refused?: string | null, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "subject", place: Place, function: string, } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "claim-of-c" } | { "command": "reword", step: number, part: number, judgement: Judgement, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "prepare" } | { "command": "story", steps?: Steps, } | { "command": "attempt" };
+export type Command = { "command": "open", name: string, content: Content, } | { "command": "open-pair", source: [string, Content], target?: [string, Content] | null, hint?: [string, Content] | null, } | { "command": "lift", name: string, content: Content, guest?: string | null, base?: string | null, } | { "command": "attach", source: string, } | { "command": "retype", text: string, } | { "command": "apply", pipeline: string, } | { "command": "edit", text: string, } | { "command": "note", text: string, } | { "command": "set-lab", lab?: Lab | null, } | { "command": "set-work", work: Work, } | { "command": "rerun" } | { "command": "guess" } | { "command": "declare", prototypes: string, } | { "command": "undo" } | { "command": "redo" } | { "command": "show", place: Place, } | { "command": "choose", function?: string | null, } | { "command": "layout", layout: Layout, } | { "command": "notation", notation: Notation, } | { "command": "compare", with?: Place | null, } | { "command": "play", group?: number | null, } | { "command": "follow", side: Side, row: number, span?: number | null, } | { "command": "follow-source", at: Position, } | { "command": "follow-guest", by: number, } | { "command": "slice", forward: boolean, } | { "command": "unfollow" } | { "command": "outline" } | { "command": "functions" } | { "command": "prototype" } | { "command": "rows", first: number, count: number, } | { "command": "mentions", side: Side, row: number, span: number, } | { "command": "find", block: string, } | { "command": "editable" } | { "command": "loop", function: string, header: string, } | { "command": "graph", kind: GraphKind, } | { "command": "analyze", analysis: Analysis, round?: number | null, } | { "command": "nests", refused?: string | null, } | { "command": "cpu" } | { "command": "proof" } | { "command": "subjects" } | { "command": "subject", place: Place, function: string, } | { "command": "claim", step: number, part: number, function?: string | null, index: number, } | { "command": "claim-of-c" } | { "command": "reword", step: number, part: number, judgement: Judgement, } | { "command": "passes" } | { "command": "export", what: Export, } | { "command": "link", site: string, selection?: Selection, } | { "command": "prepare" } | { "command": "story", steps?: Steps, } | { "command": "attempt" };
 
 /**
  * The two sides that are shown. Their lines come in windows, from [`Command::Rows`](super::Command::Rows).
@@ -391,6 +391,39 @@ export type Goal = { "goal": "uses", pass: string, } | { "goal": "verdict", verd
  * Which graph of the chosen function.
  */
 export type GraphKind = "flow" | "dominators" | { "dependences": string | null } | { "facts": [Analysis, number | null] };
+
+export type HintRow = { kind: HintRowKind,
+/**
+ * What it says of both sides, such as the name of a rule.
+ */
+note: string,
+/**
+ * What it has in the source, and in the target.
+ */
+sides: [Array<string>, Array<string>],
+/**
+ * The further facts of an assertion, which the one above it has too.
+ */
+carried: [Array<string>, Array<string>], };
+
+export type HintRowKind = "block" | "code" | "rule" | "assertion" | "fault";
+
+/**
+ * A hint laid over its two functions, as Crellvm's walk goes through them.
+ */
+export type HintSheet = {
+/**
+ * `ACTUAL`, `ADMITTED` or `FAIL`, and the reason for one of the latter.
+ */
+return_code: string, description: string,
+/**
+ * The values that the two sides need not agree on anywhere.
+ */
+may_differ: Array<string>,
+/**
+ * There are none if the hint has no argument for the walk.
+ */
+rows: Array<HintRow>, lines_left_out: number, };
 
 /**
  * What holds each time that the old code is at one block and the new code at another.
@@ -849,7 +882,7 @@ facts: Array<string>,
 /**
  * If it changes the order of trips: how each loop counts, and which old trip each new one stands for.
  */
-order: Array<string>,
+order: Array<string>, sheet: HintSheet,
 /**
  * The text of the hint's file.
  */

@@ -81,7 +81,9 @@ impl<'s> Search<'s> {
         let mut forms = vec![Form { expr: start.expr(), needs: Vec::new() }];
         let mut next = 0;
         while let Some(form) = forms.get(next).cloned() {
-            if self.is_like(&form.expr, new, depth) {
+            // An instruction that faces `old` comes too late for any earlier value to be tied to it.
+            let is_too_late = form.expr.as_atom().is_some() && self.argument.is_shared(old, new);
+            if !is_too_late && self.is_like(&form.expr, new, depth) {
                 return Some(form);
             }
             self.expand(old, &form, DEPTH, &mut forms);
@@ -136,14 +138,16 @@ impl<'s> Search<'s> {
 
     /// Adds each form that one rule makes of another.
     fn expand(&mut self, root: &Atom, form: &Form, depth: u32, forms: &mut Vec<Form>) {
-        let Some(operation) = form.expr.as_operation() else { return };
         if forms.len() >= FORMS || self.effort >= EFFORT {
             return;
         }
         let outer_depth = std::mem::replace(&mut self.depth, depth);
-        let mut found = self.by_general_rules(root, operation, form);
-        found.extend(self.by_substitution(root, operation, form));
-        found.extend(self.by_peepholes(root, operation, form));
+        let mut found = self.by_definition(root, form);
+        if let Some(operation) = form.expr.as_operation() {
+            found.extend(self.by_general_rules(root, operation, form));
+            found.extend(self.by_substitution(root, operation, form));
+            found.extend(self.by_peepholes(root, operation, form));
+        }
         self.depth = outer_depth;
         for new in found {
             if !forms.iter().any(|known| known.expr.weakens_to(&new.expr)) {
@@ -151,6 +155,16 @@ impl<'s> Search<'s> {
                 forms.push(new);
             }
         }
+    }
+
+    /// Goes on from a register to what defines it.
+    fn by_definition(&self, root: &Atom, form: &Form) -> Vec<Form> {
+        let Some((inst, definition)) = form.expr.as_atom().and_then(|atom| self.instruction(atom)) else {
+            return Vec::new();
+        };
+        let fact = Need::Fact(Fact::Lessdef(Source, form.expr.clone(), definition.expr()), inst);
+        let joined = Need::Rule(transitivity(Source, [&root.expr(), &form.expr, &definition.expr()]));
+        vec![form.then(definition.expr(), [fact, joined])]
     }
 
     fn by_general_rules(&self, root: &Atom, operation: &Operation, form: &Form) -> Vec<Form> {
