@@ -142,7 +142,6 @@ fn each_rule_of_instcombine_is_argued_but_for_those_that_the_manual_lists() {
     for rule in INSTCOMBINE_RULES.rules() {
         for text in random.choose_multiple(INSTCOMBINE_RULES.examples(rule), 4) {
             if argued_hints(&text, "instcombine").is_empty() {
-                println!("{text}{}", hints(&text, "instcombine")[0].1["description"]);
                 unargued.insert(rule.name);
             }
         }

@@ -84,6 +84,7 @@ pub(super) const OURS: &[(&str, &str)] = &[
 
     ("all-bits-known",      "(and x A) => 0 if (eq (and (possible x) A) 0)"),
     ("all-bits-known",      "(lshr x A) => 0 if (eq (lshr (possible x) A) 0)"),
+    ("all-bits-known",      "(trunc x) => 0 if (eq (and (possible x) (sub (shl 1 (width z)) 1)) 0)"),
     ("and-nothing-cleared", "(and x A) => x if (eq (and (possible x) A) (possible x))"),
     ("mask-drops-or",       "(and (or x y) A) => (and x A) if (eq (and (possible y) A) 0)"),
     ("mask-drops-xor",      "(and (xor x y) A) => (and x A) if (eq (and (possible y) A) 0)"),
