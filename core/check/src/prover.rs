@@ -2,11 +2,13 @@
 
 use liftlab_solver::{Answer, Budget, Solver, Term};
 
+use crate::proof::focus::Focus;
 use crate::symbolic::World;
 
 pub(crate) struct Prover {
     solver: Solver,
     budget: Budget,
+    focus: Focus,
     /// Whether some question has gone unanswered.
     pub has_given_up: bool,
 }
@@ -24,7 +26,7 @@ const CONDITIONS_PER_CONFLICT: u64 = 4;
 
 impl Prover {
     pub fn new(conflicts: u64) -> Self {
-        Self { solver: Solver::new(), budget: Budget::new(conflicts), has_given_up: false }
+        Self { solver: Solver::new(), budget: Budget::new(conflicts), focus: Focus::default(), has_given_up: false }
     }
 
     pub fn conflicts_left(&self) -> u64 {
@@ -34,6 +36,12 @@ impl Prover {
     pub fn proves(&mut self, world: &mut World, premises: &[Term], goal: Term, effort: Effort) -> bool {
         let fails = world.not(goal);
         self.find(world, premises, fails, effort) == Answer::Unsat
+    }
+
+    /// A slight attempt, with all that is `known` and those `others` that seem to matter. `None` if they all do.
+    pub fn proves_in_focus(&mut self, world: &mut World, [known, others]: [&[Term]; 2], goal: Term) -> Option<bool> {
+        let chosen = self.focus.premises(world, others, goal)?;
+        Some(self.proves(world, &[known, &chosen].concat(), goal, Effort::Slight))
     }
 
     /// A cheap attempt, which never looks into what is summarized.

@@ -115,15 +115,22 @@ impl Search<'_> {
         Some(found)
     }
 
-    /// The target computes an address only for the first trip.
+    /// The target computes an address only for the first lane of each of its one, two or four vectors.
     fn by_stride(&self, old: Inst, rows: &Rows) -> Option<Vec<InLanes>> {
         let &[first, second, ..] = &rows.iter().flatten().next()?[..] else { return None };
         let stride = second.wrapping_sub(first);
-        let follows = |olds: &[Number], news: &[Number]| {
-            news == &olds[..1] && olds.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == stride)
+        let is_even = |olds: &Vec<Number>| olds.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == stride);
+        if !rows.iter().flatten().all(is_even) {
+            return None;
+        }
+        let alike = self.alike(old);
+        let for_trip = |trip: usize| {
+            let new = alike.iter().find(|new| agree(rows, &self.results[*new], |olds, news| news == [olds[trip]]))?;
+            Some(InLanes { stride: Some(stride.try_into().ok()?), ..self.entry(old, *new) })
         };
-        let new = self.alike(old).into_iter().find(|new| agree(rows, &self.results[new], follows))?;
-        Some(vec![InLanes { stride: Some(stride.try_into().ok()?), ..self.entry(old, new) }])
+        let trips = self.samples.partner.ratio;
+        let mut counts = [4, 2, 1].into_iter().filter(|&count| trips.is_multiple_of(count));
+        counts.find_map(|count| (0..trips).step_by(trips / count).map(for_trip).collect())
     }
 
     /// The source's running total has the new value of each lane so far, and the old value of the others.

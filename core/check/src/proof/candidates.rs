@@ -160,6 +160,9 @@ impl Proposal<'_> {
             {
                 continue;
             }
+            if self.is_read_again_before(load, value) {
+                continue;
+            }
             // The address is the source's own if that is known here, or else what stands for it, or else the target's.
             let mut pointers = vec![Expr::Value(Side::Source, own)];
             if let Some(own) = own.as_inst() {
@@ -176,6 +179,25 @@ impl Proposal<'_> {
                 self.cut.claims.push(claim);
             }
         }
+    }
+
+    /// Whether each way from the cut to a load of the source passes the block in which the target gets that value anew.
+    fn is_read_again_before(&self, load: Inst, value: &Expr) -> bool {
+        let Sides { source, target } = self.names.sides;
+        let Expr::Value(Side::Target, Value::Inst(new)) = *value else { return false };
+        let Some(home) = self.names.namesake(target.module.block_of(new)).filter(|&home| home != self.cut.source)
+        else {
+            return false;
+        };
+        let mut blocks = OrderedSet::from_iter([source.module.block_of(load)]);
+        let mut next = 0;
+        while let Some(&block) = blocks.get_index(next) {
+            next += 1;
+            if block != home {
+                blocks.extend(source.module.predecessors(block));
+            }
+        }
+        !blocks.contains(&self.cut.source)
     }
 
     /// Whether an instruction of the source comes after the cut, and not only by way of a cycle.

@@ -226,7 +226,10 @@ impl Claim {
                     return Ok(world.no);
                 }
                 let (found, is_within) = execution.peek(pointer, object, leaf)?;
-                let is_outside = world.not(is_within);
+                // One that was made from an integer has no allocation of its own to be outside of.
+                let may_be_read = [is_within, world.is_exposed(pointer.provenance)];
+                let may_be_read = world.any(&may_be_read);
+                let is_outside = world.not(may_be_read);
                 let holds = refinement::values(world, &[found], &[value]);
                 // A hoisted load keeps its tags, and is spoilt wherever the source's will be.
                 let is_spoilt = match loaded.first_load(&sides.target) {

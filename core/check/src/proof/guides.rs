@@ -4,16 +4,18 @@
 //! value of the target's only once that is proved to refine its own.
 
 use liftlab_certificate::name_of;
-use liftlab_ir::{Block, Inst, Map, Set, Value};
+use liftlab_ir::{Block, Inst, Map, Op, Set, Value};
 use liftlab_solver::Term;
 
 use super::claim::{Expr, Side};
+use super::cut::Cut;
+use super::focus;
 use super::lanes::LaneOf;
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
 use super::separations::Separations;
 use crate::prover::{Effort, Prover};
-use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, State, World, has_undef};
+use crate::symbolic::{Arrival, Choice, Effects, Guide, History, Lanes, Program, Result, State, World, has_undef};
 
 /// What is chosen, and for which operands. Two choices with one purpose are likely to correspond.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,7 +46,11 @@ pub(super) struct Leader {
     by_name: Map<Purpose, Vec<Term>>,
     /// Those that went into the state at which the run started.
     earlier_choices: Map<Purpose, Vec<Term>>,
+    /// The choices that became a lane of an instruction.
+    choices_of_lanes: Map<(Inst, usize), Vec<(Purpose, Term)>>,
     values: Map<Inst, Vec<Lanes>>,
+    /// The conditions on which it has branched.
+    branches: Set<Term>,
     /// For each time that a block was entered.
     effects: Map<Block, Vec<Effects>>,
     /// The condition of each time that a block was entered.
@@ -75,7 +81,15 @@ impl Guide for Leader {
         let bits = world.var("choice", choice.width);
         self.by_name.entry(Purpose::named(&choice.purpose.0, choice.width)).or_default().push(bits);
         self.choices.entry(Purpose::of(&choice)).or_default().push(bits);
+        if let Some(lane) = choice.becomes {
+            self.choices_of_lanes.entry(lane).or_default().push((Purpose::of(&choice), bits));
+        }
         Some(bits)
+    }
+
+    fn decide(&mut self, _: &mut World, _: Block, condition: Term, _: History) -> Result<Term> {
+        self.branches.insert(condition);
+        Ok(condition)
     }
 
     fn define(&mut self, _: &mut World, inst: Inst, value: &mut Lanes, _: History) {
@@ -148,7 +162,14 @@ pub(super) struct Follower<'a> {
     /// With it, the source takes over the target's values.
     pub prover: Option<&'a mut Prover>,
     pub assumptions: &'a [Term],
-    pub lanes: Option<&'a Map<Inst, LaneOf>>,
+    /// The bounds of loops, each with a variable that may take its place.
+    pub bounds: &'a [(Term, Term)],
+    /// Where the run starts, unless at the entry.
+    pub cut: Option<&'a Cut>,
+    /// What it has proved on the way, and the target will need.
+    pub lemmas: Vec<Term>,
+    /// The conditions of branches that have been asked about, and whether they hold.
+    decided: Map<Term, Option<bool>>,
     pub separations: Separations,
     times_chosen: Map<Purpose, usize>,
     times_defined: Map<Inst, usize>,
@@ -168,7 +189,10 @@ impl<'a> Follower<'a> {
             target_state,
             prover: None,
             assumptions: &[],
-            lanes: None,
+            bounds: &[],
+            cut: None,
+            lemmas: Vec::new(),
+            decided: Map::default(),
             separations: Separations::default(),
             times_chosen: Map::default(),
             times_defined: Map::default(),
@@ -180,13 +204,16 @@ impl<'a> Follower<'a> {
     /// What the target has for the value that a source instruction is about to define.
     fn counterpart(&self, world: &mut World, inst: Inst) -> Option<Lanes> {
         let sides = self.names.sides;
-        if let Some(lane) = self.lanes.and_then(|lanes| lanes.get(&inst)) {
+        if let Some(cut) = self.cut
+            && let Some(lane) = cut.lanes.get(&inst)
+        {
             let trip = self.times_defined.get(&inst).copied().unwrap_or(0);
             let mut computed = Vec::new();
             for value in &lane.values {
                 computed.extend(self.leader.values.get(value)?.first()?);
             }
-            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, &computed, trip)?, 1));
+            let trips = [trip, cut.source_trips as usize];
+            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, &computed, trips)?, 1));
         }
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {
@@ -195,7 +222,15 @@ impl<'a> Follower<'a> {
             {
                 return values.get(self.times_defined.get(&inst).copied().unwrap_or(0)).cloned();
             }
-            if has_undef(sides.program(side).module, value) {
+            // What a namesake in the same block had at the start is from an earlier trip.
+            let block_name = |program: &Program, inst| name_of(program.module, program.module.block_of(inst));
+            let is_stale = |other: Inst| {
+                name_of(sides.target.module, other) == name_of(sides.source.module, inst)
+                    && block_name(&sides.target, other) == block_name(&sides.source, inst)
+            };
+            if has_undef(sides.program(side).module, value)
+                || (side == Side::Target && value.as_inst().is_some_and(is_stale))
+            {
                 return None;
             }
         }
@@ -210,11 +245,63 @@ impl<'a> Follower<'a> {
         counterpart.evaluate(world, sides, [self.target_state; 2])
     }
 
+    /// What the counterpart of an instruction has chosen for the same purpose. One load may stand for several. Where a
+    /// load is gone, its uninitialized bytes are read as those of the value that has taken its place.
+    fn choice_of_counterpart(&self, world: &mut World, choice: &Choice) -> Option<Term> {
+        let (inst, lane) = choice.becomes?;
+        let sides = self.names.sides;
+        let time = self.times_defined.get(&inst).copied().unwrap_or(0);
+        if let &Expr::Value(Side::Target, Value::Inst(other)) = self.names.counterparts(inst).first()?
+            && let Some((purpose, bits)) =
+                self.leader.choices_of_lanes.get(&(other, lane)).and_then(|all| all.get(time))
+            && *purpose == Purpose::of(choice)
+        {
+            return Some(*bits);
+        }
+        let is_load = matches!(sides.source.module.op(inst), Op::Load(_));
+        if !is_load || !choice.is_free || self.names.inst(Side::Target, &name_of(sides.source.module, inst)).is_some() {
+            return None;
+        }
+        let bits = self.counterpart(world, inst)?.get(lane)?.bits;
+        if world.width(bits) == choice.width { Some(bits) } else { None }
+    }
+
+    /// Whether a block may leave the loop that the run has started in, on a trip that the target makes without a test.
+    fn is_early_exit(&self, block: Block) -> bool {
+        let Program { module, flow, .. } = &self.names.sides.source;
+        let Some(cut) = self.cut.filter(|cut| cut.source_trips > 1) else { return false };
+        let Some(header) = flow.headers_around(cut.source).last() else { return false };
+        let trips = self.headers_passed.iter().filter(|(passed, _)| *passed == header).count();
+        // A test that comes before the cut in the loop belongs to the trip before.
+        let is_before_cut = flow.position(block) < flow.position(cut.source);
+        trips + usize::from(!is_before_cut) < cut.source_trips as usize
+            && flow.is_within(block, header)
+            && module.successors(block).any(|next| !flow.is_within(next, header))
+    }
+
     /// The next of the target's choices for a purpose, or its last if the source makes more.
     fn next_choice(&mut self, purpose: Purpose, made: &[Term]) -> Option<Term> {
         let time = self.times_chosen.entry(purpose).or_default();
         *time += 1;
         made.get(*time - 1).or(made.last()).copied()
+    }
+
+    fn take_over(&mut self, world: &mut World, inst: Inst, value: &mut Lanes, mut theirs: Lanes, history: History) {
+        let goal = refinement::values(world, value, &theirs);
+        if !self.proves(world, history, goal) {
+            return;
+        }
+        // That an address is not poison says that its counter has not wrapped, which is worth keeping.
+        let module = self.names.sides.source.module;
+        let is_address = |lane: &LaneOf| lane.stride.is_some() || module.types.is_ptr(module.type_of(inst));
+        if self.cut.and_then(|cut| cut.lanes.get(&inst)).is_some_and(is_address)
+            && let [own] = value[..]
+        {
+            let is_reached = world.all(history.path);
+            self.lemmas.push(world.implies(is_reached, goal));
+            theirs[0].poison = own.poison;
+        }
+        *value = theirs;
     }
 
     fn proves(&mut self, world: &mut World, history: History, goal: Term) -> bool {
@@ -223,10 +310,13 @@ impl<'a> Follower<'a> {
             return false;
         }
         let mut premises: Vec<Term> = history.hazards.iter().map(|hazard| world.not(hazard.happens)).collect();
+        let hazards = premises.len();
         premises.extend(self.assumptions);
         let goal = self.separations.simplify(world, prover, &premises, goal);
         premises.extend(history.path);
-        prover.proves(world, &premises, goal, Effort::Slight)
+        let (others, known) = premises.split_at(hazards);
+        let in_focus = prover.proves_in_focus(world, [known, others], goal);
+        in_focus.unwrap_or_else(|| prover.proves(world, &premises, goal, Effort::Slight))
     }
 }
 
@@ -240,6 +330,16 @@ impl Guide for Follower<'_> {
     }
 
     fn choose(&mut self, world: &mut World, choice: Choice) -> Option<Term> {
+        if let Some(bits) = self.choice_of_counterpart(world, &choice) {
+            // The next choice for this purpose, as in the next copy of a body, faces the one after that.
+            let purpose = Purpose::of(&choice);
+            let made = self.leader.choices.get(&purpose);
+            if let Some(position) = made.and_then(|made| made.iter().position(|&other| other == bits)) {
+                let time = self.times_chosen.entry(purpose).or_default();
+                *time = (position + 1).max(*time);
+            }
+            return Some(bits);
+        }
         let leader = self.leader;
         let purpose = Purpose::of(&choice);
         if let Some(made) = leader.choices.get(&purpose).or_else(|| leader.earlier_choices.get(&purpose)) {
@@ -269,23 +369,35 @@ impl Guide for Follower<'_> {
         leader.choices.get(&Purpose::named("undef", choice.width))?.first().copied()
     }
 
+    /// Where the invariant says that the loop goes on, the source's path is the target's, and so are its terms.
+    fn decide(&mut self, world: &mut World, block: Block, condition: Term, history: History) -> Result<Term> {
+        if self.leader.branches.contains(&condition) || !self.is_early_exit(block) {
+            return Ok(condition);
+        }
+        let Program { module, flow, .. } = &self.names.sides.source;
+        let Some((_, first, _)) = module.conditional_branch(block) else { return Ok(condition) };
+        // The condition of the first successor is asked about first, and then its opposite.
+        if let Some(known) = self.decided.remove(&world.not(condition)) {
+            return Ok(known.map_or(condition, |holds| world.bool(!holds)));
+        }
+        let stays = flow.headers_around(block).last().is_some_and(|header| flow.is_within(first, header));
+        let goal = if stays { condition } else { world.not(condition) };
+        let is_easy = self
+            .prover
+            .as_mut()
+            .is_some_and(|prover| focus::proves_for_any_bounds(world, prover, self.bounds, self.assumptions, goal));
+        let known = if is_easy || self.proves(world, history, goal) { Some(stays) } else { None };
+        self.decided.insert(condition, known);
+        Ok(known.map_or(condition, |holds| world.bool(holds)))
+    }
+
     fn define(&mut self, world: &mut World, inst: Inst, value: &mut Lanes, history: History) {
         if self.prover.is_some()
-            && let Some(mut counterpart) = self.counterpart(world, inst)
+            && let Some(counterpart) = self.counterpart(world, inst)
             && counterpart != *value
+            && !plainly_differ(world, value, &counterpart)
         {
-            // That an address is not poison says that its counter has not wrapped, which is worth keeping.
-            let module = self.names.sides.source.module;
-            let is_address = |lane: &LaneOf| lane.stride.is_some() || module.types.is_ptr(module.type_of(inst));
-            if self.lanes.and_then(|lanes| lanes.get(&inst)).is_some_and(is_address)
-                && let [own] = value[..]
-            {
-                counterpart[0].poison = own.poison;
-            }
-            let goal = refinement::values(world, value, &counterpart);
-            if self.proves(world, history, goal) {
-                *value = counterpart;
-            }
+            self.take_over(world, inst, value, counterpart, history);
         }
         *self.times_defined.entry(inst).or_default() += 1;
     }
@@ -321,4 +433,10 @@ impl Guide for Follower<'_> {
             effects.era = theirs.era;
         }
     }
+}
+
+/// Only a source that is sure to be poison would then be refined, which is not worth a question.
+fn plainly_differ(world: &mut World, own: &Lanes, theirs: &Lanes) -> bool {
+    refinement::have_one_shape(world, own, theirs)
+        && own.iter().zip(theirs).any(|(a, b)| a.poison != world.yes && world.eq(a.bits, b.bits) == world.no)
 }

@@ -44,7 +44,7 @@ impl LaneOf {
         target: &Program,
         start: &State,
         computed: &[Scalar],
-        trip: usize,
+        [trip, trips]: [usize; 2],
     ) -> Option<Scalar> {
         if let Some((operation, vectors)) = &self.reduce {
             let mut before = Vec::new();
@@ -54,8 +54,14 @@ impl LaneOf {
             return reduce(world, operation, &[computed.get(..=trip)?, before.get(trip + 1..)?].concat());
         }
         let Some(stride) = self.stride else { return computed.get(trip).copied() };
-        let first = *computed.first()?;
-        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * trip as i128);
-        Some(Scalar { bits: world.add(first.bits, distance), ..first })
+        // Several addresses share the trips between them.
+        let share = trips.checked_div(computed.len())?.max(1);
+        let first = *computed.get(trip / share)?;
+        if trip.is_multiple_of(share) {
+            return Some(first);
+        }
+        // The target has no such value, so nothing is asked of it but its bits.
+        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * (trip % share) as i128);
+        Some(Scalar { bits: world.add(first.bits, distance), poison: world.no, ..first })
     }
 }

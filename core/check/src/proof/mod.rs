@@ -24,6 +24,7 @@
 //! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
 //! | `commuting` | Memories that have had the same stores in another order |
+//! | `focus` | The few premises that bear on one question |
 //! | `separations` | Lemmas that two places do not meet, each proved once |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |
@@ -37,6 +38,7 @@ mod cursors;
 mod cut;
 mod deferred;
 mod failure;
+pub(crate) mod focus;
 mod footprint;
 mod guides;
 mod lanes;

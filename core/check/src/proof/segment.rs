@@ -16,7 +16,11 @@ pub(super) struct Segment {
     pub target: Run,
     /// What may be assumed, including that the source is defined.
     pub premises: Vec<Term>,
-    /// Whether those cover what the source does next.
+    /// How many of those, from the first, say what is known at the start.
+    pub known: usize,
+    /// Terms that claims are first tried without, each with the variable to take its place.
+    pub bounds: Vec<(Term, Term)>,
+    /// Whether the premises cover what the source does next.
     pub has_looked_ahead: bool,
     /// The lemmas that hold under them.
     pub separations: Separations,
@@ -37,9 +41,17 @@ impl Obligation {
 
 impl Segment {
     pub fn new(world: &mut World, source: Run, target: Run, mut premises: Vec<Term>) -> Segment {
+        let known = premises.len();
         premises.extend(source.assumptions.iter().chain(&target.assumptions));
         premises.extend(source.hazards.iter().map(|hazard| world.not(hazard.happens)));
-        Segment { source, target, premises, has_looked_ahead: false, separations: Separations::default() }
+        let separations = Separations::default();
+        Segment { source, target, premises, known, bounds: Vec::new(), has_looked_ahead: false, separations }
+    }
+
+    /// A cheap attempt at a goal, on a path.
+    pub fn proves_in_focus(&self, world: &mut World, prover: &mut Prover, path: &[Term], goal: Term) -> bool {
+        let (known, others) = self.premises.split_at(self.known);
+        prover.proves_in_focus(world, [&[known, path].concat(), others], goal) == Some(true)
     }
 
     /// The target is defined, makes only the source's calls, and leaves as the source does. `partners` has the source's

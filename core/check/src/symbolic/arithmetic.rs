@@ -26,6 +26,8 @@ pub(crate) fn binary(world: &mut World, op: BinaryOp, flags: Flags, left: Scalar
         BinaryOp::LShr => world.lshr(a, b),
         BinaryOp::AShr => world.ashr(a, b),
         BinaryOp::And => world.and(a, b),
+        // An unrolled loop writes `i + 1` so. The two differ only where this is poison.
+        BinaryOp::Or if flags.contains(Flags::DISJOINT) && world.features.has_lanes => world.add(a, b),
         BinaryOp::Or => world.or(a, b),
         BinaryOp::Xor => world.xor(a, b),
     };

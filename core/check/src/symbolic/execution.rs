@@ -27,7 +27,7 @@ pub(crate) trait Guide {
 
     /// Sees a condition of a block's branch, and may put a constant in its place. The run then speaks only of the
     /// inputs for which that is right.
-    fn decide(&mut self, _world: &mut World, _block: Block, condition: Term) -> Result<Term> {
+    fn decide(&mut self, _world: &mut World, _block: Block, condition: Term, _history: History) -> Result<Term> {
         Ok(condition)
     }
 
@@ -427,7 +427,9 @@ impl<'a> Execution<'a> {
         for (mut conditions, to) in self.edges(terminator)? {
             for condition in &mut conditions {
                 if self.world.as_bool(*condition).is_none() {
-                    *condition = self.guide.decide(self.world, self.module.block_of(terminator), *condition)?;
+                    let history = History { path: &self.state.path, hazards: &self.run.hazards };
+                    *condition =
+                        self.guide.decide(self.world, self.module.block_of(terminator), *condition, history)?;
                 }
                 if *condition == self.world.no {
                     break;

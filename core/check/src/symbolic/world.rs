@@ -173,6 +173,11 @@ impl World {
         summary
     }
 
+    /// The definition of a summary of one bit.
+    pub fn summarized_by(&self, summary: Term) -> Option<Term> {
+        self.details.get(&summary).filter(|_| self.terms.width(summary) == 1)?.first().copied()
+    }
+
     /// Notes a fact that holds in every real run, and matters only where `variable` does.
     pub fn add_detail(&mut self, variable: Term, fact: Term) {
         self.details.entry(variable).or_default().push(fact);

@@ -81,7 +81,7 @@ impl Guide for Pruning<'_, '_> {
         self.guide.enter(world, block, effects, history);
     }
 
-    fn decide(&mut self, world: &mut World, block: Block, condition: Term) -> Result<Term> {
+    fn decide(&mut self, world: &mut World, block: Block, condition: Term, _: History) -> Result<Term> {
         world.spend(8)?;
         // Without the solver nothing more is pruned, and the run would only grow.
         if self.knowledge.prover.conflicts_left() == 0 {

@@ -5,7 +5,9 @@
 use liftlab_ir::{Block, Direction, DomTree, Map, Set};
 use liftlab_solver::{Model, Term};
 
-use crate::symbolic::{Arrival, Choice, Effects, Execution, Guide, Program, Result, State, Unmodelled, Way, World};
+use crate::symbolic::{
+    Arrival, Choice, Effects, Execution, Guide, History, Program, Result, State, Unmodelled, Way, World,
+};
 
 /// A loop that repeats more often than this is not unrolled at all.
 const MAX_LAPS: u32 = 20_000;
@@ -116,7 +118,7 @@ impl Guide for Scout<'_> {
         None
     }
 
-    fn decide(&mut self, world: &mut World, block: Block, condition: Term) -> Result<Term> {
+    fn decide(&mut self, world: &mut World, block: Block, condition: Term, _: History) -> Result<Term> {
         let Some(left) = self.forks.get(&block) else { return Ok(condition) };
         for header in left {
             self.open_laps.entry(*header).or_default().insert(self.current_laps.get(header).copied().unwrap_or(0));

@@ -24,7 +24,7 @@ use super::names::Names;
 use super::progress::Exempt;
 use super::refinement::Method;
 use super::segment::{Obligation, Segment};
-use super::{Sides, candidates, pairing, progress, report};
+use super::{Sides, candidates, focus, pairing, progress, report};
 use crate::Explanation;
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
@@ -178,17 +178,20 @@ impl<'a> Simulation<'a> {
         let mut target_run =
             Execution::new(self.world, &sides.target, &mut leader, target.clone(), is_entry)?.run_from(target_block)?;
         let schedule = self.schedule(start, &target_run);
+        let bounds = focus::unknowns_for_bounds(self.world, &sides.target, &target, target_block);
         let mut follower = Follower::new(self.names, &leader, schedule, &target);
         follower.target_block = target_block;
         follower.prover = Some(&mut *self.prover);
         follower.assumptions = &assumptions;
+        follower.bounds = &bounds;
         if let Start::Cut(index) = start {
-            follower.lanes = Some(&self.cuts[index].lanes);
+            follower.cut = Some(&self.cuts[index]);
         }
         let source_run =
             Execution::new(self.world, &sides.source, &mut follower, source, is_entry)?.run_from(source_block)?;
 
         let separations = follower.separations;
+        let lemmas = follower.lemmas;
         let mut passes = follower.headers_passed;
         for exit in &source_run.exits {
             if let Way::Stop(block) = exit.way {
@@ -200,7 +203,11 @@ impl<'a> Simulation<'a> {
             target_run.hazards.extend(endless);
         }
         self.catch_up(&source_run, &mut target_run)?;
-        Ok(Segment { separations, ..Segment::new(self.world, source_run, target_run, assumptions) })
+        Ok(Segment {
+            separations,
+            bounds,
+            ..Segment::new(self.world, source_run, target_run, [assumptions, lemmas].concat())
+        })
     }
 
     /// Where the target stops at a cut with deferred stores, it is given the source's bytes for them.
@@ -278,8 +285,10 @@ impl<'a> Simulation<'a> {
 
     fn proves(&mut self, segment: &mut Segment, path: &[Term], goal: Term) -> Result<bool> {
         let goal = segment.separations.simplify(self.world, self.prover, &segment.premises, goal);
+        let premises = [&segment.premises, path].concat();
         if goal == self.world.yes
-            || self.prover.proves(self.world, &[&segment.premises, path].concat(), goal, Effort::Full)
+            || segment.proves_in_focus(self.world, self.prover, path, goal)
+            || self.prover.proves(self.world, &premises, goal, Effort::Full)
         {
             return Ok(true);
         }

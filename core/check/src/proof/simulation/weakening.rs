@@ -9,7 +9,7 @@ use crate::proof::binding::home;
 use crate::proof::claim::{Claim, States};
 use crate::proof::refinement::{self, Method, Visible};
 use crate::proof::segment::Segment;
-use crate::proof::{candidates, report};
+use crate::proof::{candidates, focus, report};
 use crate::prover::Effort;
 use crate::symbolic::{Result, State, Way};
 use crate::{Dropped, Reason};
@@ -113,7 +113,10 @@ impl Simulation<'_> {
             let all = self.world.all(&each);
             let fails = self.world.not(all);
             let premises = [&segment.premises[..], &meeting.path].concat();
-            let model = match self.prover.find(self.world, &premises, fails, Effort::Slight) {
+            let is_easy = segment.proves_in_focus(self.world, self.prover, &meeting.path, all);
+            let answer =
+                if is_easy { Answer::Unsat } else { self.prover.find(self.world, &premises, fails, Effort::Slight) };
+            let model = match answer {
                 Answer::Unsat => {
                     self.cuts[meeting.cut].claims = goals.into_iter().map(|goal| goal.0).collect();
                     return Ok(());
@@ -131,8 +134,11 @@ impl Simulation<'_> {
                 }
             }
         }
+        let known = [&segment.premises[..segment.known], &meeting.path].concat();
         for (claim, holds) in goals {
-            if self.proves(segment, &meeting.path, holds)? {
+            if focus::proves_for_any_bounds(self.world, self.prover, &segment.bounds, &known, holds)
+                || self.proves(segment, &meeting.path, holds)?
+            {
                 self.cuts[meeting.cut].claims.push(claim);
             } else {
                 self.drop_claim(meeting, &claim);
