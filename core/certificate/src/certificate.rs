@@ -20,6 +20,9 @@ pub struct Certificate {
     /// Facts to be tried at every pair that has all their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub anywhere: Vec<Fact>,
+    /// The addresses that the accesses in each new alias scope of the target keep to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<ScopeRange>,
     /// The only parts in which the two sides differ. With any, the proof is by reordering, and not by simulation.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reordered: Vec<Reordering>,
@@ -56,6 +59,17 @@ pub struct Pair {
     /// number of bytes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deferred: Vec<(Term, u32)>,
+    /// Conditions that do not change while the source is in this loop, and without which it would never leave it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub foreseen: Vec<Term>,
+}
+
+/// Three pointers of the target. The scopes of the accesses through the first lie from the second up to the third.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ScopeRange {
+    pub pointer: String,
+    pub start: String,
+    pub end: String,
 }
 
 /// On the k-th trip from a pair, counted from 0, the `source` value is lane k of the `target` value.
@@ -93,6 +107,15 @@ pub enum Fact {
 impl Pair {
     /// Points that the two sides pass in step.
     pub fn new(source: String, target: String, facts: Vec<Fact>) -> Self {
-        Self { source, target, facts, source_trips: 1, entry_trips: None, lanes: Vec::new(), deferred: Vec::new() }
+        Self {
+            source,
+            target,
+            facts,
+            source_trips: 1,
+            entry_trips: None,
+            lanes: Vec::new(),
+            deferred: Vec::new(),
+            foreseen: Vec::new(),
+        }
     }
 }

@@ -13,7 +13,7 @@ mod term;
 mod wording;
 
 pub use assumption::Assumption;
-pub use certificate::{Certificate, Fact, InLanes, Pair, Unrolled};
+pub use certificate::{Certificate, Fact, InLanes, Pair, ScopeRange, Unrolled};
 pub use interface::{Bound, Convention, Frame, Interface, Location, Segment, Slot, Symbol, Table};
 pub use reordering::{Accumulator, CountedLoop, Counter, Formula, Place, Reordering, Row, Stage, Statement, text_of};
 pub use term::{MAX_WIDTH, Term, name_of};

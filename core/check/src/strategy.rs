@@ -153,9 +153,9 @@ impl Check<'_> {
         self.allowance.give_back(share);
         let Err(mut failure) = outcome else { return Ok(()) };
         let may_need_more = failure.is_short_of_budget();
-        if let Some(Certificate { replaced, pairs, unrolled, .. }) = (self.guess)(followed.subjects()) {
+        if let Some(Certificate { replaced, pairs, unrolled, scopes, .. }) = (self.guess)(followed.subjects()) {
             let replaced = [&given.replaced[..], &replaced].concat();
-            let guessed = Certificate { replaced, pairs, unrolled, ..given.clone() };
+            let guessed = Certificate { replaced, pairs, unrolled, scopes, ..given.clone() };
             match proof::simulate(followed, &guessed, floats, &mut self.allowance, explanation) {
                 Ok(()) => return Ok(()),
                 Err(second) => failure = second,

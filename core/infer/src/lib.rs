@@ -23,6 +23,7 @@
 //! | `equalities` | What stands for each value of the source, and how the target's counters move together |
 //! | `ranges` | Bounds and low bits of counters |
 //! | `promoted` | Places in memory that the target keeps in a register |
+//! | `scopes` | The ranges of addresses that a vector loop has tested |
 //! | `lanes` | Which value of the target stands for one of the source on which trip |
 
 mod alignment;
@@ -36,6 +37,7 @@ mod ranges;
 mod recording;
 mod runs;
 mod samples;
+mod scopes;
 mod side;
 
 use liftlab_analysis::LoopId;
@@ -65,6 +67,9 @@ pub fn guess(source: (&Module, Global), target: (&Module, Global)) -> Option<Cer
     for (id, partner) in alignment.partners() {
         let samples = Samples::new(&sides, &runs, id, partner, alignment.meetings(id));
         let mut pair = pair_of(&samples);
+        let (ranges, foreseen) = scopes::find(&samples);
+        certificate.scopes.extend(ranges);
+        pair.foreseen = foreseen;
         // A loop that is the only one for its partner, trip for trip, is served by the counterparts.
         if partner.ratio > 1
             || alignment.partners().any(|(other, its)| other != id && its.source_loop == partner.source_loop)

@@ -74,3 +74,14 @@ fn two_vectors_of_totals() {
 fn a_place_that_is_kept_in_a_register() {
     run(include_str!("pairs/promoted.ll"));
 }
+
+#[test]
+fn new_scopes_behind_a_test_of_ranges() {
+    run(include_str!("pairs/ranges.ll"));
+}
+
+#[test]
+fn nothing_is_foreseen_of_a_loop_that_may_repeat_for_ever() {
+    let text = include_str!("pairs/ranges.ll").replace(", !llvm.loop !9", "");
+    assert_ne!(verdict(&text), Verdict::Proved);
+}

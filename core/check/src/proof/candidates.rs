@@ -33,6 +33,11 @@ pub(super) fn cuts(names: &Names, pairings: &[Pairing], certificate: &Certificat
             proposal.cut.entry_trips = entry_trips.filter(|trips| trips.is_of_target() && proposal.knows(trips));
             proposal.cut.lanes = LaneOf::resolve(names, &pair.lanes, pairing.target);
             proposal.add_deferred(pair);
+            for condition in pair.foreseen.iter().filter_map(|condition| names.expr(condition)) {
+                if proposal.knows(&condition) {
+                    proposal.cut.foreseen.push(Claim::Holds { condition, unless_poison: false });
+                }
+            }
             for fact in &pair.facts {
                 if let Err(reason) = proposal.add_fact(fact) {
                     proposal.cut.dropped.push((Dropped::Fact(fact.clone()), reason));

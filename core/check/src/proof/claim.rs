@@ -82,6 +82,15 @@ impl Expr {
         }
     }
 
+    /// The same, and it does not mention the count register.
+    pub fn is_made_of(&self, test: &dyn Fn(Side, Value) -> bool) -> bool {
+        match *self {
+            Expr::Value(side, value) => test(side, value),
+            Expr::Counter => false,
+            _ => self.parts().iter().all(|part| part.is_made_of(test)),
+        }
+    }
+
     pub fn is_of_target(&self) -> bool {
         self.all_values(&|side, value| side == Side::Target || value.is_constant())
     }

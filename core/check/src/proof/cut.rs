@@ -9,6 +9,7 @@
 //! | `bindings` | A value or a variable of the source is refined by a term over the target | Substituting that term |
 //! | `same_allocas` | All of a private alloca is refined by the target's | Giving the source the target's |
 //! | `claims` | Anything else | Assuming it |
+//! | `foreseen` | A condition without which the source is bound to be undefined. No arrival has to establish it | Assuming it |
 //!
 //! What no part speaks of is unknown at the cut.
 
@@ -42,6 +43,7 @@ pub(super) struct Cut {
     pub bindings: Vec<Binding>,
     pub same_allocas: Vec<Inst>,
     pub claims: Vec<Claim>,
+    pub foreseen: Vec<Claim>,
     pub dropped: Vec<(Dropped, Reason)>,
     pub is_reached: bool,
 }
@@ -64,6 +66,7 @@ impl Cut {
             bindings: Vec::new(),
             same_allocas: Vec::new(),
             claims: Vec::new(),
+            foreseen: Vec::new(),
             dropped: Vec::new(),
             is_reached: false,
         }

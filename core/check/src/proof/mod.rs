@@ -12,6 +12,8 @@
 //! | `binding` | The commonest candidate: that a value of the target refines a part of the source's state |
 //! | `cursors` | The provenance that a pointer keeps while a loop moves it |
 //! | `deferred` | Bytes at which the target's memory may be behind the source's at a cut |
+//! | `foresight` | Conditions without which the source is bound to be undefined later on |
+//! | `ranged` | New alias scopes, as ranges of addresses that accesses keep to |
 //! | `names`, `claim` | A certificate's names and terms, resolved in the two functions, and what they mean |
 //! | `loops_in_use` | A guess at which loops correspond, where names do not say |
 //! | `liveness` | Which of the source's values and variables need candidates |
@@ -40,6 +42,7 @@ mod deferred;
 mod failure;
 pub(crate) mod focus;
 mod footprint;
+mod foresight;
 mod guides;
 mod lanes;
 mod liveness;
@@ -49,6 +52,7 @@ mod pairing;
 mod pinning;
 mod premises;
 mod progress;
+mod ranged;
 mod refinement;
 pub(crate) mod reordering;
 mod report;
@@ -65,6 +69,7 @@ use liftlab_ir::{CastOp, DomTree, Inst, Module, Op, Set, Value};
 
 pub(crate) use self::bounded::{Bounded, unroll};
 pub(crate) use self::failure::Failure;
+use self::failure::{Gap, Risk};
 use self::names::Names;
 pub(crate) use self::premises::{of_signatures, of_subjects};
 use self::simulation::Simulation;
@@ -109,15 +114,23 @@ pub(crate) fn simulate(
 ) -> std::result::Result<(), Failure> {
     of_signatures(followed.subjects())?;
     followed.keeps_safeguards()?;
-    let (mut world, sides) = prepare(followed.subjects(), allowance.steps)?;
+    let [source, mut target] = followed.subjects();
+    let ranged = ranged::without_scopes(target, &certificate.scopes);
+    if let Some(ranged) = &ranged {
+        target.module = &ranged.module;
+    }
+    let (mut world, sides) = prepare([source, target], allowance.steps)?;
     world.features.has_float_circuits = floats == Floats::Circuits;
     let mut prover = Prover::new(allowance.conflicts);
     let names = Names::new(&sides, certificate);
 
-    let outcome = Simulation::new(&mut world, &mut prover, &names, followed.exempt(), certificate)
+    let mut outcome = Simulation::new(&mut world, &mut prover, &names, followed.exempt(), certificate)
         .and_then(|simulation| simulation.prove(explanation));
     allowance.conflicts = prover.conflicts_left();
     allowance.steps = allowance.steps.saturating_sub(world.spent());
+    if let (Some(ranged), Err(Failure::Gap(Gap { risk: Risk::Undefined(Some(inst)), .. }))) = (&ranged, &mut outcome) {
+        *inst = ranged.accesses.get(inst).copied().unwrap_or(*inst);
+    }
     outcome
 }
 

@@ -58,6 +58,12 @@ pub(super) fn hazards(
     found
 }
 
+/// Whether a loop with one way round is undefined if it repeats for ever while nothing is seen.
+pub(super) fn must_end(program: &Program, exempt: &Set<Block>, header: Block) -> bool {
+    program.flow.latches(program.module, header).count() == 1
+        && promises(program, exempt, Some(header)).iter().any(|promise| promise == ENDS)
+}
+
 /// What the function promises of all its loops, and what the latches of one promise.
 fn promises(program: &Program, exempt: &Set<Block>, header: Option<Block>) -> Vec<String> {
     let Program { module, flow, .. } = program;

@@ -17,7 +17,7 @@ pub(super) fn of_cut(sides: &Sides, cut: Cut) -> CutReport {
             kept.push(fact);
         }
     }
-    kept.extend(cut.claims.iter().map(|claim| of_claim(sides, claim)));
+    kept.extend(cut.claims.iter().chain(&cut.foreseen).map(|claim| of_claim(sides, claim)));
     CutReport {
         source: name_of(sides.source.module, cut.source),
         target: name_of(sides.target.module, cut.target),

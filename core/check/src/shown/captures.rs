@@ -74,6 +74,7 @@ fn only_steers(module: &Module, first: Inst) -> bool {
         next += 1;
         match module.op(inst) {
             Op::CondBr => {}
+            Op::Call(_) if module.as_call(inst).is_some_and(|call| call.is_intrinsic("assume")) => {}
             Op::ICmp(_) | Op::Binary(_) | Op::Select | Op::Freeze | Op::Cast(_) if module.width_of(inst).is_some() => {
                 insts.extend(module.users(inst));
             }

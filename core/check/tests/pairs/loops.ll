@@ -606,3 +606,29 @@ exit:
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}
+
+;; bounded, never proved: a condition without which the source still leaves its loop is not foreseen
+;; certificate: {"pairs": [{"source": "%loop", "target": "%loop", "source_trips": 1, "facts": [], "foreseen": [{"compare": ["ult", {"source": "%n"}, {"constant": "i32 5000000"}]}]}]}
+define i32 @src(i32 noundef %n) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %n
+}
+define i32 @tgt(i32 noundef %n) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %cut = and i32 %n, 268435455
+  ret i32 %cut
+}

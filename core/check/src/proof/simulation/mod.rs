@@ -24,7 +24,7 @@ use super::names::Names;
 use super::progress::Exempt;
 use super::refinement::Method;
 use super::segment::{Obligation, Segment};
-use super::{Sides, candidates, focus, pairing, progress, report};
+use super::{Sides, candidates, focus, foresight, pairing, progress, report};
 use crate::Explanation;
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
@@ -63,9 +63,14 @@ impl<'a> Simulation<'a> {
         exempt: Exempt<'a>,
         certificate: &Certificate,
     ) -> std::result::Result<Self, Failure> {
-        let cuts = candidates::cuts(names, &pairing::pair_loops(names, certificate)?, certificate);
-        for cut in &cuts {
+        let mut cuts = candidates::cuts(names, &pairing::pair_loops(names, certificate)?, certificate);
+        for cut in &mut cuts {
             progress::is_matched(names.sides, exempt, cut)?;
+            for claim in std::mem::take(&mut cut.foreseen) {
+                if foresight::is_foreseen(world, prover, names.sides, exempt, cut, &claim)? {
+                    cut.foreseen.push(claim);
+                }
+            }
         }
         world.features.has_lanes = cuts.iter().any(|cut| !cut.lanes.is_empty());
         let mut unrolled = Map::default();
@@ -233,7 +238,7 @@ impl<'a> Simulation<'a> {
         let target = cut.target_state(world, sides, leader)?;
         let source = cut.source_state(world, sides, &target.state, None)?;
         let mut assumptions = [target.assumptions, source.assumptions].concat();
-        for claim in &cut.claims {
+        for claim in cut.claims.iter().chain(&cut.foreseen) {
             assumptions.push(claim.evaluate(world, sides, [&source.state, &target.state])?);
         }
         Ok(([source.state, target.state], assumptions))
