@@ -292,3 +292,28 @@ fn a_callee_may_become_fast_if_all_its_calls_do() {
     assert_eq!(across_modules("", [&module("", ""), &module("fastcc", "fastcc")]), Verdict::Proved);
     assert_ne!(across_modules("", [&module("", ""), &module("fastcc", "")]), Verdict::Proved);
 }
+
+#[test]
+fn the_assembly_of_a_naked_function_depends_on_its_convention() {
+    let module = |convention: &str| {
+        format!(
+            r#"define internal {convention} i32 @h(i32 %x) naked {{
+                 call void asm sideeffect "movl 4(%esp), %eax; ret", ""()
+                 unreachable
+               }}
+               define i32 @f() {{
+                 %r = call {convention} i32 @h(i32 7)
+                 ret i32 %r
+               }}"#
+        )
+    };
+    assert_ne!(across_modules("", [&module(""), &module("fastcc")]), Verdict::Proved);
+}
+
+#[test]
+fn a_weak_function_of_the_module_may_call_back() {
+    let shared = "define weak void @g() nocallback {\n  call void @f()\n  ret void\n}";
+    let [plain, promising] =
+        ["", "norecurse"].map(|promise| format!("define void @f() {promise} {{\n  call void @g()\n  ret void\n}}"));
+    assert_ne!(across_modules(shared, [&plain, &promising]), Verdict::Proved);
+}

@@ -22,6 +22,8 @@ const TRIPS_JUDGED: usize = 8;
 const VALUES_JUDGED: usize = 48;
 /// It must also fit this many trips of each run.
 const TRIPS_REPLAYED: usize = 400;
+/// The trips that the search may go through for all loops together, which take some tenths of a second.
+const SEARCH_TRIPS: usize = 2_000_000;
 /// No compiler writes out more trips than this.
 const MAX_WRITTEN_OUT: usize = 300;
 
@@ -58,6 +60,8 @@ pub(crate) struct Alignment<'a> {
     /// For each run, when the source computes each value. Only 32 bits count, since the target may be wider.
     source_work: Vec<Map<i32, Vec<Time>>>,
     meetings: Vec<Meeting>,
+    /// What is left of [`SEARCH_TRIPS`].
+    fuel: usize,
 }
 
 impl<'a> Alignment<'a> {
@@ -69,6 +73,7 @@ impl<'a> Alignment<'a> {
             target_trips: runs.iter().map(|run| all_trips(sides, &run.target)).collect(),
             source_work: runs.iter().map(|run| times_of_values(&run.source)).collect(),
             meetings: Vec::new(),
+            fuel: SEARCH_TRIPS,
         };
         for id in sides.target.loops_in_order() {
             if runs.iter().any(|run| !run.target.trips(id).is_empty()) {
@@ -101,6 +106,10 @@ impl<'a> Alignment<'a> {
         let mut loops: Vec<LoopId> = source.loops_in_order().collect();
         loops.sort_by_key(|&source_loop| std::cmp::Reverse(source.loops[source_loop].depth));
         for source_loop in loops {
+            if self.fuel == 0 {
+                best = None;
+                break;
+            }
             if let Some((score, partner)) = self.best_in(source_loop, id)
                 && best.is_none_or(|(to_beat, _)| score > to_beat)
             {
@@ -171,10 +180,11 @@ impl<'a> Alignment<'a> {
     }
 
     /// How many of a loop's values the source computes in the same trip. `None` if the trips do not add up.
-    fn score(&self, id: LoopId) -> Option<usize> {
+    fn score(&mut self, id: LoopId) -> Option<usize> {
         let mut score = 0;
         for (number, run) in self.runs.iter().enumerate().filter(|(_, run)| !run.target.trips(id).is_empty()) {
             let (meetings, fits) = self.replay(number, TRIPS_REPLAYED);
+            self.fuel = self.fuel.saturating_sub(1 + meetings.len());
             if !fits {
                 return None;
             }

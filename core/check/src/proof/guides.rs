@@ -259,7 +259,11 @@ impl<'a> Follower<'a> {
             return Some(*bits);
         }
         let is_load = matches!(sides.source.module.op(inst), Op::Load(_));
-        if !is_load || !choice.is_free || self.names.inst(Side::Target, &name_of(sides.source.module, inst)).is_some() {
+        if !is_load
+            || !choice.is_free
+            || world.features.is_exact
+            || self.names.inst(Side::Target, &name_of(sides.source.module, inst)).is_some()
+        {
             return None;
         }
         let bits = self.counterpart(world, inst)?.get(lane)?.bits;
@@ -358,7 +362,8 @@ impl Guide for Follower<'_> {
                 }
             }
             Some((inst, lane)) => {
-                if let Some(value) = self.counterpart(world, inst)
+                if !world.features.is_exact
+                    && let Some(value) = self.counterpart(world, inst)
                     && let Some(scalar) = value.get(lane)
                     && world.width(scalar.bits) == choice.width
                 {

@@ -77,7 +77,8 @@ use crate::Explanation;
 use crate::budget::Allowance;
 use crate::following::Followed;
 use crate::prover::Prover;
-use crate::symbolic::{FunctionInModule, Leaf, Program, Result, World};
+use crate::shown::captures::{self, Keeping};
+use crate::symbolic::{FunctionInModule, Leaf, Program, Result, World, refuse};
 
 /// What a proof takes float arithmetic for.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,7 +93,15 @@ pub(crate) struct Sides<'m> {
     pub target: Program<'m>,
 }
 
+/// For a proof that cannot be made exact.
 fn prepare<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize) -> Result<(World, Sides<'m>)> {
+    let (world, sides) = prepare_for_simulation(subjects, steps)?;
+    if world.features.is_exact { refuse(STEERS) } else { Ok((world, sides)) }
+}
+
+const STEERS: &str = "the target branches on the address of an argument, against its `captures`";
+
+fn prepare_for_simulation<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize) -> Result<(World, Sides<'m>)> {
     premises::of_subjects(subjects)?;
     let mut world = World::new(&subjects, steps)?;
     let [source, target] = Program::pair(&mut world, subjects)?;
@@ -100,7 +109,10 @@ fn prepare<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize) -> Result<(Wor
     premises::of_programs(&world, &sides)?;
     scopes::are_kept(&sides)?;
     pinning::is_kept(&sides)?;
-    crate::shown::captures::are_kept(subjects)?;
+    world.features.is_exact = captures::are_kept(subjects)? == Keeping::IfExact;
+    if world.features.is_exact && !sides.source.open.is_empty() {
+        return refuse(STEERS);
+    }
     Ok((world, sides))
 }
 
@@ -119,7 +131,7 @@ pub(crate) fn simulate(
     if let Some(ranged) = &ranged {
         target.module = &ranged.module;
     }
-    let (mut world, sides) = prepare([source, target], allowance.steps)?;
+    let (mut world, sides) = prepare_for_simulation([source, target], allowance.steps)?;
     world.features.has_float_circuits = floats == Floats::Circuits;
     let mut prover = Prover::new(allowance.conflicts);
     let names = Names::new(&sides, certificate);

@@ -45,6 +45,9 @@ pub(super) fn values(world: &mut World, source: &[Scalar], target: &[Scalar]) ->
         let is_same = same_contents(world, [old.bits, new.bits], [old.provenance, new.provenance]);
         let is_kept = world.unless(is_same, new.poison);
         each.push(world.or(old.poison, is_kept));
+        if world.features.is_exact {
+            each.push(world.eq(old.poison, new.poison));
+        }
     }
     world.all(&each)
 }
@@ -83,6 +86,9 @@ pub(super) fn chunks(world: &mut World, source: &Chunk, target: &Chunk) -> Term 
         let is_allowed = world.or(old.uninitialized, is_same);
         let is_kept = world.unless(is_allowed, new.poison);
         each.push(world.or(old.poison, is_kept));
+        if world.features.is_exact {
+            each.extend([world.eq(old.poison, new.poison), world.eq(old.uninitialized, new.uninitialized)]);
+        }
         low += width;
     }
     world.all(&each)

@@ -3,7 +3,8 @@
 //! That the source makes the same promise is not enough: where that stores poison, the target might store the pointer.
 
 use liftlab_ir::{
-    Arg, AttributeValue, CastOp, ConstData, Flags, Global, Inst, ModRef, Module, Op, OrderedSet, Use, Value,
+    Arg, AttributeValue, CastOp, ConstData, Flags, Global, Inst, IntPredicate, ModRef, Module, Op, OrderedSet, Use,
+    Value,
 };
 
 use crate::context::refers_to;
@@ -15,8 +16,8 @@ bitflags::bitflags! {
     struct Capture: u8 {
         const IS_NULL = 1;
         const ADDRESS = 2 | Self::IS_NULL.bits();
-        /// To read through it. Whether a copy is written through is up to its user, for whom poison would be no better.
-        const PROVENANCE = 4;
+        const READING = 4;
+        const PROVENANCE = 8 | Self::READING.bits();
     }
 }
 
@@ -27,7 +28,8 @@ fn allowed(attribute: Option<&AttributeValue>) -> (Capture, Capture) {
         let part = |word| match word {
             "address_is_null" => Capture::IS_NULL,
             "address" => Capture::ADDRESS,
-            "provenance" | "read_provenance" => Capture::PROVENANCE,
+            "read_provenance" => Capture::READING,
+            "provenance" => Capture::PROVENANCE,
             _ => Capture::empty(),
         };
         list.split([' ', ',']).map(part).collect()
@@ -38,32 +40,62 @@ fn allowed(attribute: Option<&AttributeValue>) -> (Capture, Capture) {
     }
 }
 
+/// How the target keeps its promises.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keeping {
+    Plainly,
+    /// It branches on an address, as a vector loop does to choose between its versions. That gives nothing away if each
+    /// version does *exactly* what the source does, which makes the same promise. Where the source has poison or a choice,
+    /// the versions could differ, so a proof must then make no use of either.
+    IfExact,
+}
+
 /// For each argument of the target.
-pub(crate) fn are_kept([source, target]: [FunctionInModule; 2]) -> Result<()> {
-    for (&old, &new) in source.module.args(source.function).iter().zip(target.module.args(target.function)) {
-        is_kept(target.module, new, promise_of(source.module, old) == promise_of(target.module, new))?;
+pub(crate) fn are_kept([source, target]: [FunctionInModule; 2]) -> Result<Keeping> {
+    let module = target.module;
+    let mut keeping = Keeping::Plainly;
+    for (&old, &new) in source.module.args(source.function).iter().zip(module.args(target.function)) {
+        let is_the_sources = promise_of(source.module, old) == promise_of(module, new);
+        for (at, excess) in breaches(module, new) {
+            // Whether a copy is written through is up to its user, for whom the source's poison would be no better.
+            if is_the_sources && excess == Capture::PROVENANCE - Capture::READING {
+                continue;
+            }
+            if !is_the_sources || !only_steers(module, at.user) {
+                let culprit = module.show_inst(at.user);
+                return refuse(format!("`{culprit}` may keep `{}`, against its `captures`", module.show(new)));
+            }
+            keeping = Keeping::IfExact;
+        }
     }
-    Ok(())
+    Ok(keeping)
+}
+
+pub(super) fn is_plainly_kept(module: &Module, arg: Arg) -> bool {
+    breaches(module, arg).is_empty()
 }
 
 fn promise_of(module: &Module, arg: Arg) -> Option<&AttributeValue> {
     module.attribute(module.arg_attributes(arg), "captures")
 }
 
-/// A vector loop tests addresses to choose between its versions. Where the promise `is_the_sources` too, such a test
-/// gives nothing away: each version does what the source does, and that does not depend on the address.
-pub(super) fn is_kept(module: &Module, arg: Arg, is_the_sources: bool) -> Result<()> {
-    let Some(promise) = promise_of(module, arg) else { return Ok(()) };
+/// The uses that capture more of an argument than it allows, with what that is.
+fn breaches(module: &Module, arg: Arg) -> Vec<(Use, Capture)> {
+    let Some(promise) = promise_of(module, arg) else { return Vec::new() };
     let (anyhow, by_result) = allowed(Some(promise));
+    let mut found = Vec::new();
     for at in uses_of_copies(module, &[arg.into()]) {
         let limit = if module.op(at.user) == Op::Ret { by_result } else { anyhow };
-        let is_allowed = limit.contains(effect(module, at).0) || (is_the_sources && only_steers(module, at.user));
-        if !is_allowed {
-            let culprit = module.show_inst(at.user);
-            return refuse(format!("`{culprit}` may keep `{}`, against its `captures`", module.show(arg)));
+        let mut captured = effect(module, at).0;
+        // Which offset makes a pointer null tells all of its address.
+        if captured.contains(Capture::IS_NULL) && module.operands(at.user)[at.index as usize] != arg.into() {
+            captured |= Capture::ADDRESS;
+        }
+        if !limit.contains(captured) {
+            found.push((at, captured - limit));
         }
     }
-    Ok(())
+    found
 }
 
 /// Whether an instruction and all that is computed from it are numbers and comparisons, which end in branches.
@@ -102,7 +134,7 @@ pub(super) fn uses_of_copies(module: &Module, pointers: &[Value]) -> Vec<Use> {
 }
 
 pub(super) fn lets_provenance_out(module: &Module, at: Use) -> bool {
-    effect(module, at).0.contains(Capture::PROVENANCE)
+    effect(module, at).0.intersects(Capture::PROVENANCE)
 }
 
 /// Whether nothing in the module learns where a global is.
@@ -147,7 +179,9 @@ fn effect(module: &Module, at: Use) -> (Capture, bool) {
     }
     match (module.op(at.user), module.as_call(at.user)) {
         (Op::Gep(_) | Op::Phi | Op::Select | Op::Freeze | Op::Cast(CastOp::BitCast), _) => (Capture::empty(), true),
-        (Op::ICmp(_), _) if module.as_constant(operands[1 - index]) == Some(&ConstData::Zero) => {
+        (Op::ICmp(IntPredicate::Eq | IntPredicate::Ne), _)
+            if module.as_constant(operands[1 - index]) == Some(&ConstData::Zero) =>
+        {
             (Capture::IS_NULL, false)
         }
         (Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr), _) => (Capture::ADDRESS, false),

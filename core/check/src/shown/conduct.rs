@@ -29,12 +29,16 @@ pub(crate) fn keeps(subject: FunctionInModule, promise: &str) -> bool {
                 && insts.all(|inst| is_ordinary(module, inst))
         }
         "nocallback" => calls.all(|call| call.has_attribute("nocallback")),
-        "norecurse" => !may_be_entered_again(subject, |call| call.has_attribute("nocallback")),
+        "norecurse" => {
+            // `nocallback` says nothing of a function of this module.
+            let is_outside = |call: &Call| call.function().is_some_and(|callee| !module.has_body(callee));
+            !may_be_entered_again(subject, &|call| is_outside(call) && call.has_attribute("nocallback"))
+        }
         "willreturn" | "mustprogress" => {
             !has_cycle(subject)
                 && calls.all(|call| call.has_attribute("willreturn"))
                 && insts.all(|inst| is_ordinary(module, inst))
-                && !may_be_entered_again(subject, |call| call.function().is_some())
+                && !may_be_entered_again(subject, &|call| call.function().is_some())
         }
         "speculatable" => insts.all(|inst| module.op(inst) == Op::Ret || module.is_speculatable(inst)),
         _ => false,
@@ -61,7 +65,7 @@ fn is_transfer(call: &Call) -> bool {
 /// Whether a chain of calls may lead back to the function. `ends_there` judges a call whose body is not known.
 fn may_be_entered_again(
     FunctionInModule { module, function }: FunctionInModule,
-    ends_there: fn(&Call) -> bool,
+    ends_there: &dyn Fn(&Call) -> bool,
 ) -> bool {
     let mut reached = OrderedSet::from_iter([function]);
     let mut next = 0;

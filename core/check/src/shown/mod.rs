@@ -23,6 +23,7 @@ use liftlab_ir::{
 };
 
 use crate::FunctionInModule;
+use crate::symbolic::header_obstacle;
 
 /// What a set of attributes is written on.
 #[derive(Clone, Copy)]
@@ -53,6 +54,7 @@ pub(crate) fn without_shown_promises([source, target]: [FunctionInModule; 2]) ->
             continue;
         };
         if was.convention.is_none()
+            && says_it_all(new, after)
             && let Some(calls) = convention::calls_made_fast(new, after)
         {
             convention::make_plain(edit.get_or_insert_with(|| Editor::new(new.clone())), after, &calls);
@@ -104,18 +106,28 @@ fn is_shown(module: &Module, function: Global, holder: Holder, promise: &Attribu
         // Whatever breaks the one breaks the other, which stays unless it is shown too.
         return true;
     }
-    // The linker may put another definition in the place of any other, which need not keep the promise.
-    let linkage = module.global(function).linkage;
-    if !module.has_body(function) || !(linkage == Linkage::External || linkage.is_local()) {
+    if !says_it_all(module, function) {
         return false;
     }
     let subject = FunctionInModule { module, function };
     match (holder, &promise.value) {
         (Holder::Function, AttributeValue::Text(text)) if promise.name == "memory" => memory::keeps_to(subject, text),
+        // It lets callers run the function on arguments that they would not have given it.
+        (Holder::Function, _) if promise.name == "speculatable" => false,
         (Holder::Function, _) => conduct::keeps(subject, promise.name),
         (Holder::Result, _) => promise.name == "noalias" && memory::returns_fresh(subject),
         (Holder::Parameter(index), _) => is_shown_of_argument(subject, module.args(function)[index], promise),
     }
+}
+
+/// Whether a function does what its instructions say, and no more. The linker may put another definition in the place of
+/// a weak one, and a `naked` function, a coroutine or a prologue has code that the body does not show.
+fn says_it_all(module: &Module, function: Global) -> bool {
+    let linkage = module.global(function).linkage;
+    module.has_body(function)
+        && (linkage == Linkage::External || linkage.is_local())
+        && module.function(function).prologue.is_none()
+        && header_obstacle(FunctionInModule { module, function }).is_ok()
 }
 
 fn is_shown_of_argument(subject: FunctionInModule, arg: Arg, promise: &Attribute) -> bool {
@@ -125,7 +137,7 @@ fn is_shown_of_argument(subject: FunctionInModule, arg: Arg, promise: &Attribute
         "readonly" => !memory::access_through(module, arg).contains(ModRef::WRITE),
         "writeonly" => !memory::access_through(module, arg).contains(ModRef::READ),
         "initializes" => memory::initializes_first(subject, arg),
-        "captures" => captures::is_kept(module, arg, false).is_ok(),
+        "captures" => captures::is_plainly_kept(module, arg),
         "nofree" => conduct::keeps(subject, "nofree"),
         "returned" => {
             let mut returns = module.body(function).filter(|&inst| module.op(inst) == Op::Ret);

@@ -72,6 +72,8 @@ pub(crate) struct Features {
     pub fuses: Option<bool>,
     /// Whether the target does several of the source's trips at once. This changes only the form of some terms.
     pub has_lanes: bool,
+    /// The target is to have just the source's poison, and the source is not to imitate it in its choices.
+    pub is_exact: bool,
     /// Some argument is `noalias`, and something may be written.
     pub has_restricted: bool,
     /// See the module `closed`.

@@ -318,3 +318,126 @@ define void @tgt(ptr initializes((0, 8)) %a) {
   store i32 2, ptr %p
   ret void
 }
+
+;; tested, never proved: a copy that may only be read is written through
+;; says: captures
+@g = global ptr null
+define void @src(ptr noundef %p) {
+  store ptr %p, ptr @g
+  %q = load ptr, ptr @g
+  store i8 1, ptr %q
+  ret void
+}
+define void @tgt(ptr noundef captures(address, read_provenance) %p) {
+  store ptr %p, ptr @g
+  %q = load ptr, ptr @g
+  store i8 1, ptr %q
+  ret void
+}
+
+;; proved: a test for null
+define i1 @src(ptr noundef %p) {
+  %null = icmp eq ptr %p, null
+  ret i1 %null
+}
+define i1 @tgt(ptr noundef captures(address_is_null) %p) {
+  %null = icmp eq ptr %p, null
+  ret i1 %null
+}
+
+;; tested, never proved: an offset that makes a pointer null tells its address
+;; says: captures
+define i1 @src(ptr noundef %p, i64 noundef %k) {
+  %q = getelementptr i8, ptr %p, i64 %k
+  %null = icmp eq ptr %q, null
+  ret i1 %null
+}
+define i1 @tgt(ptr noundef captures(address_is_null) %p, i64 noundef %k) {
+  %q = getelementptr i8, ptr %p, i64 %k
+  %null = icmp eq ptr %q, null
+  ret i1 %null
+}
+
+;; tested, never proved: so does its sign, in part
+;; says: captures
+define i1 @src(ptr noundef %p) {
+  %below = icmp slt ptr %p, null
+  ret i1 %below
+}
+define i1 @tgt(ptr noundef captures(address_is_null) %p) {
+  %below = icmp slt ptr %p, null
+  ret i1 %below
+}
+
+;; proved: a test of an address chooses between versions that do the same
+define i8 @src(ptr noundef captures(none) %p, i8 noundef %x) {
+  %y = mul i8 %x, 2
+  ret i8 %y
+}
+define i8 @tgt(ptr noundef captures(none) %p, i8 noundef %x) {
+  %address = ptrtoint ptr %p to i64
+  %low = icmp ult i64 %address, 4096
+  br i1 %low, label %one, label %other
+one:
+  %a = add i8 %x, %x
+  ret i8 %a
+other:
+  %b = shl i8 %x, 1
+  ret i8 %b
+}
+
+;; tested, never proved: the versions tell the address where the source is poison
+declare i8 @llvm.uadd.sat.i8(i8, i8)
+define i8 @src(ptr noundef captures(none) %p, i8 noundef %x) {
+  %y = add nuw i8 %x, 1
+  ret i8 %y
+}
+define i8 @tgt(ptr noundef captures(none) %p, i8 noundef %x) {
+  %address = ptrtoint ptr %p to i64
+  %low = icmp ult i64 %address, 4096
+  br i1 %low, label %one, label %other
+one:
+  %a = add i8 %x, 1
+  ret i8 %a
+other:
+  %b = call i8 @llvm.uadd.sat.i8(i8 %x, i8 1)
+  ret i8 %b
+}
+
+;; tested, never proved: the versions tell the address where the source has a choice
+define i8 @src(ptr noundef captures(none) %p, i8 noundef %x) {
+  %y = freeze i8 poison
+  ret i8 %y
+}
+define i8 @tgt(ptr noundef captures(none) %p, i8 noundef %x) {
+  %address = ptrtoint ptr %p to i64
+  %low = icmp ult i64 %address, 4096
+  br i1 %low, label %one, label %other
+one:
+  br label %end
+other:
+  br label %end
+end:
+  %y = phi i8 [ 1, %one ], [ 2, %other ]
+  ret i8 %y
+}
+
+;; tested, never proved: a prologue has code that the body does not show
+;; says: memory
+define void @src() prologue i8 -112 {
+  ret void
+}
+define void @tgt() memory(none) prologue i8 -112 {
+  ret void
+}
+
+;; tested, never proved: a function that is undefined for some argument may not be run early
+;; says: speculatable
+define noundef i8 @src(i8 noundef %x) {
+  %y = add nsw i8 %x, 1
+  ret i8 %y
+}
+define noundef i8 @tgt(i8 noundef %x) speculatable {
+  %y = add nsw i8 %x, 1
+  ret i8 %y
+}
