@@ -30,7 +30,7 @@
 //! | `interface` | Claims that rest on an interface or on assumptions, restated as plain ones |
 //! | `symbolic` | The meaning of the IR as solver terms |
 //! | `proof` | Proofs by simulation and by reordering, and bounded unrolling |
-//! | `prover` | Asking the solver, within a `budget` |
+//! | `prover` | Asking the solver, within a `budget`, and first with the premises that are in `focus` |
 //! | `explanation` | What a proof tried at each cut, and what it kept |
 //! | `testing` | Runs in the interpreter, which alone can refute |
 //! | `following` | Calls that only one side makes, written out |
@@ -44,6 +44,7 @@ mod context;
 mod explanation;
 pub mod explore;
 mod exports;
+mod focus;
 mod following;
 mod interface;
 mod library;

@@ -2,7 +2,7 @@
 
 use liftlab_solver::{Answer, Budget, Solver, Term};
 
-use crate::proof::focus::Focus;
+use crate::focus::Focus;
 use crate::symbolic::World;
 
 pub(crate) struct Prover {

@@ -145,7 +145,7 @@ impl Check<'_> {
         floats: Floats,
         explanation: &mut Explanation,
     ) -> Result<(), proof::Failure> {
-        if !given.pairs.is_empty() || !given.unrolled.is_empty() || !proof::has_cycle(followed.subjects()[0]) {
+        if !given.pairs.is_empty() || !given.unrolled.is_empty() || !shown::conduct::has_cycle(followed.subjects()[0]) {
             return proof::simulate(followed, given, floats, &mut self.allowance, explanation);
         }
         let mut share = self.allowance.take_share(budget::BEFORE_GUESSING);

@@ -7,9 +7,9 @@ use liftlab_certificate::name_of;
 use liftlab_ir::{Block, Inst, Map, Op, Set, Value};
 use liftlab_solver::Term;
 
+use super::bounds;
 use super::claim::{Expr, Side};
 use super::cut::Cut;
-use super::focus;
 use super::lanes::LaneOf;
 use super::names::Names;
 use super::refinement::{self, Method, Visible};
@@ -290,22 +290,27 @@ impl<'a> Follower<'a> {
         made.get(*time - 1).or(made.last()).copied()
     }
 
-    fn take_over(&mut self, world: &mut World, inst: Inst, value: &mut Lanes, mut theirs: Lanes, history: History) {
-        let goal = refinement::values(world, value, &theirs);
-        if !self.proves(world, history, goal) {
-            return;
-        }
+    fn take_over(&mut self, world: &mut World, inst: Inst, value: &mut Lanes, theirs: Lanes, history: History) {
         // That an address is not poison says that its counter has not wrapped, which is worth keeping.
         let module = self.names.sides.source.module;
         let is_address = |lane: &LaneOf| lane.stride.is_some() || module.types.is_ptr(module.type_of(inst));
+        let mut taken = theirs.clone();
         if self.cut.and_then(|cut| cut.lanes.get(&inst)).is_some_and(is_address)
             && let [own] = value[..]
         {
-            let is_reached = world.all(history.path);
-            self.lemmas.push(world.implies(is_reached, goal));
-            theirs[0].poison = own.poison;
+            taken[0].poison = own.poison;
         }
-        *value = theirs;
+        let goal = refinement::values(world, value, &taken);
+        if !self.proves(world, history, goal) {
+            return;
+        }
+        // The target's address is then still to be proved no more poison. That is easiest now, with few accesses behind.
+        let lemma = refinement::values(world, &taken, &theirs);
+        if lemma != world.yes && self.proves(world, history, lemma) {
+            let is_reached = world.all(history.path);
+            self.lemmas.push(world.implies(is_reached, lemma));
+        }
+        *value = taken;
     }
 
     fn proves(&mut self, world: &mut World, history: History, goal: Term) -> bool {
@@ -390,7 +395,7 @@ impl Guide for Follower<'_> {
         let is_easy = self
             .prover
             .as_mut()
-            .is_some_and(|prover| focus::proves_for_any_bounds(world, prover, self.bounds, self.assumptions, goal));
+            .is_some_and(|prover| bounds::proves_for_any_bounds(world, prover, self.bounds, self.assumptions, goal));
         let known = if is_easy || self.proves(world, history, goal) { Some(stays) } else { None };
         self.decided.insert(condition, known);
         Ok(known.map_or(condition, |holds| world.bool(holds)))

@@ -26,13 +26,14 @@
 //! | `lanes` | Which lane of the target it is to follow on which trip |
 //! | `refinement` | What it is for a value, a memory or a call to refine another |
 //! | `commuting` | Memories that have had the same stores in another order |
-//! | `focus` | The few premises that bear on one question |
+//! | `bounds` | Questions about counters, whatever their bounds are |
 //! | `separations` | Lemmas that two places do not meet, each proved once |
 //! | `failure` | Why there is no proof |
 //! | `report` | The cuts in a certificate's terms, to explain a proof |
 
 mod binding;
 mod bounded;
+mod bounds;
 mod candidates;
 mod claim;
 mod commuting;
@@ -40,7 +41,6 @@ mod cursors;
 mod cut;
 mod deferred;
 mod failure;
-pub(crate) mod focus;
 mod footprint;
 mod foresight;
 mod guides;
@@ -65,7 +65,7 @@ use std::collections::BTreeSet;
 
 use liftlab_certificate::Certificate;
 use liftlab_ir::meaning::Scalar as Kind;
-use liftlab_ir::{CastOp, DomTree, Inst, Module, Op, Set, Value};
+use liftlab_ir::{CastOp, Inst, Module, Op, Value};
 
 pub(crate) use self::bounded::{Bounded, unroll};
 pub(crate) use self::failure::Failure;
@@ -78,7 +78,7 @@ use crate::budget::Allowance;
 use crate::following::Followed;
 use crate::prover::Prover;
 use crate::shown::captures::{self, Keeping};
-use crate::symbolic::{FunctionInModule, Leaf, Program, Result, World, refuse};
+use crate::symbolic::{FunctionInModule, Leaf, Program, Result, Unmodelled, World};
 
 /// What a proof takes float arithmetic for.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +96,7 @@ pub(crate) struct Sides<'m> {
 /// For a proof that cannot be made exact.
 fn prepare<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize) -> Result<(World, Sides<'m>)> {
     let (world, sides) = prepare_for_simulation(subjects, steps)?;
-    if world.features.is_exact { refuse(STEERS) } else { Ok((world, sides)) }
+    if world.features.is_exact { Err(Unmodelled(STEERS.to_owned())) } else { Ok((world, sides)) }
 }
 
 const STEERS: &str = "the target branches on the address of an argument, against its `captures`";
@@ -111,7 +111,7 @@ fn prepare_for_simulation<'m>(subjects: [FunctionInModule<'m>; 2], steps: usize)
     pinning::is_kept(&sides)?;
     world.features.is_exact = captures::are_kept(subjects)? == Keeping::IfExact;
     if world.features.is_exact && !sides.source.open.is_empty() {
-        return refuse(STEERS);
+        return Err(Unmodelled(STEERS.to_owned()));
     }
     Ok((world, sides))
 }
@@ -171,13 +171,4 @@ fn computes_with_floats(module: &Module, inst: Inst) -> bool {
         Op::Cast(op) => op != CastOp::BitCast && (is_float(inst.into()) || is_float(module.operands(inst)[0])),
         op => matches!(op, Op::Float(_)),
     }
-}
-
-pub(crate) fn has_cycle(FunctionInModule { module, function }: FunctionInModule) -> bool {
-    let mut passed = Set::default();
-    let dominators = DomTree::new(module, function);
-    dominators.reverse_postorder().iter().any(|&block| {
-        passed.insert(block);
-        module.successors(block).any(|next| passed.contains(&next))
-    })
 }

@@ -8,7 +8,7 @@ use liftlab_ir::{
 };
 
 use crate::context::refers_to;
-use crate::symbolic::{FunctionInModule, Result, is_plain_transfer, refuse};
+use crate::symbolic::{FunctionInModule, Result, Unmodelled, is_plain_transfer};
 
 bitflags::bitflags! {
     /// What others can learn of a pointer, or do with it.
@@ -63,7 +63,7 @@ pub(crate) fn are_kept([source, target]: [FunctionInModule; 2]) -> Result<Keepin
             }
             if !is_the_sources || !only_steers(module, at.user) {
                 let culprit = module.show_inst(at.user);
-                return refuse(format!("`{culprit}` may keep `{}`, against its `captures`", module.show(new)));
+                return Err(Unmodelled(format!("`{culprit}` may keep `{}`, against its `captures`", module.show(new))));
             }
             keeping = Keeping::IfExact;
         }

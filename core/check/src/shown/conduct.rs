@@ -4,10 +4,9 @@
 //! may be the function itself: the innermost call to break it would have to do so by another instruction. That it ends, or
 //! is not entered twice, cannot be argued so.
 
-use liftlab_ir::{Call, Flags, Inst, ModRef, Module, Op, OrderedSet};
+use liftlab_ir::{Call, DomTree, Flags, Inst, ModRef, Module, Op, OrderedSet, Set};
 
 use crate::FunctionInModule;
-use crate::proof::has_cycle;
 use crate::symbolic::is_plain_transfer;
 
 /// False for any promise that is not named here.
@@ -83,4 +82,13 @@ fn may_be_entered_again(
         }
     }
     false
+}
+
+pub(crate) fn has_cycle(FunctionInModule { module, function }: FunctionInModule) -> bool {
+    let mut passed = Set::default();
+    let dominators = DomTree::new(module, function);
+    dominators.reverse_postorder().iter().any(|&block| {
+        passed.insert(block);
+        module.successors(block).any(|next| passed.contains(&next))
+    })
 }

@@ -12,6 +12,7 @@
 //! Crellvm's model has no poison, and so no flags. Here an operation carries its flags, and is `≥` itself with fewer.
 //! [`likeness`] compares everything else that Crellvm does not look at.
 
+pub(crate) mod general;
 mod layout;
 mod likeness;
 mod sheet;
@@ -29,7 +30,6 @@ pub use self::sheet::{Application, Assertion, Sheet, SheetBlock, SheetLine};
 pub(crate) use self::state::State;
 pub(crate) use self::steps::condition_of_edge;
 use crate::Hint;
-use crate::rules::general;
 use crate::syntax::{Fact, Outline};
 
 /// How many facts a walk may look at, which takes it a few seconds.

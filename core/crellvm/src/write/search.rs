@@ -10,11 +10,11 @@ use liftlab_ir::{Block, Inst, Map, Value};
 use super::argument::Argument;
 use super::branches::Shown;
 use super::script::{substitution, transitivity};
-use crate::rules::general::{base_of_zeros, folded, negation, without_inbounds};
 use crate::rules::matching::{Knowledge, Match};
 use crate::rules::pattern::PEEPHOLES;
 use crate::syntax::Scope::Source;
 use crate::syntax::{Atom, Code, Expr, Fact, Field, Operation, Register, Rule, Tag, Type};
+use crate::walk::general::{base_of_zeros, folded, negation, without_inbounds};
 
 /// How many forms of one value are tried. Each link of a chain such as `x + 1 + 1 + 1` takes two.
 const FORMS: usize = 48;

@@ -4,6 +4,7 @@ mod app;
 mod banners;
 mod code;
 mod compact_header;
+mod dialog_frame;
 mod dialogs;
 mod footer;
 mod header;

@@ -24,7 +24,7 @@ use super::names::Names;
 use super::progress::Exempt;
 use super::refinement::Method;
 use super::segment::{Obligation, Segment};
-use super::{Sides, candidates, focus, foresight, pairing, progress, report};
+use super::{Sides, bounds, candidates, foresight, pairing, progress, report};
 use crate::Explanation;
 use crate::prover::{Effort, Prover};
 use crate::symbolic::{Effects, Execution, Result, Run, State, Way, World};
@@ -183,7 +183,7 @@ impl<'a> Simulation<'a> {
         let mut target_run =
             Execution::new(self.world, &sides.target, &mut leader, target.clone(), is_entry)?.run_from(target_block)?;
         let schedule = self.schedule(start, &target_run);
-        let bounds = focus::unknowns_for_bounds(self.world, &sides.target, &target, target_block);
+        let bounds = bounds::unknowns_for_bounds(self.world, &sides.target, &target, target_block);
         let mut follower = Follower::new(self.names, &leader, schedule, &target);
         follower.target_block = target_block;
         follower.prover = Some(&mut *self.prover);

@@ -9,7 +9,7 @@ use crate::proof::binding::home;
 use crate::proof::claim::{Claim, States};
 use crate::proof::refinement::{self, Method, Visible};
 use crate::proof::segment::Segment;
-use crate::proof::{candidates, focus, report};
+use crate::proof::{bounds, candidates, report};
 use crate::prover::Effort;
 use crate::symbolic::{Result, State, Way};
 use crate::{Dropped, Reason};
@@ -136,7 +136,7 @@ impl Simulation<'_> {
         }
         let known = [&segment.premises[..segment.known], &meeting.path].concat();
         for (claim, holds) in goals {
-            if focus::proves_for_any_bounds(self.world, self.prover, &segment.bounds, &known, holds)
+            if bounds::proves_for_any_bounds(self.world, self.prover, &segment.bounds, &known, holds)
                 || self.proves(segment, &meeting.path, holds)?
             {
                 self.cuts[meeting.cut].claims.push(claim);

@@ -2,7 +2,7 @@ use liftlab::protocol::{Command, Reply};
 use yew::prelude::*;
 
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
-use super::frame::Dialog;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Glyph, Icon, NoticeView};
 use crate::playground::use_playground;
 use crate::questions::use_reply;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use liftlab::protocol::{Command, FunctionEntry, Outline, Reply};
 use yew::prelude::*;
 
-use super::frame::{Dialog, use_highlight};
 use crate::browser;
+use crate::components::dialog_frame::{Dialog, use_highlight};
 use crate::components::widgets::{Busy, Form, NoticeView, Segments};
 use crate::playground::use_playground;
 use crate::questions::use_reply;

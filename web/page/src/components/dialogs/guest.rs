@@ -1,7 +1,7 @@
 use yew::prelude::*;
 
-use super::frame::Dialog;
 use crate::components::banners::GuestForm;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, NoticeView};
 use crate::state::Notice;
 

@@ -1,7 +1,7 @@
 use yew::prelude::*;
 
-use super::frame::Dialog;
 use crate::browser;
+use crate::components::dialog_frame::Dialog;
 
 /// Some keys, and what they do.
 type Binding = (&'static [&'static str], &'static str);

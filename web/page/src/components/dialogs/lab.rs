@@ -3,9 +3,9 @@ use std::rc::Rc;
 use liftlab::protocol::{Goal, Lab, Outline, Task, Verdict};
 use yew::prelude::*;
 
-use super::frame::Dialog;
 use super::goal::GoalForm;
 use crate::browser;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Glyph, Icon, NoticeView, Tool};
 use crate::inputs::Inputs;
 use crate::playground::{AUTHOR, LAB_DRAFT, Playground, use_playground};

@@ -3,8 +3,8 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::frame::Dialog;
 use crate::browser;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Glyph, Icon, NoticeView};
 use crate::playground::{SOURCE_DRAFT, use_playground};
 use crate::state::Notice;

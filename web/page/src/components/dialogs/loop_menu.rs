@@ -1,7 +1,7 @@
 use liftlab::protocol::{Command, Offer, Reply};
 use yew::prelude::*;
 
-use super::frame::Dialog;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Glyph, Icon, NoticeView, Prose, RemarkText};
 use crate::playground::use_playground;
 use crate::questions::use_reply;

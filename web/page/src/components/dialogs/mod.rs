@@ -2,7 +2,6 @@
 
 mod code_editor;
 mod edit;
-mod frame;
 mod functions;
 mod give_out;
 mod goal;
@@ -24,7 +23,6 @@ mod share;
 use yew::prelude::*;
 
 use self::edit::EditDialog;
-pub use self::frame::Dialog;
 use self::functions::FunctionDialog;
 use self::give_out::GiveOutDialog;
 use self::guest::GuestDialog;

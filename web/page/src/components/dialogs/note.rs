@@ -4,8 +4,8 @@ use liftlab::protocol::{Command, Outline};
 use yew::prelude::*;
 
 use super::code_editor::on_control_enter;
-use super::frame::Dialog;
 use crate::browser;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::Markdown;
 use crate::playground::use_playground;
 use crate::store::{fingerprint, use_desk};

@@ -1,7 +1,7 @@
 use yew::prelude::*;
 
 use super::code_editor::{CodeEditor, on_control_enter, text_of};
-use super::frame::Dialog;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, FileButton, NoticeView, Segments};
 use crate::playground::use_playground;
 use crate::state::{DialogKind, Notice};

@@ -1,8 +1,8 @@
 use yew::prelude::*;
 
 use super::code_editor::on_control_enter;
-use super::frame::Dialog;
 use super::open::WayToOpen;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, FileButton, Glyph, NoticeView, Tool};
 use crate::playground::{Slot, SlotContent, use_playground};
 use crate::state::Notice;

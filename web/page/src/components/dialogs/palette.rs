@@ -3,9 +3,9 @@ use std::rc::Rc;
 use liftlab::protocol::{Command, PassInfo};
 use yew::prelude::*;
 
-use super::frame::Dialog;
 use super::pass_form::{PassForm, read, spell};
 use crate::browser::{self, value_of};
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Form, NoticeView};
 use crate::playground::use_playground;
 use crate::state::Notice;

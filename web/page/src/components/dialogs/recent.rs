@@ -1,7 +1,7 @@
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::frame::Dialog;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::{Busy, Glyph, NoticeView, Tool};
 use crate::playground::use_playground;
 use crate::state::Notice;

@@ -1,7 +1,7 @@
 use liftlab::protocol::{HintRow, HintRowKind, HintSheet};
 use yew::prelude::*;
 
-use crate::components::dialogs::Dialog;
+use crate::components::dialog_frame::Dialog;
 use crate::components::widgets::Prose;
 
 #[derive(Properties, PartialEq)]

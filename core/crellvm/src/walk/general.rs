@@ -2,11 +2,11 @@
 
 use liftlab_ir::{BinaryOp, CastOp, GlobalKind, Int, IntPredicate, Module, meaning};
 
-use super::matching::Knowledge;
-use super::pattern::PEEPHOLES;
+use super::State;
+use crate::rules::matching::Knowledge;
+use crate::rules::pattern::PEEPHOLES;
 use crate::syntax::Scope::{Source, Target};
 use crate::syntax::{Atom, Code, Constant, Expr, Fact, Operation, Register, Rule, Scope, Tag, Type};
-use crate::walk::State;
 
 /// The rule is not one of the walk's.
 pub(crate) struct UnknownRule;
