@@ -77,6 +77,9 @@ pub struct ScopeRange {
 pub struct InLanes {
     pub source: String,
     pub target: String,
+    /// With this, k counts from that trip, and the entries before it speak of the earlier trips.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_trip: Option<u32>,
     /// With this, the target value is a scalar, and the source's is that plus k times so much.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stride: Option<i64>,

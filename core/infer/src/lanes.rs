@@ -82,9 +82,16 @@ impl Search<'_> {
         self.meetings.iter().map(row).collect()
     }
 
-    fn entry(&self, old: Inst, new: Inst) -> InLanes {
+    fn entry(&self, old: Inst, new: Inst, trip: usize) -> InLanes {
         let sides = self.samples.sides;
-        InLanes { source: sides.source.name(old), target: sides.target.name(new), stride: None, reduce: None }
+        let from_trip = if trip > 0 { Some(trip as u32) } else { None };
+        InLanes {
+            source: sides.source.name(old),
+            target: sides.target.name(new),
+            from_trip,
+            stride: None,
+            reduce: None,
+        }
     }
 
     /// The target's instructions whose lanes are of the same type as a value of the source. Those with the same operation
@@ -109,7 +116,7 @@ impl Search<'_> {
                 let agrees = agree(rows, &self.results[&new], |olds, news| olds.get(trip..trip + count) == Some(news));
                 if agrees { Some((new, count)) } else { None }
             })?;
-            found.push(self.entry(old, new));
+            found.push(self.entry(old, new, trip));
             trip += count;
         }
         Some(found)
@@ -126,7 +133,7 @@ impl Search<'_> {
         let alike = self.alike(old);
         let for_trip = |trip: usize| {
             let new = alike.iter().find(|new| agree(rows, &self.results[*new], |olds, news| news == [olds[trip]]))?;
-            Some(InLanes { stride: Some(stride.try_into().ok()?), ..self.entry(old, *new) })
+            Some(InLanes { stride: Some(stride.try_into().ok()?), ..self.entry(old, *new, trip) })
         };
         let trips = self.samples.partner.ratio;
         let mut counts = [4, 2, 1].into_iter().filter(|&count| trips.is_multiple_of(count));
@@ -150,11 +157,12 @@ impl Search<'_> {
                     olds.len() == after.len() && olds.iter().enumerate().all(|(trip, &old)| total(trip) == Some(old))
                 };
                 if self.samples.partner.ratio > 1 && agree(rows, &lanes, is_total) {
-                    let entry = |(&phi, &next): (&Inst, &Inst)| InLanes {
-                        reduce: Some((operation.to_owned(), target.name(phi))),
-                        ..self.entry(old, next)
+                    let share = self.samples.partner.ratio / group.len();
+                    let entry = |at: usize| InLanes {
+                        reduce: Some((operation.to_owned(), target.name(group[at]))),
+                        ..self.entry(old, nexts[at], at * share)
                     };
-                    return Some(group.iter().zip(&nexts).map(entry).collect());
+                    return Some((0..group.len()).map(entry).collect());
                 }
             }
         }

@@ -212,8 +212,7 @@ impl<'a> Follower<'a> {
             for value in &lane.values {
                 computed.extend(self.leader.values.get(value)?.first()?);
             }
-            let trips = [trip, cut.source_trips as usize];
-            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, &computed, trips)?, 1));
+            return Some(Lanes::from_elem(lane.on_trip(world, &sides.target, self.target_state, &computed, trip)?, 1));
         }
         let counterpart = self.names.counterparts(inst).first()?;
         if let Expr::Value(side, value) = *counterpart {

@@ -13,6 +13,8 @@ use crate::symbolic::{Program, Scalar, State, World, reduce};
 pub(super) struct LaneOf {
     /// The target's values, whose lanes follow each other.
     pub values: Vec<Inst>,
+    /// The trip that each of them starts at.
+    first_trips: Vec<usize>,
     pub stride: Option<i64>,
     /// The name of an operation, and the vectors that the target had at the cut.
     reduce: Option<(String, Vec<Inst>)>,
@@ -26,7 +28,11 @@ impl LaneOf {
             let Some(old) = names.inst(Side::Source, &stated.source) else { continue };
             let Some(new) = names.inst(Side::Target, &stated.target) else { continue };
             let lane = found.entry(old).or_default();
+            if stated.from_trip.is_none() {
+                *lane = LaneOf::default();
+            }
             lane.values.push(new);
+            lane.first_trips.push(stated.from_trip.unwrap_or(0) as usize);
             lane.stride = stated.stride;
             if let Some((operation, before)) = &stated.reduce {
                 let is_known = |&before: &Inst| names.sides.target.is_available(before.into(), cut);
@@ -44,7 +50,7 @@ impl LaneOf {
         target: &Program,
         start: &State,
         computed: &[Scalar],
-        [trip, trips]: [usize; 2],
+        trip: usize,
     ) -> Option<Scalar> {
         if let Some((operation, vectors)) = &self.reduce {
             let mut before = Vec::new();
@@ -54,14 +60,13 @@ impl LaneOf {
             return reduce(world, operation, &[computed.get(..=trip)?, before.get(trip + 1..)?].concat());
         }
         let Some(stride) = self.stride else { return computed.get(trip).copied() };
-        // Several addresses share the trips between them.
-        let share = trips.checked_div(computed.len())?.max(1);
-        let first = *computed.get(trip / share)?;
-        if trip.is_multiple_of(share) {
+        let piece = self.first_trips.iter().rposition(|&first| first <= trip)?;
+        let (first, strides) = (*computed.get(piece)?, trip - self.first_trips[piece]);
+        if strides == 0 {
             return Some(first);
         }
         // The target has no such value, so nothing is asked of it but its bits.
-        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * (trip % share) as i128);
+        let distance = world.terms.int(world.width(first.bits), i128::from(stride) * strides as i128);
         Some(Scalar { bits: world.add(first.bits, distance), poison: world.no, ..first })
     }
 }

@@ -55,7 +55,13 @@ fn lanes(edit: &Editor, plan: &Plan, vector_loop: &VectorLoop) -> Vec<InLanes> {
     let mut found = Vec::new();
     let mut note = |source: Value, target: Option<Value>, stride: Option<i64>| {
         if let Some(target) = target.filter(|&target| target.as_inst().is_some() && edit.is_live(target)) {
-            found.push(InLanes { source: name_of(edit, source), target: name_of(edit, target), stride, reduce: None });
+            found.push(InLanes {
+                source: name_of(edit, source),
+                target: name_of(edit, target),
+                from_trip: None,
+                stride,
+                reduce: None,
+            });
         }
     };
     let first_lane = |value: Value| vector_loop.scalars.get(&value).map(|lanes| lanes[0]);
@@ -82,6 +88,7 @@ fn lanes(edit: &Editor, plan: &Plan, vector_loop: &VectorLoop) -> Vec<InLanes> {
             found.push(InLanes {
                 source: name_of(edit, next),
                 target: name_of(edit, vector_loop.vectors[&next]),
+                from_trip: None,
                 stride: None,
                 reduce,
             });
