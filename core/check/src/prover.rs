@@ -9,6 +9,8 @@ pub(crate) struct Prover {
     solver: Solver,
     budget: Budget,
     focus: Focus,
+    /// What guesses that turn out wrong may still cost at their full share.
+    patience: u64,
     /// Whether some question has gone unanswered.
     pub has_given_up: bool,
 }
@@ -18,15 +20,27 @@ pub(crate) struct Prover {
 pub(crate) enum Effort {
     /// The proof can go on without an answer.
     Slight,
+    /// The same, and the question is a guess, of which there may be hundreds.
+    Guess,
     Full,
 }
+
+/// Once wrong guesses have cost one part in so many of the budget, each further guess gets only so many conflicts.
+const PATIENCE: u64 = 8;
+const QUICK_GUESS: u64 = 400;
 
 /// Preparing a query costs about a conflict for each so many of its conditions.
 const CONDITIONS_PER_CONFLICT: u64 = 4;
 
 impl Prover {
     pub fn new(conflicts: u64) -> Self {
-        Self { solver: Solver::new(), budget: Budget::new(conflicts), focus: Focus::default(), has_given_up: false }
+        Self {
+            solver: Solver::new(),
+            budget: Budget::new(conflicts),
+            focus: Focus::default(),
+            patience: conflicts / PATIENCE,
+            has_given_up: false,
+        }
     }
 
     pub fn conflicts_left(&self) -> u64 {
@@ -41,7 +55,7 @@ impl Prover {
     /// A slight attempt, with all that is `known` and those `others` that seem to matter. `None` if they all do.
     pub fn proves_in_focus(&mut self, world: &mut World, [known, others]: [&[Term]; 2], goal: Term) -> Option<bool> {
         let chosen = self.focus.premises(world, others, goal)?;
-        Some(self.proves(world, &[known, &chosen].concat(), goal, Effort::Slight))
+        Some(self.proves(world, &[known, &chosen].concat(), goal, Effort::Guess))
     }
 
     /// A cheap attempt, which never looks into what is summarized.
@@ -63,8 +77,10 @@ impl Prover {
         // No one question may use up the budget, since an easy way to the proof may come after it.
         let share = match effort {
             Effort::Slight => self.budget.conflicts / 16,
+            Effort::Guess => (self.budget.conflicts / 16).min(self.patience.max(QUICK_GUESS)),
             Effort::Full => self.budget.conflicts - self.budget.conflicts / 3,
         };
+        let before = self.budget.conflicts;
         let answer = self.budget.lend(share, |budget| {
             if budget.conflicts == 0 {
                 return Answer::Unknown(liftlab_solver::Exhausted::Conflicts);
@@ -78,6 +94,9 @@ impl Prover {
             conditions.extend(details);
             self.solver.check(world, &conditions, budget)
         });
+        if matches!(effort, Effort::Guess) && answer != Answer::Unsat {
+            self.patience = self.patience.saturating_sub(before - self.budget.conflicts);
+        }
         self.has_given_up |= matches!(answer, Answer::Unknown(_));
         answer
     }

@@ -19,22 +19,28 @@ pub(crate) fn differ_only_in_routing(subjects @ [source, target]: [FunctionInMod
         return false;
     }
     let [mut old, mut new] = subjects.map(|subject| Editor::new(subject.module.clone()));
+    let known: Set<&str> = source.module.blocks(source.function).map(|block| source.module.name_text(block)).collect();
+    // A header's phi may copy a phi of its new preheader, which is handed on only as long as the copy is there.
+    bypass_new_blocks(&mut new, target.function, &known);
     erase_copies(&mut old, source.function);
     erase_copies(&mut new, target.function);
+    bypass_new_blocks(&mut new, target.function, &known);
+    text(&mut old, source.function) == text(&mut new, target.function)
+}
 
+fn bypass_new_blocks(edit: &mut Editor, function: Global, known: &Set<&str>) {
     // A loop's metadata is on its latches, so it could come to speak of another loop. A new block can also part two
     // loops that had one header, which changes the threads that meet at a pinned instruction.
-    let blocks: Vec<Block> = new.blocks(target.function).collect();
-    let has_pins = new.body(target.function).any(|inst| !pins(&new, inst).is_empty());
-    if !has_pins && blocks.iter().all(|&block| new.attachments(new.terminator(block)).is_empty()) {
-        let known: Set<&str> = old.blocks(source.function).map(|block| old.name_text(block)).collect();
-        for &block in &blocks[1..] {
-            if !known.contains(new.name_text(block)) {
-                bypass(&mut new, block);
-            }
+    let blocks: Vec<Block> = edit.blocks(function).collect();
+    let has_pins = edit.body(function).any(|inst| !pins(edit, inst).is_empty());
+    if has_pins || blocks.iter().any(|&block| !edit.attachments(edit.terminator(block)).is_empty()) {
+        return;
+    }
+    for &block in &blocks[1..] {
+        if !known.contains(edit.name_text(block)) {
+            bypass(edit, block);
         }
     }
-    text(&mut old, source.function) == text(&mut new, target.function)
 }
 
 fn erase_copies(edit: &mut Editor, function: Global) {

@@ -46,6 +46,8 @@ pub(crate) struct Meeting {
     pub source: Range<Time>,
     pub target: Range<Time>,
     pub meets_again: bool,
+    /// Whether the target has just entered its loop.
+    is_first: bool,
     target_loop: LoopId,
     /// The positions, among all trips of the source's loop, of those that this trip of the target stands for.
     source_trips: Range<usize>,
@@ -189,13 +191,15 @@ impl<'a> Alignment<'a> {
                 return None;
             }
             for meeting in meetings.iter().filter(|meeting| meeting.target_loop == id).take(TRIPS_JUDGED) {
+                // Any ratio fits the first trip, and some loops seldom make a second.
+                let weight = if meeting.is_first { 1 } else { TRIPS_JUDGED };
                 let work = &run.target.work;
                 let first = work.partition_point(|&(time, _)| time <= meeting.target.start);
                 let in_trip = work[first..].iter().take_while(|&&(time, _)| time <= meeting.target.end);
                 for &(_, value) in in_trip.take(VALUES_JUDGED) {
                     let Some(times) = self.source_work[number].get(&(value as i32)) else { continue };
                     let next = times.get(times.partition_point(|&time| time <= meeting.source.start));
-                    score += usize::from(next.is_some_and(|&time| time <= meeting.source.end));
+                    score += weight * usize::from(next.is_some_and(|&time| time <= meeting.source.end));
                 }
             }
         }
@@ -244,6 +248,7 @@ impl<'a> Alignment<'a> {
                 source: start..trips[source_trips.end - 1].end,
                 target: trip.start..trip.end,
                 meets_again: false,
+                is_first: trip.number == 0,
                 target_loop,
                 source_trips,
             });

@@ -324,7 +324,7 @@ impl<'a> Follower<'a> {
         premises.extend(history.path);
         let (others, known) = premises.split_at(hazards);
         let in_focus = prover.proves_in_focus(world, [known, others], goal);
-        in_focus.unwrap_or_else(|| prover.proves(world, &premises, goal, Effort::Slight))
+        in_focus.unwrap_or_else(|| prover.proves(world, &premises, goal, Effort::Guess))
     }
 }
 
