@@ -33,7 +33,11 @@ impl Allowance {
 }
 
 /// The proof by simulation, with those of all changed callees.
-pub(crate) const PROOF: Allowance = Allowance { conflicts: 60_000, steps: 1_500_000 };
+pub(crate) fn proof(loops: usize) -> Allowance {
+    // Each loop brings its own easy questions, and a thousand conflicts of those take about a hundredth of a second.
+    Allowance { conflicts: 60_000 + 1_000 * loops.min(40) as u64, steps: 1_500_000 }
+}
+
 /// One part in so many of that goes to a proof by names alone, before a certificate is guessed.
 pub(crate) const BEFORE_GUESSING: u64 = 4;
 /// The proof under an interface and assumptions.

@@ -11,7 +11,7 @@ use crate::symbolic::World;
 
 /// Of the summarized premises so many are kept, and so many of the other large ones.
 const KEPT: usize = 8;
-/// So many of the latest are kept whatever they say, since the last accesses are often those in question.
+/// So many of the latest are kept whatever they say, since the last access or branch is often the one in question.
 const LATEST: usize = 2;
 /// A condition is known by so many of the terms at its top. Those of an access reach down to its base and its index.
 const TOP_TERMS: usize = 96;
@@ -50,8 +50,8 @@ impl Focus {
         let mut kept = [of_kind(Kind::Small), self.nearest_to(&goal, of_kind(Kind::Large))].concat();
         if goal.kind != Kind::Small {
             kept.extend(self.nearest_to(&goal, of_kind(Kind::Summarized)));
-            kept.extend(distinct.iter().rev().take(LATEST));
         }
+        kept.extend(distinct.iter().rev().take(LATEST));
         if kept.len() < distinct.len() { Some(kept) } else { None }
     }
 

@@ -42,7 +42,7 @@ pub fn check_within(
     let mut check = Check {
         subjects,
         certificate: certificate.unwrap_or(&nothing),
-        allowance: budget::PROOF.times(factor),
+        allowance: budget::proof(shown::conduct::latches(target)).times(factor),
         factor,
         guess,
         explanation: Explanation::Nothing,
@@ -145,7 +145,8 @@ impl Check<'_> {
         floats: Floats,
         explanation: &mut Explanation,
     ) -> Result<(), proof::Failure> {
-        if !given.pairs.is_empty() || !given.unrolled.is_empty() || !shown::conduct::has_cycle(followed.subjects()[0]) {
+        if !given.pairs.is_empty() || !given.unrolled.is_empty() || shown::conduct::latches(followed.subjects()[0]) == 0
+        {
             return proof::simulate(followed, given, floats, &mut self.allowance, explanation);
         }
         let mut share = self.allowance.take_share(budget::BEFORE_GUESSING);

@@ -74,3 +74,15 @@ fn nothing_else_is() {
         assert_ne!(verdict(&target), Verdict::Proved, "{other}");
     }
 }
+
+#[test]
+fn a_header_may_only_keep_what_its_new_preheader_chooses() {
+    let texts = [
+        SOURCE.replace("[ %w, %loop ]", "[ %v, %loop ]"),
+        TARGET.replace("%v = phi float [ %w,", "%v = phi float [ %v,"),
+    ];
+    let modules = texts.map(|text| liftlab_ir::read(&text).unwrap().module);
+    let [source, target] =
+        modules.each_ref().map(|module| FunctionInModule { module, function: module.find_global("f").unwrap() });
+    assert_eq!(check(source, target, None).verdict, Verdict::Proved);
+}

@@ -110,11 +110,16 @@ impl<'m> Surroundings<'m> {
         Some(())
     }
 
-    /// The same for the same key. Every other input has numbers that will do as counts and indices.
+    /// The same for the same key. Every other input has numbers that will do as counts and indices. Large ones keep
+    /// a loop going that takes a number apart.
     fn element(&self, key: u64, ty: Type) -> Datum {
         let types = &self.module.types;
         let mut random = Rng::with_seed(self.input.seed.rotate_left(32) ^ key);
-        let numbers = if self.input.seed.is_multiple_of(2) { 1..=self.input.size } else { -100..=100 };
+        let numbers = match self.input.seed % 4 {
+            1 => -1_000_000..=1_000_000,
+            3 => -100..=100,
+            _ => 1..=self.input.size,
+        };
         Datum::build(types, ty, &mut |scalar| {
             if random.u32(0..ELEMENTS_PER_ZERO) == 0 {
                 Some(Int::zero(scalar.width()))

@@ -34,7 +34,7 @@ pub(crate) fn keeps(subject: FunctionInModule, promise: &str) -> bool {
             !may_be_entered_again(subject, &|call| is_outside(call) && call.has_attribute("nocallback"))
         }
         "willreturn" | "mustprogress" => {
-            !has_cycle(subject)
+            latches(subject) == 0
                 && calls.all(|call| call.has_attribute("willreturn"))
                 && insts.all(|inst| is_ordinary(module, inst))
                 && !may_be_entered_again(subject, &|call| call.function().is_some())
@@ -84,11 +84,13 @@ fn may_be_entered_again(
     false
 }
 
-pub(crate) fn has_cycle(FunctionInModule { module, function }: FunctionInModule) -> bool {
+/// How many blocks go back to an earlier one: about as many as there are loops, and none if there is no cycle.
+pub(crate) fn latches(FunctionInModule { module, function }: FunctionInModule) -> usize {
     let mut passed = Set::default();
-    let dominators = DomTree::new(module, function);
-    dominators.reverse_postorder().iter().any(|&block| {
+    let mut count = 0;
+    for &block in DomTree::new(module, function).reverse_postorder() {
         passed.insert(block);
-        module.successors(block).any(|next| passed.contains(&next))
-    })
+        count += usize::from(module.successors(block).any(|next| passed.contains(&next)));
+    }
+    count
 }
