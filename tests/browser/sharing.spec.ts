@@ -234,9 +234,11 @@ test.describe("with a service worker", () => {
     await page.close();
     const next = await context.newPage();
     await expect(async () => {
-      await next.goto("about:blank");
       await next.goto(site.url);
-      expect(await next.evaluate(() => caches.keys())).toEqual([expect.stringContaining("release-next")]);
+      const kept = await next.evaluate(() => caches.keys());
+      // The new release takes over only while no tab shows the site, so that is where the pauses are spent.
+      await next.goto("about:blank");
+      expect(kept).toEqual([expect.stringContaining("release-next")]);
     }).toPass();
     site.close();
   });

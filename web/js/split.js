@@ -18,7 +18,7 @@ const PARTS = {
   hints:
     /^(liftlab_crellvm::(?!extension|write::(file|write_certificate|spelling::quoted))|liftlab::(by_rules|evidence::(proof::proof|claims::claims_with_hint)|trace::(pairing|importing)))/,
   later:
-    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::(proof|excerpts|hints::(?!has_hints)|claims::claim(s|_at)\b)|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::.*(zip|export|story)|format::document::Document::to_))/,
+    /^(liftlab_crellvm::|zip::|zlib_rs::deflate|codespan_reporting::|liftlab::(evidence::(proof|excerpts|hints::(?!has_hints|file_stem)|claims::claim(s|_at)\b)|running::sample|offers|lab::attempt|trace::(sharing|slimming|retyping)|session::export::(zip|.*::story)|format::document::Document::to_))/,
   loops:
     /^(liftlab::analyzing::(?!scratch)|liftlab_analysis::nest::|liftlab_passes::loops::(unroll::jam|nests|vectorize|peel|unswitch|reduce|indvars|pipeline|extract|float_iv|hardware|bogus))/,
   scalar: /^liftlab_passes::(scalar::(?!mem2reg|dce)|loops::licm)/,
