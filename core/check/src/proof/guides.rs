@@ -338,7 +338,10 @@ impl Guide for Follower<'_> {
     }
 
     fn choose(&mut self, world: &mut World, choice: Choice) -> Option<Term> {
-        if let Some(bits) = self.choice_of_counterpart(world, &choice) {
+        // Where both sides are unrolled, the n-th run of an instruction need not face the n-th of its counterpart.
+        if self.prover.is_some()
+            && let Some(bits) = self.choice_of_counterpart(world, &choice)
+        {
             // The next choice for this purpose, as in the next copy of a body, faces the one after that.
             let purpose = Purpose::of(&choice);
             let made = self.leader.choices.get(&purpose);

@@ -632,3 +632,43 @@ done:
   %cut = and i32 %n, 268435455
   ret i32 %cut
 }
+
+;; proved: each read of bytes that may be uninitialized faces that of the same trip, whichever copy makes it
+declare void @fill(ptr)
+define i32 @src() {
+entry:
+  %slot = alloca i32
+  call void @fill(ptr %slot)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %hash = phi i32 [ 0, %entry ], [ %hash.next, %loop ]
+  %v = load i32, ptr %slot
+  %thrice = mul i32 %hash, 3
+  %hash.next = add i32 %thrice, %v
+  %i.next = add i8 %i, 1
+  %more = icmp ne i8 %i.next, 4
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %hash.next
+}
+define i32 @tgt() {
+entry:
+  %slot = alloca i32
+  call void @fill(ptr %slot)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %hash = phi i32 [ 0, %entry ], [ %hash.next.1, %loop ]
+  %v = load i32, ptr %slot
+  %thrice = mul i32 %hash, 3
+  %hash.next = add i32 %thrice, %v
+  %v.1 = load i32, ptr %slot
+  %thrice.1 = mul i32 %hash.next, 3
+  %hash.next.1 = add i32 %thrice.1, %v.1
+  %i.next = add i8 %i, 2
+  %more = icmp ne i8 %i.next, 4
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %hash.next.1
+}

@@ -404,7 +404,7 @@ other:
   ret i8 %b
 }
 
-;; tested, never proved: the versions tell the address where the source has a choice
+;; unknown, never proved: the versions tell the address where the source has a choice
 define i8 @src(ptr noundef captures(none) %p, i8 noundef %x) {
   %y = freeze i8 poison
   ret i8 %y
