@@ -317,3 +317,19 @@ fn a_weak_function_of_the_module_may_call_back() {
         ["", "norecurse"].map(|promise| format!("define void @f() {promise} {{\n  call void @g()\n  ret void\n}}"));
     assert_ne!(across_modules(shared, [&plain, &promising]), Verdict::Proved);
 }
+
+#[test]
+fn steps_within_two_neighbours_are_no_step_within_one() {
+    let source = "define i1 @f(i64 noundef %x) {
+          %p = inttoptr i64 %x to ptr
+          %end = getelementptr inbounds i8, ptr %p, i64 4
+          %y = add i64 %x, 4
+          %q = inttoptr i64 %y to ptr
+          %far = getelementptr inbounds i8, ptr %q, i64 4
+          %same = icmp eq ptr %end, %far
+          ret i1 %same
+        }";
+    assert_eq!(across_modules("", [source, source]), Verdict::Proved);
+    let target = source.replace("ptr %q, i64 4", "ptr %p, i64 8");
+    assert_ne!(across_modules("", [source, &target]), Verdict::Proved);
+}

@@ -484,19 +484,9 @@ fn step_leaves(world: &mut World, from: Scalar, to: Scalar) -> Term {
     let ends = [is_within(world, from, zero), is_within(world, to, zero)];
     let mut stays = world.all(&ends);
     if is_exposed != world.no {
-        let shares_an_allocation = in_one_allocation(world, [from.bits, to.bits]);
+        let shares_an_allocation = world.presumed("in one allocation", &[from.bits, to.bits], true);
         stays = world.ite(is_exposed, shares_an_allocation, stays);
     }
     let moves = world.ne(from.bits, to.bits);
     world.unless(moves, stays)
-}
-
-/// For a pointer that was made from an integer. Allocations do not touch, so an address is in at most one, or at its end.
-fn in_one_allocation(world: &mut World, addresses: [Term; 2]) -> Term {
-    if world.features.is_closed {
-        return world.yes;
-    }
-    let [from, to] = addresses.map(|address| world.uninterpreted("allocation at", &[address], world.pointer_bits));
-    let (is_same, is_none) = (world.eq(from, to), world.equals(from, 0));
-    world.unless(is_same, is_none)
 }
